@@ -1,0 +1,128 @@
+"""Rows in cache-sized blocks, worked on by threads.
+
+Block edges depend on the data's shape alone and results are combined in row order, with BLAS held
+to one thread meanwhile. So the number of threads never changes a result.
+"""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+Array: TypeAlias = np.ndarray[Any, Any]
+
+BLOCK_CELLS = 1 << 17
+
+
+class Columns:
+    """A matrix held as separate columns, optionally cut to `rows`; blocks are built on demand."""
+
+    def __init__(self, columns: Sequence[Array], rows: Array | None = None) -> None:
+        self.columns = columns
+        self.rows = rows
+        self.shape = (len(columns[0] if rows is None else rows), len(columns))
+
+    def __getitem__(self, span: slice | Array) -> Array:
+        index = span if self.rows is None else self.rows[span]
+        return np.array([column[index] for column in self.columns], dtype=np.float64).T
+
+
+Rows: TypeAlias = Array | Columns
+
+
+def read(x: Rows, span: slice | Array = slice(None)) -> Array:
+    """Some rows as float64. The result may be a view of the user's data: never write to it."""
+    return np.asarray(x[span], dtype=np.float64)
+
+
+def select(x: Rows, rows: Array) -> Rows:
+    """The given rows, without copying a large matrix."""
+    if isinstance(x, Columns):
+        return Columns(x.columns, rows if x.rows is None else x.rows[rows])
+    return x[rows] if x.size <= BLOCK_CELLS else Columns(list(x.T), rows)
+
+
+def block_rows(width: int) -> int:
+    return max(1024, BLOCK_CELLS // max(width, 1))
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread while any caller is inside, and remembers the user's limit."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._inside = 0
+        self._threads = 1
+        self._limit: Any = None
+
+    @functools.cached_property
+    def _blas(self) -> Any:
+        return ThreadpoolController().select(user_api="blas")
+
+    @contextmanager
+    def __call__(self) -> Iterator[int]:
+        with self._lock:
+            if not self._inside:
+                libraries = self._blas.lib_controllers
+                self._threads = min((library.num_threads for library in libraries), default=1)
+                self._limit = [(library, library.num_threads) for library in libraries]
+                for library in libraries:
+                    library.set_num_threads(1)
+            self._inside += 1
+        try:
+            yield self._threads
+        finally:
+            with self._lock:
+                self._inside -= 1
+                if not self._inside:
+                    for library, threads in self._limit:
+                        library.set_num_threads(threads)
+
+
+serial_blas = _SerialBlas()
+
+
+def map_blocks(work: Callable[[slice], T], n: int, step: int) -> Iterator[T]:
+    """`work` for each span of `step` rows, in order, on as many threads as BLAS may use.
+
+    Overflow and NaN raise no NumPy warning here: callers look for them in the results.
+    """
+
+    def quietly(start: int) -> T:
+        with np.errstate(all="ignore"):
+            return work(slice(start, min(start + step, n)))
+
+    starts = range(0, n, step)
+    with serial_blas() as threads:
+        if threads == 1 or len(starts) < 3:
+            yield from map(quietly, starts)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            pending: deque[Future[T]] = deque()
+            for start in starts:
+                pending.append(pool.submit(quietly, start))
+                if len(pending) > threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+
+def each_block(work: Callable[[slice], None], x: Rows, outputs: int = 0) -> None:
+    """Run `work`, which writes up to `outputs` values a row, over all the blocks of `x`."""
+    n, p = x.shape
+    step = block_rows(max(p, outputs))
+
+    def run(span: slice) -> None:
+        for start in range(span.start, span.stop, step):
+            work(slice(start, min(start + step, span.stop)))
+
+    deque(map_blocks(run, n, 4 * step), maxlen=0)

@@ -1,0 +1,112 @@
+"""Linear discriminants from the groups' moments."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.core.moments import Moments, column_norms
+from rdiscrim.core.names import Names
+from rdiscrim.core.whitening import EPS
+from rdiscrim.errors import RDiscrimError
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """A fitted linear rule: `scaling` is p×d and `svd` has length d."""
+
+    prior: Array
+    counts: Array
+    means: Array
+    scaling: Array
+    svd: Array
+
+
+def centred_means(means: Array, prior: Array) -> tuple[Array, Array]:
+    """The prior-weighted centre, and each group's mean less that centre."""
+    gaps = means - means[0]
+    offset = prior @ gaps
+    return means[0] + offset, gaps - offset
+
+
+def within_spread(moments: Moments, tol: float, names: Names) -> Array:
+    """Each column's standard deviation about the group means, with divisor n − 1."""
+    spread = column_norms(moments.within_root()) / np.sqrt(moments.n - 1)
+    rounding = EPS * np.abs(moments.means).max(axis=0)
+    constant = (spread == 0) | ((spread <= rounding) & (spread < tol))
+    if constant.any():
+        which = names.of_columns(np.flatnonzero(constant))
+        subject = f"variables {which} appear" if constant.sum() > 1 else f"variable {which} appears"
+        raise RDiscrimError(
+            f"{subject} to be constant within groups. Leave such columns out; for a factor, "
+            "drop the levels that no training row has."
+        )
+    return np.asarray(spread)
+
+
+def principal_whitener(root: Array, spread: Array, tol: float) -> tuple[Array, Array]:
+    """A with AᵀWA = I for W = rootᵀroot, along the principal axes of the standardised W.
+
+    Axes no longer than `tol` are dropped. Returns A and the kept axes, one per column.
+    """
+    _, lengths, axes = np.linalg.svd(root / spread, full_matrices=False)
+    rank = np.count_nonzero(lengths > max(tol, len(lengths) * EPS * lengths[0]))
+    if rank == 0:
+        raise RDiscrimError(
+            f"rank = 0: variables are numerically constant at tol={tol}. Lower tol."
+        )
+    kept = axes[:rank].T
+    return kept / lengths[:rank] / spread[:, None], kept
+
+
+def collinearity(axes: Array, gaps: Array, tol: float, names: Names) -> str | None:
+    """What was lost with the dropped axes; `gaps` are the standardised, centred group means."""
+    if axes.shape[0] == axes.shape[1]:
+        return None
+    involved = np.flatnonzero(1 - (axes**2).sum(axis=1) > 1e-6)
+    message = f"variables are collinear: {names.of_columns(involved)}."
+    lost = np.abs(gaps - gaps @ axes @ axes.T).max(axis=0)
+    separating = np.flatnonzero(lost > max(10 * tol, 1e-8 * np.abs(gaps).max()))
+    if len(separating):
+        message += (
+            f" A combination of {names.of_columns(separating)} is constant within groups yet "
+            "separates them, and lda cannot use it. Check for a column derived from the class, "
+            "or for more columns than rows."
+        )
+    return message
+
+
+def discriminants(
+    moments: Moments, whitener: Array, spread: Array, prior: Array, between_df: int, tol: float
+) -> Linear:
+    """The directions of greatest between-group spread in the whitened space.
+
+    R's signs come from giving LAPACK's gesdd this very matrix, one row per group.
+    """
+    _, gaps = centred_means(moments.means, prior)
+    rounding = 2 * EPS * (np.abs(moments.means).max(axis=0) + spread)
+    if (np.abs(gaps[prior > 0]) <= rounding).all():
+        raise RDiscrimError(
+            "group means are numerically identical, so nothing separates the groups. Add a "
+            "column that differs between them, and give at least two a positive prior."
+        )
+    between = np.sqrt(moments.n * prior / between_df)[:, None] * (gaps @ whitener)
+    _, svd, directions = np.linalg.svd(between, full_matrices=False)
+    d = min(np.count_nonzero(svd > tol * svd[0]), np.count_nonzero(prior) - 1)
+    if d == 0:
+        raise RDiscrimError(
+            f"group means are numerically identical in every direction that is kept at tol={tol}."
+        )
+    scaling = whitener @ directions[:d].T
+    if whitener.shape[1] == 1:
+        scaling *= _lone_axis_sign(moments) * np.sign(scaling[0, 0])
+    return Linear(prior, moments.counts, moments.means, np.ascontiguousarray(scaling), svd[:d])
+
+
+def _lone_axis_sign(moments: Moments) -> float:
+    """R's sign for the first coefficient when the data span one direction."""
+    k = moments.first
+    one_column = moments.means.shape[1] == 1
+    return 1.0 if one_column or moments.heads[k][0, 0] < moments.means[k, 0] else -1.0

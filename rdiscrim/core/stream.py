@@ -1,0 +1,88 @@
+"""R's default random stream on NumPy's MT19937."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+
+_LEAST_UNIFORM = 0.5 / (2**32 - 1)
+
+
+class Stream:
+    """Uniform, normal and index draws that equal R's, bit for bit."""
+
+    def __init__(self, key: Sequence[int], position: int = 624, rounding: bool = False) -> None:
+        self._bits = np.random.MT19937(0)
+        words = (np.array(key, dtype=np.int64) % 2**32).astype(np.uint32)
+        self._bits.state = {"bit_generator": "MT19937", "state": {"key": words, "pos": position}}
+        self.rounding = rounding
+
+    @classmethod
+    def from_seed(cls, seed: int, rounding: bool = False) -> Stream:
+        words = []
+        for _ in range(51 + 624):
+            seed = (69069 * seed + 1) % 2**32
+            words.append(seed)
+        return cls(words[51:], rounding=rounding)
+
+    def uniform(self, n: int) -> Array:
+        return np.asarray(np.maximum(self._bits.random_raw(n) * 2.0**-32, _LEAST_UNIFORM))
+
+    def normal(self, n: int) -> Array:
+        coarse, fine = self.uniform(2 * n).reshape(n, 2).T
+        levels = (np.floor(2**27 * coarse) + fine) / 2**27
+        return np.fromiter(map(NormalDist().inv_cdf, levels.tolist()), dtype=float, count=n)
+
+    def index(self, size: int) -> int:
+        """One of 0…size−1, by the stream's sample kind."""
+        if self.rounding:
+            return int(size * self.uniform(1)[0])
+        bits = (size - 1).bit_length()
+        while True:
+            value = 0
+            for _ in range(bits // 16 + 1):
+                value = value << 16 | int(self._bits.random_raw()) >> 16
+            value &= (1 << bits) - 1
+            if value < size:
+                return value
+
+
+_seeded: Stream | None = None
+
+
+def seeded() -> Stream | None:
+    """The stream that `set_seed` started, if one is running."""
+    return _seeded
+
+
+def install(stream: Stream | None) -> None:
+    global _seeded
+    _seeded = stream
+
+
+def random_ties(posterior: Array, best: Array, stream: Stream) -> Array:
+    """Each row's class as R's `max.col` picks it, with the same draws.
+
+    Scanning a row, every entry within 1e-5 (relative) of the running maximum draws a uniform,
+    even when a later entry beats them all.
+    """
+    complete = np.flatnonzero(best >= 0)
+    columns = posterior[complete].T
+    slack = 1e-5 * columns.max(axis=0, initial=0)
+    reference, run = columns[0], np.ones(len(complete))
+    beats, runs = np.zeros(columns.shape, dtype=bool), np.zeros(columns.shape)
+    for k in range(1, len(columns)):
+        beats[k] = columns[k] > reference + slack
+        ties = ~beats[k] & (columns[k] >= reference - slack)
+        reference = np.where(beats[k], columns[k], reference)
+        run = np.where(beats[k], 1, run + ties)
+        runs[k] = run * ties
+    draws = runs.T > 0
+    beats.T[draws] = runs.T[draws] * stream.uniform(int(draws.sum())) < 1
+    chosen = best.copy()
+    chosen[complete] = (beats * np.arange(len(columns))[:, None]).max(axis=0)
+    return chosen
