@@ -1,0 +1,1 @@
+"""R's model formulas, parsed and evaluated without `eval`."""

@@ -1,0 +1,203 @@
+"""The functions that a formula may call. Nothing outside this table can run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.errors import RDiscrimError, listing, suggestion, warn
+from rdiscrim.formula import values
+from rdiscrim.formula.syntax import Node
+from rdiscrim.formula.values import Numbers, Value, numeric, to_factor, vector
+from rdiscrim.inputs.labels import Factor, as_factor
+
+MOST_DEGREE = 25
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call's evaluated arguments, and what fitting learnt for it."""
+
+    node: Node
+    arguments: dict[str, Value]
+    learnt: Any
+
+    @property
+    def where(self) -> str:
+        return self.node.text[:120]
+
+    def __getitem__(self, name: str) -> Value:
+        if name not in self.arguments:
+            raise RDiscrimError(f"argument '{name}' is missing in {self.where}.")
+        return self.arguments[name]
+
+    def option(self, name: str, default: float) -> float:
+        if name not in self.arguments:
+            return default
+        given = vector(self[name], self.where)
+        if len(given) != 1 or np.isnan(given[0]):
+            raise RDiscrimError(f"'{name}' must be a single constant in {self.where}.")
+        return float(given[0])
+
+    def degree(self) -> int:
+        degree = self.option("degree", 1)
+        if not 1 <= degree <= MOST_DEGREE:
+            raise RDiscrimError(f"'degree' must be between 1 and {MOST_DEGREE} in {self.where}.")
+        return int(degree)
+
+    def matrix(self) -> Array:
+        data = numeric(self["x"], self.where)
+        return data[:, None] if data.ndim == 1 else data
+
+
+def _elementwise(function: Callable[[Array], Array]) -> Callable[[Call], Value]:
+    def apply(call: Call) -> Value:
+        data = numeric(call["x"], call.where)
+        result = function(data)
+        if "base" in call.arguments:
+            result = result / np.log(call.option("base", 0))
+        if (np.isnan(result) & ~np.isnan(data)).any():
+            warn(f"NaNs produced by {call.where}; those rows count as missing.")
+        return Numbers(result, names=getattr(call["x"], "names", None))
+
+    return apply
+
+
+def orthogonal_polynomials(x: Array, learnt: dict[str, list[float]]) -> Array:
+    """Columns of degree 0, 1, … by the three-term recurrence with the learnt coefficients."""
+    x = x - learnt["center"][0]
+    norms = learnt["norms"]
+    columns = [np.zeros_like(x), np.full_like(x, 1 / norms[0])]
+    for j, shift in enumerate(learnt["shifts"]):
+        columns.append(((x - shift) * columns[-1] - norms[j] * columns[-2]) / norms[j + 1])
+    return np.column_stack(columns[1:])
+
+
+def _poly(call: Call) -> Value:
+    x, degree = vector(call["x"], call.where), call.degree()
+    names = tuple(str(power + 1) for power in range(degree))
+    if call.option("raw", False):
+        return Numbers(x[:, None] ** np.arange(1, degree + 1), names=names)
+    return Numbers(orthogonal_polynomials(x, call.learnt)[:, 1:], names=names)
+
+
+def _scale(call: Call) -> Value:
+    data = call.matrix()
+    if data.shape[1] != len(call.learnt["center"]):
+        raise RDiscrimError(f"wrong number of variables in {call.where}.")
+    scaled = (data - call.learnt["center"]) / call.learnt["scale"]
+    return Numbers(scaled, names=getattr(call["x"], "names", None))
+
+
+def _cbind(call: Call) -> Value:
+    parts = list(call.arguments.values())
+    n = values.common_length(parts, call.where)
+    columns: list[Array] = []
+    names: list[str] = []
+    for tag, node, part in zip(call.node.tags, call.node.parts, parts, strict=True):
+        data = numeric(part, call.where)
+        columns.append(np.broadcast_to(data, (n, *data.shape[1:])))
+        if data.ndim == 2:
+            names += getattr(part, "names", None) or [""] * data.shape[1]
+        else:
+            names.append(tag or (node.value if node.kind == "name" and not node.tags else ""))
+    return Numbers(np.column_stack(columns), names=tuple(names) if any(names) else None)
+
+
+def _combine(call: Call) -> Value:
+    parts = list(call.arguments.values())
+    if any(isinstance(part, Factor) for part in parts):
+        return as_factor(np.concatenate([values.cells(part, call.where) for part in parts]))
+    kinds: set[Any] = {part.kind for part in parts if isinstance(part, Numbers)}
+    return Numbers(np.concatenate([vector(part, call.where) for part in parts]), min(kinds))
+
+
+def _ifelse(call: Call) -> Value:
+    test, yes, no = vector(call["test"], call.where), call["yes"], call["no"]
+    values.common_length([call["test"], yes, no], call.where)
+    if isinstance(yes, Factor) or isinstance(no, Factor):
+        chosen = np.where(test != 0, values.cells(yes, call.where), values.cells(no, call.where))
+        chosen[np.broadcast_to(np.isnan(test), chosen.shape)] = None
+        return as_factor(chosen)
+    chosen = np.where(test != 0, vector(yes, call.where), vector(no, call.where))
+    return Numbers(np.where(np.isnan(test), np.nan, chosen), min(yes.kind, no.kind))
+
+
+def _factor(call: Call) -> Value:
+    """`factor`, `as.factor` and `ordered`. Asking for a factor accepts a file's stray cells."""
+    factor = to_factor(call["x"], call.where)
+    if call.node.value == "as.factor" and factor.keep == "all":
+        return factor
+    levels = [str(level) if isinstance(level, str) else level for level in factor.levels]
+    ordered = bool(call.option("ordered", factor.ordered or call.node.value == "ordered"))
+    factor = Factor(factor.codes, levels, ordered, "found")
+    if "levels" in call.arguments:
+        factor = replace(factor.recode(_distinct(call, "levels")), keep="all")
+    if "labels" in call.arguments:
+        labels = _distinct(call, "labels")
+        if "levels" not in call.arguments:
+            factor = factor.recode(call.learnt["levels"])
+        if len(labels) != len(factor.levels):
+            raise RDiscrimError(
+                f"invalid 'labels' in {call.where}: {len(labels)} for {len(factor.levels)} levels."
+            )
+        factor = Factor(factor.codes, labels, ordered)
+    return factor
+
+
+def _distinct(call: Call, name: str) -> list[Any]:
+    given = values.cells(call[name], call.where).tolist()
+    if None in given or len(set(given)) < len(given):
+        raise RDiscrimError(f"'{name}' has NA or is duplicated in {call.where}.")
+    return list(given)
+
+
+_MATHEMATICS = {
+    "log2": np.log2, "log10": np.log10, "log1p": np.log1p, "exp": np.exp, "sqrt": np.sqrt,
+    "abs": np.abs, "sin": np.sin, "cos": np.cos, "floor": np.floor, "ceiling": np.ceil,
+}  # fmt: skip
+
+# Each function with its parameters; None takes any number of arguments.
+FUNCTIONS: dict[str, tuple[Callable[[Call], Value], tuple[str, ...] | None]] = {
+    "I": (lambda call: call["x"], ("x",)),
+    "log": (_elementwise(np.log), ("x", "base")),
+    **{name: (_elementwise(function), ("x",)) for name, function in _MATHEMATICS.items()},
+    "poly": (_poly, ("x", "degree", "raw")),
+    "scale": (_scale, ("x", "center", "scale")),
+    "cbind": (_cbind, None),
+    "c": (_combine, None),
+    "ifelse": (_ifelse, ("test", "yes", "no")),
+    "factor": (_factor, ("x", "levels", "labels", "ordered")),
+    "as.factor": (_factor, ("x",)),
+    "ordered": (_factor, ("x", "levels", "labels")),
+    "is.na": (lambda call: values.logical(values.missing(call["x"])), ("x",)),
+}
+
+
+def bind(node: Node) -> dict[str, Node]:
+    """A call's arguments by parameter: named ones first, then the rest in order."""
+    if node.value not in FUNCTIONS:
+        raise RDiscrimError(
+            f'could not find function "{node.value}"{suggestion(node.value, FUNCTIONS) or "."} '
+            f"Formulas know {', '.join(FUNCTIONS)}; compute anything else as a column first."
+        )
+    parameters = FUNCTIONS[node.value][1]
+    if not node.parts:
+        raise RDiscrimError(f"{node.text} needs an argument.")
+    if parameters is None:
+        return {str(i): part for i, part in enumerate(node.parts)}
+    free = [name for name in parameters if name not in node.tags]
+    bound: dict[str, Node] = {}
+    for tag, part in zip(node.tags, node.parts, strict=True):
+        name = tag or (free.pop(0) if free else "")
+        if name not in parameters or name in bound:
+            raise RDiscrimError(
+                f"unused argument {tag or part.text} in {node.text:.120}"
+                + (suggestion(tag, parameters) or f"; it takes {listing(parameters)}.")
+            )
+        bound[name] = part
+    return bound

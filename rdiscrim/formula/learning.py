@@ -1,0 +1,129 @@
+"""What fitting learns from the whole of the data: poly and scale parameters, and levels.
+
+Each is put together from sums over the parts, so one frame and many partitions share this code.
+As in R, poly and scale see every row, before `subset` and `na_action`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.formula.functions import Call, bind, orthogonal_polynomials
+from rdiscrim.formula.scope import Parts
+from rdiscrim.formula.syntax import Node
+from rdiscrim.formula.values import Numbers, to_factor, vector
+from rdiscrim.inputs.labels import sort_levels
+
+
+def merge_levels(found: list[tuple[list[Any], list[Any]]]) -> list[Any]:
+    """The levels of a whole column, from each part's own levels and those of them that it keeps."""
+    kept = {level for _, levels in found for level in levels}
+    order = max((levels for levels, _ in found), key=len)
+    return [level for level in order if level in kept] if kept <= set(order) else sort_levels(kept)
+
+
+def _total(parts: Parts, node: Node, work: Callable[[Call], Any]) -> Array:
+    with np.errstate(all="ignore"):
+        return np.asarray(np.sum(parts(lambda scope: work(scope.call(node))), axis=0))
+
+
+def _learn_poly(parts: Parts, node: Node) -> dict[str, list[float]]:
+    def x(call: Call) -> Array:
+        return vector(call["x"], call.where)
+
+    def glance(call: Call) -> tuple[int, float, Array]:
+        values = np.unique(x(call))
+        sample = np.concatenate([values[: call.degree()], values[-1:]])
+        return call.degree(), call.option("raw", False), sample
+
+    degrees, raws, samples = zip(*parts(lambda scope: glance(scope.call(node))), strict=True)
+    if raws[0]:
+        return {}
+    distinct = np.unique(np.concatenate(samples))
+    if not np.isfinite(distinct).all():
+        raise RDiscrimError(
+            f"missing values are not allowed in 'poly': drop the rows where {node.text} has NA or Inf."
+        )
+    if len(distinct) <= degrees[0]:
+        raise RDiscrimError(f"'degree' must be less than number of unique points in {node.text}.")
+    n, total = _total(parts, node, lambda call: [len(x(call)), x(call).sum()])
+    centre = float(total / n)
+    learnt: dict[str, list[float]] = {
+        "center": [centre],
+        "shifts": [],
+        "norms": [float(np.sqrt(n))],
+    }
+
+    def top(call: Call) -> Array:
+        return orthogonal_polynomials(x(call), learnt)[:, -1]
+
+    for _ in range(degrees[0]):
+        shift = _total(parts, node, lambda call: (x(call) - centre) @ top(call) ** 2)
+        learnt["shifts"].append(float(shift))
+        learnt["norms"].append(1.0)
+        learnt["norms"][-1] = float(
+            np.sqrt(_total(parts, node, lambda call: top(call) @ top(call)))
+        )
+    return learnt
+
+
+def _learn_scale(parts: Parts, node: Node) -> dict[str, list[float]]:
+    def given(call: Call, name: str, neutral: float) -> Array:
+        """The argument for each column, with NaN where it is to be estimated."""
+        value, p = call.arguments.get(name), call.matrix().shape[1]
+        if value is None or (isinstance(value, Numbers) and value.kind == "logical"):
+            return np.full(p, np.nan if call.option(name, True) else neutral)
+        if len(value) != p:
+            raise RDiscrimError(
+                f"length of '{name}' must equal the number of columns in {call.where}."
+            )
+        return vector(value, call.where)
+
+    def settings(call: Call) -> tuple[Array, Array]:
+        return given(call, "center", 0), given(call, "scale", 1)
+
+    def sums(call: Call) -> list[Array]:
+        return [(~np.isnan(call.matrix())).sum(axis=0), np.nansum(call.matrix(), axis=0)]
+
+    centre, spread = parts(lambda scope: settings(scope.call(node)))[0]
+    with np.errstate(all="ignore"):
+        n, total = _total(parts, node, sums)
+        centre = np.where(np.isnan(centre), total / n, centre)
+        squares = _total(parts, node, lambda call: np.nansum((call.matrix() - centre) ** 2, axis=0))
+        spread = np.where(np.isnan(spread), np.sqrt(squares / np.maximum(n - 1, 1)), spread)
+    if not (np.isfinite(centre) & np.isfinite(spread) & (spread != 0)).all():
+        raise RDiscrimError(
+            f"{node.text} cannot be scaled: it is constant, empty or has Inf. Leave it out."
+        )
+    return {"center": centre.tolist(), "scale": spread.tolist()}
+
+
+def _learn_levels(parts: Parts, node: Node) -> dict[str, list[Any]]:
+    def levels(call: Call) -> tuple[list[Any], list[Any]]:
+        factor = to_factor(call["x"], call.where)
+        return factor.levels, factor.used()
+
+    return {"levels": merge_levels(parts(lambda scope: levels(scope.call(node))))}
+
+
+def learner(node: Node) -> Callable[[Parts, Node], dict[str, Any]] | None:
+    """How a call learns from the training data, if it does."""
+    if node.kind != "call":
+        return None
+    arguments = bind(node)
+    if "labels" in arguments and "levels" not in arguments:
+        return _learn_levels
+    return {"poly": _learn_poly, "scale": _learn_scale}.get(node.value)
+
+
+def learn(parts: Parts, expressions: Iterable[Node], learnt: dict[str, Any]) -> None:
+    """Fill in `learnt`, which the parts' scopes share, for every call that needs it."""
+    for expression in expressions:
+        for node in expression.walk():
+            if (method := learner(node)) and node.text not in learnt:
+                learnt[node.text] = method(parts, node)

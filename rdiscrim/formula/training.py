@@ -1,0 +1,167 @@
+"""R's model frame: the rows that a formula is fitted to, and the design learnt from them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.errors import RDiscrimError, listing, warn
+from rdiscrim.formula.design import Coding, Design, predictors
+from rdiscrim.formula.learning import learn, merge_levels
+from rdiscrim.formula.scope import Parts, Scope
+from rdiscrim.formula.syntax import Node, parse
+from rdiscrim.formula.terms import Terms, terms_of
+from rdiscrim.formula.values import Numbers, Value, missing, to_factor, vector
+from rdiscrim.inputs.cells import refuse_numbers_as_text, refuse_strays, row_name
+from rdiscrim.inputs.labels import Factor, as_factor
+from rdiscrim.inputs.selection import subset_rows, without
+
+
+class _Survey(NamedTuple):
+    """One part's selected rows: how many, which variables had NA, and each variable's coding."""
+
+    used: int
+    dropped: int
+    incomplete: list[str]
+    codings: list[tuple[Coding, list[Any]]]
+
+
+def _has_missing(value: Value) -> bool:
+    if isinstance(value, Factor):
+        return bool(value.codes.min(initial=0) < 0)
+    return value.data.dtype.kind == "f" and bool(np.isnan(value.data.min(initial=0)))
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFrame:
+    """A formula with its `subset`, on data that have the given `columns`."""
+
+    formula: str
+    columns: tuple[str, ...]
+    subset: Any
+    omit: bool
+
+    @property
+    def terms(self) -> Terms:
+        return terms_of(self.formula, self.columns)
+
+    def response(self, scope: Scope) -> Factor:
+        node = self.terms.variables[0]
+        value = scope.per_row(node)
+        if isinstance(value, Numbers) and node.kind == "name" and node.value in scope.frame:
+            return as_factor(scope.frame[node.value])  # keeps the labels' own type
+        return to_factor(value, node.text)
+
+    def candidates(self, scope: Scope) -> Array | None:
+        """The rows that `subset` selects; None for all."""
+        if not isinstance(self.subset, str):
+            return subset_rows(self.subset, scope.frame.n)
+        node = parse(self.subset)
+        value = scope.value(node)
+        if not isinstance(value, Numbers) or value.kind != "logical":
+            raise RDiscrimError(
+                f"subset {self.subset!r:.80} is not a condition such as 'Year < 2005'. To choose "
+                "rows by number, pass their positions, counting from 0."
+            )
+        return np.flatnonzero(vector(scope.per_row(node), node.text) == 1)
+
+    def rows(self, scope: Scope) -> tuple[Array | None, int, list[str]]:
+        """The rows to fit, the number dropped for NA, and the variables that had it."""
+        rows, complete, incomplete = self.candidates(scope), None, []
+        for node in self.terms.variables:
+            value = scope.per_row(node)
+            if not _has_missing(value):
+                continue
+            gaps = missing(value)
+            found = np.flatnonzero(gaps) if rows is None else rows[gaps[rows]]
+            if len(found) and not self.omit:
+                raise RDiscrimError(
+                    f"missing values in object: {node.text} is NA in "
+                    f"{row_name(scope.frame.index, found[0])}. Pass na_action='omit' to drop such rows."
+                )
+            if len(found):
+                complete = ~gaps if complete is None else complete & ~gaps
+                incomplete.append(node.text)
+        return *without(rows, complete), incomplete
+
+    def _survey(self, scope: Scope) -> _Survey:
+        rows, dropped, incomplete = self.rows(scope)
+        variables = self.terms.variables
+        codings = [_factor_coding(self.response(scope), rows)]
+        codings += [_coding(scope, variables[i], rows) for i in predictors(self.terms)]
+        return _Survey(scope.frame.n if rows is None else len(rows), dropped, incomplete, codings)
+
+    def learn(self, parts: Parts, learnt: dict[str, Any]) -> tuple[Design, Coding, int]:
+        """The design, the response's coding, and the number of rows dropped for NA."""
+        terms = self.terms
+        if terms.repeats_response:
+            warn("the response appeared on the right-hand side and was dropped.")
+        subset = [parse(self.subset)] if isinstance(self.subset, str) else []
+        learn(parts, [*terms.variables, *subset], learnt)
+        surveys = parts(self._survey)
+        n, dropped = sum(s.used for s in surveys), sum(s.dropped for s in surveys)
+        if n == 0:
+            incomplete = dict.fromkeys(text for survey in surveys for text in survey.incomplete)
+            cause = (
+                f"all {dropped} have NA in {listing(incomplete)}"
+                if dropped
+                else "check the data and subset"
+            )
+            raise RDiscrimError(f"no rows to fit: {cause}.")
+        by_variable = zip(*(survey.codings for survey in surveys if survey.used), strict=True)
+        nodes = [terms.variables[i] for i in (0, *predictors(terms))]
+        response, *codings = (
+            _merged(node, found) for node, found in zip(nodes, by_variable, strict=True)
+        )
+        named = {
+            node.text: _checked(node, c, n) for node, c in zip(nodes[1:], codings, strict=True)
+        }
+        return Design(self.formula, self.columns, named, learnt), response, dropped
+
+
+def _factor_coding(factor: Factor, rows: Array | None) -> tuple[Coding, list[Any]]:
+    kept = factor.selected(rows).levels
+    refuse_strays(kept)
+    return Coding("ordered" if factor.ordered else "factor", tuple(factor.levels)), kept
+
+
+def _coding(scope: Scope, node: Node, rows: Array | None) -> tuple[Coding, list[Any]]:
+    """A predictor's coding with all the levels in this part, and the levels that R would keep."""
+    value = scope.value(node)
+    if isinstance(value, Factor):
+        if value.keep == "selected" and node.kind == "name":
+            refuse_numbers_as_text(scope.frame[node.value], node.text, value.levels, value.counts())
+        return _factor_coding(value, rows)
+    if value.kind == "logical":
+        return Coding("factor", (False, True)), [False, True]
+    width = value.data.shape[1] if value.data.ndim == 2 else 1
+    suffixes = ("",) if width == 1 else value.names or tuple(str(j + 1) for j in range(width))
+    return Coding("numeric", suffixes), []
+
+
+def _merged(node: Node, found: tuple[tuple[Coding, list[Any]], ...]) -> Coding:
+    first = found[0][0]
+    if any(coding.kind != first.kind for coding, _ in found):
+        raise RDiscrimError(
+            f"{node.text} is numeric in some partitions and text in others. Give it one type."
+        )
+    if first.kind == "numeric":
+        return first
+    return Coding(first.kind, tuple(merge_levels([(list(c.levels), kept) for c, kept in found])))
+
+
+def _checked(node: Node, coding: Coding, n: int) -> Coding:
+    if coding.kind != "numeric" and len(coding.levels) < 2:
+        raise RDiscrimError(
+            f"contrasts can be applied only to factors with 2 or more levels, and {node.text} has "
+            f"only {listing(coding.levels)}. Leave it out: add '- {node.text}' to the formula."
+        )
+    if coding.kind != "numeric" and len(coding.levels) >= n:
+        raise RDiscrimError(
+            f"{node.text} has as many levels as there are rows, like an identifier, so it cannot "
+            f"predict. Leave it out: add '- {node.text}' to the formula."
+        )
+    return coding

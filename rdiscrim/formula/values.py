@@ -1,0 +1,159 @@
+"""The values of R expressions, and R's operators on them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.inputs.cells import refuse_strays
+from rdiscrim.inputs.labels import Factor, as_factor, sort_levels
+from rdiscrim.rformat import label
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A vector, or a matrix whose columns may have `names`. NA is NaN, whatever the `kind`."""
+
+    data: Array
+    kind: Literal["double", "integer", "logical"] = "double"
+    names: tuple[str, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+
+Value: TypeAlias = Numbers | Factor
+
+_ARITHMETIC = {
+    "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power,
+    "%%": np.mod, "%/%": np.floor_divide,
+}  # fmt: skip
+_COMPARISONS = {
+    "==": np.equal, "!=": np.not_equal, "<": np.less, ">": np.greater,
+    "<=": np.less_equal, ">=": np.greater_equal,
+}  # fmt: skip
+
+
+def constant(value: Any) -> Value:
+    if isinstance(value, str):
+        return as_factor([value])
+    if value is None or isinstance(value, bool):
+        return Numbers(np.array([value], dtype=float), "logical")
+    return Numbers(
+        np.array([value], dtype=float), "integer" if isinstance(value, int) else "double"
+    )
+
+
+def numeric(value: Value, where: str) -> Array:
+    if isinstance(value, Factor):
+        refuse_strays(value.levels)
+        example = f" such as '{label(value.levels[0])}'" if value.levels else ""
+        raise RDiscrimError(f"non-numeric argument in {where}: it was given text{example}.")
+    return np.asarray(value.data, dtype=float)
+
+
+def vector(value: Value, where: str) -> Array:
+    data = numeric(value, where)
+    if data.ndim == 2 and data.shape[1] > 1:
+        raise RDiscrimError(f"{where} needs a single column, but was given {data.shape[1]}.")
+    return data.ravel()
+
+
+def missing(value: Value) -> Array:
+    if isinstance(value, Factor):
+        return value.codes < 0
+    gaps = np.isnan(value.data)
+    return np.asarray(gaps if gaps.ndim == 1 else gaps.any(axis=1))
+
+
+def to_factor(value: Value, where: str) -> Factor:
+    if isinstance(value, Factor):
+        return value
+    found = as_factor(vector(value, where))
+    convert = {"double": float, "integer": int, "logical": bool}[value.kind]
+    return Factor(found.codes, [convert(level) for level in found.levels], keep="selected")
+
+
+def cells(value: Value, where: str) -> Array:
+    """The value's labels as objects, None where missing."""
+    factor = to_factor(value, where)
+    return np.asarray(np.array([*factor.levels, None], dtype=object)[factor.codes])
+
+
+def logical(truth: Array, unknown: Array | bool = False) -> Numbers:
+    return Numbers(np.where(unknown, np.nan, truth), "logical")
+
+
+def common_length(values: list[Value], where: str) -> int:
+    """R would recycle a shorter vector; only a single value is stretched here."""
+    lengths = {len(value) for value in values} - {1}
+    if len(lengths) > 1:
+        raise RDiscrimError(
+            f"lengths differ in {where}: {sorted(lengths)}. To test for one of several values, use %in%."
+        )
+    return lengths.pop() if lengths else 1
+
+
+def _compare_labels(operator: str, left: Value, right: Value, where: str) -> Numbers:
+    a, b = to_factor(left, where), to_factor(right, where)
+    ranked = next((factor for factor in (a, b) if factor.ordered), None)
+    levels = sort_levels(a.levels + b.levels)
+    if operator not in ("==", "!="):
+        refuse_strays(levels)
+        if ranked:
+            levels = ranked.levels
+        elif "all" in (a.keep, b.keep) or Numbers in (type(left), type(right)):
+            raise RDiscrimError(f"'{operator}' is not meaningful for factors or text in {where}.")
+    x, y = a.recode(levels).codes, b.recode(levels).codes
+    return logical(_COMPARISONS[operator](x, y), (x < 0) | (y < 0))
+
+
+def _sequence(left: Value, right: Value, where: str) -> Numbers:
+    ends = np.concatenate([vector(left, where), vector(right, where)])
+    if len(ends) != 2 or not abs(ends[1] - ends[0]) <= 1e6:
+        raise RDiscrimError(f"':' needs two single numbers at most a million apart in {where}.")
+    steps = np.arange(int(abs(ends[1] - ends[0])) + 1)
+    return Numbers(ends[0] + np.sign(ends[1] - ends[0]) * steps)
+
+
+def binary(operator: str, left: Value, right: Value, where: str) -> Numbers:
+    if operator == ":":
+        return _sequence(left, right, where)
+    if operator == "%in%":
+        found = to_factor(left, where).recode(to_factor(right, where).used()).codes >= 0
+        return logical(found | (missing(left) & missing(right).any()))
+    common_length([left, right], where)
+    if isinstance(left, Factor) or isinstance(right, Factor):
+        if operator in _COMPARISONS:
+            return _compare_labels(operator, left, right, where)
+    x, y = numeric(left, where), numeric(right, where)
+    assert isinstance(left, Numbers) and isinstance(right, Numbers)
+    if operator in _ARITHMETIC:
+        widths = {v.shape[1] for v in (x, y) if v.ndim == 2}
+        if len(widths) > 1:
+            raise RDiscrimError(f"non-conformable arrays in {where}.")
+        result = _ARITHMETIC[operator](x.T, y.T).T
+        whole = "double" not in (left.kind, right.kind) and operator in "+-*"
+        return Numbers(result, "integer" if whole else "double", left.names or right.names)
+    x, y = vector(left, where), vector(right, where)
+    unknown = np.isnan(x) | np.isnan(y)
+    if operator in _COMPARISONS:
+        return logical(_COMPARISONS[operator](x, y), unknown)
+    if operator == "&":
+        false = (x == 0) | (y == 0)
+        return logical(~false, unknown & ~false)
+    if operator == "|":
+        true = (np.abs(x) > 0) | (np.abs(y) > 0)
+        return logical(true, unknown & ~true)
+    raise RDiscrimError(f"unexpected '{operator}' in {where}.")
+
+
+def unary(operator: str, value: Value, where: str) -> Numbers:
+    if operator == "!":
+        data = vector(value, where)
+        return logical(data == 0, np.isnan(data))
+    return binary("*", constant(-1 if operator == "-" else 1), value, where)

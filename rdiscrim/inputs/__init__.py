@@ -1,0 +1,1 @@
+"""From the user's frames, arrays and lists to numbers, names and levels."""

@@ -1,0 +1,90 @@
+"""Columns as numbers, and the refusal of text that has strayed into one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.inputs.frames import Vector
+
+_NUMERAL = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
+
+
+class NumberCell(str):
+    """A number in a file's column that also has a stray cell. It is text, as in R, until used."""
+
+    value: float
+
+
+class StrayCell(str):
+    """A cell that a file's numeric column cannot hold; `problem` says where it is, and why."""
+
+    problem: str
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, Real | Decimal | np.bool_ | NumberCell)
+
+
+def refuse_strays(values: Iterable[object]) -> None:
+    for value in values:
+        if isinstance(value, StrayCell):
+            raise RDiscrimError(value.problem)
+
+
+def row_name(index: pd.Index[Any] | None, position: int) -> str:
+    return f"the row at position {position}" if index is None else f"row {index[position]}"
+
+
+def _text_error(column: Vector, name: str, remedy: str) -> RDiscrimError:
+    """Name the first cell that does not read as a number, or else the first that is text."""
+    cells = np.asarray(column, dtype=object)
+    refuse_strays(cells)
+    texts = [i for i in np.flatnonzero(~pd.isna(cells)) if not is_number(cells[i])]
+    i = next((i for i in texts if not _NUMERAL.fullmatch(str(cells[i]))), texts[0])
+    row = row_name(column.index if isinstance(column, pd.Series) else None, i)
+    return RDiscrimError(
+        f"'x' must be numeric, but {name} holds text: {str(cells[i])!r:.60} in {row}. {remedy}"
+    )
+
+
+def as_numbers(column: Vector, name: str) -> Array:
+    """The column as a numeric array, uncopied where it already is one. Missing is NaN."""
+    dtype = column.dtype
+    if dtype.kind in "fiub":
+        if isinstance(dtype, np.dtype):
+            return column.to_numpy() if isinstance(column, pd.Series) else column
+        return np.asarray(pd.Series(column).to_numpy(dtype=float, na_value=np.nan))
+    if isinstance(dtype, pd.CategoricalDtype):
+        raise RDiscrimError(
+            f"'x' must be numeric, but {name} is a factor. Leave it out, or use a formula, which "
+            "codes factors."
+        )
+    if dtype.kind not in "OUST":
+        raise RDiscrimError(
+            f"'x' must be numeric, but {name} has type {dtype}. Convert it or omit it."
+        )
+    cells = np.asarray(column, dtype=object)
+    known = ~pd.isna(cells)
+    if not all(map(is_number, cells[known])):
+        raise _text_error(column, name, "Correct the cell, convert the column, or leave it out.")
+    numbers = np.full(len(cells), np.nan)
+    numbers[known] = [v.value if isinstance(v, NumberCell) else float(v) for v in cells[known]]
+    return numbers
+
+
+def refuse_numbers_as_text(column: Vector, name: str, levels: list[Any], counts: Array) -> None:
+    """Refuse a text predictor that is really numeric, rather than make a factor of it."""
+    numeral = np.array([bool(_NUMERAL.fullmatch(str(level))) for level in levels], dtype=bool)
+    mostly = counts[numeral].sum() > counts.sum() / 2
+    if mostly and (numeral.sum() > 10 or (numeral.sum() > 2 and not numeral.all())):
+        remedy = f"Correct or convert the column, or write factor({name}) if these are categories."
+        raise _text_error(column, f"column '{name}'", remedy)

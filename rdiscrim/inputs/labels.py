@@ -1,0 +1,136 @@
+"""Class labels and other factors: integer codes, and levels in R's order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.errors import LookalikeWarning, RDiscrimError, warn
+from rdiscrim.inputs.cells import NumberCell, is_number
+from rdiscrim.inputs.collation import sort_key
+from rdiscrim.inputs.frames import as_vector
+from rdiscrim.rformat import label
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """`codes` index `levels`, with −1 for missing. Levels keep the labels' own type.
+
+    `keep` says which levels a model takes, as in R: all of a categorical's, those that `factor()`
+    found in the whole column, or those of a plain column that are in the selected rows.
+    """
+
+    codes: Array
+    levels: list[Any]
+    ordered: bool = False
+    keep: Literal["all", "found", "selected"] = "all"
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Array | None) -> Factor:
+        return self if rows is None else replace(self, codes=self.codes[rows])
+
+    def counts(self) -> Array:
+        total = np.zeros(len(self.levels) + 1, dtype=np.int64)
+        for start in range(0, len(self), 1 << 16):
+            chunk = self.codes[start : start + (1 << 16)].astype(np.intp)
+            total += np.bincount(chunk + 1, minlength=len(total))
+        return total[1:]
+
+    def recode(self, levels: Sequence[Any]) -> Factor:
+        """The same values under other levels; a value that has none becomes missing."""
+        position = level_positions(levels)
+        table = [find_level(position, level) for level in self.levels]
+        if table == list(range(len(levels))):
+            return replace(self, levels=list(levels))
+        return replace(
+            self, codes=_codes([*table, -1], len(levels))[self.codes], levels=list(levels)
+        )
+
+    def used(self) -> list[Any]:
+        return [level for level, count in zip(self.levels, self.counts(), strict=True) if count]
+
+    def selected(self, rows: Array | None) -> Factor:
+        """These rows, without the levels that R would then no longer have."""
+        chosen = self.take(rows)
+        if self.keep == "all" or (rows is None and self.keep == "selected"):
+            return chosen
+        return chosen.recode((self if self.keep == "found" else chosen).used())
+
+
+def _codes(values: Any, levels: int) -> Array:
+    return np.asarray(values, dtype=np.min_scalar_type(-levels - 1))
+
+
+def level_positions(levels: Iterable[Any]) -> dict[Any, int]:
+    """A table for `find_level`. Labels match by value or by R's text, so 1, 1.0 and "1" agree."""
+    table: dict[Any, int] = {}
+    for position, level in enumerate(levels):
+        table[level] = table[label(level)] = position
+    return table
+
+
+def find_level(table: dict[Any, int], value: Any) -> int:
+    return table.get(label(value), table.get(value, -1))
+
+
+def sort_levels(values: Iterable[Any]) -> list[Any]:
+    """Distinct labels in R's order: numbers by size, text as in en_US."""
+    distinct = list({label(value): value for value in values}.values())
+    if all(is_number(value) and not isinstance(value, str) for value in distinct):
+        return sorted(set(distinct))
+    return sorted(distinct, key=lambda value: sort_key(label(value)))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, NumberCell):
+        return int(value.value) if value.value.is_integer() else value.value
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _factorize(vector: Any) -> tuple[Array, list[Any]]:
+    """Codes in a narrow type. Working in chunks keeps pandas' hash table and int64 codes small."""
+    found: dict[Any, int] = {}
+    values = vector.array if isinstance(vector, pd.Series) else vector
+    chunks = []
+    for start in range(0, max(len(values), 1), 1 << 16):
+        codes, uniques = pd.factorize(values[start : start + (1 << 16)])
+        table = [found.setdefault(value, len(found)) for value in uniques.tolist()]
+        chunks.append(_codes([*table, -1], len(found))[codes])
+    return np.concatenate(chunks), [_plain(value) for value in found]
+
+
+def as_factor(values: Any, what: str = "grouping") -> Factor:
+    """R's `as.factor`: a categorical keeps its levels, and anything else is sorted."""
+    if isinstance(values, Factor):
+        return values
+    vector = as_vector(values, what)
+    if isinstance(vector, pd.Series) and isinstance(vector.dtype, pd.CategoricalDtype):
+        array: Any = vector.array
+        return Factor(array.codes.copy(), array.categories.tolist(), bool(array.ordered))
+    try:
+        codes, uniques = _factorize(vector)
+    except TypeError as error:
+        raise RDiscrimError(f"{what} must hold one label per row ({error}).") from None
+    return Factor(codes, uniques, keep="selected").recode(sort_levels(uniques))
+
+
+def warn_of_lookalikes(levels: Iterable[Any], what: str) -> None:
+    """Warn of labels that differ only in case or surrounding spaces."""
+    seen: dict[str, str] = {}
+    for level in levels:
+        if (
+            isinstance(level, str)
+            and (twin := seen.setdefault(level.strip().casefold(), level)) != level
+        ):
+            warn(
+                f"{what} '{twin}' and '{level}' differ only in case or spaces, and count as "
+                "separate groups. If they are one group, give them one spelling.",
+                LookalikeWarning,
+            )
