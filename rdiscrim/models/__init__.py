@@ -1,0 +1,1 @@
+"""The textbook rules, lda and qda, and their results."""

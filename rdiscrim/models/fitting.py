@@ -1,0 +1,183 @@
+"""Where every interface to lda and qda meets: from arguments, through moments, to a fit."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.core.estimators import METHODS, Settings, fit_linear, fit_quadratic
+from rdiscrim.core.moments import Moments, moments_of
+from rdiscrim.core.names import Names
+from rdiscrim.core.posterior import Posteriors
+from rdiscrim.errors import RDiscrimError, choose, listing, warn
+from rdiscrim.formula.design import Design
+from rdiscrim.inputs.frames import is_dask
+from rdiscrim.inputs.labels import as_factor, warn_of_lookalikes
+from rdiscrim.inputs.scalars import as_flag, as_number
+from rdiscrim.inputs.weights import as_prior
+from rdiscrim.models.calls import call_text, spell
+from rdiscrim.models.fits import Fit, LDAFit, QDAFit
+from rdiscrim.models.predictions import Classes, CrossValidation, decide
+from rdiscrim.models.refits import leave_one_out_linear, refuse_robust
+from rdiscrim.models.training import (
+    Origin,
+    Training,
+    fingerprint,
+    formula_training,
+    matrix_training,
+    snapshot,
+)
+from rdiscrim.rformat import label
+
+
+def settings_of(method: Any = "moment", tol: Any = 1e-4, nu: Any = 5) -> Settings:
+    method = choose("method", method, METHODS)
+    tol = as_number(tol, "tol", "at least 0 and below 1", lambda v: 0 <= v < 1)
+    least = 2 if method == "t" else -math.inf
+    return Settings(
+        method,
+        tol,
+        as_number(nu, "nu", "finite, and must exceed 2", lambda v: least < v < math.inf),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A model to be fitted, apart from its rows."""
+
+    kind: str
+    settings: Settings
+    prior: Any
+    call: str
+    levels: Sequence[Any]
+    ordered: bool
+    columns: tuple[str, ...] | None
+    design: Design | None = None
+    dropped: int = 0
+
+    def solve(self, moments: Moments, training: Training | None = None) -> Fit:
+        """The fit to moments that have a group for every level. Robust methods need `training`."""
+        present = (
+            np.flatnonzero(moments.counts) if self.kind == "lda" else np.arange(len(self.levels))
+        )
+        classes = Classes(self.levels, present, self.ordered)
+        prior = moments.counts[present] / moments.n
+        if self.prior is not None:
+            prior = as_prior(self.prior, self.levels, present)
+        warn_of_lookalikes(classes.groups, "the labels")
+        if len(present) < len(self.levels):
+            empty = [label(self.levels[k]) for k in np.flatnonzero(moments.counts == 0)]
+            warn(
+                f"group {listing(empty)} is empty."
+                if len(empty) == 1
+                else f"groups {listing(empty)} are empty."
+            )
+            moments = moments.take(present)
+        names = Names(self.columns, classes.groups)
+        rows = training and (training.x.rows, group_codes(training, classes))
+        shared = classes, self.columns, self.design, self.settings, self.call, self.dropped
+        if self.kind == "qda":
+            return QDAFit(fit_quadratic(moments, prior, self.settings, names, rows), *shared)
+        solution = fit_linear(moments, prior, self.settings, names, rows)
+        if solution.warning:
+            warn(solution.warning)
+        return LDAFit(solution.rule, *shared)
+
+
+def group_codes(training: Training, classes: Classes) -> Array:
+    """Each training row's group among the non-empty ones."""
+    return training.y.recode(classes.groups).codes
+
+
+def leave_one_out(fit: Fit, training: Training, moments: Moments) -> Posteriors:
+    """Leave-one-out posteriors of a fit's own rows, whose `moments` cover every level."""
+    if fit.kind == "qda":
+        return fit.posteriors(training.x, method="looCV")
+    refuse_robust(fit.settings)
+    moments, prior = moments.take(fit.classes.present), fit.rule.prior
+    names = Names(fit.columns, fit.classes.groups)
+    whitener = fit_linear(moments, prior, fit.settings, names).whitener
+    codes = group_codes(training, fit.classes)
+    return leave_one_out_linear(training.x, codes, moments, whitener, prior, fit.settings, names)
+
+
+def training_moments(training: Training) -> Moments:
+    moments = moments_of(training.x.rows, training.y.codes, len(training.y.levels))
+    if not np.isfinite(moments.means).all():
+        training.x.refuse_non_finite(
+            "x", "Correct it or drop the row; na_action='omit' drops rows with NA."
+        )
+    return moments
+
+
+def _interface(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments under their own names: a formula's data may come second, like a grouping."""
+    given = dict(arguments)
+    for first, second in (("x", "formula"), ("grouping", "data")):
+        if first in given and (isinstance(given.get("x"), str) or "formula" in given):
+            if second in given:
+                raise RDiscrimError(
+                    "give either a formula with data, or x with grouping, not both."
+                )
+            given[second] = given.pop(first)
+    if not isinstance(given.get("formula", ""), str):
+        raise RDiscrimError("the formula must be text, as in 'Species ~ .'.")
+    if "formula" not in given and ("data" in given or "x" not in given):
+        raise RDiscrimError(
+            "give a formula with data, as in lda('Species ~ .', iris), or x with grouping."
+        )
+    return given
+
+
+def fit_model(kind: str, arguments: dict[str, Any], spelt: dict[str, str] | None = None) -> Any:
+    """Fit lda or qda to the `arguments` that the user gave; `spelt` holds some as R code."""
+    given = _interface(arguments)
+    settings = settings_of(
+        **{name: given[name] for name in ("method", "tol", "nu") if name in given}
+    )
+    cv = as_flag(given.get("CV", False), "CV")
+    if cv:
+        refuse_robust(settings)
+    spelt = {name: (spelt or {}).get(name) or spell(name, value) for name, value in given.items()}
+    call, source = call_text(kind, spelt), "data" if "formula" in given else "x"
+    if is_dask(given.get(source)):
+        from rdiscrim.distributed.fitting import fit_distributed
+
+        return fit_distributed(kind, given, settings, call)
+
+    given[source], shared = snapshot(given.get(source))
+    given.update({name: copy.copy(given[name]) for name in ("prior", "subset") if name in given})
+    selection = given.get("subset"), given.get("na_action")
+    if "formula" in given:
+        training = formula_training(given["formula"], given["data"], *selection)
+    else:
+        if "grouping" in given:
+            given["grouping"] = as_factor(given["grouping"])
+        training = matrix_training(given["x"], given.get("grouping"), *selection)
+    x, y = training.x, training.y
+    moments = training_moments(training)
+    problem = Problem(
+        kind,
+        settings,
+        given.get("prior"),
+        call,
+        y.levels,
+        y.ordered,
+        x.names,
+        training.design,
+        training.dropped,
+    )
+    origin = Origin(given, spelt, training, None)
+    fit = replace(problem.solve(moments, training), origin=origin)
+    found = decide(leave_one_out(fit, training, moments)) if cv else None
+    if shared:
+        origin = Origin(given, spelt, training, fingerprint(x.rows))
+    if found:
+        return CrossValidation(found, fit.classes, x.index, call, y, origin)
+    return replace(fit, origin=origin)

@@ -1,0 +1,131 @@
+"""What `predict` and `CV=True` return."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.core import stream
+from rdiscrim.core.blocks import Array
+from rdiscrim.core.posterior import Posteriors
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.inputs.labels import Factor
+from rdiscrim.models.fields import Fields
+from rdiscrim.models.tables import table, table_text
+from rdiscrim.models.training import Origin
+from rdiscrim.rformat import number
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """The response's levels, and the positions of those that had training rows."""
+
+    levels: Sequence[Any]
+    present: Array
+    ordered: bool = False
+
+    @functools.cached_property
+    def groups(self) -> list[Any]:
+        return [self.levels[k] for k in self.present]
+
+    @functools.cached_property
+    def dtype(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(list(self.levels), self.ordered)
+
+    def index(self) -> pd.Index[Any]:
+        labels = self.dtype.categories
+        return labels.view() if len(labels) == len(self.present) else labels[self.present]
+
+    def series(self, groups: Array, index: pd.Index[Any] | None) -> pd.Series[Any]:
+        """The labels of groups 0…K−1; −1 is missing."""
+        if len(self.levels) > len(self.present):
+            groups = np.append(self.present, -1)[groups]
+        values = pd.Categorical.from_codes(groups, dtype=self.dtype, validate=False)
+        return pd.Series(values, index=index, name="class", copy=False)
+
+
+@functools.lru_cache(maxsize=32)
+def _discriminant_names(d: int) -> pd.Index[Any]:
+    return pd.Index([f"LD{j + 1}" for j in range(d)])
+
+
+def discriminant_names(d: int) -> pd.Index[Any]:
+    return _discriminant_names(d).view()
+
+
+def decide(found: Posteriors, cost: Array | None = None, draws: bool = True) -> Posteriors:
+    """Choose the classes: by least expected `cost`, or after `set_seed` with R's own draws."""
+    if cost is not None:
+        return found._replace(
+            best=np.where(found.best < 0, -1, (found.posterior @ cost).argmin(axis=1))
+        )
+    if draws and (seeded := stream.seeded()):
+        return found._replace(best=stream.random_ties(found.posterior, found.best, seeded))
+    return found
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Fields):
+    """R's list of `class`, `posterior` and, for lda, `x`; each is indexed like the data."""
+
+    _found: Posteriors
+    _classes: Classes
+    _index: pd.Index[Any] | None
+
+    @functools.cached_property
+    def class_(self) -> pd.Series[Any]:
+        """The predicted labels, as a categorical; missing for a row with NA."""
+        return self._classes.series(self._found.best, self._index)
+
+    @functools.cached_property
+    def posterior(self) -> pd.DataFrame:
+        """One column of probabilities per group."""
+        return pd.DataFrame(self._found.posterior, self._index, self._classes.index(), copy=False)
+
+    @functools.cached_property
+    def x(self) -> pd.DataFrame | None:
+        """The scores on the linear discriminants; None for qda and for cross-validation."""
+        scores = self._found.scores
+        d = scores.shape[1]
+        return pd.DataFrame(scores, self._index, discriminant_names(d), copy=False) if d else None
+
+    def to_frame(self) -> pd.DataFrame:
+        """R's `as.data.frame`: the columns class, posterior.<group> and x.LD<n>."""
+        parts = [self.class_.to_frame(), self.posterior.add_prefix("posterior.")]
+        return pd.concat(parts if self.x is None else [*parts, self.x.add_prefix("x.")], axis=1)
+
+    def __repr__(self) -> str:
+        return repr(self.to_frame())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidation(Prediction):
+    """Leave-one-out classes and posteriors. It prints as its confusion table."""
+
+    call: str
+    _truth: Factor
+    _origin: Origin
+
+    def confusion(self) -> pd.DataFrame:
+        """True classes down, leave-one-out classes across."""
+        counts: pd.DataFrame = table(true=self._truth, predicted=self.class_)
+        return counts
+
+    def predict(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise RDiscrimError(
+            "no applicable method for 'predict': CV=True gives leave-one-out results, not a model. "
+            "Read them as .class_ and .posterior, or fit without CV=True to classify new rows."
+        )
+
+    def __repr__(self) -> str:
+        counts = self.confusion()
+        right, total = np.trace(counts), counts.to_numpy().sum()
+        return (
+            f"Leave-one-out cross-validation of {self.call}\n\n{table_text(counts)}\n\n"
+            f"Accuracy: {number(right / total)} ({right} of {total})"
+        )

@@ -1,0 +1,155 @@
+"""Contingency tables and accuracy. Values pair by position, never by index."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim import rformat
+from rdiscrim.errors import RDiscrimError, checked_keywords, listing, suggestion, warn
+from rdiscrim.inputs.labels import Factor, as_factor, sort_levels
+
+_MOST_CELLS = 10_000_000
+
+
+def paired(vectors: Sequence[Any]) -> list[Factor]:
+    factors = [as_factor(vector, "each argument") for vector in vectors]
+    lengths = [len(factor) for factor in factors]
+    if len(set(lengths)) > 1:
+        raise RDiscrimError(
+            f"all arguments must have the same length, not {lengths}. If the fit dropped rows, "
+            "take the true classes of the rows in the prediction's index."
+        )
+    return factors
+
+
+def table(*vectors: Any, dnn: Sequence[str] | None = None, **named: Any) -> Any:
+    """R's `table`: counts of one vector (a Series) or of two (a DataFrame).
+
+    The first vector gives the rows. Keywords or `dnn` name the axes. Pairs with a missing value
+    are not counted, and a categorical's unused levels are kept.
+
+    >>> rd.table(predicted=["a", "b", "b"], truth=["a", "a", "b"])  # doctest: +NORMALIZE_WHITESPACE
+    truth      a  b
+    predicted
+    a          1  0
+    b          1  1
+    """
+    for name, value in named.items():
+        if pd.api.types.is_scalar(value):
+            raise RDiscrimError(f"table() has no argument '{name}'{suggestion(name, ['dnn'])}")
+    if len(vectors) == 1 and isinstance(vectors[0], pd.DataFrame):
+        vectors, named = (), {**{str(name): column for name, column in vectors[0].items()}, **named}
+    factors = paired([*vectors, *named.values()])
+    names = (
+        [*[None] * len(vectors), *named]
+        if dnn is None
+        else [dnn]
+        if isinstance(dnn, str)
+        else list(dnn)
+    )
+    if len(factors) not in (1, 2) or len(names) != len(factors):
+        raise RDiscrimError("table() takes one or two vectors, and as many names in dnn.")
+    axes = [pd.Index(factor.levels, name=name) for factor, name in zip(factors, names, strict=True)]
+    if len(factors) == 1:
+        return pd.Series(factors[0].counts(), index=axes[0])
+    rows, columns = (factor.codes.astype(np.intp) for factor in factors)
+    shape = len(axes[0]), len(axes[1])
+    if shape[0] * shape[1] > _MOST_CELLS:
+        raise RDiscrimError(
+            f"a table of {shape[0]} by {shape[1]} levels is too large. Are these labels?"
+        )
+    cells = (rows * shape[1] + columns)[(rows >= 0) & (columns >= 0)]
+    return pd.DataFrame(np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape), *axes)
+
+
+def _counts(x: Any, margin: int | None) -> Any:
+    if margin not in (None, 1, 2) or (margin == 2 and np.ndim(x) == 1):
+        raise RDiscrimError(f"'margin' is R's: 1 for rows or 2 for columns, not {margin!r}.")
+    if not isinstance(x, pd.DataFrame | pd.Series):
+        x = pd.Series(x) if np.ndim(x) == 1 else pd.DataFrame(np.atleast_2d(x))
+    if not all(map(pd.api.types.is_numeric_dtype, pd.DataFrame(x).dtypes)):
+        raise RDiscrimError("this needs counts, not labels. Call table() on the labels first.")
+    return x
+
+
+@checked_keywords()
+def prop_table(x: Any, margin: int | None = None) -> Any:
+    """R's `prop.table`: shares of the total, of each row (`margin=1`) or of each column (2).
+
+    >>> rd.prop_table(rd.table(["a", "b", "b", "b"])).tolist()
+    [0.25, 0.75]
+    """
+    x = _counts(x, margin)
+    if margin is None:
+        return x / x.to_numpy().sum()
+    return x / x if x.ndim == 1 else x / x.to_numpy().sum(axis=2 - margin, keepdims=True)
+
+
+@checked_keywords()
+def addmargins(A: Any, margin: int | None = None) -> Any:
+    """R's `addmargins`: add a "Sum" row (`margin=1`), a "Sum" column (2), or both.
+
+    >>> rd.addmargins(rd.table([1, 2, 2], [1, 1, 2]))
+         1  2  Sum
+    1    1  0    1
+    2    1  1    2
+    Sum  2  1    3
+    """
+    counts = _counts(A, margin)
+    values, axes = counts.to_numpy(), list(counts.axes)
+    for axis in range(values.ndim) if margin is None else [margin - 1]:
+        values = np.concatenate([values, values.sum(axis=axis, keepdims=True)], axis=axis)
+        axes[axis] = pd.Index([*axes[axis], "Sum"], name=axes[axis].name)
+    return type(counts)(values, *axes)
+
+
+def shared_levels(truth: Any, predicted: Any) -> tuple[Factor, Factor]:
+    """Both vectors under the same levels: the first's, then any that only the second has."""
+    a, b = paired([truth, predicted])
+    known = Factor(np.arange(len(b.levels)), b.levels).recode(a.levels).codes >= 0
+    extra = [level for level, shared in zip(b.levels, known, strict=True) if not shared]
+    if (
+        a.levels
+        and extra
+        and not known.any()
+        and isinstance(a.levels[0], str) != isinstance(extra[0], str)
+    ):
+        raise RDiscrimError(
+            f"the labels {listing(a.levels)} and {listing(b.levels)} cannot be compared. A blong "
+            "holds codes 1…K in level order: compare it with labels.cat.codes + 1."
+        )
+    levels = a.levels + extra if a.keep == "all" else sort_levels(a.levels + extra)
+    return a.recode(levels), b.recode(levels)
+
+
+@checked_keywords()
+def accuracy(truth: Any, predicted: Any) -> float:
+    """R's `sum(diag(prop.table(table(truth, predicted))))`: the share of labels that agree.
+
+    As in a table, pairs with a missing value are not counted. A missing prediction warns.
+
+    >>> rd.accuracy(["a", "a", "b", None], ["a", "b", "b", "b"])
+    0.6666666666666666
+    """
+    a, b = (factor.codes for factor in shared_levels(truth, predicted))
+    counted = (a >= 0) & (b >= 0)
+    if not counted.any():
+        raise RDiscrimError("no row has both a true and a predicted class.")
+    if unclassified := np.count_nonzero((a >= 0) & (b < 0)):
+        warn(f"{unclassified} of {len(a)} rows have no predicted class and are not counted.")
+    return float(np.mean(a[counted] == b[counted]))
+
+
+def table_text(counts: pd.DataFrame) -> str:
+    """A two-way table as R prints one."""
+    corner, rows = str(counts.index.name or ""), [rformat.label(level) for level in counts.index]
+    longest = max(map(rformat.width, rows))
+    indent = max(2, rformat.width(corner) - longest)
+    columns = [[str(count) for count in column] for column in counts.to_numpy().T]
+    headers = [rformat.label(level) for level in counts.columns]
+    body = rformat.grid([" " * indent + row for row in rows], headers, columns, corner)
+    return f"{' ' * (indent + longest)}{counts.columns.name or ''}\n{body}"
