@@ -1,0 +1,1 @@
+"""Users' files: tables in, models and classified rows out."""

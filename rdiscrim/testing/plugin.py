@@ -1,0 +1,58 @@
+"""The pytest fixture `r`. pytest loads this in every project, so it imports next to nothing."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from rdiscrim.testing.evaluation import Evaluator
+
+MODES = ("live", "record", "replay")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    about = "how the fixture r answers: live, record or replay"
+    parser.getgroup("rdiscrim").addoption("--r-mode", choices=MODES, help=about)
+    parser.addini("r_mode", about, default="live")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "r_mode(mode): this test's default mode for the fixture r")
+
+
+def _mode(request: pytest.FixtureRequest) -> str:
+    marker = request.node.get_closest_marker("r_mode")
+    mode = (
+        request.config.getoption("--r-mode")
+        or os.environ.get("RDISCRIM_R_MODE")
+        or (marker and marker.args and marker.args[0])
+        or request.config.getini("r_mode")
+    )
+    if mode not in MODES:
+        raise pytest.UsageError(f"the R mode must be live, record or replay, not {mode!r}.")
+    return str(mode)
+
+
+@pytest.fixture
+def r(request: pytest.FixtureRequest) -> Iterator[Evaluator]:
+    """R for this test, as `r.eval(code, **inputs)`: live, recording, or replaying a recording."""
+    from rdiscrim.testing.recordings import Recorder, Replay, recording_path
+
+    mode = _mode(request)
+    path = recording_path(request.path, request.node.nodeid.partition("::")[2])
+    if mode == "replay":
+        command = f"pytest --r-mode=record {shlex.quote(request.node.nodeid)}"
+        yield Replay(path, f"Record it on a machine that has R: {command}")
+    elif mode == "record":
+        recorder = Recorder(path)
+        yield recorder
+        recorder.save()
+    else:
+        from rdiscrim.testing.session import RSession
+
+        yield RSession()

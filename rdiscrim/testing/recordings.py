@@ -1,0 +1,101 @@
+"""Recording R's answers, and replaying them where there is no R."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.files.documents import read_document, write_document
+from rdiscrim.testing import wire
+from rdiscrim.testing.evaluation import Evaluator
+
+_FORMAT, _VERSION = "rdiscrim recording", 1
+
+
+class RecordingError(AssertionError):
+    """A recording is missing, damaged or stale. It is no RError, so `pytest.raises` cannot hide it."""
+
+
+def recording_path(test_file: Path, test: str) -> Path:
+    """recordings/<file>/<test>.json beside the test file; a hash keeps altered names apart."""
+    name = re.sub(r"[^\w.-]+", "-", test)[:100].strip("-").lower()
+    if name != test:
+        name += "-" + hashlib.sha256(test.encode()).hexdigest()[:8]
+    return test_file.parent / "recordings" / test_file.stem / f"{name}.json"
+
+
+def request(code: str, inputs: dict[str, wire.Wire]) -> dict[str, Any]:
+    """What identifies a call: its code, and a hash of each input's exact value."""
+    texts = {name: json.dumps(value, sort_keys=True) for name, value in inputs.items()}
+    digests = {name: hashlib.sha256(text.encode()).hexdigest()[:16] for name, text in texts.items()}
+    return {"code": code, "inputs": digests}
+
+
+def write_recording(path: Path, versions: dict[str, str], calls: list[dict[str, Any]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_document(path, _FORMAT, _VERSION, {"versions": versions, "calls": calls})
+
+
+class Recorder(Evaluator):
+    """Live R that keeps each answer, to be written by `save`."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        from rdiscrim.testing.session import RSession
+
+        self.path = Path(path)
+        self._session = RSession()
+        self._calls: list[dict[str, Any]] = []
+
+    def run(self, code: str, inputs: dict[str, wire.Wire]) -> dict[str, Any]:
+        outcome = self._session.run(code, inputs)
+        self._calls.append({**request(code, inputs), **outcome})
+        return outcome
+
+    def save(self) -> None:
+        if self._calls:
+            write_recording(self.path, self._session.versions(), self._calls)
+
+
+class Replay(Evaluator):
+    """Answers from a recording, in the recorded order. It needs neither R nor rpy2."""
+
+    def __init__(self, path: str | os.PathLike[str], remedy: str = "Record it again.") -> None:
+        self.path = Path(path)
+        self._remedy = remedy
+        self._calls: list[dict[str, Any]] | None = None
+        self._asked = 0
+
+    def _fail(self, problem: str) -> RecordingError:
+        return RecordingError(f"{problem}\n{self._remedy}")
+
+    def run(self, code: str, inputs: dict[str, wire.Wire]) -> dict[str, Any]:
+        self._asked += 1
+        stale = f"the recording {self.path} is stale: call {self._asked}"
+        try:
+            if self._calls is None:
+                if not self.path.exists():
+                    raise self._fail(f"the recording {self.path} is missing.")
+                self._calls = list(read_document(self.path, _FORMAT, _VERSION)["calls"])
+            if self._asked > len(self._calls):
+                raise self._fail(f"{stale} was not recorded.")
+            recorded, asked = self._calls[self._asked - 1], request(code, inputs)
+            if recorded["code"] != code:
+                raise self._fail(f"{stale} was recorded for other code: {recorded['code']!r:.200}")
+            if changed := {
+                name for name, _ in recorded["inputs"].items() ^ asked["inputs"].items()
+            }:
+                raise self._fail(
+                    f"{stale} was recorded for other values of {listing(sorted(changed))}."
+                )
+            if "error" not in recorded:
+                wire.decode(recorded["result"])
+        except RDiscrimError as error:
+            raise self._fail(str(error)) from None
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise self._fail(f"the recording {self.path} is damaged ({error!r}).") from None
+        return recorded

@@ -1,0 +1,68 @@
+# R values as JSON, in the shape that wire.py reads. Doubles get 17 digits, so they cross exactly.
+
+json_text <- function(x) {
+  text <- as.character(x)
+  absent <- is.na(text)
+  text <- iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+  text <- gsub("\"", "\\\"", gsub("\\", "\\\\", text, fixed = TRUE), fixed = TRUE)
+  text <- gsub("\r", "\\r", gsub("\n", "\\n", text, fixed = TRUE), fixed = TRUE)
+  replace(sprintf("\"%s\"", text), absent, "null")
+}
+
+json_array <- function(items) paste0("[", paste(items, collapse = ","), "]")
+
+json_object <- function(fields) {
+  fields <- unlist(fields)
+  paste0("{", paste(sprintf("\"%s\":%s", names(fields), fields), collapse = ","), "}")
+}
+
+json_texts <- function(x) if (!is.null(x)) json_array(json_text(x))
+
+json_cells <- function(x) {
+  if (is.list(x)) return(vapply(x, json_value, "", USE.NAMES = FALSE))
+  if (is.character(x)) return(json_text(x))
+  cells <- if (is.logical(x)) c("false", "true")[x + 1] else sprintf("%.17g", as.double(x))
+  special <- is.nan(x) | is.infinite(x)
+  cells[special] <- sprintf("\"%s\"", cells[special])
+  cells[which(1 / x == -Inf & x == 0)] <- "-0.0"
+  replace(cells, is.na(x) & !special, "null")
+}
+
+code_text <- function(x) paste(trimws(deparse(x, width.cutoff = 500L)), collapse = " ")
+
+json_value <- function(x) {
+  if (is.null(x)) return("null")
+  if (inherits(x, "POSIXlt")) x <- as.POSIXct(x)
+  if (!typeof(x) %in% c("double", "integer", "logical", "character", "list", "complex", "raw")) {
+    return(json_value(if (is.language(x)) code_text(x) else sprintf("<%s>", typeof(x))))
+  }
+  if (is.complex(x) || is.raw(x)) x <- as.character(x)
+  frame <- is.data.frame(x)
+  axes <- if (!frame) dimnames(x)
+  bare <- x
+  attributes(bare) <- NULL
+  json_object(list(
+    type = sprintf("\"%s\"", typeof(x)),
+    class = json_texts(oldClass(x)),
+    levels = if (is.factor(x)) json_texts(levels(x)),
+    names = if (is.null(axes)) json_texts(attr(x, "names", exact = TRUE)),
+    dim = if (!frame && !is.null(dim(x))) json_array(json_cells(dim(x))),
+    dimnames = if (!is.null(axes)) json_array(vapply(axes, function(axis) c(json_texts(axis), "null")[1], "")),
+    axes = json_texts(names(axes)),
+    nrow = if (frame) json_cells(nrow(x)),
+    row.names = if (frame && .row_names_info(x) > 0) json_array(json_cells(attr(x, "row.names"))),
+    values = json_array(json_cells(bare))
+  ))
+}
+
+use_utf8 <- function() {
+  for (name in c("C.UTF-8", "en_US.UTF-8")) {
+    if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", name))
+  }
+}
+
+json_versions <- function() {
+  packages <- Filter(function(name) !identical(utils::packageDescription(name)$Priority, "base"), sort(loadedNamespaces()))
+  versions <- vapply(packages, function(name) unname(getNamespaceVersion(name)), "")
+  json_object(as.list(stats::setNames(json_text(c(format(getRversion()), versions)), c("R", packages))))
+}

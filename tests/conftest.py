@@ -1,0 +1,54 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+import rdiscrim as rd
+from rdiscrim.resources import shipped
+from rdiscrim.testing import RSession
+
+pytest_plugins = ["pytester"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def unseeded():
+    rd.set_seed(None)
+
+
+@pytest.fixture(scope="session")
+def _oracle():
+    session = RSession()
+    session.eval(
+        "library(MASS); for (file in files) sys.source(file, globalenv())",
+        files=[str(shipped("r_reference") / name) for name in ("discriminiant.R", "distinguish.R")],
+    )
+    return session
+
+
+@pytest.fixture
+def R(_oracle):
+    """Live R with MASS and the textbook functions. Without R, a test that asks for it fails."""
+    _oracle.eval('set.seed(0, sample.kind = "Rejection")')
+    return _oracle
+
+
+@pytest.fixture
+def iris():
+    return rd.datasets.iris()
+
+
+@pytest.fixture
+def firms():
+    return rd.datasets.bankruptcy(lang="zh")
+
+
+@pytest.fixture
+def smarket():
+    return rd.datasets.smarket()

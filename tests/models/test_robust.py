@@ -1,0 +1,85 @@
+"""The minimum volume ellipsoid against MASS, on the same random stream."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rdiscrim as rd
+from rdiscrim.testing import assert_matches
+from tests.models.test_mass_parity import predict_options
+from tests.problems import outcome, random_problem, real
+from tests.tolerances import conditioned
+
+
+def ties_at_the_cut(parts):
+    """Whether, in any of these searches, more rows lie in the ellipsoid than it must cover."""
+    return any(len(rd.cov_rob(x).best) > (sum(x.shape) + 1) // 2 for x in parts)
+
+
+def check_mve(R, model, formula, data, seed, tolerance):
+    """Whether the case could be compared, which it cannot if rows tie at the cut-off."""
+    training = rd.lda(formula, data).training()
+    x, y = pd.DataFrame(training.x.rows[:]), training.y.codes
+    parts = [x - x.groupby(y).transform("mean")] if model == "lda" else [g for _, g in x.groupby(y)]
+    rd.set_seed(seed)
+    if ties_at_the_cut(parts):
+        return False
+    rd.set_seed(seed)
+    fit = getattr(rd, model)(formula, data, method="mve")
+    options = predict_options(model, data.iloc[::5], len(fit.prior))
+    ours = [fit, [fit.predict(**option) for option in options], rd.runif(1)]
+    code = f"""set.seed(seed); fit <- {model}({formula}, data, method = "mve")
+        list(fit, lapply(options, function(o) do.call(predict, c(list(fit), Filter(length, o)))), runif(1))"""
+    flips = model == "lda" and len(fit.prior) > 2 and formula == "y ~ ."
+    theirs = R.eval(code, seed=seed, data=data, options=options)
+    assert_matches(ours, theirs, tolerance=tolerance, allow_sign_flips=flips)
+    return True
+
+
+@pytest.mark.parametrize("model", ["lda", "qda"])
+def test_real_data(R, model):
+    cases = [
+        (name, seed) for name in ("iris", "bankruptcy", "crabs", "Pima.tr") for seed in (1, 2, 3)
+    ]
+    compared = [check_mve(R, model, *real(R, name), seed, conditioned(1)) for name, seed in cases]
+    assert sum(compared) >= 6
+
+
+@pytest.mark.parametrize("model", ["lda", "qda"])
+def test_random_problems(R, model):
+    compared = 0
+    for seed in range(200):
+        problem = random_problem(seed)
+        if (
+            problem.kind in ("plain", "unbalanced", "missing", "offset")
+            and problem.data.shape[1] < 8
+        ):
+            tolerance = conditioned(10 * problem.condition(model == "qda"))
+            compared += check_mve(R, model, "y ~ .", problem.data, seed, tolerance)
+    assert compared >= 20
+
+
+@pytest.mark.parametrize(
+    "arguments", [{}, {"cor": True}, {"quantile_used": 60}, {"method": "classical"}]
+)
+@pytest.mark.parametrize("p", [2, 3, 5])
+def test_cov_rob(R, arguments, p):
+    x = pd.DataFrame(np.random.default_rng(3).standard_t(3, (80, p))).add_prefix("v")
+    rd.set_seed(5)
+    ours = rd.cov_rob(x, **arguments)
+    code = "set.seed(5); do.call(cov.rob, c(list(x), setNames(a, sub('_', '.', names(a)))))"
+    theirs = R.eval(code, x=x, a=arguments)
+    if "best" in theirs:
+        theirs["best"] = theirs["best"] - 1
+    assert_matches(ours, theirs)
+
+
+def test_both_refuse_a_column_without_spread(R):
+    x = np.column_stack([np.arange(20.0), np.arange(20) == 3])
+    for error, _ in (outcome(rd.cov_rob, x), outcome(R.eval, "cov.rob(x)", x=x)):
+        assert "IQR 0" in str(error)
+
+
+def test_unseeded_mve_does_not_depend_on_chance(iris):
+    first, second = (rd.lda("Species ~ .", iris, method="mve") for _ in range(2))
+    assert first.scaling.equals(second.scaling)
