@@ -13,7 +13,13 @@ from rdiscrim.resources import lazy_names
 __version__ = "0.1.0"
 
 _HOMES = {
+    "diagnostics.assumptions": "box_m mardia mshapiro_test",
+    "diagnostics.confusion": "confusion_matrix",
+    "diagnostics.means": "hotelling_test manova",
+    "diagnostics.selection": "greedy_wilks",
     "errors": "RDiscrimError RDiscrimWarning",
+    "files.readers": "read_csv read_excel read_table",
+    "files.saved": "load",
     "models.descriptive": "col_means cov cov_rob scale var",
     "models.distances": "mahalanobis mahalanobis_distance",
     "models.draws": "rnorm runif sample set_seed",
@@ -23,6 +29,10 @@ _HOMES = {
     "models.splits": "create_data_partition sample_split",
     "models.tables": "accuracy addmargins prop_table table",
     "models.textbook": "Blong",
+    "plots.histograms": "ldahist",
+    "plots.partitions": "partimat",
+    "plots.quantiles": "chisq_plot",
+    "twins.search": "lookup",
 }
 _MODULES = {
     "datasets": "datasets",
@@ -34,7 +44,13 @@ _MODULES = {
 if TYPE_CHECKING:
     from rdiscrim import datasets
     from rdiscrim.models import discriminiant, distinguish
+    from rdiscrim.diagnostics.assumptions import box_m, mardia, mshapiro_test
+    from rdiscrim.diagnostics.confusion import confusion_matrix
+    from rdiscrim.diagnostics.means import hotelling_test, manova
+    from rdiscrim.diagnostics.selection import greedy_wilks
     from rdiscrim.errors import RDiscrimError, RDiscrimWarning
+    from rdiscrim.files.readers import read_csv, read_excel, read_table
+    from rdiscrim.files.saved import load
     from rdiscrim.models.descriptive import col_means, cov, cov_rob, scale, var
     from rdiscrim.models.distances import mahalanobis, mahalanobis_distance
     from rdiscrim.models.draws import rnorm, runif, sample, set_seed
@@ -44,6 +60,10 @@ if TYPE_CHECKING:
     from rdiscrim.models.splits import create_data_partition, sample_split
     from rdiscrim.models.tables import accuracy, addmargins, prop_table, table
     from rdiscrim.models.textbook import Blong
+    from rdiscrim.plots.histograms import ldahist
+    from rdiscrim.plots.partitions import partimat
+    from rdiscrim.plots.quantiles import chisq_plot
+    from rdiscrim.twins.search import lookup
 
     discriminant = discriminiant
 else:

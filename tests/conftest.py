@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -5,6 +8,7 @@ import rdiscrim as rd
 from rdiscrim.resources import shipped
 from rdiscrim.testing import RSession
 
+os.environ["MPLBACKEND"] = "agg"
 pytest_plugins = ["pytester"]
 
 settings.register_profile(
@@ -20,6 +24,16 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def unseeded():
     rd.set_seed(None)
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +41,10 @@ def _oracle():
     session = RSession()
     session.eval(
         "library(MASS); for (file in files) sys.source(file, globalenv())",
-        files=[str(shipped("r_reference") / name) for name in ("discriminiant.R", "distinguish.R")],
+        files=[
+            str(shipped("r_reference") / name)
+            for name in ("discriminiant.R", "distinguish.R", "diagnostics.R")
+        ],
     )
     return session
 

@@ -53,7 +53,7 @@ install_project() {
     local wanted
     wanted=$(echo "$PWD ${requirements[*]}" | cat - pyproject.toml | cksum)
     if [ "$(cat "$prefix/.installed" 2>/dev/null)" != "$wanted" ]; then
-        inside python -m pip install --quiet --editable ".[test,lint]" "${requirements[@]}"
+        inside python -m pip install -qq --editable ".[test,lint]" "${requirements[@]}"
         echo "$wanted" >"$prefix/.installed"
     fi
 }

@@ -28,7 +28,7 @@ def real(R, name):
     code = {"crabs": "transform(crabs, interaction = sp:sex)", "biopsy": "biopsy[-1]"}.get(
         name, name
     )
-    return REAL[name], R.eval(code).reset_index(drop=True)
+    return REAL[name.removeprefix("MASS::")], R.eval(code).reset_index(drop=True)
 
 
 KINDS = (

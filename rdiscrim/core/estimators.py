@@ -31,20 +31,11 @@ class Settings:
     tol: float = 1e-4
     nu: float = 5
 
-    def pooled_df(self, moments: Moments) -> int:
-        return moments.n - (0 if self.method == "mle" else len(moments.counts))
+    def pooled_df(self, counts: Array) -> int:
+        return int(self.group_df(counts).sum())
 
     def group_df(self, counts: Array) -> Array:
         return np.asarray(counts - (self.method != "mle"))
-
-
-@dataclass(frozen=True, eq=False)
-class LinearSolution:
-    """The rule, the whitener of the within covariance, and a warning for the user, if any."""
-
-    rule: Linear
-    whitener: Array
-    warning: str | None
 
 
 def fit_linear(
@@ -53,8 +44,11 @@ def fit_linear(
     settings: Settings,
     names: Names,
     rows: tuple[Rows, Array] | None = None,
-) -> LinearSolution:
-    """Fit lda to non-empty groups. The robust methods also need the `rows` and their codes."""
+) -> tuple[Linear, str | None]:
+    """The rule for non-empty groups, and any warning for the user.
+
+    The robust methods also need the `rows` and their codes.
+    """
     groups, tol = len(prior), settings.tol
     if groups < 2:
         raise RDiscrimError(
@@ -68,12 +62,12 @@ def fit_linear(
             means, root = _robust_within(read(rows[0]), rows[1], moments, settings, names)
             moments = replace(moments, means=means)
         else:
-            root = moments.within_root() / np.sqrt(settings.pooled_df(moments))
+            root = moments.within_root() / np.sqrt(settings.pooled_df(moments.counts))
         whitener, axes = principal_whitener(root, spread, tol)
         warning = collinearity(axes, centred_means(moments.means, prior)[1] / spread, tol, names)
         between_df = groups if settings.method == "mle" else groups - 1
         rule = discriminants(moments, whitener, spread, prior, between_df, tol)
-    return LinearSolution(rule, whitener, warning)
+    return rule, warning
 
 
 def _robust_within(
@@ -86,7 +80,7 @@ def _robust_within(
         return means, np.sqrt(settings.nu / (settings.nu - 2)) * triangle(root)
     residuals = x - moments.means[codes]
     kept = one_group(residuals[minimum_volume(residuals, names).kept])
-    inflation = moments.n / settings.pooled_df(moments)
+    inflation = moments.n / settings.pooled_df(moments.counts)
     return moments.means, kept.roots[0] * np.sqrt(inflation / (kept.n - 1))
 
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from rdiscrim.core.blocks import Array, Rows, each_block, read
 from rdiscrim.core.distance import group_distances, squared_lengths
-from rdiscrim.core.linear import centred_means
-from rdiscrim.core.moments import Moments
+from rdiscrim.core.linear import Linear, centred_means
 from rdiscrim.core.posterior import Posteriors, log_prior, normalise
 from rdiscrim.core.quadratic import Quadratic
 
@@ -41,18 +40,18 @@ def _cross_validate(
 
 
 def linear_leave_one_out(
-    x: Rows, codes: Array, moments: Moments, whitener: Array, prior: Array, df: int, refit: Refit
+    x: Rows, codes: Array, rule: Linear, prior: Array, df: int, refit: Refit
 ) -> Posteriors:
-    """For lda; `whitener` whitens the within scatter over `df`. A group's only row gets NaN."""
-    centroids = centred_means(moments.means, prior)[1] @ whitener
+    """For lda, whose within covariance has the divisor `df`. A group's only row gets NaN."""
+    centroids = centred_means(rule.means, prior)[1] @ rule.whitener
     apart = np.array([squared_lengths((centroids - own).T) for own in centroids])
-    inflation = moments.counts / np.where(moments.counts > 1, moments.counts - 1, np.nan)
+    inflation = rule.counts / np.where(rule.counts > 1, rule.counts - 1, np.nan)
     base = log_prior(prior)[:, None]
 
     def update(span: slice) -> tuple[Array, Array]:
         own = codes[span].astype(np.intp)
         cells = own, np.arange(len(own))
-        residual = whitener.T @ (read(x, span) - moments.means.take(own, axis=0)).T
+        residual = rule.whitener.T @ (read(x, span) - rule.means.take(own, axis=0)).T
         length = squared_lengths(residual)
         along = centroids @ residual
         along = along[cells] - along

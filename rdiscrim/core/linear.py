@@ -15,13 +15,23 @@ from rdiscrim.errors import RDiscrimError
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """A fitted linear rule: `scaling` is p×d and `svd` has length d."""
+    """A fitted linear rule: `scaling` is p×d and `svd` has length d.
+
+    `whitener` is p×r and whitens the within covariance; `spread` standardised the columns for it.
+    """
 
     prior: Array
     counts: Array
     means: Array
     scaling: Array
     svd: Array
+    whitener: Array
+    spread: Array
+
+    def within_root(self) -> Array:
+        """r×p, with the within covariance that the fit used as its cross-product."""
+        axes = self.whitener * self.spread[:, None]
+        return np.asarray((axes / (axes**2).sum(axis=0)).T * self.spread)
 
 
 def centred_means(means: Array, prior: Array) -> tuple[Array, Array]:
@@ -102,7 +112,15 @@ def discriminants(
     scaling = whitener @ directions[:d].T
     if whitener.shape[1] == 1:
         scaling *= _lone_axis_sign(moments) * np.sign(scaling[0, 0])
-    return Linear(prior, moments.counts, moments.means, np.ascontiguousarray(scaling), svd[:d])
+    return Linear(
+        prior,
+        moments.counts,
+        moments.means,
+        np.ascontiguousarray(scaling),
+        svd[:d],
+        whitener,
+        spread,
+    )
 
 
 def _lone_axis_sign(moments: Moments) -> float:

@@ -94,8 +94,8 @@ class ModelFrame:
         codings += [_coding(scope, variables[i], rows) for i in predictors(self.terms)]
         return _Survey(scope.frame.n if rows is None else len(rows), dropped, incomplete, codings)
 
-    def learn(self, parts: Parts, learnt: dict[str, Any]) -> tuple[Design, Coding, int]:
-        """The design, the response's coding, and the number of rows dropped for NA."""
+    def learn(self, parts: Parts, learnt: dict[str, Any]) -> tuple[Design, Coding]:
+        """The design, and the response's coding."""
         terms = self.terms
         if terms.repeats_response:
             warn("the response appeared on the right-hand side and was dropped.")
@@ -111,7 +111,12 @@ class ModelFrame:
                 else "check the data and subset"
             )
             raise RDiscrimError(f"no rows to fit: {cause}.")
-        by_variable = zip(*(survey.codings for survey in surveys if survey.used), strict=True)
+        # A part with no rows to fit may not know a column's type, but it can still hold levels.
+        kinds = next([c.kind for c, _ in survey.codings] for survey in surveys if survey.used)
+        by_variable = (
+            [s.codings[i] for s in surveys if s.used or s.codings[i][0].kind == kind != "numeric"]
+            for i, kind in enumerate(kinds)
+        )
         nodes = [terms.variables[i] for i in (0, *predictors(terms))]
         response, *codings = (
             _merged(node, found) for node, found in zip(nodes, by_variable, strict=True)
@@ -119,7 +124,7 @@ class ModelFrame:
         named = {
             node.text: _checked(node, c, n) for node, c in zip(nodes[1:], codings, strict=True)
         }
-        return Design(self.formula, self.columns, named, learnt), response, dropped
+        return Design(self.formula, self.columns, named, learnt), response
 
 
 def _factor_coding(factor: Factor, rows: Array | None) -> tuple[Coding, list[Any]]:
@@ -142,7 +147,7 @@ def _coding(scope: Scope, node: Node, rows: Array | None) -> tuple[Coding, list[
     return Coding("numeric", suffixes), []
 
 
-def _merged(node: Node, found: tuple[tuple[Coding, list[Any]], ...]) -> Coding:
+def _merged(node: Node, found: list[tuple[Coding, list[Any]]]) -> Coding:
     first = found[0][0]
     if any(coding.kind != first.kind for coding, _ in found):
         raise RDiscrimError(

@@ -16,12 +16,19 @@ from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.frames import Vector
 
 _NUMERAL = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
+_QUANTITY = re.compile(r"[\s$€£¥￥<>~+-]*\d[\d.,\s]*\D{0,4}")  # such as $1,200 or 5.1 cm
 
 
 class NumberCell(str):
-    """A number in a file's column that also has a stray cell. It is text, as in R, until used."""
+    """A file's cell that is known to be a number. Beside a stray cell it stays text until used."""
 
     value: float
+
+    @classmethod
+    def of(cls, text: str, value: float) -> NumberCell:
+        cell = cls(text)
+        cell.value = value
+        return cell
 
 
 class StrayCell(str):
@@ -41,7 +48,9 @@ def refuse_strays(values: Iterable[object]) -> None:
 
 
 def row_name(index: pd.Index[Any] | None, position: int) -> str:
-    return f"the row at position {position}" if index is None else f"row {index[position]}"
+    if index is None:
+        return f"the row at position {position}"
+    return f"{'line' if index.name == 'line' else 'row'} {index[position]}"
 
 
 def _text_error(column: Vector, name: str, remedy: str) -> RDiscrimError:
@@ -83,8 +92,11 @@ def as_numbers(column: Vector, name: str) -> Array:
 
 def refuse_numbers_as_text(column: Vector, name: str, levels: list[Any], counts: Array) -> None:
     """Refuse a text predictor that is really numeric, rather than make a factor of it."""
-    numeral = np.array([bool(_NUMERAL.fullmatch(str(level))) for level in levels], dtype=bool)
-    mostly = counts[numeral].sum() > counts.sum() / 2
-    if mostly and (numeral.sum() > 10 or (numeral.sum() > 2 and not numeral.all())):
+    numeral, quantity = (
+        np.array([bool(form.fullmatch(str(level))) for level in levels], dtype=bool)
+        for form in (_NUMERAL, _QUANTITY)
+    )
+    many = (numeral | quantity).sum() > 12 and 2 * counts[numeral | quantity].sum() > counts.sum()
+    if many or (2 < numeral.sum() < len(levels) and 2 * counts[numeral].sum() > counts.sum()):
         remedy = f"Correct or convert the column, or write factor({name}) if these are categories."
         raise _text_error(column, f"column '{name}'", remedy)

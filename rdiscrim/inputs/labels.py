@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -121,16 +122,23 @@ def as_factor(values: Any, what: str = "grouping") -> Factor:
     return Factor(codes, uniques, keep="selected").recode(sort_levels(uniques))
 
 
-def warn_of_lookalikes(levels: Iterable[Any], what: str) -> None:
-    """Warn of labels that differ only in case or surrounding spaces."""
+def lookalikes(levels: Iterable[Any]) -> tuple[str, str] | None:
+    """Two labels that differ only in case, spaces, character width or a final full stop."""
     seen: dict[str, str] = {}
     for level in levels:
-        if (
-            isinstance(level, str)
-            and (twin := seen.setdefault(level.strip().casefold(), level)) != level
-        ):
-            warn(
-                f"{what} '{twin}' and '{level}' differ only in case or spaces, and count as "
-                "separate groups. If they are one group, give them one spelling.",
-                LookalikeWarning,
-            )
+        if isinstance(level, str):
+            key = " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".。")
+            if seen.setdefault(key, level) != level:
+                return seen[key], level
+    return None
+
+
+def warn_of_odd_labels(levels: Sequence[Any]) -> None:
+    if pair := lookalikes(levels):
+        warn(
+            f"the labels '{pair[0]}' and '{pair[1]}' differ only in case or spaces, and count as "
+            "separate groups. If they are one group, give them one spelling.",
+            LookalikeWarning,
+        )
+    if "" in levels:
+        warn("the empty label '' counts as a group. If it means unknown, make it missing.")

@@ -25,7 +25,7 @@ from rdiscrim.inputs.weights import as_cost, as_prior
 from rdiscrim.models.calls import wrapped
 from rdiscrim.models.fields import Fields
 from rdiscrim.models.predictions import Classes, Prediction, decide, discriminant_names
-from rdiscrim.models.refits import leave_one_out_quadratic
+from rdiscrim.models.refits import leave_one_out
 from rdiscrim.models.training import Origin, Training
 
 if TYPE_CHECKING:
@@ -98,14 +98,14 @@ class Fit(Fields):
         method: str = "plug-in",
         log: bool = False,
     ) -> Posteriors:
-        """`predict`'s numbers as arrays, with no random draws."""
+        """`predict`'s numbers as arrays, with no random draws. For "looCV", x is the training rows."""
         weights = self.rule.prior if prior is None else as_prior(prior, self.classes.groups)
         if method == "looCV":
-            training = self.training()
-            names = Names(self.columns, self.classes.groups)
-            assert isinstance(self.rule, Quadratic)
-            return leave_one_out_quadratic(
-                x, training.y.codes, self.rule, weights, self.settings, names
+            assert self.origin is not None
+            groups = self.classes.groups
+            codes = self.origin.labels.recode(groups).codes
+            return leave_one_out(
+                x, codes, self.rule, weights, self.settings, Names(self.columns, groups)
             )
         scorer, d = self._scorer(weights, dimen, method)
         return posteriors(x.rows, scorer, len(weights), d, log)

@@ -18,13 +18,13 @@ from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError, choose, listing, warn
 from rdiscrim.formula.design import Design
 from rdiscrim.inputs.frames import is_dask
-from rdiscrim.inputs.labels import as_factor, warn_of_lookalikes
+from rdiscrim.inputs.labels import as_factor, warn_of_odd_labels
 from rdiscrim.inputs.scalars import as_flag, as_number
 from rdiscrim.inputs.weights import as_prior
 from rdiscrim.models.calls import call_text, spell
 from rdiscrim.models.fits import Fit, LDAFit, QDAFit
 from rdiscrim.models.predictions import Classes, CrossValidation, decide
-from rdiscrim.models.refits import leave_one_out_linear, refuse_robust
+from rdiscrim.models.refits import refuse_robust
 from rdiscrim.models.training import (
     Origin,
     Training,
@@ -70,7 +70,7 @@ class Problem:
         prior = moments.counts[present] / moments.n
         if self.prior is not None:
             prior = as_prior(self.prior, self.levels, present)
-        warn_of_lookalikes(classes.groups, "the labels")
+        warn_of_odd_labels(classes.groups)
         if len(present) < len(self.levels):
             empty = [label(self.levels[k]) for k in np.flatnonzero(moments.counts == 0)]
             warn(
@@ -80,31 +80,14 @@ class Problem:
             )
             moments = moments.take(present)
         names = Names(self.columns, classes.groups)
-        rows = training and (training.x.rows, group_codes(training, classes))
+        rows = training and (training.x.rows, training.y.recode(classes.groups).codes)
         shared = classes, self.columns, self.design, self.settings, self.call, self.dropped
         if self.kind == "qda":
             return QDAFit(fit_quadratic(moments, prior, self.settings, names, rows), *shared)
-        solution = fit_linear(moments, prior, self.settings, names, rows)
-        if solution.warning:
-            warn(solution.warning)
-        return LDAFit(solution.rule, *shared)
-
-
-def group_codes(training: Training, classes: Classes) -> Array:
-    """Each training row's group among the non-empty ones."""
-    return training.y.recode(classes.groups).codes
-
-
-def leave_one_out(fit: Fit, training: Training, moments: Moments) -> Posteriors:
-    """Leave-one-out posteriors of a fit's own rows, whose `moments` cover every level."""
-    if fit.kind == "qda":
-        return fit.posteriors(training.x, method="looCV")
-    refuse_robust(fit.settings)
-    moments, prior = moments.take(fit.classes.present), fit.rule.prior
-    names = Names(fit.columns, fit.classes.groups)
-    whitener = fit_linear(moments, prior, fit.settings, names).whitener
-    codes = group_codes(training, fit.classes)
-    return leave_one_out_linear(training.x, codes, moments, whitener, prior, fit.settings, names)
+        rule, warning = fit_linear(moments, prior, self.settings, names, rows)
+        if warning:
+            warn(warning)
+        return LDAFit(rule, *shared)
 
 
 def training_moments(training: Training) -> Moments:
@@ -175,7 +158,7 @@ def fit_model(kind: str, arguments: dict[str, Any], spelt: dict[str, str] | None
     )
     origin = Origin(given, spelt, training, None)
     fit = replace(problem.solve(moments, training), origin=origin)
-    found = decide(leave_one_out(fit, training, moments)) if cv else None
+    found = decide(fit.posteriors(x, method="looCV")) if cv else None
     if shared:
         origin = Origin(given, spelt, training, fingerprint(x.rows))
     if found:

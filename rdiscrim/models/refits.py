@@ -9,6 +9,7 @@ import numpy as np
 from rdiscrim.core.blocks import Array, read, select
 from rdiscrim.core.estimators import ROBUST, Settings, fit_linear, fit_quadratic
 from rdiscrim.core.leave_one_out import Refit, linear_leave_one_out, quadratic_leave_one_out
+from rdiscrim.core.linear import Linear
 from rdiscrim.core.moments import Moments, moments_of
 from rdiscrim.core.names import Names
 from rdiscrim.core.posterior import Posteriors, Scorer, linear_scorer, posteriors, quadratic_scorer
@@ -44,36 +45,28 @@ def _refit(
     return posterior
 
 
-def leave_one_out_linear(
+def leave_one_out(
     x: Matrix,
     codes: Array,
-    moments: Moments,
-    whitener: Array,
+    rule: Linear | Quadratic,
     prior: Array,
     settings: Settings,
     names: Names,
 ) -> Posteriors:
+    """The leave-one-out posteriors of the rows that `rule` was fitted to."""
     refuse_robust(settings)
 
     def fit(others: Moments) -> tuple[Scorer, int]:
-        rule = fit_linear(others, prior, settings, names).rule
-        return linear_scorer(rule, prior, len(rule.svd), "plug-in"), len(rule.svd)
+        if isinstance(rule, Quadratic):
+            return quadratic_scorer(
+                fit_quadratic(others, prior, settings, names), prior, "plug-in"
+            ), 0
+        linear, _ = fit_linear(others, prior, settings, names)
+        return linear_scorer(linear, prior, len(linear.svd), "plug-in"), len(linear.svd)
 
     refit = _refit(x, codes, len(prior), fit)
-    return linear_leave_one_out(
-        x.rows, codes, moments, whitener, prior, settings.pooled_df(moments), refit
-    )
-
-
-def leave_one_out_quadratic(
-    x: Matrix, codes: Array, rule: Quadratic, prior: Array, settings: Settings, names: Names
-) -> Posteriors:
-    refuse_robust(settings)
-
-    def fit(others: Moments) -> tuple[Scorer, int]:
-        return quadratic_scorer(fit_quadratic(others, prior, settings, names), prior, "plug-in"), 0
-
-    refit = _refit(x, codes, len(prior), fit)
-    return quadratic_leave_one_out(
-        x.rows, codes, rule, prior, settings.group_df(rule.counts), refit
-    )
+    if isinstance(rule, Quadratic):
+        return quadratic_leave_one_out(
+            x.rows, codes, rule, prior, settings.group_df(rule.counts), refit
+        )
+    return linear_leave_one_out(x.rows, codes, rule, prior, settings.pooled_df(rule.counts), refit)

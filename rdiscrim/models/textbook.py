@@ -15,6 +15,7 @@ from rdiscrim.core.moments import Moments, moments_of, one_group, side_by_side
 from rdiscrim.core.names import Names
 from rdiscrim.core.whitening import SOLVE_TOLERANCE, triangular_whitener
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.inputs.labels import warn_of_odd_labels
 from rdiscrim.inputs.matrix import Matrix, aligned, as_matrix
 from rdiscrim.inputs.scalars import as_flag
 from rdiscrim.models.training import matrix_training
@@ -152,4 +153,5 @@ def labelled_samples(x: Any, grouping: Any, what: str = "TrnX") -> Samples:
         )
     if len(levels) < 2:
         raise RDiscrimError(f"at least two groups are needed, but every row is '{levels[0]}'.")
+    warn_of_odd_labels(levels)
     return Samples(moments, Names(training.x.names, levels), (training.x,))

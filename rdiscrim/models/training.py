@@ -12,7 +12,7 @@ import pandas as pd
 
 from rdiscrim.core.blocks import Array, Columns, Rows, block_rows, map_blocks
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.formula.design import Design
+from rdiscrim.formula.design import Coding, Design
 from rdiscrim.formula.scope import Scope
 from rdiscrim.formula.training import ModelFrame
 from rdiscrim.inputs.cells import refuse_strays, row_name
@@ -40,10 +40,33 @@ def formula_training(formula: str, data: Any, subset: Any, na_action: Any) -> Tr
         )
     scope = Scope(Frame(data), {})
     model = ModelFrame(formula, tuple(scope.frame.names), subset, omits_missing(na_action, True))
-    design, response, dropped = model.learn(lambda work: [work(scope)], scope.learnt)
-    rows = model.rows(scope)[0]
+    design, response = model.learn(lambda work: [work(scope)], scope.learnt)
+    return designed_rows(model, design, response, scope)
+
+
+def designed_rows(model: ModelFrame, design: Design, response: Coding, scope: Scope) -> Training:
+    """One frame's training rows, of which there may be none, under a design already learnt."""
+    rows, dropped, _ = model.rows(scope)
     y = model.response(scope).take(rows).recode(response.levels)
     return Training(design.matrix(scope, rows), y, rows, dropped, design)
+
+
+def matrix_rows(data: Any, grouping: Any, subset: Any, na_action: Any, what: str = "x") -> Training:
+    """The selected rows with their labels, of which there may be none."""
+    x, y = as_matrix(data, what), as_factor(grouping)
+    if x.n != len(y):
+        raise RDiscrimError(f"nrow({what}) and length(grouping) are different: {x.n} and {len(y)}.")
+    rows, dropped = subset_rows(subset, x.n), 0
+    if omits_missing(na_action, False):
+        rows, dropped = without(rows, x.complete() & (y.codes >= 0))
+    x, y = x.take(rows), y.selected(rows)
+    if y.codes.min(initial=0) < 0:
+        raise RDiscrimError(
+            f"missing values in 'grouping': {row_name(x.index, int(y.codes.argmin()))} has no class. "
+            "Leave such rows out; lda and qda do so with na_action='omit'."
+        )
+    refuse_strays(y.levels)
+    return Training(x, y, rows, dropped)
 
 
 def matrix_training(
@@ -53,24 +76,20 @@ def matrix_training(
         raise RDiscrimError(
             "argument 'grouping' is missing: give one label per row, or use a formula."
         )
-    x, y = as_matrix(data, what), as_factor(grouping)
-    if x.n != len(y):
-        raise RDiscrimError(f"nrow({what}) and length(grouping) are different: {x.n} and {len(y)}.")
-    rows, dropped = subset_rows(subset, x.n), 0
-    if omits_missing(na_action, False):
-        rows, dropped = without(rows, x.complete() & (y.codes >= 0))
-    x, y = x.take(rows), y.selected(rows)
-    if x.n == 0:
-        raise RDiscrimError(
-            f"no rows to fit: {f'all {dropped} have NA' if dropped else 'check the data and subset'}."
+    training = matrix_rows(data, grouping, subset, na_action, what)
+    if training.x.n == 0:
+        cause = (
+            f"all {training.dropped} have NA" if training.dropped else "check the data and subset"
         )
-    if y.codes.min() < 0:
-        raise RDiscrimError(
-            f"missing values in 'grouping': {row_name(x.index, int(y.codes.argmin()))} has no class. "
-            "Leave such rows out; lda and qda do so with na_action='omit'."
-        )
-    refuse_strays(y.levels)
-    return Training(x, y, rows, dropped)
+        raise RDiscrimError(f"no rows to fit: {cause}.")
+    return training
+
+
+def either_training(x: Any, grouping: Any, data: Any = None) -> Training:
+    """For functions that take `(x, grouping)`, `(formula, data)` or `(formula, data=data)`."""
+    if isinstance(x, str):
+        return formula_training(x, grouping if data is None else data, None, None)
+    return matrix_training(x, grouping, None, None)
 
 
 def snapshot(data: Any) -> tuple[Any, bool]:
@@ -121,6 +140,10 @@ class Origin:
     @property
     def design(self) -> Design | None:
         return self._training.design
+
+    @property
+    def labels(self) -> Factor:
+        return self._training.y
 
     def training(self) -> Training:
         x = self._training.x.rows

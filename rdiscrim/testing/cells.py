@@ -163,6 +163,13 @@ def compare_field(
         count = np.count_nonzero(gaps != pd.isna(b))
         where = f"{cell_name(ours, cell)} ours {a[cell]}, R {b[cell]}"
         return Finding(field, "mismatch", f"NA in different cells ({count}), first at {where}")
+    floats = [
+        side.dtype.kind == "f"
+        and not isinstance(getattr(value, "dtype", None), pd.CategoricalDtype)
+        for side, value in ((a, ours), (b, theirs))
+    ]
+    if measure and any(floats) and not (_is_numeric(a[~gaps]) and _is_numeric(b[~gaps])):
+        return Finding(field, "mismatch", "one side holds numbers and the other text")
     if measure is None or gaps.all() or not (_is_numeric(a[~gaps]) and _is_numeric(b[~gaps])):
         return _labels(field, ours, theirs)
     a, b = (np.where(gaps, np.nan, side).astype(float) for side in (a, b))

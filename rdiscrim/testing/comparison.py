@@ -185,6 +185,8 @@ class _Walk:
                     )
             elif prediction and key == "class" and "posterior" in theirs:
                 yield _accuracies(_classes(field, ours, theirs), ours[key], theirs[key], self.truth)
+            elif fit and key == "lev":
+                yield compare_field(field, ours[key], theirs[key], None)
             elif (fit or prediction) and key in _MEASURES:
                 measure = replace(self.measure, **_MEASURES[key])
                 yield compare_field(

@@ -30,7 +30,7 @@ CASES = {
     "'Sepal.Width' of x holds text: 'n.d.' in row 7": lambda: lda(with_cell(X, "n.d."), Y),
     "'Sepal.Width' holds text: '3,1' in row 7": lambda: lda("Species ~ .", with_cell(IRIS, "3,1")),
     "'Sepal.Width' holds text: 'x' in row 7": lambda: lda(
-        "Species ~ .", with_cell(IRIS, "x").astype(str)
+        "Species ~ .", with_cell(IRIS, "x").astype({"Sepal.Width": str})
     ),
     "column 2 of TrnX1 holds text": lambda: discriminiant.distance([[1, 2], [3, "x"]], B),
     "'Species' of x is a factor": lambda: lda(IRIS, Y),

@@ -26,7 +26,7 @@ def check_mve(R, model, formula, data, seed, tolerance):
         return False
     rd.set_seed(seed)
     fit = getattr(rd, model)(formula, data, method="mve")
-    options = predict_options(model, data.iloc[::5], len(fit.prior))
+    options = predict_options(model, data.dropna().iloc[::5], len(fit.prior))
     ours = [fit, [fit.predict(**option) for option in options], rd.runif(1)]
     code = f"""set.seed(seed); fit <- {model}({formula}, data, method = "mve")
         list(fit, lapply(options, function(o) do.call(predict, c(list(fit), Filter(length, o)))), runif(1))"""

@@ -1,0 +1,3 @@
+from rdiscrim.cli.main import main
+
+main()

@@ -1,0 +1,62 @@
+"""The files that a command reads and writes."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.files.records import SPACES
+from rdiscrim.files.table import Options, Table
+from rdiscrim.files.text import Source
+
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": SPACES}
+
+
+def open_table(
+    file: Path, options: dict[str, Any], on_progress: Callable[[int], None] | None = None
+) -> Table:
+    """The file's table. The options about files are taken out of `options`."""
+    source = Source.of(file, options.pop("encoding"))
+    source.on_progress = on_progress
+    sep, sheet, na = options.pop("sep"), options.pop("sheet"), options.pop("na")
+    given = Options(
+        sep=_SEPARATORS.get(sep, sep),
+        sheet=sheet,
+        na_strings=["NA", *na] if na else None,
+        fill=options.pop("fill") or None,
+        **{name: options.pop(name) for name in ("dec", "header", "skip", "quote")},
+    )
+    return Table(source, given)
+
+
+def protect(inputs: Sequence[Path], outputs: Sequence[Path | int | None]) -> None:
+    """Refuse to write over an input, under any of its names, or to write one file twice."""
+    paths = [output.resolve() for output in outputs if isinstance(output, Path)]
+    if len(set(paths)) < len(paths):
+        raise RDiscrimError(f"two outputs are both {paths[0]}. Give each its own name.")
+    for output in filter(None, outputs):
+        for source in inputs:
+            with contextlib.suppress(OSError):
+                if os.path.samestat(os.stat(output), os.stat(source)):
+                    raise RDiscrimError(
+                        f"the output would overwrite the input {source}. Choose another name."
+                    )
+
+
+@contextlib.contextmanager
+def progress(file: Path, wanted: bool) -> Iterator[Callable[[int], None] | None]:
+    """On a terminal, a bar, and the function that moves it to a number of bytes read."""
+    if not (wanted and sys.stderr.isatty() and file.is_file()):
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Classifying", total=file.stat().st_size)
+        yield lambda done: bar.update(task, completed=done)

@@ -1,0 +1,84 @@
+"""From a file's table to the frame that `rdiscrim fit` analyses, with the checks that files need."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.errors import RDiscrimError, listing, suggestion, warn
+from rdiscrim.files.classify import find_column
+from rdiscrim.files.table import Table
+from rdiscrim.formula.design import Design
+from rdiscrim.formula.scope import UNLESS_COLUMNS
+from rdiscrim.formula.syntax import Node, parse, parse_formula
+from rdiscrim.inputs.cells import StrayCell
+from rdiscrim.inputs.labels import as_factor, lookalikes
+from rdiscrim.rformat import label
+
+
+def _columns_in(*nodes: Node) -> list[str]:
+    found = (part.value for node in nodes for part in node.walk() if part.kind == "name")
+    return [name for name in dict.fromkeys(found) if name != "." and name not in UNLESS_COLUMNS]
+
+
+def _mark_unknown(frame: pd.DataFrame, column: str, unknown: Sequence[str], file: str) -> None:
+    texts = frame[column].map(label, na_action="ignore").astype(object)
+    for name in unknown:
+        if not (texts == name).any() and texts.notna().all():
+            known = texts.unique()
+            raise RDiscrimError(
+                f"no row of {file} has the label '{name}' that --unknown names"
+                + (suggestion(name, known) or f"; the labels are {listing(known)}.")
+            )
+    marked = texts.isin([*unknown, ""])
+    if marked.any():
+        frame[column] = frame[column].astype(object).mask(marked, None).astype(object)
+
+
+def _refuse_doubtful_labels(labels: pd.Series[object], file: str) -> None:
+    """A command's warning is easily missed, so labels that look like slips stop it."""
+    column = f"column '{labels.name}'"
+    remedy = f"or write factor({labels.name}) in the formula if it is a group of its own."
+    for line, cell in labels.items() if labels.dtype == object else ():
+        if isinstance(cell, StrayCell):
+            raise RDiscrimError(
+                f"{file}, line {line}, {column}: '{cell}' stands among numeric labels. Pass --unknown {cell} if it "
+                f"marks rows to classify, correct the cell, {remedy}"
+            )
+    if pair := lookalikes(as_factor(labels).levels):
+        rare, common = sorted(pair, key=lambda level: (labels == level).sum())
+        raise RDiscrimError(
+            f"{file}, line {(labels == rare).idxmax()}, {column}: '{rare}' differs from '{common}' only in case, "
+            f"spacing or punctuation. Correct it, {remedy}"
+        )
+
+
+def prepared(
+    table: Table, formula: str, subset: str | None, unknown: Sequence[str]
+) -> pd.DataFrame:
+    """The table, indexed by line, with columns spelt as in the formula and unknown classes missing."""
+    response, right = parse_formula(formula)
+    wanted = _columns_in(response, right, *([parse(subset)] if subset else []))
+    for name in wanted:
+        if (j := find_column(name, table.names)) is not None and table.names[j] not in wanted:
+            table.names[j] = name
+    chunk = table.chunk()
+    if not chunk.lines:
+        raise RDiscrimError(f"no rows to fit: {table.name} has a header and nothing below it.")
+    frame = table.frame(chunk).set_axis(pd.Index(chunk.lines, name="line"))
+    for column in _columns_in(response):
+        if column in frame:
+            _mark_unknown(frame, column, unknown, table.name)
+            if response.kind == "name" and subset is None:
+                _refuse_doubtful_labels(frame[column], table.name)
+    return frame
+
+
+def warn_of_row_numbers(frame: pd.DataFrame, design: Design) -> None:
+    for name in design.inputs:
+        if frame[name].dtype == np.int64 and (np.diff(frame[name]) == 1).all():
+            warn(
+                f"the predictor {name} only numbers the rows. To leave it out, add '- {name}' to the formula."
+            )

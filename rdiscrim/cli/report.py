@@ -1,0 +1,148 @@
+"""What `rdiscrim fit` prints, as text or JSON."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim import rformat
+from rdiscrim.inputs.labels import Factor
+from rdiscrim.inputs.matrix import Matrix
+from rdiscrim.models.fits import Fit, LDAFit
+from rdiscrim.models.tables import shared_levels, table, table_text
+
+if TYPE_CHECKING:
+    from rdiscrim.diagnostics.summary import Summary
+
+_MOST_LISTED = 50
+_TITLES = {
+    "training": "Training rows",
+    "leave_one_out": "Leave-one-out",
+    "holdout": "Held-out rows",
+}
+
+
+class Evaluation:
+    def __init__(self, truth: Factor, predicted: Factor) -> None:
+        truth, predicted = shared_levels(truth, predicted)
+        self.counts = table(true=truth, predicted=predicted)
+        self.right, self.total = int(np.trace(self.counts)), int(self.counts.to_numpy().sum())
+
+    def as_json(self) -> dict[str, Any]:
+        return {"accuracy": self.right / self.total, "table": self.counts.to_numpy().tolist()}
+
+    def __str__(self) -> str:
+        accuracy = rformat.number(self.right / self.total)
+        return f"{table_text(self.counts)}\nAccuracy: {accuracy} ({self.right} of {self.total})"
+
+
+def classified_rows(x: Matrix, classes: Factor, fit: Fit | None) -> list[dict[str, Any]]:
+    """The line, class and posteriors of each row; a row with NA has no class."""
+    assert x.index is not None
+    rows: list[dict[str, Any]] = [
+        {"line": line, "class": classes.levels[code] if code >= 0 else None}
+        for line, code in zip(x.index.tolist(), classes.codes.tolist(), strict=True)
+    ]
+    if fit:
+        groups = list(map(rformat.label, fit.classes.groups))
+        for row, posterior in zip(rows, fit.posteriors(x).posterior.tolist(), strict=True):
+            row["posterior"] = (
+                None if row["class"] is None else dict(zip(groups, posterior, strict=True))
+            )
+    return rows
+
+
+def _by_name(values: Any) -> Any:
+    """A Series or frame as objects by label, with null for NA."""
+    if isinstance(values, pd.DataFrame):
+        return {rformat.label(name): _by_name(row) for name, row in values.iterrows()}
+    return {
+        rformat.label(k): None if pd.isna(v) else v
+        for k, v in zip(values.index, values.tolist(), strict=True)
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    file: str
+    kind: str
+    model: Fit | str
+    rows: dict[str, int]
+    evaluations: dict[str, Evaluation]
+    unknown: list[dict[str, Any]]
+    summary: Summary | None
+
+    @property
+    def counts(self) -> dict[str, int]:
+        classified = sum(row["class"] is not None for row in self.unknown)
+        return {
+            **self.rows,
+            "classified": classified,
+            "unclassified": len(self.unknown) - classified,
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        training, fit = self.evaluations["training"], self.model
+        result: dict[str, Any] = {
+            "model": self.kind,
+            "N": self.rows["used"],
+            "lev": training.counts.index.tolist(),
+        }
+        result |= {**training.as_json(), "rows": self.counts}
+        result |= {
+            name: found.as_json()
+            for name, found in self.evaluations.items()
+            if found is not training
+        }
+        if isinstance(fit, Fit):
+            fields = ("prior", "counts", "means", "scaling" if isinstance(fit, LDAFit) else "ldet")
+            result |= {name: _by_name(fit[name]) for name in fields}
+        if isinstance(fit, LDAFit):
+            result["svd"] = fit.svd.tolist()
+        if self.summary:
+            parts = {
+                name: json.loads(part.to_json(orient="split", double_precision=15))
+                for name, part in self.summary.parts.items()
+            }
+            result["summary"] = {**parts, "unavailable": self.summary.unavailable}
+        return {**result, "classified": self.unknown}
+
+    def _listing(self) -> str:
+        shown = self.unknown[:_MOST_LISTED]
+        columns = {
+            "class": [
+                "NA" if row["class"] is None else rformat.label(row["class"]) for row in shown
+            ]
+        }
+        for group in next((row["posterior"] for row in shown if row.get("posterior")), ()):
+            columns[f"P({group})"] = [
+                f"{row['posterior'][group]:.4f}" if row["posterior"] else "NA" for row in shown
+            ]
+        text = rformat.grid(
+            [str(row["line"]) for row in shown], list(columns), list(columns.values()), "line"
+        )
+        more = len(self.unknown) - len(shown)
+        return text + f"\n… and {more} more; --json lists them all." * bool(more)
+
+    def __str__(self) -> str:
+        n = self.counts
+        optional = {
+            "held_out": "held out",
+            "outside_subset": "outside the subset",
+            "unclassified": "of unknown class with missing values",
+        }
+        account = [
+            f"{n['used']} used",
+            f"{n['dropped']} dropped for missing values",
+            f"{n['classified']} classified",
+        ]
+        account += [f"{n[key]} {words}" for key, words in optional.items() if n[key]]
+        blocks = [f"{self.file}: {n['read']} rows; {', '.join(account)}.", str(self.model)]
+        blocks += [str(self.summary)] if self.summary else []
+        blocks += [f"{_TITLES[name]}:\n{found}" for name, found in self.evaluations.items()]
+        blocks += [f"Rows of unknown class:\n{self._listing()}"] if self.unknown else []
+        return "\n\n".join(blocks)

@@ -1,0 +1,1 @@
+"""Tests of assumptions and of group differences, variable selection, and the report."""

@@ -1,0 +1,124 @@
+"""caret's confusion matrix and its figures."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from rdiscrim import rformat
+from rdiscrim.core.blocks import Array
+from rdiscrim.errors import RDiscrimError, checked_keywords, listing
+from rdiscrim.inputs.labels import find_level, level_positions
+from rdiscrim.models.fields import Fields
+from rdiscrim.models.tables import shared_levels, table, table_text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ConfusionMatrix(Fields):
+    """For two classes `by_class` is a Series about the `positive` one; for more, a row per class."""
+
+    positive: Any
+    table: pd.DataFrame
+    overall: pd.Series[float]
+    by_class: Any
+
+    def __repr__(self) -> str:
+        def lines(figures: pd.DataFrame) -> str:
+            columns = [[rformat.number(value, 4) for value in figures[name]] for name in figures]
+            return rformat.grid(list(figures.index), list(figures.columns), columns)
+
+        two = self.positive is not None
+        by_class = (
+            self.by_class.to_frame(f"Class: {rformat.label(self.positive)}")
+            if two
+            else self.by_class.T
+        )
+        return "\n\n".join(
+            [table_text(self.table), lines(self.overall.to_frame("Overall")), lines(by_class)]
+        )
+
+
+def _overall(counts: Array) -> pd.Series[float]:
+    n, right = int(counts.sum()), int(np.trace(counts))
+    chance = (counts.sum(axis=0) / n) @ (counts.sum(axis=1) / n)
+    largest = counts.sum(axis=0).max() / n
+    upper = np.triu_indices(len(counts), 1)
+    gaps = np.abs(counts - counts.T)[upper]
+    gaps = np.maximum(gaps - (len(counts) == 2), 0)  # the continuity correction of a 2×2 table
+    return pd.Series(
+        {
+            "Accuracy": right / n,
+            "Kappa": (right / n - chance) / (1 - chance),
+            "AccuracyLower": stats.beta.ppf(0.025, right, n - right + 1) if right else 0.0,
+            "AccuracyUpper": stats.beta.ppf(0.975, right + 1, n - right) if right < n else 1.0,
+            "AccuracyNull": largest,
+            "AccuracyPValue": stats.binom.sf(right - 1, n, largest),
+            "McnemarPValue": stats.chi2.sf((gaps**2 / (counts + counts.T)[upper]).sum(), len(gaps)),
+        }
+    )
+
+
+def _by_class(counts: Array) -> pd.DataFrame:
+    n, hits, true, called = counts.sum(), counts.diagonal(), counts.sum(axis=0), counts.sum(axis=1)
+    rejections = n - true - called + hits
+    sensitivity, specificity, precision = hits / true, rejections / (n - true), hits / called
+    one_sided = np.isnan(sensitivity + specificity)
+    return pd.DataFrame(
+        {
+            "Sensitivity": sensitivity,
+            "Specificity": specificity,
+            "Pos Pred Value": np.where(one_sided, np.nan, precision),
+            "Neg Pred Value": np.where(one_sided, np.nan, rejections / (n - called)),
+            "Precision": precision,
+            "Recall": sensitivity,
+            "F1": 2 * precision * sensitivity / (precision + sensitivity),
+            "Prevalence": true / n,
+            "Detection Rate": hits / n,
+            "Detection Prevalence": called / n,
+            "Balanced Accuracy": (sensitivity + specificity) / 2,
+        }
+    )
+
+
+@checked_keywords()
+def confusion_matrix(data: Any, reference: Any = None, positive: Any = None) -> ConfusionMatrix:
+    """caret's `confusionMatrix`: the predictions come first, and then the true classes.
+
+    `data` may instead be their table, with predictions down. With two classes, `positive` names
+    the one that sensitivity is about; by default the first.
+
+    >>> found = rd.confusion_matrix(["a", "a", "b", "b"], ["a", "b", "b", "b"])
+    >>> float(found.overall["Kappa"]), float(found.by_class["Sensitivity"])
+    (0.5, 1.0)
+    """
+    if reference is not None:
+        truth, predicted = shared_levels(reference, data)
+        data = table(Prediction=predicted, Reference=truth)
+    if not isinstance(data, pd.DataFrame) or list(map(rformat.label, data.index)) != list(
+        map(rformat.label, data.columns)
+    ):
+        raise RDiscrimError(
+            "give predictions and a reference, or a table with the same classes down and across."
+        )
+    counts, levels = data.to_numpy(), data.index.tolist()
+    if len(levels) < 2 or counts.dtype.kind not in "iu" or not counts.any():
+        raise RDiscrimError("there must be counts of at least 2 factor levels in the data.")
+    with np.errstate(all="ignore"):
+        overall, by_class = _overall(counts), _by_class(counts)
+    k = 0 if positive is None else find_level(level_positions(levels), positive)
+    if k < 0:
+        raise RDiscrimError(
+            f"'positive' must be one of the classes {listing(levels)}, not {positive!r}."
+        )
+    if len(levels) == 2:
+        return ConfusionMatrix(levels[k], data, overall, by_class.iloc[k].rename(None))
+    return ConfusionMatrix(
+        None,
+        data,
+        overall,
+        by_class.set_axis([f"Class: {rformat.label(level)}" for level in levels]),
+    )

@@ -1,0 +1,172 @@
+"""Each table of a fit's report."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, fdtrc
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.core.linear import Linear, centred_means, principal_whitener, within_spread
+from rdiscrim.core.moments import column_norms
+from rdiscrim.core.posterior import Posteriors, log_prior
+from rdiscrim.diagnostics.assumptions import equal_covariances
+from rdiscrim.diagnostics.means import canonical_eigenvalues, rao_f
+from rdiscrim.diagnostics.samples import grouped
+from rdiscrim.models.fits import Fit, QDAFit
+from rdiscrim.models.predictions import discriminant_names
+from rdiscrim.models.tables import table
+from rdiscrim.models.textbook import Samples
+from rdiscrim.models.training import Training
+
+CONSTANT = "(Constant)"
+
+
+class Parts:
+    """Each public method gives one table, or raises the reason why it cannot."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit = fit
+        self._variables = list(fit.columns or (f"V{j + 1}" for j in range(fit.rule.means.shape[1])))
+
+    @functools.cached_property
+    def _training(self) -> Training:
+        return self._fit.training()
+
+    @functools.cached_property
+    def _samples(self) -> Samples:
+        return grouped(self._training)
+
+    @functools.cached_property
+    def _canonical(self) -> tuple[Array, int]:
+        """The eigenvalues, which ignore the prior, and the number of independent columns."""
+        moments, tol = self._samples.moments, self._fit.settings.tol
+        root = moments.within_root() / np.sqrt(moments.n - len(moments.counts))
+        whitener, _ = principal_whitener(
+            root, within_spread(moments, tol, self._samples.names), tol
+        )
+        return canonical_eigenvalues(moments, whitener), whitener.shape[1]
+
+    @functools.cached_property
+    def _fitted(self) -> Posteriors:
+        return self._fit.posteriors(self._training.x)
+
+    @property
+    def _rule(self) -> Linear:
+        assert isinstance(self._fit.rule, Linear)
+        return self._fit.rule
+
+    def _by_discriminant(self, values: Array, index: Any) -> pd.DataFrame:
+        return pd.DataFrame(values, index, discriminant_names(values.shape[1]))
+
+    def groups(self) -> pd.DataFrame:
+        fit = self._fit
+        ldet = {"log_det": fit.ldet} if isinstance(fit, QDAFit) else {}
+        return pd.DataFrame({"n": fit.counts, "prior": fit.prior, **ldet})
+
+    def f_tests(self) -> pd.DataFrame:
+        moments = self._samples.moments
+        df = len(moments.counts) - 1, moments.n - len(moments.counts)
+        ratio = (column_norms(moments.between_root()) / column_norms(moments.within_root())) ** 2
+        f = ratio * df[1] / df[0]
+        columns = {
+            "wilks": 1 / (1 + ratio),
+            "F": f,
+            "df1": df[0],
+            "df2": df[1],
+            "p_value": fdtrc(*df, f),
+        }
+        return pd.DataFrame(columns, self._variables)
+
+    def box_m(self) -> pd.DataFrame:
+        found = equal_covariances(self._samples)
+        return pd.DataFrame(
+            {"chisq": found.statistic, "df": found.df, "p_value": found.p_value}, ["Box's M"]
+        )
+
+    def eigenvalues(self) -> pd.DataFrame:
+        values, _ = self._canonical
+        columns = {
+            "eigenvalue": values,
+            "proportion": values / values.sum(),
+            "cumulative": values.cumsum() / values.sum(),
+            "canonical_correlation": np.sqrt(values / (1 + values)),
+        }
+        return pd.DataFrame(columns, discriminant_names(len(values)))
+
+    def wilks(self) -> pd.DataFrame:
+        (values, p), moments = self._canonical, self._samples.moments
+        q, residual_df = len(moments.counts) - 1, moments.n - len(moments.counts)
+        multiplier = residual_df - (p - q + 1) / 2
+        rows = {}
+        for j in range(len(values)):
+            log_wilks = -np.log1p(values[j:]).sum()
+            f, df1, df2, p_f = rao_f(log_wilks, p - j, q - j, residual_df)
+            chisq = -multiplier * log_wilks
+            name = f"LD{j + 1}" + f"-LD{len(values)}" * (j + 1 < len(values))
+            rows[name] = np.exp(log_wilks), chisq, df1, chdtrc(df1, chisq), f, df2, p_f
+        return pd.DataFrame(
+            list(rows.values()),
+            list(rows),
+            ["wilks", "chisq", "df", "p_value", "F", "df2", "p_value_F"],
+        )
+
+    def coefficients(self) -> pd.DataFrame:
+        rule = self._rule
+        constant = -centred_means(rule.means, rule.prior)[0] @ rule.scaling
+        return self._by_discriminant(
+            np.vstack([rule.scaling, constant]), [*self._variables, CONSTANT]
+        )
+
+    def standardized(self) -> pd.DataFrame:
+        deviations = column_norms(self._rule.within_root())
+        return self._by_discriminant(self._rule.scaling * deviations[:, None], self._variables)
+
+    def structure(self) -> pd.DataFrame:
+        root = self._rule.within_root()
+        return self._by_discriminant(
+            (root / column_norms(root)).T @ (root @ self._rule.scaling), self._variables
+        )
+
+    def centroids(self) -> pd.DataFrame:
+        rule = self._rule
+        return self._by_discriminant(
+            centred_means(rule.means, rule.prior)[1] @ rule.scaling, self._fit.classes.index()
+        )
+
+    def classification_functions(self) -> pd.DataFrame:
+        """Fisher's W⁻¹μ and ln π − μᵀW⁻¹μ/2, with each μ as the fit's discriminants see it."""
+        rule = self._rule
+        centre, gaps = centred_means(rule.means, rule.prior)
+        centroids, white = gaps @ rule.scaling, centre @ rule.whitener
+        slopes = rule.scaling @ centroids.T + (rule.whitener @ white)[:, None]
+        squares = (
+            (centroids**2).sum(axis=1) + 2 * centroids @ (centre @ rule.scaling) + white @ white
+        )
+        values = np.vstack([slopes, log_prior(rule.prior) - squares / 2])
+        return pd.DataFrame(values, [*self._variables, CONSTANT], self._fit.classes.index())
+
+    def _confusion(self, found: Posteriors) -> Any:
+        return table(true=self._training.y, predicted=self._fit.classes.series(found.best, None))
+
+    def resubstitution(self) -> Any:
+        return self._confusion(self._fitted)
+
+    def leave_one_out(self) -> Any:
+        return self._confusion(self._fit.posteriors(self._training.x, method="looCV"))
+
+    def misclassified(self) -> pd.DataFrame:
+        classes, found = self._fit.classes, self._fitted
+        truth = self._training.y.recode(classes.groups).codes
+        rows = np.flatnonzero(truth != found.best)
+        index = self._training.x.take(rows).index
+        columns = {
+            "true": classes.series(truth[rows], None).array,
+            "predicted": classes.series(found.best[rows], None).array,
+            "posterior_true": found.posterior[rows, truth[rows]],
+            "posterior_predicted": found.posterior[rows, found.best[rows]],
+        }
+        return pd.DataFrame(columns, index)

@@ -1,0 +1,112 @@
+"""Forward selection of variables by Wilks's lambda."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from rdiscrim import rformat
+from rdiscrim.core.blocks import Array
+from rdiscrim.core.linear import within_spread
+from rdiscrim.core.whitening import QR_TOLERANCE
+from rdiscrim.diagnostics.means import rao_f
+from rdiscrim.diagnostics.samples import grouped
+from rdiscrim.errors import RDiscrimError, checked_keywords, listing
+from rdiscrim.formula.syntax import quote_name
+from rdiscrim.inputs.scalars import as_number
+from rdiscrim.models.fields import Fields
+from rdiscrim.models.training import Training, either_training
+
+_COLUMNS = [
+    "vars",
+    "Wilks.lambda",
+    "F.statistics.overall",
+    "p.value.overall",
+    "F.statistics.diff",
+    "p.value.diff",
+]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection(Fields):
+    """`results` has a row per step, under klaR's column names. `formula` is ready for `lda`."""
+
+    results: pd.DataFrame
+    formula: str
+
+    def __repr__(self) -> str:
+        steps = rformat.matrix(
+            self.results.iloc[:, 1:].to_numpy(), list(self.results["vars"]), _COLUMNS[1:]
+        )
+        return f"Selected: {self.formula}\n\n{steps}"
+
+
+def _terms(training: Training) -> tuple[str, list[str], list[str]]:
+    """The response, and each column's name and spelling in a formula."""
+    names = list(training.x.names or (f"V{j + 1}" for j in range(training.x.p)))
+    if training.design is None:
+        return "grouping", names, list(map(quote_name, names))
+    codings = training.design.codings.items()
+    if wide := [
+        text for text, coding in codings if coding.kind != "numeric" or len(coding.levels) > 1
+    ]:
+        raise RDiscrimError(
+            f"greedy_wilks selects single numeric columns, unlike {listing(wide)}. Leave those out."
+        )
+    return training.design.terms.variables[0].text, names, names
+
+
+def _without(root: Array, j: int) -> Array:
+    """Every column's residual on column j."""
+    unit = root[:, j] / np.linalg.norm(root[:, j])
+    return np.asarray(root - np.outer(unit, unit @ root))
+
+
+@checked_keywords(X="x", formula="x")
+def greedy_wilks(
+    x: Any, grouping: Any = None, niveau: float = 0.2, *, data: Any = None
+) -> Selection:
+    """klaR's `greedy.wilks`: add the variable that lowers Wilks's lambda most, while its p < `niveau`.
+
+    It takes `(x, grouping)` or `(formula, data)`.
+
+    >>> rd.greedy_wilks("class ~ .", rd.datasets.bankruptcy()).formula
+    'class ~ current_ratio + cash_flow_to_debt'
+    """
+    level = as_number(niveau, "niveau", "between 0 and 1", lambda v: 0 < v <= 1)
+    training = either_training(x, grouping, data)
+    response, names, spellings = _terms(training)
+    samples = grouped(training)
+    moments = samples.moments
+    q, residual_df = len(moments.counts) - 1, moments.n - len(moments.counts)
+    unit = within_spread(moments, 0, samples.names) * np.sqrt(moments.n - 1)
+    within, total = moments.within_root() / unit, moments.total_root() / unit
+    steps, chosen, log_wilks = [], [], 0.0
+    while len(chosen) < residual_df:
+        left = np.linalg.norm(within, axis=0)
+        candidates = np.flatnonzero(left > QR_TOLERANCE)
+        if not len(candidates):
+            break
+        partial = 2 * np.log(left[candidates] / np.linalg.norm(total[:, candidates], axis=0))
+        j, df = candidates[partial.argmin()], residual_df - len(chosen)
+        f = np.expm1(-partial.min()) * df / q
+        p = fdtrc(q, df + bool(chosen), f)  # after the first step, klaR allows one more df
+        if not p < level:
+            break
+        chosen.append(j)
+        log_wilks += partial.min()
+        overall, _, _, p_overall = rao_f(log_wilks, len(chosen), q, residual_df)
+        steps.append((names[j], np.exp(log_wilks), overall, p_overall, f, p))
+        within, total = _without(within, j), _without(total, j)
+    if not chosen:
+        raise RDiscrimError(
+            f"no variable separates the groups at niveau={level}: the best has p = {p:.3g}."
+        )
+    return Selection(
+        pd.DataFrame(steps, columns=_COLUMNS),
+        f"{response} ~ {' + '.join(spellings[j] for j in chosen)}",
+    )

@@ -1,0 +1,56 @@
+"""The chi-square Q–Q plot of Mahalanobis distances."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy.special import chdtri
+
+from rdiscrim.core.blocks import Array, read
+from rdiscrim.diagnostics.samples import grouped, whitened
+from rdiscrim.errors import checked_keywords
+from rdiscrim.inputs.matrix import as_matrix
+from rdiscrim.models.training import either_training
+from rdiscrim.plots import style
+
+
+def _ppoints(n: int) -> Array:
+    offset = 3 / 8 if n <= 10 else 1 / 2
+    return (np.arange(1, n + 1) - offset) / (n + 1 - 2 * offset)
+
+
+@checked_keywords()
+def chisq_plot(x: Any, grouping: Any = None, *, data: Any = None, ax: Any = None) -> Any:
+    """R's `qqplot(qchisq(ppoints(n), p), mahalanobis(...))`: normal rows fall along the line.
+
+    With a grouping (or lda's formula and data), each row's distance is from its own group's mean,
+    under the pooled covariance that lda assumes.
+
+    >>> rd.chisq_plot("Species ~ .", rd.datasets.iris()).get_xlabel()
+    'Chi-square quantile (4 df)'
+    """
+    if grouping is None and not isinstance(x, str):
+        white = whitened(as_matrix(x, "x"))
+        codes, groups = np.zeros(len(white)), ["rows"]
+    else:
+        training = either_training(x, grouping, data)
+        samples = grouped(training)
+        groups = list(samples.names.groups)
+        codes = training.y.recode(groups).codes
+        white = (read(training.x.rows) - samples.moments.means[codes]) @ samples.shared_whitener(
+            pooled=True
+        )[0]
+    n, p = white.shape
+    squares = (white**2).sum(axis=1)
+    order = squares.argsort(kind="stable")
+    axes = style.panels(ax, 1, 1, (4.2, 3.8))
+    panel = axes[0]
+    panel.axline((0, 0), slope=1, color="0.4", linewidth=1, zorder=1)
+    points = np.column_stack([chdtri(p, _ppoints(n)[::-1]), squares[order]])
+    handles = style.scatter_groups(panel, points, codes[order], groups)
+    panel.set(xlabel=f"Chi-square quantile ({p} df)", ylabel="Squared Mahalanobis distance")
+    if len(groups) > 1:
+        style.legend(panel, handles, loc="upper left")
+    style.finish(axes)
+    return panel

@@ -1,0 +1,97 @@
+"""A fit's training rows on its linear discriminants."""
+
+from __future__ import annotations
+
+import itertools
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.core.estimators import Settings, fit_linear
+from rdiscrim.core.linear import Linear
+from rdiscrim.core.posterior import linear_scorer, posteriors
+from rdiscrim.diagnostics.samples import grouped
+from rdiscrim.errors import RDiscrimError, require
+from rdiscrim.files.documents import replacing
+from rdiscrim.inputs.scalars import as_count
+from rdiscrim.models.fits import Fit
+from rdiscrim.plots import style
+from rdiscrim.plots.histograms import ldahist
+
+COVERAGE = 0.95
+_MOST_DISCRIMINANTS = 6
+
+
+def _ellipse(points: Array) -> Array:
+    """The outline within which a normal fitted to the points has 95% of its mass."""
+    variances, axes = np.linalg.eigh(np.cov(points.T))
+    angles = np.linspace(0, 2 * np.pi, 121)
+    radii = np.sqrt(-2 * np.log(1 - COVERAGE) * np.maximum(variances, 0))
+    return np.asarray(
+        points.mean(axis=0) + np.column_stack([np.cos(angles), np.sin(angles)]) * radii @ axes.T
+    )
+
+
+def _linear_rule(fit: Fit) -> Linear:
+    if isinstance(fit.rule, Linear):
+        return fit.rule
+    samples = grouped(fit.training())
+    return fit_linear(samples.moments, fit.rule.prior, Settings(), samples.names)[0]
+
+
+def _pair_axes(ax: Any, d: int) -> Array:
+    """Axes for each pair of d discriminants; new ones form a lower triangle."""
+    if ax is not None or d == 2:
+        return style.panels(ax, 1, d * (d - 1) // 2, (5.4, 3.6))
+    grid = style.panels(None, d - 1, d - 1, (2.3, 2.1)).reshape(d - 1, d - 1)
+    for spare in grid[np.triu_indices(d - 1, 1)]:
+        spare.remove()
+    return np.array([grid[j - 1, i] for i, j in itertools.combinations(range(d), 2)])
+
+
+def plot_fit(fit: Fit, dimen: int | None, ax: Any) -> Any:
+    training, rule, groups = fit.training(), _linear_rule(fit), fit.classes.groups
+    d = min(len(rule.svd), _MOST_DISCRIMINANTS if dimen is None else as_count(dimen, "dimen", 1))
+    scores = posteriors(
+        training.x.rows, linear_scorer(rule, rule.prior, d, "plug-in"), len(groups), d
+    ).scores
+    shares = rule.svd**2 / (rule.svd @ rule.svd)
+    titles = [
+        f"LD{j + 1}" + f" ({share:.1%} of trace)" * (len(shares) > 1)
+        for j, share in enumerate(shares)
+    ]
+    if d == 1:
+        bins = int(np.clip(2 * np.sqrt(len(scores)), 8, 40))
+        return ldahist(scores, training.y, bins, xlab=titles[0], ax=ax)
+    axes, codes = _pair_axes(ax, d), training.y.recode(groups).codes
+    for panel, pair in zip(axes, itertools.combinations(range(d), 2), strict=True):
+        points = scores[:, pair]
+        handles = style.scatter_groups(panel, points, codes, groups)
+        for k in np.flatnonzero(rule.counts > 2):
+            panel.plot(
+                *_ellipse(points[codes == k]).T, color=style.colour(k), linewidth=1.2, zorder=1
+            )
+        panel.set(xlabel=titles[pair[0]], ylabel=titles[pair[1]])
+    title = fit.design.terms.variables[0].text if fit.design else None
+    if ax is None:
+        style.legend(
+            axes[0].figure, handles, title, loc="outside right upper" if d == 2 else "upper right"
+        )
+    else:
+        style.legend(axes[0], handles, title)
+    style.finish(axes)
+    return axes[0] if d == 2 else axes
+
+
+def save_plot(fit: Fit, path: Path) -> None:
+    require("matplotlib", "plot").use("agg")
+    kind = path.suffix[1:].lower()
+    if kind not in ("png", "pdf", "svg", "jpg", "jpeg", "eps"):
+        raise RDiscrimError(
+            f"cannot tell the picture's format from {path.name}. End it in .png, .pdf or .svg."
+        )
+    figure = np.ravel(plot_fit(fit, None, None))[0].figure
+    with replacing(path) as file:
+        figure.savefig(file, format=kind, dpi=200)

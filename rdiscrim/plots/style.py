@@ -1,0 +1,100 @@
+"""The look that the plots share: axes, colours, markers and fonts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.errors import RDiscrimError, require, warn
+from rdiscrim.rformat import label, width
+
+# Okabe and Ito's colours, which stay distinct under colour blindness. Markers differ too.
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")
+_MARKERS = "o^sDvPX<>"
+_CJK_FONTS = (
+    "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "Source Han Sans CN", "Microsoft YaHei",
+    "PingFang SC", "Hiragino Sans GB", "Heiti SC", "SimHei", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei",
+    "Noto Sans CJK JP", "Arial Unicode MS", "Droid Sans Fallback", "SimSun", "AR PL UMing CN",
+)  # fmt: skip
+MOST_PANELS = 45
+
+
+def colour(k: int) -> str:
+    return _COLOURS[k % len(_COLOURS)]
+
+
+def panels(
+    ax: Any,
+    rows: int,
+    columns: int,
+    size: tuple[float, float],
+    needed: int | None = None,
+    **shared: Any,
+) -> Array:
+    """A flat array of axes: the user's, or a new grid of panels of `size` inches."""
+    needed = rows * columns if needed is None else needed
+    if needed > MOST_PANELS:
+        raise RDiscrimError(
+            f"this plot would have {needed} panels, and the limit is {MOST_PANELS}. Plot fewer."
+        )
+    if ax is None:
+        figure_size = size[0] * columns + 0.8, size[1] * rows + 0.6
+        figure, ax = require("matplotlib.pyplot", "plot").subplots(
+            rows, columns, figsize=figure_size, layout="constrained", **shared
+        )
+        for spare in np.ravel(ax)[needed:]:
+            figure.delaxes(spare)
+    axes = np.ravel(ax)[:needed]
+    if len(axes) < needed or not all(hasattr(each, "spines") for each in axes):
+        raise RDiscrimError(
+            f"this plot needs {needed} matplotlib axes in 'ax'. Leave it out to get new ones."
+        )
+    for each in axes:
+        each.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def scatter_groups(ax: Any, points: Array, codes: Array, groups: Sequence[Any]) -> list[Any]:
+    """One collection of markers for each group, in level order."""
+    many = len(points) > 2000
+    return [
+        ax.scatter(
+            *points[codes == k].T, s=4 if many else 24, color=colour(k), marker=_MARKERS[k % len(_MARKERS)],
+            alpha=0.5 if many else 0.9, edgecolors="white", linewidths=0 if many else 0.4,
+            rasterized=many, label=label(group), zorder=2,
+        )
+        for k, group in enumerate(groups)
+    ]  # fmt: skip
+
+
+def legend(owner: Any, handles: Sequence[Any], title: str | None = None, **place: Any) -> None:
+    """A legend on an axes or a figure. Texts are set afterwards, or a leading _ would hide them."""
+    box = owner.legend(handles, ["x"] * len(handles), title=title, frameon=False, **place)
+    for text, handle in zip(box.get_texts(), handles, strict=True):
+        text.set_text(handle.get_label())
+
+
+def finish(axes: Array) -> None:
+    """Show the user's labels as they are: never as mathematics, and in a font that has Chinese."""
+    from matplotlib import font_manager
+
+    texts = []
+    for ax in axes:
+        texts += [ax.xaxis.label, ax.yaxis.label, ax.title, *ax.texts]
+        for box in filter(None, [ax.get_legend(), *ax.figure.legends]):
+            texts += [box.get_title(), *box.get_texts()]
+    for text in texts:
+        text.set_parse_math(False)
+    if wide := [text for text in texts if width(text.get_text()) > len(text.get_text())]:
+        installed = set(font_manager.get_font_names())
+        fonts = [name for name in _CJK_FONTS if name in installed][:1]
+        if not fonts:
+            warn(
+                "matplotlib knows no Chinese font. Install one, such as Noto Sans CJK, and delete "
+                "matplotlib's font cache; or name yours in rcParams['font.family']."
+            )
+        for text in wide:
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *fonts])))

@@ -1,0 +1,215 @@
+"""scikit-learn estimators with R's numbers."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.core.estimators import ROBUST, Settings
+from rdiscrim.core.moments import Moments
+from rdiscrim.core.posterior import Posteriors
+from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing, require
+from rdiscrim.inputs.labels import as_factor
+from rdiscrim.inputs.matrix import Matrix
+from rdiscrim.inputs.weights import per_level
+from rdiscrim.models.fits import Fit
+from rdiscrim.models.fitting import Problem, settings_of, training_moments
+from rdiscrim.models.training import Training
+
+require("sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin  # noqa: E402
+from sklearn.exceptions import NotFittedError  # noqa: E402
+from sklearn.utils.metaestimators import available_if  # noqa: E402
+from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data  # noqa: E402
+
+__all__ = ["LDA", "QDA"]
+
+
+class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    _kind: ClassVar[str]
+    prior: Any
+    method: str
+    nu: float
+
+    def _settings(self) -> Settings:
+        return settings_of(self.method, getattr(self, "tol", Settings.tol), self.nu)
+
+    def _start(self, labels: Any, declared: Any) -> None:
+        """`classes_` are in scikit-learn's order, and the R-style fit's levels in R's."""
+        self.classes_ = np.unique(labels)
+        levels = as_factor(self.classes_)
+        if isinstance(getattr(declared, "dtype", None), pd.CategoricalDtype):
+            levels = levels.recode(declared.dtype.categories.tolist())
+        self._levels = levels.used()
+        self._level_of_class = levels.recode(self._levels).codes
+        if len(self._levels) != len(self.classes_) or len(self._levels) < 2:
+            raise RDiscrimError(
+                f"at least two groups are needed, but y has {len(self._levels)} class."
+            )
+
+    def _training(self, X: Array, y: Array) -> Training:
+        found = as_factor(y)
+        labels = found.recode(self._levels)
+        if labels.codes.min() < 0:
+            raise RDiscrimError(
+                f"y has {listing(set(y[labels.codes < 0]))}, which the first call's classes lack."
+            )
+        names = getattr(self, "feature_names_in_", None)
+        return Training(Matrix(X, None if names is None else tuple(names)), labels, None, 0)
+
+    def _validated(self, X: Any, y: Any, reset: bool) -> tuple[Array, Array]:
+        X, y = validate_data(self, X, y, reset=reset, dtype="numeric")
+        check_classification_targets(y)
+        return X, y
+
+    def _solve(self, moments: Moments, training: Training) -> Fit:
+        prior = self.prior
+        if prior is not None and not isinstance(prior, Mapping | pd.Series):
+            prior = per_level(prior, self.classes_.tolist(), "prior")[
+                self._level_of_class.argsort()
+            ]
+        call = f"{self._kind}(X, grouping = y)"
+        return Problem(
+            self._kind, self._settings(), prior, call, self._levels, False, training.x.names
+        ).solve(moments, training)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit the model. `fit_` is then the R-style fit, without the training rows."""
+        rows, labels = self._validated(X, y, reset=True)
+        self._start(labels, y)
+        training = self._training(rows, labels)
+        self._moments = training_moments(training)
+        self._outcome: Fit | str = "the last call to fit failed."
+        self._outcome = self._solve(self._moments, training)
+        return self
+
+    @available_if(lambda self: self.method not in ROBUST)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """Add rows. The first call needs every class in `classes`; any chunk may be tiny."""
+        if self._settings().method in ROBUST:
+            raise RDiscrimError(f"method '{self.method}' needs all rows at once. Use fit.")
+        first = not hasattr(self, "_moments")
+        if first and classes is None:
+            raise RDiscrimError("classes must be passed on the first call to partial_fit.")
+        rows, labels = self._validated(X, y, reset=first)
+        if first:
+            self._start(classes, y)
+        elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
+            raise RDiscrimError(
+                f"classes={classes!r} is not the same as on the first call: {self.classes_!r}."
+            )
+        training = self._training(rows, labels)
+        moments = training_moments(training)
+        self._moments = moments if first else self._moments.merge(moments)
+        with warnings.catch_warnings():
+            if not self._moments.counts.all() or self._moments.n < sum(self._moments.means.shape):
+                warnings.simplefilter("ignore", RDiscrimWarning)  # more rows are to come
+            try:
+                self._outcome = self._solve(self._moments, training)
+            except RDiscrimError as error:
+                self._outcome = f"the rows so far cannot be fitted: {error}"
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_outcome")
+
+    @property
+    def fit_(self) -> Fit:
+        """The R-style fit: `print(model.fit_)` is R's printout."""
+        check_is_fitted(self)
+        if isinstance(self._outcome, str):
+            raise NotFittedError(self._outcome)
+        return self._outcome
+
+    def _posteriors(self, X: Any, log: bool = False) -> Posteriors:
+        fit = self.fit_
+        rows = validate_data(self, X, reset=False, dtype="numeric")
+        return fit.posteriors(Matrix(rows), dimen=getattr(self, "dimen", None), log=log)
+
+    def _by_class(self, posterior: Array, absent: float) -> Array:
+        levels = self.fit_.classes.present
+        if np.array_equal(levels, self._level_of_class):
+            return posterior
+        result = np.full((len(posterior), len(self.classes_)), absent)
+        result[:, self._level_of_class.argsort()[levels]] = posterior
+        return result
+
+    def predict(self, X: Any) -> Array:
+        """The most probable class. It never draws from R's random stream."""
+        best = self._posteriors(X).best
+        return np.asarray(
+            self.classes_[self._level_of_class.argsort()[self.fit_.classes.present]][best]
+        )
+
+    def predict_proba(self, X: Any) -> Array:
+        """The posteriors, in the order of `classes_`."""
+        return self._by_class(self._posteriors(X).posterior, 0.0)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        """The posteriors' logarithms, which stay finite where the posteriors underflow."""
+        return self._by_class(self._posteriors(X, log=True).posterior, -np.inf)
+
+
+class LDA(TransformerMixin, _Discriminant):  # type: ignore[misc]
+    """MASS's `lda` as a classifier and transformer.
+
+    `prior` is a mapping by label, or a sequence in the order of `classes_`. `dimen` limits the
+    discriminants that `transform` gives and that predictions use.
+
+    >>> from rdiscrim.sklearn import LDA
+    >>> iris = rd.datasets.iris()
+    >>> LDA().fit(iris.iloc[:, :4], iris.Species).fit_.svd.round(5)
+    array([48.64264,  4.57998])
+    """
+
+    _kind = "lda"
+
+    def __init__(
+        self,
+        prior: Any = None,
+        tol: float = 1e-4,
+        method: str = "moment",
+        nu: float = 5,
+        dimen: int | None = None,
+    ) -> None:
+        self.prior = prior
+        self.tol = tol
+        self.method = method
+        self.nu = nu
+        self.dimen = dimen
+
+    def transform(self, X: Any) -> Array:
+        """The scores: R's `predict(fit, X)$x`."""
+        return self._posteriors(X).scores
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        fit = self.fit_
+        _check_feature_names_in(self, input_features)
+        d = fit.posteriors(
+            Matrix(np.empty((0, self.n_features_in_))), dimen=self.dimen
+        ).scores.shape[1]
+        return np.array([f"LD{j + 1}" for j in range(d)], dtype=object)
+
+
+class QDA(_Discriminant):
+    """MASS's `qda` as a classifier. `prior` is as for `LDA`.
+
+    >>> from rdiscrim.sklearn import QDA
+    >>> iris = rd.datasets.iris()
+    >>> QDA().fit(iris.iloc[:, :4], iris.Species).score(iris.iloc[:, :4], iris.Species)
+    0.98
+    """
+
+    _kind = "qda"
+
+    def __init__(self, prior: Any = None, method: str = "moment", nu: float = 5) -> None:
+        self.prior = prior
+        self.method = method
+        self.nu = nu

@@ -1,0 +1,1 @@
+"""R names and their Python twins."""

@@ -1,0 +1,215 @@
+# Captures each outermost discriminant call, as a line of JSON in the file `log`. Sourced after wire.R.
+# No argument is evaluated a second time, so the script's results and random stream are untouched.
+
+TEXTBOOK <- "^(discrimini?ant\\.(distance|bayes|fisher)|distinguish\\.(distance|bayes))$"
+WATCHED <- paste0("^(lda|qda|predict|mahalanobis)$|", TEXTBOOK)
+
+active <- NULL   # the outermost call under way
+fits <- list()   # R's fits so far, by the number of their call
+calls_made <- 0L
+recent <- list() # values already written, so that a loop writes its data once
+values_written <- 0L
+
+emit <- function(...) {
+  fields <- lapply(Filter(Negate(is.null), list(...)), function(x) {
+    if (inherits(x, "AsIs")) unclass(x) else if (is.character(x)) json_text(x) else json_cells(x)
+  })
+  cat(json_object(fields), "\n", file = log, append = TRUE, sep = "")
+}
+
+value_number <- function(value) {
+  for (known in recent) if (identical(known$value, value)) return(known$number)
+  values_written <<- values_written + 1L
+  emit(kind = "value", number = values_written, wire = I(json_value(value)))
+  if (utils::object.size(value) > 2000) {
+    recent <<- utils::head(c(list(list(value = value, number = values_written)), recent), 30)
+  }
+  values_written
+}
+
+call_text <- function(call) substr(paste(trimws(deparse(call, 500L, nlines = 5L)), collapse = " "), 1, 300)
+
+is_busy <- function() !is.null(active) && any(vapply(sys.frames(), identical, NA, active$frame))
+
+supplied <- function(frame, names) {
+  Filter(function(name) !eval(call("missing", as.name(name)), frame), intersect(names, ls(frame)))
+}
+
+begin <- function(name, frame) {
+  calls <- sys.calls()
+  at <- frame_number(frame)
+  dispatched <- exists(".Generic", frame, inherits = FALSE)
+  code <- call_text(calls[[at - dispatched]])
+  record <- list2env(c(locate(code, calls[seq_len(at)]), name = name, code = code, frame = frame))
+  record$values <- list()
+  record$spelt <- list()
+  record
+}
+
+# Keeps the arguments that are new to the record. They are forced as if no call were under way.
+note <- function(record, frame, names, force = TRUE) {
+  for (name in setdiff(supplied(frame, names), names(record$spelt))) {
+    record$spelt[[name]] <- eval(call("substitute", as.name(name)), frame)
+    if (force) record$values[name] <- list(outside(frame[[name]]))
+  }
+}
+
+outside <- function(value) {
+  suspended <- active
+  active <<- NULL
+  on.exit(active <<- suspended)
+  value
+}
+
+finish <- function(record, result) {
+  if (identical(active, record)) active <<- NULL
+  calls_made <<- calls_made + 1L
+  fit <- record$values$object
+  record$values$object <- NULL
+  if (inherits(result, c("lda", "qda"))) fits[[calls_made]] <<- result
+  if (is.list(result)) result <- unclass(result)[setdiff(names(result), c("call", "terms", "xlevels", "na.action"))]
+  emit(
+    kind = "call", number = calls_made, name = record$name, file = record$file, line = record$line,
+    code = record$code, failed = is.null(result), result = I(json_value(result)),
+    fit = if (!is.null(fit)) Position(function(known) identical(known, fit), fits, right = TRUE, nomatch = NULL),
+    values = I(json_object(lapply(lapply(record$values, value_number), json_cells))),
+    spelt = I(json_object(lapply(lapply(record$spelt, call_text), json_text))),
+    formals = I(json_array(json_text(record$formals))), swallowed = I(json_array(json_text(record$swallowed))),
+    formula = record$formula, condition = record$condition, definitions = record$definitions,
+    seed = if (!is.null(record$seed)) I(json_array(json_cells(record$seed)))
+  )
+}
+
+# --- mahalanobis and the textbook functions: a wrapper hands each argument on when it is asked for.
+
+definitions_of <- function(name, f, found = list()) {
+  f <- c(attr(f, "rdiscrim"), f)[[1]]
+  found[[name]] <- paste(deparse(as.name(name), backtick = TRUE), "<-", paste(deparse(f), collapse = "\n"))
+  for (used in setdiff(all.names(body(f)), names(found))) {
+    helper <- get0(used, environment(f), mode = "function")
+    own <- !is.null(helper) && !is.primitive(helper) && identical(topenv(environment(helper)), globalenv())
+    if (own && is.null(found[[used]])) found <- definitions_of(used, helper, found)
+  }
+  found
+}
+
+watched <- function(name, f) {
+  if (!is.function(f) || !is.null(attr(f, "rdiscrim"))) return(f)
+  parameters <- names(formals(f))
+  run <- function(frame) {
+    record <- if (!is_busy()) begin(name, frame)
+    given <- supplied(frame, parameters)
+    handed <- lapply(stats::setNames(nm = given), function(parameter) {
+      fetch <- function() {
+        if (!is.null(record)) note(record, frame, parameter)
+        frame[[parameter]]
+      }
+      as.call(list(fetch))
+    })
+    if (!is.null(record)) {
+      active <<- record
+      record$formals <- parameters
+      if ("..." %in% parameters) record$swallowed <- eval(quote(...names()), frame)
+      if (name != "mahalanobis") record$definitions <- paste(definitions_of(name, f), collapse = "\n")
+      on.exit({
+        result <- returnValue()
+        if (!is.null(result)) without_trace(note(record, frame, given))
+        finish(record, result)
+      })
+    }
+    eval(as.call(c(list(f), handed, if ("..." %in% parameters) quote(...))), frame)
+  }
+  wrapper <- f
+  body(wrapper) <- as.call(list(run, quote(environment())))
+  structure(wrapper, rdiscrim = f)
+}
+
+# For an argument that the function itself never looked at.
+without_trace <- function(code) {
+  seed <- globalenv()$.Random.seed
+  try(suppressWarnings(code), silent = TRUE)
+  if (!is.null(seed)) assign(".Random.seed", seed, globalenv())
+}
+
+# --- MASS's methods read their own call and their caller's frame, so they get a first statement instead.
+
+with_hooks <- function(f, enter, leave) {
+  body(f) <- bquote({
+    if (.(enter)(environment())) on.exit(.(leave)(environment(), returnValue()))
+    .(body(f))
+  })
+  f
+}
+
+method_hooks <- function(f, generic, class) {
+  force(class)
+  name <- if (generic == "predict") paste0("predict.", class) else generic
+  parameters <- setdiff(names(formals(f)), c("...", "na.action"))
+  enter <- function(frame) {
+    outermost <- !is_busy()
+    if (outermost) active <<- begin(name, frame) else if (active$name != name) return(FALSE)
+    record <- active
+    if (class == "formula") {
+      note(record, frame, c("data", "subset"), force = FALSE)
+    } else {
+      from_formula <- if (!is.null(record$formula)) c("x", "grouping")
+      note(record, frame, setdiff(c(intersect(c("x", "subset"), parameters), parameters), from_formula))
+    }
+    if (class == "default" || generic == "predict") {
+      dots <- eval(quote(c(...names(), rep("", ...length()))[seq_len(...length())]), frame)
+      record$swallowed <- replace(dots, is.na(dots), "")
+      record$seed <- globalenv()$.Random.seed
+    }
+    if (outermost && generic == "predict") note_reread(record, sys.frame(sys.parents()[frame_number(frame)]))
+    outermost
+  }
+  with_hooks(f, enter, function(frame, result) finish(active, result))
+}
+
+frame_number <- function(frame) Position(function(each) identical(each, frame), sys.frames())
+
+# Without newdata, R looks the fit's x up again in the caller's frame.
+note_reread <- function(record, caller) {
+  fit <- record$values$object
+  if (!"newdata" %in% names(record$values) && is.null(fit$terms) && is.name(fit$call[[2]]) && is.null(fit$call$subset)) {
+    record$values$reread <- get0(as.character(fit$call[[2]]), caller)
+  }
+}
+
+replace_binding <- function(name, f, ...) {
+  for (place in list(...)) {
+    if (!exists(name, place, inherits = FALSE)) next
+    unlockBinding(name, place)
+    assign(name, f, place)
+    lockBinding(name, place)
+  }
+}
+
+replace_method <- function(package, generic, class, change) {
+  home <- asNamespace(package)
+  name <- paste(generic, class, sep = ".")
+  f <- change(home[[name]])
+  replace_binding(name, f, home)
+  registerS3method(generic, class, f, home)
+}
+
+watch_packages <- function() {
+  replace_binding("mahalanobis", watched("mahalanobis", stats::mahalanobis), asNamespace("stats"), as.environment("package:stats"))
+  replace_method("stats", "model.frame", "default", function(f) {
+    enter <- function(frame) {
+      wanted <- is_busy() && grepl("^(lda|qda|predict)", active$name)
+      if (wanted && length(supplied(frame, "data"))) frame$.data_as_given <- outside(frame$data)
+      wanted
+    }
+    with_hooks(f, enter, function(frame, built) {
+      if (!is.null(built)) without_trace(note_model_frame(active, frame$.data_as_given, built))
+    })
+  })
+  if (!requireNamespace("MASS", quietly = TRUE)) return()
+  for (model in c("lda", "qda")) {
+    for (class in c("formula", "data.frame", "matrix", "default")) {
+      replace_method("MASS", model, class, function(f) method_hooks(f, model, class))
+    }
+    replace_method("MASS", "predict", model, function(f) method_hooks(f, "predict", model))
+  }
+}

@@ -1,0 +1,250 @@
+"""A captured R call as its Python twin: something to run, to show, and to write as a test."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import keyword
+import re
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing
+from rdiscrim.formula.syntax import quote_text
+from rdiscrim.models import discriminiant, distances, distinguish, mass
+from rdiscrim.models.draws import set_seed
+from rdiscrim.testing import wire
+from rdiscrim.testing.stored import resume_stream
+from rdiscrim.verify.running import Capture
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "lda": mass.lda,
+    "qda": mass.qda,
+    "predict": mass.predict,
+    "mahalanobis": distances.mahalanobis,
+    **{f"discriminiant.{name}": getattr(discriminiant, name) for name in discriminiant.__all__},
+    **{f"distinguish.{name}": getattr(distinguish, name) for name in distinguish.__all__},
+}
+_BY_POSITION = ("formula", "x", "grouping", "TrnX1", "TrnX2", "TrnX", "TrnG", "center", "cov")
+
+
+class Unsupported(RDiscrimError):
+    """The call cannot be repeated in Python."""
+
+
+def is_literal(value: Any) -> bool:
+    return value is None or (
+        isinstance(value, str | bool | int | float)
+        and value == value
+        and value not in (np.inf, -np.inf)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Twin:
+    """`arguments` have Python's names and values. `fit` is the model that `predict` is given."""
+
+    function: str
+    capture: Capture
+    arguments: dict[str, Any]
+    fit: Twin | None = None
+    r_names: dict[str, str] = field(default_factory=dict)
+    seeded: bool = False
+
+    def changed(self, **arguments: Any) -> Twin:
+        return replace(self, arguments={**self.arguments, **arguments})
+
+    @functools.cached_property
+    def result(self) -> Any:
+        """Our answer; if `seeded`, from R's random stream as it stood at the call."""
+        model = [self.fit.result] if self.fit else []
+        try:
+            if self.seeded and self.capture.seed:
+                resume_stream(self.capture.seed)
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", RDiscrimWarning)
+                return _FUNCTIONS[self.function](*model, **self.arguments)
+        finally:
+            set_seed(None)
+
+    def python(self, spell: Callable[[str, Any], str], model: str = "fit") -> str:
+        parts = [model] if self.fit else []
+        for name, value in self.arguments.items():
+            parts.append(f"{'' if name in _BY_POSITION else name + '='}{spell(name, value)}")
+        return f"rd.{self.function}({', '.join(parts)})"
+
+    def suggestion(self) -> str:
+        """The call to write, with the script's own variable names where it has them."""
+
+        def variable(name: str) -> str | None:
+            code = self.capture.spelt.get(self.r_names.get(name, name), "")
+            if re.fullmatch(r"[^\W\d][\w.]*\$[\w.]+", code):
+                frame, column = code.split("$")
+                return f"{_identifier(frame)}[{python_text(column)}]"
+            named = re.fullmatch(r"[^\W\d][\w.]*", code) and code not in (
+                "T",
+                "F",
+                "TRUE",
+                "FALSE",
+                "NULL",
+                "Inf",
+            )
+            return _identifier(code) if named else None
+
+        def spell(name: str, value: Any) -> str:
+            code = self.capture.spelt.get(self.r_names.get(name, name), "")
+            if name in ("formula", "subset") and isinstance(value, str):
+                return python_text(value)
+            if name == "subset":
+                return f"{variable(name) or 'rows'}"
+            if re.fullmatch(r"[0-9.]+/[0-9.]+", code):
+                return code
+            if (
+                not variable(name)
+                and name in ("prior", "p", "center")
+                and isinstance(value, np.ndarray)
+                and value.size <= 12
+            ):
+                return repr(value.tolist())
+            return variable(name) or (python_literal(value) if is_literal(value) else name)
+
+        positions = not isinstance(self.arguments.get("subset", ""), str)
+        return (
+            self.python(spell, variable("object") or "fit")
+            + "  # row positions count from 0" * positions
+        )
+
+    def r(self, spell: Callable[[str], str]) -> str:
+        """R code for the same call, on inputs that `spell` names."""
+        parts = ["fit"] if self.fit else []
+        for name, value in self.arguments.items():
+            if name == "formula":
+                parts.append(value)
+            elif name == "data" and isinstance(value, dict):  # its matrices cross as frames
+                matrices = "function(v) if (is.data.frame(v)) as.matrix(v) else v"
+                parts.append(f"data = lapply({spell(name)}, {matrices})")
+            elif name == "subset":
+                parts.append(
+                    f"subset = {value if isinstance(value, str) else spell(name) + ' + 1'}"
+                )
+            elif name != "as_printed":
+                code = _r_literal(value) if is_literal(value) else spell(name)
+                parts.append(f"{self.r_names.get(name, name)} = {code}")
+        function = self.capture.name if self.capture.definitions else self.function
+        return f"{'MASS::' * (function in ('lda', 'qda'))}{function}({', '.join(parts)})"
+
+
+def python_text(text: str) -> str:
+    literal = repr(text)
+    return f'"{literal[1:-1]}"' if '"' not in text and "'" not in text else literal
+
+
+def python_literal(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        value = int(value)
+    return python_text(value) if isinstance(value, str) else repr(value)
+
+
+def _r_literal(value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "NULL", True: "TRUE", False: "FALSE"}[value]
+    return quote_text(value) if isinstance(value, str) else repr(value)
+
+
+def _identifier(name: str) -> str:
+    name = name.replace(".", "_")
+    return name + "_" * keyword.iskeyword(name)
+
+
+def positions(rows: Any, n: int) -> Any:
+    """R's row index, of any kind, as positions from 0."""
+    index = np.atleast_1d(np.asarray(rows))
+    if index.dtype.kind not in "biuf" or pd.isna(index).any():
+        raise Unsupported("its rows could not be told from their names. Select them by number.")
+    if index.dtype.kind == "b":
+        return np.flatnonzero(np.resize(index, n))
+    index = index.astype(int)
+    return np.setdiff1d(range(n), -index - 1) if (index < 0).any() else index[index > 0] - 1
+
+
+def _textbook_names(capture: Capture, function: str) -> dict[str, str]:
+    """Our parameter for each of the script's, by name where they agree and else by position."""
+    ours = [
+        p.name
+        for p in inspect.signature(_FUNCTIONS[function]).parameters.values()
+        if p.kind is not p.KEYWORD_ONLY
+    ]
+    theirs = {name: name.replace(".", "_") for name in capture.formals}
+    free = [name for name in ours if name not in theirs.values()]
+    mapping = {
+        name: plain if plain in ours else free.pop(0) if free else ""
+        for name, plain in theirs.items()
+    }
+    if extra := [name for name in capture.values if not mapping[name]]:
+        raise Unsupported(f"the script's {capture.name} has the further argument {listing(extra)}.")
+    return {mapping[name]: name for name in capture.formals if name in capture.values}
+
+
+def twins_of(capture: Capture, fits: Mapping[int, Twin]) -> list[Twin]:
+    """The ways to write the call in Python, the most readable first."""
+    values = {name: wire.decode(value) for name, value in capture.values.items()}
+    function = capture.name.replace("discriminant", "discriminiant")
+    if capture.definitions:
+        names = _textbook_names(capture, function)
+        return [
+            Twin(
+                function,
+                capture,
+                {ours: values[theirs] for ours, theirs in names.items()},
+                r_names=names,
+            )
+        ]
+    if function == "mahalanobis":
+        if capture.swallowed:
+            raise Unsupported(f"it passes {listing(capture.swallowed)} on to solve().")
+        return [
+            Twin(
+                function,
+                capture,
+                {name: values[name] for name in capture.formals if name in values},
+            )
+        ]
+    if function.startswith("predict"):
+        if capture.fit not in fits:
+            raise Unsupported(
+                "its model was not fitted by a supported call in this script, or was edited since."
+            )
+        given = {name: value for name, value in values.items() if not name.startswith("reread")}
+        return [Twin("predict", capture, given, fits[capture.fit])]
+
+    seeded = str(values.get("method", "")).startswith("mv")
+    options = {
+        name: values[name] for name in ("prior", "tol", "method", "CV", "nu") if name in values
+    }
+    if "x" in values:
+        data = {"x": values["x"], "grouping": values.get("grouping")}
+        rows = (
+            {"subset": positions(values["subset"], len(values["x"]))} if "subset" in values else {}
+        )
+        return [Twin(function, capture, {**data, **options, **rows}, seeded=seeded)]
+    if "data" not in values:
+        raise Unsupported("the variables of its formula could not be captured.")
+    twin = Twin(
+        function,
+        capture,
+        {"formula": capture.formula, "data": values["data"], **options},
+        seeded=seeded,
+    )
+    if "rows" not in values:
+        return [twin]
+    by_position = twin.changed(subset=positions(values["rows"], 0))
+    return (
+        [twin.changed(subset=capture.condition), by_position]
+        if capture.condition
+        else [by_position]
+    )

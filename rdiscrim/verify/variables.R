@@ -1,0 +1,58 @@
+# A formula's variables, wherever they live, from the model frame that R itself built.
+
+references_in <- function(code) {
+  if (is.name(code) || (is.call(code) && identical(code[[1]], quote(`$`)))) return(list(code))
+  if (is.call(code)) unlist(lapply(as.list(code)[-1], references_in), recursive = FALSE)
+}
+
+# The per-row variables that `code` reads, and `code` with its single-valued ones written out.
+resolve <- function(code, data, scope) {
+  columns <- list()
+  constants <- list()
+  for (reference in references_in(code)) {
+    name <- as.character(if (is.call(reference)) reference[[3]] else reference)
+    plain <- is.name(reference) || is.name(reference[[2]])
+    value <- if (plain) tryCatch(eval(reference, data, scope), error = function(e) NULL)
+    if (!is.atomic(value) || is.null(value) || name %in% c("T", "F", "pi") && !name %in% names(data)) next
+    if (length(value) == 1 && is.name(reference) && !name %in% names(data)) constants[[name]] <- unname(value) else columns[[name]] <- value
+  }
+  list(columns = columns, code = eval(call("substitute", code, constants)))
+}
+
+note_model_frame <- function(record, data, built) {
+  terms <- attr(built, "terms")
+  variables <- resolve(attr(terms, "variables"), data, environment(terms))$columns
+  if (startsWith(record$name, "predict")) {
+    record$values$reread <- variables
+    record$values$reread_rows <- rows_of(built, data, variables)
+    return()
+  }
+  formula <- record$frame$formula
+  attributes(formula) <- NULL
+  if ("." %in% all.names(formula) && is.list(data)) variables <- utils::modifyList(as.list(data), variables)
+  record$formula <- code_text(resolve(formula, data, environment(terms))$code)
+  if (!is.null(record$spelt$subset)) {
+    record$values$rows <- rows_of(built, data, variables)
+    condition <- resolve(record$spelt$subset, data, environment(terms))
+    extra <- condition$columns[setdiff(names(condition$columns), names(variables))]
+    fits_in <- all(lengths(extra) == NROW(variables[[1]])) && !("." %in% all.names(formula) && length(extra))
+    if (is.call(condition$code) && fits_in) {
+      record$condition <- code_text(condition$code)
+      variables <- c(variables, extra)
+    }
+  }
+  if (all(vapply(variables, function(v) is.null(dim(v)), NA)) && length(unique(lengths(variables))) == 1) {
+    variables <- list2DF(variables)
+    if (identical(nrow(data), nrow(variables))) attr(variables, "row.names") <- .row_names_info(data, 0L)
+  }
+  record$values$data <- variables
+}
+
+# The positions of a model frame's rows in its data. R writes a repeated row 5 as 5.1.
+rows_of <- function(built, data, variables) {
+  n <- NROW(variables[[1]])
+  known <- if (is.data.frame(data) && nrow(data) == n) row.names(data) else names(variables[[1]])
+  if (is.null(known)) known <- as.character(seq_len(n))
+  found <- match(row.names(built), known)
+  ifelse(is.na(found), match(sub("\\.[0-9]+$", "", row.names(built)), known), found)
+}

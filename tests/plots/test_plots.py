@@ -1,0 +1,105 @@
+"""What is drawn is the data."""
+
+import io
+import warnings
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from matplotlib import font_manager
+
+import rdiscrim as rd
+from rdiscrim.plots.style import _CJK_FONTS
+from rdiscrim.testing import assert_matches
+from tests.problems import outcome, real
+
+
+def points(collection):
+    return np.asarray(collection.get_offsets())
+
+
+def test_two_discriminants_are_a_scatter_with_ellipses(R, iris):
+    _, given = plt.subplots()
+    ax = rd.lda("Species ~ .", iris).plot(ax=given)
+    assert ax is given
+    scores = R.eval("predict(lda(Species ~ ., iris))$x").to_numpy().reshape(3, 50, 2)
+    for own, drawn, outline in zip(scores, ax.collections, ax.lines, strict=True):
+        assert_matches(points(drawn), own)
+        squares = rd.mahalanobis(outline.get_xydata(), own.mean(axis=0), rd.cov(own))
+        assert_matches(squares, np.full(len(squares), R.eval("qchisq(0.95, 2)")))
+    assert [
+        text.get_text() for text in ax.get_legend().get_texts()
+    ] == iris.Species.cat.categories.tolist()
+
+
+@pytest.mark.parametrize("model", [rd.lda, rd.qda])
+def test_one_discriminant_is_a_histogram_for_each_group(model):
+    firms = rd.datasets.bankruptcy()[:38]
+    scores = rd.lda("class ~ .", firms).predict().x["LD1"]
+    for ax, group in zip(model("class ~ .", firms).plot(), (1, 2), strict=True):
+        edges = np.linspace(scores.min(), scores.max(), len(ax.patches) + 1)
+        assert_matches([bar.get_x() for bar in ax.patches], edges[:-1])
+        heights, _ = np.histogram(scores[firms["class"] == group], edges, density=True)
+        assert_matches([bar.get_height() for bar in ax.patches], heights)
+
+
+def test_more_discriminants_are_pairs(R):
+    formula, glass = real(R, "fgl")
+    fit = rd.lda(formula, glass)
+    axes = fit.plot(dimen=3)
+    for ax, pair in zip(axes, (["LD1", "LD2"], ["LD1", "LD3"], ["LD2", "LD3"]), strict=True):
+        assert_matches(points(ax.collections[2]), fit.predict().x[pair][glass.type == "Veh"])
+    assert len(fit.plot()) == 10
+
+
+def test_ldahist_with_breaks(R, iris):
+    ax = rd.ldahist(iris["Sepal.Width"], iris.Species, breaks=np.arange(1.95, 5, 0.5), sep=False)
+    theirs = R.eval(
+        "c(sapply(split(iris[[2]], iris[[5]]), function(v) hist(v, seq(1.95, 5, .5), plot = FALSE)$density))"
+    )
+    assert_matches([bar.get_height() for bar in ax.patches], theirs)
+
+
+@pytest.mark.parametrize("method", ["lda", "qda"])
+def test_partimat_marks_the_misclassified_and_fills_the_regions(R, iris, method):
+    ax = rd.partimat("Species ~ .", iris, method=method)[0]
+    wrong = R.eval(f"predict({method}(iris[1:2], iris[[5]]))$class != iris[[5]]")
+    assert_matches(points(ax.collections[-1]), iris.iloc[wrong, :2])
+    assert ax.get_title() == f"error rate {wrong.mean():.3f}"
+    regions = [each for each in ax.collections if getattr(each, "filled", False)]
+    centres = iris.iloc[:, :2].groupby(iris.Species, observed=True).mean().to_numpy()
+    assert np.array_equal(
+        [region.get_paths()[0].contains_points(centres) for region in regions], np.eye(3)
+    )
+
+
+@pytest.mark.parametrize("n", [9, 50])
+def test_chisq_plot(R, iris, n):
+    x = iris.iloc[:n, :4]
+    theirs = R.eval(
+        "unname(cbind(qchisq(ppoints(nrow(x)), 4), sort(mahalanobis(x, colMeans(x), cov(x)))))", x=x
+    )
+    assert_matches(points(rd.chisq_plot(x).collections[0]), theirs)
+
+
+def test_labels_are_drawn_as_they_are(iris):
+    labels = ["_first", "$a^$", "<b>"]
+    ax = rd.lda(iris.iloc[:, :4], np.repeat(labels, 50)).plot()
+    assert {text.get_text() for text in ax.figure.legends[0].get_texts()} == set(labels)
+    ax.figure.savefig(io.BytesIO())
+
+
+def test_chinese_labels_get_a_font_or_a_remedy(firms):
+    axes, warned = outcome(rd.partimat, "类别 ~ .", firms)
+    if set(_CJK_FONTS).isdisjoint(font_manager.get_font_names()):
+        assert "knows no Chinese font" in warned[0]
+    else:
+        assert warned == []
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")  # matplotlib warns of a glyph that no font has
+            axes[0].figure.savefig(io.BytesIO())
+
+
+def test_too_few_axes_are_refused(iris):
+    with pytest.raises(rd.RDiscrimError, match="needs 6 matplotlib axes"):
+        rd.partimat("Species ~ .", iris, ax=plt.subplots(2)[1])

@@ -1,0 +1,11 @@
+library(MASS)
+x <- as.matrix(Pima.tr[1:7])
+fit <- lda(x, Pima.tr$type, c(0.5, 0.5), subset = Pima.tr$age < 50)
+print(fit)
+scores <- predict(fit, Pima.te[1:7], dimen = 1, method = "debiased")$x
+print(lda(Pima.tr[1:7], Pima.tr$type, CV = TRUE)$class[1:9])
+quadratic <- qda(x, Pima.tr$type)
+print(head(predict(quadratic, method = "looCV")$posterior))
+print(head(mahalanobis(predict(fit, x)$x, 0, matrix(1))))
+print(lda(Pima.tr$type ~ x)$svd)
+print(update(quadratic, prior = c(0.1, 0.9))$prior)

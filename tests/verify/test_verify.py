@@ -1,0 +1,142 @@
+"""`rdiscrim verify` on whole scripts."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rdiscrim.testing.installation import r_home
+from tests.commands import ROOT, run, run_json
+
+SCRIPTS = Path(__file__).with_name("scripts")
+WORKED = ROOT / "r_reference" / "worked_examples.R"
+
+# The line and function of every call site, in the order of their first calls.
+SITES = {
+    "attached": "6 lda, 8 predict, 9 qda, 10 predict",
+    "dollars": "2 lda, 3 predict, 5 qda, 5 predict",
+    "loops": "4 lda, 5 predict, 4 qda, 5 predict",
+    "inline_draws": "5 lda, 6 mahalanobis, 7 qda, 8 predict, 9 lda, 9 predict",
+    "matrices": "3 lda, 5 predict, 6 lda, 7 qda, 8 predict, 9 predict, 9 mahalanobis, 10 lda, 11 qda",
+    "own_rules": "9 discriminiant.fisher, 11 discriminiant.fisher",
+    "sourced": "7 discriminiant.bayes, 8 distinguish.bayes, 9 lda",
+    "piped": "3 lda, 5 predict, 6 lda, 7 qda, 10 lda",
+}
+
+
+def verify(folder, code, *options, status=0):
+    (folder / "script.R").write_text(f"library(MASS)\n{code}", encoding="utf-8")
+    return run_json("verify", folder / "script.R", *options, status=status)
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_every_call_matches_and_the_script_is_undisturbed(name, tmp_path):
+    script = SCRIPTS / f"{name}.R"
+    done = run("verify", script, "--json", "--echo", "--write-tests", tmp_path)
+    calls = json.loads(done.stdout)["calls"]
+    assert [call for call in calls if call["status"] != "match"] == []
+    assert ", ".join(f"{call['line']} {call['function']}" for call in calls) == SITES[name]
+    assert done.returncode == 0
+    plain = [
+        r_home() / "bin" / "Rscript",
+        "-e",
+        "pdf(NULL)",
+        "-e",
+        f"source('{script.name}', print.eval = TRUE)",
+    ]
+    alone = subprocess.run(plain, cwd=SCRIPTS, capture_output=True, encoding="utf-8", check=True)
+    assert alone.stdout in done.stderr
+    for mode in ("replay", "live"):
+        written = subprocess.run(
+            [sys.executable, "-m", "pytest", f"--r-mode={mode}"],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+        )
+        assert f" {len(calls)} passed" in written.stdout, written.stdout
+
+
+def test_worked_examples():
+    report = run_json("verify", WORKED)
+    assert report["counts"] == {"match": 20, "known difference": 0, "unsupported": 0, "mismatch": 0}
+    python = {call["python"] for call in report["calls"]}
+    assert 'rd.lda("Direction ~ Lag1 + Lag2", data=Smarket, subset="Year < 2005")' in python
+    assert "rd.discriminiant.bayes(X1, X2, rate=21/17, TstX=unknown, var_equal=True)" in python
+
+
+def test_a_reversed_comparison_is_a_mismatch(tmp_path):
+    code = (SCRIPTS / "own_rules.R").read_text().replace("y <= 0", "y > 0")
+    calls = verify(tmp_path, code, status=1)["calls"]
+    assert [call["status"] for call in calls] == ["mismatch"] * 2
+    assert "90 of 90 differ" in calls[0]["reason"]
+
+
+def test_one_bad_call_in_a_loop_is_not_hidden(tmp_path):
+    code = """discriminiant.fisher <- function(TrnX1, TrnX2, TstX) 1
+        for (x in c(0, 9, 1)) discriminiant.fisher(c(-1, 0, 1), c(3, 4, 5), x)"""
+    (call,) = verify(tmp_path, code, status=1)["calls"]
+    assert (call["status"], call["times"], call["times_matched"]) == ("mismatch", 3, 2)
+
+
+def test_known_differences_and_silent_mistakes(tmp_path):
+    code = """x <- iris[1:4]; y <- iris$Species; d <- iris
+        fit <- lda(x, y, priors = c(.2, .3, .5))
+        predict(fit, data = x[1:5, ])
+        predict(fit, x[4:1])
+        lda(x, y, c(virginica = .5, setosa = .25, versicolor = .25))
+        lda(x, y, rep(0.333333, 3))
+        dollar <- lda(d$Species ~ d$Petal.Width)
+        predict(dollar, d[1:5, ])
+        x <- x * 2; predict(fit)
+        mahalanobis(c(3, 4), 1, diag(2))
+        lda(cbind(c(-1, 0, 1, 4, 5, 100)), gl(2, 3), CV = TRUE)
+        distinguish.bayes <- function(TrnX, TrnG) apply(sapply(split(TrnX, TrnG), function(g)
+            mahalanobis(TrnX, colMeans(g), cov(g)) - log(det(cov(g)))), 1, which.min)
+        distinguish.bayes(x, y)"""
+    calls = {call["line"]: call for call in verify(tmp_path, code)["calls"]}
+    assert "did you mean prior" in calls[3]["notes"][0]
+    assert "The argument is newdata=" in calls[4]["notes"][0]
+    assert "R ignored newdata" in calls[9]["notes"][0]
+    reasons = {5: "by position", 6: "names on a prior", 7: "sum to exactly 1", 9: "ignored newdata", 10: "had changed",
+               11: "short center", 12: "NaN", 15: "subtracts the log-determinant"}  # fmt: skip
+    assert {
+        line for line, call in calls.items() if call["status"] == "known difference"
+    } == reasons.keys()
+    assert [line for line, words in reasons.items() if words not in calls[line]["reason"]] == []
+
+
+def test_unsupported_calls_are_not_matches(tmp_path):
+    code = "fit <- lda(Species ~ rank(Petal.Width), iris)\npredict(fit)"
+    report = verify(tmp_path, code, status=2)
+    assert [call["status"] for call in report["calls"]] == ["unsupported"] * 2
+    assert 'could not find function "rank"' in report["calls"][0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("code", "calls", "error"),
+    [("lda(Species ~ ., iris)\nstop('坏了')\nqda(Species ~ ., iris)", 1, "line 3: 坏了"),
+     ("lda(Species ~ ., iris)\nrepeat {}", 1, "time limit"), ("lda(Species ~ ., iris)\nq(status = 3)", 1, "status 3"),
+     ("x <- 1", 0, "nothing was verified"), ("lda(", 0, "unexpected end of input")],
+)  # fmt: skip
+def test_a_script_that_stops_or_has_no_call_is_no_success(tmp_path, code, calls, error):
+    report = verify(tmp_path, code, "--timeout", 8, status=2)
+    assert [call["status"] for call in report["calls"]] == ["match"] * calls
+    assert error in report["error"]
+
+
+def test_a_gbk_script_and_hostile_text(tmp_path):
+    code = 'd <- setNames(iris, c("花萼长度", "b\\"\\"\\"", "c\'", "d\\\\", "类别"))\nMASS::lda(类别 ~ 花萼长度 + `b"""` + `c\'`, d)'
+    (tmp_path / "脚本 1.R").write_bytes(code.encode("gbk"))
+    assert run("verify", tmp_path / "脚本 1.R", "--write-tests", tmp_path / "out").returncode == 0
+    assert (
+        subprocess.run(
+            [sys.executable, "-m", "pytest"], cwd=tmp_path / "out", capture_output=True
+        ).returncode
+        == 0
+    )
+    assert (
+        "already exists"
+        in run("verify", tmp_path / "脚本 1.R", "--write-tests", tmp_path / "out").stderr
+    )
