@@ -46,8 +46,9 @@ def main() -> None:
             most = max(client.run(high_water_mark).values())
         assert_matches(fit, rd.lda("y ~ .", pd.read_parquet(folder)))
     print(
-        f"{fit.N} rows, {size / 1e9:.2f} GB: {size / (2 * LIMIT):.2f} times the workers' combined limit. "
-        f"Fitted in {seconds:.1f} s; a worker's peak was {most / 1e6:.0f} MB; equal to the in-memory fit."
+        f"{fit.N} rows, {size / 1e9:.2f} GB: {size / (2 * LIMIT):.2f} times the workers' combined "
+        f"limit. Fitted in {seconds:.1f} s; a worker's peak was {most / 1e6:.0f} MB; equal to the "
+        "in-memory fit."
     )
 
 

@@ -1,7 +1,7 @@
 """rdiscrim beside live MASS and scikit-learn, on the same data in one run.
 
-Each time is the best of several runs of the public call, validation included. A ratio is the other's
-time over ours on the same input. Every answer is checked against R's before it is timed.
+Each time is the best of several runs of the public call, validation included. A ratio is the
+other's time over ours on the same input. Every answer is checked against R's before it is timed.
 """
 
 from __future__ import annotations
@@ -12,8 +12,10 @@ import subprocess
 import sys
 import time
 import tracemalloc
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -31,14 +33,17 @@ SOLVERS = ("svd", "lsqr", "eigen")
 R = RSession()
 
 
-def best(work: Callable[[], Any], seconds: float = 1.5, least: int = 2) -> float:
-    time.sleep(0.2)  # lets the previous call's BLAS threads stop spinning
-    times: list[float] = []
-    while len(times) < least or sum(times) < seconds:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def race(*works: Callable[[], Any], rounds: int = 5) -> list[float]:
+    """Each work's best time. They take turns, so that a slow spell of the machine hits them all."""
+    times: list[list[float]] = [[] for _ in works]
+    for _ in range(rounds):
+        for work, taken in zip(works, times, strict=True):
+            time.sleep(0.15)  # lets the previous call's BLAS threads stop spinning
+            turn = time.perf_counter()
+            while (start := time.perf_counter()) < turn + 0.2:
+                work()
+                taken.append(time.perf_counter() - start)
+    return [min(taken) for taken in times]
 
 
 def best_in_r(code: str, repeats: int = 1, runs: int = 2) -> float:
@@ -84,8 +89,8 @@ class Row:
     """Our times by input, and each rival's times with the ratio that we aim for."""
 
     work: str
-    ours: list[float]
-    rivals: dict[str, tuple[list[float], float]] = field(default_factory=dict)
+    ours: np.ndarray
+    rivals: dict[str, tuple[Any, float]]
 
     def __str__(self) -> str:
         cells = []
@@ -107,15 +112,15 @@ def measure(
     r: tuple[float, float],
     **python: tuple[Callable[[Any], Any], float],
 ) -> None:
-    row = Row(work, [best(lambda x=x: ours(x)) for x in inputs], {"R": ([r[0]], r[1])})
-    for name, (rival, target) in python.items():
-        row.rivals[name] = [best(lambda x=x, rival=rival: rival(x), 0.5) for x in inputs], target
-    print(row, flush=True)
+    works = [ours, *(rival for rival, _ in python.values())]
+    own, *others = np.array([race(*(partial(each, x) for each in works)) for x in inputs]).T
+    rivals = {name: (times, python[name][1]) for name, times in zip(python, others, strict=True)}
+    print(Row(work, own, {"R": ([r[0]], r[1]), **rivals}), flush=True)
 
 
 def models(shape: str, x: np.ndarray, y: np.ndarray, inputs: list[Any]) -> None:
     def fastest(estimators: list[Any]) -> Any:
-        return min(estimators, key=lambda estimator: best(lambda: estimator.fit(x, y), 0, 1))
+        return min(estimators, key=lambda estimator: race(partial(estimator.fit, x, y), rounds=2))
 
     seconds = best_in_r("linear <- lda(x, y)")
     linear = rd.lda(x, y)
@@ -250,20 +255,22 @@ def footprint(shape: str, x: np.ndarray, y: np.ndarray, inputs: list[Any]) -> li
         theirs = peak(lambda rival=rival: rival().fit(x, y)) / x.nbytes
         in_r = (
             R.eval(
-                f"before <- gc(reset = TRUE)[2, 1]; {name}(x, y); 8 * (gc()[2, 'max used'] - before)"
+                f"before <- gc(reset = TRUE)[2, 1]; {name}(x, y); 8 * (gc()[2, 'max used'] - "
+                "before)"
             )
             / x.nbytes
         )
         tenth = len(y) // 10
-        growth = best(lambda model=model: model(x, y)) / best(
-            lambda model=model, n=tenth: model(x[:n], y[:n])
-        )
+        whole, part = race(partial(model, x, y), partial(model, x[:tenth], y[:tenth]))
+        growth = whole / part
         lines.append(f"| {name} fit, {shape} | {ours} | {in_r:.1f} | {theirs:.1f} | {growth:.1f} |")
     return lines
 
 
 def import_time(code: str) -> float:
-    timed = f"import pandas, time; start = time.perf_counter(); {code}; print(time.perf_counter() - start)"
+    timed = (
+        f"import pandas; from time import perf_counter as now; t = now(); {code}; print(now() - t)"
+    )
     return min(float(subprocess.check_output([sys.executable, "-c", timed])) for _ in range(5))
 
 
@@ -276,7 +283,8 @@ def main() -> None:
     print(f"{os.cpu_count()} cores, {platform.machine()}; {packages}; {R.versions()}")
     print("R's BLAS:", os.path.basename(R.eval("extSoftVersion()[['BLAS']]")), "\n")
     print(
-        "| work | ours, ms | times faster than R (aim) | times faster than Python (aim) |\n|---|---|---|---|"
+        "| work | ours, ms | times faster than R (aim) | times faster than Python (aim) "
+        "|\n|---|---|---|---|"
     )
     small()
     memory = []
@@ -289,7 +297,8 @@ def main() -> None:
             distances(x, y, inputs)
         memory += footprint(shape, x, y, inputs)
     print(
-        "\n| work | our peak memory / data | R's | scikit-learn's | time for 10× the rows |\n|---|---|---|---|---|"
+        "\n| work | our peak memory / data | R's | scikit-learn's | time for 10× the rows "
+        "|\n|---|---|---|---|---|"
     )
     print(*memory, sep="\n")
     bare, loaded = (
@@ -297,12 +306,11 @@ def main() -> None:
         import_time("from rdiscrim import lda, discriminiant"),
     )
     print(
-        f"\nAfter pandas, importing rdiscrim takes {bare:.3f} s, and {loaded:.3f} s with its models loaded."
+        f"\nAfter pandas, importing rdiscrim takes {bare:.3f} s, and {loaded:.3f} s with its "
+        "models loaded."
     )
 
 
 if __name__ == "__main__":
-    import warnings
-
     warnings.filterwarnings("ignore", "X has feature names")
     main()

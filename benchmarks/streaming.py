@@ -32,7 +32,7 @@ def main() -> None:
             _, status, usage = os.wait4(child.pid, 0)
             times.append(time.perf_counter() - start)
             with out.open() as file:
-                assert status == 0 and sum(1 for _ in file) == n + 1
+                assert (status, sum(1 for _ in file)) == (0, n + 1)
             print(f"{n} rows: {times[-1]:.1f} s, peak {usage.ru_maxrss / 1024:.0f} MB")
     print(f"Ten times the rows took {times[1] / times[0]:.1f} times as long.")
 

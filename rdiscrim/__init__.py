@@ -43,7 +43,6 @@ _MODULES = {
 
 if TYPE_CHECKING:
     from rdiscrim import datasets
-    from rdiscrim.models import discriminiant, distinguish
     from rdiscrim.diagnostics.assumptions import box_m, mardia, mshapiro_test
     from rdiscrim.diagnostics.confusion import confusion_matrix
     from rdiscrim.diagnostics.means import hotelling_test, manova
@@ -51,6 +50,7 @@ if TYPE_CHECKING:
     from rdiscrim.errors import RDiscrimError, RDiscrimWarning
     from rdiscrim.files.readers import read_csv, read_excel, read_table
     from rdiscrim.files.saved import load
+    from rdiscrim.models import discriminiant, distinguish
     from rdiscrim.models.descriptive import col_means, cov, cov_rob, scale, var
     from rdiscrim.models.distances import mahalanobis, mahalanobis_distance
     from rdiscrim.models.draws import rnorm, runif, sample, set_seed

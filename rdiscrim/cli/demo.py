@@ -36,7 +36,8 @@ def _bankruptcy() -> Iterator[str]:
     }
     for call, blong in rules.items():
         wrong = _spaced(np.flatnonzero(blong != truth) + 1)
-        yield f"discriminiant.{call}\n{blong}\nmisclassifies {wrong}; accuracy {number(accuracy(truth, blong))}"
+        share = number(accuracy(truth, blong))
+        yield f"discriminiant.{call}\n{blong}\nmisclassifies {wrong}; accuracy {share}"
     yield (
         "The eight unclassified firms:\n"
         f"  distance  {_spaced(discriminiant.distance(x1, x2, unknown))}\n"
@@ -46,7 +47,8 @@ def _bankruptcy() -> Iterator[str]:
     fit = lda("类别 ~ .", known)
     predicted = predict(fit).class_
     yield str(fit)
-    yield f"{table_text(table(true=truth, predicted=predicted))}\naccuracy {number(accuracy(truth, predicted))}"
+    counts = table_text(table(true=truth, predicted=predicted))
+    yield f"{counts}\naccuracy {number(accuracy(truth, predicted))}"
 
 
 def _smarket() -> Iterator[str]:
@@ -64,8 +66,8 @@ def _smarket() -> Iterator[str]:
     yield (
         f"lda on all {len(smarket)} rows starts {_spaced(everything[:5])}; "
         f"accuracy {number(accuracy(smarket.Direction, everything))}\n"
-        "A well-known tutorial gives that as the 2005 accuracy. It types subset(Smarket, Year=2005)\n"
-        "with one =, which keeps every row."
+        "A well-known tutorial gives that as the 2005 accuracy. It types subset(Smarket, "
+        "Year=2005)\nwith one =, which keeps every row."
     )
 
 

@@ -1,4 +1,4 @@
-"""From a file's table to the frame that `rdiscrim fit` analyses, with the checks that files need."""
+"""From a file's table to the frame that `rdiscrim fit` analyses, checked for slips."""
 
 from __future__ import annotations
 
@@ -44,21 +44,21 @@ def _refuse_doubtful_labels(labels: pd.Series[object], file: str) -> None:
     for line, cell in labels.items() if labels.dtype == object else ():
         if isinstance(cell, StrayCell):
             raise RDiscrimError(
-                f"{file}, line {line}, {column}: '{cell}' stands among numeric labels. Pass --unknown {cell} if it "
-                f"marks rows to classify, correct the cell, {remedy}"
+                f"{file}, line {line}, {column}: '{cell}' stands among numeric labels. Pass "
+                f"--unknown {cell} if it marks rows to classify, correct the cell, {remedy}"
             )
     if pair := lookalikes(as_factor(labels).levels):
         rare, common = sorted(pair, key=lambda level: (labels == level).sum())
         raise RDiscrimError(
-            f"{file}, line {(labels == rare).idxmax()}, {column}: '{rare}' differs from '{common}' only in case, "
-            f"spacing or punctuation. Correct it, {remedy}"
+            f"{file}, line {(labels == rare).idxmax()}, {column}: '{rare}' differs from '{common}' "
+            f"only in case, spacing or punctuation. Correct it, {remedy}"
         )
 
 
 def prepared(
     table: Table, formula: str, subset: str | None, unknown: Sequence[str]
 ) -> pd.DataFrame:
-    """The table, indexed by line, with columns spelt as in the formula and unknown classes missing."""
+    """The table by line, with columns spelt as in the formula and unknown classes missing."""
     response, right = parse_formula(formula)
     wanted = _columns_in(response, right, *([parse(subset)] if subset else []))
     for name in wanted:
@@ -80,5 +80,6 @@ def warn_of_row_numbers(frame: pd.DataFrame, design: Design) -> None:
     for name in design.inputs:
         if frame[name].dtype == np.int64 and (np.diff(frame[name]) == 1).all():
             warn(
-                f"the predictor {name} only numbers the rows. To leave it out, add '- {name}' to the formula."
+                f"the predictor {name} only numbers the rows. To leave it out, add '- {name}' to "
+                "the formula."
             )

@@ -69,7 +69,8 @@ class Rule:
         x, y = self.training.x, self.training.y
         if x.n > MOST_REFITS:
             raise RDiscrimError(
-                f"--cv refits a textbook rule for each row, up to {MOST_REFITS} rows. Use lda or qda."
+                f"--cv refits a textbook rule for each row, up to {MOST_REFITS} rows. Use lda or "
+                "qda."
             )
         codes = []
         for row in range(x.n):

@@ -11,7 +11,6 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -21,6 +20,7 @@ T = TypeVar("T")
 Array: TypeAlias = np.ndarray[Any, Any]
 
 BLOCK_CELLS = 1 << 17
+_UNTHREADED = 1 << 13  # BLAS starts no threads for fewer multiplications than this
 
 
 class Columns:
@@ -44,6 +44,26 @@ def read(x: Rows, span: slice | Array = slice(None)) -> Array:
     return np.asarray(x[span], dtype=np.float64)
 
 
+class Scratch(threading.local):
+    """Work arrays that each thread reuses. Fresh memory for each block is slow to get."""
+
+    def __call__(self, name: str, rows: int, columns: int) -> Array:
+        held, size = self.__dict__.get(name), rows * columns
+        if held is None or len(held) < size:
+            held = self.__dict__[name] = np.empty(size + size // 16)
+        return held[:size].reshape(rows, columns)
+
+
+def read_columns(x: Rows, span: slice, scratch: Scratch) -> Array:
+    """`read(x, span).T`, contiguous, in scratch memory."""
+    block = scratch("block", x.shape[1], span.stop - span.start)
+    if isinstance(x, Columns):
+        index = span if x.rows is None else x.rows[span]
+        return np.concatenate([column[None, index] for column in x.columns], out=block)
+    block[...] = x[span].T
+    return block
+
+
 def select(x: Rows, rows: Array) -> Rows:
     """The given rows, without copying a large matrix."""
     if isinstance(x, Columns):
@@ -51,47 +71,53 @@ def select(x: Rows, rows: Array) -> Rows:
     return x[rows] if x.size <= BLOCK_CELLS else Columns(list(x.T), rows)
 
 
+def count_codes(codes: Array, size: int) -> Array:
+    """How often each of 0…size−1 occurs. In one go, NumPy would first widen all the codes."""
+    counts = np.bincount(codes[:BLOCK_CELLS], minlength=size)
+    for start in range(BLOCK_CELLS, len(codes), BLOCK_CELLS):
+        counts += np.bincount(codes[start : start + BLOCK_CELLS], minlength=size)
+    return counts
+
+
 def block_rows(width: int) -> int:
     return max(1024, BLOCK_CELLS // max(width, 1))
 
 
 class _SerialBlas:
-    """Holds BLAS to one thread while any caller is inside, and remembers the user's limit."""
+    """Holds BLAS to one thread while any caller is inside. Entering gives the user's own limit."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._inside = 0
-        self._threads = 1
-        self._limit: Any = None
+        self._limits: list[tuple[Any, int]] = []
 
     @functools.cached_property
-    def _blas(self) -> Any:
-        return ThreadpoolController().select(user_api="blas")
+    def _libraries(self) -> Any:
+        return ThreadpoolController().select(user_api="blas").lib_controllers
 
-    @contextmanager
-    def __call__(self) -> Iterator[int]:
+    def __enter__(self) -> int:
         with self._lock:
             if not self._inside:
-                libraries = self._blas.lib_controllers
-                self._threads = min((library.num_threads for library in libraries), default=1)
-                self._limit = [(library, library.num_threads) for library in libraries]
-                for library in libraries:
+                self._limits = [(library, library.num_threads) for library in self._libraries]
+                for library, _ in self._limits:
                     library.set_num_threads(1)
             self._inside += 1
-        try:
-            yield self._threads
-        finally:
-            with self._lock:
-                self._inside -= 1
-                if not self._inside:
-                    for library, threads in self._limit:
-                        library.set_num_threads(threads)
+            return min([threads for _, threads in self._limits], default=1)
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                for library, threads in self._limits:
+                    library.set_num_threads(threads)
 
 
 serial_blas = _SerialBlas()
 
 
-def map_blocks(work: Callable[[slice], T], n: int, step: int) -> Iterator[T]:
+def map_blocks(
+    work: Callable[[slice], T], n: int, step: int, most_threads: int = 64
+) -> Iterator[T]:
     """`work` for each span of `step` rows, in order, on as many threads as BLAS may use.
 
     Overflow and NaN raise no NumPy warning here: callers look for them in the results.
@@ -102,7 +128,8 @@ def map_blocks(work: Callable[[slice], T], n: int, step: int) -> Iterator[T]:
             return work(slice(start, min(start + step, n)))
 
     starts = range(0, n, step)
-    with serial_blas() as threads:
+    with serial_blas as threads:
+        threads = min(threads, most_threads)
         if threads == 1 or len(starts) < 3:
             yield from map(quietly, starts)
             return
@@ -125,4 +152,8 @@ def each_block(work: Callable[[slice], None], x: Rows, outputs: int = 0) -> None
         for start in range(span.start, span.stop, step):
             work(slice(start, min(start + step, span.stop)))
 
-    deque(map_blocks(run, n, 4 * step), maxlen=0)
+    if n * max(p, outputs) * p < _UNTHREADED:
+        with np.errstate(all="ignore"):
+            run(slice(0, n))
+    else:
+        deque(map_blocks(run, n, 4 * step), maxlen=0)

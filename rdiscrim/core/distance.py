@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array, Rows, each_block, read
+from rdiscrim.core.blocks import Array, Rows, Scratch, each_block, read, read_columns
 from rdiscrim.core.names import Names
 from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError
@@ -28,10 +28,13 @@ def group_distances(means: Array, whiteners: Array) -> Callable[[Array], Array]:
     triangular = p > 2 * _PANEL and not np.tril(whiteners, -1).any()
     edges = [*range(0, p - _PANEL // 2, _PANEL), p] if triangular else [0, p]
     transposed = np.ascontiguousarray(whiteners.transpose(0, 2, 1))
+    scratch = Scratch()
 
     def distances(block: Array) -> Array:
-        columns = np.ascontiguousarray(block.T)
-        centred, white = np.empty_like(columns), np.empty_like(columns)
+        columns = block.T
+        if not columns.flags.c_contiguous:
+            columns = read_columns(block, slice(0, len(block)), scratch)
+        centred, white = scratch("centred", *columns.shape), scratch("white", *columns.shape)
         result = np.empty((len(means), len(block)))
         for k, whitener in enumerate(transposed):
             np.subtract(columns, means[k][:, None], out=centred)

@@ -55,7 +55,7 @@ def fit_linear(
             f"lda needs at least two groups, but every row is in group '{names.of_group(0)}'. "
             "Check the grouping and the subset."
         )
-    with serial_blas():
+    with serial_blas:
         spread = within_spread(moments, tol, names)
         if settings.method in ROBUST:
             assert rows is not None
@@ -64,7 +64,11 @@ def fit_linear(
         else:
             root = moments.within_root() / np.sqrt(settings.pooled_df(moments.counts))
         whitener, axes = principal_whitener(root, spread, tol)
-        warning = collinearity(axes, centred_means(moments.means, prior)[1] / spread, tol, names)
+        warning = None
+        if axes.shape[1] < len(axes):
+            warning = collinearity(
+                axes, centred_means(moments.means, prior)[1] / spread, tol, names
+            )
         between_df = groups if settings.method == "mle" else groups - 1
         rule = discriminants(moments, whitener, spread, prior, between_df, tol)
     return rule, warning
@@ -93,7 +97,7 @@ def fit_quadratic(
 ) -> Quadratic:
     """Fit qda. The robust methods also need the `rows` and their codes."""
     check_group_sizes(moments, names)
-    with serial_blas():
+    with serial_blas:
         if settings.method not in ROBUST:
             return quadratic_rule(moments, settings.group_df(moments.counts), prior, names)
         assert rows is not None

@@ -56,12 +56,21 @@ def within_spread(moments: Moments, tol: float, names: Names) -> Array:
     return np.asarray(spread)
 
 
+def _principal_axes(root: Array) -> tuple[Array, Array]:
+    """Singular values and right vectors; from the cross-product when that is large and safe."""
+    if len(root) > root.shape[1] > 50:
+        values, vectors = np.linalg.eigh(root.T @ root)
+        if values[0] > 1e-3 * values[-1]:
+            return np.sqrt(values[::-1]), vectors.T[::-1]
+    return np.linalg.svd(root, full_matrices=False)[1:]
+
+
 def principal_whitener(root: Array, spread: Array, tol: float) -> tuple[Array, Array]:
     """A with AᵀWA = I for W = rootᵀroot, along the principal axes of the standardised W.
 
     Axes no longer than `tol` are dropped. Returns A and the kept axes, one per column.
     """
-    _, lengths, axes = np.linalg.svd(root / spread, full_matrices=False)
+    lengths, axes = _principal_axes(root / spread)
     rank = np.count_nonzero(lengths > max(tol, len(lengths) * EPS * lengths[0]))
     if rank == 0:
         raise RDiscrimError(
@@ -71,10 +80,8 @@ def principal_whitener(root: Array, spread: Array, tol: float) -> tuple[Array, A
     return kept / lengths[:rank] / spread[:, None], kept
 
 
-def collinearity(axes: Array, gaps: Array, tol: float, names: Names) -> str | None:
+def collinearity(axes: Array, gaps: Array, tol: float, names: Names) -> str:
     """What was lost with the dropped axes; `gaps` are the standardised, centred group means."""
-    if axes.shape[0] == axes.shape[1]:
-        return None
     involved = np.flatnonzero(1 - (axes**2).sum(axis=1) > 1e-6)
     message = f"variables are collinear: {names.of_columns(involved)}."
     lost = np.abs(gaps - gaps @ axes @ axes.T).max(axis=0)

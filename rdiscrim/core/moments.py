@@ -6,12 +6,22 @@ overflow, and they merge by QR without squaring the condition number.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array, Rows, block_rows, map_blocks, read, serial_blas
+from rdiscrim.core.blocks import (
+    Array,
+    Rows,
+    Scratch,
+    block_rows,
+    count_codes,
+    map_blocks,
+    serial_blas,
+)
+from rdiscrim.core.tally import by_group, tally
 
 # Cross-products are four times as fast as QR, and lose about eps / λ, where λ is the least
 # eigenvalue of the group's correlation matrix. Below this λ the group is redone by QR.
@@ -33,7 +43,7 @@ class Moments:
     heads: Sequence[Array]
     first: int
 
-    @property
+    @functools.cached_property
     def n(self) -> int:
         return int(self.counts.sum())
 
@@ -72,7 +82,7 @@ class Moments:
         gaps = later.means - self.means
         links = np.sqrt(self.counts * share)[:, None, None] * gaps[:, None, :]
         p = self.means.shape[1]
-        with serial_blas():
+        with serial_blas:
             roots = [
                 triangle(np.concatenate(parts))
                 for parts in zip(self.roots, later.roots, links, strict=True)
@@ -89,87 +99,41 @@ def triangle(rows: Array) -> Array:
 
 def column_norms(rows: Array) -> Array:
     """Each column's length, without squaring its way to overflow."""
+    squares = np.einsum("...ij,...ij->...j", rows, rows)
+    if squares.size and _SAFE_SQUARES[0] < squares.min() <= squares.max() < _SAFE_SQUARES[1]:
+        return np.asarray(np.sqrt(squares))
     return np.asarray(np.hypot.reduce(rows, axis=-2, initial=0.0))
 
 
-def _by_group(block: Array, codes: Array, wanted: Sequence[int]) -> Iterator[tuple[int, Array]]:
-    """Each wanted group's rows in the block, as a fresh array."""
-    order = codes.argsort(kind="stable")
-    ends = np.bincount(codes, minlength=max(wanted) + 1).cumsum().tolist()
-    by_row = abs(block.strides[0]) >= abs(block.strides[1])
-    for k in wanted:
-        index = order[ends[k - 1] if k else 0 : ends[k]]
-        if len(index):
-            yield k, block.take(index, axis=0) if by_row else block.T.take(index, axis=1).T
-
-
-@dataclass
-class _Tally:
-    """One group's pieces of rows: each is centred on its own `shift`, leaving a small `drift`."""
-
-    sizes: list[int]
-    shifts: list[Array]
-    drifts: list[Array]
-    head: Array
-    squares: Array | None
-
-    def add(self, later: _Tally) -> None:
-        self.sizes += later.sizes
-        self.shifts += later.shifts
-        self.drifts += later.drifts
-        missing = self.head.shape[1] - len(self.head)
-        if missing:
-            self.head = np.concatenate([self.head, later.head[:missing]])
-        if self.squares is not None:
-            self.squares += later.squares
-
-    def finish(self) -> tuple[Array, Array | None]:
-        """The group's mean, and its scatter about that mean."""
-        sizes, drifts = np.array(self.sizes, dtype=float), np.array(self.drifts)
-        if len(sizes) == 1:
-            mean, between = self.shifts[0] + drifts[0], 0.0
-        else:
-            offsets = np.array(self.shifts) - self.shifts[0] + drifts
-            centre = sizes @ offsets / sizes.sum()
-            offsets -= centre
-            mean = self.shifts[0] + centre
-            between = 0.0 if self.squares is None else (offsets.T * sizes) @ offsets
-        if self.squares is None:
-            return mean, None
-        return mean, self.squares - (drifts.T * sizes) @ drifts + between
-
-
-def _tally(piece: Array, with_squares: bool) -> _Tally:
-    m, p = piece.shape
-    head = piece[:p].copy()
-    ones = np.ones(m)
-    shift = ones @ piece / m
-    piece -= shift
-    return _Tally([m], [shift], [ones @ piece / m], head, piece.T @ piece if with_squares else None)
-
-
-def _cholesky_root(scatter: Array | None) -> Array | None:
-    """The scatter's root, unless cross-products cannot be trusted for it."""
-    if scatter is None:
-        return None
-    squares = scatter.diagonal()
+def _cholesky_roots(scatters: Array) -> Array | None:
+    """The scatters' roots, unless cross-products cannot be trusted for one of them."""
+    squares = np.einsum("kii->ki", scatters)
     if not _SAFE_SQUARES[0] < squares.min() <= squares.max() < _SAFE_SQUARES[1]:
         return None
     try:
-        lowered = scatter - np.diag(_WELL_CONDITIONED * squares)
-        return np.asarray(np.linalg.cholesky(np.array([scatter, lowered]))[0].T)
+        np.linalg.cholesky(scatters * (1 - _WELL_CONDITIONED * np.eye(scatters.shape[1])))
+        return np.asarray(np.linalg.cholesky(scatters).transpose(0, 2, 1))
     except np.linalg.LinAlgError:
         return None
+
+
+def _trusted_roots(scatters: Array, groups: list[int]) -> dict[int, Array]:
+    """The Cholesky roots of the well-conditioned groups: all at once, or else one by one."""
+    if groups and (roots := _cholesky_roots(scatters)) is not None:
+        return dict(zip(groups, roots, strict=True))
+    each = {k: _cholesky_roots(scatter[None]) for k, scatter in zip(groups, scatters, strict=True)}
+    return {k: root[0] for k, root in each.items() if root is not None}
 
 
 def _householder_roots(
     x: Rows, codes: Array, means: Array, wanted: list[int], step: int
 ) -> dict[int, Array]:
     def work(span: slice) -> list[tuple[int, Array]]:
-        pieces = _by_group(read(x, span), codes[span], wanted)
+        pieces = by_group(x, span, codes, wanted, scratch)
         return [(k, triangle(piece - means[k])) for k, piece in pieces]
 
     roots: dict[int, Array] = {}
+    scratch = Scratch()
     for found in map_blocks(work, len(codes), step):
         for k, root in found:
             roots[k] = triangle(np.concatenate([roots[k], root])) if k in roots else root
@@ -177,42 +141,27 @@ def _householder_roots(
 
 
 def moments_of(x: Rows, codes: Array, groups: int) -> Moments:
-    """The moments of `x` by `codes` 0…groups−1. NA or Inf in `x` leaves a mean that is not finite."""
+    """The moments of `x` by `codes` 0…groups−1. NA or Inf leaves a mean that is not finite."""
     n, p = x.shape
-    counts = np.zeros(groups, dtype=np.int64)
-    for start in range(0, n, 1 << 16):
-        counts += np.bincount(codes[start : start + (1 << 16)], minlength=groups)
-    present = counts.nonzero()[0].tolist()
-    large = (counts > p).tolist()
-    step = max(block_rows(p), len(present) * max(2 * p, 64))
-
-    def work(span: slice) -> list[tuple[int, _Tally]]:
-        pieces = _by_group(read(x, span), codes[span], present)
-        return [(k, _tally(piece, large[k])) for k, piece in pieces]
-
-    means = np.zeros((groups, p))
-    roots = [np.empty((0, p))] * groups
-    heads = roots.copy()
-    with serial_blas(), np.errstate(all="ignore"):
-        tallies: dict[int, _Tally] = {}
-        for found in map_blocks(work, n, step):
-            for k, tally in found:
-                if tallies.setdefault(k, tally) is not tally:
-                    tallies[k].add(tally)
-        delicate = []
-        for k in present:
-            tally = tallies.pop(k)
-            heads[k] = tally.head
-            means[k], scatter = tally.finish()
-            root = _cholesky_root(scatter)
-            if root is None:
-                delicate.append(k)
-            else:
-                roots[k] = root
+    counts, nothing = count_codes(codes, groups), np.empty((0, p))
+    if n == 0:
+        return Moments(counts, np.zeros((groups, p)), [nothing] * groups, [nothing] * groups, 0)
+    large = (counts > p).nonzero()[0]
+    # Long blocks spread the cost of each call, and give every group a worthwhile share of rows.
+    step = max(
+        min(4 * block_rows(p), n // 16),
+        block_rows(p),
+        int(np.count_nonzero(counts)) * max(2 * p, 64),
+    )
+    with serial_blas, np.errstate(all="ignore"):
+        means, scatters, heads = tally(x, codes, counts, large, step)
+        roots = _trusted_roots(scatters, large.tolist())
+        delicate = [k for k in counts.nonzero()[0].tolist() if k not in roots]
         if delicate and np.isfinite(means).all():
-            for k, root in _householder_roots(x, codes, means, delicate, step).items():
-                roots[k] = root
-    return Moments(counts, means, roots, heads, int(codes[0]) if n else 0)
+            roots |= _householder_roots(x, codes, means, delicate, step)
+    return Moments(
+        counts, means, [roots.get(k, nothing) for k in range(groups)], heads, int(codes[0])
+    )
 
 
 def one_group(x: Rows) -> Moments:

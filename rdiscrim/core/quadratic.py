@@ -26,7 +26,7 @@ class Quadratic:
 
 def check_group_sizes(moments: Moments, names: Names) -> None:
     p = moments.means.shape[1]
-    for k in np.flatnonzero(moments.counts <= p):
+    for k in np.flatnonzero(moments.counts <= p).tolist():
         raise RDiscrimError(
             f"some group is too small for 'qda': group '{names.of_group(k)}' has "
             f"{moments.counts[k]} rows and needs {p + 1}, one more than there are columns. "
@@ -57,10 +57,13 @@ def householder_signs(heads: Array) -> Array:
     """
     heads = heads.copy()
     signs = np.empty(heads.shape[:2])
-    for j in range(heads.shape[1]):
+    for j in range(
+        heads.shape[1]
+    ):  # Doolittle's LU of heads − diag(signs), choosing each sign in turn
+        heads[:, j, j:] -= (heads[:, None, j, :j] @ heads[:, :j, j:])[:, 0]
+        heads[:, j + 1 :, j] -= (heads[:, j + 1 :, :j] @ heads[:, :j, j, None])[:, :, 0]
         signs[:, j] = np.where(heads[:, j, j] >= 0, -1.0, 1.0)
-        multipliers = heads[:, j + 1 :, j] / (heads[:, j, j] - signs[:, j])[:, None]
-        heads[:, j + 1 :, j + 1 :] -= multipliers[:, :, None] * heads[:, None, j, j + 1 :]
+        heads[:, j + 1 :, j] /= (heads[:, j, j] - signs[:, j])[:, None]
     return signs
 
 

@@ -97,7 +97,8 @@ def mshapiro_test(x: Any) -> TestResult:
     rows = as_matrix(x, "x")
     if not 3 <= rows.n <= 5000:
         raise RDiscrimError(
-            f"sample size must be between 3 and 5000, and 'x' has {rows.n} rows. For more, use mardia."
+            f"sample size must be between 3 and 5000, and 'x' has {rows.n} rows. For more, use "
+            "mardia."
         )
     z = whitened(rows)
     w, p = _shapiro_wilk(z @ z[(z**2).sum(axis=1).argmax()])
@@ -134,11 +135,12 @@ class Mardia(Fields):
 
     def __repr__(self) -> str:
         return (
-            f"Mardia's tests of multivariate normality ({self.n_obs} rows, {self.n_var} variables)\n\n"
-            f"Skewness: b1p = {number(self.b1p, 5)}, chi-squared = {number(self.skew, 5)}, "
-            f"df = {self.df}, p-value {p_text(self.p_skew)}\n"
-            f"  for small samples: chi-squared = {number(self.small_skew, 5)}, p-value {p_text(self.p_small)}\n"
-            f"Kurtosis: b2p = {number(self.b2p, 5)}, z = {number(self.kurtosis, 5)}, p-value {p_text(self.p_kurt)}"
+            f"Mardia's tests of multivariate normality ({self.n_obs} rows, {self.n_var} "
+            f"variables)\n\nSkewness: b1p = {number(self.b1p, 5)}, chi-squared = "
+            f"{number(self.skew, 5)}, df = {self.df}, p-value {p_text(self.p_skew)}\n"
+            f"  for small samples: chi-squared = {number(self.small_skew, 5)}, p-value "
+            f"{p_text(self.p_small)}\nKurtosis: b2p = {number(self.b2p, 5)}, z = "
+            f"{number(self.kurtosis, 5)}, p-value {p_text(self.p_kurt)}"
         )
 
 

@@ -19,7 +19,7 @@ from rdiscrim.models.tables import shared_levels, table, table_text
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ConfusionMatrix(Fields):
-    """For two classes `by_class` is a Series about the `positive` one; for more, a row per class."""
+    """For two classes `by_class` is about the `positive` one; for more, it has a row each."""
 
     positive: Any
     table: pd.DataFrame

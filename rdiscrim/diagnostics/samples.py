@@ -25,7 +25,7 @@ def p_text(p: float) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TestResult(Fields):
-    """`df` is a number, a pair for an F test, or None. `approx_f` is the F that a statistic maps to."""
+    """`df` is a number, a pair for an F test, or None. `approx_f` is the statistic as an F."""
 
     __test__ = False
 

@@ -70,7 +70,7 @@ def _without(root: Array, j: int) -> Array:
 def greedy_wilks(
     x: Any, grouping: Any = None, niveau: float = 0.2, *, data: Any = None
 ) -> Selection:
-    """klaR's `greedy.wilks`: add the variable that lowers Wilks's lambda most, while its p < `niveau`.
+    """klaR's `greedy.wilks`: add what lowers Wilks's lambda most, while its p < `niveau`.
 
     It takes `(x, grouping)` or `(formula, data)`.
 
@@ -85,14 +85,15 @@ def greedy_wilks(
     q, residual_df = len(moments.counts) - 1, moments.n - len(moments.counts)
     unit = within_spread(moments, 0, samples.names) * np.sqrt(moments.n - 1)
     within, total = moments.within_root() / unit, moments.total_root() / unit
-    steps, chosen, log_wilks = [], [], 0.0
+    chosen: list[int] = []
+    steps, log_wilks = [], 0.0
     while len(chosen) < residual_df:
         left = np.linalg.norm(within, axis=0)
         candidates = np.flatnonzero(left > QR_TOLERANCE)
         if not len(candidates):
             break
         partial = 2 * np.log(left[candidates] / np.linalg.norm(total[:, candidates], axis=0))
-        j, df = candidates[partial.argmin()], residual_df - len(chosen)
+        j, df = int(candidates[partial.argmin()]), residual_df - len(chosen)
         f = np.expm1(-partial.min()) * df / q
         p = fdtrc(q, df + bool(chosen), f)  # after the first step, klaR allows one more df
         if not p < level:

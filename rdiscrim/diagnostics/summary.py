@@ -58,7 +58,8 @@ class Summary:
     """
 
     def __init__(self, fit: Fit) -> None:
-        self.heading = f"{'Linear' if fit.kind == 'lda' else 'Quadratic'} discriminant analysis of {fit.N} rows"
+        kind = "Linear" if fit.kind == "lda" else "Quadratic"
+        self.heading = f"{kind} discriminant analysis of {fit.N} rows"
         self.heading += f" ({fit.dropped} more had missing values)" * bool(fit.dropped)
         self.parts: dict[str, pd.DataFrame] = {}
         self.unavailable: dict[str, str] = {}

@@ -104,9 +104,9 @@ def _labels_beside(x: Any, grouping: Any) -> list[Any]:
     ):
         return _partitions(grouping)
     sizes = x.chunks[0] if is_array(x) else [np.nan]
-    if is_dask(grouping) and is_array(x) and np.isnan(sizes).any():
-        if len(labels := _partitions(grouping)) == len(sizes):
-            return labels
+    unknown = is_dask(grouping) and is_array(x) and np.isnan(sizes).any()
+    if unknown and len(labels := _partitions(grouping)) == len(sizes):
+        return labels
     if np.isnan(sizes).any():
         sizes = _each(len, _partitions(x))
     if not is_dask(grouping):
@@ -164,7 +164,8 @@ def fit_distributed(kind: str, given: dict[str, Any], settings: Settings, call: 
         raise RDiscrimError(f"CV=True cannot run on Dask. {remedy}, or hold rows out.")
     if "subset" in given and not (isinstance(given["subset"], str) and "formula" in given):
         raise RDiscrimError(
-            "on Dask, subset must be an R condition as text, with a formula. Or filter the data first."
+            "on Dask, subset must be an R condition as text, with a formula. Or filter the data "
+            "first."
         )
     design = None
     if "formula" in given:

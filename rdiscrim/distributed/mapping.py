@@ -74,7 +74,7 @@ def _field(classes: Classes, name: str, packed: Any) -> Any:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LazyPrediction(Fields):
-    """`class_`, `posterior` and `x` as Dask collections of the data's kind. Nothing runs until asked."""
+    """`class_`, `posterior` and `x` as Dask collections of the data's kind."""
 
     _packed: Any
     _classes: Classes
@@ -103,7 +103,7 @@ class LazyPrediction(Fields):
         return _unpacked(self._classes, self._packed.compute(**options))
 
     def __repr__(self) -> str:
-        return f"A lazy prediction of {self._packed.npartitions} partitions: class_, posterior, x; compute()"
+        return f"A lazy prediction of {self._packed.npartitions} partitions; call compute()"
 
 
 def predict_lazily(

@@ -25,7 +25,7 @@ _FORMULA = re.compile(r"\0\s*(?:[=@]|[-+](?![0-9.,]*(?:[eE][-+]?[0-9]+)?%?\0))")
 
 
 def find_column(name: str, names: Sequence[str]) -> int | None:
-    """Where `name` is: as spelt, or else the one column that differs only in case or punctuation."""
+    """Where `name` is: as spelt, or the one column that differs only in case or punctuation."""
     if name in names:
         return names.index(name)
 
@@ -75,7 +75,7 @@ def classify_file(
 ) -> tuple[int, int]:
     """Write the table with its classes and posteriors; return how many rows there were, and had NA.
 
-    A file with semicolons or decimal commas is answered in kind, since that is what its Excel reads.
+    A file with semicolons or decimal commas is answered in kind, as its Excel expects.
     """
     names, kinds = _model_columns(fit, table)
     labels = np.array([*map(label, fit.lev), ""], dtype=object)
@@ -110,6 +110,6 @@ def classify_file(
 
 
 def _numerals(values: np.ndarray, mark: str) -> list[str]:
-    """Shortest exact digits. Excel reads a number below 1e-307 as text, so those are written as 0."""
+    """Shortest exact digits. Excel reads a number below 1e-307 as text, so those become 0."""
     joined = "\n".join(map(repr, np.where(values < 1e-307, 0.0, values).tolist()))
     return joined.replace("nan", "").replace(".", mark).split("\n")[: len(values)]

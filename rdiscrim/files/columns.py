@@ -165,7 +165,7 @@ def _stray(text: str, place: str, mark: str) -> StrayCell:
         f"does not fit the decimal mark '{mark}' (dec)" if is_numeral(text) else "is not a number"
     )
     cell.problem = (
-        f"{place}: {text!r:.60} {fault}, though the column is numeric. Correct the cell; list it in "
-        "na_strings if it means missing; or write factor(column) if the values are categories."
+        f"{place}: {text!r:.60} {fault}, though the column is numeric. Correct the cell; list it "
+        "in na_strings if it means missing; or write factor(column) if the values are categories."
     )
     return cell

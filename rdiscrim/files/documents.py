@@ -37,7 +37,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         raise
     except OSError as error:
         raise RDiscrimError(
-            f"cannot write {path}: {error.strerror}. Check the folder, and close the file if it is open."
+            f"cannot write {path}: {error.strerror}. Check the folder, and close the file if it is "
+            "open."
         ) from None
     finally:
         if os.path.lexists(draft):

@@ -153,7 +153,7 @@ def _find_header(
 def find_layout(
     head: list[Record], name: str, header: bool | None, usual: bool, padded: bool, spaced: bool
 ) -> Layout:
-    """`usual` is whether such files usually have a header; `padded`, whether all rows have one length."""
+    """`usual`: such files usually have a header. `padded`: all rows have one length."""
     if not head:
         raise RDiscrimError(f"no lines available in input: {name} is empty.")
     rows = [fields for _, fields in head]

@@ -26,8 +26,8 @@ def _row_name_column(table: Table, row_names: str | int | None) -> int | None:
     if isinstance(row_names, int) and 1 <= row_names <= len(table.names):
         return row_names - 1
     raise RDiscrimError(
-        f"invalid 'row_names' {row_names!r:.60}{suggestion(str(row_names), table.names) or '.'} Give a "
-        "column's name or, as in R, its number counting from 1."
+        f"invalid 'row_names' {row_names!r:.60}{suggestion(str(row_names), table.names) or '.'} "
+        "Give a column's name or, as in R, its number counting from 1."
     )
 
 
@@ -150,9 +150,10 @@ def read_excel(
     check_names: bool = True,
     strings_as_factors: bool = False,
 ) -> pd.DataFrame:
-    """readxl's `read_excel`, with `read_csv`'s names, types and options. It needs the extra `excel`.
+    """readxl's `read_excel`, with `read_csv`'s names, types and options.
 
     `sheet` is a name, or a number counting from 1; by default, the first that holds a table.
+    It needs the extra `excel`.
 
     >>> rd.datasets.iris().to_excel("iris.xlsx", index=False)
     >>> rd.read_excel("iris.xlsx").shape

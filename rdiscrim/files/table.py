@@ -110,8 +110,8 @@ class Table:
     def _refuse_lone_decimal_commas(self, body: list[Record]) -> None:
         if all(re.fullmatch(r"-?[0-9]+(,[0-9]+)?", ",".join(fields)) for _, fields in body):
             raise RDiscrimError(
-                f"{self.name}, line {body[0][0]}: '{','.join(body[0][1])}' is ambiguous. For a decimal "
-                "comma pass sep=';', and for a row name and a value pass sep=','."
+                f"{self.name}, line {body[0][0]}: '{','.join(body[0][1])}' is ambiguous. For a "
+                "decimal comma pass sep=';', and for a row name and a value pass sep=','."
             )
 
     def _regular(self, line: int, fields: list[str], dropped: list[int]) -> list[str]:

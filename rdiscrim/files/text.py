@@ -82,15 +82,17 @@ class Source:
                 for count, line in enumerate(iter(lambda: text.readline(MOST_LINE), "")):
                     if len(line) == MOST_LINE:
                         raise RDiscrimError(
-                            f"{self.name}, line {count + 1} is longer than the limit of {MOST_LINE} characters."
+                            f"{self.name}, line {count + 1} is longer than the limit of "
+                            f"{MOST_LINE} characters."
                         )
                     if self.on_progress and not count % 20_000:
                         self.on_progress(file.tell())
                     yield line if count else line.removeprefix("\ufeff")
             except UnicodeError as error:
                 raise RDiscrimError(
-                    f"{self.name} is not {self.encoding} throughout ({getattr(error, 'reason', error)}). "
-                    "Give its file_encoding, or save it as UTF-8."
+                    f"{self.name} is not {self.encoding} throughout "
+                    f"({getattr(error, 'reason', error)}). Give its file_encoding, or save it as "
+                    "UTF-8."
                 ) from None
 
 

@@ -42,8 +42,8 @@ def _named_sheet(names: list[str], sheet: str | int, file: str) -> str:
         return names[int(sheet) - 1]
     if sheet not in names:
         raise RDiscrimError(
-            f"{file} has no sheet {sheet!r}{suggestion(str(sheet), names) or '.'} Its sheets, which "
-            f"count from 1, are {listing(names)}."
+            f"{file} has no sheet {sheet!r}{suggestion(str(sheet), names) or '.'} Its sheets, "
+            f"which count from 1, are {listing(names)}."
         )
     return str(sheet)
 
@@ -70,5 +70,6 @@ def sheet_records(source: Source, sheet: str | int | None) -> tuple[str, list[Re
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception
         raise RDiscrimError(
-            f"{source.name} is empty, damaged, locked, too large or not a workbook ({error}). Save it again as .xlsx."
+            f"{source.name} is empty, damaged, locked, too large or not a workbook ({error}). Save "
+            "it again as .xlsx."
         ) from None

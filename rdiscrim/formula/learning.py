@@ -47,7 +47,8 @@ def _learn_poly(parts: Parts, node: Node) -> dict[str, list[float]]:
     distinct = np.unique(np.concatenate(samples))
     if not np.isfinite(distinct).all():
         raise RDiscrimError(
-            f"missing values are not allowed in 'poly': drop the rows where {node.text} has NA or Inf."
+            f"missing values are not allowed in 'poly': drop the rows where {node.text} has NA or "
+            "Inf."
         )
     if len(distinct) <= degrees[0]:
         raise RDiscrimError(f"'degree' must be less than number of unique points in {node.text}.")

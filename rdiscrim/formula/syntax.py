@@ -27,10 +27,10 @@ _TOKEN = re.compile(
     |(?P<operator>%in%|%/%|%%|[<>=!]=|\*\*|[-+*/^:~!&|<>=$(),])|(?P<other>\S))""",
     re.VERBOSE | re.DOTALL,
 )
-RESERVED = frozenset(
-    "if else repeat while function for next break in TRUE FALSE NULL Inf NaN NA "
-    "NA_integer_ NA_real_ NA_character_ NA_complex_".split()
-)
+RESERVED = frozenset([
+    "if", "else", "repeat", "while", "function", "for", "next", "break", "in", "TRUE", "FALSE",
+    "NULL", "Inf", "NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_",
+])  # fmt: skip
 _CONSTANTS = {"TRUE": True, "FALSE": False, "NA": None, "Inf": math.inf, "NaN": math.nan}
 _LEVELS = ["~", "|", "&", "", "== != < > <= >=", "+ -", "* /", "%in% %% %/%", ":", "", "^"]
 _BINARY = {op: level for level, ops in enumerate(_LEVELS) for op in ops.split()}

@@ -128,7 +128,8 @@ class _Expansion:
     def power(self, base: list[int], exponent: Node, node: Node) -> list[int]:
         if not isinstance(exponent.value, int | float) or not 1 <= exponent.value <= 1000:
             raise RDiscrimError(
-                f"invalid power in formula: '{node.text:.80}'. For arithmetic write I({node.text:.80})."
+                f"invalid power in formula: '{node.text:.80}'. For arithmetic write "
+                f"I({node.text:.80})."
             )
         terms = base
         for _ in range(int(exponent.value) - 1):

@@ -80,7 +80,8 @@ class ModelFrame:
             if len(found) and not self.omit:
                 raise RDiscrimError(
                     f"missing values in object: {node.text} is NA in "
-                    f"{row_name(scope.frame.index, found[0])}. Pass na_action='omit' to drop such rows."
+                    f"{row_name(scope.frame.index, int(found[0]))}. Pass na_action='omit' to drop "
+                    "such rows."
                 )
             if len(found):
                 complete = ~gaps if complete is None else complete & ~gaps

@@ -28,11 +28,11 @@ class Numbers:
 
 Value: TypeAlias = Numbers | Factor
 
-_ARITHMETIC = {
+_ARITHMETIC: dict[str, np.ufunc] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power,
     "%%": np.mod, "%/%": np.floor_divide,
 }  # fmt: skip
-_COMPARISONS = {
+_COMPARISONS: dict[str, np.ufunc] = {
     "==": np.equal, "!=": np.not_equal, "<": np.less, ">": np.greater,
     "<=": np.less_equal, ">=": np.greater_equal,
 }  # fmt: skip
@@ -93,7 +93,8 @@ def common_length(values: list[Value], where: str) -> int:
     lengths = {len(value) for value in values} - {1}
     if len(lengths) > 1:
         raise RDiscrimError(
-            f"lengths differ in {where}: {sorted(lengths)}. To test for one of several values, use %in%."
+            f"lengths differ in {where}: {sorted(lengths)}. To test for one of several values, use "
+            "%in%."
         )
     return lengths.pop() if lengths else 1
 
@@ -127,9 +128,8 @@ def binary(operator: str, left: Value, right: Value, where: str) -> Numbers:
         found = to_factor(left, where).recode(to_factor(right, where).used()).codes >= 0
         return logical(found | (missing(left) & missing(right).any()))
     common_length([left, right], where)
-    if isinstance(left, Factor) or isinstance(right, Factor):
-        if operator in _COMPARISONS:
-            return _compare_labels(operator, left, right, where)
+    if operator in _COMPARISONS and Factor in (type(left), type(right)):
+        return _compare_labels(operator, left, right, where)
     x, y = numeric(left, where), numeric(right, where)
     assert isinstance(left, Numbers) and isinstance(right, Numbers)
     if operator in _ARITHMETIC:

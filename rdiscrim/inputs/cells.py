@@ -37,8 +37,11 @@ class StrayCell(str):
     problem: str
 
 
+_NUMBERS = (int, float, NumberCell, np.bool_, Decimal, Real)
+
+
 def is_number(value: object) -> bool:
-    return isinstance(value, Real | Decimal | np.bool_ | NumberCell)
+    return isinstance(value, _NUMBERS)
 
 
 def refuse_strays(values: Iterable[object]) -> None:
@@ -57,7 +60,7 @@ def _text_error(column: Vector, name: str, remedy: str) -> RDiscrimError:
     """Name the first cell that does not read as a number, or else the first that is text."""
     cells = np.asarray(column, dtype=object)
     refuse_strays(cells)
-    texts = [i for i in np.flatnonzero(~pd.isna(cells)) if not is_number(cells[i])]
+    texts = [i for i in np.flatnonzero(~pd.isna(cells)).tolist() if not is_number(cells[i])]
     i = next((i for i in texts if not _NUMERAL.fullmatch(str(cells[i]))), texts[0])
     row = row_name(column.index if isinstance(column, pd.Series) else None, i)
     return RDiscrimError(

@@ -58,7 +58,7 @@ def native(value: Any) -> Any:
 def as_array(value: Any, what: str) -> Array:
     """A NumPy array in which masked cells are missing and numbers have not become text."""
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
-        return np.where(np.ma.getmaskarray(value), None, np.asarray(value, dtype=object))  # type: ignore[call-overload, no-any-return]
+        return np.where(np.ma.getmaskarray(value), None, np.asarray(value, dtype=object))  # type: ignore[call-overload]
     try:
         array = np.asarray(value)
     except ValueError:
@@ -120,7 +120,8 @@ class Frame:
             )
         self._data = data
         self.names = [str(label) for label in labels]
-        self._labels = dict(zip(self.names, labels, strict=True))
+        self._labels = labels
+        self._positions = {name: j for j, name in enumerate(self.names)}
 
     @staticmethod
     def _column(value: Any, key: object) -> Any:
@@ -130,9 +131,15 @@ class Frame:
         return as_vector([value] if pd.api.types.is_scalar(value) else value, f"column '{key}'")
 
     def __contains__(self, name: str) -> bool:
-        return name in self._labels
+        return name in self._positions
 
     def __getitem__(self, name: str) -> Any:
-        if len(self._labels) < len(self.names) and self.names.count(name) > 1:
+        if len(self._positions) < len(self.names) and self.names.count(name) > 1:
             raise RDiscrimError(f"{self.what} has two columns named '{name}'. Rename one.")
-        return self._data[self._labels[name]]
+        j = self._positions[name]
+        # Building a Series takes longer than fitting a small column, so ask for the bare numbers.
+        if bare := getattr(type(self._data), "_get_column_array", None):
+            values = bare(self._data, j)
+            if type(values) is np.ndarray and values.dtype.kind in "fiub":
+                return values
+        return self._data[self._labels[j]]

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, count_codes
 from rdiscrim.errors import LookalikeWarning, RDiscrimError, warn
 from rdiscrim.inputs.cells import NumberCell, is_number
 from rdiscrim.inputs.collation import sort_key
@@ -38,14 +38,12 @@ class Factor:
         return self if rows is None else replace(self, codes=self.codes[rows])
 
     def counts(self) -> Array:
-        total = np.zeros(len(self.levels) + 1, dtype=np.int64)
-        for start in range(0, len(self), 1 << 16):
-            chunk = self.codes[start : start + (1 << 16)].astype(np.intp)
-            total += np.bincount(chunk + 1, minlength=len(total))
-        return total[1:]
+        return count_codes(self.codes + 1, len(self.levels) + 1)[1:]
 
     def recode(self, levels: Sequence[Any]) -> Factor:
         """The same values under other levels; a value that has none becomes missing."""
+        if list(levels) == self.levels:
+            return Factor(self.codes, list(levels), self.ordered, self.keep)
         position = level_positions(levels)
         table = [find_level(position, level) for level in self.levels]
         if table == list(range(len(levels))):
@@ -114,7 +112,18 @@ def as_factor(values: Any, what: str = "grouping") -> Factor:
     vector = as_vector(values, what)
     if isinstance(vector, pd.Series) and isinstance(vector.dtype, pd.CategoricalDtype):
         array: Any = vector.array
-        return Factor(array.codes.copy(), array.categories.tolist(), bool(array.ordered))
+        return Factor(
+            _codes(array.codes.copy(), len(array.categories)),
+            array.categories.tolist(),
+            bool(array.ordered),
+        )
+    if isinstance(vector.dtype, np.dtype) and vector.dtype.kind == "i" and len(vector):
+        numbers = np.asarray(vector)
+        if numbers.min() >= 0 and numbers.max() < 127:  # the usual class codes need no hashing
+            small = numbers.astype(np.int8)
+            present = count_codes(small, 127) > 0
+            ranks = present.cumsum(dtype=np.int8) - np.int8(1)
+            return Factor(ranks[small], present.nonzero()[0].tolist(), keep="selected")
     try:
         codes, uniques = _factorize(vector)
     except TypeError as error:

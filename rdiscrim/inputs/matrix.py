@@ -56,10 +56,10 @@ class Matrix:
         step = block_rows(self.p)
         for start in range(0, self.n, step):
             block = read(self.rows, slice(start, start + step))
-            for i, j in np.argwhere(~np.isfinite(block)):
+            for i, j in np.argwhere(~np.isfinite(block)).tolist():
                 raise RDiscrimError(
-                    f"infinite, NA or NaN values in '{what}': {Names(self.names).of_columns([j])} is "
-                    f"{'NA' if np.isnan(block[i, j]) else block[i, j]} in "
+                    f"infinite, NA or NaN values in '{what}': {Names(self.names).of_columns([j])} "
+                    f"is {'NA' if np.isnan(block[i, j]) else block[i, j]} in "
                     f"{row_name(self.index, start + i)}. {remedy}"
                 )
         raise RDiscrimError(f"the values in '{what}' are too large to add up. Rescale them.")
@@ -133,7 +133,7 @@ def column_order(
 
 
 def aligned(x: Matrix, names: tuple[str, ...] | None, p: int, what: str) -> Matrix:
-    """`x` with the p given columns: by name when both sides have the same names, else by position."""
+    """`x` with the p given columns: by name when the names are the same, else by position."""
     order = column_order(x.names, names, what)
     if x.p != p:
         hint = " A vector is one row; pass a column as [[a], [b], …]." if x.n == 1 == p else ""

@@ -25,7 +25,7 @@ def as_number(
     valid: Callable[[float], bool] = math.isfinite,
 ) -> float:
     """`value` if it is one number that is `valid`; `wanted` says what that means."""
-    if isinstance(value, Real) and valid(float(value)):
+    if isinstance(value, float | int | Real) and valid(float(value)):
         return float(value)
     raise RDiscrimError(f"invalid '{name}': it must be {wanted}, not {value!r:.60}.")
 

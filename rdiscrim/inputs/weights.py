@@ -18,7 +18,7 @@ from rdiscrim.rformat import label, number
 
 
 def _positions(keys: Any, levels: Sequence[Any], what: str) -> list[int]:
-    """The level that each key names. pandas' default numbering, if it names none, is level order."""
+    """The level that each key names. pandas' own numbering, if it names none, is their order."""
     table = level_positions(levels)
     found = [find_level(table, key) for key in keys]
     if -1 in found and isinstance(keys, pd.RangeIndex) and keys.equals(pd.RangeIndex(len(levels))):
@@ -77,8 +77,8 @@ def as_cost(cost: Any, levels: Sequence[Any]) -> Array:
     values, k = read(as_matrix(cost, "cost").rows), len(levels)
     if values.shape != (k, k) or not (np.isfinite(values) & (values >= 0)).all():
         raise RDiscrimError(
-            f"invalid 'cost': give a {k}×{k} matrix of numbers, 0 or more, with a row for each true "
-            f"group and a column for each predicted one ({listing(map(label, levels))})."
+            f"invalid 'cost': give a {k}×{k} matrix of numbers, 0 or more, with a row for each "
+            f"true group and a column for each predicted one ({listing(map(label, levels))})."
         )
     if isinstance(cost, pd.DataFrame):
         rows, columns = (np.argsort(_positions(axis, levels, "cost")) for axis in cost.axes)

@@ -34,10 +34,19 @@ _BREAKS = re.compile(
 def _variable_name(value: object, otherwise: str) -> str:
     """What the caller calls this object, since R's call shows that."""
     frame, _ = user_frame()
-    for variables in (frame.f_locals, frame.f_globals):
-        for name, held in list(variables.items()):
-            if held is value and isinstance(name, str) and name.isidentifier() and name[0] != "_":
-                return name
+    variables = frame.f_locals
+    for name in (
+        *frame.f_code.co_varnames,
+        *frame.f_code.co_freevars,
+        *frame.f_code.co_cellvars,
+        *frame.f_code.co_names,
+    ):
+        if (
+            variables.get(name, frame.f_globals.get(name)) is value
+            and name.isidentifier()
+            and name[0] != "_"
+        ):
+            return name
     return otherwise
 
 

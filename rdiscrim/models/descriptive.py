@@ -164,7 +164,7 @@ def cov_rob(
             if quantile_used is None
             else as_count(quantile_used, "quantile_used", matrix.p + 1)
         )
-        with serial_blas():
+        with serial_blas:
             found = minimum_volume(values, Names(matrix.names), h=h)
         values, best, crit = values[found.kept], found.core, found.criterion
     spread = cov(pd.DataFrame(values, columns=matrix.names))

@@ -48,7 +48,7 @@ def _metric(x: Matrix, center: Any, cov: Any, inverted: bool, tol: float) -> _Me
     for part, what in ((centre, "center"), (spread, "cov")):
         if not np.isfinite(read(part.rows)).all():
             part.refuse_non_finite(what, "Compute it from complete rows.")
-    with serial_blas():
+    with serial_blas:
         inverse = values if inverted else invert(values, tol, Names(names or spread.names))
     return _Metric(read(centre.rows)[0], inverse)
 

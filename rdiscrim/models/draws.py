@@ -122,7 +122,8 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     size = n if size is None else as_count(size, "size")
     if size > n and (not replace or n == 0):
         raise RDiscrimError(
-            f"cannot take a sample larger than the population when 'replace = FALSE': {size} of {n}."
+            f"cannot take a sample larger than the population when 'replace = FALSE': {size} of "
+            f"{n}."
         )
     if prob is None:
         drawn = equal_draws(current_stream(), n, size, replace)

@@ -98,7 +98,7 @@ class Fit(Fields):
         method: str = "plug-in",
         log: bool = False,
     ) -> Posteriors:
-        """`predict`'s numbers as arrays, with no random draws. For "looCV", x is the training rows."""
+        """`predict`'s numbers as arrays, without draws. For "looCV", x is the training rows."""
         weights = self.rule.prior if prior is None else as_prior(prior, self.classes.groups)
         if method == "looCV":
             assert self.origin is not None

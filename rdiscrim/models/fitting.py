@@ -5,16 +5,15 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array
-from rdiscrim.core.estimators import METHODS, Settings, fit_linear, fit_quadratic
+from rdiscrim.core.blocks import serial_blas
+from rdiscrim.core.estimators import METHODS, ROBUST, Settings, fit_linear, fit_quadratic
 from rdiscrim.core.moments import Moments, moments_of
 from rdiscrim.core.names import Names
-from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError, choose, listing, warn
 from rdiscrim.formula.design import Design
 from rdiscrim.inputs.frames import is_dask
@@ -61,7 +60,9 @@ class Problem:
     design: Design | None = None
     dropped: int = 0
 
-    def solve(self, moments: Moments, training: Training | None = None) -> Fit:
+    def solve(
+        self, moments: Moments, training: Training | None = None, origin: Origin | None = None
+    ) -> Fit:
         """The fit to moments that have a group for every level. Robust methods need `training`."""
         present = (
             np.flatnonzero(moments.counts) if self.kind == "lda" else np.arange(len(self.levels))
@@ -72,7 +73,7 @@ class Problem:
             prior = as_prior(self.prior, self.levels, present)
         warn_of_odd_labels(classes.groups)
         if len(present) < len(self.levels):
-            empty = [label(self.levels[k]) for k in np.flatnonzero(moments.counts == 0)]
+            empty = [label(level) for level in self.levels if level not in classes.groups]
             warn(
                 f"group {listing(empty)} is empty."
                 if len(empty) == 1
@@ -80,8 +81,10 @@ class Problem:
             )
             moments = moments.take(present)
         names = Names(self.columns, classes.groups)
-        rows = training and (training.x.rows, training.y.recode(classes.groups).codes)
-        shared = classes, self.columns, self.design, self.settings, self.call, self.dropped
+        rows = None
+        if training and self.settings.method in ROBUST:
+            rows = training.x.rows, training.y.recode(classes.groups).codes
+        shared = classes, self.columns, self.design, self.settings, self.call, self.dropped, origin
         if self.kind == "qda":
             return QDAFit(fit_quadratic(moments, prior, self.settings, names, rows), *shared)
         rule, warning = fit_linear(moments, prior, self.settings, names, rows)
@@ -143,24 +146,16 @@ def fit_model(kind: str, arguments: dict[str, Any], spelt: dict[str, str] | None
         if "grouping" in given:
             given["grouping"] = as_factor(given["grouping"])
         training = matrix_training(given["x"], given.get("grouping"), *selection)
-    x, y = training.x, training.y
-    moments = training_moments(training)
+    x, y, prior = training.x, training.y, given.get("prior")
     problem = Problem(
-        kind,
-        settings,
-        given.get("prior"),
-        call,
-        y.levels,
-        y.ordered,
-        x.names,
-        training.design,
-        training.dropped,
+        kind, settings, prior, call, y.levels, y.ordered, x.names, training.design, training.dropped
     )
-    origin = Origin(given, spelt, training, None)
-    fit = replace(problem.solve(moments, training), origin=origin)
-    found = decide(fit.posteriors(x, method="looCV")) if cv else None
-    if shared:
-        origin = Origin(given, spelt, training, fingerprint(x.rows))
-    if found:
-        return CrossValidation(found, fit.classes, x.index, call, y, origin)
-    return replace(fit, origin=origin)
+    with serial_blas:
+        moments = training_moments(training)
+        origin = Origin(given, spelt, training, fingerprint(x.rows) if shared else None)
+        fit = problem.solve(moments, training, origin)
+    if cv:
+        return CrossValidation(
+            decide(fit.posteriors(x, method="looCV")), fit.classes, x.index, call, origin
+        )
+    return fit

@@ -14,11 +14,15 @@ from rdiscrim.core import stream
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.inputs.labels import Factor
 from rdiscrim.models.fields import Fields
 from rdiscrim.models.tables import table, table_text
 from rdiscrim.models.training import Origin
 from rdiscrim.rformat import number
+
+
+@functools.lru_cache(maxsize=32, typed=True)
+def _categorical(ordered: bool, *levels: Any) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(levels, tupleize_cols=False), ordered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +39,7 @@ class Classes:
 
     @functools.cached_property
     def dtype(self) -> pd.CategoricalDtype:
-        return pd.CategoricalDtype(list(self.levels), self.ordered)
+        return _categorical(self.ordered, *self.levels)
 
     def index(self) -> pd.Index[Any]:
         labels = self.dtype.categories
@@ -108,12 +112,11 @@ class CrossValidation(Prediction):
     """Leave-one-out classes and posteriors. It prints as its confusion table."""
 
     call: str
-    _truth: Factor
     _origin: Origin
 
     def confusion(self) -> pd.DataFrame:
         """True classes down, leave-one-out classes across."""
-        counts: pd.DataFrame = table(true=self._truth, predicted=self.class_)
+        counts: pd.DataFrame = table(true=self._origin.labels, predicted=self.class_)
         return counts
 
     def predict(self, *args: Any, **kwargs: Any) -> NoReturn:

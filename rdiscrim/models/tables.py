@@ -41,8 +41,8 @@ def table(*vectors: Any, dnn: Sequence[str] | None = None, **named: Any) -> Any:
     for name, value in named.items():
         if pd.api.types.is_scalar(value):
             raise RDiscrimError(f"table() has no argument '{name}'{suggestion(name, ['dnn'])}")
-    if len(vectors) == 1 and isinstance(vectors[0], pd.DataFrame):
-        vectors, named = (), {**{str(name): column for name, column in vectors[0].items()}, **named}
+    if len(vectors) == 1 and isinstance(frame := vectors[0], pd.DataFrame):
+        vectors, named = (), {**{str(name): column for name, column in frame.items()}, **named}
     factors = paired([*vectors, *named.values()])
     names = (
         [*[None] * len(vectors), *named]

@@ -24,7 +24,7 @@ _MOST_PRINTED = 99_999
 
 
 class Blong(np.ndarray[Any, np.dtype[np.int64]]):
-    """Class codes 1…K that print as R's `blong`. Whatever is computed from them is a plain array."""
+    """Class codes 1…K that print as R's `blong`. Anything computed from them is a plain array."""
 
     def __str__(self) -> str:
         codes = np.asarray(self)
@@ -94,7 +94,7 @@ class Samples:
                 f"{phrase}: too few rows ({df} degrees of freedom) for {len(size)} columns. Add "
                 "rows, use fewer columns, or share one covariance with var_equal=True."
             )
-        with serial_blas():
+        with serial_blas:
             return triangular_whitener(root, df, size, SOLVE_TOLERANCE, phrase, self.names)
 
     def classify(

@@ -62,8 +62,8 @@ def matrix_rows(data: Any, grouping: Any, subset: Any, na_action: Any, what: str
     x, y = x.take(rows), y.selected(rows)
     if y.codes.min(initial=0) < 0:
         raise RDiscrimError(
-            f"missing values in 'grouping': {row_name(x.index, int(y.codes.argmin()))} has no class. "
-            "Leave such rows out; lda and qda do so with na_action='omit'."
+            f"missing values in 'grouping': {row_name(x.index, int(y.codes.argmin()))} has no "
+            "class. Leave such rows out; lda and qda do so with na_action='omit'."
         )
     refuse_strays(y.levels)
     return Training(x, y, rows, dropped)

@@ -1,1 +1,1 @@
-"""Plots in matplotlib. Each draws on the axes that it is given, or on new ones, and returns them."""
+"""Plots in matplotlib. Each draws on the given axes, or on new ones, and returns them."""

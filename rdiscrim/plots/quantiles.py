@@ -30,6 +30,8 @@ def chisq_plot(x: Any, grouping: Any = None, *, data: Any = None, ax: Any = None
     >>> rd.chisq_plot("Species ~ .", rd.datasets.iris()).get_xlabel()
     'Chi-square quantile (4 df)'
     """
+    codes: Array
+    groups: list[Any]
     if grouping is None and not isinstance(x, str):
         white = whitened(as_matrix(x, "x"))
         codes, groups = np.zeros(len(white)), ["rows"]

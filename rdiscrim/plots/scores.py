@@ -69,7 +69,7 @@ def plot_fit(fit: Fit, dimen: int | None, ax: Any) -> Any:
     for panel, pair in zip(axes, itertools.combinations(range(d), 2), strict=True):
         points = scores[:, pair]
         handles = style.scatter_groups(panel, points, codes, groups)
-        for k in np.flatnonzero(rule.counts > 2):
+        for k in np.flatnonzero(rule.counts > 2).tolist():
             panel.plot(
                 *_ellipse(points[codes == k]).T, color=style.colour(k), linewidth=1.2, zorder=1
             )

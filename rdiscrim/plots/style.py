@@ -15,9 +15,10 @@ from rdiscrim.rformat import label, width
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")
 _MARKERS = "o^sDvPX<>"
 _CJK_FONTS = (
-    "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "Source Han Sans CN", "Microsoft YaHei",
-    "PingFang SC", "Hiragino Sans GB", "Heiti SC", "SimHei", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei",
-    "Noto Sans CJK JP", "Arial Unicode MS", "Droid Sans Fallback", "SimSun", "AR PL UMing CN",
+    "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "Source Han Sans CN",
+    "Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Heiti SC", "SimHei",
+    "WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Noto Sans CJK JP", "Arial Unicode MS",
+    "Droid Sans Fallback", "SimSun", "AR PL UMing CN",
 )  # fmt: skip
 MOST_PANELS = 45
 
@@ -62,12 +63,19 @@ def scatter_groups(ax: Any, points: Array, codes: Array, groups: Sequence[Any]) 
     many = len(points) > 2000
     return [
         ax.scatter(
-            *points[codes == k].T, s=4 if many else 24, color=colour(k), marker=_MARKERS[k % len(_MARKERS)],
-            alpha=0.5 if many else 0.9, edgecolors="white", linewidths=0 if many else 0.4,
-            rasterized=many, label=label(group), zorder=2,
+            *points[codes == k].T,
+            s=4 if many else 24,
+            color=colour(k),
+            marker=_MARKERS[k % len(_MARKERS)],
+            alpha=0.5 if many else 0.9,
+            edgecolors="white",
+            linewidths=0 if many else 0.4,
+            rasterized=many,
+            label=label(group),
+            zorder=2,
         )
         for k, group in enumerate(groups)
-    ]  # fmt: skip
+    ]
 
 
 def legend(owner: Any, handles: Sequence[Any], title: str | None = None, **place: Any) -> None:

@@ -67,7 +67,7 @@ def _same_names(ours: Any, theirs: Any, numbered: bool) -> bool:
 
 
 def layout_fault(ours: Any, theirs: Any, numbered_rows: bool) -> str | None:
-    """A difference in shape or names. Row numbers may count from 0 on one side and 1 on the other."""
+    """A difference in shape or names. Row numbers may count from 0 on one side only."""
     a, b = values_of(ours).shape, values_of(theirs).shape
     if a != b:
         return f"shapes differ: ours {a}, R {b}"
@@ -76,7 +76,8 @@ def layout_fault(ours: Any, theirs: Any, numbered_rows: bool) -> str | None:
             if not _same_names(
                 mine, other, (numbered_rows and axis == 0) or is_default(mine) and axis == 1
             ):
-                return f"{('row', 'column')[axis]} names differ: ours {listing(mine)}; R {listing(other)}"
+                kind = "column" if axis else "row"
+                return f"{kind} names differ: ours {listing(mine)}; R {listing(other)}"
     if all(isinstance(getattr(v, "dtype", None), pd.CategoricalDtype) for v in (ours, theirs)):
         mine, other = (list(map(label, v.dtype.categories)) for v in (ours, theirs))
         if mine != other:
@@ -159,7 +160,7 @@ def compare_field(
         return Finding(field, "mismatch", fault)
     a, b = values_of(ours), values_of(theirs)
     gaps = np.asarray(pd.isna(a))
-    for cell in map(tuple, np.argwhere(gaps != pd.isna(b))):
+    for cell in map(tuple, np.argwhere(gaps != pd.isna(b))[:1].tolist()):
         count = np.count_nonzero(gaps != pd.isna(b))
         where = f"{cell_name(ours, cell)} ours {a[cell]}, R {b[cell]}"
         return Finding(field, "mismatch", f"NA in different cells ({count}), first at {where}")

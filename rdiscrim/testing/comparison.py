@@ -124,7 +124,9 @@ class _Walk:
     def findings(self, name: str, ours: Any, theirs: Any) -> Iterator[Finding]:
         result = isinstance(ours, Fields) or isinstance(theirs, Fields)
         truth = (
-            ours._truth if self.truth is None and isinstance(ours, CrossValidation) else self.truth
+            ours._origin.labels
+            if self.truth is None and isinstance(ours, CrossValidation)
+            else self.truth
         )
         ours, theirs = _fields(ours), _fields(theirs)
         field = name or "value"
@@ -251,7 +253,7 @@ def compare(
 
 
 def assert_matches(ours: Any, theirs: Any, **options: Any) -> None:
-    """Raise AssertionError with `compare`'s report unless the results match; it takes its options."""
+    """Raise AssertionError with `compare`'s report unless they match; it takes its options."""
     __tracebackhide__ = True
     comparison = compare(ours, theirs, **options)
     if not comparison:

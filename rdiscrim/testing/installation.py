@@ -51,6 +51,7 @@ def check_rpy2(home: Path) -> str:
     recent = interfaces[0] > (3, 6, 5) if interfaces else _version(found) >= (3, 6, 7)
     if (recent and r < (4, 5)) or (not recent and r >= (4, 6)):
         raise MissingDependencyError(
-            f"rpy2 {found} as installed does not work with R {'.'.join(map(str, r))}. Run: {command}"
+            f"rpy2 {found} as installed does not work with R {'.'.join(map(str, r))}. Run: "
+            f"{command}"
         )
     return command

@@ -18,7 +18,7 @@ _FORMAT, _VERSION = "rdiscrim recording", 1
 
 
 class RecordingError(AssertionError):
-    """A recording is missing, damaged or stale. It is no RError, so `pytest.raises` cannot hide it."""
+    """A recording is missing, damaged or stale. It is no RError, which a test may expect."""
 
 
 def recording_path(test_file: Path, test: str) -> Path:

@@ -15,8 +15,8 @@ from pathlib import Path
 SETUP = {
     "r": "library(MASS)\nx <- iris[1:4]\ny <- iris$Species",
     "python": (
-        "import numpy as np\nimport pandas as pd\nfrom scipy import stats\n\nimport rdiscrim as rd\n\n"
-        "iris = rd.datasets.iris()\nx, y = iris.iloc[:, :4], iris.Species"
+        "import numpy as np\nimport pandas as pd\nfrom scipy import stats\n\nimport rdiscrim as "
+        "rd\n\niris = rd.datasets.iris()\nx, y = iris.iloc[:, :4], iris.Species"
     ),
 }
 
@@ -48,7 +48,7 @@ class Entry:
             return self.spelling
         signature = inspect.signature(operator.attrgetter(self.twin)(import_module("rdiscrim")))
         bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
-        return f"{self.spelling}{signature.replace(parameters=bare, return_annotation=signature.empty)}"
+        return f"{self.spelling}{inspect.Signature(bare)}"
 
     def _facts(self) -> dict[str, str]:
         facts = {"Arguments": self.arguments, "Result": self.result, "Difference": self.difference}
@@ -72,7 +72,8 @@ class Entry:
             **self._facts(),
         }
         listed = "\n".join(f"- **{title}:** {text}" for title, text in facts.items())
-        return f"### `{self.name}`\n\n{listed}\n\n```r\n{self.r}\n```\n\n```python\n{self.python}\n```\n"
+        examples = f"```r\n{self.r}\n```\n\n```python\n{self.python}\n```"
+        return f"### `{self.name}`\n\n{listed}\n\n{examples}\n"
 
 
 @functools.cache
@@ -89,9 +90,10 @@ def page() -> str:
     """docs/r-to-python.md."""
     parts = [
         "# R → Python\n",
-        "A dot in an R name becomes an underscore, camelCase becomes snake_case, and `$field` becomes\n"
-        "`.field`. `rd.lookup(name)` and `rdiscrim lookup NAME` show any entry below, and understand near\n"
-        "spellings and Chinese terms. This page is written by `python docs/make_lookup.py`.\n",
+        "A dot in an R name becomes an underscore, camelCase becomes snake_case, and `$field` "
+        "becomes\n`.field`. `rd.lookup(name)` and `rdiscrim lookup NAME` show any entry below, and "
+        "understand near\nspellings and Chinese terms. This page is written by `python "
+        "docs/make_lookup.py`.\n",
         "The examples start from this; the textbook functions are in `r_reference/`.\n",
         f"```r\n{SETUP['r']}\n```\n\n```python\n{SETUP['python']}\n```\n",
     ]

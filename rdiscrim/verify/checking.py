@@ -107,7 +107,7 @@ class Report:
         if self.run.error:
             return self.run.error
         if not self.sites:
-            return "no call to lda, qda, predict, mahalanobis or a textbook rule was made, so nothing was verified."
+            return "no call to lda, qda, mahalanobis or a textbook rule, so nothing was verified."
         if self.counts["unsupported"] == len(self.sites):
             return "no call could be repeated in Python, so nothing was verified."
         return None

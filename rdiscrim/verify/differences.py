@@ -40,9 +40,10 @@ def mistakes(twin: Twin) -> Iterator[str]:
             yield "R ignored data= and classified the training rows. The argument is newdata=."
         else:
             ignored = f"the argument {name}=" if name else "an unnamed argument"
-            yield f"R's {twin.function} ignored {ignored}{suggestion(name, _SWALLOWS[twin.function].split()) or '.'}"
+            hint = suggestion(name, _SWALLOWS[twin.function].split()) or "."
+            yield f"R's {twin.function} ignored {ignored}{hint}"
     if _uses_dollar(twin):
-        yield "R ignored newdata, because the formula names its columns as frame$column. Write them bare, with data=."
+        yield "R ignored newdata, because the formula has frame$column. Use bare names and data=."
 
 
 def _unnamed(value: Any) -> Any:
@@ -53,7 +54,7 @@ def _imitations(twin: Twin) -> Iterator[tuple[str, Twin]]:
     """Each documented accident of R's, with a Python call that would repeat it."""
     given, captured = twin.arguments, twin.capture.values
     if twin.function == "distinguish.bayes":
-        reason = "the script subtracts the log-determinant, where the Bayes rule adds it; as_printed=True repeats that"
+        reason = "the script subtracts the log-determinant, which the Bayes rule adds"
         yield reason, twin.changed(as_printed=True)
     for name in {"prior", "p"} & given.keys():
         yield (
@@ -115,7 +116,7 @@ def _numerical_cause(twin: Twin, theirs: Any, tolerance: float) -> str | None:
         mine, other = ours.posterior.to_numpy(), np.asarray(theirs["posterior"])
         lost = np.isnan(other).any(axis=1) & ~np.isnan(mine).any(axis=1)
         if lost.any() and compare(mine[~lost].round(6), other[~lost].round(6), tolerance=1e-3):
-            return f"R's posteriors under- or overflowed to NaN in {lost.sum()} rows; rdiscrim works in logarithms"
+            return f"R's posteriors under- or overflowed to NaN in {lost.sum()} rows"
     if twin.arguments.get("prior") is not None and abs(np.sum(twin.arguments["prior"]) - 1) > 1e-12:
         return "the prior does not sum to exactly 1; rdiscrim renormalises it"
     if (

@@ -135,5 +135,6 @@ def run_script(
                 f"R was stopped at the time limit of {timeout:g} seconds. Raise it with --timeout."
             )
         elif status and not run.error:
-            run.error = f"R ended with status {status}. {messages.read_text(errors='replace')[-500:]}".strip()
+            last_words = messages.read_text(errors="replace")[-500:]
+            run.error = f"R ended with status {status}. {last_words}".strip()
     return run

@@ -215,7 +215,7 @@ def twins_of(capture: Capture, fits: Mapping[int, Twin]) -> list[Twin]:
             )
         ]
     if function.startswith("predict"):
-        if capture.fit not in fits:
+        if capture.fit is None or capture.fit not in fits:
             raise Unsupported(
                 "its model was not fitted by a supported call in this script, or was edited since."
             )
@@ -223,7 +223,7 @@ def twins_of(capture: Capture, fits: Mapping[int, Twin]) -> list[Twin]:
         return [Twin("predict", capture, given, fits[capture.fit])]
 
     seeded = str(values.get("method", "")).startswith("mv")
-    options = {
+    options: dict[str, Any] = {
         name: values[name] for name in ("prior", "tol", "method", "CV", "nu") if name in values
     }
     if "x" in values:

@@ -37,7 +37,7 @@ pytestmark = [
 
 
 def tests_path(folder: Path, script: str) -> Path:
-    """Where the script's tests go. An existing file may have been edited, so it is never replaced."""
+    """Where the script's tests go. An existing file may hold edits, so it is never replaced."""
     path = folder / ("test_" + re.sub(r"\W", "_", Path(script).stem) + ".py")
     if path.exists():
         raise RDiscrimError(

@@ -22,8 +22,8 @@ PIECES = [
     "待".encode(),
     b"",
 ]
-TOKENS = [*ATOMS, *"+ - * / : ^ ( ) , . ~ $ = == < & | ! ` ' 0 1 2 1e308 NA TRUE T y %in% %% 'u' Inf".split(),
-          *"I( log( poly( scale( cbind( c( ifelse( factor( ordered( is.na( levels= labels= degree= center=".split()]  # fmt: skip
+TOKENS = [*ATOMS, *["+", "-", "*", "/", ":", "^", "(", ")", ",", ".", "~", "$", "=", "==", "<", "&", "|", "!", "`", "'", "0", "1", "2", "1e308", "NA", "TRUE", "T", "y", "%in%", "%%", "'u'", "Inf"],
+          *["I(", "log(", "poly(", "scale(", "cbind(", "c(", "ifelse(", "factor(", "ordered(", "is.na(", "levels=", "labels=", "degree=", "center="]]  # fmt: skip
 
 
 @st.composite
@@ -68,7 +68,7 @@ def test_workbooks(data):
 
 def expressions(inner):
     call = st.sampled_from([token for token in TOKENS if token.endswith("(") and len(token) > 1])
-    operator = st.sampled_from("+ - * / : ^ == < & | %in% %%".split())
+    operator = st.sampled_from(["+", "-", "*", "/", ":", "^", "==", "<", "&", "|", "%in%", "%%"])
     return st.builds(
         "{}{})".format, call, st.lists(inner, min_size=1, max_size=3).map(", ".join)
     ) | st.builds("{} {} {}".format, inner, operator, inner)

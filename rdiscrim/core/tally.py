@@ -1,0 +1,99 @@
+"""The pass over the rows: each block's groups are gathered, centred and cross-multiplied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array, Rows, Scratch, map_blocks, read, read_columns
+
+
+def by_group(
+    x: Rows, span: slice, codes: Array, wanted: Sequence[int], scratch: Scratch
+) -> Iterator[tuple[int, Array]]:
+    """Each wanted group's rows in the span. A piece may be overwritten, and is by the next one."""
+    order = codes[span].argsort(kind="stable")
+    ends = np.bincount(codes[span], minlength=wanted[-1] + 1).cumsum().tolist()
+    by_row = isinstance(x, np.ndarray) and abs(x.strides[0]) >= abs(x.strides[1])
+    block = np.ascontiguousarray(read(x, span)) if by_row else read_columns(x, span, scratch)
+    p = x.shape[1]
+    for k in wanted:
+        rows = order[ends[k - 1] if k else 0 : ends[k]]
+        if len(rows) and by_row:
+            yield k, block.take(rows, 0, scratch("piece", len(rows), p), "wrap")
+        elif len(rows):
+            yield k, block.take(rows, 1, scratch("piece", p, len(rows)), "wrap").T
+
+
+class _Block(NamedTuple):
+    """Per group: rows, the `shifts` they were centred on, and the small `drifts` that remained."""
+
+    sizes: Array
+    shifts: Array
+    drifts: Array
+
+
+def _subtract(piece: Array, shift: Array) -> None:
+    """In place. Short rows are joined into long ones, which NumPy loops over faster."""
+    m, p = piece.shape
+    joined = m - m % 32 if piece.flags.c_contiguous and p < 100 and m > 256 else 0
+    if joined:
+        piece[:joined].reshape(-1, 32 * p)[...] -= np.tile(shift, 32)
+    piece[joined:] -= shift
+
+
+def tally(
+    x: Rows, codes: Array, counts: Array, large: Array, step: int
+) -> tuple[Array, Array, list[Array]]:
+    """Every group's mean, the scatters of the `large` groups, and every group's first p rows."""
+    (n, p), groups = x.shape, len(counts)
+    present, slots = counts.nonzero()[0].tolist(), {k: i for i, k in enumerate(large.tolist())}
+    heads = [np.empty((0, p))] * groups
+    ones, scratch = np.ones(min(n, step)), Scratch()
+
+    def work(span: slice) -> tuple[_Block, Array, list[tuple[int, Array]]]:
+        block = _Block(np.zeros(groups), np.zeros((groups, p)), np.zeros((groups, p)))
+        squares, first_rows = np.zeros((len(slots), p, p)), []
+        for k, piece in by_group(x, span, codes, present, scratch):
+            m = block.sizes[k] = len(piece)
+            if len(heads[k]) < p:
+                first_rows.append((k, piece[:p].copy()))
+            # np.dot lets other threads run, which @ does not when its result is small.
+            block.shifts[k] = np.dot(ones[:m], piece) / m
+            _subtract(piece, block.shifts[k])
+            block.drifts[k] = np.dot(ones[:m], piece) / m
+            if k in slots:
+                np.dot(piece.T, piece, out=squares[slots[k]])
+        return block, squares, first_rows
+
+    blocks, scatters = [], np.zeros((len(slots), p, p))
+    threads = max(
+        2, n // (7 * (step + len(slots) * p))
+    )  # their blocks stay a small part of the data
+    for block, squares, first_rows in map_blocks(work, n, step, threads):
+        blocks.append(block)
+        scatters += squares
+        for k, rows in first_rows:
+            heads[k] = (
+                np.concatenate([heads[k], rows[: p - len(heads[k])]]) if len(heads[k]) else rows
+            )
+        del squares, first_rows
+    return _combine(blocks, counts, large, scatters), scatters, heads
+
+
+def _combine(blocks: list[_Block], counts: Array, large: Array, scatters: Array) -> Array:
+    """The means. The scatters, so far about each block's shift, are moved to be about them."""
+    if len(blocks) == 1:
+        _, shifts, drifts = blocks[0]
+        scatters -= (counts[large, None] * drifts[large])[:, :, None] * drifts[large, None, :]
+        return np.asarray(shifts + drifts)
+    sizes, shifts, drifts = (np.stack(field, axis=1) for field in zip(*blocks, strict=True))
+    origins = shifts[np.arange(len(counts)), sizes.argmax(axis=1)]
+    offsets = np.where(sizes[:, :, None] > 0, shifts - origins[:, None] + drifts, 0)
+    centres = np.einsum("kb,kbj->kj", sizes, offsets) / np.maximum(counts, 1)[:, None]
+    offsets -= centres[:, None]
+    for scatter, k in zip(scatters, large, strict=True):
+        scatter += (offsets[k].T * sizes[k]) @ offsets[k] - (drifts[k].T * sizes[k]) @ drifts[k]
+    return np.asarray(origins + centres)
