@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ def call(*words, **options):
 
 
 def test_wheel_and_git_url(tmp_path):
-    clone, venv, work = tmp_path / "clone", tmp_path / "venv", tmp_path / "work"
+    clone, venv, work = tmp_path / "clone", tmp_path / "clone" / ".venv", tmp_path / "work"
     shutil.copytree(
         ROOT, clone, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests", "dist")
     )
@@ -27,7 +28,8 @@ def test_wheel_and_git_url(tmp_path):
     ):
         call("git", *words, cwd=clone, check=True)
     call(sys.executable, "-m", "build", "--outdir", tmp_path, clone, check=True)
-    call(sys.executable, "-m", "venv", venv, check=True)
+    first_command = re.search(r"```sh\n(.*)", (ROOT / "README.md").read_text(encoding="utf-8"))[1]
+    assert "accuracy 0.8684211" in call("bash", "-c", first_command, cwd=clone).stdout
     work.mkdir()
     without_r = {
         "cwd": work,

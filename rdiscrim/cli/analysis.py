@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim.cli.preparation import prepared, warn_of_row_numbers
+from rdiscrim.cli.preparation import prepared, warn_of_slips
 from rdiscrim.cli.report import Evaluation, Report, classified_rows
 from rdiscrim.cli.rules import Rule
 from rdiscrim.core.blocks import Array
@@ -143,7 +143,7 @@ def analyse(table: Table, request: Request) -> Report:
     set_seed(None)
     training, fit = model.training, model.fit if isinstance(model, _Mass) else None
     assert training.design is not None
-    warn_of_row_numbers(frame, training.design)
+    warn_of_slips(frame, training.design, whole.y)
 
     evaluations = {"training": Evaluation(training.y, model.classify(training.x))}
     if request.cv:
@@ -160,7 +160,7 @@ def analyse(table: Table, request: Request) -> Report:
         model.fit if isinstance(model, _Mass) else f"Rule: {model.call}",
         {**counts, "used": len(train), "held_out": len(held)},
         evaluations,
-        classified_rows(new, model.classify(new), fit),
+        classified_rows(unknown, new, model.classify(new), fit),
         fit.summary() if fit and request.summary else None,
     )
     if fit and request.plot:

@@ -309,10 +309,11 @@ def main() -> None:
     warnings.showwarning = lambda message, *_, **__: click.echo(
         f"Warning: {_reworded(message)}", err=True
     )
+    stdout = sys.stdout
     try:
         cli.main(prog_name="rdiscrim")
-    except SystemExit as stop:
-        sys.exit(0 if isinstance(stop.__context__, BrokenPipeError) else stop.code)
+    except SystemExit as stop:  # Click swaps stdout when the pipe closes on its own help text
+        sys.exit(stop.code if sys.stdout is stdout else 0)
     except (RDiscrimError, OSError, MemoryError) as error:
         click.echo(f"Error: {_reworded(error) or 'not enough memory.'}", err=True)
         sys.exit(2)

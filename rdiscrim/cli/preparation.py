@@ -14,7 +14,7 @@ from rdiscrim.formula.design import Design
 from rdiscrim.formula.scope import UNLESS_COLUMNS
 from rdiscrim.formula.syntax import Node, parse, parse_formula
 from rdiscrim.inputs.cells import StrayCell
-from rdiscrim.inputs.labels import as_factor, lookalikes
+from rdiscrim.inputs.labels import Factor, as_factor, lookalikes
 from rdiscrim.rformat import label
 
 
@@ -76,7 +76,9 @@ def prepared(
     return frame
 
 
-def warn_of_row_numbers(frame: pd.DataFrame, design: Design) -> None:
+def warn_of_slips(frame: pd.DataFrame, design: Design, y: Factor) -> None:
+    if lone := [label(level) for level, n in zip(y.levels, y.counts(), strict=True) if n == 1]:
+        warn(f"only one row has the label {listing(lone)}. Check that it is no typing slip.")
     for name in design.inputs:
         if frame[name].dtype == np.int64 and (np.diff(frame[name]) == 1).all():
             warn(

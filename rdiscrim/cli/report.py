@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
+from rdiscrim.core.blocks import Array
 from rdiscrim.inputs.labels import Factor
 from rdiscrim.inputs.matrix import Matrix
 from rdiscrim.models.fits import Fit, LDAFit
@@ -40,12 +41,17 @@ class Evaluation:
         return f"{table_text(self.counts)}\nAccuracy: {accuracy} ({self.right} of {self.total})"
 
 
-def classified_rows(x: Matrix, classes: Factor, fit: Fit | None) -> list[dict[str, Any]]:
-    """The line, class and posteriors of each row; a row with NA has no class."""
-    assert x.index is not None
+def _plain(label: Any) -> Any:
+    return int(label) if isinstance(label, float) and label.is_integer() else label
+
+
+def classified_rows(
+    positions: Array, x: Matrix, classes: Factor, fit: Fit | None
+) -> list[dict[str, Any]]:
+    """Each row's number, counting from 1, and its class and posteriors; a row with NA has none."""
     rows: list[dict[str, Any]] = [
-        {"line": line, "class": classes.levels[code] if code >= 0 else None}
-        for line, code in zip(x.index.tolist(), classes.codes.tolist(), strict=True)
+        {"row": position + 1, "class": _plain(classes.levels[code]) if code >= 0 else None}
+        for position, code in zip(positions.tolist(), classes.codes.tolist(), strict=True)
     ]
     if fit:
         groups = list(map(rformat.label, fit.classes.groups))
@@ -90,7 +96,7 @@ class Report:
         result: dict[str, Any] = {
             "model": self.kind,
             "N": self.rows["used"],
-            "lev": training.counts.index.tolist(),
+            "lev": list(map(_plain, training.counts.index.tolist())),
         }
         result |= {**training.as_json(), "rows": self.counts}
         result |= {
@@ -123,7 +129,7 @@ class Report:
                 f"{row['posterior'][group]:.4f}" if row["posterior"] else "NA" for row in shown
             ]
         text = rformat.grid(
-            [str(row["line"]) for row in shown], list(columns), list(columns.values()), "line"
+            [str(row["row"]) for row in shown], list(columns), list(columns.values()), "row"
         )
         more = len(self.unknown) - len(shown)
         return text + f"\n… and {more} more; --json lists them all." * bool(more)

@@ -9,8 +9,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rdiscrim.errors import RDiscrimError
-from rdiscrim.files.numerals import MISSING_NUMBER, is_numeral
+from rdiscrim.errors import RDiscrimError, warn
+from rdiscrim.files.numerals import MISSING, MISSING_NUMBER, is_numeral
 from rdiscrim.files.records import BLANKS, Quoted, Record
 from rdiscrim.formula.syntax import RESERVED
 
@@ -91,6 +91,11 @@ class _Sample:
         numbers = sum(j < len(row) and is_numeral(row[j]) for j in self.numeric)
         return 2 * numbers > len(self.numeric) and 2 * sum(map(bool, row)) > len(self.filled)
 
+    def is_units(self, row: list[str]) -> bool:
+        """Whether it has words or dashes in all the numeric columns, as a second header has."""
+        cells = [row[j] if j < len(row) else "" for j in self.numeric]
+        return len(cells) > 1 and not any(is_numeral(c) or c.lower() in MISSING for c in cells)
+
     def is_short(self, row: list[str]) -> bool:
         """Whether, as a header, it leaves the first field of each row for row names."""
         return not self.padded and len(row) + 1 == self.length and len(row) in self.filled
@@ -164,7 +169,11 @@ def find_layout(
     first, headed = (
         (0, False) if header is False else _find_header(sample, header, usual, spaced, where)
     )
-    body = rows[first + headed :]
+    start = first + headed
+    if headed and start < len(rows) and sample.is_units(rows[start]):
+        warn(f"{where[start]} has no numbers, so it was left out as part of the header.")
+        start += 1
+    body = rows[start:]
     row_names = (
         headed
         and bool(body)
@@ -183,4 +192,4 @@ def find_layout(
         kept = list(range(kept[0], kept[-1] + 1))
     verbatim = not all(isinstance(cell, Quoted) for row in body for cell in row if cell)
     named = [str(titles[j]) if headed else f"V{i + 1}" for i, j in enumerate(kept)]
-    return Layout(first + headed, kept, named, row_names, verbatim)
+    return Layout(start, kept, named, row_names, verbatim)

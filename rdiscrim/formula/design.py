@@ -46,7 +46,7 @@ class Coding:
             table, upper = np.linalg.qr(
                 np.polynomial.legendre.legvander(np.linspace(-1, 1, k), k - 1)
             )
-            table *= np.sign(upper.diagonal())
+            table *= np.sign(upper.diagonal()) * (np.abs(table) > 1e-14)  # zeros stay exact
         return [np.append(column, np.nan)[values] for column in table.T[int(contrasts) :]]
 
 

@@ -153,7 +153,7 @@ class _Parser:
         if kind == "number":
             value = float(token.removesuffix("L"))
             if token.endswith("L") and value.is_integer() and value < 2**31:
-                return Node("constant", f"{int(value)}L", int(value))
+                return Node("constant", str(int(value)), int(value))
             text = number(value, 15)
             return Node("constant", text if float(text) == value else repr(value), value)
         if kind == "text":

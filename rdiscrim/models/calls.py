@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rdiscrim.errors import user_frame
-from rdiscrim.formula.syntax import parse, quote_text
+from rdiscrim.formula.syntax import parse, parse_formula, quote_text
 from rdiscrim.rformat import label, number
 
 _BREAK_AFTER = 60
@@ -55,7 +55,9 @@ def spell(name: str, value: Any) -> str:
     if isinstance(value, str):
         if name == "na_action":
             return "na." + value.removeprefix("na.").removeprefix("na_")
-        return parse(value).text if name in ("formula", "subset") else quote_text(value)
+        if name == "formula":
+            return " ~ ".join(side.text for side in parse_formula(value))
+        return parse(value).text if name == "subset" else quote_text(value)
     if name in ("tol", "CV", "nu"):
         return label(value)
     if (

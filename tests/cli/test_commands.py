@@ -42,8 +42,8 @@ def test_fit_classifies_the_unknown_rows(R, model, env):
         "fit", "firms.csv", "类别 ~ .", "--unknown", "待判", "--cv", "--summary", env=env
     )
     assert (found["N"], found["lev"], found["accuracy"]) == (38, [1, 2], 33 / 38)
-    assert [(row["line"], row["class"]) for row in found["classified"]] == list(
-        zip(range(40, 48), [1] * 4 + [2] * 4, strict=True)
+    assert [(row["row"], row["class"]) for row in found["classified"]] == list(
+        zip(range(39, 47), [1] * 4 + [2] * 4, strict=True)
     )
     theirs = R.eval("mean(lda(类别 ~ ., d, CV = TRUE)$class == na.omit(d)$类别)", d=FIRMS)
     assert_matches(found["leave_one_out"]["accuracy"], theirs)

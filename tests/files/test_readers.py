@@ -149,6 +149,11 @@ def test_the_clean_files_result(scratch, form):
         pd.testing.assert_frame_equal(reader("f.csv"), FIRMS)
 
 
+def test_a_row_of_units_is_left_out():
+    with pytest.warns(rd.RDiscrimWarning, match="line 2 has no numbers"):
+        pd.testing.assert_frame_equal(rd.read_csv(text=f"{HEADER}\n-,-,(倍),%,类\n{BODY}"), FIRMS)
+
+
 def test_windows_1252_and_late_chinese():
     found = rd.read_csv(io.BytesIO("Größe;Qualität\n1,5;très bon\n2;mäßig\n".encode("cp1252")))
     assert found.to_dict("list") == {"Größe": [1.5, 2], "Qualität": ["très bon", "mäßig"]}

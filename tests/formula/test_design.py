@@ -79,6 +79,7 @@ terms <- delete.response(terms(frame))
 fresh <- model.frame(terms, new, na.action = na.pass, xlev = .getXlevels(terms, frame))
 lapply(list(frame, fresh), function(rows) {
   x <- model.matrix(terms, rows)
+  x[which(abs(x) < 1e-14)] <- 0  # contr.poly leaves rounding noise where its value is 0
   x[, colnames(x) != "(Intercept)", drop = FALSE]
 })
 """

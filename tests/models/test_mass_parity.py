@@ -105,8 +105,10 @@ def test_real_data(R, name):
     formula, data = real(R, name)
     weights = np.arange(2.0, data[formula.split()[0]].nunique() + 2)
     check(R, every_case(weights / weights.sum()), formula, data, data.iloc[::3])
-    theirs = R.eval(
-        f"set.seed(1); fit <- lda({formula}, d); list(predict(fit), predict(fit, d))", d=data
+    theirs, _ = outcome(
+        R.eval,
+        f"set.seed(1); fit <- lda({formula}, d); list(predict(fit), predict(fit, d))",
+        d=data,
     )
     fit = rd.lda(formula, data)
     rd.set_seed(1)
@@ -173,10 +175,9 @@ def test_printout_of_random_matrices(R, seed):
     complete = random_problem(seed).data.dropna()
     x, y = complete.drop(columns="y").to_numpy(), complete.y.astype(str).to_numpy()
     fit, _ = outcome(lambda: rd.lda(x, y))
-    theirs, _ = outcome(R.eval, "lda(x, y)", x=x, y=y)
+    # R lays out our coefficients: a column can show more digits than the two fits share.
     code = "fit <- lda(x, y); fit$scaling[] <- scaling; capture.output(fit)"
-    same_signs = theirs["scaling"] * np.sign(theirs["scaling"].iloc[0] * fit.scaling.iloc[0])
-    printed, _ = outcome(R.eval, code, x=x, y=y, scaling=same_signs.to_numpy())
+    printed, _ = outcome(R.eval, code, x=x, y=y, scaling=fit.scaling.to_numpy())
     assert str(fit).splitlines() == printed
 
 
