@@ -27,12 +27,18 @@ def _start() -> tuple[Any, Any]:
     command = check_rpy2(home)
     os.environ["R_HOME"] = str(home)
     os.environ.setdefault("RPY2_CFFI_MODE", "ABI")
+    libraries = os.environ.get("LD_LIBRARY_PATH", "")
     try:
         from rpy2 import rinterface
 
         rinterface.initr()
     except Exception as error:
         raise MissingDependencyError(f"rpy2 could not start R ({error}). Run: {command}") from error
+    finally:
+        # rpy2 adds R's library folders, with which a child Python can load the wrong libpython.
+        os.environ["LD_LIBRARY_PATH"] = libraries
+        if not libraries:
+            del os.environ["LD_LIBRARY_PATH"]
     helpers = rinterface.baseenv["new.env"](parent=rinterface.baseenv)
     for name in ("wire.R", "session.R"):
         rinterface.baseenv["sys.source"](str(Path(__file__).with_name(name)), helpers)

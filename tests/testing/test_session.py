@@ -96,6 +96,13 @@ def test_chinese_in_the_c_locale():
     assert printed.strip() == ascii("破 1 中")
 
 
+def test_starting_r_leaves_child_processes_their_libraries():
+    code = """import os; from rdiscrim.testing import RSession
+os.system('echo "[$LD_LIBRARY_PATH]"'); RSession(); os.system('echo "[$LD_LIBRARY_PATH]"')"""
+    before, after = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert before == after
+
+
 def test_missing_r_gives_the_command(monkeypatch, tmp_path):
     monkeypatch.delenv("R_HOME", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path))
