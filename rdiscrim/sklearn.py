@@ -9,14 +9,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, Rows
 from rdiscrim.core.estimators import ROBUST, Settings
 from rdiscrim.core.moments import Moments
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing, require
+from rdiscrim.inputs.frames import is_dask
 from rdiscrim.inputs.labels import as_factor
-from rdiscrim.inputs.matrix import Matrix
-from rdiscrim.inputs.weights import per_level
+from rdiscrim.inputs.matrix import SMALL_CELLS, Matrix, as_matrix
+from rdiscrim.inputs.weights import as_prior, per_level
 from rdiscrim.models.fits import Fit
 from rdiscrim.models.fitting import Problem, settings_of, training_moments
 from rdiscrim.models.training import Training
@@ -27,9 +28,22 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin  # noq
 from sklearn.exceptions import NotFittedError  # noqa: E402
 from sklearn.utils.metaestimators import available_if  # noqa: E402
 from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
-from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data  # noqa: E402
+from sklearn.utils.validation import (  # noqa: E402
+    _check_feature_names_in,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
 __all__ = ["LDA", "QDA"]
+
+
+def _refuse_dask(X: Any) -> None:
+    if is_dask(X):
+        raise RDiscrimError(
+            "scikit-learn would collect a Dask collection. Use rd.lda or rd.qda on it."
+        )
 
 
 class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -46,7 +60,8 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = np.unique(labels)
         levels = as_factor(self.classes_)
         if isinstance(getattr(declared, "dtype", None), pd.CategoricalDtype):
-            levels = levels.recode(declared.dtype.categories.tolist())
+            ordered = levels.recode(declared.dtype.categories.tolist())
+            levels = ordered if ordered.codes.min() >= 0 else levels
         self._levels = levels.used()
         self._level_of_class = levels.recode(self._levels).codes
         if len(self._levels) != len(self.classes_) or len(self._levels) < 2:
@@ -54,7 +69,7 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"at least two groups are needed, but y has {len(self._levels)} class."
             )
 
-    def _training(self, X: Array, y: Array) -> Training:
+    def _training(self, X: Rows, y: Array) -> Training:
         found = as_factor(y)
         labels = found.recode(self._levels)
         if labels.codes.min() < 0:
@@ -64,8 +79,15 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         names = getattr(self, "feature_names_in_", None)
         return Training(Matrix(X, None if names is None else tuple(names)), labels, None, 0)
 
-    def _validated(self, X: Any, y: Any, reset: bool) -> tuple[Array, Array]:
-        X, y = validate_data(self, X, y, reset=reset, dtype="numeric")
+    def _validated(self, X: Any, y: Any, reset: bool) -> tuple[Rows, Array]:
+        _refuse_dask(X)
+        if isinstance(X, pd.DataFrame) and X.size > SMALL_CELLS and (X.dtypes == np.float64).all():
+            # scikit-learn would copy the columns into one array.
+            validate_data(self, X, y, reset=reset, skip_check_array=True)
+            check_consistent_length(X, y)
+            X, y = as_matrix(X, "X").rows, column_or_1d(y, warn=True)
+        else:
+            X, y = validate_data(self, X, y, reset=reset, dtype="numeric")
         check_classification_targets(y)
         return X, y
 
@@ -82,12 +104,14 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the model. `fit_` is then the R-style fit, without the training rows."""
+        for stale in ("_moments", "_outcome"):  # so that a failed refit leaves no half of the old
+            self.__dict__.pop(stale, None)
         rows, labels = self._validated(X, y, reset=True)
         self._start(labels, y)
         training = self._training(rows, labels)
-        self._moments = training_moments(training)
-        self._outcome: Fit | str = "the last call to fit failed."
-        self._outcome = self._solve(self._moments, training)
+        moments = training_moments(training)
+        self._outcome: Fit | str = self._solve(moments, training)
+        self._moments = moments
         return self
 
     @available_if(lambda self: self.method not in ROBUST)  # type: ignore[untyped-decorator]
@@ -101,6 +125,10 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rows, labels = self._validated(X, y, reset=first)
         if first:
             self._start(classes, y)
+            if self.prior is not None:
+                as_prior(
+                    self.prior, self.classes_.tolist()
+                )  # refuses a bad one now, not at predict
         elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
             raise RDiscrimError(
                 f"classes={classes!r} is not the same as on the first call: {self.classes_!r}."
@@ -130,6 +158,7 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _posteriors(self, X: Any, log: bool = False) -> Posteriors:
         fit = self.fit_
+        _refuse_dask(X)
         rows = validate_data(self, X, reset=False, dtype="numeric")
         return fit.posteriors(Matrix(rows), dimen=getattr(self, "dimen", None), log=log)
 

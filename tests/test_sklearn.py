@@ -64,3 +64,20 @@ def test_partial_fit_over_uneven_chunks(iris, estimator, offset):
     assert_matches(
         [model.fit_, model.fit_.predict(x)], [whole, whole.predict(x)], tolerance=tolerance
     )
+
+
+def test_a_failed_refit_is_not_fitted(iris):
+    x, y = iris.iloc[:, :4], iris.Species
+    model = LDA().fit(x, y)
+    with pytest.raises(ValueError, match="at least two groups"):
+        model.fit(x[:50], y[:50])
+    with pytest.raises(NotFittedError):
+        model.predict(x)
+
+
+def test_chunks_with_categories_of_their_own_and_a_large_frame(iris):
+    iris = pd.concat([iris] * 300).sort_values("Species")
+    x, y, model = iris.iloc[:, :4], iris.Species, LDA()
+    for rows in (slice(20_000), slice(20_000, None)):
+        model.partial_fit(x[rows], y[rows].cat.remove_unused_categories(), classes=y.unique())
+    assert_matches(model.fit_, LDA().fit(x, y).fit_)

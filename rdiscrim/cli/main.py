@@ -25,6 +25,12 @@ def _text(word: str) -> str:
     return word.encode(errors="surrogateescape").decode(errors="replace")
 
 
+class _Range(click.FloatRange):
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        number = super().convert(value, param, ctx)
+        return number if number == number else self.fail("nan is not a number.", param, ctx)
+
+
 _PATH = click.Path(path_type=Path)
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 _VERSION = click.version_option(__version__, prog_name="rdiscrim")
@@ -32,7 +38,7 @@ _VERSION = click.version_option(__version__, prog_name="rdiscrim")
 # The library's messages name its arguments; here they are options.
 _AS_OPTIONS = {
     r"header=True": "--header", r"header=False": "--no-header", r"fill=True": "--fill",
-    r"\b(sep|dec|quote)=": r"--\1 ", r"\bgive sep\b": "give --sep", r"\(dec\)": "(--dec)",
+    r"\b(sep|dec|quote|skip)=": r"--\1 ", r"\bgive sep\b": "give --sep", r"\(dec\)": "(--dec)",
     r"\bna_strings\b": "--na", r"\bfile_encoding\b": "--encoding", r"var_equal=True": "--var-equal",
 }  # fmt: skip
 
@@ -130,7 +136,7 @@ def demo() -> None:
 @click.option("--cv", is_flag=True, help="Also report leave-one-out accuracy.")
 @click.option(
     "--holdout",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    type=_Range(0, 1, min_open=True, max_open=True),
     help="The share of rows to set aside for testing.",
 )
 @click.option(
@@ -238,14 +244,14 @@ def lookup(name: str | None) -> None:
 )
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, 1e6, min_open=True),
+    type=_Range(0, 1e6, min_open=True),
     default=300,
     show_default=True,
     help="Seconds that R may take.",
 )
 @click.option(
     "--tolerance",
-    type=click.FloatRange(0, 1),
+    type=_Range(0, 1),
     default=1e-9,
     show_default=True,
     help="The largest relative error.",

@@ -14,7 +14,7 @@ from rdiscrim.core.blocks import Array
 from rdiscrim.inputs.labels import Factor
 from rdiscrim.inputs.matrix import Matrix
 from rdiscrim.models.fits import Fit, LDAFit
-from rdiscrim.models.tables import shared_levels, table, table_text
+from rdiscrim.models.tables import accuracy_text, shared_levels, table, table_text
 
 if TYPE_CHECKING:
     from rdiscrim.diagnostics.summary import Summary
@@ -31,14 +31,14 @@ class Evaluation:
     def __init__(self, truth: Factor, predicted: Factor) -> None:
         truth, predicted = shared_levels(truth, predicted)
         self.counts = table(true=truth, predicted=predicted)
-        self.right, self.total = int(np.trace(self.counts)), int(self.counts.to_numpy().sum())
+        self.rows = len(truth)
 
     def as_json(self) -> dict[str, Any]:
-        return {"accuracy": self.right / self.total, "table": self.counts.to_numpy().tolist()}
+        counts = self.counts.to_numpy()
+        return {"accuracy": float(np.trace(counts) / counts.sum()), "table": counts.tolist()}
 
     def __str__(self) -> str:
-        accuracy = rformat.number(self.right / self.total)
-        return f"{table_text(self.counts)}\nAccuracy: {accuracy} ({self.right} of {self.total})"
+        return f"{table_text(self.counts)}\n{accuracy_text(self.counts, self.rows)}"
 
 
 def _plain(label: Any) -> Any:

@@ -59,8 +59,10 @@ def read_columns(x: Rows, span: slice, scratch: Scratch) -> Array:
     block = scratch("block", x.shape[1], span.stop - span.start)
     if isinstance(x, Columns):
         index = span if x.rows is None else x.rows[span]
-        return np.concatenate([column[None, index] for column in x.columns], out=block)
-    block[...] = x[span].T
+        for out, column in zip(block, x.columns, strict=True):
+            out[:] = column[index]
+    else:
+        block[...] = x[span].T
     return block
 
 

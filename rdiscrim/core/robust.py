@@ -52,20 +52,28 @@ class Ellipsoid:
     criterion: float
 
 
-def _candidates(m: int, p: int) -> Array:
-    """Subsets of p + 1 rows. Without `set_seed` they come from a fixed stream of their own."""
+def _candidates(x: Array) -> Array:
+    """Subsets of p + 1 rows.
+
+    Without `set_seed`, a fixed stream draws them from the rows ranked by leverage, so that neither
+    chance, nor units, nor the order of the rows matters.
+    """
+    m, p = x.shape
     if math.comb(m, p + 1) < _ALL_SUBSETS_BELOW:
         return np.array(list(itertools.combinations(range(m), p + 1)))
+    stream, rows = streams.seeded(), np.arange(m)
+    if stream is None:
+        stream = streams.Stream.from_seed(1)
+        rows = squared_lengths(np.linalg.qr(x - x.mean(axis=0))[0].T).argsort(kind="stable")
     count = min(500 * (p + 1), 3000)
-    stream = streams.seeded() or streams.Stream.from_seed(1)
     picks = stream.uniform(count * (p + 1)).reshape(count, p + 1) * (m - np.arange(p + 1))
-    return np.array([swap_draws(m, row) for row in picks.astype(int).tolist()])
+    return rows[np.array([swap_draws(m, row) for row in picks.astype(int).tolist()])]
 
 
 def _smallest_ellipsoid(x: Array, h: int, where: str) -> tuple[Array, float]:
     """The rows inside the candidate ellipsoid that covers h rows in the least volume."""
     m, p = x.shape
-    candidates = _candidates(m, p)
+    candidates = _candidates(x)
     least, core = np.inf, None
     batch = max(1, 2**19 // x.size)
     for start in range(0, len(candidates), batch):

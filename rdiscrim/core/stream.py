@@ -40,7 +40,10 @@ class Stream:
     def index(self, size: int) -> int:
         """One of 0…size−1, by the stream's sample kind."""
         if self.rounding:
-            return int(size * self.uniform(1)[0])
+            u = self.uniform(1)[0]
+            if size >= 2**31:  # one draw has too few bits
+                u = (np.floor(2**25 * u) + self.uniform(1)[0]) / 2**25
+            return int(size * u)
         bits = (size - 1).bit_length()
         while True:
             value = 0

@@ -10,9 +10,10 @@ import pandas as pd
 from scipy import stats
 
 from rdiscrim import rformat
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, read
 from rdiscrim.errors import RDiscrimError, checked_keywords, listing
 from rdiscrim.inputs.labels import find_level, level_positions
+from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.models.fields import Fields
 from rdiscrim.models.tables import shared_levels, table, table_text
 
@@ -84,6 +85,28 @@ def _by_class(counts: Array) -> pd.DataFrame:
     )
 
 
+def _square_table(data: Any) -> pd.DataFrame:
+    """Whole counts with predictions down; a table whose axes say otherwise is turned round."""
+    if np.ndim(data) != 2:
+        raise RDiscrimError("give predictions and a reference, or their table.")
+    frame = pd.DataFrame(data)
+    down, across = (str(axis.name).lower() for axis in frame.axes)
+    if down in ("true", "truth", "actual", "reference") or across.startswith("pred"):
+        frame = frame.T
+    labels = list(map(rformat.label, frame.index))
+    if len(labels) < 2 or labels != list(map(rformat.label, frame.columns)):
+        raise RDiscrimError("the table must have the same classes, at least 2, down and across.")
+    counts = read(as_matrix(frame, "the table").rows)
+    if (
+        not (np.isfinite(counts) & (counts >= 0) & (counts == counts.round())).all()
+        or not counts.any()
+    ):
+        raise RDiscrimError("the table must hold counts: whole numbers, 0 or more, and not all 0.")
+    if labels[-1] in ("Sum", "All") and counts[-1, -1] == counts[:-1, :-1].sum():
+        raise RDiscrimError(f"the table has margins ('{labels[-1]}'). Pass it without them.")
+    return frame.astype(np.int64)
+
+
 @checked_keywords()
 def confusion_matrix(data: Any, reference: Any = None, positive: Any = None) -> ConfusionMatrix:
     """caret's `confusionMatrix`: the predictions come first, and then the true classes.
@@ -98,15 +121,8 @@ def confusion_matrix(data: Any, reference: Any = None, positive: Any = None) -> 
     if reference is not None:
         truth, predicted = shared_levels(reference, data)
         data = table(Prediction=predicted, Reference=truth)
-    if not isinstance(data, pd.DataFrame) or list(map(rformat.label, data.index)) != list(
-        map(rformat.label, data.columns)
-    ):
-        raise RDiscrimError(
-            "give predictions and a reference, or a table with the same classes down and across."
-        )
+    data = _square_table(data)
     counts, levels = data.to_numpy(), data.index.tolist()
-    if len(levels) < 2 or counts.dtype.kind not in "iu" or not counts.any():
-        raise RDiscrimError("there must be counts of at least 2 factor levels in the data.")
     with np.errstate(all="ignore"):
         overall, by_class = _overall(counts), _by_class(counts)
     k = 0 if positive is None else find_level(level_positions(levels), positive)

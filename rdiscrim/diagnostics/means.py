@@ -11,6 +11,7 @@ from rdiscrim.core.blocks import Array, read
 from rdiscrim.core.moments import Moments
 from rdiscrim.diagnostics.samples import TestResult, grouped, whitened
 from rdiscrim.errors import RDiscrimError, checked_keywords, choose
+from rdiscrim.formula.syntax import parse_formula
 from rdiscrim.inputs.matrix import aligned, as_matrix
 from rdiscrim.models.textbook import two_samples
 from rdiscrim.models.training import either_training
@@ -38,20 +39,32 @@ def rao_f(log_wilks: float, p: int, q: int, residual_df: int) -> tuple[float, in
     return f, p * q, float(df), float(fdtrc(p * q, df, f))
 
 
+def _approximate_f(
+    roots: Array, p: int, q: int, residual_df: int, test: str
+) -> tuple[Any, Any, Any]:
+    """A multivariate test's statistic, its F, and that F's two degrees of freedom."""
+    from statsmodels.multivariate.multivariate_ols import multivariate_stats
+
+    with np.errstate(all="ignore"):
+        table = multivariate_stats(roots / (1 + roots), p, q, np.float64(residual_df), tolerance=-1)
+    row = table.loc[_STATSMODELS_ROWS[test]]
+    return row["Value"], row["F Value"], (float(row["Num DF"]), float(row["Den DF"]))
+
+
 @checked_keywords()
 def manova(x: Any, grouping: Any = None, test: str = "Pillai", *, data: Any = None) -> TestResult:
     """R's `summary(manova(x ~ grouping), test=)`: one-way MANOVA.
 
-    `test` is "Pillai", "Wilks", "Hotelling-Lawley" or "Roy". lda's formula, with its data, may
-    stand for `x` and `grouping`.
+    `test` is "Pillai", "Wilks", "Hotelling-Lawley" or "Roy". A formula, `g ~ a + b` or
+    `cbind(a, b) ~ g`, with its data, may stand for `x` and `grouping`.
 
     >>> rd.manova("Species ~ .", rd.datasets.iris(), test="Wilks")
     One-way MANOVA
     <BLANKLINE>
     Wilks = 0.023439, F = 199.15, df = 8 and 288, p-value < 2.2e-16
     """
-    from statsmodels.multivariate.multivariate_ols import multivariate_stats
-
+    if isinstance(x, str) and (sides := parse_formula(x))[0].value == "cbind":
+        x = f"{sides[1].text} ~ {sides[0].text}"
     test = choose("test", test, tuple(_STATSMODELS_ROWS))
     samples = grouped(either_training(x, grouping, data))
     moments = samples.moments
@@ -66,12 +79,7 @@ def manova(x: Any, grouping: Any = None, test: str = "Pillai", *, data: Any = No
             )
         f = statistic * df[1] / (s * df[0])
     else:
-        with np.errstate(all="ignore"):
-            table = multivariate_stats(
-                roots / (1 + roots), p, groups - 1, np.float64(residual_df), tolerance=-1
-            )
-        row = table.loc[_STATSMODELS_ROWS[test]]
-        statistic, df, f = row["Value"], (row["Num DF"], row["Den DF"]), row["F Value"]
+        statistic, f, df = _approximate_f(roots, p, groups - 1, residual_df, test)
     freedom = float(df[0]), float(df[1])
     return TestResult(
         "One-way MANOVA", test, float(statistic), freedom, float(fdtrc(*freedom, f)), float(f)
@@ -88,24 +96,21 @@ def hotelling_test(x: Any, y: Any = None, mu: Any = None) -> TestResult:
     >>> round(rd.hotelling_test(x[50:100], x[100:]).statistic, 3)
     355.472
     """
-    from statsmodels.stats.multivariate import test_mvmean, test_mvmean_2indep
-
     if (y is None) == (mu is None):
         raise RDiscrimError("give either a second sample y, or a mean mu.")
     if y is None:
         rows = as_matrix(x, "x")
-        mean = read(aligned(as_matrix(mu, "mu", "row"), rows.names, rows.p, "mu").rows)[0]
-        found, kind = test_mvmean(whitened(rows, mean)), "one"
+        mean = read(aligned(as_matrix(mu, "mu", "row"), rows.names, rows.p, "mu").rows)
+        if len(mean) != 1 or not np.isfinite(mean).all():
+            raise RDiscrimError("'mu' must be one point, with a finite number for each column.")
+        gap, p, residual_df = whitened(rows, mean[0]).mean(axis=0), rows.p, rows.n - 1
+        roots = np.array([rows.n * gap @ gap / residual_df])
     else:
         samples = two_samples(x, y, ("x", "y"))
-        whitener, centre = samples.shared_whitener(pooled=True)[0], samples.moments.grand_mean
-        if min(samples.moments.counts) < 2:
-            raise RDiscrimError("each sample needs at least two rows.")
-        found, kind = (
-            test_mvmean_2indep(*((read(part.rows) - centre) @ whitener for part in samples.parts)),
-            "two",
-        )
-    method, df = f"Hotelling's {kind}-sample test", tuple(map(float, found.df))
+        roots = canonical_eigenvalues(samples.moments, samples.shared_whitener(pooled=True)[0])
+        p, residual_df = samples.parts[0].p, samples.moments.n - 2
+    _, f, df = _approximate_f(roots, p, 1, residual_df, "Roy")  # exact, with one root
+    method = f"Hotelling's {'one' if y is None else 'two'}-sample test"
     return TestResult(
-        method, "T2", float(found.t2), df, float(found.pvalue), float(found.statistic)
+        method, "T2", float(residual_df * roots[0]), df, float(fdtrc(*df, f)), float(f)
     )

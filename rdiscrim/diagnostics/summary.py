@@ -11,7 +11,7 @@ from rdiscrim import rformat
 from rdiscrim.diagnostics.parts import Parts
 from rdiscrim.errors import RDiscrimError, suggestion
 from rdiscrim.models.fits import Fit
-from rdiscrim.models.tables import table_text
+from rdiscrim.models.tables import accuracy_text, table_text
 
 _TITLES = {
     "groups": "Groups",
@@ -64,7 +64,7 @@ class Summary:
         self.parts: dict[str, pd.DataFrame] = {}
         self.unavailable: dict[str, str] = {}
         self._names = [name for name in _TITLES if fit.kind == "lda" or name not in _LINEAR_ONLY]
-        source = Parts(fit)
+        self._rows, source = fit.N, Parts(fit)
         for name in self._names:
             try:
                 with np.errstate(all="ignore"):
@@ -93,8 +93,7 @@ class Summary:
             return None, f"Not available: {self.unavailable[name]}"
         part = self.parts[name]
         if name in _CONFUSIONS:
-            right, total = np.trace(part), part.to_numpy().sum()
-            return part, f"Accuracy: {rformat.number(right / total)} ({right} of {total})"
+            return part, accuracy_text(part, self._rows)
         if part.empty:
             return None, "None."
         head = part[:_MOST_ROWS] if name == "misclassified" else part

@@ -30,6 +30,8 @@ from rdiscrim.models.training import Training, designed_rows, matrix_rows
 
 T = TypeVar("T")
 
+_LABELS = "(grouping)"
+
 
 class _Tally(NamedTuple):
     moments: Moments
@@ -78,6 +80,9 @@ def _by_formula(given: dict[str, Any]) -> tuple[_Tally, list[Any], Design]:
     )
     nodes = [*model.terms.variables, *([parse(subset)] if subset else [])]
     used = {part.value for node in nodes for part in node.walk() if part.kind == "name"}
+    for part in (part for node in nodes for part in node.walk() if "%in%" in part.tags):
+        if any(inner.kind == "name" for inner in part.parts[-1].walk()):
+            raise RDiscrimError(f"{part.text} cannot run on Dask. List the values with c(...).")
     for name in used - {*frame.names, "T", "F", "pi"}:
         raise not_found(name, frame)
     partitions = _partitions(data[[column for column in data.columns if str(column) in used]])
@@ -94,39 +99,32 @@ def _by_formula(given: dict[str, Any]) -> tuple[_Tally, list[Any], Design]:
     return _total(rows, partitions), list(response.levels), design
 
 
-def _labels_beside(x: Any, grouping: Any) -> list[Any]:
-    """The labels, cut where x is."""
-    if (
-        is_dask(grouping)
-        and not is_array(x)
-        and not is_array(grouping)
-        and x.npartitions == grouping.npartitions
-    ):
-        return _partitions(grouping)
-    sizes = x.chunks[0] if is_array(x) else [np.nan]
-    unknown = is_dask(grouping) and is_array(x) and np.isnan(sizes).any()
-    if unknown and len(labels := _partitions(grouping)) == len(sizes):
-        return labels
-    if np.isnan(sizes).any():
-        sizes = _each(len, _partitions(x))
+def _paired_partitions(x: Any, grouping: Any) -> tuple[list[Any], list[Any]]:
+    """The partitions of x, and the labels cut in the same places."""
+    if is_dask(grouping) and not is_array(x) and not is_array(grouping):
+        # Apart, the two could be partitioned or even shuffled differently.
+        joined = _partitions(
+            x.assign(**{_LABELS: grouping if grouping.ndim == 1 else grouping.iloc[:, 0]})
+        )
+        return [part.iloc[:, :-1] for part in joined], [part[_LABELS] for part in joined]
+    parts = _partitions(x)
+    sizes = x.chunks[0] if is_array(x) and not np.isnan(x.shape[0]) else _each(len, parts)
     if not is_dask(grouping):
         grouping = as_factor(grouping)
-    elif not is_array(grouping):
+    elif not is_array(grouping) or np.isnan(grouping.shape[0]):
         if _each(len, labels := _partitions(grouping)) == list(sizes):
-            return labels
+            return parts, labels
         raise RDiscrimError(
             "x and grouping are partitioned differently. Take both from one Dask frame."
         )
-    elif np.isnan(grouping.shape[0]):
-        grouping = grouping.copy().compute_chunk_sizes()
     if len(grouping) != sum(sizes):
         raise RDiscrimError(
             f"nrow(x) and length(grouping) are different: {sum(sizes)} and {len(grouping)}."
         )
     if is_dask(grouping):
-        return _partitions(grouping.rechunk({0: tuple(sizes)}))
+        return parts, _partitions(grouping.rechunk({0: tuple(sizes)}))
     edges = itertools.pairwise([0, *itertools.accumulate(sizes)])
-    return [dask.delayed(grouping.take(np.arange(*span)), traverse=False) for span in edges]
+    return parts, [dask.delayed(grouping.take(np.arange(*span)), traverse=False) for span in edges]
 
 
 def _levels(labels: Any) -> tuple[list[Any], bool]:
@@ -140,14 +138,14 @@ def _by_matrix(given: dict[str, Any]) -> tuple[_Tally, list[Any]]:
         raise RDiscrimError(
             "argument 'grouping' is missing: give one label per row, or use a formula."
         )
-    labels = _labels_beside(given["x"], given["grouping"])
+    parts, labels = _paired_partitions(given["x"], given["grouping"])
     found = _each(_levels, labels)
     levels, na_action = merge_levels([(each, each) for each, _ in found]), given.get("na_action")
 
     def rows(x: Any, y: Any) -> Training:
         return matrix_rows(x, replace(as_factor(y).recode(levels), keep="all"), None, na_action)
 
-    moments, dropped = _total(rows, _partitions(given["x"]), labels)
+    moments, dropped = _total(rows, parts, labels)
     if moments.n == 0:
         raise RDiscrimError("no rows to fit: the partitions are empty, or all their rows have NA.")
     kept = np.flatnonzero(moments.counts | found[0][1])
@@ -171,6 +169,8 @@ def fit_distributed(kind: str, given: dict[str, Any], settings: Settings, call: 
     if "formula" in given:
         (moments, dropped), levels, design = _by_formula(given)
     else:
+        if (x := given["x"]).ndim == 1:
+            given = {**given, "x": x[:, None] if is_array(x) else x.to_frame()}
         (moments, dropped), levels = _by_matrix(given)
     columns = design.names if design else as_matrix(empty_like(given["x"]), "x").names
     return Problem(

@@ -7,12 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+import dask
 import numpy as np
 import pandas as pd
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.inputs.frames import is_dask
 from rdiscrim.models.fields import Fields
 from rdiscrim.models.fits import Fit
 from rdiscrim.models.predictions import Classes, Prediction, decide
@@ -41,6 +43,8 @@ def empty_like(collection: Any) -> Any:
 
 def map_rows(work: Callable[[Any], Any], collection: Any) -> Any:
     """`work` on each partition. It runs on no rows first, so bad arguments are refused at once."""
+    if not is_dask(collection):  # dask.compute has filled in a lazy prediction
+        return work(collection)
     meta = work(empty_like(collection))
     if not is_array(collection):
         return collection.map_partitions(work, meta=meta)
@@ -65,11 +69,10 @@ def _unpacked(classes: Classes, packed: Any) -> Prediction:
 
 def _field(classes: Classes, name: str, packed: Any) -> Any:
     value = _unpacked(classes, packed)[name]
-    return (
-        value
-        if isinstance(packed, pd.DataFrame)
-        else value.to_numpy(dtype=object if name == "class" else float)
-    )
+    if isinstance(packed, pd.DataFrame):
+        return value
+    numbers = name != "class" or classes.dtype.categories.dtype.kind in "fiu"
+    return np.asarray(value.astype(float if numbers else object))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,18 +95,17 @@ class LazyPrediction(Fields):
 
     @property
     def x(self) -> Any:
-        return (
-            self._lazy("x")
-            if empty_like(self._packed).shape[1] > len(self._classes.present) + 1
-            else None
-        )
+        has_scores = self._packed.shape[1] > len(self._classes.present) + 1
+        return self._lazy("x") if has_scores else None
 
     def compute(self, **options: Any) -> Prediction:
         """The whole prediction, in memory."""
-        return _unpacked(self._classes, self._packed.compute(**options))
+        return _unpacked(self._classes, *dask.compute(self._packed, **options))
 
     def __repr__(self) -> str:
-        return f"A lazy prediction of {self._packed.npartitions} partitions; call compute()"
+        return (
+            "A lazy prediction; call compute()" if is_dask(self._packed) else repr(self.compute())
+        )
 
 
 def predict_lazily(

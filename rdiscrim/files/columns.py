@@ -17,6 +17,7 @@ from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.numerals import (
     MISSING,
+    MISSING_MEASURE,
     MISSING_NUMBER,
     is_ambiguous,
     is_numeral,
@@ -32,6 +33,7 @@ _LOGICAL = {
 }
 _PLAIN = {mark: re.compile(rf"[-+0-9eE{mark}\n]*") for mark in ".,"}
 _INTEGERS = re.compile(r"[-+0-9\n]*")
+_NUMBERED_LABEL = re.compile(r"[(（]\d+[)）]|\d+-")  # (1), (2) are no accountant's negatives
 _THREE_DECIMALS = {mark: re.compile(rf"[{mark}][0-9]{{3}}$") for mark in ".,"}
 
 Place = Callable[[int], str]  # the file, line and column of a column's i-th cell
@@ -101,8 +103,14 @@ class Notation:
                 if None in truths
                 else np.array(truths, dtype=bool)
             )
-        known = {cell: text for cell, text in bare.items() if text.lower() not in MISSING_NUMBER}
-        numerals = {cell for cell, text in known.items() if is_numeral(text)}
+        numerals = {cell for cell, text in bare.items() if is_numeral(text)}
+        if all(_NUMBERED_LABEL.fullmatch(bare[cell]) for cell in numerals):
+            numerals = set()
+        whole = kind is None and _INTEGERS.fullmatch("\n".join(bare[cell] for cell in numerals))
+        gaps = MISSING_NUMBER if whole else MISSING_MEASURE
+        if self.na_strings is not None:
+            gaps = frozenset(["", "na", "nan"])
+        known = {cell: text for cell, text in bare.items() if text.lower() not in gaps}
         share = sum(cell in numerals for cell in cells) - sum(cell in known for cell in cells) / 2
         if kind == "number" or (kind is None and share >= 0 and (numerals or not bare)):
             return self._numbers(cells, known, place)

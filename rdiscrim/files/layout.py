@@ -92,9 +92,13 @@ class _Sample:
         return 2 * numbers > len(self.numeric) and 2 * sum(map(bool, row)) > len(self.filled)
 
     def is_units(self, row: list[str]) -> bool:
-        """Whether it has words or dashes in all the numeric columns, as a second header has."""
+        """Whether it is a second header: words in the numeric columns, or nothing but dashes."""
         cells = [row[j] if j < len(row) else "" for j in self.numeric]
-        return len(cells) > 1 and not any(is_numeral(c) or c.lower() in MISSING for c in cells)
+        if len(cells) < 2 or any(re.search("[0-9]", c) or c.lower() in MISSING for c in cells):
+            return False
+        if not any(map(_is_known, cells)):
+            return not any(map(_is_known, row))
+        return not any(cell in column for cell, column in zip(row, self.columns, strict=False))
 
     def is_short(self, row: list[str]) -> bool:
         """Whether, as a header, it leaves the first field of each row for row names."""
@@ -144,7 +148,12 @@ def _find_header(
         data == len(rows) or 2 * sample.merit(rows[best]) >= len(sample.filled) - 1
     ):
         return best, True
-    found = header or sample.names_by_numbers(data)
+    found = sample.names_by_numbers(data)
+    if best is not None and not is_numeral(rows[best][0]):
+        named = sum(map(bool, rows[best]))
+        if (named > 1 and len(rows[best]) == sample.length) or (header and found is False):
+            return best, True  # a header with gaps, as merged cells leave
+    found = header or found
     if found is None and usual:
         raise RDiscrimError(
             f"{where[data]} holds numbers, which could be data or column names. Say which, with "
@@ -171,7 +180,10 @@ def find_layout(
     )
     start = first + headed
     if headed and start < len(rows) and sample.is_units(rows[start]):
-        warn(f"{where[start]} has no numbers, so it was left out as part of the header.")
+        warn(
+            f"{where[start]} has no numbers, so it was left out as part of the header. If it is "
+            f"the header itself, pass skip={head[start][0] - 1}."
+        )
         start += 1
     body = rows[start:]
     row_names = (

@@ -9,8 +9,11 @@ from collections.abc import Iterable
 from rdiscrim.inputs.cells import NumberCell
 
 # Spellings of missing, in lower case. The second set can also be a label, so text keeps those.
-MISSING = frozenset(["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", "缺失"])
-MISSING_NUMBER = MISSING | {"none", "missing", ".", "-", "--", "–", "—", "/", "无"}
+MISSING = frozenset(["", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", "缺失"])
+MISSING |= {"#n/a", "#nv", "#n/d", "#n/b"}  # Excel's, in its European languages
+MISSING_NUMBER = MISSING | {".", "-", "--", "–", "—", "/"}
+# Among whole numbers these may be a grade of their own, so they are missing only among fractions.
+MISSING_MEASURE = MISSING_NUMBER | {"none", "missing", "无"}
 
 _SPACES = " '’"
 _FORMS = {
@@ -21,6 +24,7 @@ _FORMS = {
     for mark, other in (".,", ",.")
 }
 _UNGROUP = {mark: str.maketrans(mark, ".", other + _SPACES) for mark, other in (".,", ",.")}
+_CURRENCY = re.compile(r"(?:^|(?<=^[-(]))[$€£¥] ?| ?[$€£¥]$")
 _INFINITE = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 
 
@@ -32,6 +36,7 @@ def read_number(cell: str, dec: str) -> float | None:
         if any(char.isdigit() and not char.isdecimal() for char in cell):  # 10² is not 102
             return None
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
+    cell = _CURRENCY.sub("", cell, count=1)
     if cell.startswith("(") and cell.endswith(")"):
         cell = "-" + cell[1:-1]
     elif cell.endswith("-"):

@@ -20,7 +20,7 @@ Record: TypeAlias = tuple[int, list[str]]  # a line number and its fields
 BLANKS = " \t\n\r\x00\xa0\u200b\u3000\ufeff"
 SPACES = ""  # R's sep for any run of white space
 MOST_QUOTED_LINES = 200
-_SEPARATORS = ("\t", ";", ",", SPACES)
+_SEPARATORS = ("\t", ";", ",", "，", SPACES)
 _NO_DATA = re.compile(r"```\w*\s*|#([#\s][^,;\t]*)?\s*")
 
 
@@ -106,10 +106,15 @@ def detect_separator(lines: list[str], quote: str | None) -> str:
             is_numeral(cell) and not cell.startswith(",") and not cell.endswith(",")
             for cell in cells
         )
-        return (
-            (regular / len(rows) + numeric / max(len(cells), 1)) * (1 if sep else 0.9)
-            if width > 1
-            else 0.5 * (sep == ",")
+        if width == 1:
+            return 0.5 * (sep == ",")
+        # Decimal commas split rows as regularly as a separator does, but they leave a header whole.
+        headed = any(
+            len(row) == width and (i == 0 or "," not in "".join(row)) for i, row in enumerate(rows)
         )
+        preferred = sep in ("\t", ";") and headed and regular >= 0.8 * len(rows)
+        return (regular / len(rows) + numeric / max(len(cells), 1)) * (
+            1 if sep else 0.9
+        ) + preferred
 
     return max(_SEPARATORS, key=merit)

@@ -20,7 +20,8 @@ def _field(value: Any) -> str:
     return label(getattr(value, "value", value))  # a truth value, a date, or an error like #DIV/0!
 
 
-def _records(sheet: Any) -> list[Record]:
+def _records(book: Any, name: str) -> list[Record]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     rows = [
         list(map(_field, row))
         for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -54,18 +55,17 @@ def sheet_records(source: Source, sheet: str | int | None) -> tuple[str, list[Re
     try:
         with source.open() as file:
             book = calamine.CalamineWorkbook.from_filelike(file)
-        names = (
-            book.sheet_names
-            if sheet is None
-            else [_named_sheet(book.sheet_names, sheet, source.name)]
-        )
+        visible = [
+            s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible
+        ]
+        names = visible if sheet is None else [_named_sheet(book.sheet_names, sheet, source.name)]
         for name in names:
-            found = _records(book.get_sheet_by_name(name))
+            found = _records(book, name)
             if len(names) == 1 or _holds_table(found):
                 if name != names[0]:
                     warn(f"{source.name}: read sheet '{name}', the first that holds a table.")
                 return name, found
-        return names[0], _records(book.get_sheet_by_name(names[0]))
+        return names[0], _records(book, names[0])
     except (RDiscrimError, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception

@@ -155,6 +155,9 @@ def _coded(scope: Scope, node: Node, coding: Coding, rows: Array | None) -> Arra
     value = scope.per_row(node)
     if coding.kind != "numeric":
         factor = to_factor(value, node.text)
+        if getattr(value, "kind", "") == "logical" and {"F", "T"} & set(coding.levels):
+            # A file's column that holds only F, for female, is read as logical.
+            factor = Factor(factor.codes, ["T" if level else "F" for level in factor.levels])
         known = factor.recode(coding.levels)
         new = Factor(np.where(known.codes < 0, factor.codes, -1), factor.levels).take(rows).used()
         if new:

@@ -119,6 +119,11 @@ def _combine(call: Call) -> Value:
 def _ifelse(call: Call) -> Value:
     test, yes, no = vector(call["test"], call.where), call["yes"], call["no"]
     values.common_length([call["test"], yes, no], call.where)
+    if any(isinstance(branch, Factor) and branch.keep != "selected" for branch in (yes, no)):
+        raise RDiscrimError(
+            f"{call.where} returns a factor, of which R would take the integer codes. Compute "
+            "the column that you mean first."
+        )
     if isinstance(yes, Factor) or isinstance(no, Factor):
         chosen = np.where(test != 0, values.cells(yes, call.where), values.cells(no, call.where))
         chosen[np.broadcast_to(np.isnan(test), chosen.shape)] = None
@@ -138,14 +143,14 @@ def _factor(call: Call) -> Value:
     if "levels" in call.arguments:
         factor = replace(factor.recode(_distinct(call, "levels")), keep="all")
     if "labels" in call.arguments:
-        labels = _distinct(call, "labels")
+        labels = values.cells(call["labels"], call.where).tolist()
         if "levels" not in call.arguments:
             factor = factor.recode(call.learnt["levels"])
-        if len(labels) != len(factor.levels):
+        if len(labels) != len(factor.levels) or None in labels:
             raise RDiscrimError(
                 f"invalid 'labels' in {call.where}: {len(labels)} for {len(factor.levels)} levels."
             )
-        factor = Factor(factor.codes, labels, ordered)
+        factor = Factor(factor.codes, labels, ordered).recode(list(dict.fromkeys(labels)))
     return factor
 
 
@@ -190,6 +195,8 @@ def bind(node: Node) -> dict[str, Node]:
         raise RDiscrimError(f"{node.text} needs an argument.")
     if parameters is None:
         return {str(i): part for i, part in enumerate(node.parts)}
+    if node.value == "poly" and node.tags.count("") > 2 - ("degree" in node.tags):
+        raise RDiscrimError(f"poly takes one variable and a degree here, unlike {node.text:.120}.")
     free = [name for name in parameters if name not in node.tags]
     bound: dict[str, Node] = {}
     for tag, part in zip(node.tags, node.parts, strict=True):

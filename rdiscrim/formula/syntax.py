@@ -114,6 +114,8 @@ class _Parser:
         hint = "Put a name with spaces or signs in `backticks`."
         if kind == "end":
             hint = "Something is missing at the end."
+        elif token == "[":
+            hint = "Indexing is not supported: use the column's name."
         elif token == "=":
             hint = "To compare, write ==."
         elif kind == "other" and plain != token and plain.isascii():

@@ -58,7 +58,7 @@ class ModelFrame:
     def candidates(self, scope: Scope) -> Array | None:
         """The rows that `subset` selects; None for all."""
         if not isinstance(self.subset, str):
-            return subset_rows(self.subset, scope.frame.n)
+            return subset_rows(self.subset, scope.frame.n, scope.frame.index)
         node = parse(self.subset)
         value = scope.value(node)
         if not isinstance(value, Numbers) or value.kind != "logical":

@@ -79,6 +79,8 @@ def as_vector(value: Any, what: str) -> Vector:
         return value
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
         return pd.Series(value)
+    if hasattr(type(value), "class_"):
+        raise RDiscrimError(f"{what} must hold labels. Pass the prediction's .class_.")
     array = as_array(value, what)
     if array.ndim == 2 and 1 in array.shape:
         array = array.ravel()
@@ -103,6 +105,10 @@ class Frame:
         self.what = what
         self.index: pd.Index[Any] | None = None
         if isinstance(data, pd.Series):
+            if data.index.dtype.kind in "iu":
+                raise RDiscrimError(
+                    f"a Series is read as one row of {what}. For a column, pass .to_frame()."
+                )
             data = data.to_frame().T.infer_objects()
         if isinstance(data, pd.DataFrame):
             self.index, self.n = data.index, len(data)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -149,5 +150,6 @@ def warn_of_odd_labels(levels: Sequence[Any]) -> None:
             "separate groups. If they are one group, give them one spelling.",
             LookalikeWarning,
         )
-    if "" in levels:
-        warn("the empty label '' counts as a group. If it means unknown, make it missing.")
+    for level in levels:
+        if isinstance(level, str) and re.fullmatch(r"|#[\w/]+[!?]", level):  # such as #DIV/0!
+            warn(f"the label '{level}' counts as a group. If it means unknown, make it missing.")

@@ -37,7 +37,7 @@ class Matrix:
     def take(self, rows: Array | None) -> Matrix:
         if rows is None:
             return self
-        index = pd.Index(rows) if self.index is None else self.index[rows]
+        index = pd.Index(rows, copy=False) if self.index is None else self.index[rows]
         return Matrix(select(self.rows, rows), self.names, index)
 
     def reordered(self, order: Sequence[int]) -> Matrix:

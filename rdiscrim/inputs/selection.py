@@ -12,7 +12,21 @@ from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.frames import as_vector
 
 
-def subset_rows(subset: Any, n: int) -> Array | None:
+def _refuse_labels(subset: Any, index: pd.Index[Any]) -> None:
+    """pandas would match an Index, or a mask's index, by label. Refuse where that differs."""
+    labels = subset.index if isinstance(subset, pd.Series) and subset.dtype.kind == "b" else subset
+    if not isinstance(labels, pd.Index) or labels.equals(index) and labels is not subset:
+        return
+    if labels.isin(index).all():
+        positions = labels if labels is subset else np.arange(len(labels))
+        if not index.is_unique or not np.array_equal(index.get_indexer(labels), positions):
+            raise RDiscrimError(
+                "subset carries index labels, which here differ from row positions. For those "
+                "labels pass data.index.isin(labels); for positions pass subset.to_numpy()."
+            )
+
+
+def subset_rows(subset: Any, n: int, index: pd.Index[Any] | None) -> Array | None:
     """The positions that a mask, a slice or a list of positions selects; None for all rows."""
     if subset is None:
         return None
@@ -20,6 +34,8 @@ def subset_rows(subset: Any, n: int) -> Array | None:
         raise RDiscrimError("a subset given as text needs a formula and data. Pass a boolean mask.")
     if isinstance(subset, slice):
         return np.arange(n)[subset]
+    if index is not None:
+        _refuse_labels(subset, index)
     values = pd.Series(as_vector(subset, "subset"))
     kind = pd.api.types.infer_dtype(values)
     if kind == "boolean":

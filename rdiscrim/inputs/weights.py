@@ -40,13 +40,13 @@ def per_level(values: Any, levels: Sequence[Any], what: str, needed: Array | Non
     A mapping may leave out the levels that are not `needed`.
     """
     keys = values.keys() if isinstance(values, Mapping | pd.Series) else None
-    vector = as_vector(list(values.values()) if isinstance(values, Mapping) else values, what)
     try:
+        vector = as_vector(list(values.values()) if isinstance(values, Mapping) else values, what)
         given = as_numbers(vector, what).astype(float)
     except RDiscrimError:
         given = np.array([np.nan])
     if not (np.isfinite(given) & (given >= 0)).all():
-        raise RDiscrimError(f"invalid '{what}': every entry must be a number, 0 or more.")
+        raise RDiscrimError(f"invalid '{what}': give one number, 0 or more, for each group.")
     if keys is not None:
         found = _positions(keys, levels, what)
         if set(found) >= set(range(len(levels)) if needed is None else needed.tolist()):

@@ -92,6 +92,8 @@ def mahalanobis_distance(x: Any, y: Any, cov: Any) -> Any:
     """
     if as_matrix(x, "x", "row").n == 1 and as_matrix(y, "y", "row").n != 1:
         x, y = y, x
+    if as_matrix(y, "y", "row").n != 1:
+        raise RDiscrimError("x and y both have several rows. One of them must be a single point.")
     squares = mahalanobis(x, y, cov)
     if (squares < 0).any():
         raise RDiscrimError("'cov' is not positive definite: it gives a negative squared distance.")

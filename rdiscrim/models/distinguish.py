@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rdiscrim.core.posterior import log_prior
 from rdiscrim.errors import RDiscrimError, checked_keywords
 from rdiscrim.inputs.frames import native
+from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.inputs.scalars import as_flag
 from rdiscrim.inputs.weights import per_level
 from rdiscrim.models.textbook import Blong, Samples, labelled_samples, two_samples
@@ -17,11 +19,19 @@ __all__ = ["bayes", "distance"]
 
 
 def _samples(TrnX: Any, TrnG: Any) -> Samples:
-    """As in the textbook, a TrnG that is a matrix is the second group's rows."""
+    """As in the textbook, a TrnG that is a matrix of TrnX's kind is the second group's rows."""
+    if TrnG is None:
+        raise RDiscrimError("argument 'TrnG' is missing: give one label per row of TrnX.")
     TrnG = native(TrnG)
-    shape = np.shape(TrnG if hasattr(TrnG, "shape") else np.asarray(TrnG, dtype=object))
-    if len(shape) == 2 and shape[1] > 1:
-        return two_samples(TrnX, TrnG, ("TrnX", "TrnG"))
+    cells = (
+        pd.DataFrame(TrnG)
+        if np.ndim(TrnG if hasattr(TrnG, "ndim") else np.array(TrnG, dtype=object)) == 2
+        else None
+    )
+    if cells is not None:
+        numbers = all(dtype.kind in "fiu" for dtype in cells.dtypes)
+        if cells.shape[1] > 1 or (numbers and as_matrix(TrnX, "TrnX").p == 1):
+            return two_samples(TrnX, TrnG, ("TrnX", "TrnG"))
     return labelled_samples(TrnX, TrnG)
 
 

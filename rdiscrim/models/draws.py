@@ -28,7 +28,7 @@ def set_seed(seed: int | None, sample_kind: str = "Rejection") -> None:
     """R's `set.seed`: start R's own random stream. `set_seed(None)` ends it.
 
     While it runs, `predict`, `CV=True` and method "mve" draw from it exactly as R's do. Use
-    `sample_kind="Rounding"` for results from before R 3.6.
+    `sample_kind="Rounding"` for results from before R 3.6, each time that you set the seed.
 
     >>> rd.set_seed(1)
     >>> rd.runif(2).round(7).tolist()
@@ -114,8 +114,8 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     """
     if isinstance(x, Real):
         raise RDiscrimError(
-            f"sample() draws from a sequence, not from the number {x}. Write range({x}) for "
-            f"positions counted from 0, or range(1, {x} + 1) for R's values."
+            f"sample() draws from a sequence, not from the number {x}. Write range({x:.0f}) for "
+            f"positions counted from 0, or range(1, {x:.0f} + 1) for R's values."
         )
     items = x if isinstance(x, range) else np.asarray(as_vector(x, "x"))
     n, replace = len(items), as_flag(replace, "replace")

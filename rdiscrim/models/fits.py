@@ -121,6 +121,8 @@ class Fit(Fields):
         cost: Any = None,
     ) -> Any:
         """The same as `rdiscrim.predict(fit, ...)`."""
+        if self.kind == "qda" and isinstance(dimen, str):  # in R, qda's method comes in this place
+            dimen, method = None, dimen
         method = choose("method", method, self._methods)
         if method == "looCV" and newdata is not None:
             raise RDiscrimError(
@@ -191,7 +193,7 @@ class LDAFit(Fit):
 
     def _scorer(self, prior: Array, dimen: Any, method: str) -> tuple[Scorer, int]:
         d = len(self.rule.svd)
-        if dimen is not None:
+        if dimen is not None and not (isinstance(dimen, float) and dimen > d):
             d = min(max(as_count(dimen, "dimen"), 1), d)
         return linear_scorer(self.rule, prior, d, method), d
 
@@ -229,7 +231,5 @@ class QDAFit(Fit):
 
     def _scorer(self, prior: Array, dimen: Any, method: str) -> tuple[Scorer, int]:
         if dimen is not None:
-            raise RDiscrimError(
-                "qda has no discriminants, so 'dimen' does not apply. Pass method by name."
-            )
+            raise RDiscrimError("qda has no discriminants, so 'dimen' does not apply.")
         return quadratic_scorer(self.rule, prior, method), 0

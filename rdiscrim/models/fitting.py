@@ -93,12 +93,10 @@ class Problem:
         return LDAFit(rule, *shared)
 
 
-def training_moments(training: Training) -> Moments:
+def training_moments(training: Training, remedy: str = "Correct or drop that row.") -> Moments:
     moments = moments_of(training.x.rows, training.y.codes, len(training.y.levels))
     if not np.isfinite(moments.means).all():
-        training.x.refuse_non_finite(
-            "x", "Correct it or drop the row; na_action='omit' drops rows with NA."
-        )
+        training.x.refuse_non_finite("x", remedy)
     return moments
 
 
@@ -143,7 +141,7 @@ def fit_model(kind: str, arguments: dict[str, Any], spelt: dict[str, str] | None
     if "formula" in given:
         training = formula_training(given["formula"], given["data"], *selection)
     else:
-        if "grouping" in given:
+        if not isinstance(given.get("grouping", ""), str):
             given["grouping"] = as_factor(given["grouping"])
         training = matrix_training(given["x"], given.get("grouping"), *selection)
     x, y, prior = training.x, training.y, given.get("prior")
@@ -151,7 +149,7 @@ def fit_model(kind: str, arguments: dict[str, Any], spelt: dict[str, str] | None
         kind, settings, prior, call, y.levels, y.ordered, x.names, training.design, training.dropped
     )
     with serial_blas:
-        moments = training_moments(training)
+        moments = training_moments(training, "Correct it, or for NA pass na_action='omit'.")
         origin = Origin(given, spelt, training, fingerprint(x.rows) if shared else None)
         fit = problem.solve(moments, training, origin)
     if cv:

@@ -143,7 +143,8 @@ def coef(fit: Any) -> pd.DataFrame:
 def update(fit: Any, formula: str | None = None, **changes: Any) -> Any:
     """R's `update`: fit again with some arguments changed. None restores an argument's default.
 
-    In `formula`, a dot stands for the same side of the old formula.
+    In `formula`, a dot stands for the same side of the old formula. The data are those that were
+    fitted; pass `data=` to use columns added since.
 
     >>> fit = rd.lda("Species ~ .", rd.datasets.iris())
     >>> rd.update(fit, ". ~ . - Sepal.Width", method="mle").columns
@@ -163,6 +164,10 @@ def update(fit: Any, formula: str | None = None, **changes: Any) -> Any:
     design = origin.design
     if not changes.keys() & {"x", "data"}:
         origin.training()
+    if not isinstance(formula, str | None):
+        raise RDiscrimError(
+            "update's second argument is a formula, as text. For new rows, write data=."
+        )
     if formula is not None:
         if design is None:
             raise RDiscrimError(

@@ -15,9 +15,8 @@ from rdiscrim.core.blocks import Array
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.models.fields import Fields
-from rdiscrim.models.tables import table, table_text
+from rdiscrim.models.tables import accuracy_text, table, table_text
 from rdiscrim.models.training import Origin
-from rdiscrim.rformat import number
 
 
 @functools.lru_cache(maxsize=32, typed=True)
@@ -127,8 +126,7 @@ class CrossValidation(Prediction):
 
     def __repr__(self) -> str:
         counts = self.confusion()
-        right, total = np.trace(counts), counts.to_numpy().sum()
+        accuracy = accuracy_text(counts, len(self.class_))
         return (
-            f"Leave-one-out cross-validation of {self.call}\n\n{table_text(counts)}\n\n"
-            f"Accuracy: {number(right / total)} ({right} of {total})"
+            f"Leave-one-out cross-validation of {self.call}\n\n{table_text(counts)}\n\n{accuracy}"
         )

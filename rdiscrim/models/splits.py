@@ -86,7 +86,10 @@ def sample_split(Y: Any, SplitRatio: float = 2 / 3) -> Array:
     labels, stream, mask = pd.unique(codes), current_stream(), np.zeros(n, dtype=bool)
 
     def mark(rows: Array, count: float) -> None:
-        mask[rows[stream.uniform(len(rows)).argsort(kind="stable")[: max(int(count), 1)]]] = True
+        """A fractional count is truncated, but 90 × 0.7 is 63 despite its rounding."""
+        mask[
+            rows[stream.uniform(len(rows)).argsort(kind="stable")[: max(int(count + 1e-7), 1)]]
+        ] = True
 
     if len(labels) == 1 or 2 * len(labels) > n:
         mark(np.arange(n), given if given >= 1 else n * share)

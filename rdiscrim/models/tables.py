@@ -44,13 +44,7 @@ def table(*vectors: Any, dnn: Sequence[str] | None = None, **named: Any) -> Any:
     if len(vectors) == 1 and isinstance(frame := vectors[0], pd.DataFrame):
         vectors, named = (), {**{str(name): column for name, column in frame.items()}, **named}
     factors = paired([*vectors, *named.values()])
-    names = (
-        [*[None] * len(vectors), *named]
-        if dnn is None
-        else [dnn]
-        if isinstance(dnn, str)
-        else list(dnn)
-    )
+    names = [*[None] * len(vectors), *named] if dnn is None else np.ravel(dnn).tolist()
     if len(factors) not in (1, 2) or len(names) != len(factors):
         raise RDiscrimError("table() takes one or two vectors, and as many names in dnn.")
     axes = [pd.Index(factor.levels, name=name) for factor, name in zip(factors, names, strict=True)]
@@ -66,8 +60,8 @@ def table(*vectors: Any, dnn: Sequence[str] | None = None, **named: Any) -> Any:
     return pd.DataFrame(np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape), *axes)
 
 
-def _counts(x: Any, margin: int | None) -> Any:
-    if margin not in (None, 1, 2) or (margin == 2 and np.ndim(x) == 1):
+def _counts(x: Any, margin: Any) -> Any:
+    if np.ndim(margin) or margin not in (None, 1, 2) or (margin == 2 and np.ndim(x) == 1):
         raise RDiscrimError(f"'margin' is R's: 1 for rows or 2 for columns, not {margin!r}.")
     if not isinstance(x, pd.DataFrame | pd.Series):
         x = pd.Series(x) if np.ndim(x) == 1 else pd.DataFrame(np.atleast_2d(x))
@@ -90,7 +84,7 @@ def prop_table(x: Any, margin: int | None = None) -> Any:
 
 
 @checked_keywords()
-def addmargins(A: Any, margin: int | None = None) -> Any:
+def addmargins(A: Any, margin: Any = None) -> Any:
     """R's `addmargins`: add a "Sum" row (`margin=1`), a "Sum" column (2), or both.
 
     >>> rd.addmargins(rd.table([1, 2, 2], [1, 1, 2]))
@@ -99,6 +93,7 @@ def addmargins(A: Any, margin: int | None = None) -> Any:
     2    1  1    2
     Sum  2  1    3
     """
+    margin = None if np.ravel(margin).tolist() in ([1, 2], [2, 1]) else margin
     counts = _counts(A, margin)
     values, axes = counts.to_numpy(), list(counts.axes)
     for axis in range(values.ndim) if margin is None else [margin - 1]:
@@ -153,3 +148,10 @@ def table_text(counts: pd.DataFrame) -> str:
     headers = [rformat.label(level) for level in counts.columns]
     body = rformat.grid([" " * indent + row for row in rows], headers, columns, corner)
     return f"{' ' * (indent + longest)}{counts.columns.name or ''}\n{body}"
+
+
+def accuracy_text(counts: pd.DataFrame, rows: int) -> str:
+    """The accuracy of a confusion table, and how many of its `rows` got no class."""
+    right, total = np.trace(counts), counts.to_numpy().sum()
+    lost = f"; {rows - total} could not be classified" * int(rows > total)
+    return f"Accuracy: {rformat.number(right / total)} ({right} of {total}{lost})"

@@ -92,7 +92,7 @@ class Samples:
         if df < len(size):
             raise RDiscrimError(
                 f"{phrase}: too few rows ({df} degrees of freedom) for {len(size)} columns. Add "
-                "rows, use fewer columns, or share one covariance with var_equal=True."
+                "rows, or use fewer columns."
             )
         with serial_blas:
             return triangular_whitener(root, df, size, SOLVE_TOLERANCE, phrase, self.names)
@@ -143,6 +143,11 @@ def labelled_samples(x: Any, grouping: Any, what: str = "TrnX") -> Samples:
     """Rows with a label each. Every level must have rows, since codes count levels."""
     training = matrix_training(x, grouping, None, None, what)
     levels = training.y.levels
+    if training.y.keep != "all" and 2 * len(levels) > training.x.n + 2:
+        raise RDiscrimError(
+            f"TrnG has {len(levels)} labels for {training.x.n} rows. If it is the second group's "
+            "data, pass it as a matrix; if these are classes, make it a categorical."
+        )
     moments = moments_of(training.x.rows, training.y.codes, len(levels))
     if not np.isfinite(moments.means).all():
         training.x.refuse_non_finite(what, "Drop or fill that row.")

@@ -56,7 +56,7 @@ def matrix_rows(data: Any, grouping: Any, subset: Any, na_action: Any, what: str
     x, y = as_matrix(data, what), as_factor(grouping)
     if x.n != len(y):
         raise RDiscrimError(f"nrow({what}) and length(grouping) are different: {x.n} and {len(y)}.")
-    rows, dropped = subset_rows(subset, x.n), 0
+    rows, dropped = subset_rows(subset, x.n, x.index), 0
     if omits_missing(na_action, False):
         rows, dropped = without(rows, x.complete() & (y.codes >= 0))
     x, y = x.take(rows), y.selected(rows)
@@ -72,6 +72,11 @@ def matrix_rows(data: Any, grouping: Any, subset: Any, na_action: Any, what: str
 def matrix_training(
     data: Any, grouping: Any, subset: Any, na_action: Any, what: str = "x"
 ) -> Training:
+    if isinstance(grouping, str):
+        raise RDiscrimError(
+            f"'grouping' must hold one label per row, not {grouping!r:.60}. To name the class "
+            "column, put a formula first, as in lda('Species ~ .', iris)."
+        )
     if grouping is None:
         raise RDiscrimError(
             "argument 'grouping' is missing: give one label per row, or use a formula."
@@ -86,10 +91,13 @@ def matrix_training(
 
 
 def either_training(x: Any, grouping: Any, data: Any = None) -> Training:
-    """For functions that take `(x, grouping)`, `(formula, data)` or `(formula, data=data)`."""
+    """For functions that take `(x, grouping)`, `(formula, data)` or `(formula, data=data)`.
+
+    Either way, rows with NA are dropped.
+    """
     if isinstance(x, str):
         return formula_training(x, grouping if data is None else data, None, None)
-    return matrix_training(x, grouping, None, None)
+    return matrix_training(x, grouping, None, "omit")
 
 
 def snapshot(data: Any) -> tuple[Any, bool]:

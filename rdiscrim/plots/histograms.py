@@ -14,10 +14,14 @@ from rdiscrim.plots import style
 from rdiscrim.rformat import label
 
 
-def _density(values: Any, grid: Any) -> Any:
+def _curve(values: Any, edges: Any) -> tuple[Any, Any]:
+    """A kernel density; a group with one value has none, and gets a spike of its bar's height."""
     from scipy.stats import gaussian_kde
 
-    return gaussian_kde(values)(grid) if np.ptp(values) else np.full(len(grid), np.nan)
+    if not np.ptp(values):
+        return values[[0, 0]], [0, np.histogram(values, edges, density=True)[0].max()]
+    grid = np.linspace(edges[0], edges[-1], 200)
+    return grid, gaussian_kde(values)(grid)
 
 
 @checked_keywords()
@@ -63,7 +67,7 @@ def ldahist(
         or edges[-1] < values.max()
     ):
         raise RDiscrimError(
-            "'breaks' do not cover the data: give increasing edges that span every value."
+            "'breaks' do not cover the data: give increasing edges that span it, or nbins."
         )
     together = not sep or hasattr(ax, "spines")
     shape = (1, 1, (5.2, 3.2)) if together else (len(groups), 1, (5.2, 1.35))
@@ -86,8 +90,7 @@ def ldahist(
                 **look,
             )
         if kind != "histogram":
-            grid = np.linspace(edges[0], edges[-1], 200)
-            (handle,) = panel.plot(grid, _density(own, grid), **look)
+            (handle,) = panel.plot(*_curve(own, edges), **look)
         handles.append(handle)
         panel.set_ylabel("Density")
         if not together:

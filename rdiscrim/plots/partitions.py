@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from wcwidth import wrap
 
 from rdiscrim.core.blocks import Array, read
 from rdiscrim.errors import RDiscrimError, checked_keywords, choose
@@ -40,7 +41,8 @@ def _panel(ax: Any, pair: pd.DataFrame, y: Factor, method: str, prior: Any, prec
     wrong = fit.posteriors(Matrix(points)).best != y.codes
     ring = {"s": 75, "facecolors": "none", "edgecolors": "black", "linewidths": 0.8, "zorder": 3}
     handles.append(ax.scatter(*points[wrong].T, label="misclassified", **ring))
-    ax.set(xlabel=pair.columns[0], ylabel=pair.columns[1])
+    across_name, up_name = ("\n".join(wrap(name.replace("`", ""), 26)) for name in pair.columns)
+    ax.set(xlabel=across_name, ylabel=up_name)
     ax.set_title(f"error rate {wrong.mean():.3f}", fontsize="medium")
     return handles
 

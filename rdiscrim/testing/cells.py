@@ -71,14 +71,20 @@ def layout_fault(ours: Any, theirs: Any, numbered_rows: bool) -> str | None:
     a, b = values_of(ours).shape, values_of(theirs).shape
     if a != b:
         return f"shapes differ: ours {a}, R {b}"
-    if hasattr(ours, "axes") and hasattr(theirs, "axes"):
+    factors = all(
+        isinstance(getattr(v, "dtype", None), pd.CategoricalDtype) for v in (ours, theirs)
+    )
+    nameless = factors and is_default(
+        getattr(theirs, "index", None)
+    )  # as R's predicted classes are
+    if hasattr(ours, "axes") and hasattr(theirs, "axes") and not nameless:
         for axis, (mine, other) in enumerate(zip(ours.axes, theirs.axes, strict=True)):
             if not _same_names(
                 mine, other, (numbered_rows and axis == 0) or is_default(mine) and axis == 1
             ):
                 kind = "column" if axis else "row"
                 return f"{kind} names differ: ours {listing(mine)}; R {listing(other)}"
-    if all(isinstance(getattr(v, "dtype", None), pd.CategoricalDtype) for v in (ours, theirs)):
+    if factors:
         mine, other = (list(map(label, v.dtype.categories)) for v in (ours, theirs))
         if mine != other:
             return f"levels differ: ours {listing(mine)}; R {listing(other)}"

@@ -1,30 +1,32 @@
-# Captures each outermost discriminant call, as a line of JSON in the file `log`. Sourced after wire.R.
+# Captures each outermost discriminant call, as a line of JSON in the folder `log`. Sourced after wire.R.
 # No argument is evaluated a second time, so the script's results and random stream are untouched.
 
 TEXTBOOK <- "^(discrimini?ant\\.(distance|bayes|fisher)|distinguish\\.(distance|bayes))$"
 WATCHED <- paste0("^(lda|qda|predict|mahalanobis)$|", TEXTBOOK)
 
 active <- NULL   # the outermost call under way
-fits <- list()   # R's fits so far, by the number of their call
-calls_made <- 0L
+fits <- list()   # R's fits so far, each with the number of its call
 recent <- list() # values already written, so that a loop writes its data once
-values_written <- 0L
+numbered <- 0
+
+# A number that no forked worker shares. Each process also has a log of its own.
+next_number <- function() Sys.getpid() * 1e8 + (numbered <<- numbered + 1)
 
 emit <- function(...) {
   fields <- lapply(Filter(Negate(is.null), list(...)), function(x) {
     if (inherits(x, "AsIs")) unclass(x) else if (is.character(x)) json_text(x) else json_cells(x)
   })
-  cat(json_object(fields), "\n", file = log, append = TRUE, sep = "")
+  cat(json_object(fields), "\n", file = file.path(log, Sys.getpid()), append = TRUE, sep = "")
 }
 
 value_number <- function(value) {
   for (known in recent) if (identical(known$value, value)) return(known$number)
-  values_written <<- values_written + 1L
-  emit(kind = "value", number = values_written, wire = I(json_value(value)))
+  number <- next_number()
+  emit(kind = "value", number = number, wire = I(json_value(value)))
   if (utils::object.size(value) > 2000) {
-    recent <<- utils::head(c(list(list(value = value, number = values_written)), recent), 30)
+    recent <<- utils::head(c(list(list(value = value, number = number)), recent), 30)
   }
-  values_written
+  number
 }
 
 call_text <- function(call) substr(paste(trimws(deparse(call, 500L, nlines = 5L)), collapse = " "), 1, 300)
@@ -63,27 +65,38 @@ outside <- function(value) {
 
 finish <- function(record, result) {
   if (identical(active, record)) active <<- NULL
-  calls_made <<- calls_made + 1L
+  number <- next_number()
+  estimates <- function(fit) unclass(fit)[c("prior", "counts", "means", "scaling", "lev")]
   fit <- record$values$object
   record$values$object <- NULL
-  if (inherits(result, c("lda", "qda"))) fits[[calls_made]] <<- result
+  if (inherits(result, c("lda", "qda"))) fits[[length(fits) + 1]] <<- list(estimates(result), number, result$call)
   if (is.list(result)) result <- unclass(result)[setdiff(names(result), c("call", "terms", "xlevels", "na.action"))]
   emit(
-    kind = "call", number = calls_made, name = record$name, file = record$file, line = record$line,
+    kind = "call", number = number, name = record$name, file = record$file, line = record$line,
     code = record$code, failed = is.null(result), result = I(json_value(result)),
-    fit = if (!is.null(fit)) Position(function(known) identical(known, fit), fits, right = TRUE, nomatch = NULL),
+    fit = if (!is.null(fit)) model_number(estimates(fit), fit$call),
     values = I(json_object(lapply(lapply(record$values, value_number), json_cells))),
     spelt = I(json_object(lapply(lapply(record$spelt, call_text), json_text))),
     formals = I(json_array(json_text(record$formals))), swallowed = I(json_array(json_text(record$swallowed))),
     formula = record$formula, condition = record$condition, definitions = record$definitions,
+    obstacle = record$obstacle, ignored_newdata = record$ignored_newdata,
     seed = if (!is.null(record$seed)) I(json_array(json_cells(record$seed)))
   )
 }
 
+# The latest fit with these estimates, and if possible this call. Packages add fields of their own.
+model_number <- function(estimates, call) {
+  same <- function(known) identical(known[[1]], estimates)
+  exact <- Find(function(known) same(known) && identical(known[[3]], call), fits, right = TRUE)
+  (if (is.null(exact)) Find(same, fits, right = TRUE) else exact)[[2]]
+}
+
 # --- mahalanobis and the textbook functions: a wrapper hands each argument on when it is asked for.
 
+is_watched <- function(f) is.call(body(f)) && is.function(body(f)[[1]])
+
 definitions_of <- function(name, f, found = list()) {
-  f <- c(attr(f, "rdiscrim"), f)[[1]]
+  if (is_watched(f)) f <- environment(body(f)[[1]])$f
   found[[name]] <- paste(deparse(as.name(name), backtick = TRUE), "<-", paste(deparse(f), collapse = "\n"))
   for (used in setdiff(all.names(body(f)), names(found))) {
     helper <- get0(used, environment(f), mode = "function")
@@ -94,7 +107,7 @@ definitions_of <- function(name, f, found = list()) {
 }
 
 watched <- function(name, f) {
-  if (!is.function(f) || !is.null(attr(f, "rdiscrim"))) return(f)
+  if (!is.function(f) || is_watched(f)) return(f)
   parameters <- names(formals(f))
   run <- function(frame) {
     record <- if (!is_busy()) begin(name, frame)
@@ -121,7 +134,7 @@ watched <- function(name, f) {
   }
   wrapper <- f
   body(wrapper) <- as.call(list(run, quote(environment())))
-  structure(wrapper, rdiscrim = f)
+  structure(wrapper, srcref = attr(f, "srcref"))  # it prints as the script wrote it
 }
 
 # For an argument that the function itself never looked at.
@@ -205,7 +218,12 @@ watch_packages <- function() {
       if (!is.null(built)) without_trace(note_model_frame(active, frame$.data_as_given, built))
     })
   })
-  if (!requireNamespace("MASS", quietly = TRUE)) return()
+  if (isNamespaceLoaded("MASS")) watch_mass()
+  setHook(packageEvent("MASS", "onLoad"), function(...) watch_mass())
+}
+
+watch_mass <- function() {
+  emit(kind = "versions", versions = I(json_versions()))
   for (model in c("lda", "qda")) {
     for (class in c("formula", "data.frame", "matrix", "default")) {
       replace_method("MASS", model, class, function(f) method_hooks(f, model, class))

@@ -72,9 +72,7 @@ class Site:
 
     def as_json(self) -> dict[str, Any]:
         worst = self.worst
-        notes = (
-            note for verdict in self.verdicts if verdict.twin for note in mistakes(verdict.twin)
-        )
+        notes = (note for verdict in self.verdicts for note in mistakes(verdict.capture))
         return {
             "file": worst.capture.file,
             "line": worst.capture.line,

@@ -19,6 +19,7 @@ from rdiscrim.models.predictions import Prediction
 from rdiscrim.testing import wire
 from rdiscrim.testing.comparison import compare
 from rdiscrim.testing.stored import resume_stream
+from rdiscrim.verify.running import Capture
 from rdiscrim.verify.twins import Twin, positions
 
 _SWALLOWS = {
@@ -28,22 +29,21 @@ _SWALLOWS = {
 }
 
 
-def _uses_dollar(twin: Twin) -> bool:
-    right_side = (twin.fit and twin.fit.capture.formula or "").partition("~")[2]
-    return "$" in right_side and "newdata" in twin.arguments
-
-
-def mistakes(twin: Twin) -> Iterator[str]:
+def mistakes(capture: Capture) -> Iterator[str]:
     """What R did silently that the script's author is unlikely to have meant."""
-    for name in twin.capture.swallowed if twin.function in _SWALLOWS else ():
-        if twin.function == "predict" and name == "data" and "newdata" not in twin.arguments:
+    function = capture.name.partition(".")[0]
+    for name in capture.swallowed if function in _SWALLOWS else ():
+        if function == "predict" and name == "data" and "newdata" not in capture.values:
             yield "R ignored data= and classified the training rows. The argument is newdata=."
         else:
             ignored = f"the argument {name}=" if name else "an unnamed argument"
-            hint = suggestion(name, _SWALLOWS[twin.function].split()) or "."
-            yield f"R's {twin.function} ignored {ignored}{hint}"
-    if _uses_dollar(twin):
-        yield "R ignored newdata, because the formula has frame$column. Use bare names and data=."
+            hint = suggestion(name, _SWALLOWS[function].split()) or "."
+            yield f"R's {function} ignored {ignored}{hint}"
+    if capture.ignored_newdata:
+        yield (
+            "R ignored newdata, because the formula's variables are not its columns, as with "
+            "frame$column. Fit with bare names and data=."
+        )
 
 
 def _unnamed(value: Any) -> Any:
@@ -53,6 +53,7 @@ def _unnamed(value: Any) -> Any:
 def _imitations(twin: Twin) -> Iterator[tuple[str, Twin]]:
     """Each documented accident of R's, with a Python call that would repeat it."""
     given, captured = twin.arguments, twin.capture.values
+    yield "only the row names differ", twin
     if twin.function == "distinguish.bayes":
         reason = "the script subtracts the log-determinant, which the Bayes rule adds"
         yield reason, twin.changed(as_printed=True)
@@ -84,7 +85,9 @@ def _imitations(twin: Twin) -> Iterator[tuple[str, Twin]]:
             "R read the training variables again, and they had changed; rdiscrim remembers them"
         )
         yield (
-            "R ignored newdata; rdiscrim uses it" if _uses_dollar(twin) else reason,
+            "R ignored newdata, which rdiscrim never does"
+            if twin.capture.ignored_newdata
+            else reason,
             twin.changed(newdata=rows),
         )
 

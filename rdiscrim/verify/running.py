@@ -51,6 +51,8 @@ class Capture:
     condition: str | None = None
     definitions: str | None = None
     seed: list[int] | None = None
+    obstacle: str | None = None
+    ignored_newdata: bool = False
 
 
 @dataclass
@@ -62,15 +64,22 @@ class Run:
     error: str | None = None
 
 
-def _read_log(log: Path) -> Run:
-    run, values = Run(), {}
+def _read_logs(folder: Path, main: int) -> Run:
+    """The main process's calls, and then those of any workers that it forked."""
+    run, values = Run(), dict[int, wire.Wire]()
+    for log in sorted(folder.iterdir(), key=lambda log: (int(log.name) != main, log.name)):
+        _read_log(log, run, values)
+    return run
+
+
+def _read_log(log: Path, run: Run, values: dict[int, wire.Wire]) -> None:
     with log.open(encoding="utf-8", errors="replace") as lines:
         for line in lines:
             if not line.endswith("\n"):  # R was stopped while writing it
                 break
             record = wire.parse(line)
             kind = record.pop("kind")
-            if kind == "start":
+            if kind == "versions":
                 run.versions = record["versions"]
             elif kind == "value":
                 values[record["number"]] = record["wire"]
@@ -82,7 +91,6 @@ def _read_log(log: Path) -> Run:
                     name: values[number] for name, number in record["values"].items()
                 }
                 run.calls.append(Capture(**record))
-    return run
 
 
 def _wait(child: subprocess.Popen[bytes], timeout: float) -> int | None:
@@ -108,7 +116,7 @@ def run_script(
         log, copy, driver, messages = (
             Path(scratch, n) for n in ("log", "script.R", "driver.R", "messages")
         )
-        log.touch()
+        log.mkdir()
         copy.write_text(text, encoding="utf-8")
         driver.write_text(_DRIVER)
         settings = {
@@ -129,7 +137,7 @@ def run_script(
                 start_new_session=True,
             )
             status = _wait(child, timeout)
-        run = _read_log(log)
+        run = _read_logs(log, child.pid)
         if status is None:
             run.error = (
                 f"R was stopped at the time limit of {timeout:g} seconds. Raise it with --timeout."

@@ -73,13 +73,20 @@ watched_source <- function(file, local = FALSE, echo = FALSE, print.eval = echo,
   run_file(file, sub("^\ufeff", "", text), scope, print.eval)
 }
 
+# Stands in for sys.nframe(), with which a script asks whether it is the main one.
+frames_in_script <- function() {
+  main <- identical(parent.frame(), globalenv()) && position$file == scripts[1]
+  if (main) 0L else base::sys.nframe() - 1L
+}
+
 run_script <- function(name, copy) {
   use_utf8()
+  compiler::enableJIT(2)  # a compiled top-level loop would lose its line numbers
   text <- readLines(copy, warn = FALSE, encoding = "UTF-8")
   options(device = function(...) grDevices::pdf(NULL))
-  attach(list(source = watched_source), name = "rdiscrim", warn.conflicts = FALSE)
+  attach(list(source = watched_source, sys.nframe = frames_in_script), name = "rdiscrim", warn.conflicts = FALSE)
   watch_packages()
-  emit(kind = "start", versions = I(json_versions()))
+  emit(kind = "versions", versions = I(json_versions()))
   tryCatch(run_file(name, text, globalenv(), TRUE), error = function(condition) {
     emit(kind = "error", message = conditionMessage(condition), file = position$file, line = position$lines[1])
   })

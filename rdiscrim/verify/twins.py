@@ -192,6 +192,8 @@ def _textbook_names(capture: Capture, function: str) -> dict[str, str]:
 
 def twins_of(capture: Capture, fits: Mapping[int, Twin]) -> list[Twin]:
     """The ways to write the call in Python, the most readable first."""
+    if capture.obstacle:
+        raise Unsupported(capture.obstacle)
     values = {name: wire.decode(value) for name, value in capture.values.items()}
     function = capture.name.replace("discriminant", "discriminiant")
     if capture.definitions:
@@ -219,6 +221,13 @@ def twins_of(capture: Capture, fits: Mapping[int, Twin]) -> list[Twin]:
             raise Unsupported(
                 "its model was not fitted by a supported call in this script, or was edited since."
             )
+        by_formula = (
+            "data" in fits[capture.fit].capture.spelt
+            or "reread_rows" in values
+            or capture.ignored_newdata
+        )
+        if by_formula and "x" in fits[capture.fit].arguments and "newdata" in values:
+            raise Unsupported("its model's formula indexes a frame. Use column names and data=.")
         given = {name: value for name, value in values.items() if not name.startswith("reread")}
         return [Twin("predict", capture, given, fits[capture.fit])]
 

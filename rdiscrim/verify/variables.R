@@ -1,6 +1,7 @@
 # A formula's variables, wherever they live, from the model frame that R itself built.
 
 references_in <- function(code) {
+  if (is.name(code) && !nzchar(as.character(code))) return(NULL)  # the gap in d[, 1]
   if (is.name(code) || (is.call(code) && identical(code[[1]], quote(`$`)))) return(list(code))
   if (is.call(code)) unlist(lapply(as.list(code)[-1], references_in), recursive = FALSE)
 }
@@ -23,13 +24,22 @@ note_model_frame <- function(record, data, built) {
   terms <- attr(built, "terms")
   variables <- resolve(attr(terms, "variables"), data, environment(terms))$columns
   if (startsWith(record$name, "predict")) {
+    if ("newdata" %in% names(record$values)) {
+      named <- vapply(references_in(attr(terms, "variables")), code_text, "")
+      record$ignored_newdata <- !any(gsub("`", "", named) %in% names(data))
+    }
     record$values$reread <- variables
     record$values$reread_rows <- rows_of(built, data, variables)
     return()
   }
   formula <- record$frame$formula
   attributes(formula) <- NULL
+  # With d[, 1] in the formula, the twin is the x and grouping that R goes on to fit.
+  if (any(c("[", "[[") %in% all.names(formula))) return()
   if ("." %in% all.names(formula) && is.list(data)) variables <- utils::modifyList(as.list(data), variables)
+  usual <- identical(unname(getOption("contrasts")), c("contr.treatment", "contr.poly"))
+  recoded <- function(v) !is.numeric(v) && (!usual || !is.null(attr(v, "contrasts")))
+  if (any(vapply(built[-1], recoded, NA))) record$obstacle <- "it uses contrasts other than R's defaults."
   record$formula <- code_text(resolve(formula, data, environment(terms))$code)
   if (!is.null(record$spelt$subset)) {
     record$values$rows <- rows_of(built, data, variables)

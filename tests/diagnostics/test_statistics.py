@@ -219,3 +219,26 @@ def test_cost_agrees_with_the_bayes_rate(R, firms, cost, prior):
     fit = rd.qda("类别 ~ .", firms)
     for given in (cost, pd.DataFrame(cost, [1, 2], [1, 2]).iloc[::-1]):
         assert fit.predict(firms, prior, cost=given).class_.tolist() == theirs.tolist()
+
+
+def test_hotelling_of_one_column_is_t_squared(R, iris):
+    v = iris["Sepal.Length"]
+    code = "unname(c(t.test(v[1:50], v[51:150], var.equal = TRUE)$statistic, t.test(v, mu = 5)$statistic)^2)"
+    assert_each(
+        [rd.hotelling_test(v[:50], v[50:]).statistic, rd.hotelling_test(v, mu=5).statistic],
+        R.eval(code, v=v),
+    )
+
+
+def test_manova_drops_na_and_takes_rs_formula(R, iris):
+    data = iris.mask(iris == 7.9)
+    formula = "cbind(Sepal.Length, Petal.Width) ~ Species"
+    theirs = R.eval(f"summary(manova({formula}, d))$stats[1, 2]", d=data)
+    assert_matches(rd.manova(formula, data).statistic, theirs)
+    assert_matches(rd.manova(data.iloc[:, [0, 3]], data.Species).statistic, theirs)
+
+
+def test_confusion_matrix_of_a_table(firms):
+    table = rd.lda("类别 ~ .", firms).summary().leave_one_out  # true classes down
+    for given in (table, table.T, table.T.to_numpy(dtype=float)):
+        assert rd.confusion_matrix(given).by_class["Sensitivity"] == 15 / 17

@@ -12,6 +12,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import rdiscrim as rd
+from rdiscrim.sklearn import LDA
 from rdiscrim.testing import assert_matches
 from tests.formula.test_design import frame
 
@@ -87,6 +88,11 @@ def test_mahalanobis(iris):
         (lambda d: rd.lda("Species ~ .", d, subset=[1, 2]), "subset must be an R condition"),
         (lambda d: rd.lda("Specie ~ .", d), "did you mean Species"),
         (lambda d: rd.discriminiant.fisher(d, d), "cannot be a Dask collection"),
+        (
+            lambda d: rd.lda("Species ~ .", d, subset="Sepal.Width %in% Petal.Length"),
+            "cannot run on Dask",
+        ),
+        (lambda d: LDA().fit(d, d.Species), "would collect"),
         (lambda d: rd.cov(d), "cannot be a Dask collection"),
     ],
 )
@@ -128,3 +134,21 @@ def test_a_real_cluster_also_when_a_worker_is_killed(tmp_path):
         assert int(marker.read_text()) in workers
         assert_matches(fit, expected)
         assert np.array_equal(fit.predict(lazy).class_.compute(), expected.predict().class_)
+
+
+def test_labels_stay_with_their_rows_through_parquet_and_a_shuffle(iris, tmp_path):
+    dd.from_pandas(iris, npartitions=9).to_parquet(tmp_path / "rows")
+    columns, stored = list(iris.columns[:4]), dd.read_parquet(tmp_path / "rows")
+    for lazy in (stored, dd.from_pandas(iris, npartitions=5).sort_values("Sepal.Width")):
+        assert_matches(rd.lda(lazy[columns], lazy.Species), rd.lda(iris[columns], iris.Species))
+    assert_matches(
+        rd.lda(stored["Petal.Width"], stored.Species), rd.lda(iris["Petal.Width"], iris.Species)
+    )
+
+
+def test_dask_compute_and_numeric_labels(iris):
+    x, y = iris.iloc[:, :4].to_numpy(), iris.Species.cat.codes.to_numpy()
+    fit = rd.lda(x, y)
+    (prediction,) = dask.compute(fit.predict(da.from_array(x, chunks=40)))
+    assert prediction.class_.dtype == float
+    assert prediction.class_.tolist() == fit.predict().class_.tolist()

@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import re
 
 import numpy as np
 import openpyxl
@@ -132,6 +133,8 @@ SAVED = {
     "offset": "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "all quoted": FIRMS.to_csv(index=False, quoting=1),
     "fenced": f"```csv\n{CLEAN}```\n",
+    "chinese commas": CLEAN.replace(",", "，"),
+    "euros": re.sub(r"(,\d+)", r"\1 €", EUROPEAN),
     "typographic minus": CLEAN.replace("-", "−"),
     "full width": CLEAN.replace("0.45", "０．４５"),
     "brackets": per_cell(lambda c: f"({c[1:]})" if c[0] == "-" else c),
@@ -173,6 +176,20 @@ def test_windows_1252_and_late_chinese():
             {"nrows": 1},
             {"X400": [1.5], "X402": [2], "kind": ["a"]},
         ),
+        ("x,y,,\n1,2,3,a\n3,4,5,b", {}, {"x": [1, 3], "y": [2, 4], "X": [3, 5], "X.1": ["a", "b"]}),
+        ("x,g\n1,(1)\n2,(2)", {}, {"x": [1, 2], "g": ["(1)", "(2)"]}),
+        (
+            "x;g\n1,5;无\n无;1\n2;2\n3;#NV",
+            {},
+            {"x": [1.5, None, 2, 3], "g": ["无", "1", "2", None]},
+        ),
+        (
+            "a,b,id\n-,-,P1\n1,2,P2\n3,4,P3",
+            {},
+            {"a": [None, 1, 3], "b": [None, 2, 4], "id": ["P1", "P2", "P3"]},
+        ),
+        ("a,b\n<1,<2\n3,4\n5,6", {}, {"a": ["<1", "3", "5"], "b": ["<2", "4", "6"]}),
+        ("a,b\n1,-\n2,3\n4,5", {"na_strings": "NA"}, {"a": [1, 2, 4], "b": ["-", "3", "5"]}),
         ("a,b\n1,2", {"header": False}, {"V1": ["a", "1"], "V2": ["b", "2"]}),
         ("1,2\n3,4", {"header": True}, {"X1": [3], "X2": [4]}),
         ("p,q\n1,2\na,b\n3,4", {"skip": 2}, {"a": [3], "b": [4]}),
@@ -290,3 +307,13 @@ def test_random_doubles_are_read_exactly():
         rd.read_csv(text="x\n" + "\n".join(map(repr, values.tolist()))).x.tolist()
         == values.tolist()
     )
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_hidden_sheet_is_passed_over():
+    book, sheet = workbook(ROWS)
+    book.copy_worksheet(sheet)
+    sheet.delete_rows(2, 9)
+    sheet.sheet_state, book.active = "hidden", 1
+    book.save("f.xlsx")
+    pd.testing.assert_frame_equal(rd.read_excel("f.xlsx"), FIRMS)

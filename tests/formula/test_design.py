@@ -104,7 +104,8 @@ def test_generated_formula(R, seed):
 @pytest.mark.parametrize(
     "right",
     [*ATOMS, ".", ".^2", ". - a + log(pos)", "-1 + f:a + flag", "a:f - 1", "f:g", "a + 0 + f + 1", "f - (a - 1)",
-     "a*(b - 1) + f", "b:a + a", "f/g/o", "(a + f)**2", "a +\n b", "I(k^2L)", "I(.5*a + 100000*b)", "I(pi*a)"],
+     "a*(b - 1) + f", "b:a + a", "f/g/o", "(a + f)**2", "a +\n b", "I(k^2L)", "I(.5*a + 100000*b)", "I(pi*a)",
+     "factor(f, labels = c('p', 'q', 'q'))"],
 )  # fmt: skip
 def test_written_formula(R, right):
     check(R, f"y ~ {right}")
@@ -146,6 +147,9 @@ def test_a_matrix_in_a_mapping_is_one_variable(R, iris):
         ("y ~ a +", "unexpected end of input"),
         ("~ a", "invalid formula"),
         ("y ~ 1", "no predictors"),
+        ("y ~ d[, 1]", "Indexing is not supported"),
+        ("y ~ poly(a, b, degree = 2)", "poly takes one variable"),
+        ("y ~ ifelse(a > 0, g, 0)", "R would take the integer codes"),
         ("y ~ a * 2", "invalid term 2"),
         ("y ~ a^b", "invalid power"),
         ("y ~ a:y", "response y cannot be part of a predictor"),
@@ -194,3 +198,8 @@ def test_a_long_sum_is_not_nesting():
     rng = np.random.default_rng(0)
     data = pd.DataFrame(rng.normal(size=(5, 2000))).add_prefix("v").assign(y=[1, 1, 2, 2, 2])
     assert formula_training("y ~ " + " + ".join(data.columns[:-1]), data, None, None).x.p == 2000
+
+
+def test_a_column_of_only_f_is_still_female():
+    fit = rd.lda("y ~ a + sex", frame(1, 40).assign(sex=["F", "M"] * 20))
+    assert_matches(fit.predict(rd.read_csv(text="a,sex\n1,F")), fit.predict({"a": 1, "sex": "F"}))

@@ -61,7 +61,7 @@ CASES = {
     ),
     "too small for 'qda': group 'virginica' has 3 rows": lambda: qda(X[:103], Y[:103]),
     "invalid 'prior': it sums to 0.99999": lambda: lda(X, Y, [0.33333] * 3),
-    "invalid 'prior': every entry": lambda: lda(X, Y, [-0.5, 1, 0.5]),
+    "invalid 'prior': give one number": lambda: lda(X, Y, [-0.5, 1, 0.5]),
     "'prior' is of incorrect length": lambda: lda(X, Y, [0.5, 0.5]),
     "'setoza' is not one.*did you mean setosa": lambda: predict(FIT, prior={"setoza": 1}),
     "group means are numerically identical": lambda: lda(X, Y, [1, 0, 0]),
@@ -82,6 +82,18 @@ CASES = {
     "rows of x differ in length": lambda: lda([[1, 2], [3]], [1, 2]),
     r"range\(150\).*range\(1, 150 \+ 1\)": lambda: rd.sample(150, 75),
     "larger than the population": lambda: rd.sample(range(3), 4),
+    "index labels, which here differ": lambda: lda(X[::-1], Y[::-1], subset=X.index[:120]),
+    "subset carries index labels": lambda: lda("Species ~ .", IRIS[::-1], subset=Y != "setosa"),
+    "put a formula first": lambda: lda(IRIS, "Species"),
+    "Pass the prediction's .class_": lambda: rd.table(Y, predict(FIT)),
+    "For new rows, write data=": lambda: rd.update(FIT, IRIS),
+    "If it is the second group's data": lambda: rd.distinguish.distance(
+        [1, 2, 3, 4], [7, 8, 9, 10]
+    ),
+    "both have several rows": lambda: rd.mahalanobis_distance(A, B, np.eye(4)),
+    "'mu' must be one point": lambda: rd.hotelling_test(A, mu=B),
+    "the table has margins": lambda: rd.confusion_matrix(rd.addmargins(rd.table(Y, Y))),
+    "the table must hold counts": lambda: rd.confusion_matrix([[5, -2], [1, 7]]),
     "same length": lambda: rd.table([1, 2], [1]),
     "invalid 'cost'": lambda: predict(FIT, cost=[[0, 1], [1, 0]]),
 }
@@ -127,3 +139,7 @@ def test_editing_a_field_does_not_change_the_fit():
     means, svd = fit.means, fit.svd
     means.iloc[:] = svd[:] = 0
     assert str(fit) == str(lda(X, Y))
+
+
+def test_an_index_that_equals_the_positions_is_a_subset():
+    assert lda(X, Y, subset=X.index[20:]).N == lda(X[20:], Y[20:], subset=Y[20:].notna()).N == 130

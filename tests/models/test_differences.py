@@ -308,3 +308,23 @@ def test_the_odd_formulas_that_we_keep(model, method, expected):
     assert fit.predict(2, method=method).posterior.iloc[0, 0] == pytest.approx(
         expected, rel=PRINTED
     )
+
+
+def test_the_sample_kind_does_not_persist(R):
+    code = 'suppressWarnings(set.seed(1, sample.kind = "Rounding")); set.seed(5); sample(10)'
+    rd.set_seed(5, "Rounding")
+    assert_matches(rd.sample(range(1, 11)), rounding := R.eval(code))
+    rd.set_seed(5)
+    assert not compare(rd.sample(range(1, 11)), rounding)
+
+
+def test_a_factor_in_ifelse(R):
+    formula = "Species ~ ifelse(Sepal.Width > 3, factor(Petal.Width > 1), 0)"
+    assert R.eval(f"ncol(lda({formula}, iris)$means)") == 1
+    refuses("integer codes", lda, formula, IRIS)
+
+
+def test_cross_validation_of_identical_means(R):
+    x, y = np.array([[1.0], [2], [3]] * 2), TOY[1]
+    assert R.eval("length(lda(x, y, CV = TRUE)$class)", x=x, y=y) == 6
+    refuses("group means are numerically identical", lda, x, y, CV=True)

@@ -214,6 +214,13 @@ def test_one_row_groups(R, iris):
     ours = rd.lda("Species ~ .", data, CV=True)
     assert_matches(ours, R.eval("lda(Species ~ ., d, CV = TRUE)", d=data))
     assert ours.class_.isna().tolist() == [False] * 100 + [True]
+    for report in (ours, rd.lda("Species ~ .", data).summary()):
+        assert "(100 of 100; 1 could not be classified)" in str(report)
+
+
+def test_qdas_method_in_rs_position(R, iris):
+    theirs = R.eval('predict(qda(Species ~ ., iris), iris, rep(1, 3) / 3, "predictive")')
+    assert_matches(rd.predict(rd.qda("Species ~ .", iris), iris, [1 / 3] * 3, "predictive"), theirs)
 
 
 def test_blocks_agree_with_r_on_tall_sorted_data(R):

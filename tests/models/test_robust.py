@@ -80,6 +80,9 @@ def test_both_refuse_a_column_without_spread(R):
         assert "IQR 0" in str(error)
 
 
-def test_unseeded_mve_does_not_depend_on_chance(iris):
-    first, second = (rd.lda("Species ~ .", iris, method="mve") for _ in range(2))
-    assert first.scaling.equals(second.scaling)
+@pytest.mark.parametrize("model", [rd.lda, rd.qda])
+def test_unseeded_mve_depends_on_neither_chance_nor_row_order_nor_units(model):
+    data = random_problem(0).data
+    x, y = data.iloc[:, :3], data.y
+    other = model(x[::-1] * [-1, 1e3, 1], y[::-1], method="mve").predict(x * [-1, 1e3, 1])
+    assert_matches(other.class_, model(x, y, method="mve").predict().class_)

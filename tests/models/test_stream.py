@@ -45,6 +45,11 @@ def test_sample(R, n, weights, replace, kind):
 
 
 def test_sample_from_a_huge_population(R):
+    for kind in ("Rejection", "Rounding"):
+        rd.set_seed(3, kind)
+        code = "suppressWarnings(set.seed(3, sample.kind = kind)); sample(1e10, 9)"
+        assert rd.sample(range(1, 10**10 + 1), 9).tolist() == R.eval(code, kind=kind).tolist()
+    R.eval('set.seed(0, sample.kind = "Rejection")')
     rd.set_seed(3)
     assert_matches(rd.sample(range(1, 20_000_001), 9000), R.eval("set.seed(3); sample(2e7, 9000)"))
 
@@ -95,6 +100,7 @@ def split_labels():
         "distinct": pd.Series(rng.integers(0, 500, 45)),
         "half_distinct": pd.Series(np.arange(44) % 22),
         "over_half_distinct": pd.Series(np.arange(45) % 23),
+        "ninety": pd.Series(range(90)),
         "same": pd.Series([7] * 49),
     }
 
@@ -121,10 +127,13 @@ def test_catools_split(r, name):
     y = split_labels()[name]
     rd.set_seed(123)
     ours = [
-        *(rd.sample_split(y, SplitRatio=ratio) for ratio in (0.75, 0.5, 2 / 3, 0.01, 20, 19, 1)),
+        *(
+            rd.sample_split(y, SplitRatio=ratio)
+            for ratio in (0.75, 0.7, 0.5, 2 / 3, 0.01, 20, 19, 1)
+        ),
         rd.runif(1),
     ]
-    code = "set.seed(123); c(lapply(c(0.75, 0.5, 2 / 3, 0.01, 20, 19, 1), caTools::sample.split, Y = y), runif(1))"
+    code = "set.seed(123); c(lapply(c(0.75, 0.7, 0.5, 2 / 3, 0.01, 20, 19, 1), caTools::sample.split, Y = y), runif(1))"
     assert_matches(ours, r.eval(code, y=y), tolerance=0)
 
 

@@ -82,6 +82,8 @@ def test_random_multi_group_problem(R, seed):
 def test_a_matrix_as_trng_is_the_second_group(R, firms):
     x1, x2 = firms.iloc[:17, :4], firms.iloc[17:38, :4]
     assert_matches(distinguish.bayes(x1, x2), R.eval("distinguish.bayes(a, b)", a=x1, b=x2))
+    x1, x2 = x1.iloc[:, :1], x2.iloc[:17, :1]
+    assert_matches(distinguish.distance(x1, x2), R.eval("distinguish.distance(a, b)", a=x1, b=x2))
 
 
 def test_pooled_rules_are_lda(R, iris, firms):

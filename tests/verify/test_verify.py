@@ -15,6 +15,7 @@ WORKED = ROOT / "r_reference" / "worked_examples.R"
 
 # The line and function of every call site, in the order of their first calls.
 SITES = {
+    "awkward": "3 lda, 4 predict, 5 qda, 6 predict, 8 predict, 12 lda, 14 lda, 14 predict",
     "attached": "6 lda, 8 predict, 9 qda, 10 predict",
     "dollars": "2 lda, 3 predict, 5 qda, 5 predict",
     "loops": "4 lda, 5 predict, 4 qda, 5 predict",
@@ -61,6 +62,7 @@ def test_every_call_matches_and_the_script_is_undisturbed(name, tmp_path):
 def test_worked_examples():
     report = run_json("verify", WORKED)
     assert report["counts"] == {"match": 20, "known difference": 0, "unsupported": 0, "mismatch": 0}
+    assert "MASS" in report["versions"]
     python = {call["python"] for call in report["calls"]}
     assert 'rd.lda("Direction ~ Lag1 + Lag2", data=Smarket, subset="Year < 2005")' in python
     assert "rd.discriminiant.bayes(X1, X2, rate=21/17, TstX=unknown, var_equal=True)" in python
@@ -140,3 +142,21 @@ def test_a_gbk_script_and_hostile_text(tmp_path):
         "already exists"
         in run("verify", tmp_path / "脚本 1.R", "--write-tests", tmp_path / "out").stderr
     )
+
+
+def test_what_else_ignores_newdata_or_cannot_be_repeated(tmp_path):
+    code = """G <- iris$Species; a <- iris[[1]]; fit <- lda(G ~ a)
+        predict(fit, data.frame(z = 5))
+        predict(lda(iris[, 5] ~ iris[, 1]), iris[1])
+        options(contrasts = c("contr.sum", "contr.poly"))
+        if (sys.nframe() == 0L) lda(am ~ factor(cyl), mtcars)"""
+    calls = verify(tmp_path, code)["calls"]
+    assert [call["status"] for call in calls] == [
+        "match",
+        "known difference",
+        "match",
+        "unsupported",
+        "unsupported",
+    ]
+    assert all("R ignored newdata" in calls[i]["notes"][0] for i in (1, 3))
+    assert "contrasts" in calls[4]["reason"]
