@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, map_blocks
 from rdiscrim.core.moments import Moments
 from rdiscrim.core.names import Names
 from rdiscrim.core.whitening import QR_TOLERANCE, triangular_whitener
@@ -36,17 +36,15 @@ def check_group_sizes(moments: Moments, names: Names) -> None:
 
 def group_whiteners(moments: Moments, divisors: Array, names: Names) -> tuple[Array, Array]:
     """Every group's triangular whitener and log-determinant."""
-    solved = [
-        triangular_whitener(
-            moments.roots[k],
-            divisors[k],
-            np.abs(moments.means[k]),
-            QR_TOLERANCE,
-            f"rank deficiency in group {names.of_group(k)}",
-            names,
-        )
-        for k in range(len(divisors))
-    ]
+
+    def solve(span: slice) -> tuple[Array, float]:
+        k = span.start
+        phrase = f"rank deficiency in group {names.of_group(k)}"
+        size = np.abs(moments.means[k])
+        return triangular_whitener(moments.roots[k], divisors[k], size, QR_TOLERANCE, phrase, names)
+
+    wide = moments.means.shape[1] > 100  # for fewer columns, starting threads takes longer
+    solved = list(map_blocks(solve, len(divisors), 1, 4 if wide else 1))
     return np.array([whitener for whitener, _ in solved]), np.array([ldet for _, ldet in solved])
 
 

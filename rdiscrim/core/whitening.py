@@ -37,7 +37,8 @@ def triangular_whitener(
     """
     p = root.shape[1]
     upper = np.zeros((p, p))
-    upper[: len(root)] = triangle(root) / np.sqrt(divisor)
+    triangular = len(root) == p and not np.tril(root, -1).any()
+    upper[: len(root)] = (root if triangular else triangle(root)) / np.sqrt(divisor)
     norms = column_norms(upper)
     pivots = upper.diagonal().copy()
     flat = (np.abs(pivots) <= tolerance * norms) | (norms <= EPS * size)
