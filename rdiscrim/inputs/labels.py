@@ -97,7 +97,8 @@ def _plain(value: Any) -> Any:
 def _factorize(vector: Any) -> tuple[Array, list[Any]]:
     """Codes in a narrow type. Working in chunks keeps pandas' hash table and int64 codes small."""
     found: dict[Any, int] = {}
-    values = vector.array if isinstance(vector, pd.Series) else vector
+    plain = isinstance(vector.dtype, np.dtype) and vector.dtype.kind not in "mM"
+    values = np.asarray(vector) if plain else pd.Series(vector).array
     chunks = []
     for start in range(0, max(len(values), 1), 1 << 16):
         codes, uniques = pd.factorize(values[start : start + (1 << 16)])

@@ -14,7 +14,6 @@ from rdiscrim.errors import listing
 from rdiscrim.inputs.cells import is_number
 from rdiscrim.inputs.frames import as_array
 from rdiscrim.rformat import label
-from rdiscrim.testing.wire import is_default
 
 Status = Literal["match", "mismatch", "sign flip", "near-tie"]
 
@@ -46,6 +45,11 @@ def values_of(value: Any) -> Array:
     return np.atleast_1d(
         np.asarray(getattr(value, "array", value)) if pandas else as_array(value, "a value")
     )
+
+
+def is_default(index: Any) -> bool:
+    """Whether an axis has only pandas' own numbering."""
+    return isinstance(index, pd.RangeIndex) and index.equals(pd.RangeIndex(len(index)))
 
 
 def _row_numbers(index: Any) -> list[int] | None:

@@ -88,11 +88,6 @@ def _vector(values: Any, labels: Labels) -> dict[str, Any]:
     return {"type": "integer", "class": classes, "levels": levels, "values": codes}
 
 
-def is_default(index: Any) -> bool:
-    """Whether an axis has only pandas' own numbering."""
-    return isinstance(index, pd.RangeIndex) and index.equals(pd.RangeIndex(len(index)))
-
-
 def encode(value: Any, labels: Labels) -> Wire:
     """A Python value's wire form. `labels` collects the categories, to restore their type later."""
     value = native(value)
@@ -101,7 +96,7 @@ def encode(value: Any, labels: Labels) -> Wire:
     if isinstance(value, pd.DataFrame):
         frame = {"type": "list", "class": ["data.frame"], "names": list(map(label, value.columns))}
         rows: dict[str, Any] = {"nrow": len(value)}
-        if not is_default(value.index) and value.index.is_unique:
+        if not value.index.equals(pd.RangeIndex(len(value))) and value.index.is_unique:
             whole = _cells(value.index, "i") if value.index.dtype.kind in "iu" else {}
             names = (
                 whole["values"] if whole.get("type") == "integer" else list(map(label, value.index))
