@@ -57,35 +57,35 @@ def fit_linear(
         )
     with serial_blas:
         spread = within_spread(moments, tol, names)
+        _, gaps = centred_means(moments.means, prior)
         if settings.method in ROBUST:
             assert rows is not None
-            means, root = _robust_within(read(rows[0]), rows[1], moments, settings, names)
-            moments = replace(moments, means=means)
+            moves, root = _robust_within(read(rows[0]), rows[1], moments, settings, names)
+            gaps += centred_means(moves, prior)[1]  # before a large offset rounds the moves
+            moments = replace(moments, means=moments.means + moves)
         else:
             root = moments.within_root() / np.sqrt(settings.pooled_df(moments.counts))
         whitener, axes = principal_whitener(root, spread, tol)
         warning = None
         if axes.shape[1] < len(axes):
-            warning = collinearity(
-                axes, centred_means(moments.means, prior)[1] / spread, tol, names
-            )
+            warning = collinearity(axes, gaps / spread, tol, names)
         between_df = groups if settings.method == "mle" else groups - 1
-        rule = discriminants(moments, whitener, spread, prior, between_df, tol)
+        rule = discriminants(moments, gaps, whitener, spread, prior, between_df, tol)
     return rule, warning
 
 
 def _robust_within(
     x: Array, codes: Array, moments: Moments, settings: Settings, names: Names
 ) -> tuple[Array, Array]:
-    """The group means, and a root of the robust within covariance."""
+    """How far the group means move, and a root of the robust within covariance."""
     if settings.method == "t":
         phrase = "variables are collinear, so method 't' cannot converge"
-        means, root = t_residuals(x, codes, moments.means, settings.nu, phrase, names)
-        return means, np.sqrt(settings.nu / (settings.nu - 2)) * triangle(root)
+        moves, root = t_residuals(x, codes, moments.means, settings.nu, phrase, names)
+        return moves, np.sqrt(settings.nu / (settings.nu - 2)) * triangle(root)
     residuals = x - moments.means[codes]
     kept = one_group(residuals[minimum_volume(residuals, names).kept])
     inflation = moments.n / settings.pooled_df(moments.counts)
-    return moments.means, kept.roots[0] * np.sqrt(inflation / (kept.n - 1))
+    return np.zeros_like(moments.means), kept.roots[0] * np.sqrt(inflation / (kept.n - 1))
 
 
 def fit_quadratic(
@@ -111,11 +111,12 @@ def fit_quadratic(
 def _quadratic_t(
     samples: list[Array], moments: Moments, prior: Array, nu: float, names: Names
 ) -> Quadratic:
-    means, roots = np.empty_like(moments.means), []
+    means, roots = moments.means.copy(), []
     for k, x in enumerate(samples):
         phrase = f"rank deficiency in group {names.of_group(k)}"
         alone = np.zeros(len(x), dtype=np.intp)
-        means[[k]], root = t_residuals(x, alone, moments.means[[k]], nu, phrase, names)
+        moves, root = t_residuals(x, alone, moments.means[[k]], nu, phrase, names)
+        means[k] += moves[0]
         roots.append(root * np.sqrt(len(x)))
     heads = [root[: root.shape[1]] + mean for root, mean in zip(roots, means, strict=True)]
     weighted = replace(moments, means=means, roots=[triangle(root) for root in roots], heads=heads)

@@ -96,13 +96,18 @@ def collinearity(axes: Array, gaps: Array, tol: float, names: Names) -> str:
 
 
 def discriminants(
-    moments: Moments, whitener: Array, spread: Array, prior: Array, between_df: int, tol: float
+    moments: Moments,
+    gaps: Array,
+    whitener: Array,
+    spread: Array,
+    prior: Array,
+    between_df: int,
+    tol: float,
 ) -> Linear:
-    """The directions of greatest between-group spread in the whitened space.
+    """The directions of greatest between-group spread, for the centred group means `gaps`.
 
     R's signs come from giving LAPACK's gesdd this very matrix, one row per group.
     """
-    _, gaps = centred_means(moments.means, prior)
     rounding = 2 * EPS * (np.abs(moments.means).max(axis=0) + spread)
     if (np.abs(gaps[prior > 0]) <= rounding).all():
         raise RDiscrimError(

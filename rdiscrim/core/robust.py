@@ -25,10 +25,11 @@ _ALL_SUBSETS_BELOW = 5000
 def t_residuals(
     x: Array, codes: Array, means: Array, nu: float, phrase: str, names: Names
 ) -> tuple[Array, Array]:
-    """Reweighted group means, and rows whose cross-product is the t scatter about them."""
+    """How far reweighting moves the group means, and rows whose cross-product is the t scatter."""
     n, p = x.shape
     weights = np.ones(n)
     size = np.abs(means).max(axis=0)
+    x, means = x - means[codes], np.zeros_like(means)
     settled = False
     for _ in range(_MOST_ROUNDS):
         residuals = x - means[codes]

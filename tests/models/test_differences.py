@@ -1,5 +1,7 @@
 """Every entry of docs/differences.md: what R does, beside what we do."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -328,3 +330,22 @@ def test_cross_validation_of_identical_means(R):
     x, y = np.array([[1.0], [2], [3]] * 2), TOY[1]
     assert R.eval("length(lda(x, y, CV = TRUE)$class)", x=x, y=y) == 6
     refuses("group means are numerically identical", lda, x, y, CV=True)
+
+
+def test_signs_that_rounding_decides(R):
+    cube, y = np.array(list(itertools.product([-1.0, 1], repeat=4))), np.repeat([1, 2, 3, 4], 16)
+    steady = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        x, order = np.tile(cube, (4, 1)) + rng.normal(size=(4, 4))[y - 1], rng.permutation(64)
+        first, second = R.eval("list(lda(x, y), lda(x[o, ], y[o]))", x=x, y=y, o=order + 1)
+        steady.append(compare(first["scaling"], second["scaling"]).ok)
+        assert_matches(lda(x, y), first, allow_sign_flips=True)
+    assert not all(steady)
+
+
+def test_ties_in_the_mve_search(R):
+    samples = [np.random.default_rng(seed).permutation(30)[:11, None] / 10 for seed in range(40)]
+    code = "sapply(samples, function(x) identical(cov.rob(x)$best, cov.rob(x + 1)$best))"
+    assert not R.eval(code, samples=samples).all()
+    assert all(np.array_equal(rd.cov_rob(x).best, rd.cov_rob(x + 1).best) for x in samples)
