@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-from rdiscrim.twins.registry import page
+from rdiscrim.migration.entries import page
 
 Path(__file__).with_name("r-to-python.md").write_text(page(), encoding="utf-8")

@@ -15,7 +15,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "diagnostics.assumptions": "box_m mardia mshapiro_test",
     "diagnostics.confusion": "confusion_matrix",
-    "diagnostics.means": "hotelling_test manova",
+    "diagnostics.manova": "manova",
+    "diagnostics.means": "hotelling_test",
     "diagnostics.selection": "greedy_wilks",
     "errors": "RDiscrimError RDiscrimWarning",
     "files.readers": "read_csv read_excel read_table",
@@ -32,7 +33,7 @@ _HOMES = {
     "plots.histograms": "ldahist",
     "plots.partitions": "partimat",
     "plots.quantiles": "chisq_plot",
-    "twins.search": "lookup",
+    "migration.lookup": "lookup",
 }
 _MODULES = {
     "datasets": "datasets",
@@ -45,11 +46,13 @@ if TYPE_CHECKING:
     from rdiscrim import datasets
     from rdiscrim.diagnostics.assumptions import box_m, mardia, mshapiro_test
     from rdiscrim.diagnostics.confusion import confusion_matrix
-    from rdiscrim.diagnostics.means import hotelling_test, manova
+    from rdiscrim.diagnostics.manova import manova
+    from rdiscrim.diagnostics.means import hotelling_test
     from rdiscrim.diagnostics.selection import greedy_wilks
     from rdiscrim.errors import RDiscrimError, RDiscrimWarning
     from rdiscrim.files.readers import read_csv, read_excel, read_table
     from rdiscrim.files.saved import load
+    from rdiscrim.migration.lookup import lookup
     from rdiscrim.models import discriminiant, distinguish
     from rdiscrim.models.descriptive import col_means, cov, cov_rob, scale, var
     from rdiscrim.models.distances import mahalanobis, mahalanobis_distance
@@ -63,7 +66,6 @@ if TYPE_CHECKING:
     from rdiscrim.plots.histograms import ldahist
     from rdiscrim.plots.partitions import partimat
     from rdiscrim.plots.quantiles import chisq_plot
-    from rdiscrim.twins.search import lookup
 
     discriminant = discriminiant
 else:

@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 import difflib
-import functools
 import importlib
-import inspect
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from types import FrameType, ModuleType
-from typing import ParamSpec, TypeVar
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
 _COMMANDS = _PACKAGE + "cli" + os.sep
@@ -79,26 +73,6 @@ def choose(argument: str, value: object, options: Sequence[str]) -> str:
         f"'{argument}' should be one of {listing(options)}, not {value!r}"
         + suggestion(str(value), options)
     )
-
-
-def checked_keywords(**aliases: str) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Refuse unknown keywords with the nearest valid name; `aliases` are further spellings."""
-
-    def decorate(function: Callable[P, T]) -> Callable[P, T]:
-        known = frozenset(inspect.signature(function).parameters) - {"self"}
-
-        @functools.wraps(function)
-        def checked(*args: P.args, **kwargs: P.kwargs) -> T:
-            for name in kwargs.keys() - known:
-                if name not in aliases or aliases[name] in kwargs:
-                    hint = suggestion(name, known) or f"; it takes {listing(sorted(known), 20)}"
-                    raise ArgumentError(f"{function.__name__}() has no argument '{name}'{hint}")
-                kwargs[aliases[name]] = kwargs.pop(name)
-            return function(*args, **kwargs)
-
-        return checked
-
-    return decorate
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import math
 from collections.abc import Iterable, Sequence
 
@@ -55,14 +56,24 @@ def number(value: float, digits: int = 7) -> str:
     return numbers([value], digits)[0]
 
 
+def p_value(p: float) -> str:
+    return "< 2.2e-16" if p < 2.2e-16 else number(p, 4)
+
+
 def label(value: object) -> str:
     """R's `as.character` of one class label."""
     if isinstance(value, str):
         return str(value)
+    if value is None:
+        return "NA"
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float | np.floating):
-        return number(float(value), 15)
+        value, text = float(value), number(float(value), 15)
+        # R's 15 digits would give two long identifiers, such as card numbers, one label.
+        return f"{value:.0f}" if 1e15 <= abs(value) < 1e22 and float(text) != value else text
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
     return str(value)
 
 

@@ -17,6 +17,7 @@ from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing, require
 from rdiscrim.inputs.frames import is_dask
 from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.matrix import SMALL_CELLS, Matrix, as_matrix
+from rdiscrim.inputs.pairing import column_keys, column_order, index_of, refuse_reordered_rows
 from rdiscrim.inputs.weights import as_prior, per_level
 from rdiscrim.models.fits import Fit
 from rdiscrim.models.fitting import Problem, settings_of, training_moments
@@ -77,10 +78,21 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"y has {listing(set(y[labels.codes < 0]))}, which the first call's classes lack."
             )
         names = getattr(self, "feature_names_in_", None)
-        return Training(Matrix(X, None if names is None else tuple(names)), labels, None, 0)
+        return Training(Matrix(X, self._keys if names is None else tuple(names)), labels, None, 0)
+
+    def _in_fitted_order(self, X: Any) -> Any:
+        """scikit-learn checks names that are text, and takes any others by position."""
+        if not isinstance(X, pd.DataFrame) or hasattr(self, "feature_names_in_"):
+            return X
+        order = column_order(column_keys(X.columns), self._keys, "X")
+        return X if order is None else X.iloc[:, order]
 
     def _validated(self, X: Any, y: Any, reset: bool) -> tuple[Rows, Array]:
         _refuse_dask(X)
+        refuse_reordered_rows({"X": index_of(X), "y": index_of(y)})
+        if reset:
+            self._keys = column_keys(X.columns) if isinstance(X, pd.DataFrame) else None
+        X = self._in_fitted_order(X)
         if isinstance(X, pd.DataFrame) and X.size > SMALL_CELLS and (X.dtypes == np.float64).all():
             # scikit-learn would copy the columns into one array.
             validate_data(self, X, y, reset=reset, skip_check_array=True)
@@ -99,7 +111,7 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             ]
         call = f"{self._kind}(X, grouping = y)"
         return Problem(
-            self._kind, self._settings(), prior, call, self._levels, False, training.x.names
+            self._kind, self._settings(), prior, call, self._levels, False, training.x.keys
         ).solve(moments, training)
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -159,7 +171,7 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _posteriors(self, X: Any, log: bool = False) -> Posteriors:
         fit = self.fit_
         _refuse_dask(X)
-        rows = validate_data(self, X, reset=False, dtype="numeric")
+        rows = validate_data(self, self._in_fitted_order(X), reset=False, dtype="numeric")
         return fit.posteriors(Matrix(rows), dimen=getattr(self, "dimen", None), log=log)
 
     def _by_class(self, posterior: Array, absent: float) -> Array:
@@ -176,6 +188,13 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(
             self.classes_[self._level_of_class.argsort()[self.fit_.classes.present]][best]
         )
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows that are classified rightly."""
+        refuse_reordered_rows(
+            {"X": index_of(X), "y": index_of(y), "sample_weight": index_of(sample_weight)}
+        )
+        return float(super().score(X, y, sample_weight))
 
     def predict_proba(self, X: Any) -> Array:
         """The posteriors, in the order of `classes_`."""

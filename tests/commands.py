@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -27,3 +28,10 @@ def run_json(*words, status=0, **options):
     done = run(*words, "--json", **options)
     assert done.returncode == status, done.stdout + done.stderr
     return json.loads(done.stdout)
+
+
+def start(command, **options):
+    """A child process that Ctrl-C can reach, even when the tests run in the background."""
+    return subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options
+    )

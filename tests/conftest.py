@@ -69,3 +69,11 @@ def firms():
 @pytest.fixture
 def smarket():
     return rd.datasets.smarket()
+
+
+def pytest_collection_modifyitems(items):
+    """Marks the tests that ask live R, so that `-m "not needs_r"` leaves them out."""
+    for item in items:
+        replays = item.get_closest_marker("r_mode") is not None
+        if "R" in item.fixturenames or ("r" in item.fixturenames and not replays):
+            item.add_marker("needs_r")

@@ -1,7 +1,8 @@
 # Sourced from the repository's root: makes an environment with R, MASS, rpy2 and rdiscrim under
 # .venvs/, and defines `inside COMMAND...` to run a command in it.
 #
-#   RDISCRIM_ROUTE  conda (R 4.5 from conda-forge) or system (a venv on the system's R).
+#   RDISCRIM_ROUTE  conda (R 4.5 from conda-forge), system (a venv on the system's R), or lowest
+#                   (a venv without R, on the lowest versions that pyproject.toml allows).
 #                   By default, conda where micromamba, mamba or conda exists.
 #   RDISCRIM_PINS   further pip requirements, such as "pandas==2.2.*".
 
@@ -32,16 +33,27 @@ apt_install() {
             apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
-system_environment() {
-    Rscript -e 'library(MASS)' >/dev/null 2>&1 || apt_install r-base-core r-cran-mass ||
-        fail "R was not found and apt could not install it. Install micromamba, or R 4.2+ with MASS."
+# venv_environment NAME
+venv_environment() {
     python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
         fail "python3 must be Python 3.11 or later. Install that, or micromamba."
     python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ||
         fail "python3 cannot make a venv. Install its venv module (python3-venv)."
-    prefix=$PWD/.venvs/system
+    prefix=$PWD/.venvs/$1
     [ -x "$prefix/bin/pip" ] || python3 -m venv "$prefix"
     inside() { env PATH="$prefix/bin:$PATH" RPY2_CFFI_MODE=ABI "$@"; }
+}
+
+lowest_environment() {
+    venv_environment lowest
+    extras=test  # the linters need newer versions
+    read -r -a requirements <<<"pip $(python3 tests/lowest_versions.py)"
+}
+
+system_environment() {
+    Rscript -e 'library(MASS)' >/dev/null 2>&1 || apt_install r-base-core r-cran-mass ||
+        fail "R was not found and apt could not install it. Install micromamba, or R 4.2+ with MASS."
+    venv_environment system
     if Rscript -e 'quit(status = getRversion() < "4.5")'; then
         requirements+=("rpy2>=3.6.7")
     else
@@ -53,15 +65,17 @@ install_project() {
     local wanted
     wanted=$(echo "$PWD ${requirements[*]}" | cat - pyproject.toml | cksum)
     if [ "$(cat "$prefix/.installed" 2>/dev/null)" != "$wanted" ]; then
-        inside python -m pip install -qq --editable ".[test,lint]" "${requirements[@]}"
+        inside python -m pip install -qq --editable ".[$extras]" "${requirements[@]}"
         echo "$wanted" >"$prefix/.installed"
     fi
 }
 
+extras=test,lint
 read -r -a requirements <<<"pip ${RDISCRIM_PINS:-}"
 case $route in
     conda) conda_environment conda r-base=4.5 r-mass ;;
     system) system_environment ;;
-    *) fail "RDISCRIM_ROUTE must be conda or system, not $route." ;;
+    lowest) lowest_environment ;;
+    *) fail "RDISCRIM_ROUTE must be conda, system or lowest, not $route." ;;
 esac
 install_project

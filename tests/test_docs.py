@@ -105,6 +105,7 @@ def test_migration_guide_in_both_languages(R):
     assert compared == 13
 
 
+@pytest.mark.needs_r
 def test_docstrings():
     found = [
         test

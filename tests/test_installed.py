@@ -16,6 +16,7 @@ def call(*words, **options):
     return subprocess.run(list(map(str, words)), capture_output=True, encoding="utf-8", **options)
 
 
+@pytest.mark.needs_r
 def test_wheel_and_git_url(tmp_path):
     clone, venv, work = tmp_path / "clone", tmp_path / "clone" / ".venv", tmp_path / "work"
     shutil.copytree(

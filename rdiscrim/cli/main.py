@@ -7,12 +7,13 @@ import io
 import json
 import os
 import re
+import signal
 import stat
 import sys
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -87,7 +88,8 @@ def _closable() -> Iterator[None]:
 def cli() -> None:
     """R's discriminant analysis in Python, with the same answers.
 
-    Exit status: 0 on success, 1 when verify finds a mismatch, 2 for bad input or usage.
+    Exit status: 0 on success, 1 when verify finds a mismatch, 2 for bad input or usage, and
+    130 after Ctrl-C.
 
     \b
     Example:
@@ -230,9 +232,9 @@ def lookup(name: str | None) -> None:
     Example:
       rdiscrim lookup prop.table
     """
-    from rdiscrim.twins.search import lookup
+    from rdiscrim.migration.lookup import lookup
 
-    _print(lookup(name))
+    _print(lookup() if name is None else lookup(name).text(arrow="→"))
 
 
 @cli.command()
@@ -276,7 +278,7 @@ def verify(
     """Run an R script, and check each of its discriminant calls against Python.
 
     The script really runs, with your permissions. The exit status is 1 for a mismatch, and 2 if
-    the script stops early or nothing could be checked.
+    the script stops early, or has a call that could not be checked, or none.
 
     \b
     Example:
@@ -307,7 +309,16 @@ def _reworded(message: object) -> str:
     return text
 
 
+def _stop(number: int, frame: object) -> NoReturn:
+    """Unwind, so that child processes and partial files go, and exit as a shell expects."""
+    raise SystemExit(128 + number)
+
+
 def main() -> None:
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _stop)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

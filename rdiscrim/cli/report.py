@@ -132,7 +132,7 @@ class Report:
             [str(row["row"]) for row in shown], list(columns), list(columns.values()), "row"
         )
         more = len(self.unknown) - len(shown)
-        return text + f"\n… and {more} more; --json lists them all." * bool(more)
+        return text + f"\n... and {more} more; --json lists them all." * bool(more)
 
     def __str__(self) -> str:
         n = self.counts

@@ -6,10 +6,12 @@ to one thread meanwhile. So the number of threads never changes a result.
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
 
@@ -21,6 +23,7 @@ Array: TypeAlias = np.ndarray[Any, Any]
 
 BLOCK_CELLS = 1 << 17
 _UNTHREADED = 1 << 13  # BLAS starts no threads for fewer multiplications than this
+_MOST_THREADS = 64
 
 
 class Columns:
@@ -85,8 +88,21 @@ def block_rows(width: int) -> int:
     return max(1024, BLOCK_CELLS // max(width, 1))
 
 
-class _SerialBlas:
-    """Holds BLAS to one thread while any caller is inside. Entering gives the user's own limit."""
+def _processors() -> int:
+    """The thread limit where threadpoolctl sees no BLAS, as with Apple's Accelerate."""
+    for name in ("VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS"):
+        limit = os.environ.get(name, "")
+        if limit.isdecimal() and int(limit) > 0:
+            return int(limit)
+    return os.cpu_count() or 1
+
+
+class _SerialBlas(contextlib.ContextDecorator):
+    """Holds BLAS to one thread while any caller is inside. Entering gives the user's own limit.
+
+    BLAS splits a sum by its number of threads, which moves the last bits. So every public function
+    that multiplies matrices runs inside this, as a decorator or a `with`.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -101,26 +117,38 @@ class _SerialBlas:
         with self._lock:
             if not self._inside:
                 self._limits = [(library, library.num_threads) for library in self._libraries]
-                for library, _ in self._limits:
-                    library.set_num_threads(1)
+                try:
+                    for library, _ in self._limits:
+                        library.set_num_threads(1)
+                except BaseException:  # Ctrl-C
+                    self._restore()
+                    raise
+            threads = min(limit for _, limit in self._limits) if self._limits else _processors()
             self._inside += 1
-            return min([threads for _, threads in self._limits], default=1)
+            return threads
 
     def __exit__(self, *exception: object) -> None:
         with self._lock:
             self._inside -= 1
             if not self._inside:
-                for library, threads in self._limits:
-                    library.set_num_threads(threads)
+                self._restore()
+
+    def _restore(self) -> None:
+        for library, threads in self._limits:
+            library.set_num_threads(threads)
 
 
 serial_blas = _SerialBlas()
 
 
-def map_blocks(
-    work: Callable[[slice], T], n: int, step: int, most_threads: int = 64
-) -> Iterator[T]:
-    """`work` for each span of `step` rows, in order, on as many threads as BLAS may use.
+def reduce_blocks(
+    work: Callable[[slice], T],
+    collect: Callable[[T], object],
+    n: int,
+    step: int,
+    most_threads: int = _MOST_THREADS,
+) -> None:
+    """Run `work` on each span of `step` rows, in threads, and `collect` the results in order.
 
     Overflow and NaN raise no NumPy warning here: callers look for them in the results.
     """
@@ -133,16 +161,26 @@ def map_blocks(
     with serial_blas as threads:
         threads = min(threads, most_threads)
         if threads == 1 or len(starts) < 3:
-            yield from map(quietly, starts)
+            for start in starts:
+                collect(quietly(start))
             return
         with ThreadPoolExecutor(threads) as pool:
             pending: deque[Future[T]] = deque()
             for start in starts:
                 pending.append(pool.submit(quietly, start))
                 if len(pending) > threads:
-                    yield pending.popleft().result()
+                    collect(pending.popleft().result())
             while pending:
-                yield pending.popleft().result()
+                collect(pending.popleft().result())
+
+
+def map_blocks(
+    work: Callable[[slice], T], n: int, step: int, most_threads: int = _MOST_THREADS
+) -> list[T]:
+    """The result of `work` for each span of `step` rows."""
+    results: list[T] = []
+    reduce_blocks(work, results.append, n, step, most_threads)
+    return results
 
 
 def each_block(work: Callable[[slice], None], x: Rows, outputs: int = 0) -> None:
@@ -158,4 +196,4 @@ def each_block(work: Callable[[slice], None], x: Rows, outputs: int = 0) -> None
         with np.errstate(all="ignore"):
             run(slice(0, n))
     else:
-        deque(map_blocks(run, n, 4 * step), maxlen=0)
+        map_blocks(run, n, 4 * step)

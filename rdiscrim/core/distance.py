@@ -13,6 +13,7 @@ from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError
 
 _PANEL = 32  # columns of a wide triangular whitener that are multiplied at once
+_PSEUDO_INVERSE_ROUNDING = 1e-6  # relative; it allows for a matrix printed to seven digits
 
 
 def squared_lengths(columns: Array) -> Array:
@@ -99,6 +100,28 @@ def invert(cov: Array, tol: float, names: Names) -> Array:
     involved = np.flatnonzero(np.abs(np.linalg.svd(balanced)[2][-1]) > 1e-5)
     cause = "are collinear; leave one of them out" if len(involved) > 1 else "is constant; omit it"
     raise RDiscrimError(f"system is {kind}: in 'cov', {names.of_columns(involved)} {cause}.")
+
+
+def refuse_indefinite(matrix: Array, inverted: bool, names: Names) -> None:
+    """Refuse a covariance, or its inverse, that makes some squared distance clearly negative.
+
+    A pseudo-inverse has eigenvalues of 0, which rounding leaves on either side.
+    """
+    sizes = np.abs(matrix.diagonal())
+    if inverted:
+        sizes = np.maximum(sizes, np.sqrt(EPS) * sizes.max())
+    unit = np.sqrt(np.where(sizes == 0, 1, sizes))
+    balanced = matrix / unit / unit[:, None]
+    symmetric = (balanced + balanced.T) / 2
+    values = np.linalg.eigvalsh(symmetric)
+    rounding = _PSEUDO_INVERSE_ROUNDING if inverted else len(values) * EPS
+    if values[0] < -rounding * np.abs(values).max():
+        direction = np.abs(np.linalg.eigh(symmetric)[1][:, 0])
+        raise RDiscrimError(
+            "'cov' is not positive definite: it has a negative eigenvalue, in "
+            f"{names.of_columns(np.flatnonzero(direction > 0.1 * direction.max()))}, and would "
+            "give negative squared distances. Check its entries, or compute it from complete rows."
+        )
 
 
 def quadratic_form(x: Rows, center: Array, inverse: Array) -> Array:

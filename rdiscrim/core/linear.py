@@ -80,13 +80,17 @@ def principal_whitener(root: Array, spread: Array, tol: float) -> tuple[Array, A
     return kept / lengths[:rank] / spread[:, None], kept
 
 
+def lost_separation(axes: Array, gaps: Array, tol: float) -> Array:
+    """The columns in which the standardised group means `gaps` differ outside the kept `axes`."""
+    lost = np.abs(gaps - gaps @ axes @ axes.T).max(axis=0)
+    return np.flatnonzero(lost > max(10 * tol, 1e-8 * np.abs(gaps).max()))
+
+
 def collinearity(axes: Array, gaps: Array, tol: float, names: Names) -> str:
     """What was lost with the dropped axes; `gaps` are the standardised, centred group means."""
     involved = np.flatnonzero(1 - (axes**2).sum(axis=1) > 1e-6)
     message = f"variables are collinear: {names.of_columns(involved)}."
-    lost = np.abs(gaps - gaps @ axes @ axes.T).max(axis=0)
-    separating = np.flatnonzero(lost > max(10 * tol, 1e-8 * np.abs(gaps).max()))
-    if len(separating):
+    if len(separating := lost_separation(axes, gaps, tol)):
         message += (
             f" A combination of {names.of_columns(separating)} is constant within groups yet "
             "separates them, and lda cannot use it. Check for a column derived from the class, "
@@ -106,7 +110,9 @@ def discriminants(
 ) -> Linear:
     """The directions of greatest between-group spread, for the centred group means `gaps`.
 
-    R's signs come from giving LAPACK's gesdd this very matrix, one row per group.
+    R's signs come from giving LAPACK's gesdd the between matrix with one row per group. With three
+    or more groups they also depend on that matrix's rounding residue, so they are taken from means
+    centred in the plain way, and the values from `gaps`, which are more exact.
     """
     rounding = 2 * EPS * (np.abs(moments.means).max(axis=0) + spread)
     if (np.abs(gaps[prior > 0]) <= rounding).all():
@@ -114,8 +120,12 @@ def discriminants(
             "group means are numerically identical, so nothing separates the groups. Add a "
             "column that differs between them, and give at least two a positive prior."
         )
-    between = np.sqrt(moments.n * prior / between_df)[:, None] * (gaps @ whitener)
-    _, svd, directions = np.linalg.svd(between, full_matrices=False)
+    weights = np.sqrt(moments.n * prior / between_df)[:, None]
+    _, svd, directions = np.linalg.svd(weights * (gaps @ whitener), full_matrices=False)
+    if len(prior) > 2:
+        plain = weights * (moments.means - prior @ moments.means) @ whitener
+        agreement = (np.linalg.svd(plain, full_matrices=False)[2] * directions).sum(axis=1)
+        directions[agreement < 0] *= -1
     d = min(np.count_nonzero(svd > tol * svd[0]), np.count_nonzero(prior) - 1)
     if d == 0:
         raise RDiscrimError(

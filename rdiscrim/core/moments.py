@@ -18,7 +18,7 @@ from rdiscrim.core.blocks import (
     Scratch,
     block_rows,
     count_codes,
-    map_blocks,
+    reduce_blocks,
     serial_blas,
 )
 from rdiscrim.core.tally import by_group, tally
@@ -51,7 +51,7 @@ class Moments:
     def grand_mean(self) -> Array:
         origin = self.means[self.first]
         weights = self.counts / self.n
-        return np.asarray(origin + weights @ (self.means - origin))
+        return np.asarray(origin + np.einsum("k,kj->j", weights, self.means - origin))
 
     def within_root(self) -> Array:
         """A root of the pooled within-group scatter."""
@@ -132,11 +132,13 @@ def _householder_roots(
         pieces = by_group(x, span, codes, wanted, scratch)
         return [(k, triangle(piece - means[k])) for k, piece in pieces]
 
-    roots: dict[int, Array] = {}
-    scratch = Scratch()
-    for found in map_blocks(work, len(codes), step):
+    def collect(found: list[tuple[int, Array]]) -> None:
         for k, root in found:
             roots[k] = triangle(np.concatenate([roots[k], root])) if k in roots else root
+
+    roots: dict[int, Array] = {}
+    scratch = Scratch()
+    reduce_blocks(work, collect, len(codes), step)
     return roots
 
 

@@ -44,7 +44,7 @@ def group_whiteners(moments: Moments, divisors: Array, names: Names) -> tuple[Ar
         return triangular_whitener(moments.roots[k], divisors[k], size, QR_TOLERANCE, phrase, names)
 
     wide = moments.means.shape[1] > 100  # for fewer columns, starting threads takes longer
-    solved = list(map_blocks(solve, len(divisors), 1, 4 if wide else 1))
+    solved = map_blocks(solve, len(divisors), 1, 4 if wide else 1)
     return np.array([whitener for whitener, _ in solved]), np.array([ldet for _, ldet in solved])
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array, Rows, Scratch, map_blocks, read, read_columns
+from rdiscrim.core.blocks import Array, Rows, Scratch, read, read_columns, reduce_blocks
 
 
 def by_group(
@@ -68,18 +68,20 @@ def tally(
                 np.dot(piece.T, piece, out=squares[slots[k]])
         return block, squares, first_rows
 
-    blocks, scatters = [], np.zeros((len(slots), p, p))
-    threads = max(
-        2, n // (7 * (step + len(slots) * p))
-    )  # their blocks stay a small part of the data
-    for block, squares, first_rows in map_blocks(work, n, step, threads):
+    def collect(found: tuple[_Block, Array, list[tuple[int, Array]]]) -> None:
+        block, squares, first_rows = found
         blocks.append(block)
-        scatters += squares
+        np.add(scatters, squares, out=scatters)
         for k, rows in first_rows:
             heads[k] = (
                 np.concatenate([heads[k], rows[: p - len(heads[k])]]) if len(heads[k]) else rows
             )
-        del squares, first_rows
+
+    blocks: list[_Block] = []
+    scatters = np.zeros((len(slots), p, p))
+    # No more threads than keep their blocks within a seventh of the data's size.
+    threads = max(2, n // (7 * (step + len(slots) * p)))
+    reduce_blocks(work, collect, n, step, threads)
     return _combine(blocks, counts, large, scatters), scatters, heads
 
 

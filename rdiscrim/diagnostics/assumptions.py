@@ -9,15 +9,15 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 from scipy.special import chdtrc, ndtr, ndtri
 
-from rdiscrim.core.blocks import Array
-from rdiscrim.diagnostics.samples import TestResult, grouped, p_text, whitened
-from rdiscrim.errors import RDiscrimError, checked_keywords
+from rdiscrim.core.blocks import Array, serial_blas
+from rdiscrim.diagnostics.samples import TestResult, grouped, grouped_rows, p_text, whitened
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.inputs.scalars import as_flag
 from rdiscrim.models.fields import Fields
 from rdiscrim.models.textbook import Samples
-from rdiscrim.models.training import either_training
 from rdiscrim.rformat import number
+from rdiscrim.signatures import checked_arguments
 
 
 def equal_covariances(samples: Samples) -> TestResult:
@@ -40,18 +40,19 @@ def equal_covariances(samples: Samples) -> TestResult:
     )
 
 
-@checked_keywords(Y="x", group="grouping")
+@checked_arguments("boxM")
+@serial_blas
 def box_m(x: Any, grouping: Any = None, *, data: Any = None) -> TestResult:
     """heplots's and biotools's `boxM`: Box's test of equal covariances, as a chi-square.
 
-    lda's formula, with its data, may stand for `x` and `grouping`.
+    A formula, `g ~ a + b` or `cbind(a, b) ~ g`, with its data, may stand for `x` and `grouping`.
 
     >>> rd.box_m("Species ~ .", rd.datasets.iris())
     Box's M test of equal covariance matrices
     <BLANKLINE>
     Chi-squared = 140.94, df = 20, p-value < 2.2e-16
     """
-    return equal_covariances(grouped(either_training(x, grouping, data)))
+    return equal_covariances(grouped(grouped_rows(x, grouping, data)))
 
 
 def _shapiro_wilk(values: Array) -> tuple[float, float]:
@@ -83,7 +84,8 @@ def _shapiro_wilk(values: Array) -> tuple[float, float]:
     return w, float(ndtr((mean - y) / np.exp(log_sd)))
 
 
-@checked_keywords(U="x")
+@checked_arguments("mshapiro.test")
+@serial_blas
 def mshapiro_test(x: Any) -> TestResult:
     """mvnormtest's `mshapiro.test(t(x))`: Shapiro–Wilk along the direction of the most remote row.
 
@@ -144,13 +146,16 @@ class Mardia(Fields):
         )
 
 
-@checked_keywords()
-def mardia(x: Any, na_rm: bool = True) -> Mardia:
+@checked_arguments("mardia")
+@serial_blas
+def mardia(x: Any, na_rm: bool = True, plot: bool = False) -> Mardia:
     """psych's `mardia(x, plot=FALSE)`: multivariate skewness and kurtosis. `chisq_plot` draws.
 
     >>> round(rd.mardia(rd.datasets.iris().iloc[:50, :4]).p_kurt, 3)
     0.448
     """
+    if as_flag(plot, "plot"):
+        raise RDiscrimError("R's argument plot=TRUE is not supported. Draw with rd.chisq_plot(x).")
     rows = as_matrix(x, "x")
     z = whitened(rows.take(np.flatnonzero(rows.complete())) if as_flag(na_rm, "na_rm") else rows)
     n, p = z.shape

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +12,15 @@ from scipy import stats
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, read
-from rdiscrim.errors import RDiscrimError, checked_keywords, listing
+from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.labels import find_level, level_positions
 from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.models.fields import Fields
 from rdiscrim.models.tables import shared_levels, table, table_text
+from rdiscrim.signatures import checked_arguments
+
+_TRUTH = re.compile("true|truth|actual|reference|^obs|真实|实际")
+_PREDICTION = re.compile("pred|预测")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,13 +91,17 @@ def _by_class(counts: Array) -> pd.DataFrame:
 
 
 def _square_table(data: Any) -> pd.DataFrame:
-    """Whole counts with predictions down; a table whose axes say otherwise is turned round."""
+    """Whole counts with predictions down; a table whose axes say otherwise is refused."""
     if np.ndim(data) != 2:
         raise RDiscrimError("give predictions and a reference, or their table.")
     frame = pd.DataFrame(data)
     down, across = (str(axis.name).lower() for axis in frame.axes)
-    if down in ("true", "truth", "actual", "reference") or across.startswith("pred"):
-        frame = frame.T
+    if _TRUTH.search(down) and not _PREDICTION.search(down) or _PREDICTION.search(across):
+        raise RDiscrimError(
+            f"the table has '{frame.index.name or ''}' down and '{frame.columns.name or ''}' "
+            "across, but confusion_matrix reads the predictions down, as caret does. Pass table.T; "
+            "or table.rename_axis(index=None, columns=None) to have it read as it stands."
+        )
     labels = list(map(rformat.label, frame.index))
     if len(labels) < 2 or labels != list(map(rformat.label, frame.columns)):
         raise RDiscrimError("the table must have the same classes, at least 2, down and across.")
@@ -107,7 +116,7 @@ def _square_table(data: Any) -> pd.DataFrame:
     return frame.astype(np.int64)
 
 
-@checked_keywords()
+@checked_arguments("confusionMatrix")
 def confusion_matrix(data: Any, reference: Any = None, positive: Any = None) -> ConfusionMatrix:
     """caret's `confusionMatrix`: the predictions come first, and then the true classes.
 
@@ -118,6 +127,8 @@ def confusion_matrix(data: Any, reference: Any = None, positive: Any = None) -> 
     >>> float(found.overall["Kappa"]), float(found.by_class["Sensitivity"])
     (0.5, 1.0)
     """
+    if np.ndim(data) == 2 and positive is None and pd.api.types.is_scalar(reference):
+        reference, positive = None, reference  # for a table, caret's second argument is this
     if reference is not None:
         truth, predicted = shared_levels(reference, data)
         data = table(Prediction=predicted, Reference=truth)

@@ -1,4 +1,4 @@
-"""Do the groups' means differ? MANOVA, Hotelling's T², and Wilks's lambda."""
+"""Do the groups' means differ? Hotelling's T², and Wilks's lambda."""
 
 from __future__ import annotations
 
@@ -7,21 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.special import fdtrc
 
-from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.blocks import Array, read, serial_blas
 from rdiscrim.core.moments import Moments
-from rdiscrim.diagnostics.samples import TestResult, grouped, whitened
-from rdiscrim.errors import RDiscrimError, checked_keywords, choose
-from rdiscrim.formula.syntax import parse_formula
+from rdiscrim.diagnostics.samples import TestResult, grouped, grouped_rows, whitened
+from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.matrix import aligned, as_matrix
-from rdiscrim.models.textbook import two_samples
-from rdiscrim.models.training import either_training
-
-_STATSMODELS_ROWS = {
-    "Pillai": "Pillai's trace",
-    "Wilks": "Wilks' lambda",
-    "Hotelling-Lawley": "Hotelling-Lawley trace",
-    "Roy": "Roy's greatest root",
-}
+from rdiscrim.models.textbook import Samples, two_samples
+from rdiscrim.signatures import checked_arguments
 
 
 def canonical_eigenvalues(moments: Moments, whitener: Array) -> Array:
@@ -39,78 +31,48 @@ def rao_f(log_wilks: float, p: int, q: int, residual_df: int) -> tuple[float, in
     return f, p * q, float(df), float(fdtrc(p * q, df, f))
 
 
-def _approximate_f(
-    roots: Array, p: int, q: int, residual_df: int, test: str
-) -> tuple[Any, Any, Any]:
-    """A multivariate test's statistic, its F, and that F's two degrees of freedom."""
-    from statsmodels.multivariate.multivariate_ols import multivariate_stats
-
-    with np.errstate(all="ignore"):
-        table = multivariate_stats(roots / (1 + roots), p, q, np.float64(residual_df), tolerance=-1)
-    row = table.loc[_STATSMODELS_ROWS[test]]
-    return row["Value"], row["F Value"], (float(row["Num DF"]), float(row["Den DF"]))
+def _two_groups(formula: str, data: Any) -> Samples:
+    samples = grouped(grouped_rows(formula, data, None))
+    if len(groups := samples.names.groups) != 2:
+        raise RDiscrimError(
+            f"Hotelling's test compares two groups, and there are {len(groups)}: "
+            f"{listing(groups)}. Select the rows of two, or use manova."
+        )
+    return samples
 
 
-@checked_keywords()
-def manova(x: Any, grouping: Any = None, test: str = "Pillai", *, data: Any = None) -> TestResult:
-    """R's `summary(manova(x ~ grouping), test=)`: one-way MANOVA.
-
-    `test` is "Pillai", "Wilks", "Hotelling-Lawley" or "Roy". A formula, `g ~ a + b` or
-    `cbind(a, b) ~ g`, with its data, may stand for `x` and `grouping`.
-
-    >>> rd.manova("Species ~ .", rd.datasets.iris(), test="Wilks")
-    One-way MANOVA
-    <BLANKLINE>
-    Wilks = 0.023439, F = 199.15, df = 8 and 288, p-value < 2.2e-16
-    """
-    if isinstance(x, str) and (sides := parse_formula(x))[0].value == "cbind":
-        x = f"{sides[1].text} ~ {sides[0].text}"
-    test = choose("test", test, tuple(_STATSMODELS_ROWS))
-    samples = grouped(either_training(x, grouping, data))
-    moments = samples.moments
-    (groups, p), residual_df = moments.means.shape, moments.n - len(moments.counts)
-    roots = canonical_eigenvalues(moments, samples.shared_whitener(pooled=True)[0])
-    if test == "Hotelling-Lawley":  # statsmodels approximates this one in another way than R
-        s, statistic = len(roots), roots.sum()
-        df = p * (groups - 1), s * (residual_df - p - 1) + 2
-        if df[1] <= 0:
-            raise RDiscrimError(
-                f"too few rows for the Hotelling-Lawley test of {p} columns. Use Wilks."
-            )
-        f = statistic * df[1] / (s * df[0])
-    else:
-        statistic, f, df = _approximate_f(roots, p, groups - 1, residual_df, test)
-    freedom = float(df[0]), float(df[1])
-    return TestResult(
-        "One-way MANOVA", test, float(statistic), freedom, float(fdtrc(*freedom, f)), float(f)
-    )
-
-
-@checked_keywords()
-def hotelling_test(x: Any, y: Any = None, mu: Any = None) -> TestResult:
+@checked_arguments("hotelling.test")
+@serial_blas
+def hotelling_test(x: Any, y: Any = None, *, mu: Any = None, data: Any = None) -> TestResult:
     """Hotelling's `hotelling.test`: T² for equal means of `x` and `y`, which share a covariance.
 
-    With `mu` in place of `y`, it tests whether `x` has that mean.
+    A formula, `cbind(a, b) ~ g`, `. ~ g` or `g ~ a + b`, with its data, may stand for both. With
+    `mu` in place of `y`, it tests whether `x` has that mean.
 
     >>> x = rd.datasets.iris().iloc[:, :4]
     >>> round(rd.hotelling_test(x[50:100], x[100:]).statistic, 3)
     355.472
     """
-    if (y is None) == (mu is None):
-        raise RDiscrimError("give either a second sample y, or a mean mu.")
-    if y is None:
+    by_formula = isinstance(x, str)
+    if (
+        sum(each is not None for each in (y, mu, data)) != 1
+        or (mu if by_formula else data) is not None
+    ):
+        raise RDiscrimError("give either a second sample y, a mean mu, or a formula with data.")
+    if mu is not None:
         rows = as_matrix(x, "x")
-        mean = read(aligned(as_matrix(mu, "mu", "row"), rows.names, rows.p, "mu").rows)
+        mean = read(aligned(as_matrix(mu, "mu", "row"), rows.keys, rows.p, "mu").rows)
         if len(mean) != 1 or not np.isfinite(mean).all():
             raise RDiscrimError("'mu' must be one point, with a finite number for each column.")
         gap, p, residual_df = whitened(rows, mean[0]).mean(axis=0), rows.p, rows.n - 1
-        roots = np.array([rows.n * gap @ gap / residual_df])
+        t2 = rows.n * gap @ gap
     else:
-        samples = two_samples(x, y, ("x", "y"))
+        given = data if y is None else y
+        samples = _two_groups(x, given) if by_formula else two_samples(x, y, ("x", "y"))
         roots = canonical_eigenvalues(samples.moments, samples.shared_whitener(pooled=True)[0])
         p, residual_df = samples.parts[0].p, samples.moments.n - 2
-    _, f, df = _approximate_f(roots, p, 1, residual_df, "Roy")  # exact, with one root
-    method = f"Hotelling's {'one' if y is None else 'two'}-sample test"
-    return TestResult(
-        method, "T2", float(residual_df * roots[0]), df, float(fdtrc(*df, f)), float(f)
-    )
+        t2 = residual_df * roots[0]
+    df = float(p), float(residual_df - p + 1)
+    f = float(t2 / residual_df * df[1] / p)
+    method = f"Hotelling's {'two' if mu is None else 'one'}-sample test"
+    return TestResult(method, "T2", float(t2), df, float(fdtrc(*df, f)), f)

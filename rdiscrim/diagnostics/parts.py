@@ -10,12 +10,20 @@ import pandas as pd
 from scipy.special import chdtrc, fdtrc
 
 from rdiscrim.core.blocks import Array
-from rdiscrim.core.linear import Linear, centred_means, principal_whitener, within_spread
+from rdiscrim.core.linear import (
+    Linear,
+    centred_means,
+    lost_separation,
+    principal_whitener,
+    within_spread,
+)
 from rdiscrim.core.moments import column_norms
 from rdiscrim.core.posterior import Posteriors, log_prior
+from rdiscrim.core.whitening import QR_TOLERANCE
 from rdiscrim.diagnostics.assumptions import equal_covariances
 from rdiscrim.diagnostics.means import canonical_eigenvalues, rao_f
 from rdiscrim.diagnostics.samples import grouped
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.models.fits import Fit, QDAFit
 from rdiscrim.models.predictions import discriminant_names
 from rdiscrim.models.tables import table
@@ -43,11 +51,21 @@ class Parts:
     @functools.cached_property
     def _canonical(self) -> tuple[Array, int]:
         """The eigenvalues, which ignore the prior, and the number of independent columns."""
-        moments, tol = self._samples.moments, self._fit.settings.tol
-        root = moments.within_root() / np.sqrt(moments.n - len(moments.counts))
-        whitener, _ = principal_whitener(
-            root, within_spread(moments, tol, self._samples.names), tol
-        )
+        moments, names = self._samples.moments, self._samples.names
+        residual_df, p = moments.n - len(moments.counts), moments.means.shape[1]
+        spread = within_spread(moments, 0, names)
+        root = moments.within_root() / np.sqrt(residual_df)
+        whitener, axes = principal_whitener(root, spread, QR_TOLERANCE)
+        gaps = (moments.means - moments.grand_mean) / spread
+        if len(separating := lost_separation(axes, gaps, QR_TOLERANCE)):
+            cause = (
+                f"{residual_df} degrees of freedom are too few for {p} columns"
+                if residual_df < p
+                else f"a combination of {names.of_columns(separating)} is constant within groups"
+            )
+            raise RDiscrimError(
+                f"the within-group scatter is singular: {cause}. Use fewer columns."
+            )
         return canonical_eigenvalues(moments, whitener), whitener.shape[1]
 
     @functools.cached_property

@@ -10,12 +10,13 @@ import numpy as np
 from rdiscrim.core.blocks import Array, read
 from rdiscrim.core.moments import one_group
 from rdiscrim.core.names import Names
+from rdiscrim.diagnostics.responses import with_class_on_the_left
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.matrix import Matrix
 from rdiscrim.models.fields import Fields
 from rdiscrim.models.fitting import training_moments
 from rdiscrim.models.textbook import Samples
-from rdiscrim.models.training import Training
+from rdiscrim.models.training import Training, either_training
 from rdiscrim.rformat import number
 
 
@@ -43,6 +44,13 @@ class TestResult(Fields):
         if self.df is not None:
             figures.append(f"df = {' and '.join(number(df) for df in np.atleast_1d(self.df))}")
         return f"{self.method}\n\n{', '.join(figures)}, p-value {p_text(self.p_value)}"
+
+
+def grouped_rows(x: Any, grouping: Any, data: Any) -> Training:
+    """Rows and their groups, from `(x, grouping)` or from a formula of either form and its data."""
+    if isinstance(x, str):
+        x = with_class_on_the_left(x, grouping if data is None else data)
+    return either_training(x, grouping, data)
 
 
 def grouped(training: Training) -> Samples:

@@ -10,16 +10,17 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from rdiscrim import rformat
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.core.linear import within_spread
 from rdiscrim.core.whitening import QR_TOLERANCE
 from rdiscrim.diagnostics.means import rao_f
 from rdiscrim.diagnostics.samples import grouped
-from rdiscrim.errors import RDiscrimError, checked_keywords, listing
+from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.formula.syntax import quote_name
 from rdiscrim.inputs.scalars import as_number
 from rdiscrim.models.fields import Fields
 from rdiscrim.models.training import Training, either_training
+from rdiscrim.signatures import checked_arguments
 
 _COLUMNS = [
     "vars",
@@ -66,7 +67,8 @@ def _without(root: Array, j: int) -> Array:
     return np.asarray(root - np.outer(unit, unit @ root))
 
 
-@checked_keywords(X="x", formula="x")
+@checked_arguments("greedy.wilks")
+@serial_blas
 def greedy_wilks(
     x: Any, grouping: Any = None, niveau: float = 0.2, *, data: Any = None
 ) -> Selection:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
+from rdiscrim.core.blocks import serial_blas
 from rdiscrim.diagnostics.parts import Parts
 from rdiscrim.errors import RDiscrimError, suggestion
 from rdiscrim.models.fits import Fit
@@ -43,7 +44,7 @@ _MOST_ROWS = 50
 
 def _cells(column: pd.Series[float]) -> list[str]:
     if str(column.name).startswith("p_value"):
-        return ["< 2.2e-16" if p < 2.2e-16 else rformat.number(p, 4) for p in column]
+        return list(map(rformat.p_value, column))
     if str(column.name).startswith("posterior"):
         return [f"{p:.4f}" for p in column]
     return (
@@ -57,6 +58,7 @@ class Summary:
     A part that could not be computed is None, and `unavailable` has the reason under its name.
     """
 
+    @serial_blas
     def __init__(self, fit: Fit) -> None:
         kind = "Linear" if fit.kind == "lda" else "Quadratic"
         self.heading = f"{kind} discriminant analysis of {fit.N} rows"
@@ -100,7 +102,7 @@ class Summary:
         cells = pd.DataFrame(
             [_cells(column) for _, column in head.items()], head.columns, head.index
         ).T
-        return cells, f"… and {len(part) - len(head)} more." * (len(part) > len(head))
+        return cells, f"... and {len(part) - len(head)} more." * (len(part) > len(head))
 
     def __repr__(self) -> str:
         blocks = [self.heading]

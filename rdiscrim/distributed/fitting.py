@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import dask
 import numpy as np
+import pandas as pd
+from xxhash import xxh3_64_intdigest
 
 from rdiscrim.core.estimators import ROBUST, Settings
 from rdiscrim.core.moments import Moments
@@ -23,6 +25,7 @@ from rdiscrim.formula.training import ModelFrame
 from rdiscrim.inputs.frames import Frame, is_dask
 from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.matrix import as_matrix
+from rdiscrim.inputs.pairing import has_labels, reordered_rows
 from rdiscrim.inputs.selection import omits_missing
 from rdiscrim.models.fits import Fit
 from rdiscrim.models.fitting import Problem, training_moments
@@ -99,6 +102,21 @@ def _by_formula(given: dict[str, Any]) -> tuple[_Tally, list[Any], Design]:
     return _total(rows, partitions), list(response.levels), design
 
 
+def _digests(index: Any) -> tuple[int, int]:
+    """Two hashes of some index labels. Only the first depends on their order."""
+    labels = np.asarray(index, dtype=float if index.dtype.kind in "iuf" else object)
+    hashes = pd.util.hash_array(labels)
+    return xxh3_64_intdigest(hashes.data), int(hashes.sum())
+
+
+def _refuse_reordered_rows(index: Any, pieces: list[pd.Index[Any]]) -> None:
+    """The check that data in memory get, without bringing the index to the client."""
+    theirs, ours = _each(_digests, index.to_delayed()), list(map(_digests, pieces))
+    totals = {sum(total for _, total in side) % 2**64 for side in (theirs, ours)}
+    if theirs != ours and len(totals) == 1:
+        raise reordered_rows("x", "the grouping")
+
+
 def _paired_partitions(x: Any, grouping: Any) -> tuple[list[Any], list[Any]]:
     """The partitions of x, and the labels cut in the same places."""
     if is_dask(grouping) and not is_array(x) and not is_array(grouping):
@@ -123,7 +141,9 @@ def _paired_partitions(x: Any, grouping: Any) -> tuple[list[Any], list[Any]]:
         )
     if is_dask(grouping):
         return parts, _partitions(grouping.rechunk({0: tuple(sizes)}))
-    edges = itertools.pairwise([0, *itertools.accumulate(sizes)])
+    edges = list(itertools.pairwise([0, *itertools.accumulate(sizes)]))
+    if has_labels(grouping.index) and not is_array(x):
+        _refuse_reordered_rows(x.index, [grouping.index[start:end] for start, end in edges])
     return parts, [dask.delayed(grouping.take(np.arange(*span)), traverse=False) for span in edges]
 
 
@@ -172,7 +192,7 @@ def fit_distributed(kind: str, given: dict[str, Any], settings: Settings, call: 
         if (x := given["x"]).ndim == 1:
             given = {**given, "x": x[:, None] if is_array(x) else x.to_frame()}
         (moments, dropped), levels = _by_matrix(given)
-    columns = design.names if design else as_matrix(empty_like(given["x"]), "x").names
+    columns = design.names if design else as_matrix(empty_like(given["x"]), "x").keys
     return Problem(
         kind, settings, given.get("prior"), call, levels, False, columns, design, dropped
     ).solve(moments)

@@ -129,7 +129,7 @@ class Notation:
             values[slice(None) if present is None else present] = list(
                 map(float, joined.replace(",", ".").split("\n"))
             )
-            return _narrowed(values, joined)
+            return None if _too_long(values, joined) else _narrowed(values, joined)
         return None
 
     def _numbers(self, cells: Sequence[str], known: dict[str, str], place: Place) -> Any:
@@ -144,10 +144,11 @@ class Notation:
                 }
             )
         if None not in values.values():
-            return _narrowed(
-                np.array([values.get(cell) for cell in cells], dtype=float),
-                "\n".join(known.values()),
-            )
+            numbers = np.array([values.get(cell) for cell in cells], dtype=float)
+            if not _too_long(numbers, written := "\n".join(known.values())):
+                return _narrowed(numbers, written)
+            exact = [int(known[cell]) if cell in known else None for cell in cells]
+            return pd.array(exact, "Int64" if np.nanmax(np.abs(numbers)) < 2**63 else "string")
         result = np.full(len(cells), None, dtype=object)
         for i, cell in enumerate(cells):
             if cell in known:
@@ -158,6 +159,11 @@ class Notation:
                     else NumberCell.of(known[cell], value)
                 )
         return pd.Series(result, dtype=object)
+
+
+def _too_long(values: Array, written: str) -> bool:
+    """Whether these are whole numbers, such as identifiers, that doubles would merge."""
+    return bool((np.abs(values) >= 2**53).any() and _INTEGERS.fullmatch(written))
 
 
 def _narrowed(values: Array, written: str) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from rdiscrim.errors import RDiscrimError, checked_keywords, listing, suggestion
+from rdiscrim.errors import RDiscrimError, listing, suggestion
 from rdiscrim.files.layout import make_names
 from rdiscrim.files.records import BLANKS
 from rdiscrim.files.table import Options, Table
@@ -16,6 +16,7 @@ from rdiscrim.files.text import Source
 from rdiscrim.inputs.cells import refuse_strays
 from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.scalars import as_count
+from rdiscrim.signatures import checked_arguments
 
 
 def _row_name_column(table: Table, row_names: str | int | None) -> int | None:
@@ -107,7 +108,7 @@ def _text_reader(name: str, usually_headed: bool, doc: str) -> Any:
 
     read.__name__ = read.__qualname__ = name
     read.__doc__ = doc
-    return checked_keywords(encoding="file_encoding")(read)
+    return checked_arguments(name.replace("_", "."))(read)
 
 
 read_csv = _text_reader(
@@ -135,7 +136,7 @@ read_table = _text_reader(
 )
 
 
-@checked_keywords(file="path", na="na_strings")
+@checked_arguments("read_excel")
 def read_excel(
     path: Any,
     sheet: str | int | None = None,

@@ -80,7 +80,7 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
         "levels": list(map(_label, fit.classes.levels)),
         "ordered": fit.classes.ordered,
         "groups": fit.classes.present.tolist(),
-        "columns": fit.columns and list(fit.columns),
+        "columns": fit.keys and list(fit.keys),
         "dropped": fit.dropped,
         "design": design,
         "rule": {name: values.tolist() for name, values in vars(fit.rule).items()},
@@ -110,7 +110,7 @@ def _fit(model: dict[str, Any]) -> Fit:
             codings,
             _learnt(design["learnt"], _restored),
         )
-        if design.names != columns:
+        if len(design.names) != len(columns):
             raise ValueError("its formula does not give its columns")
     shared = (
         classes,

@@ -66,7 +66,7 @@ def sheet_records(source: Source, sheet: str | int | None) -> tuple[str, list[Re
                     warn(f"{source.name}: read sheet '{name}', the first that holds a table.")
                 return name, found
         return names[0], _records(book, names[0])
-    except (RDiscrimError, KeyboardInterrupt):
+    except (RDiscrimError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception
         raise RDiscrimError(

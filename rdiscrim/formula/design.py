@@ -11,13 +11,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array
-from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.core.blocks import Array, serial_blas
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.formula.scope import Scope, not_found
 from rdiscrim.formula.syntax import Node
 from rdiscrim.formula.terms import MOST_TERMS, Terms, members, terms_of
-from rdiscrim.formula.values import Numbers, to_factor
-from rdiscrim.inputs.cells import as_numbers, refuse_strays
+from rdiscrim.formula.values import Numbers, to_factor, under_known_levels
+from rdiscrim.inputs.cells import as_numbers
 from rdiscrim.inputs.frames import Frame
 from rdiscrim.inputs.labels import Factor
 from rdiscrim.inputs.matrix import Matrix, aligned, from_columns
@@ -40,14 +40,18 @@ class Coding:
         """`values` are numbers, or a factor's codes."""
         if self.kind == "numeric":
             return [values] if values.ndim == 1 else list(values.T)
-        k = len(self.levels)
-        table = np.eye(k)
+        k, gaps = len(self.levels), values < 0
         if self.kind == "ordered" and contrasts:
             table, upper = np.linalg.qr(
                 np.polynomial.legendre.legvander(np.linspace(-1, 1, k), k - 1)
             )
             table *= np.sign(upper.diagonal()) * (np.abs(table) > 1e-14)  # zeros stay exact
-        return [np.append(column, np.nan)[values] for column in table.T[int(contrasts) :]]
+            return [np.append(column, np.nan)[values] for column in table.T[1:]]
+        # An indicator takes a byte a row, or two where it must hold NaN.
+        indicators = (values == code for code in range(int(contrasts), k))
+        if not gaps.any():
+            return list(indicators)
+        return [np.where(gaps, np.float16(np.nan), each) for each in indicators]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +98,7 @@ class Design:
                 entries.append((node, coding, contrasts))
             layout.append(entries)
             earlier.add(term)
-        width = sum(math.prod(len(c.levels) - drop for _, c, drop in entries) for entries in layout)
+        width = sum(_widths(layout))
         if width > max(MOST_TERMS, len(self.columns)):
             widest = max(self.codings, key=lambda text: len(self.codings[text].levels))
             raise RDiscrimError(
@@ -102,6 +106,11 @@ class Design:
                 f"{widest} alone has {len(self.codings[widest].levels)} levels."
             )
         return layout
+
+    @property
+    def widths(self) -> list[int]:
+        """How many columns each term has."""
+        return _widths(self._layout)
 
     @functools.cached_property
     def names(self) -> tuple[str, ...]:
@@ -114,6 +123,7 @@ class Design:
             )
         )
 
+    @serial_blas
     def matrix(self, scope: Scope, rows: Array | None = None) -> Matrix:
         """The model matrix of the scope's frame, or of some of its rows."""
         values: dict[str, Array] = {}
@@ -133,6 +143,10 @@ class Design:
             if name not in frame:
                 raise not_found(name, frame)
         return self.matrix(Scope(frame, self.learnt, frozenset(self.inputs)))
+
+
+def _widths(layout: list[list[tuple[Node, Coding, bool]]]) -> list[int]:
+    return [math.prod(len(c.levels) - drop for _, c, drop in entries) for entries in layout]
 
 
 def predictors(terms: Terms) -> list[int]:
@@ -158,15 +172,7 @@ def _coded(scope: Scope, node: Node, coding: Coding, rows: Array | None) -> Arra
         if getattr(value, "kind", "") == "logical" and {"F", "T"} & set(coding.levels):
             # A file's column that holds only F, for female, is read as logical.
             factor = Factor(factor.codes, ["T" if level else "F" for level in factor.levels])
-        known = factor.recode(coding.levels)
-        new = Factor(np.where(known.codes < 0, factor.codes, -1), factor.levels).take(rows).used()
-        if new:
-            refuse_strays(new)
-            raise RDiscrimError(
-                f"factor {node.text} has new levels {listing(map(label, new))}; the fit knows "
-                f"{listing(map(label, coding.levels))}. Correct or drop those rows."
-            )
-        return known.codes
+        return under_known_levels(factor, coding.levels, node.text, rows).codes
     if isinstance(value, Factor) and node.kind == "name":
         value = Numbers(as_numbers(scope.frame[node.value], f"column '{node.value}'"))
     if isinstance(value, Factor):
@@ -174,4 +180,5 @@ def _coded(scope: Scope, node: Node, coding: Coding, rows: Array | None) -> Arra
     if value.data.ndim == 1 and len(coding.levels) == 1:
         return value.data
     data = Matrix(value.data.reshape(len(value), *value.data.shape[1:] or [1]), value.names)
-    return aligned(data, coding.levels, len(coding.levels), node.text).rows[:]
+    unnamed = coding.levels in (("",), tuple(str(j + 1) for j in range(len(coding.levels))))
+    return aligned(data, None if unnamed else coding.levels, len(coding.levels), node.text).rows[:]

@@ -3,55 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, read
 from rdiscrim.errors import RDiscrimError, listing, suggestion, warn
-from rdiscrim.formula import values
+from rdiscrim.formula import factors, values
+from rdiscrim.formula.arguments import Call
 from rdiscrim.formula.syntax import Node
-from rdiscrim.formula.values import Numbers, Value, numeric, to_factor, vector
+from rdiscrim.formula.values import Numbers, Value, numeric, vector
 from rdiscrim.inputs.labels import Factor, as_factor
-
-MOST_DEGREE = 25
-
-
-@dataclass(frozen=True)
-class Call:
-    """One call's evaluated arguments, and what fitting learnt for it."""
-
-    node: Node
-    arguments: dict[str, Value]
-    learnt: Any
-
-    @property
-    def where(self) -> str:
-        return self.node.text[:120]
-
-    def __getitem__(self, name: str) -> Value:
-        if name not in self.arguments:
-            raise RDiscrimError(f"argument '{name}' is missing in {self.where}.")
-        return self.arguments[name]
-
-    def option(self, name: str, default: float) -> float:
-        if name not in self.arguments:
-            return default
-        given = vector(self[name], self.where)
-        if len(given) != 1 or np.isnan(given[0]):
-            raise RDiscrimError(f"'{name}' must be a single constant in {self.where}.")
-        return float(given[0])
-
-    def degree(self) -> int:
-        degree = self.option("degree", 1)
-        if not 1 <= degree <= MOST_DEGREE:
-            raise RDiscrimError(f"'degree' must be between 1 and {MOST_DEGREE} in {self.where}.")
-        return int(degree)
-
-    def matrix(self) -> Array:
-        data = numeric(self["x"], self.where)
-        return data[:, None] if data.ndim == 1 else data
+from rdiscrim.inputs.matrix import Matrix, aligned
 
 
 def _elementwise(function: Callable[[Array], Array]) -> Callable[[Call], Value]:
@@ -89,8 +52,13 @@ def _scale(call: Call) -> Value:
     data = call.matrix()
     if data.shape[1] != len(call.learnt["center"]):
         raise RDiscrimError(f"wrong number of variables in {call.where}.")
-    scaled = (data - call.learnt["center"]) / call.learnt["scale"]
-    return Numbers(scaled, names=getattr(call["x"], "names", None))
+    names = getattr(call["x"], "names", None)
+    if names and (fitted := tuple(call.learnt.get("names", ()))):
+        data, names = (
+            read(aligned(Matrix(data, names), fitted, len(fitted), call.where).rows),
+            fitted,
+        )
+    return Numbers((data - call.learnt["center"]) / call.learnt["scale"], names=names)
 
 
 def _cbind(call: Call) -> Value:
@@ -132,55 +100,36 @@ def _ifelse(call: Call) -> Value:
     return Numbers(np.where(np.isnan(test), np.nan, chosen), min(yes.kind, no.kind))
 
 
-def _factor(call: Call) -> Value:
-    """`factor`, `as.factor` and `ordered`. Asking for a factor accepts a file's stray cells."""
-    factor = to_factor(call["x"], call.where)
-    if call.node.value == "as.factor" and factor.keep == "all":
-        return factor
-    levels = [str(level) if isinstance(level, str) else level for level in factor.levels]
-    ordered = bool(call.option("ordered", factor.ordered or call.node.value == "ordered"))
-    factor = Factor(factor.codes, levels, ordered, "found")
-    if "levels" in call.arguments:
-        factor = replace(factor.recode(_distinct(call, "levels")), keep="all")
-    if "labels" in call.arguments:
-        labels = values.cells(call["labels"], call.where).tolist()
-        if "levels" not in call.arguments:
-            factor = factor.recode(call.learnt["levels"])
-        if len(labels) != len(factor.levels) or None in labels:
-            raise RDiscrimError(
-                f"invalid 'labels' in {call.where}: {len(labels)} for {len(factor.levels)} levels."
-            )
-        factor = Factor(factor.codes, labels, ordered).recode(list(dict.fromkeys(labels)))
-    return factor
-
-
-def _distinct(call: Call, name: str) -> list[Any]:
-    given = values.cells(call[name], call.where).tolist()
-    if None in given or len(set(given)) < len(given):
-        raise RDiscrimError(f"'{name}' has NA or is duplicated in {call.where}.")
-    return list(given)
-
-
 _MATHEMATICS = {
     "log2": np.log2, "log10": np.log10, "log1p": np.log1p, "exp": np.exp, "sqrt": np.sqrt,
-    "abs": np.abs, "sin": np.sin, "cos": np.cos, "floor": np.floor, "ceiling": np.ceil,
+    "abs": np.abs, "sin": np.sin, "cos": np.cos, "tan": np.tan, "asin": np.arcsin,
+    "acos": np.arccos, "atan": np.arctan, "floor": np.floor, "ceiling": np.ceil,
 }  # fmt: skip
 
-# Each function with its parameters; None takes any number of arguments.
-FUNCTIONS: dict[str, tuple[Callable[[Call], Value], tuple[str, ...] | None]] = {
+# Each function with R's parameters, in R's order. "..." takes any number of arguments.
+FUNCTIONS: dict[str, tuple[Callable[[Call], Value], tuple[str, ...]]] = {
     "I": (lambda call: call["x"], ("x",)),
     "log": (_elementwise(np.log), ("x", "base")),
     **{name: (_elementwise(function), ("x",)) for name, function in _MATHEMATICS.items()},
-    "poly": (_poly, ("x", "degree", "raw")),
+    "poly": (_poly, ("x", "degree", "raw", "coefs", "simple")),
     "scale": (_scale, ("x", "center", "scale")),
-    "cbind": (_cbind, None),
-    "c": (_combine, None),
+    "cbind": (_cbind, ("...", "deparse.level")),
+    "c": (_combine, ("...", "recursive", "use.names")),
     "ifelse": (_ifelse, ("test", "yes", "no")),
-    "factor": (_factor, ("x", "levels", "labels", "ordered")),
-    "as.factor": (_factor, ("x",)),
-    "ordered": (_factor, ("x", "levels", "labels")),
+    "factor": (factors.factor, ("x", "levels", "labels", "exclude", "ordered", "nmax")),
+    "as.factor": (factors.factor, ("x",)),
+    "ordered": (factors.factor, ("x", "levels", "labels", "exclude")),
+    "as.numeric": (factors.as_numeric, ("x",)),
+    "cut": (
+        factors.cut,
+        ("x", "breaks", "labels", "include.lowest", "right", "dig.lab", "ordered_result"),
+    ),
+    "interaction": (factors.interaction, ("...", "drop", "sep", "lex.order")),
     "is.na": (lambda call: values.logical(values.missing(call["x"])), ("x",)),
 }
+_UNSUPPORTED = (
+    "coefs", "simple", "deparse.level", "recursive", "use.names", "exclude", "nmax", "lex.order",
+)  # fmt: skip
 
 
 def bind(node: Node) -> dict[str, Node]:
@@ -193,14 +142,17 @@ def bind(node: Node) -> dict[str, Node]:
     parameters = FUNCTIONS[node.value][1]
     if not node.parts:
         raise RDiscrimError(f"{node.text} needs an argument.")
-    if parameters is None:
-        return {str(i): part for i, part in enumerate(node.parts)}
     if node.value == "poly" and node.tags.count("") > 2 - ("degree" in node.tags):
         raise RDiscrimError(f"poly takes one variable and a degree here, unlike {node.text:.120}.")
     free = [name for name in parameters if name not in node.tags]
     bound: dict[str, Node] = {}
-    for tag, part in zip(node.tags, node.parts, strict=True):
+    for i, (tag, part) in enumerate(zip(node.tags, node.parts, strict=True)):
+        if "..." in parameters and tag not in parameters:
+            bound[str(i)] = part
+            continue
         name = tag or (free.pop(0) if free else "")
+        if name in _UNSUPPORTED and name in parameters:
+            raise RDiscrimError(f"R's argument '{name}' is not supported, in {node.text:.120}.")
         if name not in parameters or name in bound:
             raise RDiscrimError(
                 f"unused argument {tag or part.text} in {node.text:.120}"

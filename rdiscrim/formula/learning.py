@@ -1,4 +1,4 @@
-"""What fitting learns from the whole of the data: poly and scale parameters, and levels.
+"""What fitting learns from all the data: the parameters of poly, scale and cut, and levels.
 
 Each is put together from sums over the parts, so one frame and many partitions share this code.
 As in R, poly and scale see every row, before `subset` and `na_action`.
@@ -11,13 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.formula.functions import Call, bind, orthogonal_polynomials
+from rdiscrim.formula.arguments import Call
+from rdiscrim.formula.factors import MOST_LEVELS, crossed
+from rdiscrim.formula.functions import bind, orthogonal_polynomials
 from rdiscrim.formula.scope import Parts
 from rdiscrim.formula.syntax import Node
 from rdiscrim.formula.values import Numbers, to_factor, vector
-from rdiscrim.inputs.labels import sort_levels
+from rdiscrim.inputs.labels import Factor, sort_levels
 
 
 def merge_levels(found: list[tuple[list[Any], list[Any]]]) -> list[Any]:
@@ -73,7 +75,7 @@ def _learn_poly(parts: Parts, node: Node) -> dict[str, list[float]]:
     return learnt
 
 
-def _learn_scale(parts: Parts, node: Node) -> dict[str, list[float]]:
+def _learn_scale(parts: Parts, node: Node) -> dict[str, list[Any]]:
     def given(call: Call, name: str, neutral: float) -> Array:
         """The argument for each column, with NaN where it is to be estimated."""
         value, p = call.arguments.get(name), call.matrix().shape[1]
@@ -85,13 +87,14 @@ def _learn_scale(parts: Parts, node: Node) -> dict[str, list[float]]:
             )
         return vector(value, call.where)
 
-    def settings(call: Call) -> tuple[Array, Array]:
-        return given(call, "center", 0), given(call, "scale", 1)
+    def settings(call: Call) -> tuple[Array, Array, tuple[str, ...]]:
+        names = getattr(call["x"], "names", None) or ()
+        return given(call, "center", 0), given(call, "scale", 1), names
 
     def sums(call: Call) -> list[Array]:
         return [(~np.isnan(call.matrix())).sum(axis=0), np.nansum(call.matrix(), axis=0)]
 
-    centre, spread = parts(lambda scope: settings(scope.call(node)))[0]
+    centre, spread, names = parts(lambda scope: settings(scope.call(node)))[0]
     with np.errstate(all="ignore"):
         n, total = _total(parts, node, sums)
         centre = np.where(np.isnan(centre), total / n, centre)
@@ -101,7 +104,7 @@ def _learn_scale(parts: Parts, node: Node) -> dict[str, list[float]]:
         raise RDiscrimError(
             f"{node.text} cannot be scaled: it is constant, empty or has Inf. Leave it out."
         )
-    return {"center": centre.tolist(), "scale": spread.tolist()}
+    return {"center": centre.tolist(), "scale": spread.tolist(), "names": list(names)}
 
 
 def _learn_levels(parts: Parts, node: Node) -> dict[str, list[Any]]:
@@ -112,16 +115,73 @@ def _learn_levels(parts: Parts, node: Node) -> dict[str, list[Any]]:
     return {"levels": merge_levels(parts(lambda scope: levels(scope.call(node))))}
 
 
+def _kept_levels(factor: Factor) -> tuple[list[Any], list[Any]]:
+    return factor.levels, factor.levels if factor.keep == "all" else factor.used()
+
+
+def _learn_codes(parts: Parts, node: Node) -> dict[str, list[Any]]:
+    """The levels whose codes `as.numeric` gives; none unless its argument is a factor."""
+
+    def levels(call: Call) -> tuple[list[Any], list[Any]]:
+        x = call["x"]
+        return _kept_levels(x) if isinstance(x, Factor) and x.keep != "selected" else ([], [])
+
+    return {"levels": merge_levels(parts(lambda scope: levels(scope.call(node))))}
+
+
+def _learn_crossed_levels(parts: Parts, node: Node) -> dict[str, list[Any]]:
+    def levels(call: Call) -> dict[str, tuple[list[Any], list[Any]]]:
+        return {name: _kept_levels(factor) for name, factor in crossed(call).items()}
+
+    found = parts(lambda scope: levels(scope.call(node)))
+    if not found[0]:
+        raise RDiscrimError(f"{node.text} needs a factor to cross.")
+    return {name: merge_levels([each[name] for each in found]) for name in found[0]}
+
+
+def _learn_breaks(parts: Parts, node: Node) -> dict[str, list[float]]:
+    """The given breaks, or so many equal steps, with the ends moved out by 0.1% of the range."""
+
+    def glance(call: Call) -> tuple[Array, float, float]:
+        x = vector(call["x"], call.where)
+        x = x[~np.isnan(x)]
+        return vector(call["breaks"], call.where), x.min(initial=np.inf), x.max(initial=-np.inf)
+
+    given, lows, highs = zip(*parts(lambda scope: glance(scope.call(node))), strict=True)
+    breaks, low, high = np.sort(given[0]), min(lows), max(highs)
+    if len(breaks) == 1:
+        if not (2 <= breaks[0] <= MOST_LEVELS and -np.inf < low < high < np.inf):
+            raise RDiscrimError(
+                f"invalid number of intervals in {node.text}: it needs 2 to {MOST_LEVELS}, and "
+                "finite values that differ."
+            )
+        breaks = np.linspace(low, high, int(breaks[0]) + 1)
+        breaks[[0, -1]] += np.array([-1, 1]) * (high - low) / 1000
+    if not (breaks[1:] > breaks[:-1]).all():
+        raise RDiscrimError(f"'breaks' are not unique, or have NA, in {node.text}.")
+    return {"breaks": breaks.tolist()}
+
+
+_LEARNERS: dict[str, Callable[[Parts, Node], dict[str, Any]]] = {
+    "poly": _learn_poly,
+    "scale": _learn_scale,
+    "cut": _learn_breaks,
+    "as.numeric": _learn_codes,
+    "interaction": _learn_crossed_levels,
+}
+
+
 def learner(node: Node) -> Callable[[Parts, Node], dict[str, Any]] | None:
     """How a call learns from the training data, if it does."""
     if node.kind != "call":
         return None
     arguments = bind(node)
-    if "labels" in arguments and "levels" not in arguments:
-        return _learn_levels
-    return {"poly": _learn_poly, "scale": _learn_scale}.get(node.value)
+    if node.value in _LEARNERS:
+        return _LEARNERS[node.value]
+    return _learn_levels if "labels" in arguments and "levels" not in arguments else None
 
 
+@serial_blas
 def learn(parts: Parts, expressions: Iterable[Node], learnt: dict[str, Any]) -> None:
     """Fill in `learnt`, which the parts' scopes share, for every call that needs it."""
     for expression in expressions:

@@ -11,7 +11,8 @@ import numpy as np
 from rdiscrim.core.blocks import read
 from rdiscrim.errors import RDiscrimError, listing, suggestion
 from rdiscrim.formula import values
-from rdiscrim.formula.functions import FUNCTIONS, Call, bind
+from rdiscrim.formula.arguments import Call
+from rdiscrim.formula.functions import FUNCTIONS, bind
 from rdiscrim.formula.syntax import Node, quote_name
 from rdiscrim.formula.values import Numbers, Value
 from rdiscrim.inputs.cells import as_numbers, is_number
@@ -94,7 +95,7 @@ class Scope:
             matrix = as_matrix(column, name)
             return Numbers(read(matrix.rows), names=matrix.names)
         kind = column.dtype.kind
-        if kind in "OUST":
+        if kind in "OUSTM":
             factor = as_factor(column, f"column '{name}'")
             if factor.keep == "all" or not all(map(is_number, factor.levels)):
                 return factor

@@ -22,10 +22,12 @@ class Terms:
     intercept: bool
     repeats_response: bool
 
+    def labels(self) -> list[str]:
+        return [":".join(self.variables[i].text for i in members(term)) for term in self.terms]
+
     def right_side(self) -> str:
         """The terms spelt out, as R's `update` writes them."""
-        labels = [":".join(self.variables[i].text for i in members(term)) for term in self.terms]
-        return " + ".join(labels) + ("" if self.intercept else " - 1")
+        return " + ".join(self.labels()) + ("" if self.intercept else " - 1")
 
 
 def members(term: int) -> Iterator[int]:

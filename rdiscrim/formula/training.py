@@ -10,11 +10,12 @@ import numpy as np
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError, listing, warn
 from rdiscrim.formula.design import Coding, Design, predictors
+from rdiscrim.formula.factors import MOST_LEVELS
 from rdiscrim.formula.learning import learn, merge_levels
 from rdiscrim.formula.scope import Parts, Scope
 from rdiscrim.formula.syntax import Node, parse
 from rdiscrim.formula.terms import Terms, terms_of
-from rdiscrim.formula.values import Numbers, Value, missing, to_factor, vector
+from rdiscrim.formula.values import Numbers, Value, missing, refuse_dates, to_factor, vector
 from rdiscrim.inputs.cells import refuse_numbers_as_text, refuse_strays, row_name
 from rdiscrim.inputs.labels import Factor, as_factor
 from rdiscrim.inputs.selection import subset_rows, without
@@ -37,12 +38,16 @@ def _has_missing(value: Value) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class ModelFrame:
-    """A formula with its `subset`, on data that have the given `columns`."""
+    """A formula with its `subset`, on data that have the given `columns`.
+
+    The response holds classes or, if `measured`, numbers.
+    """
 
     formula: str
     columns: tuple[str, ...]
     subset: Any
     omit: bool
+    measured: bool = False
 
     @property
     def terms(self) -> Terms:
@@ -91,7 +96,10 @@ class ModelFrame:
     def _survey(self, scope: Scope) -> _Survey:
         rows, dropped, incomplete = self.rows(scope)
         variables = self.terms.variables
-        codings = [_factor_coding(self.response(scope), rows)]
+        if self.measured:
+            codings = [_coding(scope, variables[0], rows)]
+        else:
+            codings = [_factor_coding(self.response(scope), rows)]
         codings += [_coding(scope, variables[i], rows) for i in predictors(self.terms)]
         return _Survey(scope.frame.n if rows is None else len(rows), dropped, incomplete, codings)
 
@@ -125,7 +133,18 @@ class ModelFrame:
         named = {
             node.text: _checked(node, c, n) for node, c in zip(nodes[1:], codings, strict=True)
         }
-        return Design(self.formula, self.columns, named, learnt), response
+        design = Design(self.formula, self.columns, named, learnt)
+        _refuse_wide_interactions(design)
+        return design, response
+
+
+def _refuse_wide_interactions(design: Design) -> None:
+    for term, width in zip(design.terms.terms, design.widths, strict=True):
+        if width > MOST_LEVELS and term.bit_count() > 1:
+            raise RDiscrimError(
+                f"{design.terms.labels()[design.terms.terms.index(term)]} expands to {width} "
+                f"columns, and the limit for one term is {MOST_LEVELS}. Use fewer levels."
+            )
 
 
 def _factor_coding(factor: Factor, rows: Array | None) -> tuple[Coding, list[Any]]:
@@ -138,6 +157,7 @@ def _coding(scope: Scope, node: Node, rows: Array | None) -> tuple[Coding, list[
     """A predictor's coding with all the levels in this part, and the levels that R would keep."""
     value = scope.value(node)
     if isinstance(value, Factor):
+        refuse_dates(value, node.text)
         if value.keep == "selected" and node.kind == "name":
             refuse_numbers_as_text(scope.frame[node.value], node.text, value.levels, value.counts())
         return _factor_coding(value, rows)
@@ -169,5 +189,10 @@ def _checked(node: Node, coding: Coding, n: int) -> Coding:
         raise RDiscrimError(
             f"{node.text} has as many levels as there are rows, like an identifier, so it cannot "
             f"predict. Leave it out: add '- {node.text}' to the formula."
+        )
+    if coding.kind != "numeric" and len(coding.levels) > MOST_LEVELS:
+        raise RDiscrimError(
+            f"{node.text} has {len(coding.levels)} levels, and the limit is {MOST_LEVELS}. Group "
+            f"its rare levels, or leave it out: add '- {node.text}' to the formula."
         )
     return coding

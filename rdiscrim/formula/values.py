@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from rdiscrim.core.blocks import Array
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.cells import refuse_strays
 from rdiscrim.inputs.labels import Factor, as_factor, sort_levels
 from rdiscrim.rformat import label
@@ -48,9 +50,34 @@ def constant(value: Any) -> Value:
     )
 
 
+def refuse_dates(value: Value, where: str) -> None:
+    """R would count days or seconds, by a class that a pandas column does not have."""
+    plain_column = value.levels if isinstance(value, Factor) and value.keep == "selected" else []
+    if plain_column and isinstance(plain_column[0], datetime.date):
+        raise RDiscrimError(
+            f"{where} uses dates as numbers. Compute a numeric column from them first, or write "
+            "factor(column) if they are categories."
+        )
+
+
+def under_known_levels(
+    factor: Factor, levels: Sequence[Any], where: str, rows: Array | None = None
+) -> Factor:
+    """The factor under a fit's levels, which must cover the given rows."""
+    known = factor.recode(levels)
+    if new := Factor(np.where(known.codes < 0, factor.codes, -1), factor.levels).take(rows).used():
+        refuse_strays(new)
+        raise RDiscrimError(
+            f"factor {where} has new levels {listing(map(label, new))}; the fit knows "
+            f"{listing(map(label, levels))}. Correct or drop those rows."
+        )
+    return known
+
+
 def numeric(value: Value, where: str) -> Array:
     if isinstance(value, Factor):
         refuse_strays(value.levels)
+        refuse_dates(value, where)
         example = f" such as '{label(value.levels[0])}'" if value.levels else ""
         raise RDiscrimError(f"non-numeric argument in {where}: it was given text{example}.")
     return np.asarray(value.data, dtype=float)
@@ -73,7 +100,12 @@ def missing(value: Value) -> Array:
 def to_factor(value: Value, where: str) -> Factor:
     if isinstance(value, Factor):
         return value
-    found = as_factor(vector(value, where))
+    data = vector(value, where)
+    if value.kind == "integer" and (np.abs(data) >= 2**53).any():  # doubles would merge them
+        if value.data.dtype.kind == "f":
+            raise RDiscrimError(f"the whole numbers in {where} are too long. Make them text.")
+        data = value.data.ravel()
+    found = as_factor(data)
     convert = {"double": float, "integer": int, "logical": bool}[value.kind]
     return Factor(found.codes, [convert(level) for level in found.levels], keep="selected")
 
@@ -122,6 +154,8 @@ def _sequence(left: Value, right: Value, where: str) -> Numbers:
 
 
 def binary(operator: str, left: Value, right: Value, where: str) -> Numbers:
+    refuse_dates(left, where)
+    refuse_dates(right, where)
     if operator == ":":
         return _sequence(left, right, where)
     if operator == "%in%":

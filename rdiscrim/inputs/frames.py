@@ -10,6 +10,7 @@ import pandas as pd
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.inputs.pairing import index_of, position_index, refuse_reordered_rows
 
 Vector: TypeAlias = "Array | pd.Series[Any]"
 
@@ -22,18 +23,33 @@ def is_dask(value: object) -> bool:
     return _library(value) in ("dask", "dask_expr")
 
 
+def _is_ordered_dictionary(arrow_type: Any) -> bool:
+    return bool(getattr(arrow_type, "ordered", False))
+
+
 def _series(column: Any) -> pd.Series[Any]:
     import narwhals as nw
 
     if column.dtype == nw.Enum:
         values: Any = pd.Categorical(column.to_list(), categories=column.dtype.categories)
+    elif _is_ordered_dictionary(getattr(column.to_native(), "type", None)):
+        values = column.to_native().to_pandas().array
     elif column.dtype.is_integer() and column.null_count():
-        values = pd.array(column.to_list(), dtype="Int64")
+        values = pd.array(column.to_list(), "UInt64" if column.dtype == nw.UInt64 else "Int64")
     elif column.dtype.is_numeric() or column.dtype.is_temporal():
         values = column.to_numpy()
     else:
         values = column.to_list()
-    return pd.Series(values, name=column.name, copy=False)
+    return pd.Series(values, position_index(len(column)), name=column.name, copy=False)
+
+
+def _arrow_container(value: Any) -> Any:
+    """Arrow's unchunked column and table as the chunked ones, which narwhals reads."""
+    import pyarrow as pa
+
+    if isinstance(value, pa.Array):
+        return pa.chunked_array([value])
+    return pa.Table.from_batches([value]) if isinstance(value, pa.RecordBatch) else value
 
 
 def native(value: Any) -> Any:
@@ -47,11 +63,15 @@ def native(value: Any) -> Any:
         return value
     import narwhals as nw
 
+    if _library(value) == "pyarrow":
+        value = _arrow_container(value)
     wrapped = nw.from_native(value, allow_series=True, pass_through=True)
     if isinstance(wrapped, nw.LazyFrame):
         raise RDiscrimError("a lazy frame has no rows yet. Call .collect() on it first.")
     if isinstance(wrapped, nw.DataFrame):
-        return pd.DataFrame({c.name: _series(c) for c in wrapped.iter_columns()}, copy=False)
+        frame = pd.DataFrame({c.name: _series(c) for c in wrapped.iter_columns()}, copy=False)
+        frame.index = position_index(len(frame))
+        return frame
     return _series(wrapped) if isinstance(wrapped, nw.Series) else value
 
 
@@ -75,10 +95,12 @@ def as_vector(value: Any, what: str) -> Vector:
     value = native(value)
     if isinstance(value, pd.DataFrame) and value.shape[1] == 1:
         value = value.iloc[:, 0]
-    if isinstance(value, pd.Series):
-        return value
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
-        return pd.Series(value)
+        value = pd.Series(value, position_index(len(value)))
+    if isinstance(value, pd.Series):
+        if _is_ordered_dictionary(getattr(value.dtype, "pyarrow_dtype", None)):
+            return value.array.__arrow_array__().to_pandas().set_axis(value.index)
+        return _native_byte_order(value)
     if hasattr(type(value), "class_"):
         raise RDiscrimError(f"{what} must hold labels. Pass the prediction's .class_.")
     array = as_array(value, what)
@@ -87,14 +109,26 @@ def as_vector(value: Any, what: str) -> Vector:
     if array.ndim != 1:
         shape = f"has shape {array.shape}" if array.ndim else f"is {value!r:.60}"
         raise RDiscrimError(f"{what} must hold one value per row, but it {shape}.")
-    return array
+    return _native_byte_order(array)
 
 
-def column_names(labels: pd.Index[Any]) -> tuple[str, ...] | None:
-    """The labels as text. pandas' default numbering is not a set of names."""
-    if labels.dtype.kind in "iu":
-        return None
-    return tuple(map(str, labels.tolist()))
+def _native_byte_order(vector: Any) -> Any:
+    """pandas cannot hash the big-endian numbers that FITS, HDF5 and netCDF files give."""
+    if not isinstance(vector.dtype, np.dtype) or vector.dtype.isnative:
+        return vector
+    return vector.astype(vector.dtype.newbyteorder("="))
+
+
+class NamedValues(list[float]):
+    """One number per column, which remembers the columns' `names` and can be indexed by them.
+
+    It is a list because pandas compares and stores a frame's `attrs`, which a Series would break.
+    """
+
+    names: list[Any]
+
+    def __getitem__(self, key: Any) -> Any:
+        return super().__getitem__(self.names.index(key) if isinstance(key, str) else key)
 
 
 class Frame:
@@ -118,6 +152,7 @@ class Frame:
             lengths = {len(column) for column in data.values()}
             if len(lengths) > 1:
                 raise RDiscrimError(f"variable lengths differ in {what}: {sorted(lengths)} rows.")
+            refuse_reordered_rows({f"column '{key}'": index_of(c) for key, c in data.items()})
             self.n, labels = max(lengths, default=0), list(data)
         else:
             raise RDiscrimError(
@@ -135,6 +170,13 @@ class Frame:
         if isinstance(value, pd.DataFrame) or (isinstance(value, np.ndarray) and value.ndim == 2):
             return value
         return as_vector([value] if pd.api.types.is_scalar(value) else value, f"column '{key}'")
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A mapping's columns, paired by position, under the first index that one of them has."""
+        columns = {key: as_vector(self._data[key], f"column '{key}'") for key in self._labels}
+        index = next((c.index for c in columns.values() if isinstance(c, pd.Series)), None)
+        values = {key: getattr(column, "array", column) for key, column in columns.items()}
+        return pd.DataFrame(values, position_index(self.n) if index is None else index, copy=False)
 
     def __contains__(self, name: str) -> bool:
         return name in self._positions

@@ -14,8 +14,9 @@ import pandas as pd
 from rdiscrim.core.blocks import Array, count_codes
 from rdiscrim.errors import LookalikeWarning, RDiscrimError, warn
 from rdiscrim.inputs.cells import NumberCell, is_number
-from rdiscrim.inputs.collation import sort_key
+from rdiscrim.inputs.collation import sort_texts
 from rdiscrim.inputs.frames import as_vector
+from rdiscrim.inputs.pairing import index_of
 from rdiscrim.rformat import label
 
 
@@ -25,18 +26,20 @@ class Factor:
 
     `keep` says which levels a model takes, as in R: all of a categorical's, those that `factor()`
     found in the whole column, or those of a plain column that are in the selected rows.
+    `index` is that of the Series that the labels came from.
     """
 
     codes: Array
     levels: list[Any]
     ordered: bool = False
     keep: Literal["all", "found", "selected"] = "all"
+    index: pd.Index[Any] | None = None
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def take(self, rows: Array | None) -> Factor:
-        return self if rows is None else replace(self, codes=self.codes[rows])
+        return self if rows is None else replace(self, codes=self.codes[rows], index=None)
 
     def counts(self) -> Array:
         return count_codes(self.codes + 1, len(self.levels) + 1)[1:]
@@ -44,7 +47,7 @@ class Factor:
     def recode(self, levels: Sequence[Any]) -> Factor:
         """The same values under other levels; a value that has none becomes missing."""
         if list(levels) == self.levels:
-            return Factor(self.codes, list(levels), self.ordered, self.keep)
+            return Factor(self.codes, list(levels), self.ordered, self.keep, self.index)
         position = level_positions(levels)
         table = [find_level(position, level) for level in self.levels]
         if table == list(range(len(levels))):
@@ -82,10 +85,10 @@ def find_level(table: dict[Any, int], value: Any) -> int:
 
 def sort_levels(values: Iterable[Any]) -> list[Any]:
     """Distinct labels in R's order: numbers by size, text as in en_US."""
-    distinct = list({label(value): value for value in values}.values())
-    if all(is_number(value) and not isinstance(value, str) for value in distinct):
-        return sorted(set(distinct))
-    return sorted(distinct, key=lambda value: sort_key(label(value)))
+    distinct = {label(value): value for value in values}
+    if all(is_number(value) and not isinstance(value, str) for value in distinct.values()):
+        return sorted(set(distinct.values()))
+    return [distinct[text] for text in sort_texts(distinct)]
 
 
 def _plain(value: Any) -> Any:
@@ -112,12 +115,14 @@ def as_factor(values: Any, what: str = "grouping") -> Factor:
     if isinstance(values, Factor):
         return values
     vector = as_vector(values, what)
+    index = index_of(vector)
     if isinstance(vector, pd.Series) and isinstance(vector.dtype, pd.CategoricalDtype):
         array: Any = vector.array
         return Factor(
             _codes(array.codes.copy(), len(array.categories)),
             array.categories.tolist(),
             bool(array.ordered),
+            index=index,
         )
     if isinstance(vector.dtype, np.dtype) and vector.dtype.kind == "i" and len(vector):
         numbers = np.asarray(vector)
@@ -125,12 +130,12 @@ def as_factor(values: Any, what: str = "grouping") -> Factor:
             small = numbers.astype(np.int8)
             present = count_codes(small, 127) > 0
             ranks = present.cumsum(dtype=np.int8) - np.int8(1)
-            return Factor(ranks[small], present.nonzero()[0].tolist(), keep="selected")
+            return Factor(ranks[small], present.nonzero()[0].tolist(), keep="selected", index=index)
     try:
         codes, uniques = _factorize(vector)
     except TypeError as error:
         raise RDiscrimError(f"{what} must hold one label per row ({error}).") from None
-    return Factor(codes, uniques, keep="selected").recode(sort_levels(uniques))
+    return Factor(codes, uniques, keep="selected", index=index).recode(sort_levels(uniques))
 
 
 def lookalikes(levels: Iterable[Any]) -> tuple[str, str] | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
 
 import numpy as np
@@ -13,18 +13,27 @@ from rdiscrim.core.blocks import Array, Columns, Rows, block_rows, read, select
 from rdiscrim.core.names import Names
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.cells import as_numbers, row_name
-from rdiscrim.inputs.frames import as_array, column_names, native
+from rdiscrim.inputs.frames import Frame, NamedValues, as_array, native
+from rdiscrim.inputs.pairing import column_keys, column_names, column_order
 
 SMALL_CELLS = 1 << 17  # up to here, a copy of the data costs less than avoiding one
 
 
 @dataclass(frozen=True, eq=False)
 class Matrix:
-    """`rows` may share memory with the user's data, and is never written to."""
+    """`rows` may share memory with the user's data, and is never written to.
+
+    `keys` are the column labels as text, by which columns pair. `labels` are a frame's own.
+    """
 
     rows: Rows
-    names: tuple[str, ...] | None = None
+    keys: tuple[str, ...] | None = None
     index: pd.Index[Any] | None = None
+    labels: pd.Index[Any] | None = None
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        return column_names(self.keys)
 
     @property
     def n(self) -> int:
@@ -38,12 +47,12 @@ class Matrix:
         if rows is None:
             return self
         index = pd.Index(rows, copy=False) if self.index is None else self.index[rows]
-        return Matrix(select(self.rows, rows), self.names, index)
+        return Matrix(select(self.rows, rows), self.keys, index, self.labels)
 
     def reordered(self, order: Sequence[int]) -> Matrix:
         x = self.rows if isinstance(self.rows, Columns) else Columns(list(self.rows.T))
-        names = self.names and tuple(self.names[j] for j in order)
-        return replace(self, rows=Columns([x.columns[j] for j in order], x.rows), names=names)
+        keys = self.keys and tuple(self.keys[j] for j in order)
+        return Matrix(Columns([x.columns[j] for j in order], x.rows), keys, self.index)
 
     def complete(self) -> Array:
         """Whether each row is free of NA."""
@@ -71,11 +80,11 @@ def from_columns(columns: Sequence[Array]) -> Rows:
 
 
 def _from_frame(frame: pd.DataFrame, what: str) -> Matrix:
-    names = column_names(frame.columns)
+    keys = column_keys(frame.columns)
     if frame.size <= SMALL_CELLS and (values := frame.to_numpy()).dtype.kind in "fiub":
-        return Matrix(values, names, frame.index)
+        return Matrix(values, keys, frame.index, frame.columns)
     columns = [as_numbers(column, f"column '{name}' of {what}") for name, column in frame.items()]
-    return Matrix(from_columns(columns), names, frame.index)
+    return Matrix(from_columns(columns), keys, frame.index, frame.columns)
 
 
 def as_matrix(x: Any, what: str, vector: Literal["row", "column"] = "column") -> Matrix:
@@ -84,14 +93,13 @@ def as_matrix(x: Any, what: str, vector: Literal["row", "column"] = "column") ->
     if x is None:
         raise RDiscrimError(f"argument '{what}' is missing, with no default.")
     if isinstance(x, dict):
-        try:
-            x = pd.DataFrame(x if any(map(np.ndim, x.values())) else [x])
-        except ValueError as error:
-            raise RDiscrimError(f"the columns of {what} differ in length ({error}).") from None
+        x = Frame(x, what).to_pandas()
+    if isinstance(x, NamedValues):
+        x = pd.Series(list(x), x.names)
     if isinstance(x, pd.Series):
         values = as_numbers(x, what)
         if vector == "row":
-            return Matrix(values[None, :], column_names(x.index))
+            return Matrix(values[None, :], column_keys(x.index))
         return Matrix(values[:, None], (x.name,) if isinstance(x.name, str) else None, x.index)
     if not isinstance(x, pd.DataFrame):
         array = as_array(x, what)
@@ -110,35 +118,19 @@ def as_matrix(x: Any, what: str, vector: Literal["row", "column"] = "column") ->
     )
 
 
-def column_order(
-    have: tuple[str, ...] | None, want: tuple[str, ...] | None, what: str
-) -> list[int] | None:
-    """Where each wanted column is, or None when they pair by position."""
-    if have is None or want is None or have == want or not set(have) & set(want):
-        return None
-    if sorted(have) == sorted(want) and len(set(have)) == len(have):
-        return [have.index(name) for name in want]
-    missing = [name for name in want if name not in have]
-    extra = [name for name in have if name not in want]
-    faults = [f"lacks {listing(missing)}"] * bool(missing) + [f"adds {listing(extra)}"] * bool(
-        extra
-    )
-    phrase = (
-        "variable names do not match" if len(have) == len(want) else "wrong number of variables"
-    )
-    raise RDiscrimError(
-        f"{phrase}: {what} {' and '.join(faults) or 'repeats a name'}. Select or rename its "
-        f"columns to be {listing(want)}, or pass a plain array to match by position."
-    )
-
-
-def aligned(x: Matrix, names: tuple[str, ...] | None, p: int, what: str) -> Matrix:
-    """`x` with the p given columns: by name when the names are the same, else by position."""
-    order = column_order(x.names, names, what)
+def matched_columns(x: Matrix, keys: tuple[str, ...] | None, p: int, what: str) -> list[int] | None:
+    """Where each of the p wanted columns is in `x`, or None when they pair by position."""
+    order = column_order(x.keys, keys, what)
     if x.p != p:
-        hint = " A vector is one row; pass a column as [[a], [b], …]." if x.n == 1 == p else ""
+        hint = " A vector is one row; pass a column as [[a], [b], ...]." if x.n == 1 == p else ""
         raise RDiscrimError(
             f"wrong number of variables (non-conformable arguments): {what} has {x.p}, and "
-            f"should have {p}{': ' + listing(names) if names else ''}.{hint}"
+            f"should have {p}{': ' + listing(keys) if keys else ''}.{hint}"
         )
+    return order
+
+
+def aligned(x: Matrix, keys: tuple[str, ...] | None, p: int, what: str) -> Matrix:
+    """`x` with the p given columns: by name when the names are the same, else by position."""
+    order = matched_columns(x, keys, p, what)
     return x if order is None else x.reordered(order)

@@ -77,7 +77,7 @@ def as_cost(cost: Any, levels: Sequence[Any]) -> Array:
     values, k = read(as_matrix(cost, "cost").rows), len(levels)
     if values.shape != (k, k) or not (np.isfinite(values) & (values >= 0)).all():
         raise RDiscrimError(
-            f"invalid 'cost': give a {k}×{k} matrix of numbers, 0 or more, with a row for each "
+            f"invalid 'cost': give a {k} x {k} matrix of numbers, 0 or more, with a row for each "
             f"true group and a column for each predicted one ({listing(map(label, levels))})."
         )
     if isinstance(cost, pd.DataFrame):

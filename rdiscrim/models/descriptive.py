@@ -8,15 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array, read, serial_blas
+from rdiscrim.core.blocks import Array, block_rows, read, reduce_blocks, serial_blas
 from rdiscrim.core.moments import column_norms
 from rdiscrim.core.names import Names
 from rdiscrim.core.robust import minimum_volume
-from rdiscrim.errors import RDiscrimError, checked_keywords, choose
-from rdiscrim.inputs.frames import native
+from rdiscrim.errors import RDiscrimError, choose
+from rdiscrim.inputs.frames import NamedValues, native
 from rdiscrim.inputs.matrix import Matrix, aligned, as_matrix
+from rdiscrim.inputs.pairing import refuse_reordered_rows
 from rdiscrim.inputs.scalars import as_count, as_flag
 from rdiscrim.models.fields import Fields
+from rdiscrim.signatures import checked_arguments
+
+_USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 
 
 def _means(values: Array, skip_missing: bool = False) -> Array:
@@ -32,52 +36,95 @@ def _is_vector(x: Any) -> bool:
     return not isinstance(x, dict) and np.ndim(native(x)) < 2
 
 
-def _covariance(x: Any, y: Any, complete_only: bool) -> Any:
+def _cross_product(a: Array, b: Array) -> Array:
+    """aᵀb, summed block by block, so that the number of threads cannot change it."""
+    total = np.zeros((a.shape[1], b.shape[1]))
+    reduce_blocks(
+        lambda span: np.dot(a[span].T, b[span]),
+        lambda product: np.add(total, product, out=total),
+        len(a),
+        4 * block_rows(a.shape[1]),
+    )
+    return total
+
+
+def _complete_covariance(a: Array, b: Array) -> Array:
+    if len(a) < 2:
+        raise RDiscrimError(f"a covariance needs at least 2 rows, and 'x' has {len(a)}.")
+    centred = a - _means(a)
+    return _cross_product(centred, centred if b is a else b - _means(b)) / (len(a) - 1)
+
+
+def _pairwise_covariance(a: Array, b: Array) -> Array:
+    """Each entry from the rows in which both of its columns are known."""
+    result = np.empty((a.shape[1], b.shape[1]))
+    for j, column in enumerate(a.T):
+        gaps = np.isnan(column)[:, None] | np.isnan(b)
+        left, right = (np.where(gaps, np.nan, side) for side in (column[:, None], b))
+        products = (left - _means(left, True)) * (right - _means(right, True))
+        pairs = (~gaps).sum(axis=0)
+        result[j] = products.sum(axis=0, where=~gaps) / np.where(pairs > 1, pairs - 1, np.nan)
+    return result
+
+
+def _covariance(x: Any, y: Any, use: str) -> Any:
+    use = choose("use", use, _USES)
     left = as_matrix(x, "x")
     right = left if y is None else as_matrix(y, "y")
     if left.n != right.n:
         raise RDiscrimError(f"incompatible dimensions: x has {left.n} rows and y has {right.n}.")
-    rows = np.flatnonzero(left.complete() & right.complete()) if complete_only else slice(None)
+    refuse_reordered_rows({"x": left.index, "y": right.index})
+    rows: slice | Array = slice(None)
+    if use in ("all.obs", "complete.obs", "na.or.complete"):
+        rows = np.flatnonzero(left.complete() & right.complete())
+        if use == "all.obs" and len(rows) < left.n:
+            raise RDiscrimError("missing observations in cov/cor. Pass use='complete.obs'.")
     a = read(left.rows, rows)
-    if len(a) < 2:
-        raise RDiscrimError(f"a covariance needs at least 2 rows, and 'x' has {len(a)}.")
+    b = a if y is None else read(right.rows, rows)
     with np.errstate(all="ignore"):
-        a = a - _means(a)
-        b = a if y is None else read(right.rows, rows) - _means(read(right.rows, rows))
-        result = a.T @ b / (len(a) - 1)
+        pairwise = use == "pairwise.complete.obs"
+        result = _pairwise_covariance(a, b) if pairwise else _complete_covariance(a, b)
     if _is_vector(x) and (y is None or _is_vector(y)):
         return float(result[0, 0])
-    return pd.DataFrame(result, left.names, right.names) if left.names or right.names else result
+    if left.names or right.names:
+        return pd.DataFrame(result, _labels(left), _labels(right))
+    return result
 
 
-@checked_keywords()
-def cov(x: Any, y: Any = None, use: str = "everything") -> Any:
+@checked_arguments("cov")
+def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
     """R's `cov`: the covariance of the columns, with divisor n − 1.
 
     A frame gives a frame, and vectors give a number. NA spreads to its column's entries unless
-    `use="complete.obs"`.
+    `use` is "complete.obs" or "pairwise.complete.obs". `method` is "pearson".
 
     >>> rd.cov([[0, 2], [0, -2], [-4, 0], [4, 0]]).round(3).tolist()
     [[10.667, 0.0], [0.0, 2.667]]
     """
-    return _covariance(x, y, choose("use", use, ("everything", "complete.obs")) == "complete.obs")
+    choose("method", method, ("pearson",))
+    return _covariance(x, y, use)
 
 
-@checked_keywords()
-def var(x: Any, y: Any = None, na_rm: bool = False) -> Any:
+@checked_arguments("var")
+def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> Any:
     """R's `var`: a vector's variance or, as in R, a matrix's whole covariance matrix.
 
     >>> rd.var([1, 2, 3, 6])
     4.666666666666667
     """
-    return _covariance(x, y, as_flag(na_rm, "na_rm"))
+    return _covariance(x, y, use or ("complete.obs" if as_flag(na_rm, "na_rm") else "everything"))
+
+
+def _labels(x: Matrix) -> Any:
+    """The columns' labels for a result, in their own type, so that pandas aligns it with `x`."""
+    return x.keys if x.labels is None else x.labels
 
 
 def _named(values: Array, x: Matrix) -> Any:
-    return pd.Series(values, index=list(x.names)) if x.names else values
+    return pd.Series(values, index=_labels(x)) if x.names else values
 
 
-@checked_keywords()
+@checked_arguments("colMeans")
 def col_means(x: Any, na_rm: bool = False) -> Any:
     """R's `colMeans`. A frame gives a Series by column name.
 
@@ -90,13 +137,13 @@ def col_means(x: Any, na_rm: bool = False) -> Any:
     return _named(_means(read(matrix.rows), as_flag(na_rm, "na_rm")), matrix)
 
 
-@checked_keywords()
+@checked_arguments("scale")
 def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     """R's `scale`: subtract `center` from each column, then divide by `scale`.
 
     Each is True (the mean; the root mean square with divisor n − 1), False, or one number per
     column. NA is skipped. A frame's result holds the values used in `.attrs`, under R's names
-    "scaled:center" and "scaled:scale".
+    "scaled:center" and "scaled:scale". Passed back in, they pair with columns by name.
 
     >>> rd.scale([[1, 10], [2, 20], [3, 30]]).tolist()
     [[-1.0, -1.0], [0.0, 0.0], [1.0, 1.0]]
@@ -107,7 +154,7 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     def setting(given: Any, what: str, estimate: Array, neutral: float) -> Array:
         if isinstance(given, bool | np.bool_):
             return estimate if given else np.full(matrix.p, neutral)
-        return read(aligned(as_matrix(given, what, "row"), matrix.names, matrix.p, what).rows)[0]
+        return read(aligned(as_matrix(given, what, "row"), matrix.keys, matrix.p, what).rows)[0]
 
     with np.errstate(all="ignore"):
         centre = setting(center, "center", _means(values, skip_missing=True), 0.0)
@@ -120,8 +167,10 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
         values /= spread
     if matrix.index is None:
         return values
-    frame = pd.DataFrame(values, matrix.index, matrix.names)
-    frame.attrs = {"scaled:center": centre.tolist(), "scaled:scale": spread.tolist()}
+    frame = pd.DataFrame(values, matrix.index, _labels(matrix))
+    for name, used in (("scaled:center", centre), ("scaled:scale", spread)):
+        frame.attrs[name] = NamedValues(used.tolist())
+        frame.attrs[name].names = frame.columns.tolist()
     return frame
 
 
@@ -137,7 +186,7 @@ class RobustCovariance(Fields):
     cor: Any = None
 
 
-@checked_keywords()
+@checked_arguments("cov.rob")
 def cov_rob(
     x: Any, cor: bool = False, quantile_used: int | None = None, method: str = "mve"
 ) -> RobustCovariance:
@@ -167,7 +216,7 @@ def cov_rob(
         with serial_blas:
             found = minimum_volume(values, Names(matrix.names), h=h)
         values, best, crit = values[found.kept], found.core, found.criterion
-    spread = cov(pd.DataFrame(values, columns=matrix.names))
+    spread = cov(pd.DataFrame(values, columns=_labels(matrix)))
     deviations = np.sqrt(np.diag(spread))
     correlation = spread / np.outer(deviations, deviations) if as_flag(cor, "cor") else None
     return RobustCovariance(

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rdiscrim.errors import checked_keywords
 from rdiscrim.inputs.scalars import as_number
 from rdiscrim.models.textbook import Blong, two_samples
+from rdiscrim.signatures import checked_arguments
 
 __all__ = ["bayes", "distance", "fisher"]
 
 
-@checked_keywords()
+@checked_arguments("discriminiant.distance")
 def distance(TrnX1: Any, TrnX2: Any, TstX: Any = None, var_equal: bool = False) -> Blong:
     """R's `discriminiant.distance`: the group at the smaller Mahalanobis distance; 2 in a tie.
 
@@ -31,7 +31,7 @@ def distance(TrnX1: Any, TrnX2: Any, TstX: Any = None, var_equal: bool = False) 
     return samples.classify(TstX, samples.whiteners(var_equal)[0], np.zeros(2), last_wins_tie=True)
 
 
-@checked_keywords()
+@checked_arguments("discriminiant.bayes")
 def bayes(
     TrnX1: Any,
     TrnX2: Any,
@@ -64,7 +64,7 @@ def bayes(
     return samples.classify(TstX, whiteners, penalties, last_wins_tie=True)
 
 
-@checked_keywords()
+@checked_arguments("discriminiant.fisher")
 def fisher(TrnX1: Any, TrnX2: Any, TstX: Any = None) -> Blong:
     """R's `discriminiant.fisher`: Fisher's direction, cut at the grand mean; 1 in a tie.
 

@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.core.blocks import Array, read, serial_blas
-from rdiscrim.core.distance import invert, quadratic_form
+from rdiscrim.core.distance import invert, quadratic_form, refuse_indefinite
 from rdiscrim.core.names import Names
 from rdiscrim.core.whitening import EPS
-from rdiscrim.errors import RDiscrimError, checked_keywords
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.frames import is_dask, native
-from rdiscrim.inputs.matrix import Matrix, aligned, as_matrix, column_order
+from rdiscrim.inputs.matrix import Matrix, aligned, as_matrix, matched_columns
+from rdiscrim.inputs.pairing import column_keys, is_numbering
 from rdiscrim.inputs.scalars import as_flag, as_number
+from rdiscrim.signatures import checked_arguments
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,22 +40,34 @@ def _metric(x: Matrix, center: Any, cov: Any, inverted: bool, tol: float) -> _Me
             f"non-conformable arguments: 'center' has {centre.n * centre.p} values for {x.p} "
             "columns. Give one per column, or False for the origin. A vector x is one row."
         )
-    names = x.names or centre.names
-    centre = aligned(centre, names, x.p, "center")
     spread = as_matrix(cov, "cov")
     if spread.n != spread.p:
         raise RDiscrimError(f"'cov' ({spread.n} x {spread.p}) must be square.")
-    values = read(aligned(spread, names, x.p, "cov").rows)
-    values = values[column_order(spread.names, names, "cov") or slice(None)]
+    keys = x.keys or centre.keys
+    centre = aligned(centre, keys, x.p, "center")
     for part, what in ((centre, "center"), (spread, "cov")):
         if not np.isfinite(read(part.rows)).all():
             part.refuse_non_finite(what, "Compute it from complete rows.")
+    values = _square(spread, keys, x.p)
+    names = Names(x.names or centre.names or spread.names)
     with serial_blas:
-        inverse = values if inverted else invert(values, tol, Names(names or spread.names))
+        inverse = values if inverted else invert(values, tol, names)
+        refuse_indefinite(values, inverted, names)
     return _Metric(read(centre.rows)[0], inverse)
 
 
-@checked_keywords(x="data")
+def _square(spread: Matrix, keys: tuple[str, ...] | None, p: int) -> Array:
+    """A covariance with its rows and its columns both in the data's order."""
+    values, own = read(spread.rows), spread.keys
+    if own and spread.index is not None:
+        rows = column_keys(spread.index)
+        if rows != own and sorted(rows) == sorted(own) and not is_numbering(rows):
+            values = values[[rows.index(key) for key in own]]
+    order = matched_columns(spread, keys, p, "cov")
+    return values if order is None else values[np.ix_(order, order)]
+
+
+@checked_arguments("mahalanobis")
 def mahalanobis(
     data: Any, center: Any, cov: Any, inverted: bool = False, *, tol: float = EPS
 ) -> Any:
@@ -82,7 +96,7 @@ def mahalanobis(
     return _metric(x, center, cov, *options)(x)
 
 
-@checked_keywords()
+@checked_arguments()
 def mahalanobis_distance(x: Any, y: Any, cov: Any) -> Any:
     """R's `sqrt(mahalanobis(x, y, cov))`: the distance between two points, or rows and a point.
 
@@ -94,9 +108,7 @@ def mahalanobis_distance(x: Any, y: Any, cov: Any) -> Any:
         x, y = y, x
     if as_matrix(y, "y", "row").n != 1:
         raise RDiscrimError("x and y both have several rows. One of them must be a single point.")
-    squares = mahalanobis(x, y, cov)
-    if (squares < 0).any():
-        raise RDiscrimError("'cov' is not positive definite: it gives a negative squared distance.")
+    squares = np.maximum(mahalanobis(x, y, cov), 0)  # 0 can round to just below it
     return (
         float(np.sqrt(squares[0]))
         if np.ndim(native(x)) < 2 and not isinstance(x, dict)

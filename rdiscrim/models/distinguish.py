@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.core.posterior import log_prior
-from rdiscrim.errors import RDiscrimError, checked_keywords
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.frames import native
 from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.inputs.scalars import as_flag
 from rdiscrim.inputs.weights import per_level
 from rdiscrim.models.textbook import Blong, Samples, labelled_samples, two_samples
+from rdiscrim.signatures import checked_arguments
 
 __all__ = ["bayes", "distance"]
 
@@ -35,7 +36,7 @@ def _samples(TrnX: Any, TrnG: Any) -> Samples:
     return labelled_samples(TrnX, TrnG)
 
 
-@checked_keywords()
+@checked_arguments("distinguish.distance")
 def distance(
     TrnX: Any, TrnG: Any, TstX: Any = None, var_equal: bool = False, *, pooled: bool = False
 ) -> Blong:
@@ -58,7 +59,7 @@ def distance(
     return samples.classify(TstX, whiteners, np.zeros(len(whiteners)), last_wins_tie=False)
 
 
-@checked_keywords()
+@checked_arguments("distinguish.bayes")
 def bayes(
     TrnX: Any,
     TrnG: Any,

@@ -12,10 +12,12 @@ from rdiscrim.core import stream as streams
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.sampling import equal_draws, weighted_draws
 from rdiscrim.core.stream import Stream
-from rdiscrim.errors import RDiscrimError, checked_keywords, choose
+from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.cells import as_numbers
 from rdiscrim.inputs.frames import as_vector
+from rdiscrim.inputs.pairing import index_of, refuse_reordered_rows
 from rdiscrim.inputs.scalars import as_count, as_flag, as_number
+from rdiscrim.signatures import checked_arguments
 
 
 def current_stream() -> Stream:
@@ -23,18 +25,31 @@ def current_stream() -> Stream:
     return streams.seeded() or Stream.from_seed(secrets.randbits(32))
 
 
-@checked_keywords()
-def set_seed(seed: int | None, sample_kind: str = "Rejection") -> None:
+@checked_arguments("set.seed")
+def set_seed(
+    seed: int | None,
+    kind: str | None = None,
+    normal_kind: str | None = None,
+    sample_kind: str | None = None,
+) -> None:
     """R's `set.seed`: start R's own random stream. `set_seed(None)` ends it.
 
     While it runs, `predict`, `CV=True` and method "mve" draw from it exactly as R's do. Use
     `sample_kind="Rounding"` for results from before R 3.6, each time that you set the seed.
+    `kind` and `normal_kind` can only be R's defaults.
 
     >>> rd.set_seed(1)
     >>> rd.runif(2).round(7).tolist()
     [0.2655087, 0.3721239]
     """
-    rounding = choose("sample_kind", sample_kind, ("Rejection", "Rounding")) == "Rounding"
+    if kind in ("Rejection", "Rounding"):
+        raise RDiscrimError(
+            f"set_seed's second argument is R's 'kind'. Write sample_kind={kind!r}."
+        )
+    choose("kind", kind or "default", ("default", "Mersenne-Twister"))
+    choose("normal_kind", normal_kind or "default", ("default", "Inversion"))
+    sampler = choose("sample_kind", sample_kind or "default", ("default", "Rejection", "Rounding"))
+    rounding = sampler == "Rounding"
     if seed is not None:
         seed = int(
             as_number(seed, "seed", "a valid integer, below 2**31", lambda v: abs(v) < 2**31)
@@ -58,7 +73,7 @@ def _spread_out(start: Array, spread: Array, draw: Any, fault: str) -> Array:
     return start
 
 
-@checked_keywords()
+@checked_arguments("runif")
 def runif(n: int, min: Any = 0, max: Any = 1) -> Array:
     """R's `runif`: n uniform draws.
 
@@ -73,7 +88,7 @@ def runif(n: int, min: Any = 0, max: Any = 1) -> Array:
     )
 
 
-@checked_keywords()
+@checked_arguments("rnorm")
 def rnorm(n: int, mean: Any = 0, sd: Any = 1) -> Array:
     """R's `rnorm`: n normal draws.
 
@@ -101,7 +116,7 @@ def _weights(prob: Any, n: int, needed: int) -> Array:
     return weights
 
 
-@checked_keywords()
+@checked_arguments("sample")
 def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any = None) -> Array:
     """R's `sample`: `size` items of the sequence `x`, by default all of them in random order.
 
@@ -128,6 +143,7 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     if prob is None:
         drawn = equal_draws(current_stream(), n, size, replace)
     else:
+        refuse_reordered_rows({"x": index_of(x), "prob": index_of(prob)})
         weights = _weights(prob, n, 1 if replace else max(size, 1))
         drawn = weighted_draws(current_stream(), weights, size, replace)
     positions = np.array(drawn, dtype=np.int64)

@@ -10,16 +10,17 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.core.estimators import Settings
 from rdiscrim.core.linear import Linear
 from rdiscrim.core.names import Names
 from rdiscrim.core.posterior import Posteriors, Scorer, linear_scorer, posteriors, quadratic_scorer
 from rdiscrim.core.quadratic import Quadratic
-from rdiscrim.errors import RDiscrimError, checked_keywords, choose
+from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.formula.design import Design
 from rdiscrim.inputs.frames import is_dask
 from rdiscrim.inputs.matrix import Matrix, aligned, as_matrix
+from rdiscrim.inputs.pairing import column_names
 from rdiscrim.inputs.scalars import as_count
 from rdiscrim.inputs.weights import as_cost, as_prior
 from rdiscrim.models.calls import wrapped
@@ -27,6 +28,7 @@ from rdiscrim.models.fields import Fields
 from rdiscrim.models.predictions import Classes, Prediction, decide, discriminant_names
 from rdiscrim.models.refits import leave_one_out
 from rdiscrim.models.training import Origin, Training
+from rdiscrim.signatures import checked_arguments
 
 if TYPE_CHECKING:
     from rdiscrim.diagnostics.summary import Summary
@@ -41,12 +43,16 @@ class Fit(Fields):
 
     rule: Linear | Quadratic
     classes: Classes
-    columns: tuple[str, ...] | None
+    keys: tuple[str, ...] | None
     design: Design | None
     settings: Settings
     call: str
     dropped: int = 0
     origin: Origin | None = None
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        return column_names(self.keys)
 
     @property
     def prior(self) -> pd.Series[float]:
@@ -84,12 +90,13 @@ class Fit(Fields):
         if self.design:
             return self.design.apply(newdata)
         return aligned(
-            as_matrix(newdata, "newdata", "row"), self.columns, self.rule.means.shape[1], "newdata"
+            as_matrix(newdata, "newdata", "row"), self.keys, self.rule.means.shape[1], "newdata"
         )
 
     def _scorer(self, prior: Array, dimen: Any, method: str) -> tuple[Scorer, int]:
         raise NotImplementedError
 
+    @serial_blas
     def posteriors(
         self,
         x: Matrix,
@@ -110,7 +117,7 @@ class Fit(Fields):
         scorer, d = self._scorer(weights, dimen, method)
         return posteriors(x.rows, scorer, len(weights), d, log)
 
-    @checked_keywords()
+    @checked_arguments("predict")
     def predict(
         self,
         newdata: Any = None,
@@ -144,7 +151,7 @@ class Fit(Fields):
 
         return Summary(self)
 
-    @checked_keywords()
+    @checked_arguments("plot.lda")
     def plot(self, dimen: int | None = None, ax: Any = None) -> Any:
         """MASS's `plot.lda`: histograms of one discriminant, a scatter of two, or pairs of more.
 

@@ -18,6 +18,7 @@ from rdiscrim.errors import RDiscrimError, choose, listing, warn
 from rdiscrim.formula.design import Design
 from rdiscrim.inputs.frames import is_dask
 from rdiscrim.inputs.labels import as_factor, warn_of_odd_labels
+from rdiscrim.inputs.pairing import column_names
 from rdiscrim.inputs.scalars import as_flag, as_number
 from rdiscrim.inputs.weights import as_prior
 from rdiscrim.models.calls import call_text, spell
@@ -56,7 +57,7 @@ class Problem:
     call: str
     levels: Sequence[Any]
     ordered: bool
-    columns: tuple[str, ...] | None
+    keys: tuple[str, ...] | None
     design: Design | None = None
     dropped: int = 0
 
@@ -80,11 +81,11 @@ class Problem:
                 else f"groups {listing(empty)} are empty."
             )
             moments = moments.take(present)
-        names = Names(self.columns, classes.groups)
+        names = Names(column_names(self.keys), classes.groups)
         rows = None
         if training and self.settings.method in ROBUST:
             rows = training.x.rows, training.y.recode(classes.groups).codes
-        shared = classes, self.columns, self.design, self.settings, self.call, self.dropped, origin
+        shared = classes, self.keys, self.design, self.settings, self.call, self.dropped, origin
         if self.kind == "qda":
             return QDAFit(fit_quadratic(moments, prior, self.settings, names, rows), *shared)
         rule, warning = fit_linear(moments, prior, self.settings, names, rows)
@@ -146,7 +147,7 @@ def fit_model(kind: str, arguments: dict[str, Any], spelt: dict[str, str] | None
         training = matrix_training(given["x"], given.get("grouping"), *selection)
     x, y, prior = training.x, training.y, given.get("prior")
     problem = Problem(
-        kind, settings, prior, call, y.levels, y.ordered, x.names, training.design, training.dropped
+        kind, settings, prior, call, y.levels, y.ordered, x.keys, training.design, training.dropped
     )
     with serial_blas:
         moments = training_moments(training, "Correct it, or for NA pass na_action='omit'.")

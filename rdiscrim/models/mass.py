@@ -8,11 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from rdiscrim.errors import ArgumentError, RDiscrimError, checked_keywords, suggestion
+from rdiscrim.errors import ArgumentError, RDiscrimError, suggestion
 from rdiscrim.formula.terms import updated
 from rdiscrim.models.fits import Fit, LDAFit
 from rdiscrim.models.fitting import fit_model
 from rdiscrim.models.predictions import CrossValidation
+from rdiscrim.signatures import checked_arguments
 
 _DEFAULTS = {"tol": 1e-4, "method": "moment", "CV": False, "nu": 5}
 
@@ -27,7 +28,7 @@ def _given(arguments: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-@checked_keywords()
+@checked_arguments("lda")
 def lda(
     x: Any = None,
     grouping: Any = None,
@@ -65,7 +66,7 @@ def lda(
     return fit_model("lda", _given(locals()))
 
 
-@checked_keywords()
+@checked_arguments("qda")
 def qda(
     x: Any = None,
     grouping: Any = None,
@@ -95,7 +96,7 @@ def _not_a_fit(function: str, found: object) -> RDiscrimError:
     )
 
 
-@checked_keywords(object="fit")
+@checked_arguments("predict")
 def predict(
     fit: Any,
     newdata: Any = None,
@@ -128,7 +129,7 @@ def predict(
     return fit.predict(newdata, prior, dimen, method, cost=cost)
 
 
-@checked_keywords(object="fit")
+@checked_arguments("coef")
 def coef(fit: Any) -> pd.DataFrame:
     """R's `coef`: an lda fit's `scaling`.
 
@@ -140,6 +141,7 @@ def coef(fit: Any) -> pd.DataFrame:
     return fit.scaling
 
 
+@checked_arguments("update")
 def update(fit: Any, formula: str | None = None, **changes: Any) -> Any:
     """R's `update`: fit again with some arguments changed. None restores an argument's default.
 

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.core import stream
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.inputs.pairing import position_index
 from rdiscrim.models.fields import Fields
 from rdiscrim.models.tables import accuracy_text, table, table_text
 from rdiscrim.models.training import Origin
@@ -49,6 +50,7 @@ class Classes:
         if len(self.levels) > len(self.present):
             groups = np.append(self.present, -1)[groups]
         values = pd.Categorical.from_codes(groups, dtype=self.dtype, validate=False)
+        index = position_index(len(groups)) if index is None else index
         return pd.Series(values, index=index, name="class", copy=False)
 
 
@@ -64,9 +66,9 @@ def discriminant_names(d: int) -> pd.Index[Any]:
 def decide(found: Posteriors, cost: Array | None = None, draws: bool = True) -> Posteriors:
     """Choose the classes: by least expected `cost`, or after `set_seed` with R's own draws."""
     if cost is not None:
-        return found._replace(
-            best=np.where(found.best < 0, -1, (found.posterior @ cost).argmin(axis=1))
-        )
+        with serial_blas:
+            cheapest = (found.posterior @ cost).argmin(axis=1)
+        return found._replace(best=np.where(found.best < 0, -1, cheapest))
     if draws and (seeded := stream.seeded()):
         return found._replace(best=stream.random_ties(found.posterior, found.best, seeded))
     return found
@@ -80,6 +82,10 @@ class Prediction(Fields):
     _classes: Classes
     _index: pd.Index[Any] | None
 
+    @property
+    def _rows(self) -> pd.Index[Any]:
+        return position_index(len(self._found.best)) if self._index is None else self._index
+
     @functools.cached_property
     def class_(self) -> pd.Series[Any]:
         """The predicted labels, as a categorical; missing for a row with NA."""
@@ -88,14 +94,14 @@ class Prediction(Fields):
     @functools.cached_property
     def posterior(self) -> pd.DataFrame:
         """One column of probabilities per group."""
-        return pd.DataFrame(self._found.posterior, self._index, self._classes.index(), copy=False)
+        return pd.DataFrame(self._found.posterior, self._rows, self._classes.index(), copy=False)
 
     @functools.cached_property
     def x(self) -> pd.DataFrame | None:
         """The scores on the linear discriminants; None for qda and for cross-validation."""
         scores = self._found.scores
         d = scores.shape[1]
-        return pd.DataFrame(scores, self._index, discriminant_names(d), copy=False) if d else None
+        return pd.DataFrame(scores, self._rows, discriminant_names(d), copy=False) if d else None
 
     def to_frame(self) -> pd.DataFrame:
         """R's `as.data.frame`: the columns class, posterior.<group> and x.LD<n>."""

@@ -10,12 +10,15 @@ import pandas as pd
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.sampling import equal_draws
-from rdiscrim.errors import RDiscrimError, checked_keywords, listing, warn
+from rdiscrim.errors import RDiscrimError, listing, warn
 from rdiscrim.inputs.cells import as_numbers
+from rdiscrim.inputs.collation import sort_texts
 from rdiscrim.inputs.frames import as_vector
 from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.scalars import as_count, as_flag, as_number
 from rdiscrim.models.draws import current_stream
+from rdiscrim.rformat import label
+from rdiscrim.signatures import checked_arguments
 
 
 def _strata(y: Any, groups: int) -> list[Array]:
@@ -29,6 +32,8 @@ def _strata(y: Any, groups: int) -> list[Array]:
         codes = np.searchsorted(breaks[1:-1], values)
     else:
         factor = as_factor(vector, "y")
+        if not factor.counts().all():  # caret then drops the unused levels, and sorts the rest
+            factor = factor.recode(sort_texts(map(label, factor.used())))
         codes = factor.codes
         if lone := [
             level for level, n in zip(factor.levels, factor.counts(), strict=True) if n == 1
@@ -37,7 +42,7 @@ def _strata(y: Any, groups: int) -> list[Array]:
     return [np.flatnonzero(codes == code) for code in np.unique(codes)]
 
 
-@checked_keywords()
+@checked_arguments("createDataPartition")
 def create_data_partition(
     y: Any, times: int = 1, p: float = 0.5, list: bool = False, groups: int = 5
 ) -> Any:
@@ -66,7 +71,7 @@ def create_data_partition(
     return splits[0] if times == 1 else np.column_stack(splits)
 
 
-@checked_keywords()
+@checked_arguments("sample.split")
 def sample_split(Y: Any, SplitRatio: float = 2 / 3) -> Array:
     """caTools's `sample.split`: a mask that is True for a share `SplitRatio` of each label.
 

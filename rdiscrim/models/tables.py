@@ -1,4 +1,4 @@
-"""Contingency tables and accuracy. Values pair by position, never by index."""
+"""Contingency tables and accuracy. Values pair by position."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.errors import RDiscrimError, checked_keywords, listing, suggestion, warn
+from rdiscrim.errors import RDiscrimError, choose, listing, suggestion, warn
 from rdiscrim.inputs.labels import Factor, as_factor, sort_levels
+from rdiscrim.inputs.pairing import refuse_reordered_rows
+from rdiscrim.signatures import checked_arguments
 
 _MOST_CELLS = 10_000_000
 
@@ -23,14 +25,24 @@ def paired(vectors: Sequence[Any]) -> list[Factor]:
             f"all arguments must have the same length, not {lengths}. If the fit dropped rows, "
             "take the true classes of the rows in the prediction's index."
         )
+    refuse_reordered_rows({f"argument {i + 1}": each.index for i, each in enumerate(factors)})
     return factors
 
 
-def table(*vectors: Any, dnn: Sequence[str] | None = None, **named: Any) -> Any:
+def _counting_missing(factor: Factor, use_na: str) -> Factor:
+    """The factor with NA as a last level, where `useNA` asks for one."""
+    missing = factor.codes < 0
+    if use_na == "no" or (use_na == "ifany" and not missing.any()):
+        return factor
+    return Factor(np.where(missing, len(factor.levels), factor.codes), [*factor.levels, np.nan])
+
+
+@checked_arguments("table")
+def table(*vectors: Any, useNA: str = "no", dnn: Sequence[str] | None = None, **named: Any) -> Any:
     """R's `table`: counts of one vector (a Series) or of two (a DataFrame).
 
     The first vector gives the rows. Keywords or `dnn` name the axes. Pairs with a missing value
-    are not counted, and a categorical's unused levels are kept.
+    are not counted unless `useNA` is "ifany" or "always". A categorical's unused levels are kept.
 
     >>> rd.table(predicted=["a", "b", "b"], truth=["a", "a", "b"])  # doctest: +NORMALIZE_WHITESPACE
     truth      a  b
@@ -40,14 +52,20 @@ def table(*vectors: Any, dnn: Sequence[str] | None = None, **named: Any) -> Any:
     """
     for name, value in named.items():
         if pd.api.types.is_scalar(value):
-            raise RDiscrimError(f"table() has no argument '{name}'{suggestion(name, ['dnn'])}")
+            raise RDiscrimError(
+                f"table() has no argument '{name}'{suggestion(name, ['useNA', 'dnn'])}"
+            )
     if len(vectors) == 1 and isinstance(frame := vectors[0], pd.DataFrame):
         vectors, named = (), {**{str(name): column for name, column in frame.items()}, **named}
-    factors = paired([*vectors, *named.values()])
+    use_na = choose("useNA", useNA, ("no", "ifany", "always"))
+    factors = [_counting_missing(each, use_na) for each in paired([*vectors, *named.values()])]
     names = [*[None] * len(vectors), *named] if dnn is None else np.ravel(dnn).tolist()
     if len(factors) not in (1, 2) or len(names) != len(factors):
         raise RDiscrimError("table() takes one or two vectors, and as many names in dnn.")
-    axes = [pd.Index(factor.levels, name=name) for factor, name in zip(factors, names, strict=True)]
+    axes = [
+        pd.Index(factor.levels, object if np.nan in factor.levels else None, name=name)
+        for factor, name in zip(factors, names, strict=True)
+    ]
     if len(factors) == 1:
         return pd.Series(factors[0].counts(), index=axes[0])
     rows, columns = (factor.codes.astype(np.intp) for factor in factors)
@@ -70,7 +88,7 @@ def _counts(x: Any, margin: Any) -> Any:
     return x
 
 
-@checked_keywords()
+@checked_arguments("prop.table")
 def prop_table(x: Any, margin: int | None = None) -> Any:
     """R's `prop.table`: shares of the total, of each row (`margin=1`) or of each column (2).
 
@@ -83,7 +101,7 @@ def prop_table(x: Any, margin: int | None = None) -> Any:
     return x / x if x.ndim == 1 else x / x.to_numpy().sum(axis=2 - margin, keepdims=True)
 
 
-@checked_keywords()
+@checked_arguments("addmargins")
 def addmargins(A: Any, margin: Any = None) -> Any:
     """R's `addmargins`: add a "Sum" row (`margin=1`), a "Sum" column (2), or both.
 
@@ -115,13 +133,13 @@ def shared_levels(truth: Any, predicted: Any) -> tuple[Factor, Factor]:
     ):
         raise RDiscrimError(
             f"the labels {listing(a.levels)} and {listing(b.levels)} cannot be compared. A blong "
-            "holds codes 1…K in level order: compare it with labels.cat.codes + 1."
+            "holds codes 1 to K in level order: compare it with labels.cat.codes + 1."
         )
     levels = a.levels + extra if a.keep == "all" else sort_levels(a.levels + extra)
     return a.recode(levels), b.recode(levels)
 
 
-@checked_keywords()
+@checked_arguments("sum(diag(prop.table(t)))")
 def accuracy(truth: Any, predicted: Any) -> float:
     """R's `sum(diag(prop.table(table(truth, predicted))))`: the share of labels that agree.
 

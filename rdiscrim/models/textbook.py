@@ -97,6 +97,7 @@ class Samples:
         with serial_blas:
             return triangular_whitener(root, df, size, SOLVE_TOLERANCE, phrase, self.names)
 
+    @serial_blas
     def classify(
         self,
         TstX: Any,
@@ -109,8 +110,8 @@ class Samples:
         """The group of least squared distance plus penalty, with the means moved by `shift`."""
         parts = self.parts
         if TstX is not None:
-            names = next((part.names for part in parts if part.names), None)
-            parts = [aligned(as_matrix(TstX, "TstX", "row"), names, parts[0].p, "TstX")]
+            keys = next((part.names for part in parts if part.names), parts[0].keys)
+            parts = [aligned(as_matrix(TstX, "TstX", "row"), keys, parts[0].p, "TstX")]
             if parts[0].n == 0:
                 raise RDiscrimError("TstX has no rows. Leave it out to classify the training rows.")
         codes = []
@@ -128,7 +129,7 @@ class Samples:
 
 def two_samples(first: Any, second: Any, names: tuple[str, str] = ("TrnX1", "TrnX2")) -> Samples:
     one = as_matrix(first, names[0])
-    two = aligned(as_matrix(second, names[1]), one.names, one.p, names[1])
+    two = aligned(as_matrix(second, names[1]), one.keys, one.p, names[1])
     moments = []
     for part, name in zip((one, two), names, strict=True):
         if part.n == 0:

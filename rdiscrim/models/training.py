@@ -19,6 +19,7 @@ from rdiscrim.inputs.cells import refuse_strays, row_name
 from rdiscrim.inputs.frames import Frame, native
 from rdiscrim.inputs.labels import Factor, as_factor
 from rdiscrim.inputs.matrix import SMALL_CELLS, Matrix, as_matrix
+from rdiscrim.inputs.pairing import refuse_reordered_rows
 from rdiscrim.inputs.selection import omits_missing, subset_rows, without
 
 
@@ -56,6 +57,7 @@ def matrix_rows(data: Any, grouping: Any, subset: Any, na_action: Any, what: str
     x, y = as_matrix(data, what), as_factor(grouping)
     if x.n != len(y):
         raise RDiscrimError(f"nrow({what}) and length(grouping) are different: {x.n} and {len(y)}.")
+    refuse_reordered_rows({what: x.index, "the grouping": y.index})
     rows, dropped = subset_rows(subset, x.n, x.index), 0
     if omits_missing(na_action, False):
         rows, dropped = without(rows, x.complete() & (y.codes >= 0))
@@ -95,6 +97,8 @@ def either_training(x: Any, grouping: Any, data: Any = None) -> Training:
 
     Either way, rows with NA are dropped.
     """
+    if data is not None and (grouping is not None or not isinstance(x, str)):
+        raise RDiscrimError("give either a formula with data, or x with grouping, not both.")
     if isinstance(x, str):
         return formula_training(x, grouping if data is None else data, None, None)
     return matrix_training(x, grouping, None, "omit")
@@ -133,7 +137,7 @@ def fingerprint(x: Rows) -> list[int]:
     def digest(span: slice) -> int:
         return xxh3_64_intdigest(np.ascontiguousarray(chunks[span.start]).data)
 
-    return list(map_blocks(digest, len(chunks), 1))
+    return map_blocks(digest, len(chunks), 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,11 +157,26 @@ class Origin:
     def labels(self) -> Factor:
         return self._training.y
 
+    def _is_edited(self) -> bool:
+        return self._fingerprint not in (None, self._current_fingerprint())
+
+    def _current_fingerprint(self) -> list[int] | None:
+        return None if self._fingerprint is None else fingerprint(self._training.x.rows)
+
     def training(self) -> Training:
-        x = self._training.x.rows
-        if self._fingerprint is not None and self._fingerprint != fingerprint(x):
+        if self._is_edited():
             raise RDiscrimError(
                 "the training data were modified after fitting, and were too large for the fit to "
                 "keep a copy. Pass the rows that you mean as newdata, or fit again."
             )
         return self._training
+
+    def __getstate__(self) -> tuple[dict[str, Any], bool]:
+        return vars(self), self._is_edited()
+
+    def __setstate__(self, state: tuple[dict[str, Any], bool]) -> None:
+        """A pickle may lay the data out anew, which changes their fingerprint."""
+        fields, edited = state
+        vars(self).update(fields)
+        if not edited:
+            vars(self)["_fingerprint"] = self._current_fingerprint()

@@ -11,13 +11,14 @@ import pandas as pd
 from wcwidth import wrap
 
 from rdiscrim.core.blocks import Array, read
-from rdiscrim.errors import RDiscrimError, checked_keywords, choose
+from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.labels import Factor
 from rdiscrim.inputs.matrix import Matrix
 from rdiscrim.inputs.scalars import as_count
 from rdiscrim.models.fitting import fit_model
 from rdiscrim.models.training import either_training
 from rdiscrim.plots import style
+from rdiscrim.signatures import checked_arguments
 
 
 def _panel(ax: Any, pair: pd.DataFrame, y: Factor, method: str, prior: Any, prec: int) -> list[Any]:
@@ -47,7 +48,7 @@ def _panel(ax: Any, pair: pd.DataFrame, y: Factor, method: str, prior: Any, prec
     return handles
 
 
-@checked_keywords(formula="x")
+@checked_arguments("partimat")
 def partimat(
     x: Any,
     grouping: Any = None,

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtri
 
-from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.blocks import Array, read, serial_blas
 from rdiscrim.diagnostics.samples import grouped, whitened
-from rdiscrim.errors import checked_keywords
 from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.models.training import either_training
 from rdiscrim.plots import style
+from rdiscrim.signatures import checked_arguments
 
 
 def _ppoints(n: int) -> Array:
@@ -20,7 +20,8 @@ def _ppoints(n: int) -> Array:
     return (np.arange(1, n + 1) - offset) / (n + 1 - 2 * offset)
 
 
-@checked_keywords()
+@checked_arguments()
+@serial_blas
 def chisq_plot(x: Any, grouping: Any = None, *, data: Any = None, ax: Any = None) -> Any:
     """R's `qqplot(qchisq(ppoints(n), p), mahalanobis(...))`: normal rows fall along the line.
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.core.estimators import Settings, fit_linear
 from rdiscrim.core.linear import Linear
 from rdiscrim.core.posterior import linear_scorer, posteriors
@@ -51,20 +51,20 @@ def _pair_axes(ax: Any, d: int) -> Array:
     return np.array([grid[j - 1, i] for i, j in itertools.combinations(range(d), 2)])
 
 
+@serial_blas
 def plot_fit(fit: Fit, dimen: int | None, ax: Any) -> Any:
     training, rule, groups = fit.training(), _linear_rule(fit), fit.classes.groups
     d = min(len(rule.svd), _MOST_DISCRIMINANTS if dimen is None else as_count(dimen, "dimen", 1))
-    scores = posteriors(
-        training.x.rows, linear_scorer(rule, rule.prior, d, "plug-in"), len(groups), d
-    ).scores
+    equal = np.full(len(groups), 1 / len(groups))  # MASS centres on the plain mean of the means
+    scorer = linear_scorer(rule, equal, d, "plug-in")
+    scores = posteriors(training.x.rows, scorer, len(groups), d).scores
     shares = rule.svd**2 / (rule.svd @ rule.svd)
     titles = [
         f"LD{j + 1}" + f" ({share:.1%} of trace)" * (len(shares) > 1)
         for j, share in enumerate(shares)
     ]
     if d == 1:
-        bins = int(np.clip(2 * np.sqrt(len(scores)), 8, 40))
-        return ldahist(scores, training.y, bins, xlab=titles[0], ax=ax)
+        return ldahist(scores, training.y, xlab=titles[0], ax=ax)
     axes, codes = _pair_axes(ax, d), training.y.recode(groups).codes
     for panel, pair in zip(axes, itertools.combinations(range(d), 2), strict=True):
         points = scores[:, pair]
@@ -74,6 +74,7 @@ def plot_fit(fit: Fit, dimen: int | None, ax: Any) -> Any:
                 *_ellipse(points[codes == k]).T, color=style.colour(k), linewidth=1.2, zorder=1
             )
         panel.set(xlabel=titles[pair[0]], ylabel=titles[pair[1]])
+        panel.set_aspect("equal", "datalim" if ax is None else "box")  # distances are Mahalanobis's
     title = fit.design.terms.variables[0].text if fit.design else None
     if ax is None:
         style.legend(

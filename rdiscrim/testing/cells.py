@@ -121,7 +121,7 @@ def _labels(field: str, ours: Any, theirs: Any) -> Finding:
     return Finding(
         field,
         "mismatch",
-        f"{len(cells)} of {a.size} differ: {shown}{'; …' * (len(cells) > _SHOWN)}",
+        f"{len(cells)} of {a.size} differ: {shown}{'; ...' * (len(cells) > _SHOWN)}",
     )
 
 

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim.errors import checked_keywords
 from rdiscrim.inputs.frames import native
 from rdiscrim.inputs.labels import find_level, level_positions
 from rdiscrim.inputs.scalars import as_number
@@ -20,6 +19,7 @@ from rdiscrim.models.predictions import CrossValidation, Prediction
 from rdiscrim.models.tables import paired
 from rdiscrim.models.textbook import Blong
 from rdiscrim.rformat import left, number, width
+from rdiscrim.signatures import checked_arguments
 from rdiscrim.testing.cells import (
     Finding,
     Measure,
@@ -220,7 +220,7 @@ def _is_mixed_frame(value: Any) -> bool:
     )
 
 
-@checked_keywords()
+@checked_arguments()
 def compare(
     ours: Any,
     theirs: Any,

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
+import importlib
 import os
 import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from rdiscrim.errors import MissingDependencyError
 
@@ -20,21 +24,36 @@ def _version(text: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", text)[:3]))
 
 
+def _registered_homes() -> Iterator[str]:
+    """Where R's Windows installer says that it put R. It does not add R to the PATH."""
+    try:
+        winreg: Any = importlib.import_module("winreg")
+    except ImportError:
+        return
+    for hive in (winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE):
+        with contextlib.suppress(OSError), winreg.OpenKeyEx(hive, r"Software\R-core\R") as key:
+            yield winreg.QueryValueEx(key, "InstallPath")[0]
+
+
+def _usual_homes() -> Iterator[str | Path]:
+    yield Path(sys.prefix, "lib", "R")
+    if program := shutil.which("R"):
+        yield subprocess.run([program, "RHOME"], capture_output=True, text=True).stdout.strip()
+    yield from _registered_homes()
+
+
 def r_home() -> Path:
-    """R_HOME, or the R of this Python's conda environment, or the R on the PATH."""
-    places = [os.environ.get("R_HOME") or Path(sys.prefix, "lib", "R")]
-    if "R_HOME" not in os.environ and (program := shutil.which("R")):
-        places.append(
-            subprocess.run([program, "RHOME"], capture_output=True, text=True).stdout.strip()
-        )
-    for place in map(Path, places):
+    """R_HOME, or else the R of this conda environment, of the PATH, or of Windows's registry."""
+    given = os.environ.get("R_HOME")
+    for place in map(Path, [given] if given else _usual_homes()):
         if (place / "library" / "base").is_dir():
             return place
-    if "R_HOME" in os.environ:
-        raise MissingDependencyError(f"R was not found in R_HOME ({places[0]}). Run: unset R_HOME")
+    if given:
+        raise MissingDependencyError(f"R was not found in R_HOME ({given}). Run: unset R_HOME")
     raise MissingDependencyError(
         "R was not found. On Debian or Ubuntu, run: sudo apt-get install r-base-core r-cran-mass\n"
-        "With conda, run: conda install -c conda-forge r-base=4.5 r-mass rpy2"
+        "With conda, run: conda install -c conda-forge r-base=4.5 r-mass rpy2\n"
+        "If R is installed elsewhere, set R_HOME to the folder that R.home() gives."
     )
 
 

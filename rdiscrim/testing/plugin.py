@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rdiscrim.testing.evaluation import Evaluator
 
 MODES = ("live", "record", "replay")
+_PASSED = pytest.StashKey[bool]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -23,6 +24,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "r_mode(mode): this test's default mode for the fixture r")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
+    outcome = yield
+    item.stash[_PASSED] = outcome.excinfo is None
 
 
 def _mode(request: pytest.FixtureRequest) -> str:
@@ -51,7 +58,9 @@ def r(request: pytest.FixtureRequest) -> Iterator[Evaluator]:
     elif mode == "record":
         recorder = Recorder(path)
         yield recorder
-        recorder.save()
+        # A test that stopped early has made only some of its calls.
+        if request.node.stash.get(_PASSED, False) or not path.exists():
+            recorder.save()
     else:
         from rdiscrim.testing.session import RSession
 

@@ -12,6 +12,15 @@ dress <- function(values, class = NULL, levels = NULL, names = NULL, dim = NULL,
   values
 }
 
+# R runs inside Python's process, which quit() would end as though all were well.
+refuse_quitting <- function() {
+  for (name in c("q", "quit")) {
+    unlockBinding(name, baseenv())
+    assign(name, function(...) stop("quit() would end Python too, so it is refused here."), baseenv())
+    lockBinding(name, baseenv())
+  }
+}
+
 evaluate <- function(code, names, inputs) {
   warnings <- character()
   note <- function(condition) {
@@ -24,7 +33,8 @@ evaluate <- function(code, names, inputs) {
       value <- eval(parse(text = code, keep.source = FALSE, encoding = "UTF-8"), scope)
       list(result = json_value(value))
     }, warning = note),
-    error = function(condition) list(error = json_text(conditionMessage(condition)))
+    error = function(condition) list(error = json_text(conditionMessage(condition))),
+    interrupt = function(condition) list(interrupted = "true")
   )
   json_object(c(outcome, list(warnings = json_texts(warnings))))
 }

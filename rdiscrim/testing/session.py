@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
+import signal
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +46,33 @@ def _start() -> tuple[Any, Any]:
     for name in ("wire.R", "session.R"):
         rinterface.baseenv["sys.source"](str(Path(__file__).with_name(name)), helpers)
     helpers["use_utf8"]()
+    helpers["refuse_quitting"]()
     return rinterface, helpers
+
+
+@contextlib.contextmanager
+def _interruptible() -> Iterator[None]:
+    """Hands Ctrl-C on to R. Python's own handler would raise inside a callback, to no effect."""
+    from rpy2.rinterface_lib.openrlib import rlib
+
+    flag, pressed = "UserBreak" if os.name == "nt" else "R_interrupts_pending", []
+
+    def interrupt(number: int, frame: object) -> None:
+        pressed.append(number)
+        setattr(rlib, flag, 1)
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if pressed:
+            setattr(rlib, flag, 0)
+            raise KeyboardInterrupt
 
 
 class RSession(Evaluator):
@@ -67,10 +96,12 @@ class RSession(Evaluator):
     def run(self, code: str, inputs: dict[str, wire.Wire]) -> dict[str, Any]:
         with _LOCK:
             values = self._r.ListSexpVector([self._to_r(value) for value in inputs.values()])
-            outcome = self._helpers["evaluate"](
-                self._text([code]), self._text(list(inputs)), values
-            )
-            return dict(wire.parse(outcome[0]))
+            arguments = self._text([code]), self._text(list(inputs)), values
+            with _interruptible():
+                outcome = dict(wire.parse(self._helpers["evaluate"](*arguments)[0]))
+        if "interrupted" in outcome:  # while it sleeps or waits, R sees Ctrl-C itself
+            raise KeyboardInterrupt
+        return outcome
 
     def versions(self) -> dict[str, str]:
         """The versions of R and of the packages that it has loaded."""

@@ -2,7 +2,7 @@
 # No argument is evaluated a second time, so the script's results and random stream are untouched.
 
 TEXTBOOK <- "^(discrimini?ant\\.(distance|bayes|fisher)|distinguish\\.(distance|bayes))$"
-WATCHED <- paste0("^(lda|qda|predict|mahalanobis)$|", TEXTBOOK)
+WATCHED <- paste0("^(lda|qda|predict|mahalanobis|cov\\.rob)$|", TEXTBOOK)
 
 active <- NULL   # the outermost call under way
 fits <- list()   # R's fits so far, each with the number of its call
@@ -37,12 +37,34 @@ supplied <- function(frame, names) {
   Filter(function(name) !eval(call("missing", as.name(name)), frame), intersect(names, ls(frame)))
 }
 
+# Packages whose functions only call what the script hands them, as sapply(sets, lda) does.
+PASSING_ON <- c("base", "stats", "utils", "parallel", "purrr", "magrittr", "compiler")
+
+# The frame of the script's own call to a package's function that led to frame `at`, or else NULL.
+outer_frame <- function(at) {
+  parents <- sys.parents()
+  outer <- NULL
+  while (parents[at] > 0 && parents[at] < at) {
+    at <- parents[at]
+    f <- sys.function(at)
+    if (is.primitive(f)) next
+    if (isTRUE(utils::getSrcFilename(f, full.names = TRUE) %in% scripts)) break
+    home <- topenv(environment(f))
+    if (isNamespace(home) && !getNamespaceName(home) %in% PASSING_ON) outer <- at
+  }
+  outer
+}
+
+# The call as the script wrote it: for a method, that is the generic's call.
+call_at <- function(at) sys.call(at - exists(".Generic", sys.frame(at), inherits = FALSE))
+
 begin <- function(name, frame) {
-  calls <- sys.calls()
   at <- frame_number(frame)
-  dispatched <- exists(".Generic", frame, inherits = FALSE)
-  code <- call_text(calls[[at - dispatched]])
-  record <- list2env(c(locate(code, calls[seq_len(at)]), name = name, code = code, frame = frame))
+  outer <- outer_frame(at)
+  call <- call_at(if (is.null(outer)) at else outer)
+  code <- call_text(call)
+  record <- list2env(c(locate(code, sys.calls()[seq_len(at)]), name = name, code = code, frame = frame))
+  if (!is.null(outer)) record$inside <- if (is.function(call[[1]])) "a package's function" else call_text(call[[1]])
   record$values <- list()
   record$spelt <- list()
   record
@@ -65,11 +87,14 @@ outside <- function(value) {
 
 finish <- function(record, result) {
   if (identical(active, record)) active <<- NULL
+  if (!is.null(record$inside)) return(note_outer_call(record))
   number <- next_number()
   estimates <- function(fit) unclass(fit)[c("prior", "counts", "means", "scaling", "lev")]
   fit <- record$values$object
   record$values$object <- NULL
   if (inherits(result, c("lda", "qda"))) fits[[length(fits) + 1]] <<- list(estimates(result), number, result$call)
+  if (inherits(result, c("lda", "qda"))) result <- relabel(result, record$relabelled)
+  if (record$name == "cov.rob" && !is.null(result$best)) result$best <- result$best - 1L  # ours count from 0
   if (is.list(result)) result <- unclass(result)[setdiff(names(result), c("call", "terms", "xlevels", "na.action"))]
   emit(
     kind = "call", number = number, name = record$name, file = record$file, line = record$line,
@@ -79,9 +104,21 @@ finish <- function(record, result) {
     spelt = I(json_object(lapply(lapply(record$spelt, call_text), json_text))),
     formals = I(json_array(json_text(record$formals))), swallowed = I(json_array(json_text(record$swallowed))),
     formula = record$formula, condition = record$condition, definitions = record$definitions,
-    obstacle = record$obstacle, ignored_newdata = record$ignored_newdata,
+    constants = I(json_array(json_text(record$constants))), obstacle = record$obstacle, ignored_newdata = record$ignored_newdata,
     seed = if (!is.null(record$seed)) I(json_array(json_cells(record$seed)))
   )
+}
+
+reported <- character()
+
+# A package that makes discriminant calls of its own is reported once, as the script's call to it.
+note_outer_call <- function(record) {
+  place <- paste(record$file, record$line, record$code)
+  if (place %in% reported) return()
+  reported <<- c(reported, place)
+  obstacle <- sprintf("rdiscrim has no twin to check this against. It calls %s inside.", record$name)
+  emit(kind = "call", number = next_number(), name = record$inside, file = record$file, line = record$line,
+       code = record$code, obstacle = obstacle)
 }
 
 # The latest fit with these estimates, and if possible this call. Packages add fields of their own.
@@ -158,19 +195,24 @@ method_hooks <- function(f, generic, class) {
   force(class)
   name <- if (generic == "predict") paste0("predict.", class) else generic
   parameters <- setdiff(names(formals(f)), c("...", "na.action"))
+  takes_dots <- "..." %in% names(formals(f))
   enter <- function(frame) {
     outermost <- !is_busy()
     if (outermost) active <<- begin(name, frame) else if (active$name != name) return(FALSE)
     record <- active
     if (class == "formula") {
-      note(record, frame, c("data", "subset"), force = FALSE)
+      note(record, frame, c("formula", "data", "subset"), force = FALSE)
     } else {
       from_formula <- if (!is.null(record$formula)) c("x", "grouping")
       note(record, frame, setdiff(c(intersect(c("x", "subset"), parameters), parameters), from_formula))
+      if (!is.null(record$spelt$formula) && is.null(record$formula)) {
+        record$spelt$x <- call("model.matrix", record$spelt$formula)
+        record$spelt$grouping <- call("model.response", record$spelt$formula)
+      }
     }
     if (class == "default" || generic == "predict") {
-      dots <- eval(quote(c(...names(), rep("", ...length()))[seq_len(...length())]), frame)
-      record$swallowed <- replace(dots, is.na(dots), "")
+      dots <- if (takes_dots) eval(quote(c(...names(), rep("", ...length()))[seq_len(...length())]), frame)
+      record$swallowed <- replace(as.character(dots), is.na(dots), "")
       record$seed <- globalenv()$.Random.seed
     }
     if (outermost && generic == "predict") note_reread(record, sys.frame(sys.parents()[frame_number(frame)]))
@@ -224,6 +266,8 @@ watch_packages <- function() {
 
 watch_mass <- function() {
   emit(kind = "versions", versions = I(json_versions()))
+  mass <- asNamespace("MASS")
+  replace_binding("cov.rob", method_hooks(mass$cov.rob, "cov.rob", "default"), mass)
   for (model in c("lda", "qda")) {
     for (class in c("formula", "data.frame", "matrix", "default")) {
       replace_method("MASS", model, class, function(f) method_hooks(f, model, class))

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import contextlib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.testing import wire
 from rdiscrim.testing.comparison import TOLERANCE, compare
-from rdiscrim.verify.differences import known_difference, mistakes
+from rdiscrim.verify.accidents import ties_at_the_cut
+from rdiscrim.verify.differences import Difference, known_difference, nearest_imitation
+from rdiscrim.verify.notes import mistakes
 from rdiscrim.verify.running import Capture, Run
+from rdiscrim.verify.spelling import suggestion
 from rdiscrim.verify.twins import Twin, twins_of
 
 STATUSES = ("match", "known difference", "unsupported", "mismatch")  # a site gets its calls' last
+
+
+# What does not depend on which rows method mve keeps.
+_BEFORE_THE_CUT = ("prior", "counts", "lev", "N", "n_obs")
 
 
 @dataclass(frozen=True)
@@ -23,17 +31,33 @@ class Verdict:
     status: str
     reason: str = ""
     twin: Twin | None = None
+    difference: Difference | None = None
+
+    def notes(self) -> Iterator[str]:
+        yield from mistakes(self.capture)
+        if self.twin and self.twin.seeded and self.status == "match" and self.capture.seed:
+            yield "it uses random numbers: call rd.set_seed and make the same draws before it."
+        if self.twin and self.capture.constants:
+            yield f"{listing(self.capture.constants)} is written out as its value in this run."
+
+
+def _mismatch(twin: Twin, theirs: Any, tolerance: float) -> Verdict:
+    findings = compare(twin.result, theirs, tolerance=tolerance).findings
+    wrong = [finding for finding in findings if finding.status != "match"]
+    unaffected = (*_BEFORE_THE_CUT, "means") if twin.function == "lda" else _BEFORE_THE_CUT
+    if all(finding.field not in unaffected for finding in wrong) and ties_at_the_cut(twin):
+        reason = "rows tie at the cut-off of method mve, where rounding decides R's choice."
+        return Verdict(twin.capture, "unsupported", reason, twin)
+    return Verdict(
+        twin.capture, "mismatch", "\n".join(f"{f.field}: {f.detail}" for f in wrong), twin
+    )
 
 
 def _verdict(capture: Capture, earlier: dict[int, Verdict], tolerance: float) -> Verdict:
     if capture.failed:
         return Verdict(capture, "unsupported", "R stopped with an error in this call.")
     model = earlier.get(capture.fit or 0)
-    usable = (
-        {capture.fit: model.twin}
-        if capture.fit and model and model.twin and model.status != "unsupported"
-        else {}
-    )
+    usable = model.twin if model and model.status != "unsupported" else None
     try:
         twins = twins_of(capture, usable)
     except RDiscrimError as error:
@@ -44,20 +68,14 @@ def _verdict(capture: Capture, earlier: dict[int, Verdict], tolerance: float) ->
             if compare(twin.result, theirs, tolerance=tolerance):
                 return Verdict(capture, "match", "", twin)
     twin = twins[-1]
-    if known := known_difference(twin, theirs, tolerance):
-        return Verdict(capture, "known difference", *known)
-    if model and model.status == "known difference":
-        return Verdict(capture, "known difference", f"as for its model: {model.reason}", twin)
+    if known := known_difference(twin, theirs, tolerance, model.difference if model else None):
+        # For these two, a user can write the Python that gives R's result.
+        shown = known.imitation if known.reasons in (("as_printed",), ("center",)) else twin
+        return Verdict(capture, "known difference", str(known), shown, known)
     try:
-        findings = compare(twin.result, theirs, tolerance=tolerance).findings
+        return _mismatch(twin if twin.runs else nearest_imitation(twin), theirs, tolerance)
     except RDiscrimError as error:
         return Verdict(capture, "unsupported", f"rdiscrim refuses it: {error}", twin)
-    return Verdict(
-        capture,
-        "mismatch",
-        "\n".join(f"{f.field}: {f.detail}" for f in findings if f.status != "match"),
-        twin,
-    )
 
 
 @dataclass
@@ -70,9 +88,14 @@ class Site:
     def worst(self) -> Verdict:
         return max(self.verdicts, key=lambda verdict: STATUSES.index(verdict.status))
 
+    @property
+    def ran(self) -> bool:
+        """Whether Python accepted every call. It may refuse one for a known difference."""
+        return all(verdict.twin and verdict.twin.runs for verdict in self.verdicts)
+
     def as_json(self) -> dict[str, Any]:
         worst = self.worst
-        notes = (note for verdict in self.verdicts for note in mistakes(verdict.capture))
+        notes = (note for verdict in self.verdicts for note in verdict.notes())
         return {
             "file": worst.capture.file,
             "line": worst.capture.line,
@@ -80,7 +103,7 @@ class Site:
             if worst.capture.name.startswith("predict")
             else worst.capture.name,
             "r": worst.capture.code,
-            "python": worst.twin.suggestion() if worst.twin else None,
+            "python": suggestion(worst.twin) if worst.twin and worst.twin.runs else None,
             "status": worst.status,
             "reason": worst.reason or None,
             "times": len(self.verdicts),
@@ -106,8 +129,8 @@ class Report:
             return self.run.error
         if not self.sites:
             return "no call to lda, qda, mahalanobis or a textbook rule, so nothing was verified."
-        if self.counts["unsupported"] == len(self.sites):
-            return "no call could be repeated in Python, so nothing was verified."
+        if count := sum(site.worst.status == "unsupported" or not site.ran for site in self.sites):
+            return f"{count} of {len(self.sites)} call sites could not be repeated in Python."
         return None
 
     @property

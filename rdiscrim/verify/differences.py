@@ -1,153 +1,185 @@
-"""Telling a documented difference from a mismatch, and noticing R's silent mistakes."""
+"""Telling a listed difference from a mismatch.
+
+A difference is known only when it is demonstrated: Python repeats R's accident, and then everything
+agrees to the full tolerance. So an unrelated error beside the accident is still a mismatch.
+"""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
-from dataclasses import replace
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import read
-from rdiscrim.errors import RDiscrimError, suggestion
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.frames import Frame
-from rdiscrim.models.descriptive import cov_rob
-from rdiscrim.models.draws import set_seed
+from rdiscrim.inputs.labels import as_factor
+from rdiscrim.models.fits import Fit
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.testing import wire
 from rdiscrim.testing.comparison import compare
-from rdiscrim.testing.stored import resume_stream
-from rdiscrim.verify.running import Capture
+from rdiscrim.verify import accidents
 from rdiscrim.verify.twins import Twin, positions
 
-_SWALLOWS = {
-    "lda": "prior tol method CV nu subset",
-    "qda": "prior method CV nu subset",
-    "predict": "prior dimen method",
+# docs/differences.md lists each.
+REASONS = {
+    "as_printed": "the script subtracts the log-determinant, which the Bayes rule adds",
+    "prior_names": "R ignores the names on a prior; rdiscrim matches by them",
+    "prior_sum": "the prior does not sum to exactly 1; rdiscrim renormalises it",
+    "columns": "R paired the columns by position; rdiscrim pairs them by name",
+    "center": "R recycled a short center, which rdiscrim refuses",
+    "text": "R fitted a text column as integer codes, which rdiscrim refuses",
+    "newdata": "R ignored newdata, which rdiscrim never does",
+    "reread": "R read the training variables again, and they had changed; rdiscrim remembers them",
+    "signs": "a discriminant has the opposite sign, which is arbitrary here and changes no class",
+    "ties": "posteriors tie, and R picked a class at random",
+    "underflow": "R's posteriors under- or overflowed to NaN in remote rows",
+    "row_names": "only the row names differ",
 }
 
+Change = Callable[[Twin], Twin]
 
-def mistakes(capture: Capture) -> Iterator[str]:
-    """What R did silently that the script's author is unlikely to have meant."""
-    function = capture.name.partition(".")[0]
-    for name in capture.swallowed if function in _SWALLOWS else ():
-        if function == "predict" and name == "data" and "newdata" not in capture.values:
-            yield "R ignored data= and classified the training rows. The argument is newdata=."
-        else:
-            ignored = f"the argument {name}=" if name else "an unnamed argument"
-            hint = suggestion(name, _SWALLOWS[function].split()) or "."
-            yield f"R's {function} ignored {ignored}{hint}"
-    if capture.ignored_newdata:
-        yield (
-            "R ignored newdata, because the formula's variables are not its columns, as with "
-            "frame$column. Fit with bare names and data=."
-        )
+
+@dataclass(frozen=True)
+class Difference:
+    """Why the results differ, and the call that repeats R's result."""
+
+    reasons: tuple[str, ...]
+    imitation: Twin
+
+    def __str__(self) -> str:
+        return "; ".join(REASONS[reason] for reason in self.reasons)
 
 
 def _unnamed(value: Any) -> Any:
     return value.to_numpy() if isinstance(value, pd.DataFrame | pd.Series) else value
 
 
-def _imitations(twin: Twin) -> Iterator[tuple[str, Twin]]:
-    """Each documented accident of R's, with a Python call that would repeat it."""
-    given, captured = twin.arguments, twin.capture.values
-    yield "only the row names differ", twin
+def _without_names(*names: str) -> Change:
+    return lambda twin: twin.changed(**{name: _unnamed(twin.arguments[name]) for name in names})
+
+
+def _respelt(twin: Twin, name: str, template: str) -> Twin:
+    spelt = {**twin.capture.spelt, name: template.format(twin.capture.spelt[name])}
+    return replace(twin, capture=replace(twin.capture, spelt=spelt))
+
+
+def _text_as_codes(twin: Twin) -> Twin:
+    def codes(column: pd.Series[Any]) -> pd.Series[Any]:
+        numeric = column.dtype.kind in "fiub"
+        return column if numeric else pd.Series(as_factor(column).codes + 1, column.index)
+
+    return _respelt(twin, "x", "data.matrix({})").changed(x=twin.arguments["x"].apply(codes))
+
+
+def _recycled_center(twin: Twin) -> Twin:
+    p = len(np.atleast_1d(twin.arguments["cov"]))
+    twin = _respelt(twin, "center", f"rep_len({{}}, {p})")
+    return twin.changed(center=np.resize(twin.arguments["center"], p))
+
+
+def _reread_rows(twin: Twin) -> Twin:
+    captured = twin.capture.values
+    rows = wire.decode(captured["reread"])
+    if "reread_rows" in captured:
+        frame, kept = Frame(rows), positions(wire.decode(captured["reread_rows"]), 0)
+        rows = {name: np.asarray(frame[name])[kept] for name in frame.names}
+    return twin.changed(newdata=rows)
+
+
+def _input_accidents(twin: Twin) -> Iterator[tuple[str, Change]]:
+    """What R may have done to this call's arguments, each with the change that repeats it."""
+    given = twin.arguments
     if twin.function == "distinguish.bayes":
-        reason = "the script subtracts the log-determinant, which the Bayes rule adds"
-        yield reason, twin.changed(as_printed=True)
+        yield "as_printed", lambda twin: twin.changed(as_printed=True)
     for name in {"prior", "p"} & given.keys():
-        yield (
-            "R ignores the names on a prior; rdiscrim matches by them",
-            twin.changed(**{name: _unnamed(given[name])}),
-        )
+        yield "prior_names", _without_names(name)
     if twin.function not in ("lda", "qda") and not (twin.fit and twin.fit.capture.formula):
-        plain = {name: _unnamed(value) for name, value in given.items() if name != "TrnG"}
-        yield "R paired the columns by position; rdiscrim pairs them by name", twin.changed(**plain)
+        yield "columns", _without_names(*given.keys() - {"TrnG", "prior", "p"})
     if twin.function == "mahalanobis" and given.get("center") is not None:
-        recycled = np.resize(given["center"], len(np.atleast_1d(given["cov"])))
-        yield "R recycled a short center, which rdiscrim refuses", twin.changed(center=recycled)
+        yield "center", _recycled_center
     if isinstance(given.get("x"), pd.DataFrame) and "grouping" in given:
-        coded = given["x"].apply(
-            lambda c: c if c.dtype.kind in "fiub" else c.astype("category").cat.codes + 1
+        yield "text", _text_as_codes
+    if twin.capture.values.get("reread"):
+        yield "newdata" if twin.capture.ignored_newdata else "reread", _reread_rows
+
+
+def _imitations(twin: Twin, model: Difference | None) -> Iterator[Difference]:
+    """The call under each combination of accidents, the fewest first."""
+    changes = list(_input_accidents(twin))
+    for size in range(len(changes) + 1):
+        for chosen in itertools.combinations(changes, size):
+            reasons, imitation = tuple(reason for reason, _ in chosen), replace(twin, seeded=True)
+            with contextlib.suppress(RDiscrimError):
+                for _, change in chosen:
+                    imitation = change(imitation)
+                found = [Difference(reasons, imitation)]
+                if model:
+                    on_model = replace(imitation, fit=model.imitation)
+                    found.append(Difference((*model.reasons, *reasons), on_model))
+                for each in found:
+                    yield each
+                    if unnormalised := accidents.with_unnormalised_prior(each.imitation):
+                        yield Difference((*each.reasons, "prior_sum"), unnormalised)
+
+
+def _explained(candidate: Difference, theirs: Any, tolerance: float) -> Difference | None:
+    """The candidate, with any further reasons that its result needs in order to agree with R's."""
+    reasons, imitation = list(candidate.reasons), candidate.imitation
+    if isinstance(imitation.result, Fit) and (flipped := accidents.with_signs(imitation, theirs)):
+        reasons, imitation = [*reasons, "signs"], flipped
+    ours = imitation.result
+    if isinstance(ours, Prediction):
+        lost = accidents.underflowed_rows(imitation, theirs)
+        if lost.any():
+            reasons.append("underflow")
+        fields = [name for name in ("class", "posterior", "x") if name in theirs]
+        ours = {name: ours[name] for name in fields}
+        if lost.any():
+            ours, theirs = (
+                {name: side[name] if name == "x" else side[name][~lost] for name in fields}
+                for side in (ours, theirs)
+            )
+        else:
+            theirs = {name: theirs[name] for name in fields}
+    found = compare(ours, theirs, tolerance=tolerance, allow_near_ties=True)
+    if not found:
+        found = compare(
+            *map(_renumbered, (ours, theirs)), tolerance=tolerance, allow_near_ties=True
         )
-        yield (
-            "R fitted a text column as integer codes, which rdiscrim refuses",
-            twin.changed(x=coded),
-        )
-    if captured.get("reread"):
-        rows = wire.decode(captured["reread"])
-        if "reread_rows" in captured:
-            frame, kept = Frame(rows), positions(wire.decode(captured["reread_rows"]), 0)
-            rows = {name: np.asarray(frame[name])[kept] for name in frame.names}
-        reason = (
-            "R read the training variables again, and they had changed; rdiscrim remembers them"
-        )
-        yield (
-            "R ignored newdata, which rdiscrim never does"
-            if twin.capture.ignored_newdata
-            else reason,
-            twin.changed(newdata=rows),
-        )
+        if not {"newdata", "reread", "columns"} & set(reasons):
+            reasons.append("row_names")
+    if any(finding.status == "near-tie" for finding in found.findings):
+        reasons.append("ties")
+    return Difference(tuple(dict.fromkeys(reasons)), imitation) if found and reasons else None
 
 
-def _ties_at_the_cut(twin: Twin) -> bool:
-    training = twin.result.training()
-    x = pd.DataFrame(read(training.x.rows))
-    groups = x.groupby(training.y.codes)
-    parts = (
-        [x - groups.transform("mean")] if twin.function == "lda" else [rows for _, rows in groups]
-    )
-    try:
-        if twin.capture.seed:
-            resume_stream(twin.capture.seed)
-        return any(np.size(cov_rob(part).best) > (sum(part.shape) + 1) // 2 for part in parts)  # type: ignore[arg-type]
-    finally:
-        set_seed(None)
+def _renumbered(result: Any) -> Any:
+    """A result with a row for each row of the data, without those rows' names."""
+    if isinstance(result, dict) and "posterior" in result:
+        return {name: _renumbered(value) for name, value in result.items()}
+    return result.reset_index(drop=True) if isinstance(result, pd.Series | pd.DataFrame) else result
 
 
-def _numerical_cause(twin: Twin, theirs: Any, tolerance: float) -> str | None:
-    ours = twin.result
-    if lenient := compare(
-        ours, theirs, tolerance=tolerance, allow_sign_flips=True, allow_near_ties=True
-    ):
-        return "; ".join(
-            f"{f.status} in {f.field}: {f.detail}" for f in lenient.findings if f.status != "match"
-        )
-    if isinstance(ours, Prediction) and np.shape(theirs["posterior"]) == ours.posterior.shape:
-        mine, other = ours.posterior.to_numpy(), np.asarray(theirs["posterior"])
-        lost = np.isnan(other).any(axis=1) & ~np.isnan(mine).any(axis=1)
-        if lost.any() and compare(mine[~lost].round(6), other[~lost].round(6), tolerance=1e-3):
-            return f"R's posteriors under- or overflowed to NaN in {lost.sum()} rows"
-    if twin.arguments.get("prior") is not None and abs(np.sum(twin.arguments["prior"]) - 1) > 1e-12:
-        return "the prior does not sum to exactly 1; rdiscrim renormalises it"
-    if (
-        twin.arguments.get("method")
-        and twin.function in ("lda", "qda")
-        and twin.seeded
-        and _ties_at_the_cut(twin)
-    ):
-        return "rows tie at the cut-off of method mve, where R's choice depends on rounding"
-    return None
+def known_difference(
+    twin: Twin, theirs: Any, tolerance: float, model: Difference | None
+) -> Difference | None:
+    """The listed reasons why the results differ, if they account for all of it.
 
-
-def known_difference(twin: Twin, theirs: Any, tolerance: float) -> tuple[str, Twin] | None:
-    """The documented reason why the results differ, if there is one, and the call to suggest."""
-    for reason, imitation in _imitations(twin):
+    `model` is the known difference, if any, of the fit that a prediction was made from.
+    """
+    for candidate in _imitations(twin, model):
         with contextlib.suppress(RDiscrimError):
-            answer = replace(imitation, seeded=True).result
-            if compare(
-                answer, _without_row_names(theirs), tolerance=tolerance, allow_sign_flips=True
-            ):
-                return reason, imitation if "as_printed" in imitation.arguments else twin
-    with contextlib.suppress(RDiscrimError):
-        if cause := _numerical_cause(twin, theirs, tolerance):
-            return cause, twin
+            if difference := _explained(candidate, theirs, tolerance):
+                return difference
     return None
 
 
-def _without_row_names(theirs: Any) -> Any:
-    if isinstance(theirs, dict) and "posterior" in theirs:
-        return {name: _unnamed(value) for name, value in theirs.items()}
-    return theirs if isinstance(theirs, dict) else _unnamed(theirs)
+def nearest_imitation(twin: Twin) -> Twin:
+    """For a call that Python refuses, the one that recycles or recodes as R did, if that runs."""
+    changes = [change for reason, change in _input_accidents(twin) if reason in ("center", "text")]
+    return next((each for change in changes if (each := change(twin)).runs), twin)

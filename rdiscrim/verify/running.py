@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -40,12 +41,13 @@ class Capture:
     file: str
     line: int
     code: str
-    failed: bool
-    result: wire.Wire
-    values: dict[str, wire.Wire]
-    spelt: dict[str, str]
-    formals: list[str]
-    swallowed: list[str]
+    failed: bool = False
+    result: wire.Wire = None
+    values: dict[str, wire.Wire] = field(default_factory=dict)
+    spelt: dict[str, str] = field(default_factory=dict)
+    formals: Sequence[str] = ()
+    swallowed: Sequence[str] = ()
+    constants: Sequence[str] = ()
     fit: int | None = None
     formula: str | None = None
     condition: str | None = None
@@ -88,7 +90,7 @@ def _read_log(log: Path, run: Run, values: dict[int, wire.Wire]) -> None:
                 run.error = f"R stopped{where}: {record['message']}"
             else:
                 record["values"] = {
-                    name: values[number] for name, number in record["values"].items()
+                    name: values[number] for name, number in record.get("values", {}).items()
                 }
                 run.calls.append(Capture(**record))
 

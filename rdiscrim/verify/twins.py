@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import functools
 import inspect
-import keyword
-import re
+import operator
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -16,25 +16,21 @@ import pandas as pd
 
 from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing
 from rdiscrim.formula.syntax import quote_text
-from rdiscrim.models import discriminiant, distances, distinguish, mass
 from rdiscrim.models.draws import set_seed
 from rdiscrim.testing import wire
 from rdiscrim.testing.stored import resume_stream
+from rdiscrim.twins.table import twin_of
 from rdiscrim.verify.running import Capture
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "lda": mass.lda,
-    "qda": mass.qda,
-    "predict": mass.predict,
-    "mahalanobis": distances.mahalanobis,
-    **{f"discriminiant.{name}": getattr(discriminiant, name) for name in discriminiant.__all__},
-    **{f"distinguish.{name}": getattr(distinguish, name) for name in distinguish.__all__},
-}
 _BY_POSITION = ("formula", "x", "grouping", "TrnX1", "TrnX2", "TrnX", "TrnG", "center", "cov")
 
 
 class Unsupported(RDiscrimError):
     """The call cannot be repeated in Python."""
+
+
+def _function(name: str) -> Callable[..., Any]:
+    return operator.attrgetter(name)(import_module("rdiscrim"))
 
 
 def is_literal(value: Any) -> bool:
@@ -47,7 +43,10 @@ def is_literal(value: Any) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Twin:
-    """`arguments` have Python's names and values. `fit` is the model that `predict` is given."""
+    """`arguments` have Python's names and values. `fit` is the model that `predict` is given.
+
+    `after` alters the result, in a twin that imitates an accident of R's.
+    """
 
     function: str
     capture: Capture
@@ -55,6 +54,7 @@ class Twin:
     fit: Twin | None = None
     r_names: dict[str, str] = field(default_factory=dict)
     seeded: bool = False
+    after: Callable[[Any], Any] | None = None
 
     def changed(self, **arguments: Any) -> Twin:
         return replace(self, arguments={**self.arguments, **arguments})
@@ -68,56 +68,23 @@ class Twin:
                 resume_stream(self.capture.seed)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", RDiscrimWarning)
-                return _FUNCTIONS[self.function](*model, **self.arguments)
+                result = _function(self.function)(*model, **self.arguments)
+                return self.after(result) if self.after else result
         finally:
             set_seed(None)
+
+    @property
+    def runs(self) -> bool:
+        try:
+            return self.result is not None
+        except RDiscrimError:
+            return False
 
     def python(self, spell: Callable[[str, Any], str], model: str = "fit") -> str:
         parts = [model] if self.fit else []
         for name, value in self.arguments.items():
             parts.append(f"{'' if name in _BY_POSITION else name + '='}{spell(name, value)}")
         return f"rd.{self.function}({', '.join(parts)})"
-
-    def suggestion(self) -> str:
-        """The call to write, with the script's own variable names where it has them."""
-
-        def variable(name: str) -> str | None:
-            code = self.capture.spelt.get(self.r_names.get(name, name), "")
-            if re.fullmatch(r"[^\W\d][\w.]*\$[\w.]+", code):
-                frame, column = code.split("$")
-                return f"{_identifier(frame)}[{python_text(column)}]"
-            named = re.fullmatch(r"[^\W\d][\w.]*", code) and code not in (
-                "T",
-                "F",
-                "TRUE",
-                "FALSE",
-                "NULL",
-                "Inf",
-            )
-            return _identifier(code) if named else None
-
-        def spell(name: str, value: Any) -> str:
-            code = self.capture.spelt.get(self.r_names.get(name, name), "")
-            if name in ("formula", "subset") and isinstance(value, str):
-                return python_text(value)
-            if name == "subset":
-                return f"{variable(name) or 'rows'}"
-            if re.fullmatch(r"[0-9.]+/[0-9.]+", code):
-                return code
-            if (
-                not variable(name)
-                and name in ("prior", "p", "center")
-                and isinstance(value, np.ndarray)
-                and value.size <= 12
-            ):
-                return repr(value.tolist())
-            return variable(name) or (python_literal(value) if is_literal(value) else name)
-
-        positions = not isinstance(self.arguments.get("subset", ""), str)
-        return (
-            self.python(spell, variable("object") or "fit")
-            + "  # row positions count from 0" * positions
-        )
 
     def r(self, spell: Callable[[str], str]) -> str:
         """R code for the same call, on inputs that `spell` names."""
@@ -136,7 +103,12 @@ class Twin:
                 code = _r_literal(value) if is_literal(value) else spell(name)
                 parts.append(f"{self.r_names.get(name, name)} = {code}")
         function = self.capture.name if self.capture.definitions else self.function
-        return f"{'MASS::' * (function in ('lda', 'qda'))}{function}({', '.join(parts)})"
+        if function in ("lda", "qda", "cov_rob"):
+            function = f"MASS::{self.capture.name}"
+        call = f"{function}({', '.join(parts)})"
+        if self.function == "cov_rob":  # our positions count from 0
+            return f'within({call}, if (exists("best", inherits = FALSE)) best <- best - 1L)'
+        return call
 
 
 def python_text(text: str) -> str:
@@ -156,11 +128,6 @@ def _r_literal(value: Any) -> str:
     return quote_text(value) if isinstance(value, str) else repr(value)
 
 
-def _identifier(name: str) -> str:
-    name = name.replace(".", "_")
-    return name + "_" * keyword.iskeyword(name)
-
-
 def positions(rows: Any, n: int) -> Any:
     """R's row index, of any kind, as positions from 0."""
     index = np.atleast_1d(np.asarray(rows))
@@ -176,7 +143,7 @@ def _textbook_names(capture: Capture, function: str) -> dict[str, str]:
     """Our parameter for each of the script's, by name where they agree and else by position."""
     ours = [
         p.name
-        for p in inspect.signature(_FUNCTIONS[function]).parameters.values()
+        for p in inspect.signature(_function(function)).parameters.values()
         if p.kind is not p.KEYWORD_ONLY
     ]
     theirs = {name: name.replace(".", "_") for name in capture.formals}
@@ -190,7 +157,7 @@ def _textbook_names(capture: Capture, function: str) -> dict[str, str]:
     return {mapping[name]: name for name in capture.formals if name in capture.values}
 
 
-def twins_of(capture: Capture, fits: Mapping[int, Twin]) -> list[Twin]:
+def twins_of(capture: Capture, fit: Twin | None) -> list[Twin]:
     """The ways to write the call in Python, the most readable first."""
     if capture.obstacle:
         raise Unsupported(capture.obstacle)
@@ -216,20 +183,22 @@ def twins_of(capture: Capture, fits: Mapping[int, Twin]) -> list[Twin]:
                 {name: values[name] for name in capture.formals if name in values},
             )
         ]
+    if function == "cov.rob":
+        names = {twin_of(function).in_python(name): name for name in values}
+        given = {ours: values[theirs] for ours, theirs in names.items()}
+        return [Twin("cov_rob", capture, given, r_names=names, seeded=True)]
     if function.startswith("predict"):
-        if capture.fit is None or capture.fit not in fits:
+        if fit is None:
             raise Unsupported(
                 "its model was not fitted by a supported call in this script, or was edited since."
             )
         by_formula = (
-            "data" in fits[capture.fit].capture.spelt
-            or "reread_rows" in values
-            or capture.ignored_newdata
+            "formula" in fit.capture.spelt or "reread_rows" in values or capture.ignored_newdata
         )
-        if by_formula and "x" in fits[capture.fit].arguments and "newdata" in values:
+        if by_formula and "x" in fit.arguments and "newdata" in values:
             raise Unsupported("its model's formula indexes a frame. Use column names and data=.")
         given = {name: value for name, value in values.items() if not name.startswith("reread")}
-        return [Twin("predict", capture, given, fits[capture.fit])]
+        return [Twin("predict", capture, given, fit)]
 
     seeded = str(values.get("method", "")).startswith("mv")
     options: dict[str, Any] = {

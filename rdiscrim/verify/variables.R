@@ -6,18 +6,25 @@ references_in <- function(code) {
   if (is.call(code)) unlist(lapply(as.list(code)[-1], references_in), recursive = FALSE)
 }
 
-# The per-row variables that `code` reads, and `code` with its single-valued ones written out.
+# The per-row variables that `code` reads, the `sources` of those that are not in `data`, and `code`
+# with its single-valued variables written out.
 resolve <- function(code, data, scope) {
   columns <- list()
   constants <- list()
+  sources <- list()
   for (reference in references_in(code)) {
     name <- as.character(if (is.call(reference)) reference[[3]] else reference)
     plain <- is.name(reference) || is.name(reference[[2]])
     value <- if (plain) tryCatch(eval(reference, data, scope), error = function(e) NULL)
     if (!is.atomic(value) || is.null(value) || name %in% c("T", "F", "pi") && !name %in% names(data)) next
-    if (length(value) == 1 && is.name(reference) && !name %in% names(data)) constants[[name]] <- unname(value) else columns[[name]] <- value
+    if (length(value) == 1 && is.name(reference) && !name %in% names(data)) {
+      constants[[name]] <- unname(value)
+    } else {
+      columns[[name]] <- value
+      if (!is.list(data) || !identical(data[[name]], value)) sources[[name]] <- reference
+    }
   }
-  list(columns = columns, code = eval(call("substitute", code, constants)))
+  list(columns = columns, sources = sources, constants = names(constants), code = eval(call("substitute", code, constants)))
 }
 
 note_model_frame <- function(record, data, built) {
@@ -40,7 +47,13 @@ note_model_frame <- function(record, data, built) {
   usual <- identical(unname(getOption("contrasts")), c("contr.treatment", "contr.poly"))
   recoded <- function(v) !is.numeric(v) && (!usual || !is.null(attr(v, "contrasts")))
   if (any(vapply(built[-1], recoded, NA))) record$obstacle <- "it uses contrasts other than R's defaults."
-  record$formula <- code_text(resolve(formula, data, environment(terms))$code)
+  resolved <- resolve(formula, data, environment(terms))
+  record$formula <- code_text(resolved$code)
+  record$constants <- resolved$constants
+  labels <- function(code) vapply(as.list(code)[-1], code_text, "")
+  written <- attr(terms, "variables")
+  record$relabelled <- stats::setNames(labels(resolve(written, data, environment(terms))$code), labels(written))
+  sources <- resolved$sources
   if (!is.null(record$spelt$subset)) {
     record$values$rows <- rows_of(built, data, variables)
     condition <- resolve(record$spelt$subset, data, environment(terms))
@@ -49,13 +62,24 @@ note_model_frame <- function(record, data, built) {
     if (is.call(condition$code) && fits_in) {
       record$condition <- code_text(condition$code)
       variables <- c(variables, extra)
+      record$constants <- union(record$constants, condition$constants)
+      sources <- utils::modifyList(sources, condition$sources)
     }
   }
+  if (length(sources)) record$spelt$data <- gathering(record$spelt$data, sources, "." %in% all.names(formula))
   if (all(vapply(variables, function(v) is.null(dim(v)), NA)) && length(unique(lengths(variables))) == 1) {
     variables <- list2DF(variables)
     if (identical(nrow(data), nrow(variables))) attr(variables, "row.names") <- .row_names_info(data, 0L)
   }
   record$values$data <- variables
+}
+
+# R code for the data that hold a formula's variables, of which `sources` lie outside `given`.
+gathering <- function(given, sources, dotted) {
+  owners <- unique(lapply(sources, function(source) if (is.call(source)) source[[2]]))
+  if (is.null(given) && !dotted && length(owners) == 1 && is.name(owners[[1]])) return(owners[[1]])
+  names(sources)[vapply(sources, is.name, NA)] <- ""
+  as.call(c(quote(data.frame), given, sources))
 }
 
 # The positions of a model frame's rows in its data. R writes a repeated row 5 as 5.1.
@@ -65,4 +89,13 @@ rows_of <- function(built, data, variables) {
   if (is.null(known)) known <- as.character(seq_len(n))
   found <- match(row.names(built), known)
   ifelse(is.na(found), match(sub("\\.[0-9]+$", "", row.names(built)), known), found)
+}
+
+# A fit's column names as the twin has them, whose formula has single-valued variables written out.
+relabel <- function(fit, labels) {
+  for (old in names(labels)[names(labels) != labels]) {
+    colnames(fit$means) <- gsub(old, labels[[old]], colnames(fit$means), fixed = TRUE)
+    dimnames(fit$scaling)[[1]] <- colnames(fit$means)
+  }
+  fit
 }

@@ -13,6 +13,7 @@ from rdiscrim.testing.comparison import TOLERANCE
 from rdiscrim.testing.recordings import recording_path, request, write_recording
 from rdiscrim.testing.stored import write_values
 from rdiscrim.verify.checking import Report
+from rdiscrim.verify.privacy import needed_only, without_row_names
 from rdiscrim.verify.twins import Twin, is_literal, python_literal, python_text
 
 _HEADER = '''"""Python gives what R gave. Written by `rdiscrim verify`.
@@ -94,7 +95,7 @@ def write_tests(report: Report, path: Path, tolerance: float) -> int:
     functions: dict[str, str] = {}
     for verdict in matched:
         assert verdict.twin is not None
-        capture, test = verdict.capture, _Test(verdict.twin)
+        capture, test = verdict.capture, _Test(needed_only(verdict.twin))
         name = f"line_{capture.line}_{verdict.twin.function.replace('.', '_')}"
         name += f"_{capture.number}" * (name in functions)
         stored = {key: wire.encode(value, {}) for key, value in test.inputs.items()}
@@ -106,11 +107,11 @@ def write_tests(report: Report, path: Path, tolerance: float) -> int:
         write_recording(
             recording_path(path, f"test_{name}"),
             report.run.versions,
-            [{**asked, "result": capture.result}],
+            [{**asked, "result": without_row_names(capture.result, verdict.twin)}],
         )
         options = "" if tolerance == TOLERANCE else f", tolerance={tolerance!r}"
         body = [
-            python_text(f"{capture.file}, line {capture.line}: {capture.code}"),
+            python_text(f"{capture.file}, line {capture.line}: {capture.name}"),
             f'inputs = read_values(DATA / "{name}.json")',
             *test.python,
             f"theirs = r.eval({python_text(code)}, **inputs)",

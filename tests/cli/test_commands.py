@@ -3,6 +3,7 @@
 import csv
 import os
 import pty
+import signal
 import subprocess
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import pytest
 
 import rdiscrim as rd
 from rdiscrim.testing import assert_matches
-from tests.commands import RDISCRIM, ROOT, run, run_json
+from tests.commands import RDISCRIM, ROOT, run, run_json, start
 from tests.files.test_readers import CLEAN, EUROPEAN, FIRMS
 
 pytestmark = pytest.mark.usefixtures("scratch")
@@ -244,3 +245,15 @@ def test_a_terminal_gets_a_progress_bar(model):
         check=True,
     )
     assert b"Classifying" in os.read(screen, 4096)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_removes_the_partial_output(model, number):
+    os.mkfifo("pipe.csv")
+    before = sorted(os.listdir())
+    command = [*RDISCRIM, "predict", "model.json", "pipe.csv", "-o", "out.csv"]
+    with start(command) as child, open("pipe.csv", "w"):  # opens once the command is reading
+        assert len(os.listdir()) > len(before)
+        child.send_signal(number)
+        assert child.wait(30) == 128 + number
+    assert sorted(os.listdir()) == before

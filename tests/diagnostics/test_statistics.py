@@ -240,5 +240,69 @@ def test_manova_drops_na_and_takes_rs_formula(R, iris):
 
 def test_confusion_matrix_of_a_table(firms):
     table = rd.lda("类别 ~ .", firms).summary().leave_one_out  # true classes down
-    for given in (table, table.T, table.T.to_numpy(dtype=float)):
+    for given in (table.T, table.T.to_numpy(dtype=float)):
         assert rd.confusion_matrix(given).by_class["Sensitivity"] == 15 / 17
+    assert rd.confusion_matrix(table.T, 2).positive == 2
+
+
+@pytest.mark.parametrize("test", ["Pillai", "Wilks", "Hotelling-Lawley", "Roy"])
+@pytest.mark.parametrize(
+    "formula",
+    ["cbind(mpg, hp) ~ cyl", "cbind(mpg, hp) ~ cyl + wt", "cbind(mpg, log(hp), disp) ~ factor(cyl) * wt + qsec",
+     "cbind(mpg, hp) ~ .", "cbind(mpg, hp) ~ factor(cyl) * factor(gear)", "cbind(mpg, hp) ~ factor(am) + poly(wt, 3) - 1",
+     "log(cbind(mpg, hp)) ~ ordered(gear) / wt"],
+)  # fmt: skip
+def test_manova_gives_rs_sequential_table(R, formula, test):
+    cars = R.eval("mtcars")
+    cars.iloc[3, 0] = np.nan
+    ours = rd.manova(formula, cars, test=test)
+    theirs = R.eval(f"summary(manova({formula}, d), test = test)$stats", d=cars, test=test)
+    assert ours.stats.index.tolist() == theirs.index.tolist()
+    assert_each(ours.stats.to_numpy().ravel(), theirs.to_numpy().ravel())
+    assert test in str(ours)
+
+
+def test_manova_of_a_matrix_with_a_term_that_adds_nothing(iris):
+    data = {
+        "Y": iris.iloc[:, :3],
+        "w": iris["Petal.Width"] + 1e9,
+        "twice": 2 * (iris["Petal.Width"] + 1e9),
+    }
+    with pytest.warns(rd.RDiscrimWarning, match="'twice' adds nothing"):
+        assert_matches(rd.manova("Y ~ w + twice", data).stats, rd.manova("Y ~ w", data).stats)
+
+
+@pytest.mark.parametrize(
+    "formula", ["cbind(Sepal.Length, Petal.Width) ~ Species", ". ~ Species", "Species ~ ."]
+)
+def test_every_form_of_formula(iris, formula):
+    data = iris.iloc[50:, [0, 3, 4]]
+    x = data.iloc[:, :2]
+    assert_matches(rd.box_m(formula, data), rd.box_m(x, data.Species))
+    assert_matches(rd.hotelling_test(formula, data=data), rd.hotelling_test(x[:50], x[50:]))
+
+
+def test_what_is_not_one_grouping_is_refused(iris):
+    with pytest.raises(rd.RDiscrimError, match="needs one grouping"):
+        rd.box_m("cbind(Sepal.Length, Sepal.Width) ~ Petal.Length + Petal.Width", iris)
+    with pytest.raises(rd.RDiscrimError, match="two groups, and there are 3"):
+        rd.hotelling_test(". ~ Species", iris)
+
+
+def test_no_wilks_test_without_a_full_rank_scatter(iris):
+    y = np.repeat([1, 2, 3], 15)
+    x = np.random.default_rng(0).normal(size=(45, 200)) + 9 * y[:, None]
+    summary = outcome(rd.lda, x, y)[0].summary()
+    assert set(summary.unavailable) == {"box_m", "eigenvalues", "wilks"}
+    assert "42 degrees of freedom are too few for 200 columns" in summary.unavailable["wilks"]
+    leak = iris.assign(leak=iris["Petal.Width"] + iris.Species.cat.codes)
+    assert (
+        "constant within groups"
+        in outcome(rd.lda, "Species ~ .", leak)[0].summary().unavailable["wilks"]
+    )
+
+
+def test_neither_tol_nor_a_redundant_column_changes_the_wilks_test(iris):
+    expected = rd.lda("Species ~ .", iris).summary().wilks
+    for data, tol in ((iris, 0.5), (iris.assign(twice=2 * iris["Petal.Width"]), 1e-4)):
+        assert_matches(outcome(rd.lda, "Species ~ .", data, tol=tol)[0].summary().wilks, expected)

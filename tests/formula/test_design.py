@@ -105,7 +105,12 @@ def test_generated_formula(R, seed):
     "right",
     [*ATOMS, ".", ".^2", ". - a + log(pos)", "-1 + f:a + flag", "a:f - 1", "f:g", "a + 0 + f + 1", "f - (a - 1)",
      "a*(b - 1) + f", "b:a + a", "f/g/o", "(a + f)**2", "a +\n b", "I(k^2L)", "I(.5*a + 100000*b)", "I(pi*a)",
-     "factor(f, labels = c('p', 'q', 'q'))"],
+     "factor(f, labels = c('p', 'q', 'q'))", "asin(sqrt(pos / 9)) + acos(pos / 9) + atan(a) + tan(b)",
+     "as.numeric(o) + as.numeric(flag) + as.numeric(a)", "as.numeric(ifelse(flag, '1.5', '-2'))",
+     "cut(pos, c(0, 3.25, 5, 123456))", "cut(k, c(10, 1, 3), include.lowest = TRUE)", "cut(k, c(1, 3, 10))",
+     "cut(k, c(-Inf, 3, 10), right = FALSE, include.lowest = TRUE):a", "cut(a, c(-9, 0, 9), labels = FALSE)",
+     "cut(a, c(-9, 0, 9), c('lo', 'hi'), ordered_result = TRUE)", "cut(pos + 1000, c(1000, 1004.5, 1004.75, 1e5))",
+     "interaction(f, g)", "interaction(flag, o, k > 2, sep = '_')", "interaction(城市, f):a"],
 )  # fmt: skip
 def test_written_formula(R, right):
     check(R, f"y ~ {right}")
@@ -203,3 +208,47 @@ def test_a_long_sum_is_not_nesting():
 def test_a_column_of_only_f_is_still_female():
     fit = rd.lda("y ~ a + sex", frame(1, 40).assign(sex=["F", "M"] * 20))
     assert_matches(fit.predict(rd.read_csv(text="a,sex\n1,F")), fit.predict({"a": 1, "sex": "F"}))
+
+
+@pytest.mark.parametrize(
+    "right",
+    [
+        "cut(a, 4)",
+        "cut(pos * 1e5, 3, dig.lab = 2)",
+        "as.numeric(factor(k))",
+        "interaction(f, g, o, drop = TRUE)",
+    ],
+)
+def test_what_is_learnt_serves_any_new_rows(R, right):
+    train = frame(1, 20)
+    training = formula_training(f"y ~ {right}", train, None, None)
+    theirs = R.eval(f"model.matrix(~ {right}, d)[, -1, drop = FALSE]", d=train)
+    assert_matches(pd.DataFrame(training.x.rows[:], columns=training.x.names), theirs)
+    assert_matches(training.design.apply(train[:2]).rows[:], theirs[:2].to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("right", "message"),
+    [("factor(k, c(1, 2), c('a', 'b'), 1)", "'exclude' is not supported"), ("cbind(a, deparse.level = 0)", "'deparse.level' is not"),
+     ("interaction(f, g, lex.order = TRUE)", "'lex.order' is not"), ("cut(a, 1)", "invalid number of intervals"),
+     ("cut(a, c(0, 0, 1))", "not unique"), ("interaction(a, b, pos)", "more than 2000 levels")],
+)  # fmt: skip
+def test_arguments_that_formulas_refuse(right, message):
+    with pytest.raises(rd.RDiscrimError, match=message):
+        formula_training(f"y ~ {right}", frame(1, 40), None, None)
+
+
+@pytest.mark.parametrize(
+    ("right", "message"), [("town", "9000 levels"), ("a:b", "expands to 9000 columns")]
+)
+def test_thousands_of_levels_are_refused_before_they_are_expanded(right, message):
+    row = np.arange(20_000)
+    data = {
+        "y": row % 2,
+        **{
+            name: [f"town{i}" for i in row % size]
+            for name, size in (("town", 9000), ("a", 90), ("b", 100))
+        },
+    }
+    with pytest.raises(rd.RDiscrimError, match=message):
+        rd.lda(f"y ~ {right}", data)

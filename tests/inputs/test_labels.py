@@ -1,3 +1,5 @@
+import string
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -6,11 +8,16 @@ import pytest
 import rdiscrim as rd
 from rdiscrim import rformat
 from rdiscrim.inputs.labels import as_factor
+from rdiscrim.testing import assert_matches
 
 
-def test_text_sorts_as_in_en_us(R):
-    rng = np.random.default_rng(0)
-    alphabet = list("aAbBzZeéÉèäñøæßfo019 _-.,(/+<$中低高正破Ωя")
+@pytest.mark.parametrize(
+    "alphabet",
+    ["aAbBzZeéÉèäñøæßfo019 _-.,(/+<$中低高正破Ωя", string.printable[:95], "dðDÐeiıIİjþzŋnħhłlœo",
+     "ийИЙкіїеёЕўуґг", "αάΑΆβσςωώ", "aăâáàơưouđd", "あアがかカー가각나"],
+)  # fmt: skip
+def test_text_sorts_as_in_en_us(R, alphabet):
+    rng, alphabet = np.random.default_rng(0), list(alphabet)
     words = list({"".join(rng.choice(alphabet, rng.integers(1, 5))) for _ in range(1500)})
     theirs = R.eval('icuSetCollate(locale = "en_US"); sort(words)', words=words)
     assert as_factor(words).levels == theirs
@@ -79,3 +86,38 @@ def test_numbers_print_as_in_r(R):
     ]
     theirs = R.eval("lapply(columns, function(x) trimws(format(x)))", columns=columns)
     assert [rformat.numbers(column) for column in columns] == theirs
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [[6222020000000001.0, 6222020000000002.0, 1e15], [2**53, 2**53 + 1, 2**53 + 2],
+     np.array([3, 1, 2], ">i4"), np.array([300.5, 1, 2], ">f8"), pd.date_range("2024-01-01", periods=3)],
+)  # fmt: skip
+def test_unusual_labels_stay_apart(iris, labels):
+    x, y = iris.iloc[:, :4], np.repeat(labels, 50)
+    y = y.astype(labels.dtype) if isinstance(labels, np.ndarray) else y
+    for fit in (
+        rd.lda(x, y),
+        rd.lda("y ~ .", x.assign(y=y)),
+        rd.lda("factor(y) ~ .", x.assign(y=y)),
+    ):
+        assert fit.counts.tolist() == [50, 50, 50]
+        assert rd.accuracy(y, fit.predict().class_) == 0.98
+
+
+def test_long_labels_in_a_file_stay_apart():
+    data = rd.read_csv(text="x,id\n1,9007199254740992\n2,9007199254740993\n3,")
+    assert data["id"][:2].tolist() == [2**53, 2**53 + 1]
+
+
+def test_a_date_response_is_rs(R, iris):
+    data = iris.assign(Species=np.repeat(pd.date_range("2024-01-01", periods=3), 50))
+    theirs = R.eval("d$Species <- as.Date(d$Species); lda(Species ~ ., d)", d=data)
+    assert_matches(rd.lda("Species ~ .", data), theirs)
+    with pytest.raises(rd.RDiscrimError, match="uses dates as numbers"):
+        rd.lda("Petal.Width > 1 ~ Species", data.assign(Species=data.Species.dt.date))
+
+
+def test_an_unused_polars_column_of_any_type(iris):
+    large = pl.Series([None, *[2**64 - 1] * 149], dtype=pl.UInt64)
+    assert rd.lda("Species ~ Petal.Width", pl.from_pandas(iris).with_columns(id=large)).N == 150

@@ -314,7 +314,7 @@ def test_the_odd_formulas_that_we_keep(model, method, expected):
 
 def test_the_sample_kind_does_not_persist(R):
     code = 'suppressWarnings(set.seed(1, sample.kind = "Rounding")); set.seed(5); sample(10)'
-    rd.set_seed(5, "Rounding")
+    rd.set_seed(5, sample_kind="Rounding")
     assert_matches(rd.sample(range(1, 11)), rounding := R.eval(code))
     rd.set_seed(5)
     assert not compare(rd.sample(range(1, 11)), rounding)
@@ -349,3 +349,27 @@ def test_ties_in_the_mve_search(R):
     code = "sapply(samples, function(x) identical(cov.rob(x)$best, cov.rob(x + 1)$best))"
     assert not R.eval(code, samples=samples).all()
     assert all(np.array_equal(rd.cov_rob(x).best, rd.cov_rob(x + 1).best) for x in samples)
+
+
+def test_a_covariance_with_a_negative_eigenvalue(R):
+    assert R.eval("mahalanobis(c(1, -1), c(0, 0), matrix(c(1, 2, 2, 1), 2))") == pytest.approx(-2)
+    refuses("negative eigenvalue", rd.mahalanobis, [1, -1], [0, 0], [[1, 2], [2, 1]])
+
+
+def test_long_numbers_as_labels(R):
+    labels = [6222020000000001.0, 6222020000000002.0]
+    assert R.eval("nlevels(factor(x))", x=labels) == 1
+    assert rd.table(labels).tolist() == [1, 1]
+
+
+def test_codes_and_breaks_are_learnt(R):
+    for term in ("as.numeric(factor(floor(Petal.Width)))", "cut(Petal.Width, 3, labels = FALSE)"):
+        code = f"fit <- lda(Species ~ {term}, d); list(predict(fit)$x[91:110], predict(fit, d[91:110, ])$x[1:20])"
+        training, alone = R.eval(code, d=IRIS)
+        assert not compare(alone, training)
+        assert_matches(lda(f"Species ~ {term}", IRIS).predict(IRIS[90:110]).x["LD1"], training)
+
+
+def test_a_table_with_predictions_across():
+    counts = rd.table(truth=Y, predicted=lda(X, Y).predict().class_)
+    refuses("reads the predictions down.*table.T", rd.confusion_matrix, counts)

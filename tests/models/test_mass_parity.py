@@ -246,3 +246,9 @@ def test_update(R, iris):
         (rd.update(fit, data=iris[::2]), "update(fit, data = d[seq(1, 150, 2), ])"),
     ]:
         assert_matches(ours, R.eval(start + code, d=iris))
+
+
+def test_signs_on_samples_of_fgl(R):
+    code = "lapply(1:150, function(seed) { set.seed(seed); d <- droplevels(fgl[sample(214, 120), ]); list(d, lda(type ~ ., d)) })"
+    for data, theirs in R.eval(code):
+        assert_matches(rd.lda("type ~ .", data), theirs)

@@ -1,5 +1,7 @@
 """Threads and memory. Speed is measured in benchmarks/."""
 
+import os
+import pickle
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +12,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import rdiscrim as rd
-from rdiscrim.core.blocks import map_blocks
+from rdiscrim.core.blocks import _SerialBlas, map_blocks, reduce_blocks
 
 
 def sample(n, p, groups):
@@ -27,6 +29,18 @@ def test_results_do_not_depend_on_the_thread_count(shape):
         with threadpool_limits(threads):
             found = [model(x, y).predict(x).posterior for model in (rd.lda, rd.qda)]
             found += [rd.lda(x, y, CV=True).posterior, rd.mahalanobis(x, x[0], rd.cov(x))]
+            frame = pd.DataFrame(x[:, :3], columns=list("abc")).assign(y=y)
+            found += [
+                rd.cov(x, x[:, 0]),
+                rd.lda("y ~ poly(a, 3) + scale(b)", frame).scaling,
+                rd.manova("cbind(a, b) ~ c + factor(y)", frame).stats,
+                rd.manova(x, y).stats,
+                [rd.box_m(x, y).statistic, rd.hotelling_test(x, mu=x[0]).statistic],
+                [rd.mardia(x[:3000]).skew, rd.mshapiro_test(x[:3000]).statistic],
+                rd.greedy_wilks(x[:, :20], y, 0.9).results.iloc[:, 1:],
+                rd.lda(x, y).summary().structure,
+                rd.discriminiant.bayes(x[::2], x[1::2]),
+            ]
             return [np.asarray(each).tobytes() for each in found]
 
     assert results(1) == results(2) == results(5)
@@ -56,6 +70,50 @@ def test_the_users_thread_limit_is_kept_and_restored():
         assert limits() == {2}
 
 
+def test_ctrl_c_gives_blas_its_threads_back():
+    def interrupt(result):
+        raise KeyboardInterrupt
+
+    with threadpool_limits(2):
+        with pytest.raises(KeyboardInterrupt) as kept_as_a_console_keeps_it:
+            reduce_blocks(lambda span: span, interrupt, 50, 1)
+        assert kept_as_a_console_keeps_it.tb
+        assert {
+            pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"
+        } == {2}
+
+
+def test_a_blas_that_cannot_be_seen_leaves_us_every_processor(monkeypatch):
+    unseen = _SerialBlas()
+    unseen._libraries = []
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr(os, "cpu_count", lambda: 8)
+    with unseen as threads:
+        assert threads == 8
+    monkeypatch.setenv("VECLIB_MAXIMUM_THREADS", "3")
+    with unseen as threads:
+        assert threads == 3
+
+
+@pytest.mark.parametrize(
+    "view", [lambda x: x[:, ::2], lambda x: x[::-1, :5], lambda x: np.asfortranarray(x)[:, 1::2]]
+)
+def test_a_pickled_fit_knows_whether_its_shared_data_were_edited(view):
+    x, y = sample(40_000, 10, 3)
+    x = view(x)
+    fit = rd.lda(x, y)
+    assert (
+        pickle.loads(pickle.dumps(fit))
+        .predict()
+        .posterior.round(9)
+        .equals(fit.predict().posterior.round(9))
+    )
+    x[5, 1] += 1
+    with pytest.raises(rd.RDiscrimError, match="modified after fitting"):
+        pickle.loads(pickle.dumps(fit)).predict()
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [rd.lda, rd.qda])
 @pytest.mark.parametrize("shape", [(1_000_000, 20, 3), (100_000, 200, 10)])
 def test_fitting_takes_a_quarter_of_the_datas_memory_at_most(model, shape):

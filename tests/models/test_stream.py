@@ -7,6 +7,7 @@ import pytest
 import rdiscrim as rd
 from rdiscrim.core.stream import Stream, random_ties
 from rdiscrim.testing import assert_matches
+from tests.problems import outcome
 
 
 @pytest.mark.parametrize("seed", [1, 42, 0, -7, 2**31 - 1])
@@ -46,7 +47,7 @@ def test_sample(R, n, weights, replace, kind):
 
 def test_sample_from_a_huge_population(R):
     for kind in ("Rejection", "Rounding"):
-        rd.set_seed(3, kind)
+        rd.set_seed(3, sample_kind=kind)
         code = "suppressWarnings(set.seed(3, sample.kind = kind)); sample(1e10, 9)"
         assert rd.sample(range(1, 10**10 + 1), 9).tolist() == R.eval(code, kind=kind).tolist()
     R.eval('set.seed(0, sample.kind = "Rejection")')
@@ -101,6 +102,9 @@ def split_labels():
         "half_distinct": pd.Series(np.arange(44) % 22),
         "over_half_distinct": pd.Series(np.arange(45) % 23),
         "ninety": pd.Series(range(90)),
+        "unused": pd.Series(
+            pd.Categorical(np.repeat(["b", "a", "C"], [15, 16, 17]), ["b", "z", "C", "a"])
+        ),
         "same": pd.Series([7] * 49),
     }
 
@@ -118,7 +122,7 @@ def test_caret_partition(r, name):
     code = """suppressWarnings(loadNamespace("caret")); set.seed(123)
         list(c(caret::createDataPartition(y, p = 0.8, list = FALSE)),
              unname(caret::createDataPartition(y, times = 3, p = 0.55, list = FALSE)), runif(1))"""
-    assert_matches(ours, r.eval(code, y=y), tolerance=0)
+    assert_matches(ours, outcome(r.eval, code, y=y)[0], tolerance=0)
 
 
 @pytest.mark.r_mode("replay")

@@ -5,7 +5,7 @@ import rdiscrim as rd
 from rdiscrim.models.tables import table_text
 from rdiscrim.testing import assert_matches
 
-A = pd.Series(["b", "A", "a", None, "b", "破产"], index=[5, 4, 3, 2, 1, 0])
+A = pd.Series(["b", "A", "a", None, "b", "破产"], index=[15, 14, 13, 12, 11, 10])
 B = pd.Series(pd.Categorical([2, 10, 2, 2, None, 10], [10, 2, 7]))
 
 
@@ -44,3 +44,10 @@ def test_accuracy_matches_labels_as_r_does():
         assert rd.accuracy(["a", "b"], ["a", None]) == 1
     with pytest.raises(rd.RDiscrimError, match="cannot be compared"):
         rd.accuracy(["a", "b"], [1, 2])
+
+
+@pytest.mark.parametrize("use", ["no", "ifany", "always"])
+def test_missing_values_can_be_counted(R, use):
+    for a in (A, A.fillna("a")):
+        theirs = R.eval("table(a, b, useNA = use)", a=a, b=B, use=use)
+        assert_matches(rd.table(a, B, useNA=use), theirs)

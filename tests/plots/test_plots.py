@@ -32,15 +32,59 @@ def test_two_discriminants_are_a_scatter_with_ellipses(R, iris):
     ] == iris.Species.cat.categories.tolist()
 
 
+def bars_in_r(R, call, **inputs):
+    """The left edges and heights of the bars on each of R's panels."""
+    code = f"""pdf(NULL); dev.control("enable"); {call}; steps <- recordPlot()[[1]]; dev.off()
+        bars <- Filter(function(step) identical(step[[2]][[1]]$name, "C_rect"), steps)
+        lapply(bars, function(step) unname(lapply(step[[2]][c(2, 5)], as.vector)))"""
+    return R.eval(code, **inputs)
+
+
+def bars(axes):
+    return [
+        [
+            np.array([bar.get_x() for bar in ax.patches]),
+            np.array([bar.get_height() for bar in ax.patches]),
+        ]
+        for ax in axes
+    ]
+
+
 @pytest.mark.parametrize("model", [rd.lda, rd.qda])
-def test_one_discriminant_is_a_histogram_for_each_group(model):
+def test_one_discriminant_is_a_histogram_for_each_group(R, model):
     firms = rd.datasets.bankruptcy()[:38]
-    scores = rd.lda("class ~ .", firms).predict().x["LD1"]
-    for ax, group in zip(model("class ~ .", firms).plot(), (1, 2), strict=True):
-        edges = np.linspace(scores.min(), scores.max(), len(ax.patches) + 1)
-        assert_matches([bar.get_x() for bar in ax.patches], edges[:-1])
-        heights, _ = np.histogram(scores[firms["class"] == group], edges, density=True)
-        assert_matches([bar.get_height() for bar in ax.patches], heights)
+    theirs = bars_in_r(R, "plot(lda(class ~ ., d))", d=firms)
+    assert_matches(bars(model("class ~ .", firms).plot()), theirs)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"nbins": 7},
+        {"nbins": 60},
+        {"h": 0.7},
+        {"h": 0.5, "x0": 0},
+        {"breaks": np.arange(0.0, 9)},
+    ],
+)
+@pytest.mark.parametrize("column", [0, 2])
+def test_ldahist_has_mass_s_bars(R, iris, column, options):
+    values = iris.iloc[:, column]
+    theirs = bars_in_r(
+        R, "do.call(ldahist, c(list(v, g), options))", v=values, g=iris.Species, options=options
+    )
+    assert_matches(bars(rd.ldahist(values, iris.Species, **options)), theirs)
+
+
+def test_scores_are_centred_as_in_mass_and_drawn_to_one_scale(R, iris):
+    code = """pdf(NULL); plot(lda(Species ~ ., d, prior = c(.6, .3, .1)), function(x, y, ...) drawn <<- cbind(x, y))
+        dev.off(); unname(drawn)"""
+    ax = rd.lda("Species ~ .", iris[30:], prior=[0.6, 0.3, 0.1]).plot()
+    assert_matches(
+        np.concatenate([points(each) for each in ax.collections]), R.eval(code, d=iris[30:])
+    )
+    assert ax.get_aspect() == 1
 
 
 def test_more_discriminants_are_pairs(R):
@@ -48,7 +92,9 @@ def test_more_discriminants_are_pairs(R):
     fit = rd.lda(formula, glass)
     axes = fit.plot(dimen=3)
     for ax, pair in zip(axes, (["LD1", "LD2"], ["LD1", "LD3"], ["LD2", "LD3"]), strict=True):
-        assert_matches(points(ax.collections[2]), fit.predict().x[pair][glass.type == "Veh"])
+        assert_matches(
+            points(ax.collections[2]), fit.predict(prior=[1 / 6] * 6).x[pair][glass.type == "Veh"]
+        )
     assert len(fit.plot()) == 10
 
 

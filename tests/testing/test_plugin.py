@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 TEST = """
 import sys
 import pytest
@@ -17,6 +19,7 @@ def test_mean(r, request):
 """
 
 
+@pytest.mark.needs_r
 def test_record_then_replay(pytester):
     def outcome(*options):
         return pytester.runpytest_subprocess(*options)
@@ -33,6 +36,10 @@ def test_record_then_replay(pytester):
     text = recording.read_text()
     assert {"R", "MASS"} <= json.loads(text)["versions"].keys()
     outcome("--r-mode=replay").assert_outcomes(passed=1)
+
+    file.write_text(TEST.replace("== 0.5", "== 0.75"))
+    outcome("--r-mode=record").assert_outcomes(failed=1)
+    assert recording.read_text() == text
 
     for source, content, message in [
         (TEST.replace("x=[0.1, 0.7]", "x=[0.1, 0.8]"), text, "*stale*other values of 'x'*"),

@@ -1,9 +1,11 @@
 """Values and conditions crossing between R and Python."""
 
+import contextlib
 import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ import pytest
 import rdiscrim as rd
 from rdiscrim.testing import RError, RWarning, installation
 from rdiscrim.testing.comparison import TOLERANCE
+from tests.commands import start
 from tests.tolerances import PARITY
 
 
@@ -88,6 +91,7 @@ def test_threads(R):
         assert list(pool.map(lambda i: R.eval("i * 2L", i=i), range(20))) == list(range(0, 40, 2))
 
 
+@pytest.mark.needs_r
 def test_chinese_in_the_c_locale():
     code = "from rdiscrim.testing import RSession; print(ascii(RSession().eval('paste(x, nchar(x), \"\\u4e2d\")', x='\\u7834')))"
     printed = subprocess.check_output(
@@ -96,6 +100,7 @@ def test_chinese_in_the_c_locale():
     assert printed.strip() == ascii("破 1 中")
 
 
+@pytest.mark.needs_r
 def test_starting_r_leaves_child_processes_their_libraries():
     code = """import os; from rdiscrim.testing import RSession
 os.system('echo "[$LD_LIBRARY_PATH]"'); RSession(); os.system('echo "[$LD_LIBRARY_PATH]"')"""
@@ -127,3 +132,45 @@ def test_an_unfit_rpy2_gives_the_command(monkeypatch, tmp_path, r, rpy2, interfa
         patch.setattr(sys, "path", [str(tmp_path)])
         with pytest.raises(rd.RDiscrimError, match=command):
             installation.check_rpy2(tmp_path)
+
+
+@pytest.mark.parametrize("code", ["quit()", "q('no', 0)", "base::quit()"])
+def test_r_cannot_end_python(R, code):
+    with pytest.raises(RError, match="would end Python"):
+        R.eval(code)
+
+
+@pytest.mark.needs_r
+@pytest.mark.parametrize("wait", ["repeat try(sqrt(2))", "Sys.sleep(600)"])
+def test_ctrl_c_interrupts_r(wait):
+    code = f"""from rdiscrim.testing import RSession
+try:
+    RSession().eval('system(paste("(sleep 0.3; kill -INT", Sys.getpid(), ") &")); {wait}')
+except KeyboardInterrupt:
+    print("interrupted", RSession().eval("1 + 1"))"""
+    with start([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) as child:
+        try:
+            assert child.communicate(timeout=60)[0].split() == ["interrupted", "2.0"]
+        finally:
+            child.kill()
+
+
+def test_r_is_found_in_the_windows_registry(monkeypatch, tmp_path):
+    def open_key(hive, path):
+        if hive == "user":
+            raise FileNotFoundError
+        return contextlib.nullcontext(path)
+
+    values = {(r"Software\R-core\R", "InstallPath"): (str(tmp_path / "R-4.5"), 1)}
+    winreg = SimpleNamespace(
+        HKEY_CURRENT_USER="user",
+        HKEY_LOCAL_MACHINE="machine",
+        OpenKeyEx=open_key,
+        QueryValueEx=lambda *key: values[key],
+    )
+    (tmp_path / "R-4.5" / "library" / "base").mkdir(parents=True)
+    monkeypatch.setitem(sys.modules, "winreg", winreg)
+    monkeypatch.delenv("R_HOME", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    assert installation.r_home() == tmp_path / "R-4.5"

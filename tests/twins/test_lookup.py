@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import rdiscrim as rd
+from rdiscrim.migration.entries import SETUP, entries, page
 from rdiscrim.testing import assert_matches
-from rdiscrim.twins.registry import SETUP, entries, page
 from tests.examples import run_python
 
 
@@ -18,8 +18,8 @@ def check_example(r, entry):
     run_python(SETUP["python"], namespace)
     ours, _ = run_python(entry.python, namespace)
     code = f"{SETUP['r']}\n{entry.r}"
-    if entry.package:
-        code = f"suppressWarnings(suppressMessages(loadNamespace('{entry.package}')))\n{code}"
+    if entry.needs:
+        code = f"suppressWarnings(suppressMessages(loadNamespace('{entry.needs}')))\n{code}"
     if entry.draws:
         drawn = "pdf(NULL); dev.control('enable')\n{}\nsteps <- length(recordPlot()[[1]]); dev.off(); steps"
         assert r.eval(drawn.format(code)) > 0
@@ -29,7 +29,7 @@ def check_example(r, entry):
 
 
 @pytest.mark.usefixtures("scratch")
-@pytest.mark.parametrize("entry", [e for e in entries() if not e.package], ids=lambda e: e.name)
+@pytest.mark.parametrize("entry", [e for e in entries() if not e.needs], ids=lambda e: e.name)
 def test_live_example(R, entry):
     check_example(R, entry)
 
@@ -37,7 +37,7 @@ def test_live_example(R, entry):
 @pytest.mark.r_mode("replay")
 @pytest.mark.usefixtures("scratch")
 @pytest.mark.parametrize(
-    "entry", [e for e in entries() if e.package], ids=lambda e: f"{e.package}-{e.name}"
+    "entry", [e for e in entries() if e.needs], ids=lambda e: f"{e.needs}-{e.name}"
 )
 def test_recorded_example(r, entry):
     check_example(r, entry)
@@ -55,24 +55,34 @@ def test_every_public_twin_has_an_entry():
 
 def test_every_name_and_term_finds_its_own_entry():
     for entry in entries():
-        for term in (entry.name, *entry.terms, *filter(None, [entry.twin])):
+        for term in (entry.name, *entry.terms, *([f"rd.{entry.twin}"] if entry.twin else [])):
             assert rd.lookup(term) is entry, term
 
 
 @pytest.mark.parametrize(
     ("typed", "name"),
-    [("MASS::lda", "lda"), ("LDA()", "lda"), ("mahalanobsi", "mahalanobis"), ("colmeans", "colMeans"),
-     ("discriminant.bays", "discriminiant.bayes"), ("fisher", "discriminiant.fisher"), ("马氏", "mahalanobis"),
-     ("怎么做距离判别", "discriminiant.distance"), ("x[-train,]", "x[-train, ]"), ("qchisq(0.9, 2)", "qchisq")],
+    [("MASS::lda", "lda"), ("LDA()", "lda"), ("colmeans", "colMeans"), ("x[-train,]", "x[-train, ]"),
+     ("qchisq(0.9, 2)", "qchisq"), ("biotools::boxM", "boxM"), ("rd.load", "fit.save(), rd.load()")],
 )  # fmt: skip
-def test_near_spellings(typed, name):
+def test_other_spellings(typed, name):
     assert rd.lookup(typed).name == name
 
 
-@pytest.mark.parametrize("name", ["glm", "randomForest", "lm", "ggplot", ""])
-def test_what_has_no_twin_is_not_guessed(name):
-    with pytest.raises(rd.RDiscrimError, match="no Python twin"):
-        rd.lookup(name)
+@pytest.mark.parametrize(
+    ("typed", "near"),
+    [("mahalanobsi", "mahalanobis"), ("fisher", "discriminiant.fisher"), ("马氏", "mahalanobis"),
+     ("怎么做距离判别", "discriminiant.distance"), ("方差分析", "manova"), ("matrix", "confusionMatrix"), ("cov.trob", "cov.rob"),
+     ("shapiro.test", "mshapiro.test"), ("load", "rd.load"), ("readRDS", "rd.load"), ("topicmodels::LDA", "lda"),
+     ("rstatix::mahalanobis_distance", "mahalanobis"), ("glm", ""), ("randomForest", ""), ("lm", ""), ("", "")],
+)  # fmt: skip
+def test_only_a_real_twin_is_an_answer(typed, near):
+    with pytest.raises(rd.RDiscrimError, match=f"no Python twin.*{near}"):
+        rd.lookup(typed)
+
+
+def test_every_entry_prints_on_any_console():
+    assert [entry.name for entry in entries() if not repr(entry).isascii()] == []
+    assert repr(rd.lookup()).isascii()
 
 
 def test_the_docs_page_is_the_registry():

@@ -1,6 +1,8 @@
 """`rdiscrim verify` on whole scripts."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +10,9 @@ from pathlib import Path
 import pytest
 
 from rdiscrim.testing.installation import r_home
-from tests.commands import ROOT, run, run_json
+from tests.commands import RDISCRIM, ROOT, run, run_json, start
+
+pytestmark = pytest.mark.needs_r
 
 SCRIPTS = Path(__file__).with_name("scripts")
 WORKED = ROOT / "r_reference" / "worked_examples.R"
@@ -32,6 +36,13 @@ def verify(folder, code, *options, status=0):
     return run_json("verify", folder / "script.R", *options, status=status)
 
 
+def assert_written_tests_pass(folder, count):
+    for mode in ("replay", "live"):
+        command = [sys.executable, "-m", "pytest", f"--r-mode={mode}"]
+        written = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert f"= {count} passed" in written.stdout, written.stdout
+
+
 @pytest.mark.parametrize("name", SITES)
 def test_every_call_matches_and_the_script_is_undisturbed(name, tmp_path):
     script = SCRIPTS / f"{name}.R"
@@ -49,14 +60,7 @@ def test_every_call_matches_and_the_script_is_undisturbed(name, tmp_path):
     ]
     alone = subprocess.run(plain, cwd=SCRIPTS, capture_output=True, encoding="utf-8", check=True)
     assert alone.stdout in done.stderr
-    for mode in ("replay", "live"):
-        written = subprocess.run(
-            [sys.executable, "-m", "pytest", f"--r-mode={mode}"],
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-        )
-        assert f" {len(calls)} passed" in written.stdout, written.stdout
+    assert_written_tests_pass(tmp_path, len(calls))
 
 
 def test_worked_examples():
@@ -150,7 +154,7 @@ def test_what_else_ignores_newdata_or_cannot_be_repeated(tmp_path):
         predict(lda(iris[, 5] ~ iris[, 1]), iris[1])
         options(contrasts = c("contr.sum", "contr.poly"))
         if (sys.nframe() == 0L) lda(am ~ factor(cyl), mtcars)"""
-    calls = verify(tmp_path, code)["calls"]
+    calls = verify(tmp_path, code, status=2)["calls"]
     assert [call["status"] for call in calls] == [
         "match",
         "known difference",
@@ -160,3 +164,74 @@ def test_what_else_ignores_newdata_or_cannot_be_repeated(tmp_path):
     ]
     assert all("R ignored newdata" in calls[i]["notes"][0] for i in (1, 3))
     assert "contrasts" in calls[4]["reason"]
+
+
+def test_the_printed_call_is_one_that_ran(tmp_path):
+    printed = {
+        "lda(log(x), g)": "rd.lda(<R: log(x)>, g)",
+        "lda(crabs$sex ~ ., lcrabs)": 'rd.lda("crabs$sex ~ .", data=<R: data.frame(lcrabs, sex = crabs$sex)>)',
+        "lda(crabs$sex ~ crabs$FL)": 'rd.lda("crabs$sex ~ crabs$FL", data=crabs)',
+        "mahalanobis(x, colMeans(x), my.cov)": "rd.mahalanobis(x, <R: colMeans(x)>, my_cov)",
+        "qda(x, g, c(0.2, 0.3, 0.5), nu = k + 1)": "rd.qda(x, g, prior=[0.2, 0.3, 0.5], nu=<R: k + 1>)",
+        "lda(x, g, subset = rows)": "rd.lda(x, g, subset=<positions, from 0, of the rows in R: rows>)",
+        "lda(Species ~ poly(Petal.Width, k), iris)": 'rd.lda("Species ~ poly(Petal.Width, 2)", data=iris)',
+    }
+    setup = "x <- iris[1:4]; g <- iris$Species; lcrabs <- log(crabs[4:8]); my.cov <- cov(x); k <- 2; rows <- -1"
+    calls = verify(tmp_path, "\n".join([setup, *printed]))["calls"]
+    assert [call["python"] for call in calls] == list(printed.values())
+    assert "'k' is written out" in calls[-1]["notes"][0]
+
+
+def test_a_package_s_own_calls_are_not_the_user_s(tmp_path):
+    code = """set.seed(1); robust <- cov.rob(stackloss)
+        outliers <- as.function(alist(x = , mahalanobis(x, colMeans(x), cov(x))), asNamespace("MASS")); outliers(stackloss)
+        fits <- sapply(list(iris[1:4]), lda, iris$Species)"""
+    calls = verify(tmp_path, code, "--write-tests", tmp_path / "out", status=2)["calls"]
+    assert [(call["line"], call["function"], call["status"]) for call in calls] == [
+        (2, "cov.rob", "match"),
+        (3, "outliers", "unsupported"),
+        (4, "lda", "match"),
+    ]
+    assert (calls[1]["r"], calls[1]["python"]) == ("outliers(stackloss)", None)
+    assert_written_tests_pass(tmp_path / "out", 2)
+
+
+@pytest.mark.parametrize(
+    "model",
+    ["lda(Species ~ rank(Petal.Width), iris)", "lda(cbind(iris[1], c('a', 'b')), iris[[5]])"],
+)
+def test_a_model_that_python_refuses_is_no_success(tmp_path, model):
+    report = verify(tmp_path, f"mahalanobis(1:2, 0:1, diag(2))\n{model}", status=2)
+    assert report["calls"][1]["python"] is None
+    assert "1 of 2 call sites could not be repeated" in report["error"]
+
+
+def test_written_tests_hold_only_what_they_need(tmp_path):
+    code = """d <- cbind(iris, id = paste0("secret", 1:150), row.names = paste0("secret_row", 1:150))
+        d$id[3] <- NA
+        a <- predict(lda(Species ~ Petal.Width, d), d)
+        b <- predict(qda(Species ~ . - id, d, subset = Petal.Width > 0.1), d[-(1:9), ][d$Petal.Width[-(1:9)] > 0.1, ])
+        m <- mahalanobis(d[1:4], colMeans(d[1:4]), cov(d[1:4]))
+        cv <- do.call(lda, list(d[1:4], setNames(d$Species, rownames(d)), CV = TRUE))"""
+    verify(tmp_path, code, "--write-tests", tmp_path / "out")
+    files = [file for file in (tmp_path / "out").rglob("*") if file.is_file()]
+    assert [file.name for file in files if "secret" in file.read_text(encoding="utf-8")] == []
+    assert_written_tests_pass(tmp_path / "out", 6)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_nothing_behind(tmp_path, number):
+    (tmp_path / "tmp").mkdir()
+    (tmp_path / "script.R").write_text(
+        "MASS::lda(Species ~ ., iris); message(Sys.getpid()); repeat {}"
+    )
+    command = [*RDISCRIM, "verify", tmp_path / "script.R", "--echo"]
+    with start(
+        command, env={**os.environ, "TMPDIR": str(tmp_path / "tmp")}, stderr=subprocess.PIPE
+    ) as child:
+        r = int(next(line for line in child.stderr if line.strip().isdigit()))
+        child.send_signal(number)
+        assert child.wait(30) == 128 + number
+    assert os.listdir(tmp_path / "tmp") == []
+    with pytest.raises(ProcessLookupError):
+        os.kill(r, 0)

@@ -1,16 +1,17 @@
-"""The one registry behind `lookup` and the R → Python page of the docs."""
+"""A twin as `lookup` shows it, and the R → Python page of the docs."""
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import inspect
 import operator
 import textwrap
-import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from importlib import import_module
-from pathlib import Path
+from typing import Any
+
+from rdiscrim.twins.table import SECTIONS, Twin, python_name, section
 
 SETUP = {
     "r": "library(MASS)\nx <- iris[1:4]\ny <- iris$Species",
@@ -21,40 +22,48 @@ SETUP = {
 }
 
 
-@dataclass(frozen=True, repr=False)
-class Entry:
+class Entry(Twin):
     """An R name with its Python twin. `r` and `python` are a paired example."""
-
-    name: str
-    signature: str
-    result: str
-    r: str
-    python: str
-    terms: Sequence[str] = ()
-    twin: str | None = None
-    use: str | None = None
-    package: str | None = None
-    arguments: str = "As in R, with an underscore for a dot."
-    difference: str | None = None
-    draws: bool = False
 
     @property
     def spelling(self) -> str:
         return self.use or f"rd.{self.twin}"
 
     @property
+    def function(self) -> Callable[..., Any]:
+        return operator.attrgetter(str(self.twin))(import_module("rdiscrim"))
+
+    @property
+    def signature(self) -> str:
+        return "; ".join(self.usage)
+
+    @property
     def python_signature(self) -> str:
         if self.twin is None:
             return self.spelling
-        signature = inspect.signature(operator.attrgetter(self.twin)(import_module("rdiscrim")))
-        bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
+        parameters = inspect.signature(self.function).parameters.values()
+        bare = [each.replace(annotation=each.empty) for each in parameters]
         return f"{self.spelling}{inspect.Signature(bare)}"
 
+    @property
+    def unsupported(self) -> list[str]:
+        """R's arguments that the twin refuses."""
+        if self.twin is None or self.usage[0].partition("(")[0] != self.name:
+            return []
+        ours = {*inspect.signature(self.function).parameters, "object"}
+        return [name for name in self.parameters if self.in_python(name) not in ours]
+
     def _facts(self) -> dict[str, str]:
-        facts = {"Arguments": self.arguments, "Result": self.result, "Difference": self.difference}
+        facts = {
+            "Arguments": self.arguments,
+            "Refused": ", ".join(f"`{python_name(name)}`" for name in self.unsupported),
+            "Result": self.result,
+            "Difference": self.difference,
+        }
         return {title: text for title, text in facts.items() if text}
 
-    def __repr__(self) -> str:
+    def text(self, arrow: str = "->") -> str:
+        """The entry in ASCII, which any console can print."""
         prose = {"R": self.signature, "Python": self.python_signature, **self._facts()}
         rows = {title: textwrap.fill(text.replace("`", ""), 86) for title, text in prose.items()}
         rows |= {"In R": self.r, "In Python": self.python}
@@ -62,10 +71,13 @@ class Entry:
             f"  {title:11}" + text.replace("\n", "\n" + " " * 13) for title, text in rows.items()
         ]
         note = "In the examples, x is iris's four measurements and y its species."
-        return "\n".join([f"{self.name}  →  {self.spelling}", *lines, f"  {note}"])
+        return "\n".join([f"{self.name}  {arrow}  {self.spelling}", *lines, f"  {note}"])
+
+    def __repr__(self) -> str:
+        return self.text()
 
     def markdown(self) -> str:
-        package = f" ({self.package})" if self.package else ""
+        package = f" ({self.package.replace(' ', ', ')})" if self.package else ""
         facts = {
             "R": f"`{self.signature}`{package}",
             "Python": f"`{self.python_signature}`",
@@ -77,13 +89,13 @@ class Entry:
 
 
 @functools.cache
-def section(name: str) -> tuple[Entry, ...]:
-    text = Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8")
-    return tuple(Entry(**fields) for fields in tomllib.loads(text)["entry"])
+def entries_in(name: str) -> tuple[Entry, ...]:
+    names = [field.name for field in dataclasses.fields(Twin)]
+    return tuple(Entry(**{key: getattr(twin, key) for key in names}) for twin in section(name))
 
 
-def entries() -> tuple[Entry, ...]:
-    return section("functions") + section("idioms")
+def entries() -> list[Entry]:
+    return [entry for name in SECTIONS for entry in entries_in(name)]
 
 
 def page() -> str:
@@ -92,14 +104,11 @@ def page() -> str:
         "# R → Python\n",
         "A dot in an R name becomes an underscore, camelCase becomes snake_case, and `$field` "
         "becomes\n`.field`. `rd.lookup(name)` and `rdiscrim lookup NAME` show any entry below, and "
-        "understand near\nspellings and Chinese terms. This page is written by `python "
+        "understand\nChinese terms. This page is written by `python "
         "docs/make_lookup.py`.\n",
         "The examples start from this; the textbook functions are in `r_reference/`.\n",
         f"```r\n{SETUP['r']}\n```\n\n```python\n{SETUP['python']}\n```\n",
     ]
-    for title, name in (
-        ("Twins in rdiscrim", "functions"),
-        ("Idioms that other libraries serve", "idioms"),
-    ):
-        parts += [f"## {title}\n", *(entry.markdown() for entry in section(name))]
+    for name, title in SECTIONS.items():
+        parts += [f"## {title}\n", *(entry.markdown() for entry in entries_in(name))]
     return "\n".join(parts)

@@ -1,0 +1,189 @@
+"""Multivariate analysis of variance, with R's sequential sums of squares."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from rdiscrim import rformat
+from rdiscrim.core.blocks import Array, read, serial_blas
+from rdiscrim.core.moments import column_norms, triangle
+from rdiscrim.core.names import Names
+from rdiscrim.core.whitening import EPS, QR_TOLERANCE, triangular_whitener
+from rdiscrim.diagnostics.means import canonical_eigenvalues, rao_f
+from rdiscrim.diagnostics.responses import LinearModel, has_measured_response, linear_model
+from rdiscrim.diagnostics.samples import TestResult, grouped
+from rdiscrim.errors import RDiscrimError, choose, listing, warn
+from rdiscrim.models.fields import Fields
+from rdiscrim.models.training import either_training
+from rdiscrim.signatures import checked_arguments
+
+_TESTS = ("Pillai", "Wilks", "Hotelling-Lawley", "Roy")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Manova(Fields):
+    """`stats` is R's table, with a row per term and one for the residuals.
+
+    `statistic`, `approx_f`, `df` (a pair) and `p_value` are numbers for a model of one term, and
+    otherwise Series by term.
+    """
+
+    method: str
+    name: str
+    stats: pd.DataFrame
+
+    def _by_term(self, column: str) -> Any:
+        values = self.stats[column].iloc[:-1]
+        return float(values.iloc[0]) if len(values) == 1 else values
+
+    @property
+    def statistic(self) -> Any:
+        return self._by_term(self.name)
+
+    @property
+    def approx_f(self) -> Any:
+        return self._by_term("approx F")
+
+    @property
+    def df(self) -> tuple[Any, Any]:
+        return self._by_term("num Df"), self._by_term("den Df")
+
+    @property
+    def p_value(self) -> Any:
+        return self._by_term("Pr(>F)")
+
+    def __repr__(self) -> str:
+        if len(self.stats) == 2:
+            figures = self.statistic, self.df, self.p_value, self.approx_f
+            return repr(TestResult(self.method, self.name, *figures))
+        columns = [
+            [cell.replace("NA", "") for cell in rformat.numbers(self.stats[name], 5)]
+            for name in self.stats.columns[:-1]
+        ]
+        columns.append([*(rformat.p_value(p) for p in self.p_value), ""])
+        table = rformat.grid(list(self.stats.index), list(self.stats.columns), columns)
+        return f"{self.method}\n\n{table}"
+
+
+def _figures(roots: Array, p: int, q: int, residual_df: int, test: str) -> list[float]:
+    """A term's row of the table, from the eigenvalues of E⁻¹H for p responses and q df.
+
+    The F approximations are those of Rencher, Methods of Multivariate Analysis, section 6.1.
+    """
+    s, larger = min(p, q), max(p, q)
+    df: tuple[float, float]
+    if test == "Wilks":
+        log_wilks = -np.log1p(roots).sum()
+        f, *pair, _ = rao_f(log_wilks, p, q, residual_df)
+        statistic, df = np.exp(log_wilks), (pair[0], pair[1])
+    elif test == "Pillai":
+        statistic, df = (roots / (1 + roots)).sum(), (p * q, s * (residual_df - p + s))
+        f = statistic / (1 / (1 + roots)).sum() * df[1] / df[0]
+    elif test == "Hotelling-Lawley":
+        statistic, df = roots.sum(), (p * q, s * (residual_df - p - 1) + 2)
+        f = statistic / s * df[1] / df[0]
+    else:
+        statistic, df = roots.max(), (larger, residual_df - larger + q)
+        f = statistic * df[1] / df[0]
+    if df[1] <= 0:
+        raise RDiscrimError(f"too few rows for the {test} test of {p} columns. Use Pillai.")
+    return [q, statistic, f, *df, fdtrc(*df, f)]
+
+
+def _result(
+    method: str, terms: dict[str, tuple[int, Array]], p: int, residual_df: int, test: str
+) -> Manova:
+    rows = [_figures(roots, p, q, residual_df, test) for q, roots in terms.values()]
+    columns = ["Df", test, "approx F", "num Df", "den Df", "Pr(>F)"]
+    stats = pd.DataFrame([*rows, [residual_df, *[np.nan] * 5]], [*terms, "Residuals"], columns, float)
+    return Manova(method, test, stats)
+
+
+def _sequential_effects(model: LinearModel) -> tuple[dict[str, Array], Array, int]:
+    """A root of each term's scatter after the terms before it, the residuals' root, and their df.
+
+    A column that earlier ones explain is passed over, as by R's QR.
+    """
+    design, both = model.design, np.hstack([read(model.x.rows), read(model.y.rows)])
+    rounding = EPS * column_norms(both)
+    residual_df = len(both) - design.terms.intercept
+    if design.terms.intercept:
+        both -= both.mean(axis=0)
+        both -= both.mean(axis=0)  # a large offset leaves a remainder
+    left = triangle(both)
+    floors = np.maximum(QR_TOLERANCE * column_norms(left), rounding)
+    effects: dict[str, list[Array]] = {}
+    for j, term in enumerate(np.repeat(design.terms.labels(), design.widths).tolist()):
+        length = column_norms(left[:, [j]])[0]
+        if length > floors[j]:
+            direction = left[:, j] / length
+            along = direction @ left
+            left -= np.outer(direction, along)
+            effects.setdefault(term, []).append(along[model.x.p :])
+            residual_df -= 1
+    return (
+        {term: np.array(rows) for term, rows in effects.items()},
+        left[:, model.x.p :],
+        residual_df,
+    )
+
+
+def _sequential(model: LinearModel, test: str) -> Manova:
+    effects, residuals, residual_df = _sequential_effects(model)
+    p, design = model.y.p, model.design
+    if not effects:
+        raise RDiscrimError(f"nothing to test: {listing(design.terms.labels())} is constant.")
+    if residual_df < p:
+        raise RDiscrimError(
+            f"residuals have rank {residual_df} < {p}: there are too few rows for these terms and "
+            "responses."
+        )
+    if aliased := [term for term in design.terms.labels() if term not in effects]:
+        warn(f"{listing(aliased)} adds nothing to the terms before it, and is left out.")
+    size = np.abs(read(model.y.rows)).max(axis=0)
+    phrase = f"residuals have rank below {p}"
+    whitener, _ = triangular_whitener(
+        residuals, 1, size, QR_TOLERANCE, phrase, Names(model.y.names)
+    )
+    terms = {
+        term: (len(root), np.linalg.svd(root @ whitener, compute_uv=False) ** 2)
+        for term, root in effects.items()
+    }
+    kinds = [coding.kind for coding in design.codings.values()]
+    one_way = len(kinds) == 1 and kinds[0] != "numeric" and design.terms.intercept
+    method = "One-way MANOVA" if one_way else "MANOVA, with terms added in sequence"
+    return _result(method, terms, p, residual_df, test)
+
+
+@checked_arguments("manova")
+@serial_blas
+def manova(x: Any, grouping: Any = None, test: str = "Pillai", *, data: Any = None) -> Manova:
+    """R's `summary(manova(formula, data), test=)`.
+
+    In R's form, `cbind(a, b) ~ g * z`, each term is tested after those before it, and a numeric
+    column is a covariate. `x` with a `grouping`, or lda's `g ~ a + b`, gives the one-way test.
+    `test` is "Pillai", "Wilks", "Hotelling-Lawley" or "Roy".
+
+    >>> rd.manova("Species ~ .", rd.datasets.iris(), test="Wilks")
+    One-way MANOVA
+    <BLANKLINE>
+    Wilks = 0.023439, F = 199.15, df = 8 and 288, p-value < 2.2e-16
+    """
+    test, frame = choose("test", test, _TESTS), grouping if data is None else data
+    if (
+        isinstance(x, str)
+        and (grouping is None or data is None)
+        and has_measured_response(x, frame)
+    ):
+        return _sequential(linear_model(x, frame), test)
+    training = either_training(x, grouping, data)
+    samples = grouped(training)
+    groups, p = samples.moments.means.shape
+    roots = canonical_eigenvalues(samples.moments, samples.shared_whitener(pooled=True)[0])
+    term = training.design.terms.variables[0].text if training.design else "grouping"
+    return _result("One-way MANOVA", {term: (groups - 1, roots)}, p, training.x.n - groups, test)

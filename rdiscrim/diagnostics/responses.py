@@ -1,0 +1,68 @@
+"""Formulas in the form of R's linear models, with the measurements on the left: cbind(a, b) ~ g."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.formula.design import Design
+from rdiscrim.formula.scope import Scope
+from rdiscrim.formula.syntax import parse_formula
+from rdiscrim.formula.training import ModelFrame
+from rdiscrim.formula.values import numeric
+from rdiscrim.inputs.frames import Frame
+from rdiscrim.inputs.matrix import Matrix
+
+
+def has_measured_response(formula: str, data: Any) -> bool:
+    """Whether the left side is cbind(...) or a matrix. In lda's form it is the class."""
+    left, _ = parse_formula(formula)
+    if any(node.kind == "call" and node.value == "cbind" for node in left.walk()):
+        return True
+    if data is None:
+        return False
+    frame = Frame(data)
+    names = (node.value for node in left.walk() if node.kind == "name")
+    return any(name in frame and frame[name].ndim == 2 for name in names)
+
+
+def with_class_on_the_left(formula: str, data: Any) -> str:
+    """lda's form of a formula with one grouping, which may be given as cbind(a, b) ~ g or . ~ g."""
+    left, right = parse_formula(formula)
+    if left.text != "." and not has_measured_response(formula, data):
+        return formula
+    if right.kind not in ("name", "call") or right.text == ".":
+        raise RDiscrimError(
+            f"this needs one grouping, and '{right.text:.80}' is not one. Name its column, or for "
+            "the combinations of several write interaction(a, b)."
+        )
+    return f"{right.text} ~ {left.text if left.kind in ('name', 'call') else f'I({left.text})'}"
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    """The complete rows' responses `y` and model matrix `x`, which has no intercept column."""
+
+    y: Matrix
+    x: Matrix
+    design: Design
+
+
+def linear_model(formula: str, data: Any) -> LinearModel:
+    if data is None:
+        raise RDiscrimError("a formula needs data=, the frame that holds its columns.")
+    scope = Scope(Frame(data), {})
+    model = ModelFrame(formula, tuple(scope.frame.names), None, True, measured=True)
+    design, response = model.learn(lambda work: [work(scope)], scope.learnt)
+    rows, left = model.rows(scope)[0], model.terms.variables[0]
+    values: Array = numeric(scope.value(left), left.text).reshape(scope.frame.n, -1)
+    names = tuple(name or f"Y{j + 1}" for j, name in enumerate(response.levels))
+    y, x = Matrix(values, names, scope.frame.index).take(rows), design.matrix(scope, rows)
+    for part, what in ((y, left.text), (x, "x")):
+        if not np.isfinite(part.rows[:]).all():
+            part.refuse_non_finite(what, "Correct or drop that row.")
+    return LinearModel(y, x, design)

@@ -1,0 +1,1 @@
+"""From an R script to Python: looking up twins, and checking a script against them."""
