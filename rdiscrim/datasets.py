@@ -20,7 +20,13 @@ def _read(name: str, label: str, dtype: str) -> pd.DataFrame:
 def bankruptcy(lang: str = "en") -> pd.DataFrame:
     """Four financial ratios of 46 firms: 17 bankrupt (class 1), 21 sound (2) and 8 unknown.
 
-    `lang="zh"` gives the Chinese column names.
+    Parameters
+    ----------
+    lang : "en", or "zh" for the Chinese column names.
+
+    Returns
+    -------
+    A frame with the ratios and the class.
 
     >>> rd.datasets.bankruptcy(lang="zh")["类别"].count()
     np.int64(38)
@@ -32,6 +38,10 @@ def bankruptcy(lang: str = "en") -> pd.DataFrame:
 def smarket() -> pd.DataFrame:
     """R's `ISLR::Smarket`: daily returns of the S&P 500, 2001 to 2005.
 
+    Returns
+    -------
+    A frame of 1250 days.
+
     >>> rd.datasets.smarket().shape
     (1250, 9)
     """
@@ -40,6 +50,10 @@ def smarket() -> pd.DataFrame:
 
 def iris() -> pd.DataFrame:
     """R's `iris`: four measurements of 50 flowers from each of three species.
+
+    Returns
+    -------
+    A frame of 150 flowers.
 
     >>> rd.datasets.iris().shape
     (150, 5)

@@ -30,10 +30,6 @@ class RDiscrimWarning(UserWarning):
     """A result was computed, but something about it needs the user's attention."""
 
 
-class LookalikeWarning(RDiscrimWarning):
-    """Two class labels differ only in case or surrounding spaces."""
-
-
 def user_frame() -> tuple[FrameType, int]:
     """The nearest stack frame outside the library, and its level as seen by the caller."""
     frame, level = sys._getframe(1), 1

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import importlib
-from collections.abc import Callable, Mapping
+import pkgutil
+import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,22 +18,24 @@ def shipped(folder: str) -> Path:
 
 
 def lazy_names(
-    namespace: dict[str, Any], homes: Mapping[str, str], modules: Mapping[str, str] | None = None
+    namespace: dict[str, Any],
 ) -> tuple[list[str], Callable[[str], Any], Callable[[], list[str]]]:
-    """A package's `__all__`, `__getattr__` and `__dir__`.
+    """A package's `__all__`, `__getattr__` and `__dir__`, for the names that its stub lists.
 
-    `homes` maps a module to the names it defines, and `modules` a name to the module it stands for.
+    The stub has lines of `from module import name as name`, and of `other_name = name`.
     """
-    defined = {name: home for home, names in homes.items() for name in names.split()}
-    places = {**defined, **(modules or {})}
+    stub = Path(namespace["__file__"]).with_name("__init__.pyi").read_text(encoding="utf-8")
+    homes = {
+        name: (home, name) for home, name in re.findall(r"from (\S+) import \(?\s*(\w+)", stub)
+    }
+    homes |= {other: homes[name] for other, name in re.findall(r"(\w+) = (\w+)", stub)}
 
     def load(name: str) -> Any:
-        if name not in places:
+        if name not in homes:
             raise AttributeError(
-                f"{namespace['__name__']} has no '{name}'{suggestion(name, places)}"
+                f"{namespace['__name__']} has no '{name}'{suggestion(name, homes)}"
             )
-        module = importlib.import_module(f"rdiscrim.{places[name]}")
-        namespace[name] = getattr(module, name) if name in defined else module
+        namespace[name] = pkgutil.resolve_name(".".join(homes[name]))
         return namespace[name]
 
-    return sorted(places), load, lambda: sorted(places)
+    return sorted(homes), load, lambda: sorted(homes)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from typing import Any, ParamSpec, TypeVar
 
 from rdiscrim.errors import ArgumentError, listing, suggestion
-from rdiscrim.twins.table import python_name, twin_of, usage_parameters
+from rdiscrim.twins.registry import python_name, twin_of, usage_parameters
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,7 +35,7 @@ class _Signature:
             message += f" The next one in R is '{order[count]}'; {fate}."
         return ArgumentError(message)
 
-    def respelt(self, keyword: str, given: Collection[str]) -> str:
+    def in_our_spelling(self, keyword: str, given: Collection[str]) -> str:
         """Our name for a keyword that is not one of ours. R's other arguments are refused."""
         if self.r_name:
             twin = twin_of(self.r_name)
@@ -68,7 +68,7 @@ def checked_arguments(r_name: str | None = None) -> Callable[[Callable[P, T]], C
                 raise signature.too_many()
             for keyword in kwargs.keys() - signature.known:
                 given = [*signature.positional[: len(args)], *kwargs.keys()]
-                if (ours := signature.respelt(keyword, given)) != keyword:
+                if (ours := signature.in_our_spelling(keyword, given)) != keyword:
                     kwargs[ours] = kwargs.pop(keyword)
             return function(*args, **kwargs)
 

@@ -4,24 +4,29 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from rdiscrim.core.blocks import Array, Rows
-from rdiscrim.core.estimators import ROBUST, Settings
 from rdiscrim.core.moments import Moments
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing, require
+from rdiscrim.inputs.annotations import PerGroup, TableLike, VectorLike
 from rdiscrim.inputs.frames import is_dask
 from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.matrix import SMALL_CELLS, Matrix, as_matrix
 from rdiscrim.inputs.pairing import column_keys, column_order, index_of, refuse_reordered_rows
+from rdiscrim.inputs.training import Training, training_moments
 from rdiscrim.inputs.weights import as_prior, per_level
-from rdiscrim.models.fits import Fit
-from rdiscrim.models.fitting import Problem, settings_of, training_moments
-from rdiscrim.models.training import Training
+from rdiscrim.models.families import family_named
+from rdiscrim.models.family import Family
+from rdiscrim.models.fit import Fit, as_fit, model_of
+from rdiscrim.models.lda.lda import Linear
+from rdiscrim.models.model import Model
+from rdiscrim.models.pipeline import Problem, options_of
+from rdiscrim.models.qda.qda import Quadratic
 
 require("sklearn", "sklearn")
 
@@ -37,7 +42,7 @@ from sklearn.utils.validation import (  # noqa: E402
     validate_data,
 )
 
-__all__ = ["LDA", "QDA"]
+__all__ = ["LDA", "QDA", "Classifier"]
 
 
 def _refuse_dask(X: Any) -> None:
@@ -48,13 +53,19 @@ def _refuse_dask(X: Any) -> None:
 
 
 class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    _kind: ClassVar[str]
     prior: Any
-    method: str
-    nu: float
 
-    def _settings(self) -> Settings:
-        return settings_of(self.method, getattr(self, "tol", Settings.tol), self.nu)
+    def _specification(self) -> tuple[type[Family], Mapping[str, Any]]:
+        """The family, and its options as the user gave them."""
+        raise NotImplementedError
+
+    def _problem(self, prior: Any = None) -> Problem:
+        family, given = self._specification()
+        return Problem(family, options_of(family, given), prior, f"{family.name}(X, grouping = y)")
+
+    def _fits_in_parts(self) -> bool:
+        family, given = self._specification()
+        return not family.needs_rows({**family.defaults, **given})
 
     def _start(self, labels: Any, declared: Any) -> None:
         """`classes_` are in scikit-learn's order, and the R-style fit's levels in R's."""
@@ -109,12 +120,11 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             prior = per_level(prior, self.classes_.tolist(), "prior")[
                 self._level_of_class.argsort()
             ]
-        call = f"{self._kind}(X, grouping = y)"
-        return Problem(
-            self._kind, self._settings(), prior, call, self._levels, False, training.x.keys
-        ).solve(moments, training)
+        problem, keys = self._problem(prior), training.x.keys
+        rule, classes = problem.solve(moments, self._levels, keys, training)
+        return as_fit(Model(rule, classes, keys, None, problem.call))
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: VectorLike) -> Self:
         """Fit the model. `fit_` is then the R-style fit, without the training rows."""
         for stale in ("_moments", "_outcome"):  # so that a failed refit leaves no half of the old
             self.__dict__.pop(stale, None)
@@ -126,11 +136,12 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._moments = moments
         return self
 
-    @available_if(lambda self: self.method not in ROBUST)  # type: ignore[untyped-decorator]
-    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+    @available_if(_fits_in_parts)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: TableLike, y: VectorLike, classes: VectorLike | None = None) -> Self:
         """Add rows. The first call needs every class in `classes`; any chunk may be tiny."""
-        if self._settings().method in ROBUST:
-            raise RDiscrimError(f"method '{self.method}' needs all rows at once. Use fit.")
+        problem = self._problem()
+        if problem.family.needs_rows(problem.options):
+            raise RDiscrimError("with these options the fit needs all rows at once. Use fit.")
         first = not hasattr(self, "_moments")
         if first and classes is None:
             raise RDiscrimError("classes must be passed on the first call to partial_fit.")
@@ -169,38 +180,38 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._outcome
 
     def _posteriors(self, X: Any, log: bool = False) -> Posteriors:
-        fit = self.fit_
+        model = model_of(self.fit_)
         _refuse_dask(X)
         rows = validate_data(self, self._in_fitted_order(X), reset=False, dtype="numeric")
-        return fit.posteriors(Matrix(rows), dimen=getattr(self, "dimen", None), log=log)
+        return model.posteriors(Matrix(rows), dimen=getattr(self, "dimen", None), log=log)
 
     def _by_class(self, posterior: Array, absent: float) -> Array:
-        levels = self.fit_.classes.present
+        levels = model_of(self.fit_).classes.present
         if np.array_equal(levels, self._level_of_class):
             return posterior
         result = np.full((len(posterior), len(self.classes_)), absent)
         result[:, self._level_of_class.argsort()[levels]] = posterior
         return result
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: TableLike) -> Array:
         """The most probable class. It never draws from R's random stream."""
         best = self._posteriors(X).best
         return np.asarray(
-            self.classes_[self._level_of_class.argsort()[self.fit_.classes.present]][best]
+            self.classes_[self._level_of_class.argsort()[model_of(self.fit_).classes.present]][best]
         )
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> float:
         """The share of rows that are classified rightly."""
         refuse_reordered_rows(
             {"X": index_of(X), "y": index_of(y), "sample_weight": index_of(sample_weight)}
         )
         return float(super().score(X, y, sample_weight))
 
-    def predict_proba(self, X: Any) -> Array:
+    def predict_proba(self, X: TableLike) -> Array:
         """The posteriors, in the order of `classes_`."""
         return self._by_class(self._posteriors(X).posterior, 0.0)
 
-    def predict_log_proba(self, X: Any) -> Array:
+    def predict_log_proba(self, X: TableLike) -> Array:
         """The posteriors' logarithms, which stay finite where the posteriors underflow."""
         return self._by_class(self._posteriors(X, log=True).posterior, -np.inf)
 
@@ -217,14 +228,12 @@ class LDA(TransformerMixin, _Discriminant):  # type: ignore[misc]
     array([48.64264,  4.57998])
     """
 
-    _kind = "lda"
-
     def __init__(
         self,
-        prior: Any = None,
-        tol: float = 1e-4,
-        method: str = "moment",
-        nu: float = 5,
+        prior: PerGroup | None = None,
+        tol: float = Linear.defaults["tol"],
+        method: str = Linear.defaults["method"],
+        nu: float = Linear.defaults["nu"],
         dimen: int | None = None,
     ) -> None:
         self.prior = prior
@@ -233,16 +242,16 @@ class LDA(TransformerMixin, _Discriminant):  # type: ignore[misc]
         self.nu = nu
         self.dimen = dimen
 
-    def transform(self, X: Any) -> Array:
+    def _specification(self) -> tuple[type[Family], Mapping[str, Any]]:
+        return Linear, {name: getattr(self, name) for name in Linear.defaults}
+
+    def transform(self, X: TableLike) -> Array:
         """The scores: R's `predict(fit, X)$x`."""
         return self._posteriors(X).scores
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        fit = self.fit_
+    def get_feature_names_out(self, input_features: VectorLike | None = None) -> Array:
+        d = model_of(self.fit_).dimensions(self.dimen)
         _check_feature_names_in(self, input_features)
-        d = fit.posteriors(
-            Matrix(np.empty((0, self.n_features_in_))), dimen=self.dimen
-        ).scores.shape[1]
         return np.array([f"LD{j + 1}" for j in range(d)], dtype=object)
 
 
@@ -255,9 +264,41 @@ class QDA(_Discriminant):
     0.98
     """
 
-    _kind = "qda"
-
-    def __init__(self, prior: Any = None, method: str = "moment", nu: float = 5) -> None:
+    def __init__(
+        self,
+        prior: PerGroup | None = None,
+        method: str = Quadratic.defaults["method"],
+        nu: float = Quadratic.defaults["nu"],
+    ) -> None:
         self.prior = prior
         self.method = method
         self.nu = nu
+
+    def _specification(self) -> tuple[type[Family], Mapping[str, Any]]:
+        return Quadratic, {name: getattr(self, name) for name in Quadratic.defaults}
+
+
+class Classifier(_Discriminant):
+    """Any family that gives posteriors, by its name. `options` holds the family's own.
+
+    >>> from rdiscrim.sklearn import Classifier
+    >>> iris = rd.datasets.iris()
+    >>> Classifier("qda", options={"method": "mle"}).fit(iris.iloc[:, :4], iris.Species).fit_.N
+    150
+    """
+
+    def __init__(
+        self,
+        family: str = "lda",
+        prior: PerGroup | None = None,
+        options: Mapping[str, object] | None = None,
+    ) -> None:
+        self.family = family
+        self.prior = prior
+        self.options = options
+
+    def _specification(self) -> tuple[type[Family], Mapping[str, Any]]:
+        family = family_named(self.family)
+        if not family.gives_posteriors:
+            raise RDiscrimError(f"the {family.name} rule has no posteriors, so no estimator.")
+        return family, self.options or {}

@@ -1,8 +1,8 @@
 # Sourced from the repository's root: makes an environment with R, MASS, rpy2 and rdiscrim under
 # .venvs/, and defines `inside COMMAND...` to run a command in it.
 #
-#   RDISCRIM_ROUTE  conda (R 4.5 from conda-forge), system (a venv on the system's R), or lowest
-#                   (a venv without R, on the lowest versions that pyproject.toml allows).
+#   RDISCRIM_ROUTE  conda (R 4.5 from conda-forge), system (a venv on the system's R), python (a
+#                   venv without R), or lowest (that, on the lowest versions in pyproject.toml).
 #                   By default, conda where micromamba, mamba or conda exists.
 #   RDISCRIM_PINS   further pip requirements, such as "pandas==2.2.*".
 
@@ -75,7 +75,8 @@ read -r -a requirements <<<"pip ${RDISCRIM_PINS:-}"
 case $route in
     conda) conda_environment conda r-base=4.5 r-mass ;;
     system) system_environment ;;
+    python) venv_environment python ;;
     lowest) lowest_environment ;;
-    *) fail "RDISCRIM_ROUTE must be conda, system or lowest, not $route." ;;
+    *) fail "RDISCRIM_ROUTE must be conda, system, python or lowest, not $route." ;;
 esac
 install_project

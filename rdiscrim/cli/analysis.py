@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -11,27 +11,35 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim.cli.preparation import prepared, warn_of_slips
-from rdiscrim.cli.report import Evaluation, Report, classified_rows
-from rdiscrim.cli.rules import Rule
+from rdiscrim.cli.preparation import prepared, warn_of_likely_typos
+from rdiscrim.cli.report import Report, classified_rows
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.table import Table
-from rdiscrim.formula.scope import Scope
-from rdiscrim.formula.training import ModelFrame
-from rdiscrim.inputs.frames import Frame
-from rdiscrim.inputs.labels import Factor
-from rdiscrim.inputs.matrix import Matrix
-from rdiscrim.models.draws import sample, set_seed
-from rdiscrim.models.fitting import fit_model
-from rdiscrim.models.training import Training, formula_training
+from rdiscrim.formula.model_frame import ModelFrame, Selection, scope_of
+from rdiscrim.models.calls import as_r_code, call_text
+from rdiscrim.models.families import FAMILIES, family_named
+from rdiscrim.models.family import Family
+from rdiscrim.models.fit import as_fit
+from rdiscrim.models.origin import Origin
+from rdiscrim.models.pipeline import Problem, options_of
+from rdiscrim.random.draws import set_seed
+from rdiscrim.resampling.evaluation import (
+    cross_validation,
+    evaluate,
+    hold_out,
+    resubstitution,
+)
 
-# The options that only some models have.
-_MODELS = {
-    **dict.fromkeys(["method", "summary", "plot", "save"], ("lda", "qda")),
-    "prior": ("lda", "qda", "bayes"),
-    "var_equal": ("distance", "bayes"),
-}
+_NOT_FOR_ALL = ("method", "var_equal", "prior", "summary", "plot", "save")
+
+
+def _takes(family: type[Family], option: str) -> bool:
+    if option == "prior":
+        return family.takes_prior
+    if option in ("summary", "plot", "save"):
+        return family.gives_posteriors
+    return option in family.defaults
 
 
 @dataclass(frozen=True)
@@ -51,11 +59,23 @@ class Request:
     save: Path | None
 
     def __post_init__(self) -> None:
-        for name, models in _MODELS.items():
-            if getattr(self, name) and self.model not in models:
+        for option in _NOT_FOR_ALL:
+            if getattr(self, option) and not _takes(family_named(self.model), option):
+                models = [name for name in FAMILIES if _takes(family_named(name), option)]
                 raise RDiscrimError(
-                    f"--{name.replace('_', '-')} needs --model {' or '.join(models)}."
+                    f"--{option.replace('_', '-')} needs --model {' or '.join(models)}."
                 )
+
+    def problem(self) -> Problem:
+        family = family_named(self.model)
+        given = {"formula": self.formula, "prior": self.weights(), "method": self.method}
+        given |= {"var_equal": self.var_equal or None, "subset": self.subset}
+        given = {name: value for name, value in given.items() if value is not None}
+        code = {name: as_r_code(name, value) for name, value in given.items()} | {"data": "data"}
+        if self.holdout:
+            code["subset"] = "train"
+        call = call_text(family.name, code)
+        return Problem(family, options_of(family, given), given.get("prior"), call)
 
     def weights(self) -> Any:
         if self.prior is None:
@@ -71,102 +91,54 @@ class Request:
         return pd.Series(values, names) if any(names) else values
 
 
-def _split(usable: Array, share: float) -> tuple[Array, Array]:
-    """R's `train <- sample(n, round((1 - share) * n))`, and the other rows."""
-    train = sample(usable, round((1 - share) * len(usable)))
-    if not 0 < len(train) < len(usable):
-        raise RDiscrimError(
-            f"--holdout {share} of {len(usable)} rows leaves nothing to fit or to test."
-        )
-    return train, np.setdiff1d(usable, train)
-
-
-def _rows_by_role(
-    frame: pd.DataFrame, request: Request, whole: Training
-) -> tuple[Array, Array, dict[str, int]]:
-    """The rows that can be fitted, those of unknown class, and a count of each other kind."""
-    assert whole.design is not None
-    model = ModelFrame(request.formula, whole.design.columns, request.subset, True)
-    scope = Scope(Frame(frame), whole.design.learnt)
-    everything = np.arange(len(frame))
-    unknown = np.flatnonzero(model.response(scope).codes < 0)
-    chosen = everything if request.subset is None else model.candidates(scope)
-    labelled = len(np.setdiff1d(everything if chosen is None else chosen, unknown))
-    counts = {
-        "read": len(frame),
-        "dropped": labelled - whole.x.n,
-        "outside_subset": len(frame) - len(unknown) - labelled,
+def _row_counts(selection: Selection, unknown: Array, n: int) -> dict[str, int]:
+    """Of the rows whose class is known, how many had NA and how many were outside the subset."""
+    in_subset = np.arange(n) if selection.in_subset is None else selection.in_subset
+    labelled = len(np.setdiff1d(in_subset, unknown))
+    return {
+        "read": n,
+        "dropped": labelled - (len(in_subset) - selection.dropped),
+        "outside_subset": n - len(unknown) - labelled,
     }
-    return everything if whole.positions is None else whole.positions, unknown, counts
-
-
-class _Mass:
-    """lda or qda, with the same face as a textbook `Rule`."""
-
-    def __init__(self, frame: pd.DataFrame, request: Request, subset: Any) -> None:
-        given = {
-            "formula": request.formula,
-            "data": frame,
-            "prior": request.weights(),
-            "method": request.method,
-            "subset": subset,
-        }
-        spelt = {"data": "data", "subset": "train" if request.holdout else ""}
-        self.fit = fit_model(
-            request.model, {k: v for k, v in given.items() if v is not None}, spelt
-        )
-        self.training = self.fit.training()
-
-    def classify(self, x: Matrix) -> Factor:
-        return Factor(self.fit.posteriors(x).best, self.fit.classes.groups).recode(self.fit.lev)
-
-    def leave_one_out(self) -> Factor:
-        found = self.fit.posteriors(self.training.x, method="looCV")
-        return Factor(found.best, self.fit.classes.groups).recode(self.fit.lev)
 
 
 def analyse(table: Table, request: Request) -> Report:
     frame = prepared(table, request.formula, request.subset, request.unknown)
-    whole = formula_training(request.formula, frame, request.subset, None)
-    usable, unknown, counts = _rows_by_role(frame, request, whole)
+    scope = scope_of(frame)
+    model_frame = ModelFrame(request.formula, tuple(scope.frame.names), request.subset, omit=True)
+    model_frame.learn_calls(scope.whole, scope.learnt)
+    selection, truth = model_frame.select(scope), model_frame.response(scope)
+    unknown, held = np.flatnonzero(truth.codes < 0), np.arange(0)
+    usable = np.arange(len(frame)) if selection.rows is None else selection.rows
     set_seed(request.seed)
-    train, held = _split(usable, request.holdout) if request.holdout else (usable, usable[:0])
-    subset = train if request.holdout else request.subset
-    model: _Mass | Rule
-    if request.model in ("lda", "qda"):
-        model = _Mass(frame, request, subset)
-    else:
-        training = (
-            formula_training(request.formula, frame, subset, None) if request.holdout else whole
-        )
-        model = Rule(request.model, training, request.weights(), request.var_equal)
+    if request.holdout and len(usable):
+        train, held = hold_out(usable, request.holdout)
+        model_frame = replace(model_frame, subset=train)
+    model = request.problem().fit(Origin(model_frame.training(scope)))
     set_seed(None)
-    training, fit = model.training, model.fit if isinstance(model, _Mass) else None
-    assert training.design is not None
-    warn_of_slips(frame, training.design, whole.y)
+    assert model.design is not None
+    warn_of_likely_typos(frame, model.design, truth.take(usable))
 
-    evaluations = {"training": Evaluation(training.y, model.classify(training.x))}
+    evaluations = {"training": resubstitution(model)}
     if request.cv:
-        evaluations["leave_one_out"] = Evaluation(training.y, model.leave_one_out())
+        evaluations["leave_one_out"] = cross_validation(model)
     if request.holdout:
-        truth = whole.y.take(np.searchsorted(usable, held))
-        evaluations["holdout"] = Evaluation(
-            truth, model.classify(training.design.apply(frame.iloc[held]))
-        )
-    new = training.design.apply(frame.iloc[unknown])
+        held_truth = truth.selected(usable).take(np.searchsorted(usable, held))
+        evaluations["holdout"] = evaluate(model, model.matrix(frame.iloc[held]), held_truth)
+    counts = _row_counts(selection, unknown, len(frame))
+    fit = as_fit(model)
     report = Report(
         table.name,
-        request.model,
-        model.fit if isinstance(model, _Mass) else f"Rule: {model.call}",
-        {**counts, "used": len(train), "held_out": len(held)},
+        fit,
+        {**counts, "used": model.n, "held_out": len(held)},
         evaluations,
-        classified_rows(unknown, new, model.classify(new), fit),
-        fit.summary() if fit and request.summary else None,
+        classified_rows(unknown, model, model.matrix(frame.iloc[unknown])),
+        fit.summary() if request.summary else None,
     )
-    if fit and request.plot:
-        from rdiscrim.plots.scores import save_plot
+    if request.plot:
+        from rdiscrim.plots.fit_plot import save_plot
 
-        save_plot(fit, request.plot)
-    if fit and request.save:
+        save_plot(model, request.plot)
+    if request.save:
         fit.save(request.save)
     return report

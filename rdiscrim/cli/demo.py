@@ -7,13 +7,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from rdiscrim import datasets
-from rdiscrim.models import discriminiant
-from rdiscrim.models.descriptive import cov
-from rdiscrim.models.distances import mahalanobis, mahalanobis_distance
-from rdiscrim.models.draws import runif, sample, set_seed
-from rdiscrim.models.mass import lda, predict, qda
-from rdiscrim.models.tables import accuracy, table, table_text
+from rdiscrim.models.generics import predict
+from rdiscrim.models.lda.lda import lda
+from rdiscrim.models.qda.qda import qda
+from rdiscrim.models.textbook import discriminiant
+from rdiscrim.random.draws import runif, sample, set_seed
 from rdiscrim.rformat import number
+from rdiscrim.stats.covariance import cov
+from rdiscrim.stats.mahalanobis import mahalanobis, mahalanobis_distance
+from rdiscrim.stats.tables import accuracy, table, table_text
 
 
 def _spaced(values: object) -> str:
@@ -57,11 +59,12 @@ def _smarket() -> Iterator[str]:
     yield "== Smarket: train before 2005, test on 2005 =="
     fit = lda("Direction ~ Lag1 + Lag2", data=smarket, subset="Year < 2005")
     yield str(fit)
-    for model in (fit, qda("Direction ~ Lag1 + Lag2", data=smarket, subset="Year < 2005")):
+    quadratic = qda("Direction ~ Lag1 + Lag2", data=smarket, subset="Year < 2005")
+    for name, model in (("lda", fit), ("qda", quadratic)):
         predicted = predict(model, test).class_
         counts = table_text(table(predicted=predicted, true=test.Direction))
         share = number(accuracy(test.Direction, predicted))
-        yield f"{model.kind} on the {len(test)} rows of 2005:\n{counts}\naccuracy {share}"
+        yield f"{name} on the {len(test)} rows of 2005:\n{counts}\naccuracy {share}"
     everything = predict(fit, smarket).class_
     yield (
         f"lda on all {len(smarket)} rows starts {_spaced(everything[:5])}; "

@@ -19,6 +19,7 @@ import click
 
 from rdiscrim import __version__
 from rdiscrim.errors import RDiscrimError, RDiscrimWarning
+from rdiscrim.models.families import FAMILIES
 
 
 def _text(word: str) -> str:
@@ -116,10 +117,10 @@ def demo() -> None:
 @click.argument("formula", type=_text)
 @click.option(
     "--model",
-    type=click.Choice(["lda", "qda", "distance", "bayes", "fisher"]),
+    type=click.Choice(list(FAMILIES)),
     default="lda",
     show_default=True,
-    help="A MASS model or a textbook rule.",
+    help="The model family.",
 )
 @click.option(
     "--method", type=click.Choice(["moment", "mle", "t", "mve"]), help="How lda or qda estimates."
@@ -158,7 +159,7 @@ def fit(file: Path, formula: str, as_json: bool, **options: Any) -> None:
       rdiscrim fit data/bankruptcy.csv "class ~ ." --cv --save model.json
     """
     from rdiscrim.cli.analysis import Request, analyse
-    from rdiscrim.cli.inputs import open_table, protect
+    from rdiscrim.cli.file_arguments import open_table, protect
 
     protect([file], [options["plot"], options["save"]])
     table = open_table(file, options)
@@ -188,10 +189,10 @@ def predict(model: Path, file: Path, output: Path | None, method: str, **options
     Example:
       rdiscrim predict model.json data/bankruptcy.csv -o classified.csv
     """
-    from rdiscrim.cli.inputs import open_table, progress, protect
+    from rdiscrim.cli.file_arguments import open_table, progress, protect
     from rdiscrim.files.classify import classify_file
     from rdiscrim.files.documents import replacing
-    from rdiscrim.files.saved import load
+    from rdiscrim.files.saved_models import load
 
     protect([model, file], [output or _redirected()])
     if output and output.suffix.lower() in (".xlsx", ".xls"):
@@ -284,9 +285,9 @@ def verify(
     Example:
       rdiscrim verify r_reference/worked_examples.R --write-tests migrated
     """
-    from rdiscrim.verify import writing
-    from rdiscrim.verify.checking import check
-    from rdiscrim.verify.running import run_script
+    from rdiscrim.migration.verify import writing
+    from rdiscrim.migration.verify.checking import check
+    from rdiscrim.migration.verify.running import run_script
 
     tests = write_tests and writing.tests_path(write_tests, script.name)
     report = check(

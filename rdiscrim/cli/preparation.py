@@ -1,4 +1,4 @@
-"""From a file's table to the frame that `rdiscrim fit` analyses, checked for slips."""
+"""From a file's table to the frame that `rdiscrim fit` analyses, checked for typing errors."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from rdiscrim.files.table import Table
 from rdiscrim.formula.design import Design
 from rdiscrim.formula.scope import UNLESS_COLUMNS
 from rdiscrim.formula.syntax import Node, parse, parse_formula
-from rdiscrim.inputs.cells import StrayCell
+from rdiscrim.inputs.cells import first_bad_cell
 from rdiscrim.inputs.labels import Factor, as_factor, lookalikes
 from rdiscrim.rformat import label
 
@@ -38,15 +38,15 @@ def _mark_unknown(frame: pd.DataFrame, column: str, unknown: Sequence[str], file
 
 
 def _refuse_doubtful_labels(labels: pd.Series[object], file: str) -> None:
-    """A command's warning is easily missed, so labels that look like slips stop it."""
+    """A command's warning is easily missed, so labels that look like typing errors stop it."""
     column = f"column '{labels.name}'"
     remedy = f"or write factor({labels.name}) in the formula if it is a group of its own."
-    for line, cell in labels.items() if labels.dtype == object else ():
-        if isinstance(cell, StrayCell):
-            raise RDiscrimError(
-                f"{file}, line {line}, {column}: '{cell}' stands among numeric labels. Pass "
-                f"--unknown {cell} if it marks rows to classify, correct the cell, {remedy}"
-            )
+    if (position := first_bad_cell(labels)) is not None:
+        line, cell = labels.index[position], labels.iloc[position]
+        raise RDiscrimError(
+            f"{file}, line {line}, {column}: '{cell}' stands among numeric labels. Pass "
+            f"--unknown {cell} if it marks rows to classify, correct the cell, {remedy}"
+        )
     if pair := lookalikes(as_factor(labels).levels):
         rare, common = sorted(pair, key=lambda level: (labels == level).sum())
         raise RDiscrimError(
@@ -76,7 +76,7 @@ def prepared(
     return frame
 
 
-def warn_of_slips(frame: pd.DataFrame, design: Design, y: Factor) -> None:
+def warn_of_likely_typos(frame: pd.DataFrame, design: Design, y: Factor) -> None:
     if lone := [label(level) for level, n in zip(y.levels, y.counts(), strict=True) if n == 1]:
         warn(f"only one row has the label {listing(lone)}. Check that it is no typing slip.")
     for name in design.inputs:

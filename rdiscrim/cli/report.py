@@ -11,10 +11,10 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array
-from rdiscrim.inputs.labels import Factor
 from rdiscrim.inputs.matrix import Matrix
-from rdiscrim.models.fits import Fit, LDAFit
-from rdiscrim.models.tables import accuracy_text, shared_levels, table, table_text
+from rdiscrim.models.fit import Fit, model_of
+from rdiscrim.models.model import Model
+from rdiscrim.resampling.evaluation import Evaluation
 
 if TYPE_CHECKING:
     from rdiscrim.diagnostics.summary import Summary
@@ -27,39 +27,25 @@ _TITLES = {
 }
 
 
-class Evaluation:
-    def __init__(self, truth: Factor, predicted: Factor) -> None:
-        truth, predicted = shared_levels(truth, predicted)
-        self.counts = table(true=truth, predicted=predicted)
-        self.rows = len(truth)
-
-    def as_json(self) -> dict[str, Any]:
-        counts = self.counts.to_numpy()
-        return {"accuracy": float(np.trace(counts) / counts.sum()), "table": counts.tolist()}
-
-    def __str__(self) -> str:
-        return f"{table_text(self.counts)}\n{accuracy_text(self.counts, self.rows)}"
-
-
 def _plain(label: Any) -> Any:
     return int(label) if isinstance(label, float) and label.is_integer() else label
 
 
-def classified_rows(
-    positions: Array, x: Matrix, classes: Factor, fit: Fit | None
-) -> list[dict[str, Any]]:
+def classified_rows(positions: Array, model: Model, x: Matrix) -> list[dict[str, Any]]:
     """Each row's number, counting from 1, and its class and posteriors; a row with NA has none."""
-    rows: list[dict[str, Any]] = [
-        {"row": position + 1, "class": _plain(classes.levels[code]) if code >= 0 else None}
-        for position, code in zip(positions.tolist(), classes.codes.tolist(), strict=True)
-    ]
-    if fit:
-        groups = list(map(rformat.label, fit.classes.groups))
-        for row, posterior in zip(rows, fit.posteriors(x).posterior.tolist(), strict=True):
-            row["posterior"] = (
-                None if row["class"] is None else dict(zip(groups, posterior, strict=True))
-            )
+    found, groups = model.posteriors(x), model.classes.groups
+    names, rows = list(map(rformat.label, groups)), []
+    for position, best, posterior in zip(positions, found.best, found.posterior, strict=True):
+        row = {"row": int(position) + 1, "class": _plain(groups[best]) if best >= 0 else None}
+        if model.rule.gives_posteriors:
+            by_group = dict(zip(names, posterior.tolist(), strict=True))
+            row["posterior"] = by_group if best >= 0 else None
+        rows.append(row)
     return rows
+
+
+def _figures(evaluation: Evaluation) -> dict[str, Any]:
+    return {"accuracy": evaluation.accuracy, "table": evaluation.counts.to_numpy().tolist()}
 
 
 def _by_name(values: Any) -> Any:
@@ -75,8 +61,7 @@ def _by_name(values: Any) -> Any:
 @dataclass(frozen=True, eq=False)
 class Report:
     file: str
-    kind: str
-    model: Fit | str
+    fit: Fit
     rows: dict[str, int]
     evaluations: dict[str, Evaluation]
     unknown: list[dict[str, Any]]
@@ -92,23 +77,23 @@ class Report:
         }
 
     def as_json(self) -> dict[str, Any]:
-        training, fit = self.evaluations["training"], self.model
+        training, model = self.evaluations["training"], model_of(self.fit)
         result: dict[str, Any] = {
-            "model": self.kind,
-            "N": self.rows["used"],
+            "model": model.rule.name,
+            "N": model.n,
             "lev": list(map(_plain, training.counts.index.tolist())),
+            **_figures(training),
+            "rows": self.counts,
         }
-        result |= {**training.as_json(), "rows": self.counts}
-        result |= {
-            name: found.as_json()
-            for name, found in self.evaluations.items()
-            if found is not training
-        }
-        if isinstance(fit, Fit):
-            fields = ("prior", "counts", "means", "scaling" if isinstance(fit, LDAFit) else "ldet")
-            result |= {name: _by_name(fit[name]) for name in fields}
-        if isinstance(fit, LDAFit):
-            result["svd"] = fit.svd.tolist()
+        for name, found in self.evaluations.items():
+            if found is not training:
+                result[name] = _figures(found)
+        if model.rule.gives_posteriors:
+            for name, value in model.fields().items():
+                if isinstance(value, pd.Series | pd.DataFrame):
+                    result[name] = _by_name(value)
+                elif isinstance(value, np.ndarray) and value.ndim == 1:
+                    result[name] = value.tolist()
         if self.summary:
             parts = {
                 name: json.loads(part.to_json(orient="split", double_precision=15))
@@ -132,7 +117,7 @@ class Report:
             [str(row["row"]) for row in shown], list(columns), list(columns.values()), "row"
         )
         more = len(self.unknown) - len(shown)
-        return text + f"\n... and {more} more; --json lists them all." * bool(more)
+        return f"{text}\n... and {more} more; --json lists them all." if more else text
 
     def __str__(self) -> str:
         n = self.counts
@@ -147,7 +132,7 @@ class Report:
             f"{n['classified']} classified",
         ]
         account += [f"{n[key]} {words}" for key, words in optional.items() if n[key]]
-        blocks = [f"{self.file}: {n['read']} rows; {', '.join(account)}.", str(self.model)]
+        blocks = [f"{self.file}: {n['read']} rows; {', '.join(account)}.", str(self.fit)]
         blocks += [str(self.summary)] if self.summary else []
         blocks += [f"{_TITLES[name]}:\n{found}" for name, found in self.evaluations.items()]
         blocks += [f"Rows of unknown class:\n{self._listing()}"] if self.unknown else []

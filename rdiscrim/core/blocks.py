@@ -21,9 +21,11 @@ from threadpoolctl import ThreadpoolController
 T = TypeVar("T")
 Array: TypeAlias = np.ndarray[Any, Any]
 
-BLOCK_CELLS = 1 << 17
+BLOCK_CELLS = 1 << 17  # 1 MB of doubles, which fits a core's cache
+_LEAST_BLOCK_ROWS = 1024  # with fewer, the cost of a call outweighs the cache
+_BLOCKS_PER_TASK = 4  # spreads the cost of handing work to a thread
 _UNTHREADED = 1 << 13  # BLAS starts no threads for fewer multiplications than this
-_MOST_THREADS = 64
+_MOST_THREADS = 64  # beyond this, memory bandwidth is the limit
 
 
 class Columns:
@@ -53,7 +55,7 @@ class Scratch(threading.local):
     def __call__(self, name: str, rows: int, columns: int) -> Array:
         held, size = self.__dict__.get(name), rows * columns
         if held is None or len(held) < size:
-            held = self.__dict__[name] = np.empty(size + size // 16)
+            held = self.__dict__[name] = np.empty(size + size // 16)  # room for a larger group
         return held[:size].reshape(rows, columns)
 
 
@@ -85,7 +87,7 @@ def count_codes(codes: Array, size: int) -> Array:
 
 
 def block_rows(width: int) -> int:
-    return max(1024, BLOCK_CELLS // max(width, 1))
+    return max(_LEAST_BLOCK_ROWS, BLOCK_CELLS // max(width, 1))
 
 
 def _processors() -> int:
@@ -139,6 +141,11 @@ class _SerialBlas(contextlib.ContextDecorator):
 
 
 serial_blas = _SerialBlas()
+
+
+def serial_blas_for(n: int, p: int, groups: int) -> contextlib.AbstractContextManager[object]:
+    """`serial_blas`, unless a model of this size is too small for BLAS to start threads."""
+    return contextlib.nullcontext() if (n + p) * p * max(p, groups) < _UNTHREADED else serial_blas
 
 
 def reduce_blocks(
@@ -196,4 +203,4 @@ def each_block(work: Callable[[slice], None], x: Rows, outputs: int = 0) -> None
         with np.errstate(all="ignore"):
             run(slice(0, n))
     else:
-        map_blocks(run, n, 4 * step)
+        map_blocks(run, n, _BLOCKS_PER_TASK * step)

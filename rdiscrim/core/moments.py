@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rdiscrim.core.accumulation import accumulate, by_group
 from rdiscrim.core.blocks import (
     Array,
     Rows,
@@ -20,27 +21,27 @@ from rdiscrim.core.blocks import (
     count_codes,
     reduce_blocks,
     serial_blas,
+    serial_blas_for,
 )
-from rdiscrim.core.tally import by_group, tally
 
 # Cross-products are four times as fast as QR, and lose about eps / λ, where λ is the least
 # eigenvalue of the group's correlation matrix. Below this λ the group is redone by QR.
 _WELL_CONDITIONED = 1e-4
-_SAFE_SQUARES = (1e-250, 1e250)
+_SAFE_SQUARES = (1e-250, 1e250)  # far enough from a double's limits for sums and ratios
 
 
 @dataclass(frozen=True, eq=False)
 class Moments:
     """All that the solvers need to know about the training rows.
 
-    `heads` holds each group's first p rows and `first` the group of the very first row. They
+    `first_rows` holds each group's first p rows and `first` the group of the very first row. They
     settle nothing but the signs that R's decompositions give.
     """
 
     counts: Array
     means: Array
     roots: Sequence[Array]
-    heads: Sequence[Array]
+    first_rows: Sequence[Array]
     first: int
 
     @functools.cached_property
@@ -71,7 +72,7 @@ class Moments:
             self.counts[groups],
             self.means[groups],
             [self.roots[k] for k in groups],
-            [self.heads[k] for k in groups],
+            [self.first_rows[k] for k in groups],
             groups.tolist().index(self.first),
         )
 
@@ -87,9 +88,11 @@ class Moments:
                 triangle(np.concatenate(parts))
                 for parts in zip(self.roots, later.roots, links, strict=True)
             ]
-        heads = [np.concatenate(pair)[:p] for pair in zip(self.heads, later.heads, strict=True)]
+        first_rows = [
+            np.concatenate(pair)[:p] for pair in zip(self.first_rows, later.first_rows, strict=True)
+        ]
         first = self.first if self.n else later.first
-        return Moments(counts, self.means + share[:, None] * gaps, roots, heads, first)
+        return Moments(counts, self.means + share[:, None] * gaps, roots, first_rows, first)
 
 
 def triangle(rows: Array) -> Array:
@@ -105,13 +108,19 @@ def column_norms(rows: Array) -> Array:
     return np.asarray(np.hypot.reduce(rows, axis=-2, initial=0.0))
 
 
+@functools.lru_cache(maxsize=1)
+def _lowered_diagonal(p: int) -> Array:
+    """A scatter times this is still positive definite only if it is well conditioned."""
+    return 1 - _WELL_CONDITIONED * np.eye(p)
+
+
 def _cholesky_roots(scatters: Array) -> Array | None:
     """The scatters' roots, unless cross-products cannot be trusted for one of them."""
-    squares = np.einsum("kii->ki", scatters)
+    squares = scatters.diagonal(axis1=1, axis2=2)
     if not _SAFE_SQUARES[0] < squares.min() <= squares.max() < _SAFE_SQUARES[1]:
         return None
     try:
-        np.linalg.cholesky(scatters * (1 - _WELL_CONDITIONED * np.eye(scatters.shape[1])))
+        np.linalg.cholesky(scatters * _lowered_diagonal(scatters.shape[1]))
         return np.asarray(np.linalg.cholesky(scatters).transpose(0, 2, 1))
     except np.linalg.LinAlgError:
         return None
@@ -149,20 +158,21 @@ def moments_of(x: Rows, codes: Array, groups: int) -> Moments:
     if n == 0:
         return Moments(counts, np.zeros((groups, p)), [nothing] * groups, [nothing] * groups, 0)
     large = (counts > p).nonzero()[0]
-    # Long blocks spread the cost of each call, and give every group a worthwhile share of rows.
+    # Long blocks spread the cost of each call, but there should be 16 for the threads to share.
+    # Each group needs enough rows in a block, 2p or 64, to be worth its own p×p product.
     step = max(
         min(4 * block_rows(p), n // 16),
         block_rows(p),
         int(np.count_nonzero(counts)) * max(2 * p, 64),
     )
-    with serial_blas, np.errstate(all="ignore"):
-        means, scatters, heads = tally(x, codes, counts, large, step)
+    with serial_blas_for(n, p, groups), np.errstate(all="ignore"):
+        means, scatters, first_rows = accumulate(x, codes, counts, large, step)
         roots = _trusted_roots(scatters, large.tolist())
-        delicate = [k for k in counts.nonzero()[0].tolist() if k not in roots]
-        if delicate and np.isfinite(means).all():
-            roots |= _householder_roots(x, codes, means, delicate, step)
+        ill_conditioned = [k for k in counts.nonzero()[0].tolist() if k not in roots]
+        if ill_conditioned and np.isfinite(means).all():
+            roots |= _householder_roots(x, codes, means, ill_conditioned, step)
     return Moments(
-        counts, means, [roots.get(k, nothing) for k in range(groups)], heads, int(codes[0])
+        counts, means, [roots.get(k, nothing) for k in range(groups)], first_rows, int(codes[0])
     )
 
 
@@ -177,6 +187,13 @@ def side_by_side(samples: Sequence[Moments]) -> Moments:
         np.concatenate([sample.counts for sample in samples]),
         np.concatenate([sample.means for sample in samples]),
         [root for sample in samples for root in sample.roots],
-        [head for sample in samples for head in sample.heads],
+        [head for sample in samples for head in sample.first_rows],
         samples[0].first,
     )
+
+
+def centred_means(means: Array, prior: Array) -> tuple[Array, Array]:
+    """The prior-weighted centre, and each group's mean less that centre."""
+    gaps = means - means[0]
+    offset = prior @ gaps
+    return means[0] + offset, gaps - offset

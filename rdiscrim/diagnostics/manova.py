@@ -14,19 +14,21 @@ from rdiscrim.core.blocks import Array, read, serial_blas
 from rdiscrim.core.moments import column_norms, triangle
 from rdiscrim.core.names import Names
 from rdiscrim.core.whitening import EPS, QR_TOLERANCE, triangular_whitener
-from rdiscrim.diagnostics.means import canonical_eigenvalues, rao_f
 from rdiscrim.diagnostics.responses import LinearModel, has_measured_response, linear_model
-from rdiscrim.diagnostics.samples import TestResult, grouped
+from rdiscrim.diagnostics.significance import TestResult
+from rdiscrim.diagnostics.wilks import canonical_eigenvalues, rao_f
 from rdiscrim.errors import RDiscrimError, choose, listing, warn
-from rdiscrim.models.fields import Fields
-from rdiscrim.models.training import either_training
+from rdiscrim.formula.model_frame import either_training
+from rdiscrim.inputs.annotations import FrameLike, TableLike, VectorLike
+from rdiscrim.results import Result
 from rdiscrim.signatures import checked_arguments
+from rdiscrim.stats.samples import grouped
 
 _TESTS = ("Pillai", "Wilks", "Hotelling-Lawley", "Roy")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Manova(Fields):
+class Manova(Result):
     """`stats` is R's table, with a row per term and one for the residuals.
 
     `statistic`, `approx_f`, `df` (a pair) and `p_value` are numbers for a model of one term, and
@@ -57,6 +59,9 @@ class Manova(Fields):
     def p_value(self) -> Any:
         return self._by_term("Pr(>F)")
 
+    def _blocks(self) -> dict[str, Any]:
+        return {self.method: self.stats}
+
     def __repr__(self) -> str:
         if len(self.stats) == 2:
             figures = self.statistic, self.df, self.p_value, self.approx_f
@@ -73,7 +78,8 @@ class Manova(Fields):
 def _figures(roots: Array, p: int, q: int, residual_df: int, test: str) -> list[float]:
     """A term's row of the table, from the eigenvalues of E⁻¹H for p responses and q df.
 
-    The F approximations are those of Rencher, Methods of Multivariate Analysis, section 6.1.
+    Pillai's trace is Σ λ/(1 + λ), Wilks's lambda Π 1/(1 + λ), the Hotelling-Lawley trace Σ λ, and
+    Roy's root the largest λ. Krzanowski (1988), Principles of Multivariate Analysis.
     """
     s, larger = min(p, q), max(p, q)
     df: tuple[float, float]
@@ -100,7 +106,9 @@ def _result(
 ) -> Manova:
     rows = [_figures(roots, p, q, residual_df, test) for q, roots in terms.values()]
     columns = ["Df", test, "approx F", "num Df", "den Df", "Pr(>F)"]
-    stats = pd.DataFrame([*rows, [residual_df, *[np.nan] * 5]], [*terms, "Residuals"], columns, float)
+    stats = pd.DataFrame(
+        [*rows, [residual_df, *[np.nan] * 5]], [*terms, "Residuals"], columns, float
+    )
     return Manova(method, test, stats)
 
 
@@ -162,12 +170,28 @@ def _sequential(model: LinearModel, test: str) -> Manova:
 
 @checked_arguments("manova")
 @serial_blas
-def manova(x: Any, grouping: Any = None, test: str = "Pillai", *, data: Any = None) -> Manova:
+def manova(
+    x: TableLike | str,
+    grouping: VectorLike | FrameLike | None = None,
+    test: str = "Pillai",
+    *,
+    data: FrameLike | None = None,
+) -> Manova:
     """R's `summary(manova(formula, data), test=)`.
 
     In R's form, `cbind(a, b) ~ g * z`, each term is tested after those before it, and a numeric
     column is a covariate. `x` with a `grouping`, or lda's `g ~ a + b`, gives the one-way test.
-    `test` is "Pillai", "Wilks", "Hotelling-Lawley" or "Roy".
+
+    Parameters
+    ----------
+    x, grouping : rows of numbers and one label per row; or a formula and its data.
+    test : "Pillai", "Wilks", "Hotelling-Lawley" or "Roy".
+    data : the formula's data, by name.
+
+    Returns
+    -------
+    A result with R's table as `stats`, and its columns as `statistic`, `approx_f`, `df` and
+    `p_value`.
 
     >>> rd.manova("Species ~ .", rd.datasets.iris(), test="Wilks")
     One-way MANOVA
@@ -184,6 +208,6 @@ def manova(x: Any, grouping: Any = None, test: str = "Pillai", *, data: Any = No
     training = either_training(x, grouping, data)
     samples = grouped(training)
     groups, p = samples.moments.means.shape
-    roots = canonical_eigenvalues(samples.moments, samples.shared_whitener(pooled=True)[0])
+    roots = canonical_eigenvalues(samples.moments, samples.pooled_whitener())
     term = training.design.terms.variables[0].text if training.design else "grouping"
     return _result("One-way MANOVA", {term: (groups - 1, roots)}, p, training.x.n - groups, test)

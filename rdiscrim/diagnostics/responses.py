@@ -10,12 +10,12 @@ import numpy as np
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.formula.design import Design
-from rdiscrim.formula.scope import Scope
+from rdiscrim.formula.model_frame import ModelFrame, either_training, scope_of
 from rdiscrim.formula.syntax import parse_formula
-from rdiscrim.formula.training import ModelFrame
 from rdiscrim.formula.values import numeric
 from rdiscrim.inputs.frames import Frame
 from rdiscrim.inputs.matrix import Matrix
+from rdiscrim.inputs.training import Training
 
 
 def has_measured_response(formula: str, data: Any) -> bool:
@@ -53,12 +53,10 @@ class LinearModel:
 
 
 def linear_model(formula: str, data: Any) -> LinearModel:
-    if data is None:
-        raise RDiscrimError("a formula needs data=, the frame that holds its columns.")
-    scope = Scope(Frame(data), {})
+    scope = scope_of(data)
     model = ModelFrame(formula, tuple(scope.frame.names), None, True, measured=True)
-    design, response = model.learn(lambda work: [work(scope)], scope.learnt)
-    rows, left = model.rows(scope)[0], model.terms.variables[0]
+    design, response = model.learn(scope.whole, scope.learnt)
+    rows, left = model.select(scope).rows, model.terms.variables[0]
     values: Array = numeric(scope.value(left), left.text).reshape(scope.frame.n, -1)
     names = tuple(name or f"Y{j + 1}" for j, name in enumerate(response.levels))
     y, x = Matrix(values, names, scope.frame.index).take(rows), design.matrix(scope, rows)
@@ -66,3 +64,10 @@ def linear_model(formula: str, data: Any) -> LinearModel:
         if not np.isfinite(part.rows[:]).all():
             part.refuse_non_finite(what, "Correct or drop that row.")
     return LinearModel(y, x, design)
+
+
+def grouped_rows(x: Any, grouping: Any, data: Any) -> Training:
+    """Rows and their groups, from `(x, grouping)` or from a formula of either form and its data."""
+    if isinstance(x, str):
+        x = with_class_on_the_left(x, grouping if data is None else data)
+    return either_training(x, grouping, data)

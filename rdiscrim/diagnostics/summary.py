@@ -9,10 +9,10 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import serial_blas
-from rdiscrim.diagnostics.parts import Parts
+from rdiscrim.diagnostics.summary_tables import SummaryTables
 from rdiscrim.errors import RDiscrimError, suggestion
-from rdiscrim.models.fits import Fit
-from rdiscrim.models.tables import accuracy_text, table_text
+from rdiscrim.models.model import Model
+from rdiscrim.stats.tables import accuracy_text, table_text
 
 _TITLES = {
     "groups": "Groups",
@@ -29,7 +29,7 @@ _TITLES = {
     "leave_one_out": "Leave-one-out",
     "misclassified": "Misclassified training rows",
 }
-_LINEAR_ONLY = (
+_OF_DISCRIMINANTS = (
     "eigenvalues",
     "wilks",
     "coefficients",
@@ -59,14 +59,15 @@ class Summary:
     """
 
     @serial_blas
-    def __init__(self, fit: Fit) -> None:
-        kind = "Linear" if fit.kind == "lda" else "Quadratic"
-        self.heading = f"{kind} discriminant analysis of {fit.N} rows"
-        self.heading += f" ({fit.dropped} more had missing values)" * bool(fit.dropped)
+    def __init__(self, model: Model) -> None:
+        self.heading = f"{model.rule.title} of {model.n} rows"
+        if model.dropped:
+            self.heading += f" ({model.dropped} more had missing values)"
         self.parts: dict[str, pd.DataFrame] = {}
         self.unavailable: dict[str, str] = {}
-        self._names = [name for name in _TITLES if fit.kind == "lda" or name not in _LINEAR_ONLY]
-        self._rows, source = fit.N, Parts(fit)
+        left_out = () if model.rule.discriminants else _OF_DISCRIMINANTS
+        self._names = [name for name in _TITLES if name not in left_out]
+        self._rows, source = model.n, SummaryTables(model)
         for name in self._names:
             try:
                 with np.errstate(all="ignore"):
@@ -102,7 +103,7 @@ class Summary:
         cells = pd.DataFrame(
             [_cells(column) for _, column in head.items()], head.columns, head.index
         ).T
-        return cells, f"... and {len(part) - len(head)} more." * (len(part) > len(head))
+        return cells, f"... and {len(part) - len(head)} more." if len(part) > len(head) else ""
 
     def __repr__(self) -> str:
         blocks = [self.heading]
@@ -124,5 +125,6 @@ class Summary:
         for name in self._names:
             cells, remark = self._shown(name)
             blocks += [f"<h4>{_TITLES[name]}</h4>", "" if cells is None else cells.to_html()]
-            blocks += [f"<p>{html.escape(remark)}</p>"] * bool(remark)
+            if remark:
+                blocks.append(f"<p>{html.escape(remark)}</p>")
         return "\n".join(blocks)

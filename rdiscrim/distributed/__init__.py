@@ -1,1 +1,1 @@
-"""lda, qda, predict and mahalanobis on Dask collections. No row ever comes to the client."""
+"""Dask collections: their moments, and work mapped over their rows. No row comes to the client."""

@@ -16,7 +16,8 @@ from rdiscrim.errors import RDiscrimError, listing, suggestion
 from rdiscrim.files.layout import make_name, make_unique
 from rdiscrim.files.table import Table
 from rdiscrim.formula.syntax import quote_name
-from rdiscrim.models.fits import Fit
+from rdiscrim.models.fit import Fit, model_of
+from rdiscrim.models.model import Model
 from rdiscrim.rformat import label
 
 _CHUNK_CELLS = 250_000
@@ -25,7 +26,7 @@ _FORMULA = re.compile(r"\0\s*(?:[=@]|[-+](?![0-9.,]*(?:[eE][-+]?[0-9]+)?%?\0))")
 
 
 def find_column(name: str, names: Sequence[str]) -> int | None:
-    """Where `name` is: as spelt, or the one column that differs only in case or punctuation."""
+    """Where `name` is: as written, or the one column that differs only in case or punctuation."""
     if name in names:
         return names.index(name)
 
@@ -36,9 +37,9 @@ def find_column(name: str, names: Sequence[str]) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def _model_columns(fit: Fit, table: Table) -> tuple[list[str] | None, dict[int, str | None]]:
+def _model_columns(model: Model, table: Table) -> tuple[list[str] | None, dict[int, str | None]]:
     """The model's names for the columns that it needs, and their positions with their types."""
-    wanted = fit.design.inputs if fit.design else fit.columns
+    wanted = model.design.inputs if model.design else model.columns
     if wanted is None:
         return None, dict.fromkeys(range(table.layout.row_names, len(table.names)), "number")
     kinds: dict[int, str | None] = {}
@@ -51,8 +52,8 @@ def _model_columns(fit: Fit, table: Table) -> tuple[list[str] | None, dict[int, 
                     or f"; it has {listing(table.names)}."
                 )
             )
-        coding = fit.design and fit.design.codings.get(quote_name(name))
-        if not fit.design or (coding and coding.kind == "numeric"):
+        coding = model.design and model.design.codings.get(quote_name(name))
+        if not model.design or (coding and coding.kind == "numeric"):
             kinds[j] = "number"
         else:
             kinds[j] = (
@@ -77,9 +78,10 @@ def classify_file(
 
     A file with semicolons or decimal commas is answered in kind, as its Excel expects.
     """
-    names, kinds = _model_columns(fit, table)
+    model = model_of(fit)
+    names, kinds = _model_columns(model, table)
     labels = np.array([*map(label, fit.lev), ""], dtype=object)
-    added = ["class", *(f"posterior.{label(group)}" for group in fit.classes.groups)]
+    added = ["class", *(f"posterior.{label(group)}" for group in model.classes.groups)]
     titles = table.layout.titles + make_unique(table.layout.titles + added)[len(table.names) :]
     step = max(1, _CHUNK_CELLS // len(titles))
     rows = unclassified = 0
@@ -96,7 +98,7 @@ def classify_file(
         )
         writer = csv.writer(text, delimiter=sep)
         if first:
-            text.write("\ufeff" * bom)
+            text.write("\ufeff" if bom else "")
             writer.writerow(_as_text(titles))
         posteriors = [
             _numerals(column, table.notation.mark) for column in prediction.posterior.to_numpy().T

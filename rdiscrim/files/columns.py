@@ -25,7 +25,7 @@ from rdiscrim.files.numerals import (
     shown_mark,
 )
 from rdiscrim.files.records import BLANKS, Quoted
-from rdiscrim.inputs.cells import NumberCell, StrayCell
+from rdiscrim.inputs.cells import BadCell, NumberCell
 
 _LOGICAL = {
     **dict.fromkeys(["T", "TRUE", "true", "True"], True),
@@ -154,7 +154,7 @@ class Notation:
             if cell in known:
                 value = values[cell]
                 result[i] = (
-                    _stray(known[cell], place(i), self.mark)
+                    _bad_cell(known[cell], place(i), self.mark)
                     if value is None
                     else NumberCell.of(known[cell], value)
                 )
@@ -173,8 +173,8 @@ def _narrowed(values: Array, written: str) -> Any:
     return pd.array(values, dtype="Int64") if np.isnan(values).any() else values.astype(np.int64)
 
 
-def _stray(text: str, place: str, mark: str) -> StrayCell:
-    cell = StrayCell(text)
+def _bad_cell(text: str, place: str, mark: str) -> BadCell:
+    cell = BadCell(text)
     fault = (
         f"does not fit the decimal mark '{mark}' (dec)" if is_numeral(text) else "is not a number"
     )

@@ -13,7 +13,8 @@ from rdiscrim.files.layout import make_names
 from rdiscrim.files.records import BLANKS
 from rdiscrim.files.table import Options, Table
 from rdiscrim.files.text import Source
-from rdiscrim.inputs.cells import refuse_strays
+from rdiscrim.inputs.annotations import FileLike
+from rdiscrim.inputs.cells import first_bad_cell
 from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.scalars import as_count
 from rdiscrim.signatures import checked_arguments
@@ -58,23 +59,15 @@ def _read(
                 + " Its header is one name short, so add the missing name." * (row_names is None)
             )
     for j in range(frame.shape[1]) if strings_as_factors else ():
-        if frame.dtypes.iloc[j].kind == "O" and not _has_strays(frame.iloc[:, j]):
+        if frame.dtypes.iloc[j].kind == "O" and first_bad_cell(frame.iloc[:, j]) is None:
             factor = as_factor(frame.iloc[:, j])
             frame.isetitem(j, pd.Categorical.from_codes(factor.codes, factor.levels))
     return frame
 
 
-def _has_strays(column: Any) -> bool:
-    try:
-        refuse_strays(column)
-    except RDiscrimError:
-        return True
-    return False
-
-
 def _text_reader(name: str, usually_headed: bool, doc: str) -> Any:
     def read(
-        file: Any = None,
+        file: FileLike | None = None,
         header: bool | None = None,
         sep: str | None = None,
         quote: str | None = None,
@@ -82,7 +75,7 @@ def _text_reader(name: str, usually_headed: bool, doc: str) -> Any:
         *,
         row_names: str | int | None = None,
         col_names: Sequence[str] | None = None,
-        na_strings: Any = None,
+        na_strings: str | Sequence[str] | None = None,
         nrows: int | None = None,
         skip: int = 0,
         check_names: bool = True,
@@ -118,8 +111,18 @@ read_csv = _text_reader(
 
     The encoding, `sep`, `dec` and `header` are worked out unless given, and a title above the
     header is passed over. `row_names` is a column's name, or its number counting from 1.
-    `check_names=False` keeps the header's own spelling. A stray cell in a numeric column leaves the
+    `check_names=False` keeps the header's own spelling. A bad cell in a numeric column leaves the
     column as text, and is reported with its line once a model uses the column.
+
+    Parameters
+    ----------
+    file, text : a path or an open file; or the content itself.
+    header, sep, quote, dec, file_encoding : as in R, but worked out unless given.
+    row_names, col_names, na_strings, nrows, skip, check_names, fill, strings_as_factors : as in R.
+
+    Returns
+    -------
+    A DataFrame.
 
     >>> rd.read_csv(text="net income;ok\\n1,5;T\\n-0,25;F").to_dict("list")
     {'net.income': [1.5, -0.25], 'ok': [True, False]}
@@ -130,6 +133,16 @@ read_table = _text_reader(
     False,
     """R's `read.table`: the same as `read_csv`, but a first row that could be data is data.
 
+    Parameters
+    ----------
+    file, text : a path or an open file; or the content itself.
+    header, sep, quote, dec, file_encoding : as in R, but worked out unless given.
+    row_names, col_names, na_strings, nrows, skip, check_names, fill, strings_as_factors : as in R.
+
+    Returns
+    -------
+    A DataFrame.
+
     >>> rd.read_table(text="1 2\\n3 4").to_dict("list")
     {'V1': [1, 3], 'V2': [2, 4]}
     """,
@@ -138,14 +151,14 @@ read_table = _text_reader(
 
 @checked_arguments("read_excel")
 def read_excel(
-    path: Any,
+    path: FileLike,
     sheet: str | int | None = None,
     *,
     header: bool | None = None,
     dec: str | None = None,
     row_names: str | int | None = None,
     col_names: Sequence[str] | None = None,
-    na_strings: Any = None,
+    na_strings: str | Sequence[str] | None = None,
     nrows: int | None = None,
     skip: int = 0,
     check_names: bool = True,
@@ -153,8 +166,18 @@ def read_excel(
 ) -> pd.DataFrame:
     """readxl's `read_excel`, with `read_csv`'s names, types and options.
 
-    `sheet` is a name, or a number counting from 1; by default, the first that holds a table.
     It needs the extra `excel`.
+
+    Parameters
+    ----------
+    path : the workbook.
+    sheet : a name, or a number counting from 1; by default, the first that holds a table.
+    header, dec, row_names, col_names, na_strings, nrows, skip, check_names, strings_as_factors : as
+        for `read_csv`.
+
+    Returns
+    -------
+    A DataFrame.
 
     >>> rd.datasets.iris().to_excel("iris.xlsx", index=False)
     >>> rd.read_excel("iris.xlsx").shape

@@ -16,7 +16,7 @@ from rdiscrim.errors import RDiscrimError, warn
 from rdiscrim.formula import values
 from rdiscrim.formula.arguments import Call
 from rdiscrim.formula.values import Numbers, Value, to_factor, vector
-from rdiscrim.inputs.cells import refuse_strays
+from rdiscrim.inputs.cells import refuse_bad_cells
 from rdiscrim.inputs.labels import Factor
 from rdiscrim.rformat import label
 
@@ -25,7 +25,7 @@ _MOST_LABEL_DIGITS = 12  # R's cut gives up telling breaks apart at this many
 
 
 def factor(call: Call) -> Value:
-    """`factor`, `as.factor` and `ordered`. Asking for a factor accepts a file's stray cells."""
+    """`factor`, `as.factor` and `ordered`. Asking for a factor accepts a file's bad cells."""
     made = to_factor(call["x"], call.where)
     if call.node.value == "as.factor" and made.keep == "all":
         return made
@@ -70,7 +70,7 @@ def as_numeric(call: Call) -> Value:
     if call.learnt["levels"]:
         codes = _codes_under(call, x, call.learnt["levels"])
         return Numbers(np.where(codes < 0, np.nan, codes + 1.0))
-    refuse_strays(x.levels)
+    refuse_bad_cells(x.levels)
     read = pd.to_numeric(pd.Series(x.levels, dtype=object), errors="coerce").to_numpy(float)
     if np.isnan(read[x.counts() > 0]).any():
         warn(f"NAs introduced by coercion in {call.where}; those rows count as missing.")
@@ -84,7 +84,8 @@ def _interval_labels(breaks: Array, digits: int, right: bool, closed_ends: bool)
             break
     else:
         return [f"Range_{i}" for i in range(1, len(breaks))]
-    ends = [end.replace("inf", "Inf") for end in ends]
+    infinity = " Inf" if "-inf" in ends else "Inf"  # R pads it to the width of the other
+    ends = [{"inf": infinity, "-inf": "-Inf"}.get(end, end) for end in ends]
     labels = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in itertools.pairwise(ends)]
     if closed_ends and right:
         labels[0] = "[" + labels[0][1:]

@@ -38,12 +38,12 @@ def _learn_poly(parts: Parts, node: Node) -> dict[str, list[float]]:
     def x(call: Call) -> Array:
         return vector(call["x"], call.where)
 
-    def glance(call: Call) -> tuple[int, float, Array]:
+    def summarise(call: Call) -> tuple[int, float, Array]:
         values = np.unique(x(call))
         sample = np.concatenate([values[: call.degree()], values[-1:]])
         return call.degree(), call.option("raw", False), sample
 
-    degrees, raws, samples = zip(*parts(lambda scope: glance(scope.call(node))), strict=True)
+    degrees, raws, samples = zip(*parts(lambda scope: summarise(scope.call(node))), strict=True)
     if raws[0]:
         return {}
     distinct = np.unique(np.concatenate(samples))
@@ -142,12 +142,12 @@ def _learn_crossed_levels(parts: Parts, node: Node) -> dict[str, list[Any]]:
 def _learn_breaks(parts: Parts, node: Node) -> dict[str, list[float]]:
     """The given breaks, or so many equal steps, with the ends moved out by 0.1% of the range."""
 
-    def glance(call: Call) -> tuple[Array, float, float]:
+    def summarise(call: Call) -> tuple[Array, float, float]:
         x = vector(call["x"], call.where)
         x = x[~np.isnan(x)]
         return vector(call["breaks"], call.where), x.min(initial=np.inf), x.max(initial=-np.inf)
 
-    given, lows, highs = zip(*parts(lambda scope: glance(scope.call(node))), strict=True)
+    given, lows, highs = zip(*parts(lambda scope: summarise(scope.call(node))), strict=True)
     breaks, low, high = np.sort(given[0]), min(lows), max(highs)
     if len(breaks) == 1:
         if not (2 <= breaks[0] <= MOST_LEVELS and -np.inf < low < high < np.inf):

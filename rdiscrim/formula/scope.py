@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Container
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from rdiscrim.inputs.cells import as_numbers, is_number
 from rdiscrim.inputs.frames import Frame
 from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.matrix import as_matrix
+
+if TYPE_CHECKING:
+    from rdiscrim.formula.model_frame import ModelFrame, Selection
 
 T = TypeVar("T")
 
@@ -48,6 +51,11 @@ class Scope:
         self.learnt = learnt
         self._visible = frame if visible is None else visible
         self._known: dict[str, Value] = {}
+        self.selections: dict[ModelFrame, Selection] = {}
+
+    def whole(self, work: Callable[[Scope], T], /) -> list[T]:
+        """The `Parts` of training data that are all in this one frame."""
+        return [work(self)]
 
     def value(self, node: Node) -> Value:
         if node.text not in self._known:

@@ -176,14 +176,14 @@ def updated(old: Terms, formula: str) -> str:
     """R's `update.formula`: on each side of `formula`, `.` stands for that side of the old one."""
     response, right = parse_formula("." + formula if formula.lstrip().startswith("~") else formula)
 
-    def spelt(node: Node, dot: str) -> str:
+    def written(node: Node, dot: str) -> str:
         if node.kind == "chain":
             operators = zip(("", *node.tags), node.parts, strict=True)
-            return " ".join(f"{operator} {spelt(part, dot)}" for operator, part in operators)
+            return " ".join(f"{operator} {written(part, dot)}" for operator, part in operators)
         if node.kind in ("group", "unary"):
-            return f"{node.value or ''}({spelt(node.parts[0], dot)})"
+            return f"{node.value or ''}({written(node.parts[0], dot)})"
         return dot if node.text == "." else node.text
 
     left = old.variables[0].text if response.text == "." else response.text
-    new = expand(*parse_formula(f"{left} ~ {spelt(right, f'({old.right_side()})')}"), ())
+    new = expand(*parse_formula(f"{left} ~ {written(right, f'({old.right_side()})')}"), ())
     return f"{left} ~ {new.right_side()}"

@@ -11,7 +11,7 @@ import numpy as np
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError, listing
-from rdiscrim.inputs.cells import refuse_strays
+from rdiscrim.inputs.cells import refuse_bad_cells
 from rdiscrim.inputs.labels import Factor, as_factor, sort_levels
 from rdiscrim.rformat import label
 
@@ -66,7 +66,7 @@ def under_known_levels(
     """The factor under a fit's levels, which must cover the given rows."""
     known = factor.recode(levels)
     if new := Factor(np.where(known.codes < 0, factor.codes, -1), factor.levels).take(rows).used():
-        refuse_strays(new)
+        refuse_bad_cells(new)
         raise RDiscrimError(
             f"factor {where} has new levels {listing(map(label, new))}; the fit knows "
             f"{listing(map(label, levels))}. Correct or drop those rows."
@@ -76,7 +76,7 @@ def under_known_levels(
 
 def numeric(value: Value, where: str) -> Array:
     if isinstance(value, Factor):
-        refuse_strays(value.levels)
+        refuse_bad_cells(value.levels)
         refuse_dates(value, where)
         example = f" such as '{label(value.levels[0])}'" if value.levels else ""
         raise RDiscrimError(f"non-numeric argument in {where}: it was given text{example}.")
@@ -112,8 +112,7 @@ def to_factor(value: Value, where: str) -> Factor:
 
 def cells(value: Value, where: str) -> Array:
     """The value's labels as objects, None where missing."""
-    factor = to_factor(value, where)
-    return np.asarray(np.array([*factor.levels, None], dtype=object)[factor.codes])
+    return np.asarray(to_factor(value, where))
 
 
 def logical(truth: Array, unknown: Array | bool = False) -> Numbers:
@@ -136,7 +135,7 @@ def _compare_labels(operator: str, left: Value, right: Value, where: str) -> Num
     ranked = next((factor for factor in (a, b) if factor.ordered), None)
     levels = sort_levels(a.levels + b.levels)
     if operator not in ("==", "!="):
-        refuse_strays(levels)
+        refuse_bad_cells(levels)
         if ranked:
             levels = ranked.levels
         elif "all" in (a.keep, b.keep) or Numbers in (type(left), type(right)):
@@ -176,6 +175,8 @@ def binary(operator: str, left: Value, right: Value, where: str) -> Numbers:
     x, y = vector(left, where), vector(right, where)
     unknown = np.isnan(x) | np.isnan(y)
     if operator in _COMPARISONS:
+        if "integer" in (left.kind, right.kind) and ((x == y) & (np.abs(x) >= 2**53)).any():
+            raise RDiscrimError(f"the whole numbers in {where} are too long to compare exactly.")
         return logical(_COMPARISONS[operator](x, y), unknown)
     if operator == "&":
         false = (x == 0) | (y == 0)

@@ -1,9 +1,9 @@
-"""Columns as numbers, and the refusal of text that has strayed into one."""
+"""Columns as numbers, and the refusal of text in a numeric one."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -20,7 +20,7 @@ _QUANTITY = re.compile(r"[\s$€£¥￥<>~+-]*\d[\d.,\s]*\D{0,4}")  # such as $1
 
 
 class NumberCell(str):
-    """A file's cell that is known to be a number. Beside a stray cell it stays text until used."""
+    """A file's cell that is known to be a number. Beside a bad cell it stays text until used."""
 
     value: float
 
@@ -31,7 +31,7 @@ class NumberCell(str):
         return cell
 
 
-class StrayCell(str):
+class BadCell(str):
     """A cell that a file's numeric column cannot hold; `problem` says where it is, and why."""
 
     problem: str
@@ -44,10 +44,13 @@ def is_number(value: object) -> bool:
     return isinstance(value, _NUMBERS)
 
 
-def refuse_strays(values: Iterable[object]) -> None:
-    for value in values:
-        if isinstance(value, StrayCell):
-            raise RDiscrimError(value.problem)
+def first_bad_cell(values: Iterable[object]) -> int | None:
+    return next((i for i, value in enumerate(values) if isinstance(value, BadCell)), None)
+
+
+def refuse_bad_cells(values: Sequence[Any] | Array) -> None:
+    if (position := first_bad_cell(values)) is not None:
+        raise RDiscrimError(values[position].problem)
 
 
 def row_name(index: pd.Index[Any] | None, position: int) -> str:
@@ -59,7 +62,7 @@ def row_name(index: pd.Index[Any] | None, position: int) -> str:
 def _text_error(column: Vector, name: str, remedy: str) -> RDiscrimError:
     """Name the first cell that does not read as a number, or else the first that is text."""
     cells = np.asarray(column, dtype=object)
-    refuse_strays(cells)
+    refuse_bad_cells(cells)
     texts = [i for i in np.flatnonzero(~pd.isna(cells)).tolist() if not is_number(cells[i])]
     i = next((i for i in texts if not _NUMERAL.fullmatch(str(cells[i]))), texts[0])
     row = row_name(column.index if isinstance(column, pd.Series) else None, i)

@@ -54,6 +54,8 @@ def _arrow_container(value: Any) -> Any:
 
 def native(value: Any) -> Any:
     """A polars or Arrow frame or column as its pandas counterpart; anything else unchanged."""
+    if type(value) is np.ndarray:  # the commonest input, and the quickest test
+        return value
     if is_dask(value):
         raise RDiscrimError(
             "this argument cannot be a Dask collection; only lda, qda, predict and mahalanobis "
@@ -76,7 +78,7 @@ def native(value: Any) -> Any:
 
 
 def as_array(value: Any, what: str) -> Array:
-    """A NumPy array in which masked cells are missing and numbers have not become text."""
+    """A NumPy array in which masked cells are missing and no number has become text, or another."""
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         return np.where(np.ma.getmaskarray(value), None, np.asarray(value, dtype=object))  # type: ignore[call-overload]
     try:
@@ -85,7 +87,10 @@ def as_array(value: Any, what: str) -> Array:
         raise RDiscrimError(
             f"the rows of {what} differ in length. Give every row the same."
         ) from None
-    if array.dtype.kind in "US" and not isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray):
+        return array
+    rounded = array.ndim == 1 and array.dtype.kind == "f" and (np.abs(array) >= 2**53).any()
+    if array.dtype.kind in "US" or (rounded and any(isinstance(cell, int) for cell in value)):
         return np.asarray(value, dtype=object)
     return array
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.core.blocks import Array, count_codes
-from rdiscrim.errors import LookalikeWarning, RDiscrimError, warn
+from rdiscrim.errors import RDiscrimError, warn
 from rdiscrim.inputs.cells import NumberCell, is_number
 from rdiscrim.inputs.collation import sort_texts
 from rdiscrim.inputs.frames import as_vector
@@ -37,6 +37,10 @@ class Factor:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        """The labels, with None where they are missing."""
+        return np.array([*self.levels, None], dtype=object)[self.codes]
 
     def take(self, rows: Array | None) -> Factor:
         return self if rows is None else replace(self, codes=self.codes[rows], index=None)
@@ -126,7 +130,7 @@ def as_factor(values: Any, what: str = "grouping") -> Factor:
         )
     if isinstance(vector.dtype, np.dtype) and vector.dtype.kind == "i" and len(vector):
         numbers = np.asarray(vector)
-        if numbers.min() >= 0 and numbers.max() < 127:  # the usual class codes need no hashing
+        if numbers.min() >= 0 and numbers.max() < 127:  # codes that fit a byte need no hashing
             small = numbers.astype(np.int8)
             present = count_codes(small, 127) > 0
             ranks = present.cumsum(dtype=np.int8) - np.int8(1)
@@ -153,8 +157,7 @@ def warn_of_odd_labels(levels: Sequence[Any]) -> None:
     if pair := lookalikes(levels):
         warn(
             f"the labels '{pair[0]}' and '{pair[1]}' differ only in case or spaces, and count as "
-            "separate groups. If they are one group, give them one spelling.",
-            LookalikeWarning,
+            "separate groups. If they are one group, give them one spelling."
         )
     for level in levels:
         if isinstance(level, str) and re.fullmatch(r"|#[\w/]+[!?]", level):  # such as #DIV/0!

@@ -65,7 +65,8 @@ class Matrix:
         step = block_rows(self.p)
         for start in range(0, self.n, step):
             block = read(self.rows, slice(start, start + step))
-            for i, j in np.argwhere(~np.isfinite(block)).tolist():
+            if len(cells := np.argwhere(~np.isfinite(block))):
+                i, j = cells[0].tolist()
                 raise RDiscrimError(
                     f"infinite, NA or NaN values in '{what}': {Names(self.names).of_columns([j])} "
                     f"is {'NA' if np.isnan(block[i, j]) else block[i, j]} in "

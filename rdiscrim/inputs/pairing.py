@@ -86,7 +86,7 @@ def folded(name: str) -> str:
 
 
 def _places(have: Sequence[str], want: Sequence[str]) -> list[int | None]:
-    """Where each wanted name is: as spelt, or else as the one other name that folds like it."""
+    """Where each wanted name is: as written, or else as the one other name that folds like it."""
     exact = {name: j for j, name in enumerate(have)}
     alike: dict[str, list[int]] = {}
     for j in sorted(set(range(len(have))) - {exact.get(name) for name in want}):

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from rdiscrim.twins.table import SECTIONS, Twin, python_name, section
+from rdiscrim.twins.registry import SECTIONS, Twin, python_name, section
 
 SETUP = {
     "r": "library(MASS)\nx <- iris[1:4]\ny <- iris$Species",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 import unicodedata
-from typing import Any
+from typing import overload
 
 from rdiscrim import rformat
 from rdiscrim.errors import RDiscrimError, listing
@@ -55,12 +55,22 @@ def _near(name: str) -> list[str]:
     return list(dict.fromkeys(known[term] for term in near))
 
 
+@overload
+def lookup(name: None = ...) -> Catalogue: ...
+@overload
+def lookup(name: str) -> Entry: ...
 @checked_arguments()
-def lookup(name: str | None = None) -> Any:
+def lookup(name: str | None = None) -> Entry | Catalogue:
     """R's `help`, in reverse: the Python twin of an R name, or with no name a list of them all.
 
-    It also takes Python's names and Chinese terms. Any other name is an error, which lists the
-    near ones.
+    Parameters
+    ----------
+    name : an R name, with or without its package; a Python name; or a Chinese term. Any other is an
+        error, which lists the near ones.
+
+    Returns
+    -------
+    An entry, which prints its signatures and a paired example; or a tuple of all the entries.
 
     >>> rd.lookup("prop.table").python_signature
     'rd.prop_table(x, margin=None)'

@@ -1,1 +1,1 @@
-"""The textbook rules, lda and qda, and their results."""
+"""The family contract, the pipeline that fits any family, and a folder for each family."""

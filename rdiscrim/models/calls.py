@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -11,21 +12,9 @@ import numpy as np
 from rdiscrim.errors import user_frame
 from rdiscrim.formula.syntax import parse, parse_formula, quote_text
 from rdiscrim.rformat import label, number
+from rdiscrim.twins.registry import python_name, section
 
-_BREAK_AFTER = 60
-_ORDER = (
-    "formula",
-    "x",
-    "data",
-    "grouping",
-    "prior",
-    "tol",
-    "method",
-    "CV",
-    "nu",
-    "subset",
-    "na_action",
-)
+_BREAK_AFTER = 60  # bytes; the width at which R's deparse starts to look for a break
 _BREAKS = re.compile(
     r"""("(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|.)*?(, | [-+*&|<>] | [<>=!]= |$)""", re.DOTALL
 )
@@ -50,15 +39,17 @@ def _variable_name(value: object, otherwise: str) -> str:
     return otherwise
 
 
-def spell(name: str, value: Any) -> str:
+def as_r_code(name: str, value: Any) -> str:
     """One argument as R code. Data appear by name only."""
+    if name in ("x", "data", "grouping") and not isinstance(value, str):
+        return _variable_name(value, name)
     if isinstance(value, str):
         if name == "na_action":
             return "na." + value.removeprefix("na.").removeprefix("na_")
         if name == "formula":
             return " ~ ".join(side.text for side in parse_formula(value))
         return parse(value).text if name == "subset" else quote_text(value)
-    if name in ("tol", "CV", "nu"):
+    if isinstance(value, bool | int | float | np.number | np.bool_):
         return label(value)
     if (
         name == "prior"
@@ -66,13 +57,23 @@ def spell(name: str, value: Any) -> str:
         and all(isinstance(v, float | int) for v in value)
     ):
         return f"c({', '.join(number(v) for v in value)})"
-    return _variable_name(value, name) if np.iterable(value) or hasattr(value, "shape") else name
+    return _variable_name(value, name) if hasattr(value, "shape") or np.iterable(value) else name
 
 
-def call_text(function: str, spelt: Mapping[str, str]) -> str:
-    first, *rest = (name for name in _ORDER if name in spelt)
-    arguments = [spelt[first], *(f"{name.replace('_', '.')} = {spelt[name]}" for name in rest)]
-    return f"{function}({', '.join(arguments)})"
+@functools.cache
+def _argument_order(function: str) -> dict[str, str]:
+    """R's names by Python's, in R's order: the data, the options, and the choice of rows."""
+    twins = [twin for twin in section("functions") if twin.name == function]
+    in_r = [name for twin in twins for name in twin.parameters]
+    return {python_name(name): name for name in ("formula", "x", "data", "grouping", *in_r)}
+
+
+def call_text(function: str, code: Mapping[str, str]) -> str:
+    """The call, from each argument's R code by its Python name."""
+    in_r = _argument_order(function)
+    first, *rest = dict.fromkeys([*(name for name in in_r if name in code), *code])
+    named = (f"{in_r.get(name) or name.replace('_', '.')} = {code[name]}" for name in rest)
+    return f"{function}({', '.join([code[first], *named])})"
 
 
 def wrapped(call: str) -> str:

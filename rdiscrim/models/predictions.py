@@ -5,19 +5,21 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core import stream
 from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.pairing import position_index
-from rdiscrim.models.fields import Fields
-from rdiscrim.models.tables import accuracy_text, table, table_text
-from rdiscrim.models.training import Origin
+from rdiscrim.random import stream
+from rdiscrim.results import Result
+from rdiscrim.stats.tables import accuracy_text, table, table_text
+
+if TYPE_CHECKING:
+    from rdiscrim.models.model import Model
 
 
 @functools.lru_cache(maxsize=32, typed=True)
@@ -75,7 +77,7 @@ def decide(found: Posteriors, cost: Array | None = None, draws: bool = True) -> 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Prediction(Fields):
+class Prediction(Result):
     """R's list of `class`, `posterior` and, for lda, `x`; each is indexed like the data."""
 
     _found: Posteriors
@@ -111,17 +113,23 @@ class Prediction(Fields):
     def __repr__(self) -> str:
         return repr(self.to_frame())
 
+    def _blocks(self) -> dict[str, Any]:
+        return {f"Classes of {len(self.class_)} rows": self.to_frame()}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CrossValidation(Prediction):
     """Leave-one-out classes and posteriors. It prints as its confusion table."""
 
-    call: str
-    _origin: Origin
+    _model: Model
+
+    @property
+    def call(self) -> str:
+        return self._model.call
 
     def confusion(self) -> pd.DataFrame:
         """True classes down, leave-one-out classes across."""
-        counts: pd.DataFrame = table(true=self._origin.labels, predicted=self.class_)
+        counts: pd.DataFrame = table(true=self._model.remembered().labels, predicted=self.class_)
         return counts
 
     def predict(self, *args: Any, **kwargs: Any) -> NoReturn:
@@ -130,9 +138,13 @@ class CrossValidation(Prediction):
             "Read them as .class_ and .posterior, or fit without CV=True to classify new rows."
         )
 
-    def __repr__(self) -> str:
+    def _blocks(self) -> dict[str, Any]:
         counts = self.confusion()
-        accuracy = accuracy_text(counts, len(self.class_))
-        return (
-            f"Leave-one-out cross-validation of {self.call}\n\n{table_text(counts)}\n\n{accuracy}"
-        )
+        return {
+            f"Leave-one-out cross-validation of {self.call}": counts,
+            "": accuracy_text(counts, len(self.class_)),
+        }
+
+    def __repr__(self) -> str:
+        (title, counts), (_, accuracy) = self._blocks().items()
+        return f"{title}\n\n{table_text(counts)}\n\n{accuracy}"

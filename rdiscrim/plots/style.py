@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError, require, warn
 from rdiscrim.rformat import label, width
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+AxesLike: TypeAlias = "Axes | Sequence[Axes] | Array"
 
 # Okabe and Ito's colours, which stay distinct under colour blindness. Markers differ too.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")

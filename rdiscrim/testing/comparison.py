@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rdiscrim.inputs.annotations import VectorLike
 from rdiscrim.inputs.frames import native
 from rdiscrim.inputs.labels import find_level, level_positions
 from rdiscrim.inputs.scalars import as_number
-from rdiscrim.models.fields import Fields
-from rdiscrim.models.fits import Fit
+from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.predictions import CrossValidation, Prediction
-from rdiscrim.models.tables import paired
-from rdiscrim.models.textbook import Blong
+from rdiscrim.models.textbook.blong import Blong
+from rdiscrim.results import Fields
 from rdiscrim.rformat import left, number, width
 from rdiscrim.signatures import checked_arguments
-from rdiscrim.testing.cells import (
+from rdiscrim.stats.tables import paired
+from rdiscrim.testing.field_comparison import (
     Finding,
     Measure,
     compare_field,
@@ -58,16 +59,17 @@ class Comparison:
 def _fields(value: Any) -> Any:
     """One of our results as the list that R has for it."""
     if isinstance(value, Fit):
-        last = "svd" if value.kind == "lda" else "ldet"
-        return {
-            name: value[name] for name in ("prior", "counts", "means", "scaling", "lev", last, "N")
-        }
+        return model_of(value).fields()
     if isinstance(value, Prediction):
         return {
             name: value[name] for name in ("class", "posterior", "x") if value[name] is not None
         }
     if isinstance(value, Fields) and dataclasses.is_dataclass(value):
-        return {field.name: value[field.name] for field in dataclasses.fields(value)}
+        return {
+            field.name: value[field.name]
+            for field in dataclasses.fields(value)
+            if not field.name.startswith("_")
+        }
     return native(value)
 
 
@@ -124,7 +126,7 @@ class _Walk:
     def findings(self, name: str, ours: Any, theirs: Any) -> Iterator[Finding]:
         result = isinstance(ours, Fields) or isinstance(theirs, Fields)
         truth = (
-            ours._origin.labels
+            model_of(ours).remembered().labels
             if self.truth is None and isinstance(ours, CrossValidation)
             else self.truth
         )
@@ -173,7 +175,7 @@ class _Walk:
         )
         wanted = [*ours, *(key for key in theirs if key not in ours and (not result or key == "x"))]
         fit, prediction = (
-            "scaling" in ours and "prior" in ours,
+            "means" in ours and "prior" in ours,
             "class" in ours and "posterior" in ours,
         )
         for key in wanted:
@@ -222,10 +224,10 @@ def _is_mixed_frame(value: Any) -> bool:
 
 @checked_arguments()
 def compare(
-    ours: Any,
-    theirs: Any,
+    ours: object,
+    theirs: object,
     *,
-    truth: Any = None,
+    truth: VectorLike | None = None,
     tolerance: float = TOLERANCE,
     allow_sign_flips: bool = False,
     allow_near_ties: bool = False,
@@ -234,12 +236,16 @@ def compare(
 
     Parameters
     ----------
+    ours, theirs : our result, and R's as `r.eval` gives it.
     truth : the true classes; the report then gives both sides' accuracy.
     tolerance : the largest relative error; for posteriors, the largest absolute error.
     allow_sign_flips : accept a discriminant that is R's with the opposite sign.
     allow_near_ties : accept a different class where R chose among tied posteriors at random.
 
-    A difference in shape, names or missing values always fails.
+    Returns
+    -------
+    A `Comparison`, which is true if they match and prints as a report. A difference in shape, names
+    or missing values always fails.
 
     >>> from rdiscrim.testing import compare
     >>> compare([1.0, 2.0], [1.0, 2.5])
@@ -248,12 +254,23 @@ def compare(
     """
     measure = Measure(as_number(tolerance, "tolerance", "0 or more", lambda v: 0 <= v < np.inf))
     findings = tuple(_Walk(measure, truth).findings("", ours, theirs))
-    allowed = ("match", *["sign flip"] * allow_sign_flips, *["near-tie"] * allow_near_ties)
+    accepted = {"match": True, "sign flip": allow_sign_flips, "near-tie": allow_near_ties}
+    allowed = tuple(status for status in accepted if accepted[status])
     return Comparison(findings or (Finding("value", "match", "both are empty"),), allowed)
 
 
-def assert_matches(ours: Any, theirs: Any, **options: Any) -> None:
-    """Raise AssertionError with `compare`'s report unless they match; it takes its options."""
+def assert_matches(ours: object, theirs: object, **options: Any) -> None:
+    """Raise AssertionError with `compare`'s report unless they match; it takes its options.
+
+    Parameters
+    ----------
+    ours, theirs : as for `compare`.
+    options : `compare`'s.
+
+    Returns
+    -------
+    Nothing.
+    """
     __tracebackhide__ = True
     comparison = compare(ours, theirs, **options)
     if not comparison:

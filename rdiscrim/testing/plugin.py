@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from rdiscrim.testing.evaluation import Evaluator
+    from rdiscrim.testing.evaluator import Evaluator
 
 MODES = ("live", "record", "replay")
 _PASSED = pytest.StashKey[bool]()

@@ -12,7 +12,7 @@ from typing import Any
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.files.documents import read_document, write_document
 from rdiscrim.testing import wire
-from rdiscrim.testing.evaluation import Evaluator
+from rdiscrim.testing.evaluator import Evaluator
 
 _FORMAT, _VERSION = "rdiscrim recording", 1
 

@@ -1,7 +1,7 @@
 # The R side of RSession. It is sourced after wire.R.
 
 # Gives a vector from Python the attributes that its wire form lists.
-dress <- function(values, class = NULL, levels = NULL, names = NULL, dim = NULL, dimnames = NULL,
+with_attributes <- function(values, class = NULL, levels = NULL, names = NULL, dim = NULL, dimnames = NULL,
                   axes = NULL, nrow = NULL, row.names = NULL) {
   if (!is.null(axes)) names(dimnames) <- axes
   if (!is.null(nrow) && is.null(row.names)) row.names <- .set_row_names(nrow)

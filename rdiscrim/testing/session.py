@@ -15,7 +15,7 @@ import numpy as np
 
 from rdiscrim.errors import MissingDependencyError
 from rdiscrim.testing import wire
-from rdiscrim.testing.evaluation import Evaluator
+from rdiscrim.testing.evaluator import Evaluator
 from rdiscrim.testing.installation import check_rpy2, r_home
 
 _NA_REAL_BITS = 0x7FF00000000007A2
@@ -137,4 +137,6 @@ class RSession(Evaluator):
                 items = items if isinstance(items, list) else [items]
                 whole = items and isinstance(items[0], int)
                 attributes[name] = self._vector("integer" if whole else "character", items)
-        return self._helpers["dress"](self._vector(value["type"], value["values"]), **attributes)
+        return self._helpers["with_attributes"](
+            self._vector(value["type"], value["values"]), **attributes
+        )

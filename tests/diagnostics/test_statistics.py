@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
+from rdiscrim.formula.model_frame import formula_training
 from rdiscrim.testing import assert_matches
 from tests.problems import outcome, real
 from tests.tolerances import PARITY, PRINTED_SHORT
@@ -14,7 +15,7 @@ LIVE = [*BUNDLED, "crabs", "Pima.tr", "fgl"]
 
 
 def rows_and_labels(R, name):
-    training = rd.lda(*real(R, name)).training()
+    training = formula_training(*real(R, name), None, None)
     y = pd.Series(pd.Categorical.from_codes(training.y.codes, training.y.levels))
     return pd.DataFrame(training.x.rows[:], columns=training.x.names), y
 

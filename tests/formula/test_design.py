@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
-from rdiscrim.models.training import formula_training
+from rdiscrim.formula.model_frame import formula_training
 from rdiscrim.testing import assert_matches
 
 ATOMS = [
@@ -107,7 +107,7 @@ def test_generated_formula(R, seed):
      "a*(b - 1) + f", "b:a + a", "f/g/o", "(a + f)**2", "a +\n b", "I(k^2L)", "I(.5*a + 100000*b)", "I(pi*a)",
      "factor(f, labels = c('p', 'q', 'q'))", "asin(sqrt(pos / 9)) + acos(pos / 9) + atan(a) + tan(b)",
      "as.numeric(o) + as.numeric(flag) + as.numeric(a)", "as.numeric(ifelse(flag, '1.5', '-2'))",
-     "cut(pos, c(0, 3.25, 5, 123456))", "cut(k, c(10, 1, 3), include.lowest = TRUE)", "cut(k, c(1, 3, 10))",
+     "cut(pos, c(0, 3.25, 5, 123456))", "cut(pos, c(0, 5, Inf))", "cut(a, c(-Inf, 0, Inf))", "cut(k, c(10, 1, 3), include.lowest = TRUE)", "cut(k, c(1, 3, 10))",
      "cut(k, c(-Inf, 3, 10), right = FALSE, include.lowest = TRUE):a", "cut(a, c(-9, 0, 9), labels = FALSE)",
      "cut(a, c(-9, 0, 9), c('lo', 'hi'), ordered_result = TRUE)", "cut(pos + 1000, c(1000, 1004.5, 1004.75, 1e5))",
      "interaction(f, g)", "interaction(flag, o, k > 2, sep = '_')", "interaction(城市, f):a"],

@@ -121,3 +121,10 @@ def test_a_date_response_is_rs(R, iris):
 def test_an_unused_polars_column_of_any_type(iris):
     large = pl.Series([None, *[2**64 - 1] * 149], dtype=pl.UInt64)
     assert rd.lda("Species ~ Petal.Width", pl.from_pandas(iris).with_columns(id=large)).N == 150
+
+
+def test_long_whole_numbers_are_not_rounded_together(iris):
+    assert rd.table([2**53, 2**53 + 1, np.nan]).tolist() == [1, 1]
+    data = iris.assign(k=np.tile([2**53, 2**53 + 1], 75))
+    with pytest.raises(rd.RDiscrimError, match="too long to compare"):
+        rd.lda("Species ~ Sepal.Length", data, subset=f"k == {2**53 + 1}")

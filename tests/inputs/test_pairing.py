@@ -155,3 +155,8 @@ def test_an_ordered_arrow_dictionary_keeps_its_order(convert):
     assert rd.lda(X, labels, [0.5, 0.3, 0.2]).prior.to_dict() == dict(
         zip(order, [0.5, 0.3, 0.2], strict=True)
     )
+
+
+def test_unnamed_rows_between_two_column_orders_are_refused():
+    with pytest.raises(rd.RDiscrimError, match="in different orders"):
+        rd.mahalanobis(X.to_numpy(), X.mean().sort_index(), X.cov())

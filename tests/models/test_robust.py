@@ -5,27 +5,19 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
+from rdiscrim.migration.verify.accidents import met_a_tie
 from rdiscrim.testing import assert_matches
 from tests.models.test_mass_parity import predict_options
 from tests.problems import outcome, random_problem, real
 from tests.tolerances import conditioned
 
 
-def ties_at_the_cut(parts):
-    """Whether, in any of these searches, more rows lie in the ellipsoid than it must cover."""
-    return any(len(rd.cov_rob(x).best) > (sum(x.shape) + 1) // 2 for x in parts)
-
-
 def check_mve(R, model, formula, data, seed, tolerance):
-    """Whether the case could be compared, which it cannot if rows tie at the cut-off."""
-    training = rd.lda(formula, data).training()
-    x, y = pd.DataFrame(training.x.rows[:]), training.y.codes
-    parts = [x - x.groupby(y).transform("mean")] if model == "lda" else [g for _, g in x.groupby(y)]
-    rd.set_seed(seed)
-    if ties_at_the_cut(parts):
-        return False
+    """Whether the case could be compared, which it cannot if ellipsoids or rows tie."""
     rd.set_seed(seed)
     fit = getattr(rd, model)(formula, data, method="mve")
+    if met_a_tie(fit):
+        return False
     options = predict_options(model, data.dropna().iloc[::5], len(fit.prior))
     ours = [fit, [fit.predict(**option) for option in options], rd.runif(1)]
     code = f"""set.seed(seed); fit <- {model}({formula}, data, method = "mve")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
-from rdiscrim.core.stream import Stream, random_ties
+from rdiscrim.random.stream import Stream, random_ties
 from rdiscrim.testing import assert_matches
 from tests.problems import outcome
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
-from rdiscrim.models.tables import table_text
+from rdiscrim.stats.tables import table_text
 from rdiscrim.testing import assert_matches
 
 A = pd.Series(["b", "A", "a", None, "b", "破产"], index=[15, 14, 13, 12, 11, 10])

@@ -6,7 +6,7 @@ import pytest
 
 import rdiscrim as rd
 from rdiscrim.migration.entries import entries
-from rdiscrim.twins.table import python_name, usage_parameters
+from rdiscrim.twins.registry import python_name, usage_parameters
 
 TWINS = [entry for entry in entries() if entry.twin and entry.usage[0].startswith(f"{entry.name}(")]
 each_twin = pytest.mark.parametrize("entry", TWINS, ids=lambda entry: entry.name)

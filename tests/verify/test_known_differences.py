@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from rdiscrim.verify.checking import check
-from rdiscrim.verify.differences import REASONS
-from rdiscrim.verify.running import run_script
+from rdiscrim.migration.verify.checking import check
+from rdiscrim.migration.verify.differences import REASONS
+from rdiscrim.migration.verify.running import run_script
 from tests.commands import ROOT
 
 pytestmark = pytest.mark.needs_r
@@ -62,7 +62,7 @@ def nudge(name):
     def change(result):
         field = result.get(name, result)
         size = max(abs(cell) for cell in field["values"] if isinstance(cell, int | float))
-        field["values"][0] += 1 if field["type"] == "integer" else 1e-6 * size
+        field["values"][0] += 1 if field["type"] == "integer" else 1e-6 * (size or 1)
 
     return change
 

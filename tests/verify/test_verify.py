@@ -174,9 +174,13 @@ def test_the_printed_call_is_one_that_ran(tmp_path):
         "mahalanobis(x, colMeans(x), my.cov)": "rd.mahalanobis(x, <R: colMeans(x)>, my_cov)",
         "qda(x, g, c(0.2, 0.3, 0.5), nu = k + 1)": "rd.qda(x, g, prior=[0.2, 0.3, 0.5], nu=<R: k + 1>)",
         "lda(x, g, subset = rows)": "rd.lda(x, g, subset=<positions, from 0, of the rows in R: rows>)",
+        "lda(iris$Spec ~ iris$Petal.W)": 'rd.lda("iris$Spec ~ iris$Petal.W", data=<R: data.frame(Spec = I(iris$Spec), Petal.W = I(iris$Petal.W))>)',
+        "lda(a.b, iris$Spec)": "rd.lda(<R: (a.b)>, <R: (iris$Spec)>)",
+        "lda(Species ~ I(m^2 * Petal.Width) + cut(Sepal.Width, br), iris)": 'rd.lda("Species ~ I((-2)^2 * Petal.Width) + cut(Sepal.Width, c(0, 3, Inf))", data=iris)',
         "lda(Species ~ poly(Petal.Width, k), iris)": 'rd.lda("Species ~ poly(Petal.Width, 2)", data=iris)',
     }
-    setup = "x <- iris[1:4]; g <- iris$Species; lcrabs <- log(crabs[4:8]); my.cov <- cov(x); k <- 2; rows <- -1"
+    setup = "x <- iris[1:4]; g <- iris$Species; lcrabs <- log(crabs[4:8]); my.cov <- cov(x); k <- 2L; rows <- -1"
+    setup += "; m <- -2; br <- c(0, 3, Inf); a.b <- x; a_b <- log(x)"
     calls = verify(tmp_path, "\n".join([setup, *printed]))["calls"]
     assert [call["python"] for call in calls] == list(printed.values())
     assert "'k' is written out" in calls[-1]["notes"][0]
@@ -212,11 +216,13 @@ def test_written_tests_hold_only_what_they_need(tmp_path):
         a <- predict(lda(Species ~ Petal.Width, d), d)
         b <- predict(qda(Species ~ . - id, d, subset = Petal.Width > 0.1), d[-(1:9), ][d$Petal.Width[-(1:9)] > 0.1, ])
         m <- mahalanobis(d[1:4], colMeans(d[1:4]), cov(d[1:4]))
-        cv <- do.call(lda, list(d[1:4], setNames(d$Species, rownames(d)), CV = TRUE))"""
+        cv <- do.call(lda, list(d[1:4], setNames(d$Species, rownames(d)), CV = TRUE))
+        fit <- lda(Species ~ Petal.Width, d, subset = id != "secret1")
+        robust <- cov.rob(setNames(stackloss$stack.loss + 1:21 / 97, rownames(d)[1:21]), method = "classical")"""
     verify(tmp_path, code, "--write-tests", tmp_path / "out")
     files = [file for file in (tmp_path / "out").rglob("*") if file.is_file()]
     assert [file.name for file in files if "secret" in file.read_text(encoding="utf-8")] == []
-    assert_written_tests_pass(tmp_path / "out", 6)
+    assert_written_tests_pass(tmp_path / "out", 8)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -1,0 +1,26 @@
+"""The one table of model families. Each is imported on first use."""
+
+from __future__ import annotations
+
+import pkgutil
+from typing import TYPE_CHECKING
+
+from rdiscrim.errors import RDiscrimError, listing, suggestion
+
+if TYPE_CHECKING:
+    from rdiscrim.models.family import Family
+
+FAMILIES = {
+    "lda": "rdiscrim.models.lda.lda:Linear",
+    "qda": "rdiscrim.models.qda.qda:Quadratic",
+    "distance": "rdiscrim.models.textbook.rules:Distance",
+    "bayes": "rdiscrim.models.textbook.rules:Bayes",
+    "fisher": "rdiscrim.models.textbook.rules:Fisher",
+}
+
+
+def family_named(name: str) -> type[Family]:
+    if name not in FAMILIES:
+        hint = suggestion(str(name), FAMILIES) or f"; there are {listing(FAMILIES)}."
+        raise RDiscrimError(f"there is no model family {name!r:.60}{hint}")
+    return pkgutil.resolve_name(FAMILIES[name])

@@ -1,0 +1,165 @@
+"""The contract that a model family fulfils.
+
+Formulas, `predict`, `update`, leave-one-out, saving, Dask, scikit-learn and the command line reach
+a family only through this class, and never ask which family it is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.core.blocks import Array, Rows
+from rdiscrim.core.moments import Moments
+from rdiscrim.core.names import Names
+from rdiscrim.core.posterior import Posteriors, Scorer, Update, posteriors
+from rdiscrim.errors import warn
+from rdiscrim.models.calls import wrapped
+
+if TYPE_CHECKING:
+    from rdiscrim.models.fit import Fit
+
+Options: TypeAlias = Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """What a family estimates from. There is one group for each entry of `prior`.
+
+    `rows` are the predictors and each row's group; they are there when `needs_rows` asks for them.
+    `warn` tells the user something, except during a refit.
+    """
+
+    moments: Moments
+    prior: Array
+    names: Names
+    rows: tuple[Rows, Array] | None = None
+    warn: Callable[[str], object] = warn
+
+
+class Axes(NamedTuple):
+    """The labels for a fit's tables."""
+
+    groups: pd.Index[Any]
+    columns: tuple[str, ...] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminants:
+    """Linear discriminants: `scaling` is p×d, and `svd` has their d singular values.
+
+    `whitener` is p×r and whitens the within covariance; `spread` standardised the columns for it.
+    """
+
+    scaling: Array
+    svd: Array
+    whitener: Array
+    spread: Array
+
+    def within_root(self) -> Array:
+        """r×p, with the within covariance that the fit used as its cross-product."""
+        axes = self.whitener * self.spread[:, None]
+        return np.asarray((axes / (axes**2).sum(axis=0)).T * self.spread)
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """A subclass is a family of models, and an instance is one fitted rule.
+
+    A subclass adds its estimates as fields that hold arrays, which is what gets saved. It must
+    define `estimate` and `scorer`; everything else has a default.
+
+    Attributes
+    ----------
+    name, title : its key in the table of families, and its name in a report.
+    defaults : its options, in R's order, with their defaults.
+    methods : what `predict` takes as `method`. The pipeline serves "looCV".
+    takes_prior, gives_posteriors : whether it uses a prior, and whether it has probabilities.
+    drops_empty_groups : whether a level without rows is left out, or left to `estimate` to refuse.
+    fit_class : a subclass of `Fit` that declares the types of its fields, if it has one.
+    tied : whether rounding had to choose between equally good estimates. It is not saved.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    defaults: ClassVar[Options] = {}
+    methods: ClassVar[tuple[str, ...]] = ("plug-in",)
+    takes_prior: ClassVar[bool] = True
+    gives_posteriors: ClassVar[bool] = True
+    drops_empty_groups: ClassVar[bool] = True
+    fit_class: ClassVar[type[Fit] | None] = None
+
+    options: Options
+    prior: Array
+    counts: Array
+    means: Array
+    tied: bool = field(default=False, kw_only=True)
+
+    @classmethod
+    def checked(cls, options: Options) -> Options:
+        """The options, one for each of `defaults`, refused or tidied."""
+        return options
+
+    @classmethod
+    def default_prior(cls, counts: Array) -> Array:
+        return np.asarray(counts / counts.sum())
+
+    @classmethod
+    def needs_rows(cls, options: Options) -> bool:
+        """Whether the moments are not enough. If so, Dask and `partial_fit` are refused."""
+        return False
+
+    @classmethod
+    def check_leave_one_out(cls, options: Options) -> None:
+        """Refuse options under which there is no leave-one-out."""
+
+    @classmethod
+    def estimate(cls, sample: Sample, options: Options) -> Self:
+        raise NotImplementedError
+
+    def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
+        """The function from rows to log posteriors, and to scores on `dimen` discriminants."""
+        raise NotImplementedError
+
+    def classify(
+        self, x: Rows, prior: Array, method: str, dimen: int, log: bool = False
+    ) -> Posteriors:
+        """A family without posteriors defines this in place of `scorer`."""
+        return posteriors(x, self.scorer(prior, method, dimen), len(prior), dimen, log)
+
+    def leave_one_out(self, x: Rows, codes: Array, prior: Array) -> Update | None:
+        """A formula for leave-one-out on the training rows. Without one, each row is refitted."""
+        return None
+
+    @property
+    def discriminants(self) -> Discriminants | None:
+        """The linear discriminants, for `dimen`, `coef`, the plot and the report."""
+        return None
+
+    def group_figures(self) -> dict[str, Array]:
+        """Further columns for the report's table of groups."""
+        return {}
+
+    def fields(self, axes: Axes) -> dict[str, Any]:
+        """Fresh copies of the fit's fields, under R's names."""
+        return {
+            "prior": pd.Series(self.prior, axes.groups, copy=True),
+            "counts": pd.Series(self.counts, axes.groups, copy=True),
+            "means": pd.DataFrame(self.means, axes.groups, axes.columns, copy=True),
+        }
+
+    def printout(self, axes: Axes, call: str) -> dict[str, Any]:
+        """The printout's blocks by title: text, Series or frames."""
+        fields = self.fields(axes)
+        return {
+            "Call": wrapped(call),
+            "Prior probabilities of groups": fields["prior"],
+            "Group means": fields["means"],
+        }
+
+    def estimates(self) -> dict[str, Array]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}

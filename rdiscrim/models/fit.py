@@ -1,0 +1,146 @@
+"""A fitted model as its user sees it: R's fields, the printout, and the methods."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, cast
+
+import pandas as pd
+
+from rdiscrim import rformat
+from rdiscrim.errors import RDiscrimError, choose, suggestion
+from rdiscrim.inputs.annotations import PerGroup, TableLike
+from rdiscrim.inputs.frames import is_dask
+from rdiscrim.inputs.weights import as_cost
+from rdiscrim.models.family import Axes
+from rdiscrim.models.model import Model
+from rdiscrim.models.predictions import CrossValidation, Prediction, decide
+from rdiscrim.results import Result
+from rdiscrim.signatures import checked_arguments
+
+if TYPE_CHECKING:
+    from rdiscrim.diagnostics.summary import Summary
+    from rdiscrim.plots.style import AxesLike
+
+
+class Fit(Result):
+    """What the fits of every family share. Each field is a fresh copy, which is safe to edit.
+
+    Attributes
+    ----------
+    prior, counts, means : each group's prior probability, number of rows and mean.
+    lev : the labels of all the levels, in order.
+    N : the number of rows that were fitted.
+    """
+
+    prior: pd.Series[float]
+    counts: pd.Series[int]
+    means: pd.DataFrame
+    lev: list[Any]
+    N: int
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    if not TYPE_CHECKING:  # a type checker is to know only the declared fields
+
+        def __getattr__(self, name: str) -> Any:
+            fields = {} if name.startswith("_") else self._model.fields()
+            if name not in fields:
+                raise AttributeError(f"a fit has no field '{name}'{suggestion(name, fields)}")
+            return fields[name]
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name != "_model":
+            raise AttributeError(f"cannot assign to '{name}'. To change a fit, call update.")
+        super().__setattr__(name, value)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._model.fields()]
+
+    @property
+    def call(self) -> str:
+        """The call, as R would spell it."""
+        return self._model.call
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        """The names of the predictors, if they have any."""
+        return self._model.columns
+
+    @property
+    def dropped(self) -> int:
+        """How many training rows were left out for a missing value."""
+        return self._model.dropped
+
+    @checked_arguments("predict")
+    def predict(
+        self,
+        newdata: TableLike | None = None,
+        prior: PerGroup | None = None,
+        dimen: int | str | None = None,
+        method: str = "plug-in",
+        *,
+        cost: TableLike | None = None,
+    ) -> Prediction:
+        """The same as `rdiscrim.predict(fit, ...)`, which describes the arguments."""
+        model = self._model
+        if isinstance(dimen, str) and model.rule.discriminants is None:
+            method = dimen  # without discriminants, R's method comes in this place
+            dimen = None
+        method = choose("method", method, model.rule.methods)
+        if method == "looCV" and newdata is not None:
+            raise RDiscrimError(
+                "cannot have leave-one-out CV with 'newdata'. Leave one of them out."
+            )
+        costs = None if cost is None else as_cost(cost, model.classes.groups)
+        if is_dask(newdata):
+            from rdiscrim.models.lazy_prediction import predict_lazily
+
+            return cast(Prediction, predict_lazily(model, newdata, prior, dimen, method, costs))
+        x = model.matrix(newdata)
+        found = decide(model.posteriors(x, prior, dimen, method), costs)
+        return Prediction(found, model.classes, x.index)
+
+    def summary(self) -> Summary:
+        """The whole report: tests, coefficients, classification functions and confusion tables."""
+        from rdiscrim.diagnostics.summary import Summary
+
+        return Summary(self._model)
+
+    @checked_arguments("plot.lda")
+    def plot(self, dimen: int | None = None, ax: AxesLike | None = None) -> Any:
+        """MASS's `plot.lda`: histograms of one discriminant, a scatter of two, or pairs of more.
+
+        A fit without discriminants is drawn on those of its data, with each group's own ellipse.
+
+        Parameters
+        ----------
+        dimen : the most discriminants to draw; by default 6.
+        ax : matplotlib axes to draw on; by default new ones.
+
+        Returns
+        -------
+        The axes: one for a scatter, and otherwise an array.
+        """
+        from rdiscrim.plots.fit_plot import plot_fit
+
+        return plot_fit(self._model, dimen, ax)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to `path` as JSON, without its training rows, for `rdiscrim.load`."""
+        from rdiscrim.files.saved_models import save
+
+        save(self._model, path)
+
+    def _blocks(self) -> dict[str, Any]:
+        groups = pd.Index([rformat.label(group) for group in self._model.classes.groups])
+        return self._model.rule.printout(Axes(groups, self.columns), self.call)
+
+
+def as_fit(model: Model) -> Fit:
+    return (model.rule.fit_class or Fit)(model)
+
+
+def model_of(fit: Fit | CrossValidation) -> Model:
+    return fit._model

@@ -1,0 +1,179 @@
+"""The one pipeline for every family: from arguments, through moments, to a fit."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array, serial_blas_for
+from rdiscrim.core.moments import Moments
+from rdiscrim.core.names import Names
+from rdiscrim.errors import ArgumentError, RDiscrimError, listing, suggestion, warn
+from rdiscrim.formula.model_frame import formula_training
+from rdiscrim.inputs.frames import is_dask
+from rdiscrim.inputs.labels import as_factor, warn_of_odd_labels
+from rdiscrim.inputs.pairing import column_names
+from rdiscrim.inputs.scalars import as_flag
+from rdiscrim.inputs.training import Training, matrix_training, training_moments
+from rdiscrim.inputs.weights import as_prior
+from rdiscrim.models.calls import as_r_code, call_text
+from rdiscrim.models.family import Family, Options, Sample
+from rdiscrim.models.fit import Fit, as_fit
+from rdiscrim.models.model import Model
+from rdiscrim.models.origin import Origin, fingerprint, snapshot
+from rdiscrim.models.predictions import Classes, CrossValidation, decide
+from rdiscrim.rformat import label
+
+_FOR_EVERY_FAMILY = ("x", "grouping", "formula", "data", "prior", "CV", "subset", "na_action")
+
+
+def options_of(family: type[Family], given: Mapping[str, Any]) -> Options:
+    """The family's options: those among the `given` arguments, and the defaults for the rest."""
+    known = (*_FOR_EVERY_FAMILY, *family.defaults)
+    if unknown := given.keys() - known:
+        name = min(unknown)
+        raise ArgumentError(f"{family.name}() has no argument '{name}'{suggestion(name, known)}")
+    return family.checked({name: given.get(name, value) for name, value in family.defaults.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A model to be fitted, apart from its data."""
+
+    family: type[Family]
+    options: Options
+    prior: Any
+    call: str
+
+    def _present(self, moments: Moments) -> Array:
+        if self.family.drops_empty_groups:
+            return moments.counts.nonzero()[0]
+        return np.arange(len(moments.counts))
+
+    def solve(
+        self,
+        moments: Moments,
+        levels: Sequence[Any],
+        keys: tuple[str, ...] | None,
+        training: Training | None = None,
+    ) -> tuple[Family, Classes]:
+        """The rule for moments with a group for every level. Some options need `training` too."""
+        present = self._present(moments)
+        classes = Classes(levels, present, training is not None and training.y.ordered)
+        if self.prior is None:
+            prior = self.family.default_prior(moments.counts[present])
+        else:
+            prior = as_prior(self.prior, levels, present)
+        warn_of_odd_labels(classes.groups)
+        if len(present) < len(levels):
+            empty = [label(level) for level in levels if level not in classes.groups]
+            names = listing(empty)
+            warn(f"group {names} is empty." if len(empty) == 1 else f"groups {names} are empty.")
+            moments = moments.take(present)
+        rows = None
+        if training and self.family.needs_rows(self.options):
+            rows = training.x.rows, training.y.recode(classes.groups).codes
+        sample = Sample(moments, prior, Names(column_names(keys), classes.groups), rows)
+        with serial_blas_for(moments.n, moments.means.shape[1], len(present)):
+            return self.family.estimate(sample, self.options), classes
+
+    def fit(self, origin: Origin) -> Model:
+        """The model of training rows that are in memory."""
+        training = origin.rows
+        keys = training.x.keys
+        moments = training_moments(training, "Correct it, or for NA pass na_action='omit'.")
+        rule, classes = self.solve(moments, training.y.levels, keys, training)
+        return Model(rule, classes, keys, training.design, self.call, training.dropped, origin)
+
+    def fit_partitions(self, given: dict[str, Any]) -> Model:
+        """The model of a Dask collection."""
+        from rdiscrim.distributed.partitions import partitioned_moments
+
+        remedy = "Call .compute() on the data if they fit in memory"
+        if self.family.needs_rows(self.options):
+            method = self.options.get("method")
+            subject = f"method '{method}'" if method else self.family.name
+            raise RDiscrimError(f"{subject} cannot run on Dask, since it needs all rows. {remedy}.")
+        if given.get("CV"):
+            raise RDiscrimError(f"CV=True cannot run on Dask. {remedy}, or hold rows out.")
+        moments, levels, keys, design, dropped = partitioned_moments(given)
+        return Model(*self.solve(moments, levels, keys), keys, design, self.call, dropped)
+
+
+def _interface(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments under their own names: a formula's data may come second, like a grouping."""
+    given = dict(arguments)
+    for first, second in (("x", "formula"), ("grouping", "data")):
+        if first in given and (isinstance(given.get("x"), str) or "formula" in given):
+            if second in given:
+                raise RDiscrimError(
+                    "give either a formula with data, or x with grouping, not both."
+                )
+            given[second] = given.pop(first)
+    if not isinstance(given.get("formula", ""), str):
+        raise RDiscrimError("the formula must be text, as in 'Species ~ .'.")
+    if "formula" not in given and ("data" in given or "x" not in given):
+        raise RDiscrimError(
+            "give a formula with data, as in lda('Species ~ .', iris), or x with grouping."
+        )
+    return given
+
+
+def _departures(family: type[Family], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments that are not at their defaults, which are the ones that the call shows."""
+    defaults = {"CV": False, **family.defaults}
+    return {
+        name: value
+        for name, value in arguments.items()
+        if value is not None
+        and not (type(value) is type(defaults.get(name)) and value == defaults[name])
+    }
+
+
+def _remembered(given: dict[str, Any], source: str, code: dict[str, str]) -> Origin:
+    """The training rows, with the arguments as they are now."""
+    given = {**given}
+    given[source], shared = snapshot(given.get(source))
+    given.update({name: copy.copy(given[name]) for name in ("prior", "subset") if name in given})
+    selection = given.get("subset"), given.get("na_action")
+    if "formula" in given:
+        training = formula_training(given["formula"], given["data"], *selection)
+    else:
+        if not isinstance(given.get("grouping", ""), str):
+            given["grouping"] = as_factor(given["grouping"])
+        training = matrix_training(given["x"], given.get("grouping"), *selection)
+    return Origin(training, given, code, fingerprint(training.x.rows) if shared else None)
+
+
+def fit_arguments(
+    family: type[Family], arguments: Mapping[str, Any], code: Mapping[str, str]
+) -> Fit | CrossValidation:
+    """`code` holds those of the arguments whose R code is already known."""
+    given = _interface(_departures(family, arguments))
+    options = options_of(family, given)
+    cross_validate = as_flag(given.get("CV", False), "CV")
+    if cross_validate:
+        family.check_leave_one_out(options)
+    code = {name: code.get(name) or as_r_code(name, value) for name, value in given.items()}
+    problem = Problem(family, options, given.get("prior"), call_text(family.name, code))
+    source = "data" if "formula" in given else "x"
+    if is_dask(given.get(source)):
+        return as_fit(problem.fit_partitions(given))
+    origin = _remembered(given, source, code)
+    model = problem.fit(origin)
+    if not cross_validate:
+        return as_fit(model)
+    x = origin.rows.x
+    found = decide(model.posteriors(x, method="looCV"))
+    return CrossValidation(found, model.classes, x.index, model)
+
+
+def fit_model(
+    family: type[Family], x: Any = None, grouping: Any = None, **arguments: Any
+) -> Fit | CrossValidation:
+    """Fit any family. It takes `lda`'s arguments, with the family's own options for lda's."""
+    return fit_arguments(family, {"x": x, "grouping": grouping, **arguments}, {})

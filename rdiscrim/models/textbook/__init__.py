@@ -1,0 +1,1 @@
+"""The distance, Bayes and Fisher rules of Xue Yi and Chen Liping's textbook."""

@@ -1,0 +1,1 @@
+"""R's random stream, and the draws made from it."""

@@ -1,0 +1,1 @@
+"""R's descriptive statistics: covariances, scaling, distances and tables."""

@@ -1,0 +1,125 @@
+"""R's `cov` and `var`, with rows as observations."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.core.blocks import Array, block_rows, read, reduce_blocks
+from rdiscrim.errors import RDiscrimError, choose
+from rdiscrim.inputs.annotations import TableLike
+from rdiscrim.inputs.frames import native
+from rdiscrim.inputs.matrix import as_matrix
+from rdiscrim.inputs.pairing import refuse_reordered_rows
+from rdiscrim.inputs.scalars import as_flag
+from rdiscrim.signatures import checked_arguments
+from rdiscrim.stats.means import column_labels, refined_means
+
+_USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+
+
+def _is_vector(x: Any) -> bool:
+    return not isinstance(x, dict) and np.ndim(native(x)) < 2
+
+
+def _cross_product(a: Array, b: Array) -> Array:
+    """aᵀb, summed block by block, so that the number of threads cannot change it."""
+    total = np.zeros((a.shape[1], b.shape[1]))
+    reduce_blocks(
+        lambda span: np.dot(a[span].T, b[span]),
+        lambda product: np.add(total, product, out=total),
+        len(a),
+        4 * block_rows(a.shape[1]),
+    )
+    return total
+
+
+def _complete_covariance(a: Array, b: Array) -> Array:
+    if len(a) < 2:
+        raise RDiscrimError(f"a covariance needs at least 2 rows, and 'x' has {len(a)}.")
+    centred = a - refined_means(a)
+    return _cross_product(centred, centred if b is a else b - refined_means(b)) / (len(a) - 1)
+
+
+def _pairwise_covariance(a: Array, b: Array) -> Array:
+    """Each entry from the rows in which both of its columns are known."""
+    result = np.empty((a.shape[1], b.shape[1]))
+    for j, column in enumerate(a.T):
+        gaps = np.isnan(column)[:, None] | np.isnan(b)
+        left, right = (np.where(gaps, np.nan, side) for side in (column[:, None], b))
+        products = (left - refined_means(left, True)) * (right - refined_means(right, True))
+        pairs = (~gaps).sum(axis=0)
+        result[j] = products.sum(axis=0, where=~gaps) / np.where(pairs > 1, pairs - 1, np.nan)
+    return result
+
+
+def _covariance(x: Any, y: Any, use: str) -> Any:
+    use = choose("use", use, _USES)
+    left = as_matrix(x, "x")
+    right = left if y is None else as_matrix(y, "y")
+    if left.n != right.n:
+        raise RDiscrimError(f"incompatible dimensions: x has {left.n} rows and y has {right.n}.")
+    refuse_reordered_rows({"x": left.index, "y": right.index})
+    rows: slice | Array = slice(None)
+    if use in ("all.obs", "complete.obs", "na.or.complete"):
+        rows = np.flatnonzero(left.complete() & right.complete())
+        if use == "all.obs" and len(rows) < left.n:
+            raise RDiscrimError("missing observations in cov/cor. Pass use='complete.obs'.")
+    a = read(left.rows, rows)
+    b = a if y is None else read(right.rows, rows)
+    with np.errstate(all="ignore"):
+        pairwise = use == "pairwise.complete.obs"
+        result = _pairwise_covariance(a, b) if pairwise else _complete_covariance(a, b)
+    if _is_vector(x) and (y is None or _is_vector(y)):
+        return float(result[0, 0])
+    if left.names or right.names:
+        return pd.DataFrame(result, column_labels(left), column_labels(right))
+    return result
+
+
+@checked_arguments("cov")
+def cov(
+    x: TableLike, y: TableLike | None = None, use: str = "everything", method: str = "pearson"
+) -> Any:
+    """R's `cov`: the covariance of the columns, with divisor n − 1.
+
+    Parameters
+    ----------
+    x : rows of numbers, or a vector.
+    y : other columns for the same rows; by default x.
+    use : "everything" lets NA spread, "all.obs" refuses it, "complete.obs" leaves its rows out, and
+        "pairwise.complete.obs" does so for each pair of columns.
+    method : only "pearson".
+
+    Returns
+    -------
+    A frame for named columns, a number for vectors, and otherwise an array.
+
+    >>> rd.cov([[0, 2], [0, -2], [-4, 0], [4, 0]]).round(3).tolist()
+    [[10.667, 0.0], [0.0, 2.667]]
+    """
+    choose("method", method, ("pearson",))
+    return _covariance(x, y, use)
+
+
+@checked_arguments("var")
+def var(
+    x: TableLike, y: TableLike | None = None, na_rm: bool = False, use: str | None = None
+) -> Any:
+    """R's `var`: a vector's variance or, as in R, a matrix's whole covariance matrix.
+
+    Parameters
+    ----------
+    x, y, use : as for `cov`.
+    na_rm : leave out the rows with NA, unless `use` is given.
+
+    Returns
+    -------
+    What `cov` gives.
+
+    >>> rd.var([1, 2, 3, 6])
+    4.666666666666667
+    """
+    return _covariance(x, y, use or ("complete.obs" if as_flag(na_rm, "na_rm") else "everything"))

@@ -1,0 +1,55 @@
+"""R's `colMeans`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.core.blocks import Array, read
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.inputs.annotations import TableLike
+from rdiscrim.inputs.matrix import Matrix, as_matrix
+from rdiscrim.inputs.scalars import as_flag
+from rdiscrim.signatures import checked_arguments
+
+
+def refined_means(values: Array, skip_missing: bool = False) -> Array:
+    """Column means, refined by the mean of the residuals as R's are by long doubles."""
+    counted = ~np.isnan(values) if skip_missing else np.ones(values.shape, dtype=bool)
+    with np.errstate(all="ignore"):
+        rough = values.sum(axis=0, where=counted) / counted.sum(axis=0)
+        remainder = (values - rough).sum(axis=0, where=counted) / counted.sum(axis=0)
+        return np.where(np.isfinite(rough), rough + remainder, rough)
+
+
+def column_labels(x: Matrix) -> Any:
+    """The columns' labels for a result, in their own type, so that pandas aligns it with `x`."""
+    return x.keys if x.labels is None else x.labels
+
+
+def by_column(values: Array, x: Matrix) -> Any:
+    return pd.Series(values, index=column_labels(x)) if x.names else values
+
+
+@checked_arguments("colMeans")
+def col_means(x: TableLike, na_rm: bool = False) -> Any:
+    """R's `colMeans`. A frame gives a Series by column name.
+
+    Parameters
+    ----------
+    x : rows of numbers.
+    na_rm : skip NA, rather than give NaN for its column.
+
+    Returns
+    -------
+    A Series for named columns, and otherwise an array.
+
+    >>> rd.col_means([[1, 10], [3, None]], na_rm=True)
+    array([ 2., 10.])
+    """
+    matrix = as_matrix(x, "x")
+    if matrix.n == 0:
+        raise RDiscrimError("'x' has no rows, so it has no means.")
+    return by_column(refined_means(read(matrix.rows), as_flag(na_rm, "na_rm")), matrix)

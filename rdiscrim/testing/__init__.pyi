@@ -1,0 +1,11 @@
+from rdiscrim.testing.comparison import Comparison as Comparison
+from rdiscrim.testing.comparison import assert_matches as assert_matches
+from rdiscrim.testing.comparison import compare as compare
+from rdiscrim.testing.evaluator import RError as RError
+from rdiscrim.testing.evaluator import RWarning as RWarning
+from rdiscrim.testing.recordings import Recorder as Recorder
+from rdiscrim.testing.recordings import RecordingError as RecordingError
+from rdiscrim.testing.recordings import Replay as Replay
+from rdiscrim.testing.session import RSession as RSession
+from rdiscrim.testing.stored import read_values as read_values
+from rdiscrim.testing.stored import resume_stream as resume_stream

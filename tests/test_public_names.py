@@ -1,0 +1,135 @@
+"""The public names are typed and described, and results show in a notebook."""
+
+import inspect
+import re
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import rdiscrim as rd
+import rdiscrim.testing
+from tests.commands import ROOT
+
+FUNCTIONS = {
+    f"{module.__name__}.{name}": function
+    for module in (rd, rd.testing, rd.datasets, rd.discriminiant, rd.distinguish)
+    for name in module.__all__
+    if inspect.isfunction(function := getattr(module, name))
+}
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_parameters_and_result_are_described_and_typed(name):
+    text = inspect.getdoc(FUNCTIONS[name])
+    assert "\nReturns\n" in text
+    described = {
+        word
+        for line in re.findall(r"^([\w, \n]+?) : ", text, re.M)
+        for word in re.split(r"[,\s]+", line)
+    }
+    for parameter in inspect.signature(FUNCTIONS[name]).parameters.values():
+        assert parameter.name in described
+        assert parameter.annotation != "Any" or parameter.kind is parameter.VAR_KEYWORD
+
+
+USER = """
+import rdiscrim as rd
+from rdiscrim.testing import compare
+
+iris = rd.datasets.iris()
+fit = rd.lda("Species ~ .", iris, subset="Petal.Width > 0.1")
+reveal_type(fit)
+reveal_type(rd.qda([[1.0], [2.0]], ["a", "b"], prior={"a": 0.5, "b": 0.5}))
+reveal_type(rd.lda("Species ~ .", data=iris, CV=True))
+reveal_type(rd.predict(fit, iris))
+reveal_type(rd.update(fit, method="mle"))
+reveal_type(rd.discriminant.fisher([1, 2], [3, 4]))
+reveal_type(compare(fit, fit))
+fit.scalling
+rd.lda("Species ~ .", iris, tol="small")
+"""
+
+
+@pytest.mark.slow
+def test_a_strict_type_checker_is_of_help(tmp_path):
+    (tmp_path / "user.py").write_text(USER)
+    command = [
+        sys.executable,
+        "-m",
+        "mypy",
+        "--strict",
+        "--cache-dir",
+        tmp_path,
+        tmp_path / "user.py",
+    ]
+    printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
+    revealed = re.findall(r'Revealed type is "(?:\w+\.)*(\w+)"', printed)
+    assert revealed == [
+        "LDAFit",
+        "QDAFit",
+        "CrossValidation",
+        "Prediction",
+        "LDAFit",
+        "Blong",
+        "Comparison",
+    ]
+    assert re.findall(r"user.py:(\d+): error", printed) == ["14", "15"], printed
+
+
+def test_a_fit_shows_only_rs_fields_and_its_methods(iris):
+    shared = {
+        "prior",
+        "counts",
+        "means",
+        "scaling",
+        "lev",
+        "N",
+        "call",
+        "columns",
+        "dropped",
+        "predict",
+        "summary",
+        "plot",
+        "save",
+    }
+    for model, own in ((rd.lda, "svd"), (rd.qda, "ldet")):
+        fit = model("Species ~ .", iris)
+        assert {name for name in dir(fit) if not name.startswith("_")} == {*shared, own}
+        with pytest.raises(AttributeError, match="call update"):
+            fit.prior = [1, 0, 0]
+
+
+RESULTS = {
+    "fit": rd.lda,
+    "prediction": lambda x, y: rd.qda(x, y).predict(),
+    "cross-validation": lambda x, y: rd.lda(x, y, CV=True),
+    "box_m": rd.box_m,
+    "manova": rd.manova,
+    "hotelling": lambda x, y: rd.hotelling_test(x[:50], x[50:]),
+    "mardia": lambda x, y: rd.mardia(x),
+    "confusion": lambda x, y: rd.confusion_matrix(y, y),
+    "greedy_wilks": rd.greedy_wilks,
+    "cov_rob": lambda x, y: rd.cov_rob(x, cor=True),
+}
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_results_are_tables_in_a_notebook_and_labels_stay_text(iris, name):
+    x, y = iris.iloc[:, :4].add_prefix("<i>"), np.repeat(["<i>", "x", "y"], 50)
+    shown = RESULTS[name](x, y)._repr_html_()
+    assert "<table" in shown
+    assert "<i>" not in shown
+
+
+def test_a_robust_covariance_prints_readably():
+    assert str(rd.cov_rob({"a": [1, 2, 4, 5], "b": [2, 1, 4, 3]}, method="classical")) == (
+        "Center of 4 rows:\n  a   b \n3.0 2.5 \n\nCovariance:\n         a        b\na 3.333333 1.666667\nb 1.666667 1.666667"
+    )
+
+
+def test_no_two_source_files_share_a_name():
+    names = Counter(file.name for file in (ROOT / "rdiscrim").rglob("*.py"))
+    assert [name for name, count in names.items() if count > 1] == ["__init__.py"]
