@@ -57,13 +57,15 @@ def verify(
     Example:
       rdiscrim verify r_reference/worked_examples.R --write-tests migrated
     """
+    from rdiscrim.migration.run.running import Settings, run_script
     from rdiscrim.migration.verify import writing
     from rdiscrim.migration.verify.checking import check
-    from rdiscrim.migration.verify.running import run_script
 
     tests = write_tests and writing.tests_path(write_tests, script.name)
     report = check(
-        script.name, run_script(script, timeout, cwd, sys.stderr if echo else None), tolerance
+        script.name,
+        run_script(script, Settings(timeout, cwd, echo=sys.stderr if echo else None)),
+        tolerance,
     )
     print_report(report, as_json)
     if tests:

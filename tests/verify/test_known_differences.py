@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check
 from rdiscrim.migration.verify.differences import REASONS
-from rdiscrim.migration.verify.running import run_script
 from tests.commands import ROOT
 
 pytestmark = pytest.mark.needs_r
@@ -34,7 +34,7 @@ SCRIPTS = [
     ("text", "lda(cbind(x, side = c('a', 'B', 'c')), y)"),
     ("newdata", "predict(lda(d$Species ~ d$Petal.Width), d[1:5, ])"),
     ("reread", "fit <- lda(x, y); x <- x * 2; predict(fit)"),
-    ("ties", "predict(lda(cbind(c(-1, 0, 1, 3, 4, 5)), gl(2, 3)), matrix(2, 60))"),
+    ("ties", "RNGkind('Knuth-TAOCP'); predict(lda(cbind(c(-1, 0, 1, 3, 4, 5)), gl(2, 3)), matrix(2, 60))"),
     ("underflow", "lda(cbind(c(-1, 0, 1, 4, 5, 100)), gl(2, 3), CV = TRUE)"),
     ("underflow", "predict(lda(x, y), x[149:150, ] * c(1, 1000), method = 'predictive')"),
     ("row_names", "m <- as.matrix(x); rownames(m) <- paste0('r', 1:150); predict(lda(m, y, subset = c(1:150, 1)))"),
@@ -43,7 +43,7 @@ SCRIPTS = [
 
 def run(folder, code):
     (folder / "script.R").write_text(SETUP + code, encoding="utf-8")
-    found = run_script(folder / "script.R", 60)
+    found = run_script(folder / "script.R", Settings(60))
     assert found.error is None
     return found
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.migration.run.records import Capture, Run
 from rdiscrim.migration.verify.accidents import met_a_tie
 from rdiscrim.migration.verify.differences import Difference, known_difference, nearest_imitation
 from rdiscrim.migration.verify.notes import mistakes
-from rdiscrim.migration.verify.running import Capture, Run
 from rdiscrim.migration.verify.spelling import python_call
 from rdiscrim.migration.verify.twin_calls import TwinCall, twins_of
 from rdiscrim.models.fit import Fit, model_of

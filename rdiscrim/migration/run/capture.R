@@ -1,4 +1,4 @@
-# Captures each outermost discriminant call, as a line of JSON in the folder `log`. Sourced after wire.R.
+# Captures each outermost discriminant call, in the log.
 # No argument is evaluated a second time, so the script's results and random stream are untouched.
 
 TEXTBOOK <- "^(discrimini?ant\\.(distance|bayes|fisher)|distinguish\\.(distance|bayes))$"
@@ -6,28 +6,6 @@ WATCHED <- paste0("^(lda|qda|predict|mahalanobis|cov\\.rob)$|", TEXTBOOK)
 
 active <- NULL   # the outermost call under way
 fits <- list()   # R's fits so far, each with the number of its call
-recent <- list() # values already written, so that a loop writes its data once
-numbered <- 0
-
-# A number that no forked worker shares. Each process also has a log of its own.
-next_number <- function() Sys.getpid() * 1e8 + (numbered <<- numbered + 1)
-
-emit <- function(...) {
-  fields <- lapply(Filter(Negate(is.null), list(...)), function(x) {
-    if (inherits(x, "AsIs")) unclass(x) else if (is.character(x)) json_text(x) else json_cells(x)
-  })
-  cat(json_object(fields), "\n", file = file.path(log, Sys.getpid()), append = TRUE, sep = "")
-}
-
-value_number <- function(value) {
-  for (known in recent) if (identical(known$value, value)) return(known$number)
-  number <- next_number()
-  emit(kind = "value", number = number, wire = I(json_value(value)))
-  if (utils::object.size(value) > 2000) {
-    recent <<- utils::head(c(list(list(value = value, number = number)), recent), 30)
-  }
-  number
-}
 
 call_text <- function(call) substr(paste(trimws(deparse(call, 500L, nlines = 5L)), collapse = " "), 1, 300)
 
@@ -100,15 +78,14 @@ finish <- function(record, result) {
   if (record$name == "cov.rob" && !is.null(result$best)) result$best <- result$best - 1L  # ours count from 0
   if (is.list(result)) result <- unclass(result)[setdiff(names(result), c("call", "terms", "xlevels", "na.action"))]
   emit(
-    kind = "call", number = number, name = record$name, file = record$file, line = record$line,
-    code = record$code, failed = is.null(result), result = I(json_value(result)),
+    kind = "call", number = number, statement = current$number, name = record$name, file = record$file,
+    line = record$line, code = record$code, failed = is.null(result), result = value_number(result),
     fit = if (!is.null(fit)) model_number(estimates(fit), fit$call),
-    values = I(json_object(lapply(lapply(record$values, value_number), json_cells))),
-    written = I(json_object(lapply(lapply(record$written, call_text), json_text))),
-    formals = I(json_array(json_text(record$formals))), swallowed = I(json_array(json_text(record$swallowed))),
+    values = lapply(record$values, value_number), written = lapply(record$written, call_text),
+    formals = as.list(record$formals), swallowed = as.list(record$swallowed),
     formula = record$formula, condition = record$condition, definitions = record$definitions,
-    constants = I(json_array(json_text(record$constants))), obstacle = record$obstacle, ignored_newdata = record$ignored_newdata,
-    seed = if (!is.null(record$seed)) I(json_array(json_cells(record$seed)))
+    constants = as.list(record$constants), obstacle = record$obstacle, ignored_newdata = record$ignored_newdata,
+    seed = if (length(record$seed) == 626) record$seed  # only the default generator can be followed
   )
 }
 
@@ -120,8 +97,8 @@ note_outer_call <- function(record) {
   if (place %in% reported) return()
   reported <<- c(reported, place)
   obstacle <- sprintf("rdiscrim has no twin to check this against. It calls %s inside.", record$name)
-  emit(kind = "call", number = next_number(), name = record$inside, file = record$file, line = record$line,
-       code = record$code, obstacle = obstacle)
+  emit(kind = "call", number = next_number(), statement = current$number, name = record$inside, file = record$file,
+       line = record$line, code = record$code, obstacle = obstacle)
 }
 
 # The latest fit with these estimates, and if possible this call. Packages add fields of their own.
@@ -268,7 +245,7 @@ watch_packages <- function() {
 }
 
 watch_mass <- function() {
-  emit(kind = "versions", versions = I(json_versions()))
+  emit_versions()
   mass <- asNamespace("MASS")
   replace_binding("cov.rob", method_hooks(mass$cov.rob, "cov.rob", "default"), mass)
   for (model in c("lda", "qda")) {

@@ -1,0 +1,182 @@
+"""Which statements are a script's analysis.
+
+They are its discriminant calls, the statements that those depend on, and the statements that use
+their results, plots and other models aside.
+"""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rdiscrim.migration.run import r_code
+from rdiscrim.migration.run.r_code import Call, Code, is_call
+from rdiscrim.migration.run.records import Capture, Run, Statement
+
+_WORDS = {
+    kind: frozenset(names.split())
+    for kind, names in tomllib.loads(
+        Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8")
+    ).items()
+}
+TEXTBOOK = re.compile(r"(discrimini?ant\.(distance|bayes|fisher)|distinguish\.(distance|bayes))$")
+_TWINNED = ("lda", "qda", "mahalanobis")
+_WRAPPERS = ("print", "invisible", "suppressWarnings", "suppressMessages", "(")
+
+
+def is_plot(code: Code | None) -> bool:
+    """Whether a statement does nothing but draw, or build a picture."""
+    if not isinstance(code, Call):
+        return False
+    if code.name in _WORDS["plots"] or code.name.startswith(("geom_", "gg", "fviz_", "plot")):
+        return True
+    if code.name in ("+", *r_code.PIPES):
+        return any(map(is_plot, code.arguments))
+    if code.name in ("{", "if"):
+        steps = code.arguments[code.name == "if" :]
+        return bool(steps) and all(map(is_plot, steps))
+    inner = code.name in (*r_code.ASSIGNMENTS, *_WRAPPERS, "for", "with")
+    return inner and any(map(is_plot, code.arguments[-1:]))
+
+
+def _lacks_a_twin(call: Call, packages: Iterable[str]) -> bool:
+    if call.name == "train":
+        return r_code.text_of(dict(call.items()).get("method", call)) in _WORDS["train_methods"]
+    is_ordination = call.name == "rda" and "vegan" in packages and "klaR" not in packages
+    return call.name in _WORDS["unsupported"] and not is_ordination
+
+
+@dataclass(eq=False)
+class Step:
+    """A statement in the flow of data. `code` includes the script's functions that it calls."""
+
+    statement: Statement
+    code: list[Code] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+    needs: set[Step] = field(default_factory=set)
+    draws_after: list[Step] = field(default_factory=list)
+
+    def calls(self) -> Iterator[Call]:
+        for code in self.code:
+            yield from (part for part in r_code.walk(code) if isinstance(part, Call))
+
+
+def defined_function(code: Code | None) -> tuple[str, Call] | None:
+    if isinstance(code, Call) and code.name in r_code.ASSIGNMENTS:
+        name, value = r_code.text_of(code.arguments[0]), code.arguments[1]
+        if name and isinstance(value, Call) and value.name == "function":
+            return name, value
+    return None
+
+
+def _targets(statement: Statement) -> list[str]:
+    """What a statement assigned, or would have if it had not failed."""
+    if statement.code is None:
+        return re.findall(r"^\s*([\w.]+)[^=<\n(]*(?:<-|=)", statement.text)
+    return [*r_code.names_assigned(statement.code), *statement.assigned]
+
+
+def _step(statement: Statement, functions: dict[str, Call]) -> Step:
+    step = Step(statement)
+    if statement.code is None:
+        step.names = set(re.findall(r"[^\W\d][\w.]*", re.sub("#.*", "", statement.text)))
+    elif not defined_function(statement.code):
+        step.code.append(statement.code)
+    for code in step.code:  # the list grows by each function that is named
+        for name in r_code.names_read(code):
+            if name in functions and name not in step.names:
+                step.code.append(functions[name])
+            step.names.add(name)
+    return step
+
+
+def flow_of(run: Run) -> list[Step]:
+    """Each statement, with those whose variables, files or random stream it takes over."""
+    steps, functions, drawn = list[Step](), dict[str, Call](), list[Step]()
+    makers: dict[str, set[Step]] = defaultdict(set)
+    attached, writers = dict[str, Step](), dict[str, Step]()
+    for statement in run.statements:
+        steps.append(step := _step(statement, functions))
+        for name in step.names:
+            step.needs |= makers[name] or ({attached[name]} if name in attached else set())
+        step.needs |= {writers[asked] for asked, _ in statement.files if asked in writers}
+        writers |= dict.fromkeys(statement.written, step)
+        attached |= dict.fromkeys(statement.attached, step)
+        for name in statement.removed:
+            makers[name] = set()
+        for name in _targets(statement):
+            makers[name] = {step} | (makers[name] if statement.error else set())
+            functions.pop(name, None)
+        if definition := defined_function(statement.code):
+            functions[definition[0]] = definition[1]
+        if is_call(statement.code, "set.seed") and not statement.error:
+            drawn = [step]
+        elif statement.seed:
+            step.draws_after, drawn = drawn, [*drawn, step]
+    return steps
+
+
+def _unsupported_calls(step: Step, run: Run, own: set[str]) -> Iterator[Capture]:
+    statement = step.statement
+    seen = {
+        each.name.rpartition(":")[2] for each in run.calls if each.statement == statement.number
+    }
+    names = (call.name for call in step.calls() if _lacks_a_twin(call, run.versions))
+    for name in dict.fromkeys(name for name in names if name not in seen | own):
+        yield Capture(
+            -len(run.calls) - 1,
+            name,
+            statement.file,
+            statement.line,
+            " ".join(statement.text.split())[:300],
+            statement.number,
+            obstacle=f"rdiscrim has no twin of {name} to check this against.",
+        )
+
+
+def _with_needs(steps: Iterable[Step], called: set[int], aside: set[Step]) -> set[Step]:
+    found, waiting = set[Step](), list(steps)
+    while waiting:
+        step = waiting.pop()
+        if step not in found and step not in aside:
+            found.add(step)
+            waiting += step.needs
+            # predict() moves the stream to break ties, which hardly makes it depend on a draw.
+            if step.statement.number not in called or step.names & _WORDS["draws"]:
+                waiting += step.draws_after
+    return found
+
+
+def mark_analysis(run: Run) -> None:
+    """Set each statement's `analysis`, and list the discriminant calls that have no twin."""
+    steps = flow_of(run)
+    own = {found[0] for each in run.statements if (found := defined_function(each.code))}
+    for step in steps:
+        run.calls += _unsupported_calls(step, run, own)
+    order = {statement.number: at for at, statement in enumerate(run.statements)}
+    run.calls.sort(key=lambda capture: order.get(capture.statement, 0))
+    called = {capture.statement for capture in run.calls}
+    plots = {step for step in steps if is_plot(step.statement.code)}
+
+    def is_discriminant(step: Step) -> bool:
+        if step.statement.number in called or not step.statement.error:
+            return step.statement.number in called
+        if step.statement.code is None:
+            names = set(re.findall(r"([\w.]+)\s*\(", step.statement.text))
+        else:
+            names = {each.name for each in step.calls()}
+        return any(name in _TWINNED or TEXTBOOK.match(name) for name in names)
+
+    core = {step for step in steps if step not in plots and is_discriminant(step)}
+    models = {step for step in steps if {c.name for c in step.calls()} & _WORDS["other_models"]}
+    aside, users = plots | (models - core), set(core)
+    for step in steps:
+        tidies_up = is_call(step.statement.code, "rm", "remove", "detach")
+        if step.needs & users and step not in aside and not tidies_up:
+            users.add(step)
+    for step in _with_needs(core, called, set()) | _with_needs(users, called, aside):
+        step.statement.analysis = True

@@ -1,0 +1,105 @@
+# Stand-ins for what a script expects of a person at the console, and for seeing what it prints.
+
+SKIPPED <- list(
+  utils = c("View", "fix", "help", "?", "help.search", "help.start", "example", "demo", "vignette", "browseURL",
+            "data.entry", "file.edit", "install.packages", "update.packages", "remove.packages"),
+  grDevices = c("X11", "x11", "windows", "win.graph", "quartz"),
+  graphics = c("locator", "identify")
+)
+READERS <- "^(read[._].*|readRDS|readLines|readWorkbook|loadWorkbook|excel_sheets|fread|vroom|import|load|scan|sys\\.source)$"
+FILE_ARGUMENTS <- c("file", "path", "input", "xlsxFile", "con", "filename")
+
+note_change <- function(format, ...) current$changes <- union(current$changes, sprintf(format, ...))
+
+skipping <- function(name) {
+  force(name)
+  function(...) {
+    note_change("skipped %s()", name)
+    invisible()
+  }
+}
+
+called_name <- function(code) {
+  f <- if (is.call(code)) code[[1]]
+  if (is.call(f) && identical(f[[1]], quote(`::`))) f <- f[[3]]
+  if (is.name(f)) as.character(f) else ""
+}
+
+# A call that reads a file, with its path passed through readable().
+with_readable_path <- function(code) {
+  given <- if (is.null(names(code))) rep("", length(code)) else names(code)
+  at <- c(which(given %in% FILE_ARGUMENTS), which(given == "")[-1])[1]
+  if (is.na(at) || identical(code[[at]], quote(expr = ))) return(code)
+  if (identical(code[[at]], quote(pipe("pbpaste")))) code[[at]] <- "clipboard"
+  code[[at]] <- as.call(list(readable, code[[at]]))
+  code
+}
+
+# A statement as it is run: textbook functions are watched, and files are looked for, however deep in it.
+prepared <- function(code) {
+  if (!is.call(code)) return(code)
+  for (i in seq_along(code)) if (is.call(code[[i]])) code[[i]] <- prepared(code[[i]])
+  name <- called_name(code)
+  if (name %in% c("<-", "=", "<<-") && is.name(code[[2]]) && grepl(TEXTBOOK, as.character(code[[2]]))) {
+    code[[3]] <- as.call(list(watched, as.character(code[[2]]), code[[3]]))
+  }
+  if (is.call(code[[1]]) && grepl("^(install|pkg_install)", name)) return(as.call(list(skipping(name))))
+  if (grepl(READERS, name)) with_readable_path(code) else code
+}
+
+going_on_without <- function(...) {
+  call <- sys.call()
+  call[[1]] <- base::library
+  tryCatch(eval(call, parent.frame()), packageNotFoundError = function(condition) {
+    note_change("went on without the missing package %s", condition$package)
+    invisible()
+  })
+}
+
+MOST_SHOWN <- 2000 # values and texts that are kept of what one statement prints
+
+note_shown <- function(entry) {
+  if (length(current$shown) < MOST_SHOWN) current$shown[[length(current$shown) + 1]] <- entry
+}
+
+watched_print <- function(x, ...) {
+  note_shown(list(value = value_number(x)))
+  shown <- current$shown
+  on.exit(current$shown <- shown)  # what the script's own print method prints is this same value
+  invisible(eval(quote(base::print(x, ...)), environment(printing(x, ...))))
+}
+
+# A frame with these arguments from which the script's own methods are found.
+printing <- local(function(x, ...) function() NULL, globalenv())
+
+watched_cat <- function(..., file = "", append = FALSE) {
+  if (!identical(file, "")) return(base::cat(..., file = file, append = append))
+  connection <- rawConnection(raw(), "w")
+  on.exit(close(connection))
+  base::cat(..., file = connection)
+  text <- rawToChar(rawConnectionValue(connection))
+  note_shown(list(text = text))
+  base::cat(text)
+}
+
+# With sys.nframe(), a script asks whether it is the main one.
+frames_in_script <- function() {
+  main <- identical(parent.frame(), globalenv()) && position$file == scripts[1]
+  if (main) 0L else base::sys.nframe() - 1L
+}
+
+stand_in_for_console <- function() {
+  for (package in names(SKIPPED)) for (name in SKIPPED[[package]]) {
+    replace_binding(name, skipping(name), asNamespace(package), as.environment(paste0("package:", package)))
+    assign(name, skipping(name), .AutoloadEnv)  # for those that this platform lacks
+  }
+  replace_binding("edit", function(name, ...) {
+    note_change("skipped edit()")
+    name
+  }, as.environment("package:utils"))
+  # The script finds these before base R's, and packages do not.
+  list2env(list(
+    source = watched_source, sys.nframe = frames_in_script, library = going_on_without, print = watched_print, cat = watched_cat
+  ), .AutoloadEnv)
+  options(device = function(...) grDevices::pdf(NULL))
+}

@@ -1,0 +1,69 @@
+# Reading a file's statements as the console would, and finding where in it a call was written.
+
+sites <- list()  # for the text of each discriminant call, the files and lines where it stands
+
+parse_error <- function(lines) tryCatch({ parse(text = lines, keep.source = FALSE); NULL }, error = conditionMessage)
+
+# The parser's messages may be translated, but their positions and token names are not.
+is_unfinished <- function(message, lines) startsWith(message, sprintf("<text>:%d:0", length(lines) + 1)) || grepl("INCOMPLETE_STRING", message)
+
+# The stretches of lines that do not parse.
+unparsable <- function(text) {
+  found <- list()
+  first <- 1
+  if (is.null(parse_error(text))) return(found)
+  for (last in seq_along(text)) {
+    message <- parse_error(text[first:last])
+    if (!is.null(message) && last < length(text) && is_unfinished(message, first:last)) next
+    if (!is.null(message)) found[[length(found) + 1]] <- list(lines = c(first, last), error = sub("^<text>:[0-9]+:[0-9]+: ", "", sub("\n.*", "", message)))
+    first <- last + 1
+  }
+  found
+}
+
+# Each statement's `lines` and `text`, and its `code` or else its `error`.
+statements_in <- function(file, text) {
+  broken <- lapply(unparsable(text), function(each) c(each, text = paste(text[each$lines[1]:each$lines[2]], collapse = "\n")))
+  for (each in broken) text[each$lines[1]:each$lines[2]] <- ""
+  expressions <- parse(text = text, srcfile = srcfilecopy(file, text), keep.source = TRUE)
+  note_tokens(utils::getParseData(expressions), file)
+  whole <- lapply(seq_along(expressions), function(i) {
+    at <- attr(expressions, "srcref")[[i]]
+    list(lines = as.integer(at)[c(1, 3)], text = paste(as.character(at), collapse = "\n"), code = expressions[[i]])
+  })
+  all <- c(whole, broken)
+  all[order(vapply(all, function(each) each$lines[1], 0))]
+}
+
+note_tokens <- function(tokens, file) {
+  comments <- tokens$token == "COMMENT"
+  emit(kind = "comments", file = file, lines = as.list(tokens$line1[comments]), texts = as.list(tokens$text[comments]))
+  for (row in which(tokens$token == "SYMBOL_FUNCTION_CALL" & grepl(WATCHED, tokens$text))) {
+    call <- tokens$parent[tokens$id == tokens$parent[row]]
+    code <- tryCatch(call_text(str2lang(utils::getParseText(tokens, call))), error = function(e) "?")
+    sites[[code]] <<- c(sites[[code]], list(list(file = file, line = tokens$line1[row])))
+  }
+}
+
+# The file and line of a call: where its text stands, nearest to the statement being run.
+locate <- function(code, calls) {
+  written <- sites[[code]]
+  if (length(written) == 1) return(written[[1]])
+  references <- Filter(Negate(is.null), lapply(rev(calls), attr, "srcref"))
+  statements <- lapply(references, function(at) list(file = attr(at, "srcfile")$filename, lines = at[c(1, 3)]))
+  statements <- c(Filter(function(at) isTRUE(at$file %in% scripts), statements), list(position))
+  for (at in statements) for (site in written) {
+    if (site$file == at$file && site$line >= at$lines[1] && site$line <= at$lines[2]) return(site)
+  }
+  list(file = statements[[1]]$file, line = statements[[1]]$lines[1])
+}
+
+# Code as nested lists, for r_code.py.
+syntax_tree <- function(code) {
+  if (is.name(code)) return(list(name = as.character(code)))
+  if (!is.call(code)) return(list(type = typeof(code), value = if (!is.complex(code)) code))
+  parts <- as.list(code)[-1]
+  if (identical(code[[1]], quote(`function`))) parts <- c(as.list(code[[2]]), list(code[[3]]))
+  lines <- if (identical(code[[1]], quote(`{`))) lapply(attr(code, "srcref")[-1], function(at) as.integer(at)[c(1, 3)])
+  list(call = syntax_tree(code[[1]]), arguments = lapply(unname(parts), syntax_tree), names = as.list(names(parts)), lines = lines)
+}

@@ -1,0 +1,92 @@
+"""What a run of a script did."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rdiscrim.migration.run.r_code import Code
+from rdiscrim.testing import wire
+
+FIRST_SEED = 1  # every run starts as after set.seed(1), so that an unseeded script can be checked
+
+
+@dataclass(frozen=True, eq=False)
+class Capture:
+    """One discriminant call as R made it. `values` and `result` are in wire form.
+
+    `written` has the arguments as R code, and `statement` is the number of the statement.
+    """
+
+    number: int
+    name: str
+    file: str
+    line: int
+    code: str
+    statement: int = 0
+    failed: bool = False
+    result: wire.Wire = None
+    values: Mapping[str, wire.Wire] = field(default_factory=dict)
+    written: dict[str, str] = field(default_factory=dict)
+    formals: Sequence[str] = ()
+    swallowed: Sequence[str] = ()
+    constants: Sequence[str] = ()
+    fit: int | None = None
+    formula: str | None = None
+    condition: str | None = None
+    definitions: str | None = None
+    seed: list[int] | None = None
+    obstacle: str | None = None
+    ignored_newdata: bool = False
+
+
+@dataclass(eq=False)
+class Statement:
+    """One top-level statement, of the script or of a file that it sources at the top level.
+
+    `code` is None if it does not parse. `assigned` has the variables whose values changed, and
+    `package_data` the data sets that it is the first to name. `shown` has each value that it
+    printed, or the text from `cat`. `seed` is `.Random.seed` afterwards, if that moved. `changes`
+    says what the run skipped or redirected. `files` has the user's file for each path that it read,
+    or None for a file of the script's own making, and `written` the text of each file it wrote.
+    """
+
+    number: int
+    file: str
+    line: int
+    last_line: int
+    text: str
+    code: Code | None
+    package_data: Mapping[str, wire.Wire] = field(default_factory=dict)
+    error: str | None = "R ended before this statement did."
+    assigned: Mapping[str, wire.Wire] = field(default_factory=dict)
+    removed: Sequence[str] = ()
+    attached: Sequence[str] = ()
+    shown: Sequence[wire.Wire | str] = ()
+    seed: list[int] | None = None
+    changes: Sequence[str] = ()
+    files: Sequence[tuple[str, Path | None]] = ()
+    written: dict[str, str | None] = field(default_factory=dict)
+    analysis: bool = False
+
+
+@dataclass
+class Run:
+    """`error` says why the script stopped early, if it did. `comments` go by file and line."""
+
+    script: Path
+    statements: list[Statement] = field(default_factory=list)
+    calls: list[Capture] = field(default_factory=list)
+    comments: dict[str, dict[int, str]] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+    error: str | None = None
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The user's files that the script read or sourced."""
+        paths = (path for statement in self.statements for _, path in statement.files if path)
+        return list(dict.fromkeys(paths))
+
+    def place(self, file: str, line: int) -> str:
+        return f"line {line}" if file == self.script.name else f"{file}, line {line}"

@@ -1,0 +1,141 @@
+# Runs the script as a person at the console would, and reports what each statement did.
+
+scripts <- character()
+position <- list(file = "", lines = c(0L, 0L))
+current <- new.env()  # what the statement under way has read, printed and had changed
+globals <- list()     # the script's variables after the last statement
+last_seed <- NULL
+borrowed <- character()
+
+# Data from packages that the statement may use, such as iris or MASS::crabs, the first time round.
+package_data <- function(code) {
+  found <- list()
+  for (name in setdiff(all.names(code), c(names(globals), borrowed, "T", "F", "pi"))) {
+    home <- Find(function(place) startsWith(place, "package:") && exists(name, place, inherits = FALSE), search())
+    value <- if (!is.null(home)) tryCatch(get(name, home), error = function(e) NULL)
+    if (!is.null(value) && !is.function(value)) found[[name]] <- value_number(value)
+  }
+  borrowed <<- c(borrowed, names(found))
+  c(found, qualified_data(code))
+}
+
+qualified_data <- function(code) {
+  if (!is.call(code) || !"::" %in% all.names(code)) return(NULL)
+  if (!identical(code[[1]], quote(`::`))) return(unlist(lapply(unname(Filter(is.call, as.list(code)[-1])), qualified_data), recursive = FALSE))
+  value <- tryCatch(eval(code), error = function(e) NULL)
+  if (!is.null(value) && !is.function(value)) stats::setNames(list(value_number(value)), code_text(code))
+}
+
+# What differs from before the statement: the variables, and the random stream.
+changes_of_state <- function() {
+  for (name in grep(TEXTBOOK, ls(globalenv()), value = TRUE)) assign(name, watched(name, get(name, globalenv())), globalenv())
+  before <- globals
+  globals <<- mget(setdiff(ls(globalenv(), all.names = TRUE), ".Random.seed"), globalenv())
+  changed <- Filter(function(name) !name %in% names(before) || !identical(before[[name]], globals[[name]]), names(globals))
+  seed <- globalenv()$.Random.seed
+  moved <- !identical(seed, last_seed)
+  last_seed <<- seed
+  list(assigned = lapply(globals[changed], value_number), removed = as.list(setdiff(names(before), names(globals))), seed = if (moved) seed)
+}
+
+# Whether an error is the script's own wish to end: stop() or stopifnot() outside any function.
+ends_script <- function() {
+  for (at in seq_len(sys.nframe())) {
+    f <- sys.function(at)
+    asked <- identical(f, base::stop) || identical(f, base::stopifnot)
+    if (asked && identical(sys.frame(sys.parents()[at]), globalenv())) return(TRUE)
+  }
+  FALSE
+}
+
+evaluate <- function(code, scope, show) {
+  outcome <- withVisible(eval(prepared(code), scope))
+  if (show && outcome$visible) {
+    if (isS4(outcome$value)) methods::show(outcome$value) else watched_print(outcome$value)
+  }
+  outcome
+}
+
+run_statement <- function(statement, show) {
+  outer <- current
+  current <<- own <- list2env(list(number = next_number(), error = statement$error, ends = FALSE))
+  on.exit(current <<- outer)
+  own$sources <- called_name(statement$code) == "source"
+  writeLines(c(position$file, statement$lines[1]), progress)
+  emit(kind = "begun", number = own$number, file = position$file, lines = statement$lines, text = statement$text,
+       code = if (is.null(statement$error)) syntax_tree(statement$code), package_data = package_data(statement$code))
+  searched <- search()
+  if (is.null(statement$error)) tryCatch(
+    withCallingHandlers(evaluate(statement$code, globalenv(), show), error = function(condition) own$ends <- ends_script()),
+    error = function(condition) {
+      own$error <- paste(conditionMessage(condition), collapse = "\n")
+      message("Error at ", position$file, ", line ", statement$lines[1], ": ", own$error)
+    }
+  )
+  attached <- length(search()) > length(searched) && !startsWith(search()[2], "package:")
+  do.call(emit, c(changes_of_state(), list(
+    kind = "ended", number = own$number, error = own$error, shown = own$shown, changes = as.list(own$changes),
+    files = unique(own$files), attached = if (attached) as.list(ls(2)),
+    written = lapply(unique(own$written), function(each) list(asked = each$asked, text = written_text(each$path)))
+  )))
+  if (own$ends && !is.null(own$error)) {
+    emit(kind = "stopped", number = own$number)
+    quit("no")
+  }
+}
+
+MOST_WRITTEN <- 5e7 # bytes of a written file that are kept for checking
+
+written_text <- function(path) {
+  size <- file.size(path)
+  bytes <- if (isTRUE(size < MOST_WRITTEN)) readBin(path, "raw", size)
+  if (!is.null(bytes) && all(bytes != 0)) rawToChar(bytes)
+}
+
+# A file that is sourced at the top level counts statement by statement, as the script itself does.
+run_file <- function(file, text, scope, show, by_statement) {
+  scripts <<- c(scripts, file)
+  outer <- position
+  on.exit(position <<- outer)
+  outcome <- NULL
+  for (statement in statements_in(file, text)) {
+    position <<- list(file = file, lines = statement$lines)
+    if (by_statement) run_statement(statement, show)
+    else if (is.null(statement$error)) outcome <- evaluate(statement$code, scope, show)
+    else stop(file, ", line ", statement$lines[1], ": ", statement$error, call. = FALSE)
+  }
+  invisible(outcome)
+}
+
+# Stands in for source(), so that a sourced file's definitions and lines are seen too.
+watched_source <- function(file, local = FALSE, echo = FALSE, print.eval = echo, ..., chdir = FALSE, encoding = "unknown") {
+  scope <- if (isTRUE(local)) parent.frame() else if (isFALSE(local)) globalenv() else local
+  path <- if (!missing(file)) readable(file)
+  if (!is_path(path) || !unhooked$file.exists(path)) {
+    return(base::source(file, scope, echo, print.eval, ..., chdir = chdir, encoding = encoding))
+  }
+  ofile <- file  # scripts find their own path under this name in source()'s frame
+  connection <- if (identical(encoding, "unknown")) file(path) else file(path, encoding = encoding)
+  text <- tryCatch(readLines(connection, warn = FALSE), finally = close(connection))
+  if (chdir) {
+    folder <- setwd(dirname(path))
+    on.exit(setwd(folder))
+  }
+  text <- sub("^\ufeff", "", iconv(text, "UTF-8", "UTF-8", sub = "byte"))
+  run_file(file, text, scope, print.eval, isTRUE(current$sources) && identical(scope, globalenv()))
+}
+
+run_script <- function() {
+  use_utf8()
+  compiler::enableJIT(2)  # a compiled top-level loop would lose its line numbers
+  text <- readLines(script, warn = FALSE, encoding = "UTF-8")
+  stand_in_for_console()
+  watch_packages()
+  emit_versions()
+  enter_mirror(working_folder)
+  set.seed(as.integer(first_seed))
+  last_seed <<- globalenv()$.Random.seed
+  run_file(script_name, text, globalenv(), TRUE, TRUE)
+  emit_versions()
+  invisible()
+}
