@@ -173,6 +173,8 @@ def mark_analysis(run: Run) -> None:
 
     core = {step for step in steps if step not in plots and is_discriminant(step)}
     models = {step for step in steps if {c.name for c in step.calls()} & _WORDS["other_models"]}
+    drawing = {step for step in steps if any(map(is_plot, step.calls()))}
+    plots |= {step for step in drawing - core if not _targets(step.statement)}
     aside, users = plots | (models - core), set(core)
     for step in steps:
         tidies_up = is_call(step.statement.code, "rm", "remove", "detach")
