@@ -29,6 +29,11 @@ class Stream:
             words.append(seed)
         return cls(words[51:], rounding=rounding)
 
+    def state(self) -> tuple[int, ...]:
+        """Two streams with the same state give the same draws."""
+        state = self._bits.state["state"]
+        return (int(self.rounding), int(state["pos"]), *state["key"].tolist())
+
     def uniform(self, n: int) -> Array:
         return np.asarray(np.maximum(self._bits.random_raw(n) * 2.0**-32, _LEAST_UNIFORM))
 

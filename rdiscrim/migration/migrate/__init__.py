@@ -1,0 +1,1 @@
+"""`rdiscrim migrate`: a script as a Python program, each statement checked against R."""
