@@ -122,13 +122,16 @@ def _labels(field: str, ours: Any, theirs: Any) -> Finding:
     return Finding(field, "mismatch", f"{len(cells)} of {a.size} differ: {shown}{more}")
 
 
-def _numbers(field: str, ours: Any, a: Array, b: Array, measure: Measure) -> Finding:
+def relative_errors(a: Array, b: Array, measure: Measure) -> Array:
     size = np.where(np.isfinite(b), np.abs(b), 0)
     scale = np.maximum(np.maximum(size, measure.floor * size.max(axis=0)), measure.least)
+    with np.errstate(all="ignore"):
+        return np.where((a == b) | np.isnan(b), 0, np.abs(a - b) / scale)
 
+
+def _numbers(field: str, ours: Any, a: Array, b: Array, measure: Measure) -> Finding:
     def errors(values: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return np.where((values == b) | np.isnan(b), 0, np.abs(values - b) / scale)
+        return relative_errors(values, b, measure)
 
     error, flipped = errors(a), []
     if measure.may_flip and a.ndim > 1:

@@ -64,4 +64,10 @@ def r(request: pytest.FixtureRequest) -> Iterator[Evaluator]:
     else:
         from rdiscrim.testing.session import RSession
 
-        yield RSession()
+        class Live(RSession):
+            def depends_on(self, *files: str | os.PathLike[str]) -> None:
+                """Live R cannot go stale, but the files must be there for a recording."""
+                for file in files:
+                    os.stat(file)
+
+        yield Live()

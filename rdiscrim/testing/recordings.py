@@ -36,9 +36,42 @@ def request(code: str, inputs: dict[str, wire.Wire]) -> dict[str, Any]:
     return {"code": code, "inputs": digests}
 
 
-def write_recording(path: Path, versions: dict[str, str], calls: list[dict[str, Any]]) -> None:
+def file_digest(path: str | os.PathLike[str]) -> str:
+    """A hash of a file, whichever line endings a checkout gave it."""
+    digest = hashlib.sha256()
+    try:
+        with open(path, "rb") as file:
+            for line in file:
+                digest.update(line.replace(b"\r\n", b"\n"))
+    except OSError as error:
+        raise RDiscrimError(f"cannot open file {path}: {error.strerror}.") from None
+    return digest.hexdigest()
+
+
+def relative_path(path: str | os.PathLike[str], folder: Path) -> str:
+    return Path(os.path.relpath(Path(path).resolve(), folder.resolve())).as_posix()
+
+
+def why_stale(digests: dict[str, str], folder: Path) -> str | None:
+    """What has become of the files that had these digests, by their paths from `folder`."""
+    for name, digest in digests.items():
+        path = (folder / name).resolve()
+        if not path.is_file():
+            return f"{path} is gone"
+        if file_digest(path) != digest:
+            return f"{path} has changed"
+    return None
+
+
+def write_recording(
+    path: Path,
+    versions: dict[str, str],
+    calls: list[dict[str, Any]],
+    files: dict[str, str] | None = None,
+) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_document(path, _FORMAT, _VERSION, {"versions": versions, "calls": calls})
+    body = {"versions": versions, **({"files": files} if files else {}), "calls": calls}
+    write_document(path, _FORMAT, _VERSION, body)
 
 
 class Recorder(Evaluator):
@@ -50,6 +83,11 @@ class Recorder(Evaluator):
         self.path = Path(path)
         self._session = RSession()
         self._calls: list[dict[str, Any]] = []
+        self._files: dict[str, str] = {}
+
+    def depends_on(self, *files: str | os.PathLike[str]) -> None:
+        """Name files that R reads, so that the recording goes stale when one of them changes."""
+        self._files |= {relative_path(file, self.path.parent): file_digest(file) for file in files}
 
     def run(self, code: str, inputs: dict[str, wire.Wire]) -> dict[str, Any]:
         outcome = self._session.run(code, inputs)
@@ -58,7 +96,7 @@ class Recorder(Evaluator):
 
     def save(self) -> None:
         if self._calls:
-            write_recording(self.path, self._session.versions(), self._calls)
+            write_recording(self.path, self._session.versions(), self._calls, self._files)
 
 
 class Replay(Evaluator):
@@ -72,6 +110,16 @@ class Replay(Evaluator):
 
     def _fail(self, problem: str) -> RecordingError:
         return RecordingError(f"{problem}\n{self._remedy}")
+
+    def depends_on(self, *files: str | os.PathLike[str]) -> None:
+        """Fail unless the recording was made with these files as they now are."""
+        try:
+            recorded = read_document(self.path, _FORMAT, _VERSION).get("files", {})
+        except RDiscrimError as error:
+            raise self._fail(str(error)) from None
+        names = [relative_path(file, self.path.parent) for file in files]
+        if reason := why_stale({name: recorded.get(name) for name in names}, self.path.parent):
+            raise self._fail(f"the recording {self.path} is stale: {reason}.")
 
     def run(self, code: str, inputs: dict[str, wire.Wire]) -> dict[str, Any]:
         self._asked += 1

@@ -138,6 +138,11 @@ def _unsupported_calls(step: Step, run: Run, own: set[str]) -> Iterator[Capture]
         )
 
 
+def draws(step: Step) -> bool:
+    """Whether a statement calls a function that draws random numbers, tie-breaking aside."""
+    return bool(step.names & _WORDS["draws"])
+
+
 def _with_needs(steps: Iterable[Step], called: set[int], aside: set[Step]) -> set[Step]:
     found, waiting = set[Step](), list(steps)
     while waiting:
@@ -146,7 +151,7 @@ def _with_needs(steps: Iterable[Step], called: set[int], aside: set[Step]) -> se
             found.add(step)
             waiting += step.needs
             # predict() moves the stream to break ties, which hardly makes it depend on a draw.
-            if step.statement.number not in called or step.names & _WORDS["draws"]:
+            if step.statement.number not in called or draws(step):
                 waiting += step.draws_after
     return found
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -85,15 +85,16 @@ class Site:
     """The calls made from one place in the script."""
 
     verdicts: list[Verdict] = field(default_factory=list)
+    analysis: bool = False
 
     @property
     def worst(self) -> Verdict:
         return max(self.verdicts, key=lambda verdict: STATUSES.index(verdict.status))
 
     @property
-    def ran(self) -> bool:
+    def repeated(self) -> bool:
         """Whether Python accepted every call. It may refuse one for a known difference."""
-        return all(verdict.twin and verdict.twin.runs for verdict in self.verdicts)
+        return all(v.status != "unsupported" and v.twin and v.twin.runs for v in self.verdicts)
 
     def as_json(self) -> dict[str, Any]:
         worst = self.worst
@@ -111,6 +112,7 @@ class Site:
             "times": len(self.verdicts),
             "times_matched": sum(verdict.status == "match" for verdict in self.verdicts),
             "notes": list(dict.fromkeys(notes)),
+            "analysis": self.analysis,
         }
 
 
@@ -121,23 +123,28 @@ class Report:
     sites: list[Site]
 
     @property
+    def verdicts(self) -> list[Verdict]:
+        return [verdict for site in self.sites for verdict in site.verdicts]
+
+    @property
     def counts(self) -> Counter[str]:
         return Counter(site.worst.status for site in self.sites)
 
     @property
     def problem(self) -> str | None:
-        """Why the script as a whole was not verified."""
+        """Why the script's analysis was not verified, mismatches aside."""
         if self.run.error:
             return self.run.error
-        if not self.sites:
-            return "no call to lda, qda, mahalanobis or a textbook rule, so nothing was verified."
-        if count := sum(site.worst.status == "unsupported" or not site.ran for site in self.sites):
+        failed = [each for each in self.run.statements if each.error and each.analysis]
+        if failed:
+            place = self.run.place(failed[0].file, failed[0].line)
+            return f"the analysis failed in R at {place}: {failed[0].error}"
+        sites = [site for site in self.sites if site.analysis]
+        if count := sum(not site.repeated for site in sites):
             return f"{count} of {len(self.sites)} call sites could not be repeated in Python."
+        if not any(site.repeated for site in self.sites):
+            return "no call to lda, qda, mahalanobis or a textbook rule, so nothing was verified."
         return None
-
-    @property
-    def exit_status(self) -> int:
-        return 1 if self.counts["mismatch"] else 2 if self.problem else 0
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -148,42 +155,21 @@ class Report:
             "error": self.problem,
         }
 
-    def __str__(self) -> str:
-        lines = []
-        for call in (site.as_json() for site in self.sites):
-            where = (
-                f"line {call['line']}"
-                if call["file"] == self.script
-                else f"{call['file']}:{call['line']}"
-            )
-            times = (
-                f" ({call['times_matched']} of {call['times']} calls match)"
-                if call["times"] > 1
-                else ""
-            )
-            lines += [f"{where}: {call['status']}{times}", f"  R       {call['r']}"]
-            details = [
-                ("Python", call["python"]),
-                ("reason", call["reason"]),
-                *(("note", n) for n in call["notes"]),
-            ]
-            lines += [
-                f"  {title:7} " + text.replace("\n", "\n" + " " * 10)
-                for title, text in details
-                if text
-            ]
-        totals = ", ".join(f"{self.counts[status]} {status}" for status in STATUSES)
-        versions = ", ".join(f"{name} {version}" for name, version in self.run.versions.items())
-        return "\n".join(
-            [*lines, f"\n{len(self.sites)} call sites: {totals} ({versions})"]
-        ).lstrip()
 
-
-def check(script: str, run: Run, tolerance: float = TOLERANCE) -> Report:
+def check(
+    script: str,
+    run: Run,
+    tolerance: float = TOLERANCE,
+    on_progress: Callable[[str], None] | None = None,
+) -> Report:
     verdicts: dict[int, Verdict] = {}
     sites: dict[tuple[str, int, str, str], Site] = {}
-    for capture in run.calls:
+    analysis = {statement.number for statement in run.statements if statement.analysis}
+    for done, capture in enumerate(run.calls):
+        if on_progress:
+            on_progress(f"Python has repeated {done} of {len(run.calls)} calls")
         verdicts[capture.number] = verdict = _verdict(capture, verdicts, tolerance)
-        place = capture.file, capture.line, capture.code, capture.name
-        sites.setdefault(place, Site()).verdicts.append(verdict)
+        site = sites.setdefault((capture.file, capture.line, capture.code, capture.name), Site())
+        site.verdicts.append(verdict)
+        site.analysis |= capture.statement in analysis
     return Report(script, run, list(sites.values()))

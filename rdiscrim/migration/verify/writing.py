@@ -16,8 +16,9 @@ from rdiscrim.testing.comparison import TOLERANCE
 from rdiscrim.testing.recordings import recording_path, request, write_recording
 from rdiscrim.testing.stored import write_values
 
-_HEADER = '''"""Python gives what R gave. Written by `rdiscrim verify`.
+_HEADER = '''"""rdiscrim gives what R gave. Written by `rdiscrim verify`.
 
+These tests check rdiscrim alone. To test your own code, run: rdiscrim verify SCRIPT PORT.py
 The tests replay R's recorded answers, so they need no R. To ask R again: pytest --r-mode=live
 """
 

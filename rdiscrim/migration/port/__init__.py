@@ -1,0 +1,1 @@
+"""Running the user's Python port, and comparing its variables with the R script's."""

@@ -1,0 +1,199 @@
+"""Which of a script's values its port should have, and under what names."""
+
+from __future__ import annotations
+
+import builtins
+import keyword
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rdiscrim.errors import RDiscrimError, suggestion
+from rdiscrim.migration.port.forms import Form, Grid, Items, from_r
+from rdiscrim.migration.run import r_code
+from rdiscrim.migration.run.analysis import Step, draws, flow_of, is_plot
+from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
+from rdiscrim.migration.run.records import Run
+from rdiscrim.random.stream import Stream
+from rdiscrim.twins.registry import python_name
+
+_TAKEN = {*keyword.kwlist, *dir(builtins), "np", "pd", "rd", "plt", "stats"}
+
+
+@dataclass(eq=False)
+class Expected:
+    """One of the values that an R variable had.
+
+    `label` is the name, with `:line` if the script goes on to overwrite the value. `spellings` are
+    the port's possible names. The value must be the port's `last` of that name, or else may be any.
+    A `result` comes from a discriminant call, and a `required` one is a model or a prediction.
+    `next_draw` is R's next uniform, if the statement drew. `superseded` are earlier values, which a
+    port keeps if it leaves out a statement outside the analysis. `known` has the reason for a
+    known difference, and rdiscrim's value.
+    """
+
+    name: str
+    label: str
+    file: str
+    line: int
+    value: Form
+    spellings: list[str]
+    last: bool = True
+    analysis: bool = True
+    result: bool = False
+    required: bool = False
+    is_index: bool = False
+    next_draw: float | None = None
+    superseded: list[Form] = field(default_factory=list)
+    known: list[tuple[str, Form]] = field(default_factory=list)
+
+
+def _index_names(code: Code) -> Iterator[str]:
+    """The variables whose values are the positions in `code`: `i` in `-i`, but not in `1:i`."""
+    if isinstance(code, Name):
+        yield code.name
+    elif isinstance(code, Call):
+        negated = code.name == "-" and len(code.arguments) == 1
+        if negated or code.name in ("(", "[", "[[", "c"):
+            for part in code.arguments if code.name == "c" else code.arguments[:1]:
+                yield from _index_names(part)
+
+
+def _indices(step: Step) -> set[str]:
+    found = set[str]()
+    for call in () if is_plot(step.statement.code) else step.calls():
+        for at, (name, argument) in enumerate(call.items()):
+            if name == "subset" or (call.name in ("[", "[[") and at and not name):
+                found.update(_index_names(argument))
+    return found & {*step.names, *step.statement.assigned}
+
+
+def _counters(step: Step) -> set[str | None]:
+    return {r_code.text_of(call.arguments[0]) for call in step.calls() if call.name == "for"}
+
+
+def results_of(steps: list[Step], run: Run) -> set[Step]:
+    """The statements of the analysis that make a discriminant call, or use what one gave."""
+    called, found = {capture.statement for capture in run.calls}, set[Step]()
+    for step in steps:
+        if step.statement.analysis and (step.statement.number in called or step.needs & found):
+            found.add(step)
+    return found
+
+
+def _spellings(name: str, script_names: set[str]) -> list[str]:
+    """The port's names for a variable, but for any that is another variable's by better right."""
+    plain = name.replace(".", "_")
+    options = [f"{plain}_", plain] if plain in _TAKEN else [plain]
+    rivals = {python_name(other) for other in script_names - {name}}
+    return [option for option in options if option == name or option not in rivals]
+
+
+@dataclass(eq=False)
+class _Assignment:
+    name: str
+    step: Step
+    is_index: bool = False
+
+    @cached_property
+    def value(self) -> Form:
+        return from_r(self.step.statement.assigned[self.name])
+
+    @property
+    def kind(self) -> str:
+        return self.value.kind if isinstance(self.value, Items) else ""
+
+
+def _assignments(steps: list[Step]) -> dict[str, list[_Assignment]]:
+    """Each variable's values in turn, functions and the counters of loops aside."""
+    found = defaultdict[str, list[_Assignment]](list)
+    for step in steps:
+        indices, counters = _indices(step), _counters(step)
+        for name in indices & found.keys():
+            found[name][-1].is_index = True
+        for name in step.statement.assigned.keys() - counters:
+            classes = (step.statement.assigned[name] or {}).get("class", ())
+            if "function" not in classes:
+                within = name in indices and name not in step.names
+                found[name].append(_Assignment(name, step, within))
+    return found
+
+
+def _next_draw(step: Step) -> float | None:
+    seed = step.statement.seed
+    if not seed or len(seed) != 626 or not draws(step):
+        return None
+    return float(Stream(seed[2:], seed[1]).uniform(1)[0])
+
+
+def _expected(
+    values: list[_Assignment], results: set[Step], called: set[int]
+) -> Iterator[tuple[Step, Expected]]:
+    """The last value, the analysis's last, and every result that is overwritten."""
+    of_analysis = [each for each in values if each.step.statement.analysis]
+    for each, following in zip(values, [*values[1:], None], strict=True):
+        name, statement, result = each.name, each.step.statement, each.step in results
+        from_call = statement.number in called and is_call(statement.code, *r_code.ASSIGNMENTS)
+        required = result and (from_call or each.kind in ("model", "prediction"))
+        # After `p <- p$class` or `tab <- tab / n`, the later value answers for the earlier one.
+        if following and name in following.step.names and following in of_analysis:
+            if not required:
+                continue
+            required = each.kind == "model" or following.step.statement.number in called
+        if following and not result and [each] != of_analysis[-1:]:
+            continue
+        label = f"{name}:{statement.line}" if following else name
+        expected = Expected(name, label, statement.file, statement.line, each.value, [])
+        expected.last, expected.analysis = following is None, statement.analysis
+        expected.result, expected.required = result, required
+        is_mask = (statement.assigned[name] or {}).get("type") == "logical"
+        expected.is_index, expected.next_draw = each.is_index and not is_mask, _next_draw(each.step)
+        if expected.last and not statement.analysis:
+            expected.superseded = [earlier.value for earlier in values[:-1]]
+        yield each.step, expected
+
+
+def _as_written(step: Step, found: list[Expected]) -> list[Expected]:
+    """A loop's variables in the order of its body."""
+    names = [name for code in step.code[:1] for name in r_code.names_assigned(code)]
+    return sorted(found, key=lambda each: [*names, each.name].index(each.name))
+
+
+def expectations(run: Run, pairs: Mapping[str, str]) -> list[Expected]:
+    """In the script's order. `pairs` has the port's name for a variable, or for a `name:line`."""
+    steps = flow_of(run)
+    results, called = results_of(steps, run), {capture.statement for capture in run.calls}
+    assignments = _assignments(steps)
+    by_step = defaultdict[Step, list[Expected]](list)
+    for name in sorted(assignments):
+        for step, expected in _expected(assignments[name], results, called):
+            by_step[step].append(expected)
+    found = [each for step in steps for each in _as_written(step, by_step[step])]
+    seen = Counter[str]()
+    for each in found:  # a line, or a file that is sourced twice, may assign a name twice
+        seen[each.label] += 1
+        each.label += f":{seen[each.label]}" if seen[each.label] > 1 else ""
+    known = {name for each in found for name in (each.name, each.label)}
+    for name in pairs:
+        if name not in known:
+            raise RDiscrimError(f"the script has no variable '{name}'{suggestion(name, known)}")
+    for each in found:
+        paired = pairs.get(each.label) or pairs.get(each.name)
+        each.spellings = [paired] if paired else _spellings(each.name, set(assignments))
+        each.required |= each.label in pairs
+    return found
+
+
+def divisors_of(expected: list[Expected], run: Run) -> list[tuple[int, int]]:
+    """The script's numbers of rows, each with what R may subtract from it for a variance."""
+    data = [from_r(value) for each in run.statements for value in each.package_data.values()]
+    found = set[tuple[int, int]]()
+    for value in [*data, *(each.value for each in expected)]:
+        if isinstance(value, Grid):
+            found.add((value.shape[0], 1))
+        elif isinstance(value, Items) and value.kind == "model":
+            counts = dict(zip(value.names or (), value.values, strict=True)).get("counts")
+            sizes = [int(n) for n in counts.cells()] if isinstance(counts, Grid) else []
+            found |= {(sum(sizes), len(sizes)), *((n, 1) for n in sizes)}
+    return sorted((n, lost) for n, lost in found if n > 2 * lost)

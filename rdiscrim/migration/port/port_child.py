@@ -1,0 +1,122 @@
+"""The child process in which a port runs, statement by statement, and reports its variables."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import copy
+import hashlib
+import io
+import json
+import os
+import pickle
+import sys
+import traceback
+import types
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from rdiscrim.migration.port.mirror import Mirror
+
+_MAIN_GUARD = "__name__ == '__main__'"
+
+
+def _statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    for statement in body:
+        if isinstance(statement, ast.If) and ast.unparse(statement.test) == _MAIN_GUARD:
+            yield from _statements(statement.body)
+        else:
+            yield statement
+
+
+class _Reporter:
+    """Writes each new value of the variables `wanted` to the log."""
+
+    def __init__(self, log: IO[bytes], wanted: list[str], variables: dict[str, Any]) -> None:
+        self.log, self.wanted, self.variables = log, wanted, variables
+        self.objects: dict[str, Any] = {}
+        self.digests: dict[str, bytes] = {}
+
+    def emit(self, *event: Any) -> None:
+        self.log.write(pickle.dumps(event))
+        self.log.flush()
+
+    def report(self, line: int, touched: set[str]) -> None:
+        from rdiscrim.migration.port.forms import Opaque, from_python
+        from rdiscrim.random import stream
+
+        for name in self.wanted:
+            value = self.variables.get(name, sys)
+            if isinstance(value, types.ModuleType | types.FunctionType | type):
+                continue
+            if name not in touched and self.objects.get(name, sys) is value:
+                continue
+            self.objects[name] = value
+            try:
+                content = _plain_pickle(from_python(value))
+            except Exception:  # the port's own objects may fail in any way
+                content = _plain_pickle(Opaque(type(value).__name__))
+            digest = hashlib.sha256(content).digest()
+            if self.digests.get(name) != digest:
+                self.digests[name] = digest
+                seeded = copy.deepcopy(stream.seeded())
+                self.emit("value", name, line, content, seeded and float(seeded.uniform(1)[0]))
+
+
+def _plain_pickle(value: Any) -> bytes:
+    """Equal values give equal bytes, and reading them needs none of the port's classes."""
+
+    class Pickler(pickle.Pickler):
+        def reducer_override(self, part: Any) -> Any:
+            home = (part if isinstance(part, type) else type(part)).__module__.partition(".")[0]
+            if home not in ("builtins", "datetime", "decimal", "numpy", "pandas", "rdiscrim"):
+                raise pickle.PicklingError(home)
+            return NotImplemented
+
+    pickler = Pickler(buffer := io.BytesIO())
+    pickler.fast = True
+    pickler.dump(value)
+    return buffer.getvalue()
+
+
+def _run(tree: ast.Module, path: str, reporter: _Reporter) -> None:
+    line, flags, error = 0, 0, None
+    try:
+        for statement in _statements(tree.body):
+            reporter.emit("begun", line := statement.lineno)
+            code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
+            flags |= code.co_flags & __future__.annotations.compiler_flag
+            exec(code, reporter.variables)
+            names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+            reporter.report(line, names)
+    except SystemExit as stop:
+        error = f"it exited with {stop.code!r}" if stop.code else None
+    except Exception as raised:
+        traceback.print_exc()
+        frames = traceback.extract_tb(raised.__traceback__)
+        line = next((f.lineno or line for f in reversed(frames) if f.filename == path), line)
+        error = f"{type(raised).__name__}: {raised}"
+    reporter.report(line, set(reporter.wanted))  # a function or an alias may have changed any
+    reporter.emit("ended", line, error)
+
+
+def main(scratch: Path) -> None:
+    request = json.loads((scratch / "request").read_bytes())
+    port, log = Path(request["port"]), (scratch / "log").open("wb")
+    tree, mirror = ast.parse(port.read_bytes()), Mirror(str(scratch))
+    # Compiled readers do not ask the mirror, so the files that they are likely to want go in now.
+    texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    named = [port.parent / text for text in texts if isinstance(text, str) and "\0" not in text]
+    for file in filter(os.path.isfile, [*request["inputs"], *named]):
+        mirror.mirrored(os.path.abspath(file))
+    module = types.ModuleType("__main__")
+    module.__file__ = mirror.mirrored(str(port))
+    mirror.enter(request["folder"])
+
+    from rdiscrim.random.draws import set_seed  # after the mirror, so that libraries bind to it
+
+    set_seed(request["seed"])
+    sys.path.insert(0, str(port.parent))
+    sys.argv, sys.modules["__main__"] = [module.__file__], module
+    _run(tree, str(port), _Reporter(log, request["wanted"], vars(module)))

@@ -1,0 +1,122 @@
+"""Running a port in a child Python."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import json
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import rdiscrim
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.migration.port.forms import Form
+from rdiscrim.migration.run.children import wait_for
+from rdiscrim.migration.run.records import FIRST_SEED
+from rdiscrim.migration.run.running import Settings
+
+_CHILD = (
+    "import pathlib, sys; from rdiscrim.migration.port.port_child import main; "
+    "main(pathlib.Path(sys.argv[1]))"
+)
+
+
+@dataclass(eq=False)
+class Snapshot:
+    """A variable after the statement at `line`, and the uniform that the stream would give next."""
+
+    line: int
+    content: bytes
+    next_draw: float | None
+
+    @cached_property
+    def value(self) -> Form:
+        return pickle.loads(self.content)
+
+
+@dataclass
+class PortRun:
+    """Each variable's values in turn, and why the port stopped early, if it did."""
+
+    path: Path
+    history: dict[str, list[Snapshot]] = field(default_factory=dict)
+    error: str | None = None
+
+
+def check_port(port: Path) -> None:
+    """Refuse a port that cannot be read or parsed."""
+    try:
+        ast.parse(port.read_bytes())
+    except OSError as error:
+        raise RDiscrimError(f"cannot open the port {port}: {error.strerror}.") from None
+    except (SyntaxError, ValueError) as error:
+        raise RDiscrimError(f"the port {port} is not valid Python: {error}.") from None
+
+
+def _events(log: Path) -> Iterator[tuple[Any, ...]]:
+    """The whole events. The port may have been stopped while the last was written."""
+    with log.open("rb") as file, contextlib.suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(file)
+
+
+def _read(port: Path, scratch: Path, abrupt_end: str) -> PortRun:
+    run, line, error = PortRun(port), 1, abrupt_end
+    for kind, *details in _events(scratch / "log"):
+        if kind == "value":
+            run.history.setdefault(details[0], []).append(Snapshot(*details[1:]))
+        elif kind == "begun":
+            (line,) = details
+        else:
+            line, error = details
+    if error:
+        error = error.replace(str(scratch / "mirror"), "")
+        run.error = f"the port stopped at {port.name}, line {line}: {error}"
+    return run
+
+
+def _environment(scratch: Path) -> dict[str, str]:
+    paths = [os.environ.get("PYTHONPATH"), str(Path(rdiscrim.__file__).parents[1])]
+    folders = os.pathsep.join(filter(None, paths)).split(os.pathsep)
+    search_path = os.pathsep.join(map(os.path.abspath, folders))
+    return {**os.environ, "PYTHONPATH": search_path, "TMPDIR": str(scratch), "MPLBACKEND": "agg"}
+
+
+def run_port(port: Path, wanted: Iterable[str], settings: Settings) -> PortRun:
+    """Run the port in `settings.folder`, by default its own, and keep the variables `wanted`."""
+    check_port(port)
+    request = {
+        "port": str(port.resolve()),
+        "folder": str((settings.folder or port.parent).resolve()),
+        "inputs": [str(path.resolve()) for path in settings.inputs],
+        "wanted": sorted(wanted),
+        "seed": FIRST_SEED,
+    }
+
+    def report_progress() -> None:
+        if settings.on_progress:
+            settings.on_progress(f"Python is running {port.name}")
+
+    with tempfile.TemporaryDirectory(prefix="rdiscrim-") as folder:
+        scratch = Path(folder).resolve()
+        (scratch / "request").write_text(json.dumps(request))
+        (scratch / "log").touch()
+        child = subprocess.Popen(
+            [sys.executable, "-B", "-P", "-c", _CHILD, scratch],
+            env=_environment(scratch),
+            stdin=subprocess.DEVNULL,
+            stdout=settings.echo or subprocess.DEVNULL,
+            stderr=settings.echo or subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        status = wait_for(child, settings.timeout, report_progress)
+        too_long = f"it reached the time limit of {settings.timeout:g} seconds (--timeout)."
+        return _read(port, scratch, too_long if status is None else f"Python ended ({status}).")

@@ -1,0 +1,142 @@
+"""Pairing R's values with the port's, and giving each a status."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rdiscrim.errors import listing
+from rdiscrim.migration.port.agreement import faults, fields_left_out
+from rdiscrim.migration.port.causes import OTHER_STREAM, cause_of
+from rdiscrim.migration.port.expectations import Expected
+from rdiscrim.migration.port.forms import Column, Form, Grid, Items
+from rdiscrim.migration.port.port_run import PortRun, Snapshot
+
+VARIABLE_STATUSES = ("match", "known difference", "mismatch", "missing", "not comparable")
+
+
+@dataclass(frozen=True)
+class VariableCheck:
+    expected: Expected
+    status: str
+    reason: str = ""
+    cause: str | None = None
+    port_name: str | None = None
+    port_line: int | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.status in ("match", "known difference")
+
+    def lines(self, port: str) -> Iterator[str]:
+        places = [f"{self.expected.file}, line {self.expected.line}"]
+        if self.port_line:
+            places.append(f"{port}, line {self.port_line}")
+        yield f"{self.expected.label}: {self.status} ({'; '.join(places)})"
+        yield from (f"  {line}" for line in self.reason.splitlines())
+        if self.cause:
+            yield f"  cause: {self.cause}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.expected.name,
+            "file": self.expected.file,
+            "line": self.expected.line,
+            "status": self.status,
+            "reason": self.reason or None,
+            "cause": self.cause,
+            "port_name": self.port_name,
+            "port_line": self.port_line,
+            "overwritten": not self.expected.last,
+            "analysis": self.expected.analysis,
+        }
+
+
+def _from_zero(positions: Form) -> Form:
+    """R's positions, or a list of them, as Python counts; None for anything else."""
+    if isinstance(positions, Items):
+        parts = [_from_zero(part) for part in positions.values]
+        return None if None in parts else replace(positions, values=parts)
+    if not isinstance(positions, Grid) or positions.kind != "array":
+        return None
+    columns = []
+    for column in positions.columns:
+        numbers = column.numbers
+        if numbers is None or not ((numbers >= 1) & (numbers == numbers.round())).all():
+            return None
+        columns.append(Column(numbers - 1))
+    return replace(positions, columns=columns)
+
+
+@dataclass(frozen=True)
+class Judge:
+    tolerance: float
+    divisors: Collection[tuple[int, int]]
+
+    def _agree(self, ours: Form, theirs: Form) -> bool:
+        return not faults(ours, theirs, self.tolerance)
+
+    def _compared(self, expected: Expected, snapshot: Snapshot) -> VariableCheck:
+        ours, check = snapshot.value, VariableCheck(expected, "match", port_line=snapshot.line)
+        found = faults(ours, expected.value, self.tolerance)
+        if not found:
+            rest = fields_left_out(ours, expected.value)
+            return replace(check, reason=f"only R has {listing(rest)}" if rest else "")
+        positions = _from_zero(expected.value) if expected.is_index else None
+        if positions and self._agree(ours, positions):
+            return replace(check, reason="the same positions, counted from 0")
+        for reason, value in expected.known:
+            if self._agree(ours, value):
+                return replace(check, status="known difference", reason=reason)
+        if any(self._agree(ours, value) for value in expected.superseded):
+            return VariableCheck(expected, "missing", "the port keeps an earlier value")
+        wrong = [fault for fault in found if fault.comparable]
+        if not wrong:
+            return replace(check, status="not comparable", reason=str(found[0]))
+        cause = next(filter(None, (cause_of(fault, self.divisors) for fault in wrong)), None)
+        if not cause and expected.next_draw not in (None, snapshot.next_draw):
+            cause = OTHER_STREAM
+        return replace(check, status="mismatch", reason="\n".join(map(str, wrong)), cause=cause)
+
+    def _earlier(self, expected: Expected, unpaired: list[Snapshot]) -> VariableCheck:
+        """An overwritten value takes the first of `unpaired` that agrees, and uses up the rest."""
+        checks = []
+        for at, snapshot in enumerate(unpaired):
+            checks.append(self._compared(expected, snapshot))
+            if checks[-1].passed:
+                del unpaired[: min(at + 1, len(unpaired) - 1)]
+                return checks[-1]
+        kind = getattr(expected.value, "kind", None)
+        for at, snapshot in enumerate(unpaired[:-1]):
+            if kind not in ("model", "prediction") or getattr(snapshot.value, "kind", "") == kind:
+                del unpaired[: at + 1]
+                return checks[at]
+        remedy = f"If it has another name, pass --map {expected.label}=NAME"
+        return VariableCheck(expected, "missing", f"the port never has this value. {remedy}")
+
+    def checks(self, expected: list[Expected], port: PortRun) -> Iterator[VariableCheck]:
+        unpaired = dict[tuple[str, str], list[Snapshot]]()
+        for at, each in enumerate(expected):
+            name = next((name for name in each.spellings if name in port.history), None)
+            if name is None:
+                yield VariableCheck(each, "missing", _why_missing(each, port))
+                continue
+            snapshots = unpaired.setdefault((each.name, name), list(port.history[name]))
+            later = [e for e in expected[at + 1 :] if e.name == each.name and name in e.spellings]
+            if not later:
+                check = self._compared(each, snapshots[-1])
+            else:
+                check = self._earlier(each, snapshots)
+            if check.status == "missing" and later and not any(e.analysis for e in later):
+                check = self._compared(each, snapshots[-1])  # the port ends with the analysis
+            yield replace(check, port_name=name)
+
+
+def _why_missing(expected: Expected, port: PortRun) -> str:
+    if port.error:
+        return "the port stopped before it had this variable"
+    remedy = f"If it has another name, pass --map {expected.label}=NAME"
+    if not expected.spellings:
+        return f"another of the script's variables has the same name in Python. {remedy}"
+    return f"the port has no top-level variable {expected.spellings[0]}. {remedy}"

@@ -1,0 +1,164 @@
+"""All that `verify` found, as text with the summary first, and as JSON."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rdiscrim.migration.port.port_report import PortReport
+from rdiscrim.migration.port.variable_checks import VARIABLE_STATUSES
+from rdiscrim.migration.run.records import Statement
+from rdiscrim.migration.verify.checking import STATUSES, Report
+
+_MOST_LISTED = 10  # entries of a section, without --all
+_NO_PORT = "Only rdiscrim is checked, not your own code. For that: rdiscrim verify SCRIPT PORT.py"
+
+Entry = Sequence[str]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def _where(statement: Statement) -> dict[str, Any]:
+    return {"file": statement.file, "line": statement.line}
+
+
+@dataclass(frozen=True)
+class Verification:
+    calls: Report
+    port: PortReport | None = None
+    show_all: bool = False
+
+    @property
+    def problem(self) -> str | None:
+        problems = [self.calls.problem, self.port.problem if self.port else None]
+        return "\n".join(filter(None, problems)) or None
+
+    @property
+    def exit_status(self) -> int:
+        if self.calls.counts["mismatch"] or (self.port and self.port.counts["mismatch"]):
+            return 1
+        return 2 if self.problem else 0
+
+    @property
+    def _failed(self) -> list[Statement]:
+        return [statement for statement in self.calls.run.statements if statement.error]
+
+    def as_json(self) -> dict[str, Any]:
+        statements = self.calls.run.statements
+        found = {
+            **self.calls.as_json(),
+            "error": self.problem,
+            "failed": [
+                {**_where(each), "error": each.error, "analysis": each.analysis}
+                for each in self._failed
+            ],
+            "changes": [
+                {**_where(each), "change": change} for each in statements for change in each.changes
+            ],
+            "port": str(self.port.path) if self.port else None,
+        }
+        if self.port:
+            found["variables"] = [check.as_json() for check in self.port.variables]
+            found["variable_counts"] = {s: self.port.counts[s] for s in VARIABLE_STATUSES}
+            found["only_printed"] = [_where(statement) for statement in self.port.printed]
+        return found
+
+    def _summary(self) -> Iterator[str]:
+        run, counts = self.calls.run, self.calls.counts
+        subject = f"{self.port.path.name} against " if self.port else "rdiscrim against "
+        verdict = ("verified", "mismatch", "not verified")[self.exit_status]
+        yield f"{subject}{self.calls.script}: {verdict}"
+        if self.port:
+            totals = ", ".join(f"{self.port.counts[s]} {s}" for s in VARIABLE_STATUSES)
+            yield f"{_counted(len(self.port.variables), 'variable')}: {totals}"
+        totals = ", ".join(f"{counts[status]} {status}" for status in STATUSES)
+        versions = [
+            f"{name} {run.versions[name]}" for name in ("R", "MASS") if name in run.versions
+        ]
+        yield f"{_counted(len(self.calls.sites), 'call site')}: {totals} ({', '.join(versions)})"
+        analysis = sum(statement.analysis for statement in run.statements)
+        statements = _counted(len(run.statements), "statement")
+        yield f"{statements}: {analysis} in the analysis, {len(self._failed)} failed in R"
+        if not self.port:
+            yield _NO_PORT
+
+    def _section(self, title: str, entries: Iterable[Entry]) -> Iterator[str]:
+        entries = list(entries)
+        shown = entries if self.show_all else entries[:_MOST_LISTED]
+        if entries:
+            yield f"\n{title}"
+        yield from (textwrap.indent(line, "  ") for entry in shown for line in entry)
+        if len(shown) < len(entries):
+            yield f"  and {len(entries) - len(shown)} more (--all)"
+
+    def _variables(self, port: PortReport) -> Iterator[str]:
+        def entries(*statuses: str, analysis: tuple[bool, ...] = (True, False)) -> list[Entry]:
+            checks = (c for c in port.variables if c.expected.analysis in analysis)
+            return [[*c.lines(port.path.name)] for c in checks if c.status in statuses]
+
+        yield from self._section("The port did not finish", [[port.error]] if port.error else [])
+        yield from self._section("First divergence", entries("mismatch")[:1])
+        yield from self._section("Later mismatches", entries("mismatch")[1:])
+        yield from self._section("Known differences", entries("known difference"))
+        unchecked = entries("missing", "not comparable", analysis=(True,))
+        yield from self._section("Variables of the analysis that were not compared", unchecked)
+        yield from self._section(
+            "Results that the script only prints, which were not compared",
+            ([self._quoted(statement)] for statement in port.printed),
+        )
+        if self.show_all:
+            others = entries("missing", "not comparable", analysis=(False,))
+            yield from self._section("Other variables that were not compared", others)
+            yield from self._section("Variables that match", entries("match"))
+
+    def _quoted(self, statement: Statement) -> str:
+        text = textwrap.shorten(statement.text, 70, placeholder=" ...")
+        return f"{self.calls.run.place(statement.file, statement.line)}: {text}"
+
+    def _call(self, call: dict[str, Any]) -> Iterator[str]:
+        times = f" ({call['times_matched']} of {call['times']} calls match)"
+        heading = f"{self.calls.run.place(call['file'], call['line'])}: {call['status']}"
+        heading += times if call["times"] > 1 else ""
+        yield heading if call["analysis"] else f"{heading}, outside the analysis"
+        details = [("R", call["r"]), ("Python", call["python"]), ("reason", call["reason"])]
+        for title, text in [*details, *(("note", note) for note in call["notes"])]:
+            if text:
+                yield f"  {title:7} " + text.replace("\n", "\n" + " " * 10)
+
+    def _calls(self) -> Iterator[str]:
+        calls = [site.as_json() for site in self.calls.sites]
+        for status in reversed(STATUSES):
+            shown = (
+                [*self._call(call)]
+                for call in calls
+                if call["status"] == status
+                and (status != "match" or call["notes"] or self.show_all)
+            )
+            title = "Calls that match" if status == "match" else f"Calls: {status}"
+            yield from self._section(title, shown)
+
+    def _statements(self) -> Iterator[str]:
+        run = self.calls.run
+        for analysis, title in ((True, "in the analysis"), (False, "outside the analysis")):
+            failed = (each for each in self._failed if each.analysis == analysis)
+            errors = (
+                [self._quoted(each), textwrap.indent(str(each.error), "  ")] for each in failed
+            )
+            yield from self._section(f"Failed in R, {title}", errors)
+        changes = (
+            [f"{run.place(statement.file, statement.line)}: {change}"]
+            for statement in run.statements
+            for change in statement.changes
+        )
+        yield from self._section("Skipped or redirected", changes)
+
+    def __str__(self) -> str:
+        variables = self._variables(self.port) if self.port else ()
+        lines = [*self._summary(), *variables, *self._calls(), *self._statements()]
+        if not self.show_all:
+            lines.append("\n--all also lists what matches, with the Python for each call.")
+        return "\n".join(lines)
