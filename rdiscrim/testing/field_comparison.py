@@ -52,16 +52,23 @@ def is_default(index: Any) -> bool:
     return isinstance(index, pd.RangeIndex) and index.equals(pd.RangeIndex(len(index)))
 
 
-def _row_numbers(index: Any) -> list[int] | None:
-    """The index as integers, if it is only a numbering. R writes a repeated row 5 as 5.1."""
-    matches = [re.fullmatch(r"(\d+)(\.\d+)?", label(name)) for name in index]
+def _names(index: Any) -> list[str]:
+    return [str(name) if type(name) in (str, int) else label(name) for name in index.tolist()]
+
+
+def _row_numbers(names: list[str]) -> list[int] | None:
+    """The names as integers, if they are only a numbering. R writes a repeated row 5 as 5.1."""
+    if all(map(str.isdecimal, names)):
+        return list(map(int, names))
+    matches = [re.fullmatch(r"(\d+)(\.\d+)?", name) for name in names]
     return [int(match[1]) for match in matches if match] if all(matches) else None
 
 
 def _same_names(ours: Any, theirs: Any, numbered: bool) -> bool:
-    if list(map(label, ours)) == list(map(label, theirs)):
+    mine, other = _names(ours), _names(theirs)
+    if mine == other:
         return True
-    a, b = _row_numbers(ours), _row_numbers(theirs)
+    a, b = _row_numbers(mine), _row_numbers(other)
     if a is None or b is None or not numbered:
         return False
     unnamed = (
@@ -89,7 +96,7 @@ def layout_fault(ours: Any, theirs: Any, numbered_rows: bool) -> str | None:
                 kind = "column" if axis else "row"
                 return f"{kind} names differ: ours {listing(mine)}; R {listing(other)}"
     if factors:
-        mine, other = (list(map(label, v.dtype.categories)) for v in (ours, theirs))
+        mine, other = (_names(v.dtype.categories) for v in (ours, theirs))
         if mine != other:
             return f"levels differ: ours {listing(mine)}; R {listing(other)}"
     return None
@@ -145,13 +152,13 @@ def _numbers(field: str, ours: Any, a: Array, b: Array, measure: Measure) -> Fin
     if flipped:
         return Finding(field, "sign flip", f"{listing(flipped)} equals R's with the opposite sign")
     cell = np.unravel_index(error.argmax(), error.shape)
+    if not error[cell]:
+        return Finding(field, "match", "equal")
     worst = (
         f"{cell_name(ours, tuple(map(int, cell)))} ours {float(a[cell])!r}, R {float(b[cell])!r}"
     )
     if error[cell] <= measure.tolerance:
-        return Finding(
-            field, "match", f"worst error {error[cell]:.1e} at {worst}" if error[cell] else "equal"
-        )
+        return Finding(field, "match", f"worst error {error[cell]:.1e} at {worst}")
     count = np.count_nonzero(~(error <= measure.tolerance))
     return Finding(
         field, "mismatch", f"{count} of {a.size} differ; worst error {error[cell]:.1e} at {worst}"
@@ -183,6 +190,6 @@ def compare_field(
         return Finding(field, "mismatch", "one side holds numbers and the other text")
     if measure is None or gaps.all() or not (_is_numeric(a[~gaps]) and _is_numeric(b[~gaps])):
         return _labels(field, ours, theirs)
+    whole = all(side.dtype.kind in "iub" for side in (a, b))
     a, b = (np.where(gaps, np.nan, side).astype(float) for side in (a, b))
-    whole = all(values_of(side).dtype.kind in "iub" for side in (ours, theirs))
     return _numbers(field, ours, a, b, Measure(0) if whole else measure)

@@ -28,7 +28,9 @@ json_cells <- function(x) {
   replace(cells, is.na(x) & !special, "null")
 }
 
-code_text <- function(x) paste(trimws(deparse(x, width.cutoff = 500L)), collapse = " ")
+one_line <- function(lines) if (length(lines) == 1) lines else paste(trimws(lines), collapse = " ")
+
+code_text <- function(x) if (is.name(x)) as.character(x) else one_line(deparse(x, width.cutoff = 500L))
 
 json_value <- function(x) {
   if (is.null(x)) return("null")

@@ -135,17 +135,22 @@ def test_a_script_that_stops_or_has_no_call_is_no_success(tmp_path, code, calls,
 def test_a_gbk_script_and_hostile_text(tmp_path):
     code = 'd <- setNames(iris, c("花萼长度", "b\\"\\"\\"", "c\'", "d\\\\", "类别"))\nMASS::lda(类别 ~ 花萼长度 + `b"""` + `c\'`, d)'
     (tmp_path / "脚本 1.R").write_bytes(code.encode("gbk"))
-    assert run("verify", tmp_path / "脚本 1.R", "--write-tests", tmp_path / "out").returncode == 0
+    words = [
+        "verify",
+        tmp_path / "脚本 1.R",
+        "--encoding",
+        "gbk",
+        "--write-tests",
+        tmp_path / "out",
+    ]
+    assert run(*words).returncode == 0
     assert (
         subprocess.run(
             [sys.executable, "-m", "pytest"], cwd=tmp_path / "out", capture_output=True
         ).returncode
         == 0
     )
-    assert (
-        "already exists"
-        in run("verify", tmp_path / "脚本 1.R", "--write-tests", tmp_path / "out").stderr
-    )
+    assert "already exists" in run(*words).stderr
 
 
 def test_what_else_ignores_newdata_or_cannot_be_repeated(tmp_path):
@@ -159,7 +164,7 @@ def test_what_else_ignores_newdata_or_cannot_be_repeated(tmp_path):
         "match",
         "known difference",
         "match",
-        "unsupported",
+        "match",
         "unsupported",
     ]
     assert all("R ignored newdata" in calls[i]["notes"][0] for i in (1, 3))

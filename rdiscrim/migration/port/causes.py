@@ -44,9 +44,7 @@ def _level_order(ours: Grid, theirs: Grid) -> str | None:
         if _reordered(mine, other) and len(mine or ()) == a.shape[axis]:
             position = {name: i for i, name in enumerate(mine or ())}
             a, moved = a.take([position[name] for name in other or ()], axis), True
-    return (
-        "another level order: the cells agree by label" if moved and _close(a, b) else None
-    )
+    return "another level order: the cells agree by label" if moved and _close(a, b) else None
 
 
 def _off_by_one(ours: Grid, theirs: Grid, a: Array, b: Array) -> str | None:

@@ -7,12 +7,13 @@ WATCHED <- paste0("^(lda|qda|predict|mahalanobis|cov\\.rob)$|", TEXTBOOK)
 active <- NULL   # the outermost call under way
 fits <- list()   # R's fits so far, each with the number of its call
 
-call_text <- function(call) substr(paste(trimws(deparse(call, 500L, nlines = 5L)), collapse = " "), 1, 300)
+call_text <- function(call) if (is.name(call)) as.character(call) else substr(one_line(deparse(call, 500L, nlines = 5L)), 1, 300)
 
 is_busy <- function() !is.null(active) && any(vapply(sys.frames(), identical, NA, active$frame))
 
 supplied <- function(frame, names) {
-  Filter(function(name) !eval(call("missing", as.name(name)), frame), intersect(names, ls(frame)))
+  names <- names[names %in% names(frame)]
+  names[!vapply(names, function(name) eval(call("missing", as.name(name)), frame), NA)]
 }
 
 # Packages whose functions only call what the script hands them, as sapply(sets, lda) does.
@@ -51,7 +52,7 @@ begin <- function(name, frame) {
 
 # Keeps the arguments that are new to the record. They are forced as if no call were under way.
 note <- function(record, frame, names, force = TRUE) {
-  for (name in setdiff(supplied(frame, names), names(record$written))) {
+  for (name in supplied(frame, unique(names[!names %in% names(record$written)]))) {
     code <- eval(call("substitute", as.name(name)), frame)
     named <- is.name(code) || (is.call(code) && identical(code[[1]], quote(`$`)) && is.name(code[[2]]))
     record$written[name] <- list(if (named && !is_plainly_named(code, record$caller)) call("(", code) else code)
@@ -104,8 +105,8 @@ note_outer_call <- function(record) {
 # The latest fit with these estimates, and if possible this call. Packages add fields of their own.
 model_number <- function(estimates, call) {
   same <- function(known) identical(known[[1]], estimates)
-  exact <- Find(function(known) same(known) && identical(known[[3]], call), fits, right = TRUE)
-  (if (is.null(exact)) Find(same, fits, right = TRUE) else exact)[[2]]
+  for (at in rev(seq_along(fits))) if (same(fits[[at]]) && identical(fits[[at]][[3]], call)) return(fits[[at]][[2]])
+  Find(same, fits, right = TRUE)[[2]]
 }
 
 # --- mahalanobis and the textbook functions: a wrapper hands each argument on when it is asked for.
@@ -139,11 +140,12 @@ watched <- function(name, f) {
     if (!is.null(record)) {
       active <<- record
       record$formals <- parameters
-      if ("..." %in% parameters) record$swallowed <- eval(quote(...names()), frame)
+      if ("..." %in% parameters) record$swallowed <- dots_in(frame)
       if (name != "mahalanobis") record$definitions <- paste(definitions_of(name, f), collapse = "\n")
       on.exit({
         result <- returnValue()
         if (!is.null(result)) without_trace(note(record, frame, given))
+        if (!is.null(result) && name == "mahalanobis") without_trace(note_tolerance(record, frame))
         finish(record, result)
       })
     }
@@ -152,6 +154,21 @@ watched <- function(name, f) {
   wrapper <- f
   body(wrapper) <- as.call(list(run, quote(environment())))
   structure(wrapper, srcref = attr(f, "srcref"))  # it prints as the script wrote it
+}
+
+# The names of the arguments in `...`, with "" for those that have none.
+dots_in <- function(frame) {
+  dots <- eval(quote(c(...names(), rep("", ...length()))[seq_len(...length())]), frame)
+  replace(as.character(dots), is.na(dots), "")
+}
+
+# mahalanobis() hands tol on to solve().
+note_tolerance <- function(record, frame) {
+  if (!identical(record$swallowed, "tol")) return()
+  record$values$tol <- eval(quote(..1), frame)
+  record$written$tol <- eval(quote(substitute(list(...))), frame)$tol
+  record$formals <- c(record$formals, "tol")
+  record$swallowed <- NULL
 }
 
 # For an argument that the function itself never looked at.
@@ -175,6 +192,8 @@ method_hooks <- function(f, generic, class) {
   force(class)
   name <- if (generic == "predict") paste0("predict.", class) else generic
   parameters <- setdiff(names(formals(f)), c("...", "na.action"))
+  in_order <- union(intersect(c("x", "subset"), parameters), parameters)
+  options <- setdiff(in_order, c("x", "grouping"))
   takes_dots <- "..." %in% names(formals(f))
   enter <- function(frame) {
     outermost <- !is_busy()
@@ -183,16 +202,14 @@ method_hooks <- function(f, generic, class) {
     if (class == "formula") {
       note(record, frame, c("formula", "data", "subset"), force = FALSE)
     } else {
-      from_formula <- if (!is.null(record$formula)) c("x", "grouping")
-      note(record, frame, setdiff(c(intersect(c("x", "subset"), parameters), parameters), from_formula))
+      note(record, frame, if (is.null(record$formula)) in_order else options)
       if (!is.null(record$written$formula) && is.null(record$formula)) {
         record$written$x <- call("model.matrix", record$written$formula)
         record$written$grouping <- call("model.response", record$written$formula)
       }
     }
     if (class == "default" || generic == "predict") {
-      dots <- if (takes_dots) eval(quote(c(...names(), rep("", ...length()))[seq_len(...length())]), frame)
-      record$swallowed <- replace(as.character(dots), is.na(dots), "")
+      record$swallowed <- if (takes_dots) dots_in(frame)
       record$seed <- globalenv()$.Random.seed
     }
     if (outermost && generic == "predict") note_reread(record)
@@ -201,7 +218,7 @@ method_hooks <- function(f, generic, class) {
   with_hooks(f, enter, function(frame, result) finish(active, result))
 }
 
-frame_number <- function(frame) Position(function(each) identical(each, frame), sys.frames())
+frame_number <- function(frame) which(vapply(sys.frames(), identical, NA, frame))[1]
 
 # Without newdata, R looks the fit's x up again in the caller's frame.
 note_reread <- function(record) {

@@ -20,6 +20,11 @@ as_literal <- function(value) {
   if (length(value) == 1 && is.numeric(value) && isTRUE(value < 0)) call("(", value) else value
 }
 
+value_of <- function(reference, data, scope) {
+  column <- if (is.name(reference) && is.list(data)) .subset2(data, as.character(reference))
+  if (is.null(column)) tryCatch(eval(reference, data, scope), error = function(e) NULL) else column
+}
+
 # The variables of n rows that `code` reads, the `sources` of those that are not in `data`, and
 # `code` with its other variables, such as a degree or breaks, written out.
 resolve <- function(code, data, scope, n) {
@@ -29,13 +34,13 @@ resolve <- function(code, data, scope, n) {
   for (reference in references_in(code)) {
     name <- as.character(if (is.call(reference)) reference[[3]] else reference)
     plain <- is.name(reference) || is.name(reference[[2]])
-    value <- if (plain) tryCatch(eval(reference, data, scope), error = function(e) NULL)
+    value <- if (plain) value_of(reference, data, scope)
     if (!is.atomic(value) || is.null(value) || name %in% c("T", "F", "pi") && !name %in% names(data)) next
     if (NROW(value) != n && is.name(reference) && !name %in% names(data)) {
       constants[[name]] <- as_literal(value)
     } else {
       columns[[name]] <- value
-      given <- is.list(data) && identical(data[[name]], value)
+      given <- is.list(data) && identical(.subset2(data, name), value)
       if (!given) sources[[name]] <- if (is_plainly_named(reference, scope)) reference else call("I", reference)
     }
   }
@@ -44,19 +49,32 @@ resolve <- function(code, data, scope, n) {
 
 # How many rows a formula's variables have, before any are left out: the most that one of them has.
 rows_in <- function(code, data, scope) {
-  size <- function(reference) tryCatch(NROW(eval(reference, data, scope)), error = function(e) 0)
+  size <- function(reference) NROW(value_of(reference, data, scope))
   max(0, vapply(references_in(code), size, 0))
+}
+
+indexes <- function(formula) any(c("[", "[[") %in% all.names(formula))
+
+# With d[, 1] in its formula, a fit's twin has no formula, so it predicts from the matrix that R builds.
+note_model_matrix <- function(record, built) {
+  x <- stats::model.matrix(attr(built, "terms"), built, contrasts = record$values$object$contrasts)
+  x <- x[, colnames(x) != "(Intercept)", drop = FALSE]
+  if (!"newdata" %in% names(record$values)) return(record$values$reread <- x)
+  record$values$newdata <- x
+  record$written$newdata <- call("model.matrix", record$written$object, record$written$newdata)
 }
 
 note_model_frame <- function(record, data, built) {
   terms <- attr(built, "terms")
   n <- rows_in(attr(terms, "variables"), data, environment(terms))
-  variables <- resolve(attr(terms, "variables"), data, environment(terms), n)$columns
+  found <- resolve(attr(terms, "variables"), data, environment(terms), n)
+  variables <- found$columns
   if (startsWith(record$name, "predict")) {
     if ("newdata" %in% names(record$values)) {
       named <- vapply(references_in(attr(terms, "variables")), code_text, "")
       record$ignored_newdata <- !any(gsub("`", "", named) %in% names(data))
     }
+    if (indexes(record$values$object$terms)) return(note_model_matrix(record, built))
     record$values$reread <- variables
     record$values$reread_rows <- rows_of(built, data, variables)
     return()
@@ -64,17 +82,16 @@ note_model_frame <- function(record, data, built) {
   formula <- record$frame$formula
   attributes(formula) <- NULL
   # With d[, 1] in the formula, the twin is the x and grouping that R goes on to fit.
-  if (any(c("[", "[[") %in% all.names(formula))) return()
-  if ("." %in% all.names(formula) && is.list(data)) variables <- utils::modifyList(as.list(data), variables)
+  if (indexes(formula)) return()
+  if ("." %in% all.names(formula) && is.list(data)) variables <- replace(as.list(data), names(variables), variables)
   usual <- identical(unname(getOption("contrasts")), c("contr.treatment", "contr.poly"))
   recoded <- function(v) !is.numeric(v) && (!usual || !is.null(attr(v, "contrasts")))
-  if (any(vapply(built[-1], recoded, NA))) record$obstacle <- "it uses contrasts other than R's defaults."
+  if (any(vapply(unclass(built)[-1], recoded, NA))) record$obstacle <- "it uses contrasts other than R's defaults."
   resolved <- resolve(formula, data, environment(terms), n)
   record$formula <- code_text(resolved$code)
   record$constants <- resolved$constants
   labels <- function(code) vapply(as.list(code)[-1], code_text, "")
-  written <- attr(terms, "variables")
-  record$relabelled <- stats::setNames(labels(resolve(written, data, environment(terms), n)$code), labels(written))
+  if (length(found$constants)) record$relabelled <- stats::setNames(labels(found$code), labels(attr(terms, "variables")))
   sources <- resolved$sources
   if (!is.null(record$written$subset)) {
     record$values$rows <- rows_of(built, data, variables)
@@ -110,7 +127,8 @@ rows_of <- function(built, data, variables) {
   known <- if (is.data.frame(data) && nrow(data) == n) row.names(data) else names(variables[[1]])
   if (is.null(known)) known <- as.character(seq_len(n))
   found <- match(row.names(built), known)
-  ifelse(is.na(found), match(sub("\\.[0-9]+$", "", row.names(built)), known), found)
+  repeated <- is.na(found)
+  replace(found, repeated, match(sub("\\.[0-9]+$", "", row.names(built)[repeated]), known))
 }
 
 # A fit's column names as the twin has them, whose formula has single-valued variables written out.

@@ -162,7 +162,8 @@ def twins_of(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
     """The ways to write the call in Python, the most readable first."""
     if capture.obstacle:
         raise Unsupported(capture.obstacle)
-    values = {name: wire.decode(value) for name, value in capture.values.items()}
+    given = [name for name in capture.values if not name.startswith("reread")]
+    values = {name: wire.decode(capture.values[name]) for name in given}
     function = capture.name.replace("discriminant", "discriminiant")
     if capture.definitions:
         names = _textbook_names(capture, function)
@@ -186,20 +187,14 @@ def twins_of(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
         ]
     if function == "cov.rob":
         names = {twin_of(function).in_python(name): name for name in values}
-        given = {ours: values[theirs] for ours, theirs in names.items()}
-        return [TwinCall("cov_rob", capture, given, r_names=names, seeded=True)]
+        renamed = {ours: values[theirs] for ours, theirs in names.items()}
+        return [TwinCall("cov_rob", capture, renamed, r_names=names, seeded=True)]
     if function.startswith("predict"):
         if fit is None:
             raise Unsupported(
                 "its model was not fitted by a supported call in this script, or was edited since."
             )
-        by_formula = (
-            "formula" in fit.capture.written or "reread_rows" in values or capture.ignored_newdata
-        )
-        if by_formula and "x" in fit.arguments and "newdata" in values:
-            raise Unsupported("its model's formula indexes a frame. Use column names and data=.")
-        given = {name: value for name, value in values.items() if not name.startswith("reread")}
-        return [TwinCall("predict", capture, given, fit)]
+        return [TwinCall("predict", capture, values, fit)]
 
     seeded = str(values.get("method", "")).startswith("mv")
     known = twin_of(function).parameters.keys() - {*_BY_POSITION, "data", "subset"}

@@ -71,6 +71,10 @@ class Verification:
         run, counts = self.calls.run, self.calls.counts
         subject = f"{self.port.path.name} against " if self.port else "rdiscrim against "
         verdict = ("verified", "mismatch", "not verified")[self.exit_status]
+        if self.port and not self.exit_status:
+            unchecked = [c for c in self.port.variables if c.expected.analysis and not c.passed]
+            count = len(unchecked) + len(self.port.printed)
+            verdict += f", but for {_counted(count, 'value')} not compared" if count else ""
         yield f"{subject}{self.calls.script}: {verdict}"
         if self.port:
             totals = ", ".join(f"{self.port.counts[s]} {s}" for s in VARIABLE_STATUSES)

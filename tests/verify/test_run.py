@@ -1,0 +1,185 @@
+"""The run of a script, on scripts as people keep them."""
+
+import os
+
+import pytest
+
+from rdiscrim.migration.run.running import Settings, run_script
+from rdiscrim.migration.verify.checking import check
+from rdiscrim.migration.verify.verification import Verification
+from rdiscrim.testing import wire
+from tests.commands import run, run_json
+
+pytestmark = pytest.mark.needs_r
+
+FIT = "fit <- MASS::lda(Species ~ ., iris)\n"
+
+
+def ran(folder, code, name="script.R", **settings):
+    (folder / name).write_text(code, encoding="utf-8")
+    return run_script(folder / name, Settings(60, **settings))
+
+
+def verified(folder, code):
+    return Verification(check("script.R", ran(folder, code)))
+
+
+def variables(found):
+    return {k: wire.decode(v) for each in found.statements for k, v in each.assigned.items()}
+
+
+def changes(found):
+    return [change for each in found.statements for change in each.changes]
+
+
+def errors(found):
+    return [each.line for each in found.statements if each.error]
+
+
+@pytest.mark.parametrize("name", ["notes.Rmd", "notes.qmd"])
+def test_a_document_s_chunks(tmp_path, name):
+    chunks = ["{r}\na <- 1", "{r, eval=FALSE}\nb <- 1", "{r}\n#| eval: false\nc <- 1", "{python}\nd = 1", "{r last}\ne <- 1"]  # fmt: skip
+    found = ran(tmp_path, "".join(f"Text.\n```{chunk}\n```\n" for chunk in chunks), name)
+    assert [(each.line, each.text) for each in found.statements] == [(3, "a <- 1"), (20, "e <- 1")]
+
+
+def test_it_goes_on_past_errors_and_missing_packages(tmp_path):
+    code = "library(noSuchPackage)\nlog('a')\nthis is not R\nf <- function() stop('no'); f()\n"
+    found = verified(tmp_path, code + FIT + "plot(fit, col = absent)")
+    assert errors(found.calls.run) == [2, 3, 4, 6]
+    assert found.exit_status == 0
+    assert "line 1: went on without the missing package noSuchPackage" in str(found)
+    assert "Failed in R, outside the analysis\n  line 2: log('a')" in str(found)
+    assert "Only rdiscrim is checked" in str(found)
+
+
+@pytest.mark.parametrize("end", ["stop('enough')", "stopifnot(FALSE)", "quit()"])
+def test_the_script_may_end_itself(tmp_path, end):
+    found = ran(tmp_path, f"a <- 1\n{end}\nb <- 2")
+    assert variables(found) == {"a": 1}
+    assert (found.error is None) == (end == "quit()")
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["table(predict(fit)$class, absent)", "d <- read.csv('absent.csv'); MASS::qda(y ~ ., d)",
+     "MASS::qda(Species ~ ., iris))", "other <- mda::fda(Species ~ ., absent)", "rrcov::Linda(absent)"],
+)  # fmt: skip
+def test_an_error_in_the_analysis_is_no_success(tmp_path, code):
+    found = verified(tmp_path, FIT + code)
+    assert found.exit_status == 2
+    assert "the analysis failed in R at line 2" in found.problem
+
+
+def test_a_call_without_a_twin_is_listed(tmp_path):
+    setup = FIT + "attach(list(MclustDA = function(...) 1, partimat = function(...) 1))\n"
+    found = verified(tmp_path, setup + "other <- MclustDA(iris[1:4], iris$Species)")
+    last = found.as_json()["calls"][-1]
+    assert (last["function"], last["status"], found.exit_status) == ("MclustDA", "unsupported", 2)
+    found = verified(tmp_path, setup + "plot(MclustDA(iris[1:4], iris$Species))")
+    assert found.exit_status == 0
+    assert "line 3: unsupported, outside the analysis" in str(found)
+
+
+def test_another_machine_s_paths(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "a.csv").write_text("x\n1\n")
+    (tmp_path / "data" / "b.csv").write_text("x\n2\n")
+    code = r"""setwd("C:/Users/me"); a <- read.csv("a.csv")$x
+        b <- read.csv("D:\\study\\Data\\B.csv")$x"""
+    found = ran(tmp_path, code)
+    assert variables(found) == {"a": 1, "b": 2}
+    assert found.inputs == [tmp_path / "a.csv", tmp_path / "data" / "b.csv"]
+    assert [change.split()[0] for change in changes(found)] == ["stayed", "read"]
+
+
+def test_the_clipboard_and_a_chosen_file(tmp_path):
+    for name, value in (("one.txt", 3), ("two.txt", 4)):
+        (tmp_path / name).write_text(f"{value}\n")
+    code = "a <- read.table('clipboard')$V1; b <- scan(file.choose()); mahalanobis(c(a, b), 0:1, diag(2))"
+    assert "give it with --input" in ran(tmp_path, code).statements[0].error
+    inputs = ["--input", tmp_path / "one.txt", "--input", tmp_path / "two.txt"]
+    assert [
+        each["change"] for each in run_json("verify", tmp_path / "script.R", *inputs)["changes"]
+    ] == [
+        "read one.txt in place of the clipboard",
+        "read two.txt in place of a chosen file",
+    ]
+
+
+def test_calls_for_a_person_are_skipped(tmp_path):
+    calls = ["View(iris)", "fix(iris)", "help(lda)", "windows()", "install.packages(character())"]
+    found = ran(tmp_path, "\n".join(calls))
+    assert errors(found) == []
+    assert changes(found) == [f"skipped {call.partition('(')[0]}()" for call in calls]
+
+
+def test_the_user_s_files_stay_as_they_are(tmp_path):
+    project = tmp_path / "project"
+    (project / "out").mkdir(parents=True)
+    for name in ("a.csv", "b.csv", "out/c.csv", "../above.csv"):
+        (project / name).write_text("x\n1\n")
+    code = f"""write.csv(data.frame(x = 2), "a.csv"); again <- read.csv("a.csv")$x
+        write.csv(iris, "{project.as_posix()}/b.csv"); cat("more", file = "../above.csv", append = TRUE)
+        file.rename("out/c.csv", "d.csv"); saveRDS(1, "b.csv"); pdf("b.csv"); dev.off()
+        setwd("D:/out"); unlink("*"); unlink("out", recursive = TRUE); file.remove(list.files())
+        setwd("{tmp_path.as_posix()}"); unlink("*", recursive = TRUE)"""
+    (project / "script.R").write_text(code)
+    before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+    found = run_script(project / "script.R", Settings(60))
+    assert (errors(found), variables(found)) == ([], {"again": 2})
+    assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+
+
+def test_gbk_code_and_data(tmp_path):
+    rows = "".join(f"{x},{'甲乙'[x > 4]}\n" for x in (1, 2, 4, 5, 7, 9))
+    (tmp_path / "数据.csv").write_bytes(f"长度,类别\n{rows}".encode("gbk"))
+    code = 'd <- read.csv("数据.csv")\nMASS::lda(类别 ~ 长度, d)'
+    (tmp_path / "script.R").write_bytes(code.encode("gbk"))
+    printed = run("verify", tmp_path / "script.R", "--encoding", "gbk", "--all").stdout
+    assert printed.startswith("rdiscrim against script.R: verified")
+    assert 'Python  rd.lda("类别 ~ 长度", data=d)' in printed
+    assert sorted(os.listdir(tmp_path)) == ["script.R", "数据.csv"]
+
+
+def test_an_unseeded_script_starts_from_the_first_seed(tmp_path):
+    assert variables(ran(tmp_path, "u <- runif(1)"))["u"] == pytest.approx(0.2655087)
+
+
+def test_which_statements_are_the_analysis(tmp_path):
+    code = """set.seed(2)
+        unrelated <- 1:3
+        keep <- sample(150, 90)
+        fit <- MASS::lda(Species ~ ., iris[keep, ])
+        plot(fit)
+        other <- lm(Petal.Width ~ ., iris[keep, ])
+        table(predict(fit)$class)"""
+    assert [each.line for each in ran(tmp_path, code).statements if each.analysis] == [1, 3, 4, 7]
+
+
+def test_progress(tmp_path):
+    said = []
+
+    def note(text):
+        said.append(text)
+        if "line 2" in text:
+            (tmp_path / "go").touch()
+
+    ran(
+        tmp_path,
+        f"\nwhile (!file.exists('{tmp_path.as_posix()}/go')) Sys.sleep(0.05)",
+        on_progress=note,
+    )
+    assert "R is at script.R, line 2" in said
+
+
+def test_indexed_formulas_and_a_tolerance(tmp_path):
+    code = """library(MASS); Z <- iris; fit <- lda(Z[, 5] ~ Z[, 1] + Z[, 2])
+        predict(fit)
+        predict(fit, Z)
+        predict(qda(Z[, 5] ~ Petal.Width, Z), Z[1:9, ])
+        mahalanobis(1:2, 0:1, diag(c(1, 1e-18)), tol = 1e-20)"""
+    report = verified(tmp_path, code).as_json()
+    assert [call["status"] for call in report["calls"]] == ["match"] * 6
+    assert "R ignored newdata" in report["calls"][2]["notes"][0]
+    assert report["calls"][-1]["python"].endswith(", tol=1e-20)")
