@@ -26,6 +26,7 @@ PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "data" / "RE
 MODULES = [
     m.name for m in pkgutil.walk_packages(rd.__path__, "rdiscrim.") if m.name != "rdiscrim.__main__"
 ]
+NAMED_FILE = re.compile(r"`(\w+\.(?:R|py))`:\n\n```(?:r|py)\n(.*?)^```", re.M | re.S)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -60,7 +61,10 @@ def check_console(text):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if blocks(p) and p.name != "r-to-python.md"], ids=lambda p: p.name
 )
-def test_page(page, r):
+def test_page(page, r, scratch, monkeypatch):
+    monkeypatch.syspath_prepend(scratch)
+    for name, text in NAMED_FILE.findall(page.read_text(encoding="utf-8")):
+        Path(name).write_text(text, encoding="utf-8")
     for folder in ("data", "r_reference"):
         shutil.copytree(ROOT / folder, folder)
     namespace = {"__name__": "example"}
@@ -78,7 +82,8 @@ def test_page(page, r):
         elif language == "console":
             check_console(text)
         else:
-            assert language in ("sh", "r")  # set-up, which test_installed and the guide's test run
+            # A file for the examples, or set-up, which test_installed and the guide's test run.
+            assert language in ("sh", "r", "py")
 
 
 def test_migration_guide_in_both_languages(R):

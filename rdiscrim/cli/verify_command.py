@@ -116,7 +116,7 @@ def verify(
     from rdiscrim.migration.port.port_run import check_port
     from rdiscrim.migration.run.running import Settings, run_script
     from rdiscrim.migration.verify import writing
-    from rdiscrim.migration.verify.checking import check
+    from rdiscrim.migration.verify.checking import Checker
     from rdiscrim.migration.verify.verification import Verification
 
     if port:
@@ -125,8 +125,9 @@ def verify(
         raise click.UsageError("--map needs a PORT.")
     tests = write_tests and writing.tests_path(write_tests, script.name)
     settings = Settings(timeout, cwd, inputs, encoding, sys.stderr if echo else None, _progress())
-    run = run_script(script, settings)
-    calls = check(script.name, run, tolerance, settings.on_progress)
+    checker = Checker(tolerance)
+    run = run_script(script, settings, checker.verdict)
+    calls = checker.report(run, settings.on_progress)
     ported = compare_port(run, port, calls.verdicts, settings, pairs, tolerance) if port else None
     verification = Verification(calls, ported, show_all)
     print_report(verification, as_json)

@@ -9,7 +9,7 @@ DESTRUCTIVE = """
 import glob, gzip, os, shutil, sqlite3
 from pathlib import Path
 import numpy as np, pandas as pd, polars, helper
-HERE, REAL = Path(__file__).resolve().parent, Path(helper.__file__).parent
+HERE, REAL = Path(__file__).resolve().parent, Path(helper.REAL)
 seen = [(HERE.parent / "above.txt").read_text(), *sorted(glob.glob("*.csv")), *os.listdir("out")]
 for folder in (Path(), HERE, REAL):
     frame = pd.DataFrame({"a": [1]})
@@ -21,6 +21,7 @@ for folder in (Path(), HERE, REAL):
     with open(folder / "out" / "old.txt", "a") as file:
         file.write("+")
 polars.DataFrame({"a": [1]}).write_csv(HERE / "c.csv")
+polars.DataFrame({"a": [1]}).write_csv(Path(helper.__file__).with_name("a.csv"))
 seen.append((REAL / "out" / "old.txt").read_text())
 os.replace(REAL / "a.csv", REAL / "b.csv")
 (HERE / "b.csv").unlink()
@@ -40,7 +41,7 @@ def test_the_user_s_files_stay_as_they_are(tmp_path):
     (project / "out").mkdir(parents=True)
     for name in ("a.csv", "b.csv", "c.csv", "out/old.txt", "../above.txt"):
         (project / name).write_text("mine")
-    (project / "helper.py").touch()
+    (project / "helper.py").write_text(f"REAL = {str(project)!r}")
     (project / "port.py").write_text(DESTRUCTIVE)
     before = contents(tmp_path)
     ran = run_port(project / "port.py", ["seen"], Settings(60))

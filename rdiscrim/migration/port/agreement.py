@@ -67,7 +67,7 @@ def reshaped(ours: Grid, theirs: Grid) -> Grid | None:
     size = math.prod(theirs.shape)
     if sorted((len(ours.shape), len(theirs.shape))) != [1, 2] or math.prod(ours.shape) != size:
         return None
-    if size not in ours.shape or size not in theirs.shape:
+    if not size or size not in ours.shape or size not in theirs.shape:
         return None
     along, labels = theirs.shape.index(size), ours.labels[ours.shape.index(size)]
     axes = tuple(labels if axis == along else None for axis in range(len(theirs.shape)))

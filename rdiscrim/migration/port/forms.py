@@ -151,6 +151,9 @@ def _r_list(value: dict[str, Any]) -> Items:
     fields = {name: from_r(item) for name, item in pairs if name not in _BOOKKEEPING}
     for name in fields.keys() & {"means", "scaling"}:
         fields[name] = _without_indexing(fields[name])
+    if is_model and "lev" in fields:  # labels, as a factor's are: the port's may be numbers
+        groups = value["values"][value["names"].index("lev")]["values"]
+        fields["lev"] = grid_of(np.array(groups, dtype=object), levels=groups)
     return Items([*fields.values()], [*fields], "model" if is_model else "prediction")
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import builtins
 import functools
+import importlib
 import io
 import os
 import shutil
@@ -143,3 +144,5 @@ class Mirror:
         for module, path in ((builtins, "file"), (io, "file"), (os, "path")):
             self._redirect(module, "open", (path,), _opens_to_write)
         sys.addaudithook(self._audit)
+        parquet = importlib.import_module("pandas.io.parquet")  # it hands the path to compiled code
+        self._redirect(parquet, "to_parquet", ("df", "path"), lambda *_, **__: True)

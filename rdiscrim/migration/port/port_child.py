@@ -14,6 +14,7 @@ import sys
 import traceback
 import types
 from collections.abc import Iterator
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import IO, Any
 
@@ -101,6 +102,21 @@ def _run(tree: ast.Module, path: str, reporter: _Reporter) -> None:
     reporter.emit("ended", line, error)
 
 
+class _OwnModules:
+    """Gives the modules beside the port a `__file__` in the mirror, as the port itself has."""
+
+    def __init__(self, folder: Path, mirror: Mirror) -> None:
+        self._folder, self._mirror = folder, mirror
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path, target)
+        if spec and spec.origin and spec.origin.endswith(".py"):
+            home = self._folder / name.partition(".")[0]
+            if Path(spec.origin).with_suffix("").is_relative_to(home) and home.name != "rdiscrim":
+                spec.origin = self._mirror.mirrored(spec.origin)
+        return spec
+
+
 def main(scratch: Path) -> None:
     request = json.loads((scratch / "request").read_bytes())
     port, log = Path(request["port"]), (scratch / "log").open("wb")
@@ -118,5 +134,6 @@ def main(scratch: Path) -> None:
 
     set_seed(request["seed"])
     sys.path.insert(0, str(port.parent))
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), _OwnModules(port.parent, mirror))
     sys.argv, sys.modules["__main__"] = [module.__file__], module
     _run(tree, str(port), _Reporter(log, request["wanted"], vars(module)))

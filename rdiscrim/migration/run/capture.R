@@ -12,7 +12,7 @@ call_text <- function(call) if (is.name(call)) as.character(call) else substr(on
 is_busy <- function() !is.null(active) && any(vapply(sys.frames(), identical, NA, active$frame))
 
 supplied <- function(frame, names) {
-  names <- names[names %in% names(frame)]
+  names <- names[names %in% names(frame) & names != "..."]
   names[!vapply(names, function(name) eval(call("missing", as.name(name)), frame), NA)]
 }
 

@@ -9,7 +9,7 @@ import subprocess
 import time
 from collections.abc import Callable
 
-_PATIENCE = 2.0  # seconds between two reports of progress
+_PATIENCE = 0.05  # seconds between two calls of while_waiting
 
 
 def wait_for(
@@ -23,7 +23,7 @@ def wait_for(
                 return child.wait(min(left, _PATIENCE))
             except subprocess.TimeoutExpired:
                 while_waiting()
-        return None
+        return child.poll()
     finally:
         if hasattr(os, "killpg"):
             with contextlib.suppress(ProcessLookupError, PermissionError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -45,20 +46,6 @@ class _Named(Mapping[str, wire.Wire]):
         return len(self._numbers)
 
 
-def _events(log: Path, values: _Values) -> Iterator[dict[str, Any]]:
-    """The whole events of a log. R may have been stopped while writing the last."""
-    with log.open("rb") as file:
-        while len(header := file.read(_HEADER.size)) == _HEADER.size:
-            number, size = _HEADER.unpack(header)
-            content = file.read(int(size))
-            if len(content) < size:
-                return
-            if number:
-                values.unread[number] = content
-            else:
-                yield read_event(content)
-
-
 def _begun(event: dict[str, Any], values: _Values) -> Statement:
     first, last = map(int, event["lines"])
     code = event["code"] and from_tree(event["code"])
@@ -88,24 +75,56 @@ def _capture(event: dict[str, Any], values: _Values) -> Capture:
     return Capture(**{**fields, "values": _Named(fields.get("values"), values)})
 
 
-def read_logs(script: Path, folder: Path, main: int) -> Run:
-    """What the main process did, and then the calls of any workers that it forked."""
-    run, values, statements = Run(script), _Values(), dict[float, Statement]()
-    for log in sorted(folder.iterdir(), key=lambda log: (int(log.name) != main, log.name)):
-        for event in _events(log, values):
-            kind = event.pop("kind")
-            if kind == "versions":
-                run.versions = wire.parse(event["versions"])
-            elif kind == "comments":
-                run.comments[event["file"]] = dict(zip(event["lines"], event["texts"], strict=True))
-            elif kind == "begun":
-                statements[event["number"]] = _begun(event, values)
-            elif kind == "ended":
-                _end(statements[event["number"]], event, values)
-            elif kind == "stopped":
-                last = statements[event["number"]]
-                run.error = f"R stopped at {last.file}, line {last.line}: {last.error}"
-            else:
-                run.calls.append(_capture(event, values))
-    run.statements = list(statements.values())
-    return run
+class LogReader:
+    """Builds `run` from the logs in `folder`, while R is still writing them."""
+
+    def __init__(self, script: Path, folder: Path, main: int) -> None:
+        self.run, self._main = Run(script), folder / str(main)
+        self._values, self._statements = _Values(), dict[float, Statement]()
+        self._read_up_to = Counter[Path]()
+
+    def _events(self, log: Path) -> Iterator[dict[str, Any]]:
+        """The new events that are whole. R may be writing the last, or have been stopped in it."""
+        with log.open("rb") as file:
+            file.seek(self._read_up_to[log])
+            while len(header := file.read(_HEADER.size)) == _HEADER.size:
+                number, size = _HEADER.unpack(header)
+                content = file.read(int(size))
+                if len(content) < size:
+                    return
+                self._read_up_to[log] = file.tell()
+                if number:
+                    self._values.unread[number] = content
+                else:
+                    yield read_event(content)
+
+    def _take(self, event: dict[str, Any]) -> Capture | None:
+        run, kind = self.run, event.pop("kind")
+        if kind == "versions":
+            run.versions = wire.parse(event["versions"])
+        elif kind == "comments":
+            run.comments[event["file"]] = dict(zip(event["lines"], event["texts"], strict=True))
+        elif kind == "begun":
+            run.statements.append(_begun(event, self._values))
+            self._statements[event["number"]] = run.statements[-1]
+        elif kind == "ended":
+            _end(self._statements[event["number"]], event, self._values)
+        elif kind == "stopped":
+            last = self._statements[event["number"]]
+            run.error = f"R stopped at {last.file}, line {last.line}: {last.error}"
+        else:
+            run.calls.append(_capture(event, self._values))
+            return run.calls[-1]
+        return None
+
+    def new_calls(self) -> Iterator[Capture]:
+        """Read on in the main process's log, for as long as the calls are asked for."""
+        if self._main.exists():
+            yield from filter(None, map(self._take, self._events(self._main)))
+
+    def finish(self) -> Run:
+        """What the main process did, and then the calls of any workers that it forked."""
+        for log in sorted(self._main.parent.iterdir(), key=lambda log: (log != self._main, log)):
+            for event in self._events(log):
+                self._take(event)
+        return self.run

@@ -6,6 +6,7 @@ import codecs
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,12 +17,14 @@ from rdiscrim.migration.run import chunks
 from rdiscrim.migration.run.analysis import mark_analysis
 from rdiscrim.migration.run.children import wait_for
 from rdiscrim.migration.run.r_code import is_call
-from rdiscrim.migration.run.records import FIRST_SEED, Run
-from rdiscrim.migration.run.run_log import read_logs
+from rdiscrim.migration.run.records import FIRST_SEED, Capture, Run
+from rdiscrim.migration.run.run_log import LogReader
 from rdiscrim.testing import wire
 from rdiscrim.testing.installation import r_home
 
 _HARNESS = [Path(wire.__file__).with_name("wire.R"), *sorted(Path(__file__).parent.glob("*.R"))]
+
+_TURN = 0.5  # seconds of work on the calls before the time limit is looked at again
 
 # The settings travel in the environment, so that no text of the user's becomes R code.
 _DRIVER = """local({
@@ -42,7 +45,8 @@ class Settings:
     """How to run a script: in `folder`, by default its own, and with R's output going to `echo`.
 
     `inputs` stand in for the clipboard and `file.choose()`, in order, and for a missing file of the
-    same name. `encoding` is that of the script and of the text files that it reads.
+    same name. `encoding` is that of the script and of the text files that it reads. `on_progress`
+    hears many times a second where the run is.
     """
 
     timeout: float = 300
@@ -89,7 +93,10 @@ def _why_it_ended(run: Run, status: int | None, timeout: float, messages: Path) 
     return None
 
 
-def run_script(script: Path, settings: Settings) -> Run:
+def run_script(
+    script: Path, settings: Settings, on_call: Callable[[Capture], object] | None = None
+) -> Run:
+    """`on_call` is given calls in order while R runs, as many as there is time for."""
     code, home = _code_of(script, settings.encoding), r_home()
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as folder:
         scratch = Path(folder).resolve()
@@ -99,7 +106,13 @@ def run_script(script: Path, settings: Settings) -> Run:
         (scratch / "script").write_text(code, encoding="utf-8")
         (scratch / "driver.R").write_text(_DRIVER)
 
-        def report_progress() -> None:
+        def keep_up() -> None:
+            until = time.monotonic() + _TURN
+            for capture in reader.new_calls():
+                if on_call:
+                    on_call(capture)
+                if time.monotonic() > until:
+                    break
             place = (scratch / "progress").read_text("utf-8", "replace").splitlines()
             if settings.on_progress and len(place) == 2:
                 settings.on_progress(f"R is at {place[0]}, line {place[1]}")
@@ -114,8 +127,9 @@ def run_script(script: Path, settings: Settings) -> Run:
                 stderr=settings.echo or messages,
                 start_new_session=True,
             )
-            status = wait_for(child, settings.timeout, report_progress)
-        run = read_logs(script, scratch / "log", child.pid)
+            reader = LogReader(script, scratch / "log", child.pid)
+            status = wait_for(child, settings.timeout, keep_up)
+        run = reader.finish()
         run.error = run.error or _why_it_ended(run, status, settings.timeout, scratch / "messages")
     mark_analysis(run)
     return run

@@ -156,20 +156,29 @@ class Report:
         }
 
 
-def check(
-    script: str,
-    run: Run,
-    tolerance: float = TOLERANCE,
-    on_progress: Callable[[str], None] | None = None,
-) -> Report:
-    verdicts: dict[int, Verdict] = {}
-    sites: dict[tuple[str, int, str, str], Site] = {}
-    analysis = {statement.number for statement in run.statements if statement.analysis}
-    for done, capture in enumerate(run.calls):
-        if on_progress:
-            on_progress(f"Python has repeated {done} of {len(run.calls)} calls")
-        verdicts[capture.number] = verdict = _verdict(capture, verdicts, tolerance)
-        site = sites.setdefault((capture.file, capture.line, capture.code, capture.name), Site())
-        site.verdicts.append(verdict)
-        site.analysis |= capture.statement in analysis
-    return Report(script, run, list(sites.values()))
+class Checker:
+    """Gives each call its verdict once. It may be told of calls while R is still running."""
+
+    def __init__(self, tolerance: float = TOLERANCE) -> None:
+        self._tolerance, self._verdicts = tolerance, dict[int, Verdict]()
+
+    def verdict(self, capture: Capture) -> Verdict:
+        if capture.number not in self._verdicts:
+            self._verdicts[capture.number] = _verdict(capture, self._verdicts, self._tolerance)
+        return self._verdicts[capture.number]
+
+    def report(self, run: Run, on_progress: Callable[[str], None] | None = None) -> Report:
+        sites: dict[tuple[str, int, str, str], Site] = {}
+        analysis = {statement.number for statement in run.statements if statement.analysis}
+        for done, capture in enumerate(run.calls):
+            if on_progress:
+                on_progress(f"Python has repeated {done} of {len(run.calls)} calls")
+            place = capture.file, capture.line, capture.code, capture.name
+            site = sites.setdefault(place, Site())
+            site.verdicts.append(self.verdict(capture))
+            site.analysis |= capture.statement in analysis
+        return Report(run.script.name, run, list(sites.values()))
+
+
+def check(script: str, run: Run, tolerance: float = TOLERANCE) -> Report:
+    return replace(Checker(tolerance).report(run), script=script)
