@@ -16,11 +16,11 @@ conda_environment() {
     [ -n "$conda_tool" ] || fail "the conda route needs micromamba, mamba or conda. Install one."
     prefix=$PWD/.venvs/$1
     shift
-    if [ ! -e "$prefix/.created" ]; then
+    if [ "$(cat "$prefix/.created" 2>/dev/null)" != "$*" ]; then
         rm -rf "$prefix"
         "$conda_tool" create --yes --quiet --prefix "$prefix" --override-channels \
             --channel conda-forge python=3.12 pip rpy2 "$@"
-        touch "$prefix/.created"
+        echo "$*" >"$prefix/.created"
     fi
     inside() { env -u R_HOME "$conda_tool" run --prefix "$prefix" "$@"; }
 }
@@ -51,8 +51,9 @@ lowest_environment() {
 }
 
 system_environment() {
-    Rscript -e 'library(MASS)' >/dev/null 2>&1 || apt_install r-base-core r-cran-mass ||
-        fail "R was not found and apt could not install it. Install micromamba, or R 4.2+ with MASS."
+    Rscript -e 'library(MASS); library(dplyr)' >/dev/null 2>&1 ||
+        apt_install r-base-core r-cran-mass r-cran-dplyr ||
+        fail "R was not found and apt could not install it. Install micromamba, or R 4.2+ with MASS and dplyr."
     venv_environment system
     if Rscript -e 'quit(status = getRversion() < "4.5")'; then
         requirements+=("rpy2>=3.6.7")
@@ -73,7 +74,7 @@ install_project() {
 extras=test,lint
 read -r -a requirements <<<"pip ${RDISCRIM_PINS:-}"
 case $route in
-    conda) conda_environment conda r-base=4.5 r-mass ;;
+    conda) conda_environment conda r-base=4.5 r-mass r-dplyr ;;
     system) system_environment ;;
     python) venv_environment python ;;
     lowest) lowest_environment ;;

@@ -13,6 +13,7 @@ import click
 from rdiscrim.cli.common import print_report, utf8_text, version_option
 from rdiscrim.cli.file_options import with_option_names
 from rdiscrim.cli.fit_command import fit
+from rdiscrim.cli.migrate_command import migrate
 from rdiscrim.cli.predict_command import predict
 from rdiscrim.cli.verify_command import verify
 from rdiscrim.errors import RDiscrimError, RDiscrimWarning
@@ -23,8 +24,8 @@ from rdiscrim.errors import RDiscrimError, RDiscrimWarning
 def cli() -> None:
     """R's discriminant analysis in Python, with the same answers.
 
-    Exit status: 0 on success, 1 when verify finds a mismatch, 2 for bad input or usage, and
-    130 after Ctrl-C.
+    Exit status: 0 on success, 1 when verify finds a mismatch or migrate leaves some analysis
+    unported, 2 for bad input or usage, and 130 after Ctrl-C.
 
     \b
     Example:
@@ -61,7 +62,7 @@ def lookup(name: str | None) -> None:
     print_report(lookup() if name is None else lookup(name).text(arrow="→"))
 
 
-for command in (fit, predict, verify):
+for command in (fit, predict, migrate, verify):
     cli.add_command(command)
 
 

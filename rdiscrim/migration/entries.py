@@ -11,6 +11,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from rdiscrim.migration.migrate.translation.helper_source import helpers_for
+from rdiscrim.migration.migrate.translation.rules import Rule, rules
 from rdiscrim.twins.registry import SECTIONS, Twin, python_name, section
 
 SETUP = {
@@ -94,8 +96,46 @@ def entries_in(name: str) -> tuple[Entry, ...]:
     return tuple(Entry(**{key: getattr(twin, key) for key in names}) for twin in section(name))
 
 
+def _entry_of(rule: Rule, taken: set[str]) -> Entry:
+    helpers = helpers_for(rule.python)
+    imports = ["import re"] if any("re." in helper for helper in helpers) else []
+    definitions = "\n\n".join([*imports, "from typing import Any", *helpers, ""]) if helpers else ""
+    return Entry(
+        name=rule.name,
+        usage=[f"{rule.name}({rule.usage})"],
+        result="R's value.",
+        r=rule.r,
+        python=definitions + rule.python,
+        package=rule.needs or "base stats utils",
+        terms=[name for name in rule.also if name not in taken],
+        use=rule.python.splitlines()[-1].strip(),
+        arguments="`rdiscrim migrate` translates these.",
+        difference=rule.note or None,
+        needs=rule.needs or None,
+        draws=rule.invisible or rule.name == "plot",
+    )
+
+
+@functools.cache
+def translated_entries() -> tuple[Entry, ...]:
+    """The rows of migrate's table that no section of twins has an entry for."""
+    written = [entry for name in SECTIONS for entry in entries_in(name)]
+    taken = {name for entry in written for name in (entry.name, *entry.terms)}
+    rows = {rule.name: rule for rule in rules().values() if rule.name not in taken}
+    return tuple(_entry_of(rule, taken) for rule in rows.values())
+
+
 def entries() -> list[Entry]:
-    return [entry for name in SECTIONS for entry in entries_in(name)]
+    return [*(entry for name in SECTIONS for entry in entries_in(name)), *translated_entries()]
+
+
+def _cell(code: str) -> str:
+    return "<br>".join(f"`{line.strip()}`" for line in code.replace("|", "\\|").splitlines())
+
+
+def _row(rule: Rule) -> str:
+    names = ", ".join(map(_cell, [rule.name, *rule.also]))
+    return f"| {names} | {_cell(rule.r)} | {_cell(rule.python)} |"
 
 
 def page() -> str:
@@ -111,4 +151,13 @@ def page() -> str:
     ]
     for name, title in SECTIONS.items():
         parts += [f"## {title}\n", *(entry.markdown() for entry in entries_in(name))]
+    rows = [rules()[entry.name] for entry in translated_entries()]
+    parts += [
+        "## What else `migrate` translates\n",
+        "A name that is none of pandas', NumPy's or rdiscrim's is a small helper, which `migrate` "
+        "copies into\nthe program and `lookup` prints.\n",
+        "| R | example | in Python |\n|---|---|---|",
+        *map(_row, rows),
+        "",
+    ]
     return "\n".join(parts)

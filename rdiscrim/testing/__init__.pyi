@@ -9,3 +9,4 @@ from rdiscrim.testing.recordings import Replay as Replay
 from rdiscrim.testing.session import RSession as RSession
 from rdiscrim.testing.stored import read_values as read_values
 from rdiscrim.testing.stored import resume_stream as resume_stream
+from rdiscrim.testing.values_from_r import from_r as from_r

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import rdiscrim as rd
-from rdiscrim.migration.entries import SETUP, entries, page
+from rdiscrim.migration.entries import SETUP, entries, page, translated_entries
 from rdiscrim.testing import assert_matches
 from tests.examples import run_python
 
@@ -28,8 +28,13 @@ def check_example(r, entry):
         assert_matches(ours, r.eval(code))
 
 
+# tests/migrate/test_table.py runs these against R: cat has no value, and dplyr must be attached.
+ELSEWHERE = {e.name for e in translated_entries() if e.name == "cat" or e.needs == "dplyr"}
+EXAMPLES = [entry for entry in entries() if entry.name not in ELSEWHERE]
+
+
 @pytest.mark.usefixtures("scratch")
-@pytest.mark.parametrize("entry", [e for e in entries() if not e.needs], ids=lambda e: e.name)
+@pytest.mark.parametrize("entry", [e for e in EXAMPLES if not e.needs], ids=lambda e: e.name)
 def test_live_example(R, entry):
     check_example(R, entry)
 
@@ -37,7 +42,7 @@ def test_live_example(R, entry):
 @pytest.mark.r_mode("replay")
 @pytest.mark.usefixtures("scratch")
 @pytest.mark.parametrize(
-    "entry", [e for e in entries() if e.needs], ids=lambda e: f"{e.needs}-{e.name}"
+    "entry", [e for e in EXAMPLES if e.needs], ids=lambda e: f"{e.needs}-{e.name}"
 )
 def test_recorded_example(r, entry):
     check_example(r, entry)
@@ -71,7 +76,7 @@ def test_other_spellings(typed, name):
 @pytest.mark.parametrize(
     ("typed", "near"),
     [("mahalanobsi", "mahalanobis"), ("fisher", "discriminiant.fisher"), ("马氏", "mahalanobis"),
-     ("怎么做距离判别", "discriminiant.distance"), ("方差分析", "manova"), ("matrix", "confusionMatrix"), ("cov.trob", "cov.rob"),
+     ("怎么做距离判别", "discriminiant.distance"), ("方差分析", "manova"), ("cov.trob", "cov.rob"),
      ("shapiro.test", "mshapiro.test"), ("load", "rd.load"), ("readRDS", "rd.load"), ("topicmodels::LDA", "lda"),
      ("rstatix::mahalanobis_distance", "mahalanobis"), ("glm", ""), ("randomForest", ""), ("lm", ""), ("", "")],
 )  # fmt: skip

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from rdiscrim.migration.migrate.agreement import disagreement, is_same_csv, printing_disagreement
+from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_csv, printing_disagreement
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
 from rdiscrim.migration.migrate.translation.scope import Builtin, Function, Scope
 from rdiscrim.migration.run.records import Statement

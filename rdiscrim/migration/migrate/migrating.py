@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-import importlib.util
+import importlib.metadata
 import os
 import re
+import sys
 import tempfile
 import warnings
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, STATUSES, Outcome
 from rdiscrim.migration.migrate.porting import Porting
 from rdiscrim.migration.migrate.program import Program
+from rdiscrim.migration.port.port_report import compare_port
+from rdiscrim.migration.port.port_tests import write_tests_of
 from rdiscrim.migration.run.records import Run
 from rdiscrim.migration.run.running import Settings, run_script
+from rdiscrim.migration.verify.writing import tests_path
+from rdiscrim.testing.comparison import TOLERANCE
 
 
 @dataclass
 class Migration:
     run: Run
     outcomes: list[Outcome]
+    needs_first_seed: bool
     files: list[Path] = field(default_factory=list)
     problem: str | None = None
 
@@ -59,6 +65,9 @@ class Migration:
         }
 
     def __str__(self) -> str:
+        return "\n".join([self.summary(), "", *(f"Wrote {path}" for path in self.files)])
+
+    def summary(self) -> str:
         def counted(outcomes: list[Outcome]) -> str:
             counts = Counter(outcome.status for outcome in outcomes)
             return ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
@@ -69,7 +78,8 @@ class Migration:
             if not o.statement.analysis and not o.quiet and o.statement.file == self.run.script.name
         ]
         lines = [
-            f"{self.run.script.name}: the analysis has {len(self.analysis)} statements: {counted(self.analysis)}."
+            f"{self.run.script.name}: the analysis has {len(self.analysis)} statements: "
+            f"{counted(self.analysis)}."
         ]
         lines += [f"Its other statements: {counted(others)}."] if others else []
         lines += [self.problem] if self.problem else []
@@ -89,48 +99,60 @@ class Migration:
             for change in s.changes
         ]
         lines += ["\nWhat the run in R did differently:", *changes] if changes else []
-        return "\n".join([*lines, "", *(f"Wrote {path}" for path in self.files)]).rstrip()
+        return "\n".join(lines)
 
 
 def _stem(script: Path) -> str:
     """A module name that hides no module which the program may import."""
     stem = re.sub(r"\W", "_", script.stem)
-    spec = importlib.util.find_spec(stem) if stem else None
-    is_library = (
-        spec and not str(spec.origin or "").startswith(os.getcwd()) and spec.origin is not None
-    )
-    return f"{stem}_analysis" if is_library or stem == "conftest" else stem
+    installed = {*sys.stdlib_module_names, *importlib.metadata.packages_distributions(), "conftest"}
+    return f"{stem}_analysis" if stem in installed or stem == "rdiscrim" else stem
 
 
-def translate(run: Run, folder: Path, settings: Settings) -> tuple[Migration, Program, str]:
+def translate(run: Run, settings: Settings) -> Migration:
     os.environ.setdefault("MPLBACKEND", "Agg")  # the plots that are tried out must open no window
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as scratch, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         porting = Porting(run, Path(scratch), settings.encoding, settings.timeout)
         outcomes = porting.port_all(settings.on_progress)
-    program = Program(run, folder, _stem(run.script))
-    return (
-        Migration(run, outcomes, problem=run.error),
-        program,
-        program.text(outcomes, porting.needs_first_seed),
-    )
+    return Migration(run, outcomes, porting.needs_first_seed, problem=run.error)
+
+
+def _test_whole_program(
+    migration: Migration, program: Path, tests: Path, settings: Settings
+) -> None:
+    """Run the written program by itself, compare it with R once more, and write its tests."""
+    run = migration.run
+    sources = [source for outcome in migration.outcomes for source in outcome.offers]
+    pairs = {source.name: source.python for source in sources if source.python}
+    assigned = {
+        (source.name, source.outcome.statement.line)
+        for source in sources
+        if source.outcome.status == PORTED and not source.line
+    }
+    report = compare_port(run, program, (), replace(settings, folder=None), pairs, TOLERANCE)
+    checks = [c for c in report.variables if (c.expected.name, c.expected.line) in assigned]
+    differing = [check.expected.label for check in checks if check.status == "mismatch"]
+    if report.error or differing:
+        fault = report.error or f"{listing(differing)} differed from R's"
+        migration.problem = f"When the whole program was run, {fault}."
+    write_tests_of(report, run, tests, [c for c in checks if c.passed or c.status == "mismatch"])
 
 
 def migrate(script: Path, folder: Path, settings: Settings) -> Migration:
     stem = _stem(script)
-    program_path, data, report = (
-        folder / f"{stem}{end}" for end in (".py", "_data", "_report.txt")
-    )
-    for path in (program_path, data, report):
-        if path.exists():
+    tests = tests_path(folder, script.name)
+    program, report = folder / f"{stem}.py", folder / f"{stem}_report.txt"
+    paths = [program, folder / "data" / stem, tests, folder / "data" / tests.stem, report]
+    for path in paths:
+        if os.path.lexists(path):
             raise RDiscrimError(f"{path} already exists. Delete it, or write to another folder.")
     run = run_script(script, settings)
     if not any(statement.analysis for statement in run.statements):
         raise RDiscrimError(run.error or f"{script.name} has no discriminant analysis to migrate.")
-    migration, program, text = translate(run, folder, settings)
-    folder.mkdir(parents=True, exist_ok=True)
-    program_path.write_text(text, encoding="utf-8")
-    program.write_data(data)
-    migration.files = [path for path in (program_path, data) if path.exists()] + [report]
-    report.write_text(f"{migration}\n", encoding="utf-8")
+    migration = translate(run, settings)
+    Program(run, program).write(migration.outcomes, migration.needs_first_seed)
+    _test_whole_program(migration, program, tests, settings)
+    migration.files = [path for path in paths if path.exists() or path == report]
+    report.write_text(f"{migration.summary()}\n", encoding="utf-8")
     return migration

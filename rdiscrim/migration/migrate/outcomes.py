@@ -32,10 +32,10 @@ class Source:
 
 @dataclass(eq=False)
 class Outcome:
-    """`data` are the package data that the statement is the first to name, and `offers` its variables.
+    """`data` are the package data that the statement first names, and `offers` its variables.
 
     For a statement that is not ported, `inputs` has the digest of each Python expression that R's
-    result depends on, `needs` their sources, and `stream` the digest of the random stream before it.
+    result depends on, `needs` their sources, and `stream` the digest of the stream before it.
     `quiet` ones, such as `library`, need no Python.
     """
 

@@ -16,15 +16,15 @@ import pandas as pd
 
 import rdiscrim as rd
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.migration.migrate.agreement import disagreement
 from rdiscrim.migration.migrate.checked_run import is_function, run_and_compare
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, Outcome, Source, take
+from rdiscrim.migration.migrate.same_as_r import disagreement
 from rdiscrim.migration.migrate.translation import expressions, indexing, statements
 from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
 from rdiscrim.migration.migrate.translation.scope import HELPERS, LIBRARIES, Function, Scope, Script
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.analysis import Step, defined_function, flow_of
-from rdiscrim.migration.run.r_code import Call, Name, is_call
+from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
 from rdiscrim.migration.run.records import FIRST_SEED, Run, Statement
 from rdiscrim.random import stream
 from rdiscrim.testing import wire
@@ -39,6 +39,16 @@ _DRAWS = re.compile(r"rd\.(sample\w*|rnorm|runif|create_data_partition|cov_rob)\
 _STREAM = " stream"  # stands among the variables for the random stream
 
 
+def _keyed(run: Run, targets: list[Code]) -> set[str]:
+    """The lists that the script fills by name."""
+    names = {r_code.assigned_name(t) or "" for t in targets if is_call(t, "$")}
+    for name in {r_code.assigned_name(t) or "" for t in targets if is_call(t, "[[")}:
+        values = (each.assigned[name] for each in run.statements if name in each.assigned)
+        if any(value and "names" in value for value in values):
+            names.add(name)
+    return names
+
+
 def _script_of(run: Run, encoding: str | None) -> Script:
     parts = [part for each in run.statements if each.code for part in r_code.walk(each.code)]
     calls = [part for part in parts if isinstance(part, Call)]
@@ -51,7 +61,7 @@ def _script_of(run: Run, encoding: str | None) -> Script:
         folder=run.script.resolve().parent,
         words=variables | {r_code.assigned_name(target) or "" for target in targets},
         mutated={r_code.assigned_name(t) or "" for t in targets if isinstance(t, Call)},
-        keyed={r_code.assigned_name(t) or "" for t in targets if is_call(t, "$")},
+        keyed=_keyed(run, targets),
         handles_na=bool(for_na & (names | {name for call in calls for name in call.names})),
         comments=run.comments,
         translate=expressions.translate,
@@ -213,12 +223,22 @@ class Porting:
     def _define(self, function: Function) -> None:
         outcome = self.definitions.get(function.statement) or self.sources[function.name].outcome
         outcome.status, outcome.reason = PORTED, None
+        if "" in function.versions:  # a twin stands for the function, and for those that it calls
+            self._subsume(function)
         for source, name in function.versions.items():
             lines = (
                 f"def {name}{source}".split("\n") if source else [f"# {function.name!r} is {name}."]
             )
             if "\n".join(lines) not in "\n".join(outcome.lines):
                 outcome.lines += lines
+
+    def _subsume(self, function: Function) -> None:
+        for name in set(r_code.names_read(function.code)) & self.scope.variables.keys():
+            inner = self.scope.variables[name].live
+            outcome = isinstance(inner, Function) and self.definitions.get(inner.statement)
+            if outcome and outcome.status != PORTED:
+                outcome.status, outcome.reason = PORTED, None
+                self._subsume(inner)
 
     def _translate(self, outcome: Outcome, step: Step, after: stream.Stream | None) -> None:
         """Plain code first, and then code that leans on general helpers."""
@@ -317,7 +337,8 @@ class Porting:
         self._offer_data(
             outcome, ((name, statement.package_data[name]) for name in sorted(new_data))
         )
-        for name in statement.assigned:
+        targets = r_code.names_assigned(statement.code) if statement.code else ()
+        for name in (*statement.assigned, *targets):
             script.attached.pop(name, None)
         self._port(outcome, step, after)
         self.needs_first_seed |= bool(outcome.stream) and not self.seeded and statement.analysis

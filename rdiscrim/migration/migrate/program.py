@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
-import inspect
+import copy
+import json
 import os
 import re
 import subprocess
 import sys
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,9 +18,9 @@ from pathlib import Path
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.lookup import lookup
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, Outcome, Source
+from rdiscrim.migration.migrate.translation.helper_source import helpers_for
 from rdiscrim.migration.migrate.translation.python_code import names_in
 from rdiscrim.migration.migrate.translation.rules import rules
-from rdiscrim.migration.migrate.translation.scope import HELPERS
 from rdiscrim.migration.migrate.translation.statements import with_comments
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.records import FIRST_SEED, Run
@@ -39,9 +41,11 @@ _IMPORTS = (
         "np": "import numpy as np",
         "pd": "import pandas as pd",
         "stats": "from scipy import stats",
+        "rd": "import rdiscrim as rd",
+        "from_r": "from rdiscrim.testing import from_r",
     },
-    {"rd": "import rdiscrim as rd", "from_r": "from rdiscrim.testing import from_r"},
 )
+_RUFF_OPTIONS = ("--isolated", "--config=src=[]", "--no-cache", "--quiet", "-")
 _DRAWING = re.compile(r"\.plot\(|rd\.(ldahist|partimat)\(")
 _LONE_ITEM = re.compile(r' +(-?[\d.]+(e-?\d+)?|np\.nan|None|True|False|"[^"\\]{0,20}"),')
 
@@ -64,12 +68,14 @@ def _hint(outcome: Outcome) -> list[str]:
 
 @dataclass
 class Program:
-    """`folder` is where it goes, and `stem` its name there. `kept` has its data files' writers."""
+    """`kept` has the values for each of its data files, and the statement that they come from."""
 
     run: Run
-    folder: Path
-    stem: str
+    path: Path
     kept: dict[str, tuple[Outcome | None, list[Source]]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.comments = copy.deepcopy(self.run.comments)
 
     def _file(self, name: str, outcome: Outcome | None, sources: list[Source]) -> str:
         name = re.sub(r"\W", "_", name)
@@ -78,7 +84,13 @@ class Program:
         self.kept[f"{name}.json"] = outcome, sources
         return f"DATA / {f'{name}.json'!r}"
 
-    def write_data(self, folder: Path) -> None:
+    def write(self, outcomes: list[Outcome], needs_first_seed: bool) -> None:
+        text, folder = (
+            self._text(outcomes, needs_first_seed),
+            self.path.parent / "data" / self.path.stem,
+        )
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.write_text(text, encoding="utf-8")
         for name, (outcome, sources) in self.kept.items():
             folder.mkdir(parents=True, exist_ok=True)
             values = {source.name: source.value for source in sources}
@@ -91,7 +103,8 @@ class Program:
 
     def _loading(self, outcome: Outcome) -> Iterator[str]:
         sources = [source for source in outcome.offers if source.taken and source.python]
-        loaded = f"from_r({', '.join([self._file(f'line_{outcome.statement.line}', outcome, sources), *outcome.inputs])})"
+        file = self._file(f"line_{outcome.statement.line}", outcome, sources)
+        loaded = f"from_r({', '.join([file, *outcome.inputs])})"
         if len(sources) == 1:
             yield f"{sources[0].python} = {loaded}[{sources[0].name!r}]"
         elif sources:
@@ -101,18 +114,16 @@ class Program:
 
     def _lines(self, outcome: Outcome) -> Iterator[str]:
         statement = outcome.statement
-        for source in (
-            source
-            for source in outcome.data
-            if source.taken or statement.analysis and r_code.is_call(statement.code, "data")
-        ):
-            yield (
-                source.line
-                or f"{source.python} = from_r({self._file(source.name, None, [source])})[{source.name!r}]"
-            )
+        asked_for = statement.analysis and r_code.is_call(statement.code, "data")
+        for source in (source for source in outcome.data if source.taken or asked_for):
+            if source.line:
+                yield source.line
+            else:
+                file = self._file(source.name, None, [source])
+                yield f"{source.python} = from_r({file})[{source.name!r}]"
         if outcome.status == PORTED:
             lines = [*outcome.lines, *(s.line for s in outcome.offers if s.taken and s.line)]
-            comments = self.run.comments.get(statement.file, {})
+            comments = self.comments.get(statement.file, {})
             yield from with_comments(lines, comments, statement.line, statement.last_line)
         elif outcome.needed or (statement.file == self.run.script.name and not outcome.quiet):
             title = (
@@ -131,21 +142,21 @@ class Program:
 
     def _body(self, outcomes: list[Outcome]) -> list[str]:
         lines, last = list[str](), 0
-        comments = self.run.comments.get(self.run.script.name, {})
+        comments = self.comments.get(self.run.script.name, {})
         for outcome in outcomes:
             statement = outcome.statement
             if statement.file == self.run.script.name:
                 lines += [comments.get(at, "") for at in range(last + 1, statement.line)]
                 if statement.line == last:  # an earlier statement on this line has its comment
-                    self.run.comments[statement.file] = comments = {
-                        at: text for at, text in comments.items() if at != last
-                    }
+                    comments.pop(last, None)
                 last = statement.last_line
             lines += self._lines(outcome)
         return [*lines, *(text for at, text in comments.items() if at > last)]
 
     def _places(self, used: set[str]) -> list[str]:
-        relative = Path(os.path.relpath(self.run.script.resolve().parent, self.folder.resolve()))
+        relative = Path(
+            os.path.relpath(self.run.script.resolve().parent, self.path.parent.resolve())
+        )
         upwards = set(relative.parts) <= {".."}
         where = (
             "HERE" + ".parent" * len(relative.parts)
@@ -155,7 +166,7 @@ class Program:
         places = {
             "HERE": "HERE = Path(__file__).resolve().parent",
             "INPUT": f"INPUT = {where}  # the R script's folder",
-            "DATA": f"DATA = HERE / {f'{self.stem}_data'!r}",
+            "DATA": f"DATA = HERE / 'data' / {self.path.stem!r}",
         }
         return [
             line
@@ -163,19 +174,17 @@ class Program:
             if name in used or (name == "HERE" and used & places.keys())
         ]
 
-    def text(self, outcomes: list[Outcome], needs_first_seed: bool) -> str:
+    def _text(self, outcomes: list[Outcome], needs_first_seed: bool) -> str:
         body = self._body(outcomes)
         if needs_first_seed:
             body.insert(
                 0,
-                f"rd.set_seed({FIRST_SEED})  # the script draws before it sets a seed, and was checked with this one",
+                f"rd.set_seed({FIRST_SEED})  # the script draws before it sets a seed of its own",
             )
         if any(_DRAWING.search(line) for outcome in outcomes for line in outcome.lines):
             body += ["", "plt.show()"]
-        used, helpers = names_in("\n".join(body)), dict[str, str]()
-        while wanted := (used & HELPERS.keys()) - helpers.keys():
-            helpers |= {name: inspect.getsource(HELPERS[name]) for name in wanted}
-            used |= names_in("\n".join(helpers.values()))
+        definitions = helpers_for("\n".join(body))
+        used = names_in("\n".join([*definitions, *body]))
         places = self._places(used)
         used |= {"Path"} if places else set()
         imports = [
@@ -184,7 +193,6 @@ class Program:
         title = repr(
             f"{self.run.script.name} in Python, as written and checked by `rdiscrim migrate`."
         )
-        definitions = [helpers[name] for name in HELPERS if name in helpers]
         return _formatted(
             "\n\n".join(
                 [
@@ -200,7 +208,7 @@ class Program:
 
 
 def _ruff(source: str, *arguments: str) -> str:
-    command = [sys.executable, "-m", "ruff", *arguments, "--isolated", "--no-cache", "--quiet", "-"]
+    command = [sys.executable, "-m", "ruff", *arguments, *_RUFF_OPTIONS]
     done = subprocess.run(command, input=source.encode(), capture_output=True, check=True)
     return done.stdout.decode().replace("\r\n", "\n")
 
@@ -233,20 +241,12 @@ def _with_data_filled_in(source: str) -> str:
 
 
 def _formatted(source: str) -> str:
-    """Sorted imports and ruff's layout. The script's own unused or odd names are marked as meant."""
-    source = _ruff(
-        source,
-        "check",
-        "--select=I",
-        "--fix-only",
-        "--config=lint.isort.known-first-party=['rdiscrim']",
-    )
+    """Sorted imports and ruff's layout. What ruff dislikes in the script's own code is marked."""
+    source = _ruff(source, "check", "--select=I", "--fix-only")
     source = _with_data_filled_in(_ruff(source, "format", f"--line-length={WIDTH}"))
-    lines = source.split("\n")
-    for found in _ruff(
-        source, "check", "--select=F841,E741,E743", "--exit-zero", "--output-format=concise"
-    ).splitlines():
-        _, line, _, message = found.split(":", 3)
-        if "# noqa" not in lines[int(line) - 1]:
-            lines[int(line) - 1] += f"  # noqa: {message.split()[0]}"
+    lines, codes = source.split("\n"), defaultdict[int, set[str]](set)
+    for finding in json.loads(_ruff(source, "check", "--exit-zero", "--output-format=json")):
+        codes[finding["noqa_row"] - 1].add(finding["code"])
+    for at, found in codes.items():
+        lines[at] += f"  # noqa: {', '.join(sorted(found))}"
     return "\n".join(lines)

@@ -178,6 +178,9 @@ def mark_analysis(run: Run) -> None:
 
     core = {step for step in steps if step not in plots and is_discriminant(step)}
     models = {step for step in steps if {c.name for c in step.calls()} & _WORDS["other_models"]}
+    for step in steps:
+        if step.needs & (models - core) and "predict" in step.names:
+            models.add(step)
     drawing = {step for step in steps if any(map(is_plot, step.calls()))}
     plots |= {step for step in drawing - core if not _targets(step.statement)}
     aside, users = plots | (models - core), set(core)

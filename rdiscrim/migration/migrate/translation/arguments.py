@@ -68,6 +68,9 @@ class Arguments:
             self._values[name] = self.scope.translate(self.code(name))
         return self._values[name]
 
+    def get(self, name: str) -> Value | None:
+        return self[name] if name in self.given else None
+
     def constant(self, name: str, default: Any = None) -> Any:
         """An argument that decides what code is written, and so must be written out itself."""
         if name not in self:

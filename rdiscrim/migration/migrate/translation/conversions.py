@@ -108,6 +108,8 @@ def text(scope: Scope, value: Value) -> Value:
         return scope.value(repr(scope.value(f"as_text({value})").live))
     if value.has("text_levels"):
         return scope.value(f"{value}.astype(object)", **value.layout())
+    if value.has("pandas") and (value.named or not value.has("series")):
+        return scope.value(f"{value}.astype(object).map(as_text)", **value.layout())
     return scope.value(f"as_text({value})", **value.layout(rows=None))
 
 
@@ -141,3 +143,9 @@ def regex(scope: Scope, value: Value) -> Value:
     if not value.has("constant") or re.search(r"\[:|\\[^.\\dsw()\[\]$^*+?1-9]|\|", value.live):
         raise Untranslatable("R and Python may read this regular expression differently")
     return value
+
+
+def by_name(scope: Scope, value: Value) -> Value:
+    """For a twin that pairs columns by name, where R pairs them by position. If that gives another
+    result, the careful translation leaves the names out."""
+    return array(scope, value) if scope.script.careful else bare(scope, value)

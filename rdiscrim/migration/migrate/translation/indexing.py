@@ -141,7 +141,7 @@ def _of_matrix(scope: Scope, x: Value, code: Code) -> Value:
 
 
 def _single_if_one(scope: Scope, x: Value, key: Key, axis: int) -> Key:
-    """R drops a dimension of length 1. If it did so in this run, the code insists on that length."""
+    """R drops a dimension of length 1. If it did so in this run, the code insists on it."""
     if key.single or np.shape(scope.value(_selected(scope, x, key, axis)).live)[axis] != 1:
         return key
     along = Axis(x, axis)
@@ -162,6 +162,8 @@ def _of_table(scope: Scope, x: Value, rows: Key, columns: Key, drop: bool) -> Va
     if part.has("frame", "factor"):
         rows = rows.kept()
     found = rows_of(scope, part, rows)
+    if rows.kind == "drop" and not columns.single:
+        found = columns_of(scope, rows_of(scope, x, rows), columns)
     by_position = {rows.kind, columns.kind} == {"positions"}
     if by_position and (x.has("pandas") or rows.single or columns.single or ":" in columns.code):
         indexer = f"{x}.iloc" if x.has("pandas") else f"{x}"

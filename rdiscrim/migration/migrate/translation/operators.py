@@ -233,7 +233,7 @@ def ifelse(scope: Scope, arguments: Arguments) -> Value:
     elif yes.has("logical") != no.has("logical") and not any(v.code == "np.nan" for v in (yes, no)):
         raise Untranslatable("the type that this ifelse gives depends on the data")
     na = test.na or yes.na or no.na
-    facts = {"na": na, "whole": yes.whole and no.whole, "least": test.least}
+    facts: dict[str, Any] = {"na": na, "whole": yes.whole and no.whole, "least": test.least}
     if yes.low is not None and no.low is not None:
         facts["low"] = min(yes.low, no.low)
     if test.has("scalar"):

@@ -92,9 +92,8 @@ def _translated(scope: Scope, function: Function, given: dict[str, Value]) -> tu
     for name in _targets(body, ("<-", "="), parts_only=True):
         if name in given and given[name].has("array", "pandas", "list"):
             python = script.python_name(name)
-            inner.emit(
-                f"{python} = {f'deepcopy({python})' if given[name].has('list') else f'{python}.copy()'}"
-            )
+            copied = f"deepcopy({python})" if given[name].has("list") else f"{python}.copy()"
+            inner.emit(f"{python} = {copied}")
     statements.perform(inner, body, statements.give_back)
     for name in shared:
         home.variables[name] = replace(

@@ -86,7 +86,8 @@ def put(vector: Any, index: Any, values: Any) -> np.ndarray:
     values = np.atleast_1d(values)
     vector = values[:0] if vector is None else np.atleast_1d(vector)
     at = positions(index, len(vector))
-    grown = np.arange(len(vector), max(len(vector), at.max(initial=-1) + 1))
+    is_mask = np.asarray(index).dtype == bool
+    grown = np.arange(len(vector), np.size(index) if is_mask else at.max(initial=-1) + 1)
     if values.dtype.kind in "OU":
         values = values.astype(object)
     filler = values[:0] if np.isin(grown, at).all() else np.array([np.nan])
@@ -192,7 +193,7 @@ def as_matrix(values: Any, nrow: Any = None, ncol: Any = None, byrow: bool = Fal
 def diagonal(table: pd.DataFrame) -> Any:
     """The diagonal, with the table's labels if its rows and columns have the same ones."""
     cells = np.diag(table)
-    alike = list(as_text(table.index[: len(cells)])) == list(as_text(table.columns[: len(cells)]))
+    alike = list(table.index[: len(cells)]) == list(table.columns[: len(cells)])
     return pd.Series(cells, table.index[: len(cells)]) if alike else cells
 
 

@@ -5,19 +5,50 @@ from __future__ import annotations
 import ast
 import keyword
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
 
 NOT_CONSTANT = object()
+_NEEDLESS_ARRAY = re.compile(
+    r"np\.array\((\w+\.shape)\)|(.*\.(?:columns|categories))\.to_numpy\(dtype=object\)"
+)
 
 
 def parsed(code: str) -> ast.expr:
     return ast.parse(code, mode="eval").body
 
 
+class _Simplifier(ast.NodeTransformer):
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        """`5 + 1`, as the end of a range gives it."""
+        self.generic_visit(node)
+        left, right = (getattr(side, "value", None) for side in (node.left, node.right))
+        is_step = isinstance(node.op, ast.Add | ast.Sub) and type(right) is int and right == 1
+        if is_step and type(left) is int and left > 0:
+            return ast.Constant(left + 1 if isinstance(node.op, ast.Add) else left - 1)
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        """The sum of a diagonal is the trace."""
+        self.generic_visit(node)
+        if isinstance(node.func, ast.Attribute) and node.func.attr == "sum" and not node.keywords:
+            table = arguments_of(ast.unparse(node.func.value), "diagonal")
+            return parsed(f"np.trace({table[0]})") if table else node
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        """One element of a shape, or one label, needs no array."""
+        self.generic_visit(node)
+        if isinstance(node.slice, ast.Constant):
+            wrapped = _NEEDLESS_ARRAY.fullmatch(ast.unparse(node.value))
+            node.value = parsed(wrapped[1] or wrapped[2]) if wrapped else node.value
+        return node
+
+
 def tidy(code: str) -> str:
-    """The code without needless parentheses."""
-    return ast.unparse(ast.parse(code))
+    """The code without needless parentheses and steps."""
+    return ast.unparse(_Simplifier().visit(ast.parse(code)))
 
 
 def literal(value: Any) -> str:
@@ -97,11 +128,11 @@ def names_in(code: str) -> set[str]:
     return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
 
 
-_MAKERS = (
-    "array zeros ones full repeat tile arange linspace where concatenate column_stack vstack concat "
-    "copy astype assign eye put combine as_factor read_csv read_table read_excel iris rnorm runif "
-    "sample table scale side_by_side stack_rows as_matrix"
-).split()
+_MAKERS = re.compile(
+    "array|zeros|full|repeat|tile|arange|linspace|where|concatenate|column_stack|vstack|concat|"
+    "copy|astype|assign|eye|put|combine|as_factor|read_csv|read_table|read_excel|iris|rnorm|runif|"
+    "sample|table|scale|side_by_side|stack_rows|as_matrix|all_pairs|to_frame"
+)
 
 
 def makes_new_value(code: str) -> bool:
@@ -112,4 +143,4 @@ def makes_new_value(code: str) -> bool:
     function = ast.unparse(node.func).rpartition(".")[2]
     if function in ("no_na", "DataFrame", "Series") and node.args:
         return makes_new_value(ast.unparse(node.args[0]))
-    return function in _MAKERS
+    return bool(_MAKERS.fullmatch(function))

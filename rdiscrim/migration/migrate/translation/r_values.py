@@ -41,6 +41,8 @@ UNKNOWN_ROWS = Rows()
 
 def _cell_type(live: Any) -> str:
     """logical, number or text, if all the cells (or a factor's levels) are of that type."""
+    if live is pd.NA:
+        return "number"
     if isinstance(live, pd.DataFrame):
         types = {"factor" if c.dtype == "category" else _cell_type(c) for _, c in live.items()}
         return (
@@ -58,7 +60,7 @@ def _cell_type(live: Any) -> str:
 def _shape_traits(live: Any, frame: bool) -> set[str]:
     if live is None:
         return {"null"}
-    if isinstance(live, bool | int | float | str | np.generic):
+    if isinstance(live, bool | int | float | str | np.generic) or live is pd.NA:
         return {"scalar"}
     if isinstance(live, pd.DataFrame):
         return {"frame" if frame else "matrix", "pandas"}

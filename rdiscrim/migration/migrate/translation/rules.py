@@ -1,4 +1,4 @@
-"""The table of R functions that can be translated. The head of table/arithmetic.toml describes a row."""
+"""The table of R functions. The head of table/arithmetic.toml describes a row."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class Rule:
 @functools.cache
 def rules() -> dict[str, Rule]:
     """Every rule, under its name and under those that it `also` serves."""
-    found = {}
+    found: dict[str, Rule] = {}
     for path in sorted(Path(__file__).with_name("table").glob("*.toml")):
         for name, fields in tomllib.loads(path.read_text(encoding="utf-8")).items():
             rule = Rule(name, **fields)

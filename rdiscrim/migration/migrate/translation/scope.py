@@ -6,7 +6,6 @@ import ast
 import builtins
 import contextlib
 import copy
-import inspect
 import keyword
 import re
 import time
@@ -22,16 +21,13 @@ from scipy import stats
 
 import rdiscrim as rd
 from rdiscrim.migration.migrate.translation import program_helpers, python_code
+from rdiscrim.migration.migrate.translation.helper_source import helper_sources
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
 from rdiscrim.migration.run.r_code import Call, Code
 from rdiscrim.migration.run.records import Statement
 from rdiscrim.random import stream
 
-HELPERS = {
-    name: function
-    for name, function in vars(program_helpers).items()
-    if inspect.isfunction(function) and function.__module__ == program_helpers.__name__
-}
+HELPERS = {name: getattr(program_helpers, name) for name in helper_sources()}
 LIBRARIES = {
     "np": np,
     "pd": pd,
@@ -162,7 +158,7 @@ class Scope:
         return replace(self, variables=dict(self.variables), **changes)
 
     def protect(self) -> None:
-        """Copy whatever the script changes in place, so that a trial run changes only the copies."""
+        """Copy what the script changes in place, so that a trial changes only the copies."""
         for name in self.script.mutated & self.variables.keys():
             if (python := self.variables[name].code) in self.namespace:
                 self.namespace[python] = copy.deepcopy(self.namespace[python])

@@ -131,7 +131,7 @@ def elements(scope: Scope, x: Value) -> tuple[str, list[Value]]:
     lives = scope.value(f"list({iterable})").live[:2]
     if not lives:
         raise Untranslatable("it loops over nothing in this run, so its body cannot be checked")
-    scalar = (
+    scalar: dict[str, Any] = (
         {"least": 1, "rows": None, "named": False}
         if np.ndim(lives[0]) == 0 and not x.has("list")
         else {}
@@ -222,7 +222,8 @@ def _for(scope: Scope, code: Call, use: Use) -> None:
         iterable = f"list({iterable})"
 
     def begin(trial: Scope, round_: int) -> str:
-        return f"for {trial.bind(name, firsts[min(round_, len(firsts) - 1)]).code} in {tidy(iterable)}:"
+        variable = trial.bind(name, firsts[min(round_, len(firsts) - 1)])
+        return f"for {variable.code} in {tidy(iterable)}:"
 
     _loop(scope, code.arguments[2], begin, _plainly_assigned(code))
     use(scope, _NOTHING)
@@ -311,5 +312,5 @@ def stopifnot(scope: Scope, arguments: Arguments) -> Value:
 
 
 def unchanged(scope: Scope, arguments: Arguments) -> Value:
-    value = arguments["x"] if "x" in arguments else _NOTHING
+    value = arguments.get("x") or _NOTHING
     return replace(value, invisible=value.invisible or arguments.call.name == "invisible")

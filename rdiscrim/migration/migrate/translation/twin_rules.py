@@ -8,10 +8,10 @@ import operator
 import rdiscrim as rd
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation.arguments import Arguments
-from rdiscrim.migration.migrate.translation.assignment import column_for
 from rdiscrim.migration.migrate.translation.python_code import dictionary, keywords, listed
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
+from rdiscrim.migration.migrate.translation.replacement import column_for
 from rdiscrim.migration.migrate.translation.scope import Function, Scope
 from rdiscrim.migration.migrate.translation.subscripts import Axis, key_of
 from rdiscrim.migration.run import r_code
@@ -34,18 +34,14 @@ def _variables(code: Code) -> list[str]:
     )
 
 
-def _attached_frame(scope: Scope, columns: dict[str, Value]) -> Value | None:
+def _attached_frame(scope: Scope, names: list[str]) -> Value | None:
     """A frame of which all these variables are still the unchanged columns."""
-    sources = {scope.script.attached.get(name) for name in columns}
-    for name, frame in sources if len(sources) == 1 and None not in sources else ():  # type: ignore[misc]
-        if (
-            scope.variables.get(name) is frame
-            and all(scope.variables[c].rows is frame.rows for c in columns)
-            and not scope.masks
-            and not scope.outer
-        ):
-            return scope.get(name)
-    return None
+    sources = {scope.script.attached.get(name) for name in names}
+    source = sources.pop() if len(sources) == 1 else None
+    if source is None or scope.masks or scope.outer:
+        return None
+    name, frame = source
+    return scope.get(name) if scope.variables.get(name) is frame else None
 
 
 def _formula_data(scope: Scope, code: Code, data: Value | None) -> Value:
@@ -59,12 +55,7 @@ def _formula_data(scope: Scope, code: Code, data: Value | None) -> Value:
     names = [
         name for name in dict.fromkeys(_variables(code)) if data is None or name not in data.live
     ]
-    peek = scope.fork()
-    used = set(scope.script.used)
-    if data is None and (
-        frame := _attached_frame(scope, {name: peek.translate(Name(name)) for name in names})
-    ):
-        scope.script.used -= set(names) - used
+    if data is None and (frame := _attached_frame(scope, names)):
         return frame
     outside = {name: scope.translate(Name(name)) for name in names}
     if data is None:
@@ -133,7 +124,7 @@ def model_arguments(scope: Scope, arguments: Arguments) -> tuple[list[str], Valu
         return [x.code, to.beside(scope, grouping, x).code], x
     x = arguments[name]
     if x.has("text") and x.has("scalar"):
-        data = arguments[second] if second in arguments else None
+        data = arguments.get(second)
         if data and "subset" in arguments:
             data = scope.repeatable(data, "rows")
         if is_call(code, "~"):
@@ -243,9 +234,8 @@ def confusion_matrix(scope: Scope, arguments: Arguments) -> Value:
     parts = [arguments["data"]]
     if "reference" in arguments:
         parts.append(to.beside(scope, arguments["reference"], parts[0]))
-    return scope.value(
-        f"rd.confusion_matrix({listed([*parts, *_options(scope, arguments, ('data', 'reference'))])})"
-    )
+    options = _options(scope, arguments, ("data", "reference"))
+    return scope.value(f"rd.confusion_matrix({listed([*parts, *options])})")
 
 
 def plot(scope: Scope, arguments: Arguments) -> Value:
@@ -268,7 +258,7 @@ def _subtracts_log_determinant(code: Code) -> bool:
 
 
 def textbook(scope: Scope, function: Function, given: dict[str, Value]) -> Value:
-    """A pasted textbook function as rdiscrim's, its arguments matched by name or else by position."""
+    """A pasted function as rdiscrim's, its arguments matched by name or else by position."""
     name = function.name.replace("discriminant", "discriminiant")
     signature = inspect.signature(operator.attrgetter(name)(rd)).parameters.values()
     ours = [each.name for each in signature if each.kind is not each.KEYWORD_ONLY]

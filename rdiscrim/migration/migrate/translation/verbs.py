@@ -6,9 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from rdiscrim.migration.migrate.translation import conversions as to
-from rdiscrim.migration.migrate.translation import frames, indexing
+from rdiscrim.migration.migrate.translation import frames, indexing, selecting
 from rdiscrim.migration.migrate.translation.arguments import Arguments
-from rdiscrim.migration.migrate.translation.assignment import column_for
 from rdiscrim.migration.migrate.translation.python_code import (
     dictionary,
     keywords,
@@ -17,11 +16,21 @@ from rdiscrim.migration.migrate.translation.python_code import (
 )
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
+from rdiscrim.migration.migrate.translation.replacement import column_for
 from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.migrate.translation.subscripts import Axis, key_of
 from rdiscrim.migration.run.r_code import Call, Code, Constant, Name, call, is_call, text_of
 
-_AGGREGATES = {"mean": "mean", "sum": "sum", "median": "median", "min": "min", "max": "max", "sd": "std", "var": "var", "length": "size"}  # fmt: skip
+_AGGREGATES = {
+    "mean": "mean",
+    "sum": "sum",
+    "median": "median",
+    "min": "min",
+    "max": "max",
+    "sd": "std",
+    "var": "var",
+    "length": "size",
+}
 
 
 def _frame(arguments: Arguments, grouped: bool = False) -> Value:
@@ -34,12 +43,12 @@ def _frame(arguments: Arguments, grouped: bool = False) -> Value:
 
 
 def _of_rows(scope: Scope, frame: Value, compute: Callable[[Scope, Value], Value]) -> Value:
-    """What `compute` gives for the frame: directly if the frame is a variable, or else as a lambda."""
+    """What `compute` gives for the frame: directly for a variable, or else as a lambda."""
     if frame.code.isidentifier():
-        return compute(frames.masked(scope, frame), frame)
+        return compute(selecting.masked(scope, frame), frame)
     inner = scope.fork(inline=True)
     rows = inner.temporary("df", frame)
-    value = compute(frames.masked(inner, rows), rows)
+    value = compute(selecting.masked(inner, rows), rows)
     return (
         replace(value, code=f"lambda {rows.code}: {value}")
         if rows.code in names_in(value.code)
@@ -80,13 +89,15 @@ def select(scope: Scope, arguments: Arguments) -> Value:
         raise Untranslatable("there is no rule for renaming in select()")
     if all(is_call(code, "-", "!") for code in codes):
         for code in codes:
-            frame = frames.chosen_columns(scope, frame, code)
+            frame = selecting.chosen_columns(scope, frame, code)
         return frame
     if len(codes) > 1 and any(isinstance(code, Call) for code in codes):
         frame = scope.repeatable(frame, "rows")
-        labels = listed(f"*{frames.chosen_columns(scope, frame, code)}.columns" for code in codes)
+        labels = listed(
+            f"*{selecting.chosen_columns(scope, frame, code)}.columns" for code in codes
+        )
         return scope.value(f"{frame}[list(dict.fromkeys([{labels}]))]", **frame.facts())
-    return frames.chosen_columns(scope, frame, call("c", *codes))
+    return selecting.chosen_columns(scope, frame, call("c", *codes))
 
 
 def mutate(scope: Scope, arguments: Arguments) -> Value:
@@ -139,7 +150,7 @@ def pull(scope: Scope, arguments: Arguments) -> Value:
 
 def slice_rows(scope: Scope, arguments: Arguments) -> Value:
     frame = scope.repeatable(_frame(arguments), "rows")
-    key = key_of(frames.masked(scope, frame), arguments.code("rows"), Axis(frame, 0)).kept()
+    key = key_of(selecting.masked(scope, frame), arguments.code("rows"), Axis(frame, 0)).kept()
     return replace(indexing.rows_of(scope, frame, key), rows=Rows())
 
 
@@ -167,16 +178,17 @@ def group_by(scope: Scope, arguments: Arguments) -> Value:
 
 
 def _grouped(scope: Scope, frame: Value, by: list[str]) -> str:
-    return f"{to.known(scope, frame)}.groupby({by[0] if len(by) == 1 else by!r}, observed=True, as_index=False)"
+    keys = by[0] if len(by) == 1 else by
+    return f"{to.known(scope, frame)}.groupby({keys!r}, observed=True, as_index=False)"
 
 
 def summarise(scope: Scope, arguments: Arguments) -> Value:
     frame = _frame(arguments, grouped=True)
     arguments.constant(".groups")
-    by, columns = list(frame.grouped_by), []
+    by, columns = list(frame.grouped_by), list[tuple[str, tuple[str, ...]]]()
     if not by:
         frame = scope.repeatable(frame, "rows")
-        inner = frames.masked(scope, frame)
+        inner = selecting.masked(scope, frame)
         if {name for name, _ in arguments.dots[:-1]} & set(frame.live):
             raise Untranslatable("a summary takes the name of a column that later ones may use")
         values = [
@@ -279,7 +291,9 @@ def aggregate(scope: Scope, arguments: Arguments) -> Value:
         )
     if not scope.value(values, frame=True).has("number"):
         raise Untranslatable("it aggregates columns that are not numbers")
-    code = f"({values}).groupby({to.factor(scope, groups)}.array, observed=True).agg({function!r}).rename_axis({name!r}).reset_index()"
+    code = f"({values}).groupby({to.factor(scope, groups)}.array, observed=True)"
+    code += f".agg({function!r}).rename_axis({name!r}).reset_index()"
     if not groups.has("factor"):
-        code += f".astype({{{name!r}: {'object' if groups.has('text') else 'bool' if groups.has('logical') else 'float'}}})"
+        dtype = "object" if groups.has("text") else "bool" if groups.has("logical") else "float"
+        code += f".astype({{{name!r}: {dtype}}})"
     return scope.value(code, frame=True, rows=Rows(True, True), na=True)

@@ -35,8 +35,7 @@ def _texts(labels: Any) -> list[str | None]:
 def _labels(ours: Any, theirs: Sequence[Any] | None, are_rows: bool) -> Iterator[str]:
     """R's names must be ours, unless they are only the numbers of a data set's rows."""
     wanted = [(at, str(name)) for at, name in enumerate(theirs or ()) if name not in ("", None)]
-    counted = ours is None or ours.dtype.kind == "i"
-    if are_rows and counted and all(_ROW_NUMBER.fullmatch(name) for _, name in wanted):
+    if are_rows and all(_ROW_NUMBER.fullmatch(name) for _, name in wanted):
         return
     mine = [] if ours is None else _texts(ours)
     if any(at >= len(mine) or mine[at] != name for at, name in wanted):
@@ -50,7 +49,8 @@ def _cells(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
         return
     if is_factor:
         if _texts(ours.dtype.categories) != theirs["levels"]:
-            yield f"its levels are {listing(ours.dtype.categories)}, and R's {listing(theirs['levels'])}"
+            mine = listing(ours.dtype.categories)
+            yield f"its levels are {mine}, and R's {listing(theirs['levels'])}"
         if ours.dtype.ordered != ("ordered" in theirs["class"]):
             yield "only one of the factors is ordered"
         ours = (ours.cat.codes + 1).where(ours.notna())
@@ -75,10 +75,20 @@ def _cells(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
 
 
 def _atomic(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
-    if set(theirs.get("class", ())) - {"factor", "ordered", "table", "summaryDefault", "AsIs", "matrix", "array"}:
+    if set(theirs.get("class", ())) - {
+        "factor",
+        "ordered",
+        "table",
+        "summaryDefault",
+        "AsIs",
+        "matrix",
+        "array",
+    }:
         yield f"R's value is of class {theirs['class'][0]}"
         return
-    if not isinstance(ours, np.ndarray | pd.Series | pd.DataFrame) and not np.isscalar(ours):
+    if not isinstance(ours, np.ndarray | pd.Series | pd.DataFrame) and not pd.api.types.is_scalar(
+        ours
+    ):
         yield f"it is a {type(ours).__name__}, and R's a vector or matrix"
         return
     if isinstance(ours, Blong):

@@ -1,0 +1,44 @@
+"""`rdiscrim migrate`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rdiscrim.cli.common import PATH, json_option, print_report, version_option
+from rdiscrim.cli.script_options import script_options
+
+if TYPE_CHECKING:
+    from rdiscrim.migration.run.running import Settings
+
+
+@click.command()
+@click.argument("script", type=PATH)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="The folder for the program, its data, its test and the report.",
+)
+@script_options
+@json_option
+@version_option
+def migrate(script: Path, output: Path, settings: Settings, as_json: bool) -> None:
+    """Turn an R script into a Python program, checking each statement against R.
+
+    The script really runs, with your permissions. No file is ever overwritten. The exit status is 0
+    if the whole analysis is ported, 1 if some of it is not, and 2 for bad input or no analysis.
+
+    \b
+    Example:
+      rdiscrim migrate r_reference/worked_examples.R -o migrated
+    """
+    from rdiscrim.migration.migrate import migrating
+
+    migration = migrating.migrate(script, output, settings)
+    print_report(migration, as_json)
+    sys.exit(migration.exit_status)

@@ -1,0 +1,79 @@
+"""The options of the commands that run an R script."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rdiscrim.cli.common import NumberRange
+
+_PATIENCE = 5.0  # seconds before a report of progress, and between two
+
+_OPTIONS = (
+    click.option(
+        "--input",
+        "inputs",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        multiple=True,
+        help="A file for the clipboard or file.choose(), in order, or for a missing one so named.",
+    ),
+    click.option(
+        "--encoding", help="Of the script and its text files, such as gbk; by default UTF-8."
+    ),
+    click.option(
+        "--cwd",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="Where the script runs; by default, in its own folder.",
+    ),
+    click.option(
+        "--timeout",
+        type=NumberRange(0, 1e6, min_open=True),
+        default=300,
+        show_default=True,
+        help="Seconds that R may take, and the Python as many.",
+    ),
+    click.option(
+        "--echo", is_flag=True, help="Show R's and the Python's output on standard error."
+    ),
+)
+
+
+def _progress() -> Callable[[str], None]:
+    started = shown = time.monotonic()
+
+    def show(text: str) -> None:
+        nonlocal shown
+        if time.monotonic() - shown >= _PATIENCE:
+            shown = time.monotonic()
+            click.echo(f"[{shown - started:.0f} s] {text}", err=True)
+
+    return show
+
+
+def script_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command these options, and hand it their values as `settings`."""
+
+    @functools.wraps(command)
+    def with_settings(
+        inputs: tuple[Path, ...],
+        encoding: str | None,
+        cwd: Path | None,
+        timeout: float,
+        echo: bool,
+        **others: Any,
+    ) -> None:
+        from rdiscrim.migration.run.running import Settings
+
+        output = sys.stderr if echo else None
+        command(settings=Settings(timeout, cwd, inputs, encoding, output, _progress()), **others)
+
+    decorated: Callable[..., None] = with_settings
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated

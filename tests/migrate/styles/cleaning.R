@@ -1,0 +1,7 @@
+library(MASS)
+d <- read.csv("loans.csv")
+d$debt[is.na(d$debt)] <- median(d$debt, na.rm = TRUE)
+d <- na.omit(d)
+d$region <- factor(d$region)
+fit <- lda(status ~ income + debt + region, d)
+table(d$status, predict(fit)$class)

@@ -1,0 +1,5 @@
+library(MASS)
+d <- read.csv("loans.csv") |> subset(age > 25, select = c(income, debt, status)) |> transform(ratio = debt / income)
+fit <- lda(status ~ ratio + income, data = d)
+shares <- predict(fit)$class |> table() |> prop.table() |> round(2)
+with(d, table(status, predict(fit)$class))

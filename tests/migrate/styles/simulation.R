@@ -1,0 +1,8 @@
+library(MASS)
+d <- read.csv("loans.csv")
+set.seed(4)
+n <- nrow(d)
+x <- rbind(matrix(rnorm(2 * n), ncol = 2), matrix(rnorm(2 * n, mean(d$debt) / 10), ncol = 2, byrow = TRUE))
+g <- gl(2, n)
+fit <- lda(x, g)
+wrong <- sum(predict(fit, x + c(0.1, -0.1))$class != g)

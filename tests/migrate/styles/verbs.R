@@ -1,0 +1,9 @@
+library(MASS)
+suppressMessages(library(dplyr))
+d <- read.csv("loans.csv") %>%
+  filter(age > 22, region != "west") %>%
+  mutate(ratio = debt / income, status = factor(status)) %>%
+  dplyr::select(-id, -region)
+fit <- lda(status ~ ratio + income, d)
+result <- d %>% mutate(right = predict(fit)$class == status) %>%
+  group_by(status) %>% summarise(rows = n(), share = mean(right)) %>% arrange(desc(share))
