@@ -46,6 +46,7 @@ CASES = [
      [{"a": 1}, {"a": 1, "b": [[2, 4], None]}, {"a": 1, "b": [[2, 3], 0]}, {"a": 1, "b": object()}]),
     ("list(a = NULL)", [{"a": None}], [{"a": {"x": 1}}, {"a": np.zeros((2, 2))}]),
     ("list(a = NULL, b = list(1))", [], [{"a": None, "b": np.zeros((2, 2))}]),
+    ("cbind(u = 1:2, 3:4)", [Frame({"u": [1, 2], "v": [3, 4]})], [Frame({"u": [1, 2], "v": [4, 3]})]),
     ("y ~ x", [], ["y ~ x", object()]),
 ]  # fmt: skip
 

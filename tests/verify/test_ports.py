@@ -104,9 +104,8 @@ def test_a_mistake_is_found_at_its_variable(written, tmp_path, name, old, new, v
     first = next(each for each in found.port.variables if not each.passed)
     assert (found.exit_status, first.expected.label, first.status) == (1, variable, "mismatch")
     assert first.cause.startswith(cause) if cause else first.cause is None
-    assert new in (project / f"{name}.py").read_text().splitlines()[first.port_line - 1] or (
-        variable == "keep"
-    )
+    line = (project / f"{name}.py").read_text().splitlines()[first.port_line - 1]
+    assert line.lstrip().startswith(first.port_name)
     port, labels = recorded(project, name), VARIABLES[name].split()
     for label in labels[: labels.index(variable)]:
         port.assert_matches(label)
@@ -232,6 +231,27 @@ def test_a_known_difference_excuses_only_rdiscrim_s_own_value(tmp_path):
 wrong = rd.lda("Species ~ .", d[1:], prior=[0.333333] * 3)"""
     expected = {"fit": "known difference", "wrong": "mismatch", "prior": "known difference"}
     assert statuses(pair(tmp_path, r, python)) == expected
+
+
+def test_a_function_s_own_index_or_counter_is_not_the_script_s(tmp_path):
+    r = """choose <- function() { for (k in 1:2) best <- k; c(3, 5)[best] }
+        best <- choose(); k <- choose(); j <- 1; for (j in 1:3) NULL"""
+    found = pair(tmp_path, r, "best, k, j = 4, 4, 2")
+    assert statuses(found) == {"best": "mismatch", "k": "mismatch"}
+
+
+@pytest.mark.parametrize(("first", "status"), [("d", "match"), ("d[1:]", "mismatch")])
+def test_an_overwritten_result_that_equals_the_next(tmp_path, first, status):
+    r = "n <- lda(Species ~ ., iris)$N\nn <- qda(Species ~ ., iris)$N"
+    python = f'n = rd.lda("Species ~ .", {first}).N\nn = rd.qda("Species ~ .", d).N'
+    assert statuses(pair(tmp_path, r, python)) == {"n:2": status, "n": "match"}
+
+
+def test_a_loop_s_earlier_models_are_said_to_be_unchecked(written):
+    _, ran, report = written("folds")
+    printed = str(Verification(check(ran.script.name, ran), report))
+    assert printed.startswith("folds.py against folds.Rmd: verified, but for")
+    assert "only the last value was compared\n  line 9: fit" in printed
 
 
 def test_a_model_that_the_script_overwrites_with_another_kind(tmp_path):

@@ -1,9 +1,12 @@
 """The run of a script, on scripts as people keep them."""
 
+import json
 import os
 
 import pytest
+from click.testing import CliRunner
 
+from rdiscrim.cli import verify_command
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check
 from rdiscrim.migration.verify.verification import Verification
@@ -107,6 +110,11 @@ def test_the_clipboard_and_a_chosen_file(tmp_path):
     ]
 
 
+def test_data_that_did_not_attach_are_named_as_the_cause(tmp_path):
+    found = verified(tmp_path, "d <- read.table('clipboard')\nattach(d)\nMASS::lda(G ~ x)")
+    assert "at line 1: the script reads the clipboard" in found.problem
+
+
 def test_calls_for_a_person_are_skipped(tmp_path):
     calls = ["View(iris)", "fix(iris)", "help(lda)", "windows()", "install.packages(character())"]
     found = ran(tmp_path, "\n".join(calls))
@@ -157,20 +165,12 @@ def test_which_statements_are_the_analysis(tmp_path):
     assert [each.line for each in ran(tmp_path, code).statements if each.analysis] == [1, 3, 4, 7]
 
 
-def test_progress(tmp_path):
-    said = []
-
-    def note(text):
-        said.append(text)
-        if "line 2" in text:
-            (tmp_path / "go").touch()
-
-    ran(
-        tmp_path,
-        f"\nwhile (!file.exists('{tmp_path.as_posix()}/go')) Sys.sleep(0.05)",
-        on_progress=note,
-    )
-    assert "R is at script.R, line 2" in said
+def test_progress_goes_to_standard_error(tmp_path, monkeypatch):
+    monkeypatch.setattr(verify_command, "_PATIENCE", 0)
+    (tmp_path / "script.R").write_text(FIT + "Sys.sleep(1)")
+    done = CliRunner().invoke(verify_command.verify, [str(tmp_path / "script.R"), "--json"])
+    assert "R is at script.R, line 2" in done.stderr
+    assert json.loads(done.stdout)["counts"]["match"] == 1
 
 
 def test_indexed_formulas_and_a_tolerance(tmp_path):

@@ -182,7 +182,7 @@ def _paired(ours: Items, theirs: Items) -> dict[str, tuple[Form, Form]] | str:
         if len(a) == len(mine) and len(b) == len(other) and "" not in b:
             shared = {name: (a[name], b[name]) for name in b if name in a}
             # A test's result has fields of R's own, such as the name of its data.
-            if a.keys() == b.keys() or (shared and ours.kind == "result" and theirs.kind == "list"):
+            if a.keys() == b.keys() or (shared and ours.kind == theirs.kind == "result"):
                 return shared
             return _differing("fields", mine, other)
     if len(ours.values) != len(theirs.values):
@@ -199,7 +199,7 @@ def _item_faults(ours: Items, theirs: Items, tolerance: float) -> Iterator[Fault
         yield Fault(pairs, ours, theirs)
         return
     for name, (mine, other) in pairs.items():
-        scale = _MEASURES.get(name, {}) if theirs.kind != "list" else {}
+        scale = _MEASURES.get(name, {}) if theirs.is_discriminant else {}
         for fault in _faults(mine, other, Measure(tolerance, **scale)):
             yield replace(fault, field=f"{name}${fault.field}" if fault.field else name)
 
@@ -217,7 +217,7 @@ def _faults(ours: Form, theirs: Form, measure: Measure) -> Iterator[Fault]:
         return
     if ours is None and isinstance(theirs, Grid) and theirs.shape == (1,):
         ours = grid_of(np.array([None]))
-    if isinstance(ours, Grid) and isinstance(theirs, Items) and theirs.kind == "list":
+    if isinstance(ours, Grid) and isinstance(theirs, Items) and not theirs.is_discriminant:
         ours = _as_items(ours)
     elif isinstance(ours, Items) and isinstance(theirs, Grid):
         ours = _as_grid(ours, theirs)
@@ -231,7 +231,7 @@ def _faults(ours: Form, theirs: Form, measure: Measure) -> Iterator[Fault]:
 
 
 def faults(ours: Form, theirs: Form, tolerance: float) -> list[Fault]:
-    """Every part in which the port's value is not shown to be R's. None means a match."""
+    """Every part in which the port's value is not shown to be R's. A match has none."""
     return list(_faults(ours, theirs, Measure(tolerance)))
 
 

@@ -28,6 +28,12 @@ def _stored_text(text: Text | Digest | None, public: Set[str | None]) -> Any:
     return _digest(text)._asdict()
 
 
+def _stored_labels(labels: Text | Digest | None, public: Set[str | None]) -> Any:
+    """An empty label agrees with any, which a digest could not say."""
+    kept = _stored_text(labels, public)
+    return None if isinstance(kept, dict) and "" in (labels or ()) else kept
+
+
 def _stored_column(column: Column, public: Set[str | None]) -> dict[str, Any]:
     numbers = column.numbers
     if numbers is None or column.levels is not None:
@@ -44,7 +50,7 @@ def stored(value: Form, public: Set[str | None]) -> Any:
         return {
             "kind": value.kind,
             "shape": value.shape,
-            "labels": [_stored_text(axis, public) for axis in value.labels],
+            "labels": [_stored_labels(axis, public) for axis in value.labels],
             "columns": [_stored_column(column, public) for column in value.columns],
         }
     if isinstance(value, Items):

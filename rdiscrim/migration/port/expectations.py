@@ -16,6 +16,7 @@ from rdiscrim.migration.run.analysis import Step, draws, flow_of, is_plot
 from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
 from rdiscrim.migration.run.records import Run
 from rdiscrim.random.stream import Stream
+from rdiscrim.testing import wire
 from rdiscrim.twins.registry import python_name
 
 _TAKEN = {*keyword.kwlist, *dir(builtins), "np", "pd", "rd", "plt", "stats"}
@@ -26,11 +27,12 @@ class Expected:
     """One of the values that an R variable had.
 
     `label` is the name, with `:line` if the script goes on to overwrite the value. `spellings` are
-    the port's possible names. The value must be the port's `last` of that name, or else may be any.
-    A `result` comes from a discriminant call, and a `required` one is a model or a prediction.
-    `next_draw` is R's next uniform, if the statement drew. `superseded` are earlier values, which a
-    port keeps if it leaves out a statement outside the analysis. `known` has the reason for a
-    known difference, and rdiscrim's value.
+    the port's possible names. The `last` value of a name is compared with the port's last.
+    A `result` comes from a discriminant call. A `required` one is a model or a prediction, which is
+    `repeated` if its statement, such as a loop, gave it other values first. `next_draw` is R's next
+    uniform, if the statement drew. `superseded` are earlier values, which a port keeps if it leaves
+    out a statement outside the analysis. `known` has the reason for each known difference, with
+    rdiscrim's value.
     """
 
     name: str
@@ -43,6 +45,7 @@ class Expected:
     analysis: bool = True
     result: bool = False
     required: bool = False
+    repeated: bool = False
     is_index: bool = False
     next_draw: float | None = None
     superseded: list[Form] = field(default_factory=list)
@@ -60,17 +63,30 @@ def _index_names(code: Code) -> Iterator[str]:
                 yield from _index_names(part)
 
 
-def _indices(step: Step) -> set[str]:
-    found = set[str]()
-    for call in () if is_plot(step.statement.code) else step.calls():
+def _calls(code: Code | None, into_functions: bool = False) -> list[Call]:
+    parts = r_code.walk(code, into_functions) if code else ()
+    return [part for part in parts if isinstance(part, Call)]
+
+
+def _indices_in(code: Code) -> Iterator[str]:
+    """The variables that code uses as an index. A function's own are not the script's."""
+    for call in _calls(code):
+        if call.name == "function":
+            yield from set(_indices_in(call.arguments[-1])) & set(r_code.names_read(call))
         for at, (name, argument) in enumerate(call.items()):
             if name == "subset" or (call.name in ("[", "[[") and at and not name):
-                found.update(_index_names(argument))
-    return found & {*step.names, *step.statement.assigned}
+                yield from _index_names(argument)
 
 
-def _counters(step: Step) -> set[str | None]:
-    return {r_code.text_of(call.arguments[0]) for call in step.calls() if call.name == "for"}
+def _targets(code: Code | None, *functions: str) -> list[str | None]:
+    """The name that each call to one of these, such as `for` or `<-`, assigns as a whole."""
+    return [r_code.text_of(call.arguments[0]) for call in _calls(code) if call.name in functions]
+
+
+def _overwrites_itself(code: Code | None, name: str) -> bool:
+    loops = [call for call in _calls(code) if call.name in ("for", "while", "repeat")]
+    in_loop = any(name in _targets(loop, *r_code.ASSIGNMENTS) for loop in loops)
+    return in_loop or _targets(code, *r_code.ASSIGNMENTS).count(name) > 1
 
 
 def results_of(steps: list[Step], run: Run) -> set[Step]:
@@ -94,11 +110,12 @@ def _spellings(name: str, script_names: set[str]) -> list[str]:
 class _Assignment:
     name: str
     step: Step
+    in_r: wire.Wire
     is_index: bool = False
 
     @cached_property
     def value(self) -> Form:
-        return from_r(self.step.statement.assigned[self.name])
+        return from_r(self.in_r)
 
     @property
     def kind(self) -> str:
@@ -106,17 +123,22 @@ class _Assignment:
 
 
 def _assignments(steps: list[Step]) -> dict[str, list[_Assignment]]:
-    """Each variable's values in turn, functions and the counters of loops aside."""
+    """Each variable's values in turn, functions aside."""
     found = defaultdict[str, list[_Assignment]](list)
     for step in steps:
-        indices, counters = _indices(step), _counters(step)
-        for name in indices & found.keys():
+        statement, code = step.statement, step.statement.code
+        indices = {name for each in step.code for name in _indices_in(each) if not is_plot(code)}
+        for name in indices & step.names & found.keys():
             found[name][-1].is_index = True
-        for name in step.statement.assigned.keys() - counters:
-            classes = (step.statement.assigned[name] or {}).get("class", ())
-            if "function" not in classes:
+        values = dict(statement.assigned)
+        if is_call(code, *r_code.ASSIGNMENTS) and not statement.error:
+            # The run reports changes only, but a second model may well give the same accuracy.
+            for name in found.keys() & _targets(code, *r_code.ASSIGNMENTS)[:1]:
+                values.setdefault(name, found[name][-1].in_r)
+        for name, value in values.items():
+            if "function" not in (value or {}).get("class", ()):
                 within = name in indices and name not in step.names
-                found[name].append(_Assignment(name, step, within))
+                found[name].append(_Assignment(name, step, value, within))
     return found
 
 
@@ -130,10 +152,12 @@ def _next_draw(step: Step) -> float | None:
 def _expected(
     values: list[_Assignment], results: set[Step], called: set[int]
 ) -> Iterator[tuple[Step, Expected]]:
-    """The last value, the analysis's last, and every result that is overwritten."""
+    """The last value, the analysis's last, and each overwritten result; but no loop's counter."""
     of_analysis = [each for each in values if each.step.statement.analysis]
     for each, following in zip(values, [*values[1:], None], strict=True):
         name, statement, result = each.name, each.step.statement, each.step in results
+        if name in _targets(statement.code, "for"):
+            continue
         from_call = statement.number in called and is_call(statement.code, *r_code.ASSIGNMENTS)
         required = result and (from_call or each.kind in ("model", "prediction"))
         # After `p <- p$class` or `tab <- tab / n`, the later value answers for the earlier one.
@@ -147,8 +171,9 @@ def _expected(
         expected = Expected(name, label, statement.file, statement.line, each.value, [])
         expected.last, expected.analysis = following is None, statement.analysis
         expected.result, expected.required = result, required
-        is_mask = (statement.assigned[name] or {}).get("type") == "logical"
+        is_mask = (each.in_r or {}).get("type") == "logical"
         expected.is_index, expected.next_draw = each.is_index and not is_mask, _next_draw(each.step)
+        expected.repeated = required and _overwrites_itself(statement.code, name)
         if expected.last and not statement.analysis:
             expected.superseded = [earlier.value for earlier in values[:-1]]
         yield each.step, expected

@@ -77,11 +77,15 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Items:
-    """A list. Its `kind` is list, model, prediction, or result for any other result of ours."""
+    """A list. Its `kind` is list, model, prediction, or result for any other with a class."""
 
     values: list[Form]
     names: Text | Digest | None = None
     kind: str = "list"
+
+    @property
+    def is_discriminant(self) -> bool:
+        return self.kind in ("model", "prediction")
 
 
 @dataclass(frozen=True)
@@ -146,7 +150,8 @@ def _r_list(value: dict[str, Any]) -> Items:
     names = value.get("names")
     is_model = {"lda", "qda"} & set(value.get("class", ()))
     if not is_model and not {"class", "posterior"} <= set(names or ()):
-        return Items([from_r(item) for item in value["values"]], names)
+        kind = "result" if "class" in value else "list"
+        return Items([from_r(item) for item in value["values"]], names, kind)
     pairs = zip(value["names"], value["values"], strict=True)
     fields = {name: from_r(item) for name, item in pairs if name not in _BOOKKEEPING}
     for name in fields.keys() & {"means", "scaling"}:

@@ -13,7 +13,7 @@ import pickle
 import sys
 import traceback
 import types
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import IO, Any
@@ -43,7 +43,7 @@ class _Reporter:
         self.log.write(pickle.dumps(event))
         self.log.flush()
 
-    def report(self, line: int, touched: set[str]) -> None:
+    def report(self, line: int, touched: set[str], assigned: Collection[str] = ()) -> None:
         from rdiscrim.migration.port.forms import Opaque, from_python
         from rdiscrim.random import stream
 
@@ -59,7 +59,7 @@ class _Reporter:
             except Exception:  # the port's own objects may fail in any way
                 content = _plain_pickle(Opaque(type(value).__name__))
             digest = hashlib.sha256(content).digest()
-            if self.digests.get(name) != digest:
+            if name in assigned or self.digests.get(name) != digest:
                 self.digests[name] = digest
                 seeded = copy.deepcopy(stream.seeded())
                 self.emit("value", name, line, content, seeded and float(seeded.uniform(1)[0]))
@@ -90,7 +90,10 @@ def _run(tree: ast.Module, path: str, reporter: _Reporter) -> None:
             flags |= code.co_flags & __future__.annotations.compiler_flag
             exec(code, reporter.variables)
             names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-            reporter.report(line, names)
+            targets = statement.targets if isinstance(statement, ast.Assign) else []
+            reporter.report(
+                line, names, [each.id for each in targets if isinstance(each, ast.Name)]
+            )
     except SystemExit as stop:
         error = f"it exited with {stop.code!r}" if stop.code else None
     except Exception as raised:

@@ -59,7 +59,7 @@ def _public_text(value: Form) -> Iterator[str | None]:
     elif isinstance(value, Items):
         for part in value.values:
             yield from _public_text(part)
-            if value.kind != "list" and isinstance(part, Grid):
+            if value.is_discriminant and isinstance(part, Grid):
                 axes = part.labels if value.kind == "model" else part.labels[1:]
                 yield from (label for axis in axes for label in axis or ())
                 yield from (level for column in part.columns for level in column.levels or ())

@@ -49,6 +49,7 @@ class VariableCheck:
             "port_name": self.port_name,
             "port_line": self.port_line,
             "overwritten": not self.expected.last,
+            "only_last_compared": self.expected.repeated,
             "analysis": self.expected.analysis,
         }
 
@@ -99,21 +100,33 @@ class Judge:
             cause = OTHER_STREAM
         return replace(check, status="mismatch", reason="\n".join(map(str, wrong)), cause=cause)
 
-    def _earlier(self, expected: Expected, unpaired: list[Snapshot]) -> VariableCheck:
-        """An overwritten value takes the first of `unpaired` that agrees, and uses up the rest."""
-        checks = []
-        for at, snapshot in enumerate(unpaired):
-            checks.append(self._compared(expected, snapshot))
-            if checks[-1].passed:
-                del unpaired[: min(at + 1, len(unpaired) - 1)]
-                return checks[-1]
+    def _earlier(self, expected: Expected, unpaired: list[Snapshot]) -> VariableCheck | None:
+        """An overwritten value against those that the port overwrote, which are used up in turn."""
         kind = getattr(expected.value, "kind", None)
-        for at, snapshot in enumerate(unpaired[:-1]):
-            if kind not in ("model", "prediction") or getattr(snapshot.value, "kind", "") == kind:
-                del unpaired[: at + 1]
-                return checks[at]
-        remedy = f"If it has another name, pass --map {expected.label}=NAME"
-        return VariableCheck(expected, "missing", f"the port never has this value. {remedy}")
+        checks = {
+            at: self._compared(expected, snapshot)
+            for at, snapshot in enumerate(unpaired[:-1])
+            if kind not in ("model", "prediction") or getattr(snapshot.value, "kind", "") == kind
+        }
+        if not checks:
+            return None
+        at = min(checks, key=lambda at: not checks[at].passed)
+        del unpaired[: at + 1]
+        return checks[at]
+
+    def _paired(
+        self, expected: Expected, later: list[Expected], unpaired: list[Snapshot]
+    ) -> VariableCheck:
+        last = self._compared(expected, unpaired[-1])
+        ends_analysis = not any(each.analysis for each in later)
+        if not later or (ends_analysis and last.passed):
+            return last
+        if earlier := self._earlier(expected, unpaired):
+            return earlier
+        if ends_analysis or last.passed:
+            return last
+        reason = f"the port never has this value. {_remedy(expected)}"
+        return VariableCheck(expected, "missing", reason)
 
     def checks(self, expected: list[Expected], port: PortRun) -> Iterator[VariableCheck]:
         unpaired = dict[tuple[str, str], list[Snapshot]]()
@@ -124,19 +137,17 @@ class Judge:
                 continue
             snapshots = unpaired.setdefault((each.name, name), list(port.history[name]))
             later = [e for e in expected[at + 1 :] if e.name == each.name and name in e.spellings]
-            if not later:
-                check = self._compared(each, snapshots[-1])
-            else:
-                check = self._earlier(each, snapshots)
-            if check.status == "missing" and later and not any(e.analysis for e in later):
-                check = self._compared(each, snapshots[-1])  # the port ends with the analysis
-            yield replace(check, port_name=name)
+            yield replace(self._paired(each, later, snapshots), port_name=name)
+
+
+def _remedy(expected: Expected) -> str:
+    return f"If it has another name, pass --map {expected.label}=NAME"
 
 
 def _why_missing(expected: Expected, port: PortRun) -> str:
     if port.error:
         return "the port stopped before it had this variable"
-    remedy = f"If it has another name, pass --map {expected.label}=NAME"
+    remedy = _remedy(expected)
     if not expected.spellings:
         return f"another of the script's variables has the same name in Python. {remedy}"
     return f"the port has no top-level variable {expected.spellings[0]}. {remedy}"

@@ -94,6 +94,10 @@ def _step(statement: Statement, functions: dict[str, Call]) -> Step:
     return step
 
 
+def _failed_to_attach(statement: Statement) -> bool:
+    return bool(statement.error) and is_call(statement.code, "attach")
+
+
 def flow_of(run: Run) -> list[Step]:
     """Each statement, with those whose variables, files or random stream it takes over."""
     steps, functions, drawn = list[Step](), dict[str, Call](), list[Step]()
@@ -103,6 +107,8 @@ def flow_of(run: Run) -> list[Step]:
         steps.append(step := _step(statement, functions))
         for name in step.names:
             step.needs |= makers[name] or ({attached[name]} if name in attached else set())
+        if statement.error:  # a name that it lacks may be a column of data that did not attach
+            step.needs |= {each for each in steps[:-1] if _failed_to_attach(each.statement)}
         step.needs |= {writers[asked] for asked, _ in statement.files if asked in writers}
         writers |= dict.fromkeys(statement.written, step)
         attached |= dict.fromkeys(statement.attached, step)

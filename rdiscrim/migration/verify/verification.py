@@ -72,9 +72,9 @@ class Verification:
         subject = f"{self.port.path.name} against " if self.port else "rdiscrim against "
         verdict = ("verified", "mismatch", "not verified")[self.exit_status]
         if self.port and not self.exit_status:
-            unchecked = [c for c in self.port.variables if c.expected.analysis and not c.passed]
-            count = len(unchecked) + len(self.port.printed)
-            verdict += f", but for {_counted(count, 'value')} not compared" if count else ""
+            checks = [check for check in self.port.variables if check.expected.analysis]
+            partial = self.port.printed or any(not c.passed or c.expected.repeated for c in checks)
+            verdict += ", but for the values below that were not compared" if partial else ""
         yield f"{subject}{self.calls.script}: {verdict}"
         if self.port:
             totals = ", ".join(f"{self.port.counts[s]} {s}" for s in VARIABLE_STATUSES)
@@ -113,6 +113,11 @@ class Verification:
         yield from self._section(
             "Results that the script only prints, which were not compared",
             ([self._quoted(statement)] for statement in port.printed),
+        )
+        repeated = (check.expected for check in port.variables if check.expected.repeated)
+        yield from self._section(
+            "Overwritten within a loop or block, so that only the last value was compared",
+            ([f"{self.calls.run.place(each.file, each.line)}: {each.name}"] for each in repeated),
         )
         if self.show_all:
             others = entries("missing", "not comparable", analysis=(False,))
