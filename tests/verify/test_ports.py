@@ -233,6 +233,14 @@ wrong = rd.lda("Species ~ .", d[1:], prior=[0.333333] * 3)"""
     assert statuses(pair(tmp_path, r, python)) == expected
 
 
+def test_a_robust_covariance(tmp_path):
+    shutil.copy(PORTS / "loans.csv", tmp_path)
+    r = "a <- cov.rob(read.csv('loans.csv')[2:3]); b <- a"
+    python = """x = rd.read_csv("loans.csv").iloc[:, 1:3]
+a = rd.cov_rob(x); b = rd.cov_rob(x, method="classical")"""
+    assert statuses(pair(tmp_path, r, python)) == {"a": "match", "b": "mismatch"}
+
+
 def test_a_function_s_own_index_or_counter_is_not_the_script_s(tmp_path):
     r = """choose <- function() { for (k in 1:2) best <- k; c(3, 5)[best] }
         best <- choose(); k <- choose(); j <- 1; for (j in 1:3) NULL"""

@@ -17,6 +17,7 @@ from rdiscrim.testing.comparison import _MEASURES
 from rdiscrim.testing.field_comparison import Measure, relative_errors
 
 _ROW_NUMBER = re.compile(r"\d+")
+_CAPITAL = re.compile(r"(?<=[a-z])([A-Z])")
 _UNRECORDED = "R's text is recorded only as a digest; rdiscrim verify shows it"
 
 
@@ -45,6 +46,12 @@ def _differing(what: str, ours: Text | Digest, theirs: Text | Digest) -> str:
 
 def _plain(name: str | None) -> str:
     return "NA" if name in (None, "<NA>") else str(name).replace(".", "_")
+
+
+def _field_names(items: Items, as_result: bool) -> list[str]:
+    """Our results spell R's `byClass` as `by_class`."""
+    names = [_plain(name) for name in items.names or ()]
+    return [_CAPITAL.sub(r"_\1", name).lower() for name in names] if as_result else names
 
 
 def _same_labels(ours: Text | Digest, theirs: Text | Digest, by_row: bool) -> bool:
@@ -139,11 +146,14 @@ def _cell_fault(ours: Grid, theirs: Grid, measure: Measure) -> str | None:
     return values if size == 1 else f"{count} of {size} differ; {which} at {where}: {values}"
 
 
+def _size(grid: Grid) -> str:
+    return " x ".join(map(str, grid.shape))
+
+
 def _grid_fault(ours: Grid, theirs: Grid, measure: Measure) -> str | None:
     shaped = reshaped(ours, theirs)
     if shaped is None:
-        a, b = (" x ".join(map(str, side.shape)) for side in (ours, theirs))
-        return f"sizes differ: the port {a}, R {b}"
+        return f"sizes differ: the port {_size(ours)}, R {_size(theirs)}"
     for axis, (mine, other) in enumerate(zip(shaped.labels, theirs.labels, strict=True)):
         by_row = axis == 0 and theirs.kind != "table"
         if mine and other and not _same_labels(mine, other, by_row):
@@ -177,12 +187,13 @@ def _paired(ours: Items, theirs: Items) -> dict[str, tuple[Form, Form]] | str:
     """The items by name where both sides name them all, and else by position; or the fault."""
     mine, other = ours.names, theirs.names
     if isinstance(mine, list) and isinstance(other, list):
-        a = dict(zip(map(_plain, mine), ours.values, strict=True))
-        b = dict(zip(map(_plain, other), theirs.values, strict=True))
+        results = ours.kind == theirs.kind == "result"
+        a = dict(zip(_field_names(ours, results), ours.values, strict=True))
+        b = dict(zip(_field_names(theirs, results), theirs.values, strict=True))
         if len(a) == len(mine) and len(b) == len(other) and "" not in b:
             shared = {name: (a[name], b[name]) for name in b if name in a}
             # A test's result has fields of R's own, such as the name of its data.
-            if a.keys() == b.keys() or (shared and ours.kind == theirs.kind == "result"):
+            if a.keys() == b.keys() or (shared and results):
                 return shared
             return _differing("fields", mine, other)
     if len(ours.values) != len(theirs.values):
@@ -206,7 +217,7 @@ def _item_faults(ours: Items, theirs: Items, tolerance: float) -> Iterator[Fault
 
 def _described(value: Form) -> str:
     if isinstance(value, Grid):
-        return f"{' x '.join(map(str, value.shape))} cells"
+        return f"a value of size {_size(value)}"
     return "nothing" if value is None else f"a {value.kind}"
 
 
@@ -238,6 +249,5 @@ def faults(ours: Form, theirs: Form, tolerance: float) -> list[Fault]:
 def fields_left_out(ours: Form, theirs: Form) -> list[str]:
     """R's fields that a result of ours, such as a test's, does not have."""
     if isinstance(ours, Items) and isinstance(theirs, Items) and ours.kind == "result":
-        known = set(map(_plain, ours.names or ()))
-        return [str(name) for name in theirs.names or () if _plain(name) not in known]
+        return [name for name in _field_names(theirs, True) if name not in _field_names(ours, True)]
     return []

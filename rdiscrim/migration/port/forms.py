@@ -19,11 +19,13 @@ from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.results import Fields
 from rdiscrim.rformat import label
+from rdiscrim.stats.cov_rob import RobustCovariance
 from rdiscrim.testing import wire
 from rdiscrim.testing.field_comparison import is_default
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty")
 _BOOKKEEPING = ("call", "terms", "xlevels", "na.action")
+_ROBUST = {"center", "cov", "n.obs"}  # the list from cov.rob, which has no class
 _INDEXING = re.compile(r"[\w.]+[\[$]")  # a predictor such as d[, 1], which a port names otherwise
 
 
@@ -150,7 +152,7 @@ def _r_list(value: dict[str, Any]) -> Items:
     names = value.get("names")
     is_model = {"lda", "qda"} & set(value.get("class", ()))
     if not is_model and not {"class", "posterior"} <= set(names or ()):
-        kind = "result" if "class" in value else "list"
+        kind = "result" if "class" in value or set(names or ()) >= _ROBUST else "list"
         return Items([from_r(item) for item in value["values"]], names, kind)
     pairs = zip(value["names"], value["values"], strict=True)
     fields = {name: from_r(item) for name, item in pairs if name not in _BOOKKEEPING}
@@ -202,12 +204,15 @@ def _result(value: Fields) -> Form:
     if isinstance(value, Fit):
         return _named(model_of(value).fields(), "model")
     if isinstance(value, Prediction):
-        fields = {name: value[name] for name in ("class", "posterior", "x")}
-        return _named({k: field for k, field in fields.items() if field is not None}, "prediction")
-    if not dataclasses.is_dataclass(value):
+        kind, names = "prediction", ["class", "posterior", "x"]
+    elif dataclasses.is_dataclass(value):
+        kind, names = "result", [f.name for f in dataclasses.fields(value) if f.name[0] != "_"]
+    else:
         return Opaque(type(value).__name__)
-    names = (field.name for field in dataclasses.fields(value))
-    return _named({name: value[name] for name in names if not name.startswith("_")}, "result")
+    fields = {name: value[name] for name in names if value[name] is not None}
+    if isinstance(value, RobustCovariance) and "best" in fields:
+        fields["best"] = fields["best"] + 1  # these rows are documented to count from 0
+    return _named(fields, kind)
 
 
 def from_python(value: Any) -> Form:
