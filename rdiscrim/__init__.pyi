@@ -8,10 +8,16 @@ from rdiscrim.diagnostics.mardia import mardia as mardia
 from rdiscrim.diagnostics.shapiro_wilk import mshapiro_test as mshapiro_test
 from rdiscrim.errors import RDiscrimError as RDiscrimError
 from rdiscrim.errors import RDiscrimWarning as RDiscrimWarning
+from rdiscrim.files.rdata.r_files import read_rdata as read_rdata
+from rdiscrim.files.rdata.r_files import read_rds as read_rds
+from rdiscrim.files.rdata.r_files import save_rds as save_rds
 from rdiscrim.files.readers import read_csv as read_csv
 from rdiscrim.files.readers import read_excel as read_excel
 from rdiscrim.files.readers import read_table as read_table
 from rdiscrim.files.saved_models import load as load
+from rdiscrim.files.statistical_packages import read_dta as read_dta
+from rdiscrim.files.statistical_packages import read_sas as read_sas
+from rdiscrim.files.statistical_packages import read_sav as read_sav
 from rdiscrim.migration.lookup import lookup as lookup
 from rdiscrim.models.fit import Fit as Fit
 from rdiscrim.models.generics import coef as coef

@@ -58,6 +58,7 @@ def test_wheel_and_git_url(tmp_path):
     for extra, code in {
         "plot": "rd.ldahist([1, 2], [1, 2])",
         "excel": "rd.read_excel('x')",
+        "spss": "rd.read_sav('x')",
         "sklearn": "import rdiscrim.sklearn",
     }.items():
         assert (

@@ -9,10 +9,18 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.files.records import SPACES
-from rdiscrim.files.table import Options, Table
+from rdiscrim.files.delimited import text_table
+from rdiscrim.files.dialect import SPACES
+from rdiscrim.files.frame_table import FrameTable
+from rdiscrim.files.options import Options
+from rdiscrim.files.rdata.r_files import only_object
+from rdiscrim.files.statistical_packages import read_package_file
+from rdiscrim.files.table import Table
 from rdiscrim.files.text import Source
+from rdiscrim.files.workbooks import sheet_table
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": SPACES}
 
@@ -20,18 +28,25 @@ _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": SPACES}
 def open_table(
     file: Path, options: dict[str, Any], on_progress: Callable[[int], None] | None = None
 ) -> Table:
-    """The file's table. The options about files are taken out of `options`."""
+    """The table in a file of any kind. The options about files are taken out of `options`."""
     source = Source.of(file, options.pop("encoding"))
     source.on_progress = on_progress
-    sep, sheet, na = options.pop("sep"), options.pop("sheet"), options.pop("na")
+    sep, sheet, cells, name, na = map(options.pop, ("sep", "sheet", "range", "name", "na"))
     given = Options(
         sep=_SEPARATORS.get(sep, sep),
-        sheet=sheet,
         na_strings=["NA", *na] if na else None,
         fill=options.pop("fill") or None,
-        **{name: options.pop(name) for name in ("dec", "header", "skip", "quote")},
+        strip_white=True,
+        **{key: options.pop(key) for key in ("dec", "header", "skip", "quote", "comment_char")},
     )
-    return Table(source, given)
+    reader = source.reader()
+    if reader == "read_excel":
+        return sheet_table(source, given, sheet, cells)
+    if reader in ("read_rds", "read_rdata"):
+        return FrameTable(*only_object(source, pd.DataFrame, "data frame", name), na)
+    if reader in ("read_sav", "read_dta", "read_sas"):
+        return FrameTable(source.name, read_package_file(source, reader), na)
+    return text_table(source, given)
 
 
 def protect(inputs: Sequence[Path], outputs: Sequence[Path | int | None]) -> None:

@@ -27,7 +27,10 @@ def file_options(command: Callable[..., Any]) -> Callable[..., Any]:
         ),
         click.option("--quote", help="The quote characters; '' for none."),
         click.option("--fill", is_flag=True, help="Take the last cells of short lines as missing."),
-        click.option("--encoding", help="The encoding, such as GBK or Big5."),
+        click.option("--comment-char", help="The character that starts a comment; '' for none."),
+        click.option("--encoding", help="The encoding if it is not UTF-8, such as gbk or cp1252."),
+        click.option("--name", type=utf8_text, help="The data frame in an .RData file."),
+        click.option("--range", type=utf8_text, help="A workbook's cells, such as B3:F40."),
         click.option(
             "--sheet", type=utf8_text, help="A workbook's sheet, by name or by number from 1."
         ),

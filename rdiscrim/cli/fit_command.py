@@ -54,12 +54,14 @@ from rdiscrim.models.families import FAMILIES
 )
 @click.option("--summary", is_flag=True, help="Print the whole report.")
 @click.option("--plot", type=PATH, help="Draw the fit in this PNG, PDF or SVG file.")
-@click.option("--save", type=PATH, help="Save the model in this file, for predict.")
+@click.option("--save", type=PATH, help="Save the model: for R as .rds, else as JSON.")
 @json_option
 @file_options
 @version_option
 def fit(file: Path, formula: str, as_json: bool, **options: Any) -> None:
-    """Fit a model to a CSV file or workbook, and classify the rows whose class is missing.
+    """Fit a model to a file, and classify the rows whose class is missing.
+
+    FILE is text, a workbook, or a file from R, SPSS, Stata or SAS.
 
     \b
     Example:

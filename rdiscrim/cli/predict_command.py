@@ -11,9 +11,11 @@ from typing import Any
 
 import click
 
-from rdiscrim.cli.common import PATH, closable_output, version_option
+from rdiscrim.cli.common import PATH, closable_output, utf8_text, version_option
 from rdiscrim.cli.file_options import file_options
 from rdiscrim.errors import RDiscrimError
+
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".rds", ".rdata", ".rda", ".sav", ".dta", ".sas7bdat", ".gz")
 
 
 @click.command()
@@ -29,10 +31,20 @@ from rdiscrim.errors import RDiscrimError
     show_default=True,
     help="MASS's prediction method.",
 )
+@click.option("--model-name", type=utf8_text, help="The model in an .RData file.")
 @file_options
 @version_option
-def predict(model: Path, file: Path, output: Path | None, method: str, **options: Any) -> None:
+def predict(
+    model: Path,
+    file: Path,
+    output: Path | None,
+    method: str,
+    model_name: str | None,
+    **options: Any,
+) -> None:
     """Apply a saved model: the file's own columns, then each row's class and posteriors.
+
+    MODEL is rdiscrim's JSON, or R's .rds or .RData. FILE is anything that fit takes.
 
     \b
     Example:
@@ -44,11 +56,11 @@ def predict(model: Path, file: Path, output: Path | None, method: str, **options
     from rdiscrim.files.saved_models import load
 
     protect([model, file], [output or _redirected()])
-    if output and output.suffix.lower() in (".xlsx", ".xls"):
+    if output and output.suffix.lower() in _NOT_CSV:
         raise RDiscrimError(
             f"the output is CSV, which Excel opens. Name it {output.with_suffix('.csv')}."
         )
-    fitted = load(model)
+    fitted = load(model, model_name)
     with closable_output():
         with (
             progress(file, wanted=bool(output) or not sys.stdout.isatty()) as advance,

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rdiscrim.errors import RDiscrimError, listing, suggestion, warn
 from rdiscrim.files.classify import find_column
+from rdiscrim.files.numerals import MISSING_MEASURE, MISSING_NUMBER
 from rdiscrim.files.table import Table
 from rdiscrim.formula.design import Design
 from rdiscrim.formula.scope import UNLESS_COLUMNS
@@ -34,7 +35,11 @@ def _mark_unknown(frame: pd.DataFrame, column: str, unknown: Sequence[str], file
             )
     marked = texts.isin([*unknown, ""])
     if marked.any():
-        frame[column] = frame[column].astype(object).mask(marked, None).astype(object)
+        labels = frame[column]
+        if isinstance(labels.dtype, pd.CategoricalDtype):
+            frame[column] = labels.cat.remove_categories(labels[marked].unique().tolist())
+        else:
+            frame[column] = labels.astype(object).mask(marked, None).astype(object)
 
 
 def _refuse_doubtful_labels(labels: pd.Series[object], file: str) -> None:
@@ -47,11 +52,17 @@ def _refuse_doubtful_labels(labels: pd.Series[object], file: str) -> None:
             f"{file}, line {line}, {column}: '{cell}' stands among numeric labels. Pass "
             f"--unknown {cell} if it marks rows to classify, correct the cell, {remedy}"
         )
+    for level in as_factor(labels).used():
+        if level in MISSING_MEASURE and (level in MISSING_NUMBER or not level.isalpha()):
+            raise RDiscrimError(
+                f"{file}, line {(labels == level).idxmax()}, {column}: '{level}' could be a label "
+                f"or a gap. Pass --unknown '{level}' if it marks rows to classify, {remedy}"
+            )
     if pair := lookalikes(as_factor(labels).levels):
         rare, common = sorted(pair, key=lambda level: (labels == level).sum())
         raise RDiscrimError(
             f"{file}, line {(labels == rare).idxmax()}, {column}: '{rare}' differs from '{common}' "
-            f"only in case, spacing or punctuation. Correct it, {remedy}"
+            f"only in case, spacing, punctuation or Unicode form. Correct it, {remedy}"
         )
 
 
@@ -64,8 +75,8 @@ def prepared(
     for name in wanted:
         if (j := find_column(name, table.names)) is not None and table.names[j] not in wanted:
             table.names[j] = name
-    chunk = table.chunk()
-    if not chunk.lines:
+    chunk = table.whole()
+    if not len(chunk):
         raise RDiscrimError(f"no rows to fit: {table.name} has a header and nothing below it.")
     frame = table.frame(chunk).set_axis(pd.Index(chunk.lines, name="line"))
     for column in _columns_in(response):

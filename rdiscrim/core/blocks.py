@@ -11,7 +11,7 @@ import functools
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
 
@@ -148,6 +148,23 @@ def serial_blas_for(n: int, p: int, groups: int) -> contextlib.AbstractContextMa
     return contextlib.nullcontext() if (n + p) * p * max(p, groups) < _UNTHREADED else serial_blas
 
 
+def _in_order(work: Callable[[Any], T], items: Iterable[Any], threads: int) -> Generator[T]:
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[T]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def threaded_map(work: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+    """`map` on as many threads as BLAS may use. It works only a few items ahead."""
+    with serial_blas as threads:
+        return _in_order(work, items, min(threads, _MOST_THREADS))
+
+
 def reduce_blocks(
     work: Callable[[slice], T],
     collect: Callable[[T], object],
@@ -171,14 +188,9 @@ def reduce_blocks(
             for start in starts:
                 collect(quietly(start))
             return
-        with ThreadPoolExecutor(threads) as pool:
-            pending: deque[Future[T]] = deque()
-            for start in starts:
-                pending.append(pool.submit(quietly, start))
-                if len(pending) > threads:
-                    collect(pending.popleft().result())
-            while pending:
-                collect(pending.popleft().result())
+        with contextlib.closing(_in_order(quietly, starts, threads)) as results:
+            for result in results:
+                collect(result)
 
 
 def map_blocks(

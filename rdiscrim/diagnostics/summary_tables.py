@@ -155,7 +155,7 @@ class SummaryTables:
         """Fisher's W⁻¹μ and ln π − μᵀW⁻¹μ/2, with each μ as the fit's discriminants see it."""
         rule = self._rule
         centre, gaps = centred_means(rule.means, rule.prior)
-        centroids, white = gaps @ self._linear.scaling, centre @ self._linear.whitener
+        centroids, white = gaps @ self._linear.scaling, centre @ self._linear.known_whitener()
         slopes = self._linear.scaling @ centroids.T + (self._linear.whitener @ white)[:, None]
         squares = (
             (centroids**2).sum(axis=1)

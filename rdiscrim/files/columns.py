@@ -1,185 +1,226 @@
-"""A column of cells as R types it: logical, integer, double or text."""
+"""A column of cells as R types it: logical, integer, double or text.
+
+How a file writes its numbers is settled on its first rows, so that it gives the same values in
+blocks as it does whole.
+"""
 
 from __future__ import annotations
 
-import contextlib
-import itertools
 import re
-import unicodedata
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Collection
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.numerals import (
-    MISSING,
+    GRADE,
     MISSING_MEASURE,
     MISSING_NUMBER,
     is_ambiguous,
     is_numeral,
     read_number,
     shown_mark,
+    unit_of,
 )
-from rdiscrim.files.records import BLANKS, Quoted
+from rdiscrim.files.options import Options
+from rdiscrim.files.records import Cells, trimmed
 from rdiscrim.inputs.cells import BadCell, NumberCell
 
-_LOGICAL = {
+Kind: TypeAlias = Literal["text", "number", "time"] | None
+Place: TypeAlias = Callable[[int], str]  # the file, line and column of a column's i-th cell
+
+LOGICAL = {
     **dict.fromkeys(["T", "TRUE", "true", "True"], True),
     **dict.fromkeys(["F", "FALSE", "false", "False"], False),
 }
-_PLAIN = {mark: re.compile(rf"[-+0-9eE{mark}\n]*") for mark in ".,"}
-_INTEGERS = re.compile(r"[-+0-9\n]*")
-_NUMBERED_LABEL = re.compile(r"[(（]\d+[)）]|\d+-")  # (1), (2) are no accountant's negatives
-_THREE_DECIMALS = {mark: re.compile(rf"[{mark}][0-9]{{3}}$") for mark in ".,"}
-
-Place = Callable[[int], str]  # the file, line and column of a column's i-th cell
+_INTEGER = re.compile(r"[-+]?[0-9]+")
+_WORD = r"^[^\pN]*$|^\pL|\pL\pL"  # what cannot be a finite number
+_PROBE = 100  # Arrow's cast does not stop at a failure, so this many cells are tried first
+_R_INTEGERS, _EXACT_DOUBLES = 2**31, 2**53
 
 
-@dataclass
-class Notation:
-    """How one file writes its cells. `dec` is learnt from the first cells that show it."""
-
-    dec: str | None
-    na_strings: frozenset[str] | None
-    verbatim: bool
-    sep: str
-
-    def learn_mark(self, columns: Sequence[Sequence[str]], places: Sequence[Place]) -> None:
-        if self.dec is not None:
-            return
-        numeric = []
-        for cells, place in zip(columns, places, strict=True):
-            some = [cell for cell in cells[:200] if cell.lower() not in MISSING_NUMBER]
-            joined = "".join(cells)
-            if ("." in joined or "," in joined) and 2 * sum(map(is_numeral, some)) >= len(some):
-                numeric.append((cells, place))
-        by_row = zip(*(cells for cells, _ in numeric), strict=True)
-        self.dec = shown_mark(itertools.chain.from_iterable(by_row))
-        # With nothing else to go by, 1.234 is a fraction, and so is 1,234 between semicolons.
-        unusual = "." if self.sep == ";" else ","
-        for cells, place in numeric if self.dec is None else ():
-            for i, cell in enumerate(cells):
-                if unusual in cell and is_ambiguous(cell):
-                    raise RDiscrimError(
-                        f"{place(i)}: '{cell}' is ambiguous, since '{unusual}' could mark decimals "
-                        "or thousands. Say which is the decimal mark, with dec='.' or dec=','."
-                    )
-
-    @property
-    def mark(self) -> str:
-        return self.dec or ("," if self.sep == ";" else ".")
-
-    def text(self, cell: str) -> str | None:
-        """A cell as text, or None if it is missing."""
-        if self.na_strings is not None and cell.strip(BLANKS) in self.na_strings:
-            return None
-        exact = self.verbatim and isinstance(cell, Quoted)
-        text = str(cell) if exact else unicodedata.normalize("NFC", cell.strip(BLANKS))
-        if self.na_strings is None and (
-            text == "NA" or (not exact and text.lower() in MISSING and text != "Na")
-        ):
-            return None
-        return text if text or exact else None
-
-    def column(self, cells: Sequence[str], place: Place, kind: str | None = None) -> Any:
-        """The typed values. A `kind` of "text" or "number" says what they have to be."""
-        if kind != "text" and (values := self._plain_numbers(cells)) is not None:
-            return values
-        found = dict.fromkeys(cells)
-        texts = {cell: self.text(cell) for cell in found}
-        bare = {
-            cell: (cell if isinstance(cell, NumberCell) else cell.strip(BLANKS))
-            for cell in found
-            if texts[cell] is not None
-        }
-        if kind is None and all(text in _LOGICAL or not text for text in bare.values()):
-            truths = [_LOGICAL.get(bare.get(cell, "")) for cell in cells]
-            return (
-                pd.array(truths, dtype="boolean")
-                if None in truths
-                else np.array(truths, dtype=bool)
-            )
-        numerals = {cell for cell, text in bare.items() if is_numeral(text)}
-        if all(_NUMBERED_LABEL.fullmatch(bare[cell]) for cell in numerals):
-            numerals = set()
-        whole = kind is None and _INTEGERS.fullmatch("\n".join(bare[cell] for cell in numerals))
-        gaps = MISSING_NUMBER if whole else MISSING_MEASURE
-        if self.na_strings is not None:
-            gaps = frozenset(["", "na", "nan"])
-        known = {cell: text for cell, text in bare.items() if text.lower() not in gaps}
-        share = sum(cell in numerals for cell in cells) - sum(cell in known for cell in cells) / 2
-        if kind == "number" or (kind is None and share >= 0 and (numerals or not bare)):
-            return self._numbers(cells, known, place)
-        return np.array([texts[cell] for cell in cells], dtype=object)
-
-    def _plain_numbers(self, cells: Sequence[str]) -> Any:
-        """The usual case, quickly: nothing but bare numbers, empty cells and NA."""
-        gaps = {"", "NA", *(self.na_strings or ())}
-        present = None if gaps.isdisjoint(cells) else np.array([cell not in gaps for cell in cells])
-        known = cells if present is None else list(itertools.compress(cells, present))
-        joined = "\n".join(known)
-        if not known or not _PLAIN[self.mark].fullmatch(joined) or joined.count("\n") >= len(known):
-            return None
-        with contextlib.suppress(ValueError):
-            values = np.full(len(cells), np.nan)
-            values[slice(None) if present is None else present] = list(
-                map(float, joined.replace(",", ".").split("\n"))
-            )
-            return None if _too_long(values, joined) else _narrowed(values, joined)
+def cast(cells: Cells, dtype: Any) -> Any:
+    """The cells as Arrow's numbers, or None unless every one is plainly that."""
+    try:
+        cells[:_PROBE].cast(dtype)
+        return cells.cast(dtype)
+    except pa.ArrowInvalid:
         return None
 
-    def _numbers(self, cells: Sequence[str], known: dict[str, str], place: Place) -> Any:
-        values = {cell: read_number(text, self.mark) for cell, text in known.items()}
-        if any(map(_THREE_DECIMALS[self.mark].search, known.values())):
-            # Beside 0.125, the cell 1,250 is as likely a slip of the finger as a thousands mark.
-            values.update(
-                {
-                    c: None
-                    for c, text in known.items()
-                    if self.mark not in text and is_ambiguous(text)
-                }
-            )
-        if None not in values.values():
-            numbers = np.array([values.get(cell) for cell in cells], dtype=float)
-            if not _too_long(numbers, written := "\n".join(known.values())):
-                return _narrowed(numbers, written)
-            exact = [int(known[cell]) if cell in known else None for cell in cells]
-            return pd.array(exact, "Int64" if np.nanmax(np.abs(numbers)) < 2**63 else "string")
-        result = np.full(len(cells), None, dtype=object)
-        for i, cell in enumerate(cells):
-            if cell in known:
-                value = values[cell]
-                result[i] = (
-                    _bad_cell(known[cell], place(i), self.mark)
-                    if value is None
-                    else NumberCell.of(known[cell], value)
-                )
-        return pd.Series(result, dtype=object)
+
+def _without(cells: Cells, gaps: Collection[str]) -> Cells:
+    return pc.if_else(pc.is_in(cells, pa.array(list(gaps), pa.string())), None, cells)
 
 
-def _too_long(values: Array, written: str) -> bool:
-    """Whether these are whole numbers, such as identifiers, that doubles would merge."""
-    return bool((np.abs(values) >= 2**53).any() and _INTEGERS.fullmatch(written))
+def _integers(values: Any) -> Any:
+    """R's integers if they fit. Identifiers that doubles would merge stay exact."""
+    doubles = np.asarray(values.cast(pa.float64(), safe=False))
+    largest = np.nanmax(np.abs(doubles), initial=0)
+    if _R_INTEGERS <= largest < _EXACT_DOUBLES:
+        return doubles.copy()
+    whole = np.array(values.fill_null(0))
+    if values.null_count or largest >= _EXACT_DOUBLES:
+        return pd.arrays.IntegerArray(whole, np.isnan(doubles))
+    return whole
 
 
-def _narrowed(values: Array, written: str) -> Any:
-    """Integers, if the numbers were written as such and fit R's."""
-    if not _INTEGERS.fullmatch(written) or (np.abs(values) >= 2**31).any():
-        return values
-    return pd.array(values, dtype="Int64") if np.isnan(values).any() else values.astype(np.int64)
+def _plain_numbers(cells: Cells, mark: str) -> Any:
+    """The usual case, at Arrow's speed: nothing but bare numbers and nulls. Otherwise None."""
+    if cells.null_count == len(cells):
+        return None
+    if (whole := cast(cells, pa.int64())) is not None:
+        return _integers(whole)
+    if mark == ",":
+        if pc.any(pc.match_substring(cells, ".")).as_py():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    if (doubles := cast(cells, pa.float64())) is None:
+        return None
+    for part in (cells[:_PROBE].fill_null("0"), cells):
+        if not pc.all(pc.match_substring_regex(part, f"^{_INTEGER.pattern}$")).as_py():
+            return np.array(doubles)
+    whole = cast(pc.utf8_ltrim(cells, "+"), pa.int64())
+    return pd.array(cells.to_pylist(), "string") if whole is None else _integers(whole)
 
 
-def _bad_cell(text: str, place: str, mark: str) -> BadCell:
+def _distinct(cells: Cells) -> tuple[Cells, Array]:
+    """The different cells, and each row's position among them."""
+    found = pc.unique(cells)
+    return found, np.asarray(pc.index_in(cells, found))
+
+
+def _bad_cell(text: str, place: str, fault: str) -> BadCell:
     cell = BadCell(text)
-    fault = (
-        f"does not fit the decimal mark '{mark}' (dec)" if is_numeral(text) else "is not a number"
-    )
     cell.problem = (
         f"{place}: {text!r:.60} {fault}, though the column is numeric. Correct the cell; list it "
         "in na_strings if it means missing; or write factor(column) if the values are categories."
     )
     return cell
+
+
+class Notation:
+    """How one file writes its cells. `missing` are those that are NA in any column."""
+
+    def __init__(
+        self, head: list[list[str]], options: Options, missing: frozenset[str], usual_mark: str
+    ) -> None:
+        self._options, self._missing = options, missing
+        self._numerals: dict[int, list[str]] = {}
+        self._texts: set[int] = set()
+        marks: Counter[str | None] = Counter()
+        for j, cells in enumerate(zip(*head, strict=True)):
+            known = [cell for cell in cells if cell not in missing and cell not in MISSING_MEASURE]
+            self._numerals[j] = list(filter(is_numeral, known))
+            if 2 * len(self._numerals[j]) >= len(known):
+                marks.update(map(shown_mark, self._numerals[j]))
+            elif not LOGICAL.keys() >= set(known):
+                self._texts.add(j)
+        self.mark = options.dec or max((usual_mark, ".", ","), key=lambda mark: marks[mark])
+        self._units = {j: unit_of(cells[0]) for j, cells in self._numerals.items() if cells}
+
+    def _gaps(self, j: int) -> frozenset[str]:
+        """The cells that are missing if the column is numeric. Among whole numbers, `-` or `?`
+        could be a grade of its own."""
+        if self._options.na_strings is not None:
+            return self._missing | {"", "NA", "NaN"}
+        measured = any(self.mark in cell for cell in self._numerals.get(j, ()))
+        return MISSING_MEASURE if measured else MISSING_NUMBER
+
+    def column(self, j: int, cells: Cells, place: Place, kind: Kind = None) -> Any:
+        """The typed values of column j. A `kind` says what they have to be."""
+        if kind is None and j in self._texts:
+            kind = "text"
+        if kind == "time":
+            return pd.to_datetime(cells.to_pylist(), format="ISO8601")
+        bare_numbers = kind != "text" and not self._units.get(j)
+        if bare_numbers and (values := self._quick_numbers(j, cells)) is not None:
+            self._units[j] = ""
+            return values
+        found, codes = _distinct(cells)
+        bare = trimmed(found)
+        is_gap = pc.or_(
+            pc.is_in(bare, pa.array(list(self._missing), pa.string())),
+            pc.is_in(found, pa.array([None, *self._missing], pa.string())),
+        )
+        texts = pd.Series(np.asarray(pc.if_else(is_gap, None, found), dtype=object)).array
+        if kind == "text":
+            return texts[codes]
+        known = pc.if_else(is_gap, None, _without(bare, [""]))
+        if kind is None and _without(known, LOGICAL).null_count == len(known):
+            truths = pd.array([LOGICAL.get(cell) for cell in known.to_pylist()], "boolean")[codes]
+            return truths if truths.isna().any() else truths.to_numpy(bool)
+        known = _without(known, self._gaps(j))
+        if kind is None and not _is_numeric(known, np.bincount(codes)):
+            return texts[codes]
+        return self._numbers(j, known.to_pylist(), codes, place)
+
+    def _quick_numbers(self, j: int, cells: Cells) -> Any:
+        """Plain numbers, by the cheapest way that works: as they are, less NA, or tidied."""
+        gaps = self._gaps(j)
+        if not any(map(is_numeral, gaps)):
+            if (values := _plain_numbers(cells, self.mark)) is not None:
+                return values
+            without_na = pc.if_else(pc.equal(cells, "NA"), None, cells)
+            if (values := _plain_numbers(without_na, self.mark)) is not None:
+                return values
+        start = _without(trimmed(cells[:_PROBE]), gaps).drop_null()
+        if len(start) and _plain_numbers(start, self.mark) is None:
+            return None
+        return _plain_numbers(_without(trimmed(cells), gaps), self.mark)
+
+    def _refuse_ambiguity(self, j: int, known: list[str], place: Callable[[str], str]) -> None:
+        """1,234 has a thousands mark only if its own column, or `dec`, says so."""
+        doubtful = [cell for cell in known if self.mark not in cell and is_ambiguous(cell)]
+        if not doubtful or self._options.dec:
+            return
+        three_decimals = re.compile(rf"[{self.mark}][0-9]{{3}}$")  # beside 0.125, it may be a slip
+        seen = self._numerals.get(j, [])
+        if self.mark not in map(shown_mark, seen) or any(map(three_decimals.search, seen)):
+            raise RDiscrimError(
+                f"{place(doubtful[0])}: '{doubtful[0]}' is ambiguous, since its mark could be for "
+                "decimals or thousands. Say which is the decimal mark, with dec='.' or dec=','."
+            )
+
+    def _numbers(self, j: int, found: list[str | None], codes: Array, place: Place) -> Any:
+        """Numbers as people write them. Beside a bad cell they stay text, until they are used."""
+        known = {cell: k for k, cell in enumerate(found) if cell is not None}
+        first_rows = np.unique(codes, return_index=True)[1]
+        self._refuse_ambiguity(j, list(known), lambda cell: place(int(first_rows[known[cell]])))
+        values, faults = {}, {}
+        for cell in known:
+            if (value := read_number(cell, self.mark)) is None:
+                misfit = f"does not fit the decimal mark '{self.mark}' (dec)"
+                faults[cell] = misfit if is_numeral(cell) else "is not a number"
+            elif unit_of(cell) != self._units.setdefault(j, unit_of(cell)):
+                faults[cell] = "is not in the unit of the first number"
+            else:
+                values[cell] = value
+        if not faults:
+            return np.array([values.get(cell or "") for cell in found], dtype=float)[codes]
+        kept = [NumberCell.of(cell, values[cell]) if cell in values else None for cell in found]
+        result = np.array(kept, dtype=object)[codes]
+        for i in np.flatnonzero(np.array([cell in faults for cell in found])[codes]).tolist():
+            cell = found[codes[i]]
+            result[i] = _bad_cell(cell, place(i), faults[cell])
+        return pd.Series(result, dtype=object)
+
+
+def _is_numeric(known: Cells, counts: Array) -> bool:
+    """Whether at least half the known cells are numbers, and the others are not just grades."""
+    total = counts[np.asarray(known.is_valid())].sum()
+    words = np.asarray(pc.match_substring_regex(known, _WORD).fill_null(False))
+    if total == 0 or 2 * counts[words].sum() > total:
+        return False
+    strays = {
+        cell: count
+        for cell, count in zip(known.to_pylist(), counts, strict=True)
+        if cell is not None and not is_numeral(cell)
+    }
+    graded = bool(strays) and all(map(GRADE.fullmatch, strays))
+    return 2 * sum(strays.values()) <= total and not graded

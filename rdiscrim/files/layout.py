@@ -1,80 +1,66 @@
-"""Where the table is among a file's first records: its header, columns and row names."""
+"""Where the table is among a file's first records: its header, columns and row names.
+
+R's reading stands unless it fails or turns numeric columns into text.
+"""
 
 from __future__ import annotations
 
 import itertools
-import re
 import statistics
-import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rdiscrim.errors import RDiscrimError, warn
-from rdiscrim.files.numerals import MISSING, MISSING_NUMBER, is_numeral
-from rdiscrim.files.records import BLANKS, Quoted, Record
-from rdiscrim.formula.syntax import RESERVED
+import numpy as np
 
-MOST_COLUMNS = 100_000
+from rdiscrim.errors import RDiscrimError, warn
+from rdiscrim.files.numerals import MISSING_MEASURE, MISSING_NUMBER, is_numeral, read_number
+from rdiscrim.files.options import Options
+from rdiscrim.files.records import Record
+
+HEAD = 200  # how many records are looked at
+_SEEN_BY_R = 5  # how many R looks at
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The body starts at record `start`. Field `kept[i]` is the column headed `titles[i]`.
+    """The body starts at line `start`. Field `kept[i]` is the column headed `titles[i]`.
 
-    With `row_names`, the first kept field holds them. `verbatim` says that the file quotes text
-    but not numbers, as R does, so that quoted text is to be taken exactly.
+    With `row_names`, the first kept field holds them. `body` has the first rows' kept fields.
     """
 
     start: int
     kept: list[int]
     titles: list[str]
     row_names: bool
-    verbatim: bool
+    body: list[list[str]]
 
 
-def make_unique(names: Sequence[str], first: Sequence[int] | None = None) -> list[str]:
-    """R's `make.unique`; names at the positions `first` have first claim on their spelling."""
-    result, taken, seen = list(names), set(names), dict[str, int]()
-    for i in range(len(names)) if first is None else first:
-        name = names[i]
-        if name in seen:
-            while result[i] in taken:
-                seen[name] += 1
-                result[i] = f"{name}.{seen[name]}"
-            taken.add(result[i])
-        seen.setdefault(name, 0)
-    return result
-
-
-def make_name(title: str) -> str:
-    """R's `make.names` for one name."""
-    name = title if re.match(r"[^\W\d_]|\.(?![0-9])", title) else "X" + title
-    name = "".join(
-        c if c in "._" or c.isalpha() or c.isdecimal() or unicodedata.category(c)[0] == "M" else "."
-        for c in name
-    )
-    return name + "." * (name in RESERVED)
-
-
-def make_names(titles: Sequence[str]) -> list[str]:
-    names = [make_name(title) for title in titles]
-    return make_unique(names, sorted(range(len(names)), key=lambda i: names[i] != titles[i]))
+def head_length(options: Options) -> int:
+    """What lies below `nrows` is often not part of the table."""
+    return HEAD if options.nrows is None else min(HEAD, max(options.nrows + 1, _SEEN_BY_R))
 
 
 def _is_known(cell: str) -> bool:
-    return cell.lower() not in MISSING_NUMBER
+    return cell not in MISSING_MEASURE
 
 
-def _used(row: list[str]) -> int:
-    """The row's length, less its trailing empty fields."""
-    return next((j + 1 for j in reversed(range(len(row))) if row[j]), 0)
+def _is_word(cell: str) -> bool:
+    return _is_known(cell) and any(map(str.isalpha, cell)) and not is_numeral(cell)
+
+
+def _number(cell: str) -> float:
+    value = read_number(cell, ".")
+    return (read_number(cell, ",") or 0.0) if value is None else value
+
+
+def _field(row: list[str], j: int) -> str:
+    return row[j] if j < len(row) else ""
 
 
 class _Sample:
     """The first records. Their later half is taken to be data, and shows what data look like."""
 
-    def __init__(self, rows: list[list[str]], padded: bool) -> None:
-        self.rows, self.padded = rows, padded
+    def __init__(self, rows: list[list[str]], padded: bool, spaced: bool) -> None:
+        self.rows, self.padded, self.spaced = rows, padded, spaced
         body = rows[len(rows) // 2 :]
         self.length = statistics.mode(map(len, body))
         self.columns = [
@@ -87,97 +73,119 @@ class _Sample:
             if 2 * sum(map(is_numeral, self.columns[j])) > len(self.columns[j])
         ]
 
+    def words(self, row: list[str]) -> int:
+        """How many numeric columns the row would turn into text."""
+        return sum(_is_word(_field(row, j)) for j in self.numeric)
+
+    def has_names(self, row: list[str]) -> bool:
+        return 2 * self.words(row) > len(self.numeric)
+
+    def fits(self, row: list[str]) -> bool:
+        """Whether R would take it for this table's header."""
+        if self.spaced and len(row) > self.length:
+            return False
+        return len(row) >= min(self.length - 1, max(self.filled, default=0))
+
     def is_data(self, row: list[str]) -> bool:
-        numbers = sum(j < len(row) and is_numeral(row[j]) for j in self.numeric)
-        return 2 * numbers > len(self.numeric) and 2 * sum(map(bool, row)) > len(self.filled)
+        if self.has_names(row) or 2 * sum(map(bool, row)) <= len(self.filled):
+            return False
+        return self.fits(row) or not self.words(row)
 
     def is_units(self, row: list[str]) -> bool:
         """Whether it is a second header: words in the numeric columns, or nothing but dashes."""
-        cells = [row[j] if j < len(row) else "" for j in self.numeric]
-        if len(cells) < 2 or any(re.search("[0-9]", c) or c.lower() in MISSING for c in cells):
+        cells = [_field(row, j) for j in self.numeric]
+        if len(cells) < 2 or any(map(str.isdigit, "".join(cells))) or MISSING_NUMBER & {*cells}:
             return False
         if not any(map(_is_known, cells)):
-            return not any(map(_is_known, row))
+            return all(set(cell) <= {"-"} for cell in row)
         return not any(cell in column for cell, column in zip(row, self.columns, strict=False))
 
-    def is_short(self, row: list[str]) -> bool:
-        """Whether, as a header, it leaves the first field of each row for row names."""
-        return not self.padded and len(row) + 1 == self.length and len(row) in self.filled
-
-    def merit(self, row: list[str]) -> float:
-        """How many columns the row would name. The first may well have no name."""
-        names = set(filter(_is_known, row[(self.filled or [0])[0] + 1 :]))
-        return len(names) + self.is_short(row) / 2
-
-    def names_by_numbers(self, i: int) -> bool | None:
-        """Whether row i, which looks like data, is a header such as `2019,2020,class`."""
-        row, below = self.rows[i], self.rows[i + 1 :]
-        cells = [cell for j, cell in enumerate(row) if j in self.numeric]
-        plain = not all(isinstance(cell, Quoted) for other in below for cell in other)
-        if all(isinstance(cell, Quoted) for cell in row) and plain:
-            return True
-        texts = [
-            (j, cell) for j, cell in enumerate(row) if _is_known(cell) and not is_numeral(cell)
-        ]
-        if any(other[j : j + 1] == [cell] for j, cell in texts for other in below):
+    def is_short(self, i: int) -> bool:
+        """Whether row i, as a header, leaves the first field of each row for row names."""
+        row = self.rows[i]
+        if self.padded or self.length != len(row) + 1:
             return False
-        if any(
-            j in self.numeric or 2 * len(set(self.columns[j])) <= len(self.columns[j])
-            for j, _ in texts
-            if j in self.filled
-        ):
-            return all(map(str.isdecimal, filter(is_numeral, cells))) or None
-        return None if all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells) else False
+        return any(_field(other, len(row)) for other in self.rows[i:])  # no trailing separator
+
+    def merit(self, i: int) -> float:
+        """How many columns row i would name. The first may well have no name."""
+        names = set(filter(_is_known, self.rows[i][min(self.filled, default=0) + 1 :]))
+        return len(names) + self.is_short(i) / 2
+
+    def repeats_a_label(self, i: int) -> bool:
+        words = [(j, cell) for j, cell in enumerate(self.rows[i]) if _is_word(cell)]
+        return any(_field(row, j) == cell for j, cell in words for row in self.rows[i + 1 :])
+
+    def blends_in(self, i: int) -> bool:
+        """Whether row i's numbers could be data, unlike a series of years or wavelengths."""
+        numbers = {j: _number(c) for j in self.numeric if is_numeral(c := _field(self.rows[i], j))}
+        with np.errstate(all="ignore"):
+            steps = np.diff(list(numbers.values()))
+            if len(steps) > 1 and steps[0] and np.allclose(steps, steps[0]):
+                return False
+        near = 0
+        for j, number in numbers.items():
+            below = [_number(c) for row in self.rows[i + 1 :] if is_numeral(c := _field(row, j))]
+            low, high = min(below, default=number), max(below, default=number)
+            near += low - (high - low) <= number <= high + (high - low)
+        return 2 * near > len(numbers)
 
 
-def _find_header(
-    sample: _Sample, header: bool | None, usual: bool, spaced: bool, where: list[str]
-) -> tuple[int, bool]:
-    """The table's first row, below any title, and whether it is a header."""
+def _first_row(sample: _Sample) -> int:
+    """The table's first row, below any title."""
     rows = sample.rows
     if not sample.numeric:
-        needed = max(len(sample.filled) - 1, min(2, len(sample.filled)))
-        first = next((i for i, row in enumerate(rows) if _used(row) >= needed), 0)
-        return first, header or usual or sample.is_short(rows[first])
+        first = next((i for i, row in enumerate(rows) if sample.fits(row)), 0)
+        is_title = len(rows[first]) == 1 and len({row[0] for row in rows}) < len(rows)
+        return first + 1 if is_title and sample.is_short(first) else first
     data = next((i for i, row in enumerate(rows) if sample.is_data(row)), len(rows))
-    above = [i for i in range(data) if not spaced or len(rows[i]) <= sample.length] or list(
-        range(data)
-    )
-    best = max(above, key=lambda i: sample.merit(rows[i]), default=None)
-    if best is not None and (
-        data == len(rows) or 2 * sample.merit(rows[best]) >= len(sample.filled) - 1
-    ):
-        return best, True
-    found = sample.names_by_numbers(data)
-    if best is not None and not is_numeral(rows[best][0]):
-        named = sum(map(bool, rows[best]))
-        if (named > 1 and len(rows[best]) == sample.length) or (header and found is False):
-            return best, True  # a header with gaps, as merged cells leave
-    found = header or found
-    if found is None and usual:
+    fitting = [i for i in range(data) if sample.fits(rows[i])]
+    named = [i for i in fitting if sample.has_names(rows[i])]
+    if named and not (fitting[0] == 0 and sample.merit(0) >= max(map(sample.merit, named))):
+        return max(named, key=sample.merit)
+    untitled = (i for i in range(data) if i in fitting or not any(map(_is_word, rows[i])))
+    return next(untitled, data if data < len(rows) else 0)
+
+
+def _is_header(sample: _Sample, i: int, usual: bool, where: str) -> bool:
+    """`usual` says whether R's function takes a header."""
+    row = sample.rows[i]
+    if sample.has_names(row):
+        return True
+    if sample.is_short(i) and (usual or any(map(_is_word, row)) or not sample.numeric):
+        return True
+    if sample.numeric and sample.repeats_a_label(i):
+        return False
+    if sample.blends_in(i) if usual else sample.words(row):
         raise RDiscrimError(
-            f"{where[data]} holds numbers, which could be data or column names. Say which, with "
+            f"{where} holds numbers, which could be data or column names. Say which, with "
             "header=True or header=False."
         )
-    if not found and any(is_numeral(cell) for row in rows[:data] for cell in row[:1]):
-        return 0, False  # the rows above are data with gaps, not a title
-    return data, bool(found)
+    return usual or sample.is_short(i)
 
 
 def find_layout(
-    head: list[Record], name: str, header: bool | None, usual: bool, padded: bool, spaced: bool
+    head: list[Record], name: str, options: Options, usual: bool, padded: bool, spaced: bool
 ) -> Layout:
-    """`usual`: such files usually have a header. `padded`: all rows have one length."""
+    """`usual`: such files have a header. `padded`: all rows have one length."""
     if not head:
         raise RDiscrimError(f"no lines available in input: {name} is empty.")
     rows = [fields for _, fields in head]
-    if max(map(len, rows)) > MOST_COLUMNS:
-        raise RDiscrimError(f"{name} has more than {MOST_COLUMNS} columns, which is the limit.")
-    sample = _Sample(rows, padded)
+    sample = _Sample(rows, padded, spaced)
     where = [f"{name}, line {line}" for line, _ in head]
-    first, headed = (
-        (0, False) if header is False else _find_header(sample, header, usual, spaced, where)
-    )
+    first = 0 if options.header is False else _first_row(sample)
+    if first and not sample.has_names(rows[first]) and len(rows[first - 1]) > 1 and not padded:
+        if options.fill:
+            first = 0
+        else:
+            raise RDiscrimError(
+                f"{where[first - 1]} has {len(rows[first - 1])} fields, and the rows below have "
+                f"{sample.length}. If it is a title, pass skip={head[first][0] - 1}; if it is the "
+                "header, give each column one name."
+            )
+    headed = options.header
+    if headed is None:
+        headed = _is_header(sample, first, usual, where[first])
     start = first + headed
     if headed and start < len(rows) and sample.is_units(rows[start]):
         warn(
@@ -185,23 +193,20 @@ def find_layout(
             f"the header itself, pass skip={head[start][0] - 1}."
         )
         start += 1
-    body = rows[start:]
-    row_names = (
-        headed
-        and bool(body)
-        and sample.is_short(rows[first])
-        and all(_used(row) > len(rows[first]) or len(row) == sample.length for row in body[:5])
-    )
-    titles = (
-        [""] * row_names + [t if isinstance(t, Quoted) else t.strip(BLANKS) for t in rows[first]]
-        if headed
-        else []
-    )
-    length = len(titles) if headed else max(map(len, body))
-    titles += [""] * (length - len(titles))
-    kept = [j for j in range(length) if titles[j] or any(j < len(row) and row[j] for row in body)]
-    if not headed:
+    body, row_names = rows[start:], headed and sample.is_short(first)
+    if headed:
+        titles = ["", *rows[first]] if row_names else rows[first]
+    else:
+        titles = ["" for _ in range(max(len(options.col_names or ()), *map(len, body)))]
+    kept = [j for j, title in enumerate(titles) if title or any(_field(row, j) for row in body)]
+    if len(options.col_names or ()) == len(titles) - row_names:
+        kept = list(range(len(titles)))
+    elif not headed:
         kept = list(range(kept[0], kept[-1] + 1))
-    verbatim = not all(isinstance(cell, Quoted) for row in body for cell in row if cell)
-    named = [str(titles[j]) if headed else f"V{i + 1}" for i, j in enumerate(kept)]
-    return Layout(start, kept, named, row_names, verbatim)
+    return Layout(
+        head[start][0] if body else head[-1][0] + 1,
+        kept,
+        [titles[j] if headed else f"V{i + 1}" for i, j in enumerate(kept)],
+        row_names,
+        [[_field(row, j) for j in kept] for row in body],
+    )

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
 
-from rdiscrim.inputs.cells import NumberCell
+BLANKS = " \t\xa0\u200b\u3000\ufeff"
 
-# Spellings of missing, in lower case. The second set can also be a label, so text keeps those.
-MISSING = frozenset(["", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", "缺失"])
-MISSING |= {"#n/a", "#nv", "#n/d", "#n/b"}  # Excel's, in its European languages
-MISSING_NUMBER = MISSING | {".", "-", "--", "–", "—", "/"}
-# Among whole numbers these may be a grade of their own, so they are missing only among fractions.
-MISSING_MEASURE = MISSING_NUMBER | {"none", "missing", "无"}
 
+def _in_any_case(*spellings: str) -> frozenset[str]:
+    return frozenset(case(s) for s in spellings for case in (str, str.lower, str.upper, str.title))
+
+
+# Spellings of missing, from those that can mean nothing else to those that could be a label.
+MISSING = frozenset(["NA", "#N/A", "#NV", "#N/D", "#N/B"])  # with Excel's, in several languages
+MISSING_NUMBER = MISSING | _in_any_case("", "NA", "N/A", "n.a.", "<NA>", "NaN", "缺失")
+MISSING_MEASURE = MISSING_NUMBER | _in_any_case(".", "-", "--", "–", "—", "/", "?", "null")
+
+GRADE = re.compile(r"[(（]\d+[)）]|\d+[-+]")  # (1) and 1- are no accountant's negatives
+_PLAIN = re.compile(r"-?[0-9]+\.?[0-9]*")
+_UNIT = re.compile(r"[%％$€£¥￥]")
 _SPACES = " '’"
 _FORMS = {
     mark: re.compile(
@@ -30,8 +35,10 @@ _INFINITE = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 
 def read_number(cell: str, dec: str) -> float | None:
     """The cell's value when `dec` is the decimal mark, or None if it is no number."""
-    if isinstance(cell, NumberCell):
-        return cell.value
+    if dec == "." and _PLAIN.fullmatch(cell):
+        return float(cell)
+    if GRADE.fullmatch(cell):
+        return None
     if not cell.isascii():
         if any(char.isdigit() and not char.isdecimal() for char in cell):  # 10² is not 102
             return None
@@ -57,13 +64,12 @@ def is_ambiguous(cell: str) -> bool:
     return point is not None and comma is not None and point != comma
 
 
-def shown_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark of most of the cells that can be read in only one way, if there are any."""
-    lead = seen = 0
-    for cell in cells:
-        if "." in cell or "," in cell:
-            vote = (read_number(cell, ".") is None) - (read_number(cell, ",") is None)
-            lead, seen = lead + vote, seen + abs(vote)
-            if seen == 1000:
-                break
-    return None if not seen else "," if lead > 0 else "."
+def unit_of(cell: str) -> str:
+    """The numeral's percent or currency sign, or nothing."""
+    return unicodedata.normalize("NFKC", "".join(_UNIT.findall(cell)))
+
+
+def shown_mark(cell: str) -> str | None:
+    """The decimal mark under which alone the cell is a number, if there is one."""
+    marks = [mark for mark in ".," if read_number(cell, mark) is not None]
+    return marks[0] if len(marks) == 1 else None

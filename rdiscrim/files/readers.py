@@ -9,20 +9,22 @@ from typing import Any
 import pandas as pd
 
 from rdiscrim.errors import RDiscrimError, listing, suggestion
-from rdiscrim.files.layout import make_names
-from rdiscrim.files.records import BLANKS
-from rdiscrim.files.table import Options, Table
+from rdiscrim.files.column_classes import KINDS, ColumnClasses, classes_by_column, converted
+from rdiscrim.files.delimited import text_table
+from rdiscrim.files.dialect import SPACES
+from rdiscrim.files.options import Options
+from rdiscrim.files.records import trimmed
+from rdiscrim.files.table import Table
 from rdiscrim.files.text import Source
+from rdiscrim.files.workbooks import sheet_table
 from rdiscrim.inputs.annotations import FileLike
 from rdiscrim.inputs.cells import first_bad_cell
-from rdiscrim.inputs.labels import as_factor
-from rdiscrim.inputs.scalars import as_count
 from rdiscrim.signatures import checked_arguments
 
 
 def _row_name_column(table: Table, row_names: str | int | None) -> int | None:
     if row_names is None:
-        return 0 if table.layout.row_names else None
+        return 0 if table.row_names else None
     if isinstance(row_names, str) and row_names in table.names:
         return table.names.index(row_names)
     if isinstance(row_names, int) and 1 <= row_names <= len(table.names):
@@ -33,39 +35,67 @@ def _row_name_column(table: Table, row_names: str | int | None) -> int | None:
     )
 
 
+def _row_index(table: Table, names: Sequence[str], count: int) -> pd.Index[Any]:
+    index = pd.Index(names)
+    if len(index) != count:
+        raise RDiscrimError(f"invalid 'row_names' length: {len(index)} for {count} rows.")
+    if len(repeated := index[index.duplicated()].unique()):
+        hint = " Its header is one name short, so add the missing name." if table.row_names else ""
+        raise RDiscrimError(
+            f"duplicate 'row.names' are not allowed: {table.name} repeats "
+            f"{listing(repeated)}.{hint}"
+        )
+    return index
+
+
 def _read(
     table: Table,
-    row_names: str | int | None,
-    col_names: Sequence[str] | None,
-    nrows: int | None,
-    check_names: bool,
+    row_names: str | int | Sequence[str] | None,
+    col_classes: ColumnClasses,
     strings_as_factors: bool,
 ) -> pd.DataFrame:
-    if col_names is not None:
-        first, given = int(table.layout.row_names), list(map(str, col_names))
-        if len(given) != len(table.names) - first:
-            raise RDiscrimError(
-                f"col_names has {len(given)} names for {len(table.names) - first} columns."
-            )
-        table.names[first:] = make_names(given) if check_names else given
-    chunk = table.chunk(None if nrows is None else as_count(nrows, "nrows"))
+    classes = classes_by_column(col_classes, table.names)
+    listed = None
+    if row_names is not None and not isinstance(row_names, str | int | float):
+        listed, row_names = row_names, None
     naming = _row_name_column(table, row_names)
-    frame = table.frame(chunk, dict.fromkeys(j for j in range(len(table.names)) if j != naming))
-    if naming is not None:
-        frame.index = pd.Index([str(cell.strip(BLANKS)) for cell in chunk.columns[naming]])
-        if len(repeated := frame.index[frame.index.duplicated()].unique()):
-            raise RDiscrimError(
-                f"duplicate 'row.names' are not allowed: {table.name} repeats {listing(repeated)}."
-                + " Its header is one name short, so add the missing name." * (row_names is None)
-            )
-    for j in range(frame.shape[1]) if strings_as_factors else ():
-        if frame.dtypes.iloc[j].kind == "O" and first_bad_cell(frame.iloc[:, j]) is None:
-            factor = as_factor(frame.iloc[:, j])
-            frame.isetitem(j, pd.Categorical.from_codes(factor.codes, factor.levels))
+    wanted = [j for j, name in enumerate(classes) if j != naming and name != "NULL"]
+    chunk = table.whole()
+    frame = table.frame(chunk, {j: KINDS[classes[j]] for j in wanted})
+    for position, j in enumerate(wanted):
+        name = classes[j]
+        if name is None and not strings_as_factors:
+            continue
+        column = frame.iloc[:, position].set_axis(chunk.lines)
+        if name or (column.dtype.kind == "O" and first_bad_cell(column) is None):
+            frame.isetitem(position, converted(column, name or "factor", table.name).array)
+    if listed is None and naming is not None:
+        listed = trimmed(chunk.columns[naming]).to_pylist()
+    if listed is not None:
+        frame.index = _row_index(table, listed, len(frame))
     return frame
 
 
-def _text_reader(name: str, usually_headed: bool, doc: str) -> Any:
+_TEXT_PARAMETERS = """
+    Parameters
+    ----------
+    file, text : a path or an open file, which may be compressed; or the content itself.
+    header, sep, dec : as in R. One that is not given is worked out only if R's default fails, gives
+        one column, or turns numbers into text.
+    row_names : a column's name, its number counting from 1, or the names themselves.
+    col_classes : R's `colClasses`: one class, a list, or a dict by column.
+    file_encoding : needed unless the file is UTF-8 or has a byte-order mark: "gbk", "cp1252"…
+    quote, col_names, na_strings, nrows, skip, check_names, fill, strip_white, comment_char,
+    strings_as_factors : as in R.
+
+    Returns
+    -------
+    A DataFrame with R's names and types. A bad cell in a numeric column leaves the column as text,
+    and is reported with its line once a model uses the column.
+"""
+
+
+def _text_reader(name: str, usual_sep: str, summary: str, example: str) -> Any:
     def read(
         file: FileLike | None = None,
         header: bool | None = None,
@@ -73,76 +103,46 @@ def _text_reader(name: str, usually_headed: bool, doc: str) -> Any:
         quote: str | None = None,
         dec: str | None = None,
         *,
-        row_names: str | int | None = None,
+        row_names: str | int | Sequence[str] | None = None,
         col_names: Sequence[str] | None = None,
         na_strings: str | Sequence[str] | None = None,
+        col_classes: ColumnClasses = None,
         nrows: int | None = None,
         skip: int = 0,
         check_names: bool = True,
         fill: bool | None = None,
+        strip_white: bool = False,
+        comment_char: str | None = None,
         strings_as_factors: bool = False,
         file_encoding: str | None = None,
         text: str | None = None,
     ) -> pd.DataFrame:
         source = Source.of(file if text is None else io.StringIO(text), file_encoding)
-        if source.is_workbook():
-            raise RDiscrimError(f"{source.name} is a workbook, not a text file. Use read_excel.")
         options = Options(
-            header, sep, quote, dec, na_strings, skip, fill, check_names, None, usually_headed
-        )
-        return _read(
-            Table(source, options, False),
-            row_names,
-            col_names,
-            nrows,
-            check_names,
-            strings_as_factors,
-        )
+            header, sep, quote, dec, col_names, na_strings, nrows, skip, check_names, fill,
+            strip_white, comment_char, usual_sep,
+        )  # fmt: skip
+        return _read(text_table(source, options), row_names, col_classes, strings_as_factors)
 
     read.__name__ = read.__qualname__ = name
-    read.__doc__ = doc
+    read.__doc__ = f"{summary}\n{_TEXT_PARAMETERS}{example}"
     return checked_arguments(name.replace("_", "."))(read)
 
 
 read_csv = _text_reader(
     "read_csv",
-    True,
-    """R's `read.csv` and `read.csv2`: a text file as a DataFrame with R's column names and types.
-
-    The encoding, `sep`, `dec` and `header` are worked out unless given, and a title above the
-    header is passed over. `row_names` is a column's name, or its number counting from 1.
-    `check_names=False` keeps the header's own spelling. A bad cell in a numeric column leaves the
-    column as text, and is reported with its line once a model uses the column.
-
-    Parameters
-    ----------
-    file, text : a path or an open file; or the content itself.
-    header, sep, quote, dec, file_encoding : as in R, but worked out unless given.
-    row_names, col_names, na_strings, nrows, skip, check_names, fill, strings_as_factors : as in R.
-
-    Returns
-    -------
-    A DataFrame.
-
+    ",",
+    "R's `read.csv`, `read.csv2` and `read.delim`: a text file with a header.",
+    """
     >>> rd.read_csv(text="net income;ok\\n1,5;T\\n-0,25;F").to_dict("list")
     {'net.income': [1.5, -0.25], 'ok': [True, False]}
     """,
 )
 read_table = _text_reader(
     "read_table",
-    False,
-    """R's `read.table`: the same as `read_csv`, but a first row that could be data is data.
-
-    Parameters
-    ----------
-    file, text : a path or an open file; or the content itself.
-    header, sep, quote, dec, file_encoding : as in R, but worked out unless given.
-    row_names, col_names, na_strings, nrows, skip, check_names, fill, strings_as_factors : as in R.
-
-    Returns
-    -------
-    A DataFrame.
-
+    SPACES,
+    "R's `read.table`: fields between white space, `#` for comments, and usually no header.",
+    """
     >>> rd.read_table(text="1 2\\n3 4").to_dict("list")
     {'V1': [1, 3], 'V2': [2, 4]}
     """,
@@ -153,44 +153,54 @@ read_table = _text_reader(
 def read_excel(
     path: FileLike,
     sheet: str | int | None = None,
+    range: str | None = None,
+    col_names: bool | Sequence[str] | None = None,
+    col_types: ColumnClasses = None,
+    na_strings: str | Sequence[str] | None = None,
+    trim_ws: bool = True,
+    skip: int = 0,
+    nrows: int | None = None,
     *,
     header: bool | None = None,
     dec: str | None = None,
-    row_names: str | int | None = None,
-    col_names: Sequence[str] | None = None,
-    na_strings: str | Sequence[str] | None = None,
-    nrows: int | None = None,
-    skip: int = 0,
+    row_names: str | int | Sequence[str] | None = None,
     check_names: bool = True,
     strings_as_factors: bool = False,
 ) -> pd.DataFrame:
-    """readxl's `read_excel`, with `read_csv`'s names, types and options.
-
-    It needs the extra `excel`.
+    """readxl's `read_excel`, for .xlsx, .xls, .xlsb and .ods. It needs the extra `excel`.
 
     Parameters
     ----------
     path : the workbook.
     sheet : a name, or a number counting from 1; by default, the first that holds a table.
-    header, dec, row_names, col_names, na_strings, nrows, skip, check_names, strings_as_factors : as
-        for `read_csv`.
+    range : the cells to read, such as "B3:F40", "Sheet2!B3:F40" or "B:F".
+    col_names : whether the first row names the columns; or their names, if it does not.
+    col_types : "text", "numeric", "logical", "date", "skip" or "guess": one, a list or a dict.
+    na_strings, nrows : readxl's `na` and `n_max`, which may also be spelt so.
+    trim_ws, skip : as in readxl.
+    header, dec, row_names, check_names, strings_as_factors : as for `read_csv`.
 
     Returns
     -------
-    A DataFrame.
+    A DataFrame whose columns have their cells' types. An error cell is missing.
 
     >>> rd.datasets.iris().to_excel("iris.xlsx", index=False)
-    >>> rd.read_excel("iris.xlsx").shape
-    (150, 5)
+    >>> rd.read_excel("iris.xlsx", range="A1:C11").shape
+    (10, 3)
     """
+    if header is None and col_names is not None:
+        header = col_names is True
     options = Options(
-        header, dec=dec, na_strings=na_strings, skip=skip, check_names=check_names, sheet=sheet
+        header,
+        dec=dec,
+        col_names=None if isinstance(col_names, bool) else col_names,
+        na_strings=na_strings,
+        nrows=nrows,
+        skip=skip,
+        check_names=check_names,
+        strip_white=trim_ws,
     )
-    return _read(
-        Table(Source.of(path), options, True),
-        row_names,
-        col_names,
-        nrows,
-        check_names,
-        strings_as_factors,
-    )
+    table = sheet_table(Source.of(path), options, sheet, range)
+    if col_names is False:
+        table.names = [f"...{j + 1}" for j in table.data_columns()]
+    return _read(table, row_names, col_types, strings_as_factors)

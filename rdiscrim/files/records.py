@@ -1,120 +1,135 @@
-"""Lines of text as records of fields, and which separator does that best.
-
-R keeps quoted text exactly, and `write.table` escapes a quote with a backslash. The csv module
-reports neither, so quoted lines are split here.
-"""
+"""Standard CSV as columns of cells. Arrow's parser splits it, and each row keeps its line."""
 
 from __future__ import annotations
 
-import itertools
-import re
-import statistics
-from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+import codecs
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.files.numerals import is_numeral
+from rdiscrim.files.numerals import BLANKS
 
-Record: TypeAlias = tuple[int, list[str]]  # a line number and its fields
+Cells: TypeAlias = Any  # Arrow's array of strings, in which an empty, unquoted field is null
+Record: TypeAlias = tuple[int, list[str]]  # a line number and its trimmed fields
 
-BLANKS = " \t\n\r\x00\xa0\u200b\u3000\ufeff"
-SPACES = ""  # R's sep for any run of white space
-MOST_QUOTED_LINES = 200
-_SEPARATORS = ("\t", ";", ",", "，", SPACES)
-_NO_DATA = re.compile(r"```\w*\s*|#([#\s][^,;\t]*)?\s*")
+MOST_COLUMNS = 100_000
+_MOST_CELLS = 20_000_000  # of a block, once its short rows are padded
 
 
-class Quoted(str):
-    """A field that stood in quotes."""
+@dataclass(frozen=True)
+class Chunk:
+    """Some rows: their line numbers, how many fields each had, and their cells by column."""
+
+    lines: Array
+    lengths: Array
+    columns: list[Cells]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def where(self, wanted: Array) -> Chunk:
+        if wanted.all():
+            return self
+        mask = pa.array(wanted)
+        columns = [cells.filter(mask) for cells in self.columns]
+        return Chunk(self.lines[wanted], self.lengths[wanted], columns)
+
+    def without_empty_rows(self) -> Chunk:
+        used = np.zeros(len(self), dtype=bool)
+        for cells in self.columns:
+            if not used.all():
+                used |= is_filled(cells)
+        return self.where(used)
+
+    def records(self) -> list[Record]:
+        rows = zip(*(trimmed(cells).to_pylist() for cells in self.columns), strict=True)
+        return [
+            (int(line), list(row[:length]))
+            for line, length, row in zip(self.lines, self.lengths, rows, strict=True)
+        ]
 
 
-def _field_pattern(sep: str, quotes: str) -> re.Pattern[str]:
-    pad = "[ ]*" if sep != " " else ""
-    end = rf"{pad}(?:{re.escape(sep)}|(?P<last>\Z))" if sep else r"(?:\s*(?P<last>\Z)|\s+)"
-    doubled, escaped = r'"(?P<doubled>(?:[^"]++|"")*+)"', r'"(?P<escaped>(?:[^"\\]++|\\"|\\)*+)"'
-    forms = ([doubled, escaped] if sep else [escaped, doubled]) if '"' in quotes else []
-    forms += [r"'(?P<single>[^']*+)'"] * ("'" in quotes)
-    opening = '(?! *")' if '"' in quotes else ""
-    plain = rf"{opening}(?P<plain>[^{re.escape(sep)}]*+)" if sep else rf"{opening}(?P<plain>\S++)"
-    return re.compile(rf"{pad}(?:{'|'.join([*forms, plain])}){end}")
+def joined(chunks: Sequence[Chunk]) -> Chunk:
+    by_column = zip(*(chunk.columns for chunk in chunks), strict=True)
+    return Chunk(
+        np.concatenate([chunk.lines for chunk in chunks]),
+        np.concatenate([chunk.lengths for chunk in chunks]),
+        [pa.chunked_array(parts) for parts in by_column],
+    )
 
 
-def _split(text: str, pattern: re.Pattern[str]) -> list[str] | None:
-    """The fields, or None while a quote is open."""
-    fields: list[str] = []
-    at = 0
-    while match := pattern.match(text, at):
-        if match["plain"] is not None:
-            fields.append(match["plain"].strip(BLANKS))
-        else:
-            found = match.groupdict()
-            if found.get("doubled") is not None:
-                fields.append(Quoted(found["doubled"].replace('""', '"')))
-            else:
-                fields.append(
-                    Quoted((found.get("escaped") or found.get("single") or "").replace('\\"', '"'))
-                )
-        if match["last"] is not None:
-            return fields
-        at = match.end()
-    return None
+def trimmed(cells: Cells) -> Cells:
+    return pc.utf8_trim(cells, BLANKS).fill_null("")
 
 
-def records(
-    lines: Iterable[str], sep: str, quote: str | None, name: str, skip: int = 0
-) -> Iterator[Record]:
-    """Each record that holds anything, after the first `skip` lines."""
-    quotes = quote if quote is not None else '"' if sep else "\"'"
-    pattern = _field_pattern(sep, quotes)
-    double, single = '"' in quotes, "'" in quotes
-    numbered = itertools.islice(enumerate(lines, 1), skip, None)
-    for number, line in numbered:
-        if line[0:1] in "#`" and _NO_DATA.fullmatch(line):
-            continue
-        if (double and '"' in line) or (single and "'" in line):
-            line = line if sep else line.lstrip()
-            while (fields := _split(line.removesuffix("\n"), pattern)) is None:
-                at, more = next(numbered, (0, ""))
-                if not more or at - number > MOST_QUOTED_LINES:
-                    raise RDiscrimError(
-                        f"{name}, line {number}: a quoted field does not end where it should. "
-                        'Correct the quotes, or pass quote="" if they are ordinary text.'
-                    )
-                line += more
-        else:
-            fields = [field.strip(BLANKS) for field in line.split(sep or None)]
-        if any(fields):
-            yield number, fields
+def is_filled(cells: Cells) -> Array:
+    return np.asarray(pc.binary_length(trimmed(cells))) > 0
 
 
-def detect_separator(lines: list[str], quote: str | None) -> str:
-    """The separator that gives the most regular rows and the most numbers."""
+def count_lines(content: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
 
-    def merit(sep: str) -> float:
-        rows = []
-        try:
-            for _, fields in records(lines, sep, quote, ""):
-                rows.append(fields)
-        except RDiscrimError:  # the sample may end inside a quoted field
-            pass
-        if not rows:
-            return -1
-        width = statistics.mode(map(len, rows[len(rows) // 2 :]))
-        regular = sum(len(row) == width for row in rows) + (len(rows[0]) == width - 1) / 2
-        cells = [cell for row in rows for cell in row[:50] if cell]
-        numeric = sum(
-            is_numeral(cell) and not cell.startswith(",") and not cell.endswith(",")
-            for cell in cells
-        )
-        if width == 1:
-            return 0.5 * (sep == ",")
-        # Decimal commas split rows as regularly as a separator does, but they leave a header whole.
-        headed = any(
-            len(row) == width and (i == 0 or "," not in "".join(row)) for i, row in enumerate(rows)
-        )
-        preferred = sep in ("\t", ";") and headed and regular >= 0.8 * len(rows)
-        return (regular / len(rows) + numeric / max(len(cells), 1)) * (
-            1 if sep else 0.9
-        ) + preferred
 
-    return max(_SEPARATORS, key=merit)
+def _parsed(content: bytes, delimiter: str, width: int) -> tuple[Any, list[Any]]:
+    """The rows that have `width` fields, as a table; and the other rows."""
+    names, others = list(map(str, range(width))), []
+
+    if content.startswith(codecs.BOM_UTF8):  # Arrow drops one, but here it is part of a cell
+        content = codecs.BOM_UTF8 + content
+
+    def set_aside(row: Any) -> str:
+        others.append(row)
+        return "skip"
+
+    table = csv.read_csv(
+        pa.BufferReader(content),
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+        csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        csv.ConvertOptions(
+            check_utf8=False,
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,
+        ),
+    )
+    return table, others
+
+
+def split(content: bytes, delimiter: str, width: int, line: int, name: str) -> Chunk:
+    """The rows of a block that starts at `line`. It is quickest if they have `width` fields."""
+    table, others = _parsed(content, delimiter, width)
+    lengths = np.full(len(table) + len(others), width)
+    if others:
+        is_other = np.zeros(len(lengths), dtype=bool)
+        is_other[[row.number - 1 for row in others]] = True
+        lengths[is_other] = [row.actual_columns for row in others]
+        widest = int(lengths.max(initial=width))
+        if widest > MOST_COLUMNS or widest * len(lengths) > _MOST_CELLS:
+            raise RDiscrimError(
+                f"{name}, line {line + lengths.argmax()} has {widest} fields: more than "
+                f"{MOST_COLUMNS} columns, the limit, or far more than the lines around it."
+            )
+        padded = "".join(f"{r.text}{delimiter * (widest - r.actual_columns)}\n" for r in others)
+        parts = [table, _parsed(padded.encode(), delimiter, widest)[0]]
+        order = np.argsort(np.argsort(is_other, kind="stable"))
+        table = pa.concat_tables(parts, promote_options="default").take(order)
+    columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
+    lines = line + np.arange(len(lengths))
+    if b'"' in content and count_lines(content) > len(lengths):  # some quoted fields span lines
+        breaks = np.sum([pc.count_substring(c, "\n").fill_null(0) for c in columns], axis=0)
+        lines += breaks.cumsum() - breaks
+    return Chunk(lines, lengths, columns).without_empty_rows()

@@ -14,6 +14,8 @@ import pandas as pd
 
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.documents import read_document, write_document
+from rdiscrim.files.rdata.r_files import only_object, save_rds
+from rdiscrim.files.text import Source
 from rdiscrim.formula.design import Coding, Design
 from rdiscrim.models.families import family_named
 from rdiscrim.models.fit import Fit, as_fit
@@ -62,6 +64,9 @@ def _checksum(model: Any) -> str:
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
+    if os.fspath(path).lower().endswith((".rds", ".rdata", ".rda")):
+        save_rds(as_fit(model), path)
+        return
     design = model.design and {
         "formula": model.design.formula,
         "data_columns": list(model.design.columns),
@@ -116,12 +121,13 @@ def _fit(model: dict[str, Any]) -> Fit:
     return as_fit(Model(fitted, classes, columns, design, model["call"], model["dropped"]))
 
 
-def load(path: str | os.PathLike[str]) -> Fit:
+def load(path: str | os.PathLike[str], name: str | None = None) -> Fit:
     """Open a model that `fit.save` wrote. It predicts bit for bit as the fit did.
 
     Parameters
     ----------
-    path : the file.
+    path : the file. It may also be an .rds or .RData file from R.
+    name : the model to take from an .RData file that holds several.
 
     Returns
     -------
@@ -131,6 +137,8 @@ def load(path: str | os.PathLike[str]) -> Fit:
     >>> rd.load("model.json").lev
     ['setosa', 'versicolor', 'virginica']
     """
+    if os.path.isfile(path) and (source := Source.of(path)).reader() in ("read_rds", "read_rdata"):
+        return only_object(source, Fit, "model", name)[1]
     document = read_document(path, _FORMAT, _VERSION)
     try:
         if document["sha256"] != _checksum(document["model"]):

@@ -1,10 +1,16 @@
-"""A user's file, or text in memory, as lines."""
+"""A user's file, or content in memory: what kind it is, and its bytes or text."""
 
 from __future__ import annotations
 
+import bz2
+import contextlib
+import gzip
 import io
-import itertools
+import json
+import lzma
 import os
+import re
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +19,24 @@ from typing import IO, Any
 from rdiscrim.errors import RDiscrimError
 
 MOST_LINE = 1 << 22
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+_BLOCK = 1 << 21  # characters; less than MOST_LINE, so that only a block's last line can be longer
 _R_NAMES = {"UTF-8-BOM": "utf-8", "UCS-2LE": "utf-16-le", "UCS-2BE": "utf-16-be"}
+_COMPRESSED: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip,
+    rb"BZh[1-9](1AY|\x17rE)": bz2,
+    rb"\xfd7zXZ": lzma,
+}
+# Each reader of binary files, with what they are and how they start.
+_BINARY = {
+    "read_excel": ("a workbook or zip archive", rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
+    "read_rds": ("an R object (.rds)", rb"X\n\0\0\0|B\n[\x02\x03]\0|A\n[23]\n\d{6}\n\d{6}\n"),
+    "read_rdata": ("an R workspace (.RData)", rb"RD[XAB][23]\n"),
+    "read_sav": ("an SPSS file", rb"\$FL[23]"),
+    "read_dta": ("a Stata file", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01"),
+    "read_sas": ("a SAS file", rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB"),
+    "pandas.read_parquet": ("a Parquet file", rb"PAR1\x15"),
+}
+_SIGNATURE = 32
 
 
 @dataclass
@@ -32,69 +54,95 @@ class Source:
             content, name = file.read(), str(getattr(file, "name", "the text"))
             if isinstance(content, str):
                 return cls(name, content.encode(errors="replace"), "utf-8")
-            return cls(name, content, encoding)
+            return cls(name, content, encoding or None)
         if not isinstance(file, str | os.PathLike):
             raise RDiscrimError(
                 f"'file' must be a path or an open file, not {type(file).__name__}."
             )
-        source = cls(os.path.expanduser(file), None, encoding)
+        source = cls(os.path.expanduser(file), None, encoding or None)
         if Path(source.name).is_fifo():
-            with source.open() as pipe:
+            with source._stored() as pipe:
                 source.content = pipe.read()
         return source
 
-    def open(self) -> IO[bytes]:
+    def _stored(self) -> IO[bytes]:
         try:
             return open(self.name, "rb") if self.content is None else io.BytesIO(self.content)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise RDiscrimError(f"cannot open file '{self.name:.200}': {reason}.") from None
 
-    def is_workbook(self) -> bool:
-        with self.open() as file:
-            return file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+    @contextlib.contextmanager
+    def _decompressed(self, stored: IO[bytes]) -> Iterator[IO[bytes]]:
+        start = stored.read(_SIGNATURE)
+        stored.seek(0)
+        module = next((m for mark, m in _COMPRESSED.items() if re.match(mark, start)), None)
+        try:
+            yield module.open(stored) if module else stored
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            raise RDiscrimError(f"{self.name} is truncated or damaged ({error}).") from None
 
-    def _detected(self) -> str:
-        import chardet
+    @contextlib.contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The bytes, decompressed if they are gzip, bzip2 or xz."""
+        with self._stored() as stored, self._decompressed(stored) as file:
+            yield file
 
+    def _start(self) -> bytes:
         with self.open() as file:
-            lines = iter(lambda: file.readline(MOST_LINE), b"")
-            telling = (line for line in lines if not line.isascii() or b"\0" in line)
-            sample = b"".join(itertools.islice(telling, 200))
-        encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
-        if encoding is None:
+            return file.read(_SIGNATURE)
+
+    def reader(self) -> str | None:
+        """The name of the function that reads this file, if it is of a known binary kind."""
+        start = self._start()
+        return next((name for name, (_, mark) in _BINARY.items() if re.match(mark, start)), None)
+
+    def require(self, reader: str | None) -> None:
+        """Refuse a file that is not for this reader; None stands for the readers of text."""
+        found = self.reader()
+        if found and found != reader:
+            raise RDiscrimError(f"{self.name} is {_BINARY[found][0]}. Use {found}.")
+        if reader and not found:
             raise RDiscrimError(
-                f"{self.name} is not a text file. Save it as CSV, or give file_encoding."
+                f"{self.name} is empty, damaged or not {_BINARY[reader][0]}. For text use read_csv."
             )
-        return encoding
 
-    def lines(self) -> Iterator[str]:
-        """The lines, each ending in a plain newline unless it is the last."""
-        self.encoding = self.encoding or self._detected()
-        with self.open() as file:
+    def blocks(self) -> Iterator[str]:
+        """The text in blocks of whole lines, with plain newlines."""
+        encoding = self.encoding or json.detect_encoding(self._start())  # by its byte-order mark
+        with self._stored() as stored, self._decompressed(stored) as file:
             try:
-                text = io.TextIOWrapper(file, _R_NAMES.get(self.encoding.upper(), self.encoding))
+                text = io.TextIOWrapper(file, _R_NAMES.get(encoding.upper(), encoding))
             except LookupError:
                 raise RDiscrimError(
-                    f"unknown file_encoding '{self.encoding}'. Try UTF-8 or GBK."
+                    f"unknown file_encoding '{encoding}'. Try utf-8, gbk or cp1252."
                 ) from None
             try:
-                for count, line in enumerate(iter(lambda: text.readline(MOST_LINE), "")):
-                    if len(line) == MOST_LINE:
-                        raise RDiscrimError(
-                            f"{self.name}, line {count + 1} is longer than the limit of "
-                            f"{MOST_LINE} characters."
-                        )
-                    if self.on_progress and not count % 20_000:
-                        self.on_progress(file.tell())
-                    yield line if count else line.removeprefix("\ufeff")
-            except UnicodeError as error:
+                block = text.read(_BLOCK).removeprefix("\ufeff")
+                while block:
+                    block += text.readline(MOST_LINE)
+                    self._check(block)
+                    if self.on_progress:
+                        self.on_progress(stored.tell())
+                    yield block
+                    block = text.read(_BLOCK)
+            except UnicodeError:
                 raise RDiscrimError(
-                    f"{self.name} is not {self.encoding} throughout "
-                    f"({getattr(error, 'reason', error)}). Give its file_encoding, or save it as "
-                    "UTF-8."
+                    f"{self.name} is not {encoding} text. Give its file_encoding: usually gbk "
+                    "from Chinese Excel, and cp1252 from Western. Or save it as UTF-8."
                 ) from None
 
+    def _check(self, block: str) -> None:
+        if len(block) - block.rfind("\n", 0, -1) > MOST_LINE:
+            raise RDiscrimError(
+                f"{self.name} has a line longer than the limit of {MOST_LINE} characters."
+            )
+        if "\0" in block:
+            raise RDiscrimError(
+                f"{self.name} holds NUL bytes, so it is not text. Save it as CSV, or give its "
+                "file_encoding."
+            )
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    return "".join(Source.of(path).lines())
+
+def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
+    return "".join(Source.of(path, encoding).blocks())

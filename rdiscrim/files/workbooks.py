@@ -1,41 +1,82 @@
-"""A worksheet as records of fields, like a text file's."""
+"""A worksheet as a table whose columns have their cells' types, as readxl's do."""
 
 from __future__ import annotations
 
-from typing import Any
+import datetime
+import io
+import re
+import zipfile
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
 
 from rdiscrim.errors import RDiscrimError, listing, require, suggestion, warn
-from rdiscrim.files.numerals import is_numeral
-from rdiscrim.files.records import BLANKS, Record
+from rdiscrim.files.columns import Kind, Notation
+from rdiscrim.files.layout import find_layout, head_length
+from rdiscrim.files.numerals import BLANKS, MISSING_MEASURE, is_numeral
+from rdiscrim.files.options import Options
+from rdiscrim.files.records import Chunk
+from rdiscrim.files.table import CellTable
 from rdiscrim.files.text import Source
-from rdiscrim.inputs.cells import NumberCell
 from rdiscrim.rformat import label
 
+Rows: TypeAlias = list[list[Any]]
 
-def _field(value: Any) -> str:
+_CORNER = r"\$?([A-Za-z]{0,3})\$?([1-9][0-9]{0,6})?"
+_RANGE = re.compile(rf"(?:'?(.+?)'?!)?{_CORNER}:{_CORNER}")
+_LETTERS = 26
+_VALUES = (str, int, float, datetime.date, datetime.time, datetime.timedelta)
+# Parts of .ods and .xlsb files, in which calamine does not find merged cells.
+_WITHOUT_MERGES = (
+    "content.xml",
+    "xl/workbook.bin",
+)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float)
+
+
+def _text(value: Any, options: Options) -> str:
+    """A cell as text. An error, such as #DIV/0!, is empty."""
     if isinstance(value, str):
-        return value.strip(BLANKS)
-    if type(value) in (int, float):
-        return NumberCell.of(repr(float(value)).removesuffix(".0"), float(value))
-    return label(getattr(value, "value", value))  # a truth value, a date, or an error like #DIV/0!
+        return value.strip(BLANKS) if options.strip_white else value
+    if _is_number(value):
+        return repr(float(value)).removesuffix(".0").replace(".", options.dec or ".")
+    return "" if value is None else label(value)
 
 
-def _records(book: Any, name: str) -> list[Record]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+def _kind(values: list[Any], missing: frozenset[str]) -> Kind:
+    """Text stays text, even where it looks like a number, unless it strays among real numbers."""
+    values = [value for value in values if value is not None]
+    known = [v for v in values if not isinstance(v, str) or v.strip(BLANKS) not in {"", *missing}]
+    texts = [value.strip(BLANKS) for value in known if isinstance(value, str)]
+    if known and all(isinstance(value, datetime.date) for value in known):
+        return "time"
+    numbers, strays = sum(map(_is_number, known)), [t for t in texts if t not in MISSING_MEASURE]
+    is_numeric = numbers >= max(len(strays), 1) and not any(re.match("0[0-9]", t) for t in strays)
+    return None if is_numeric or not texts else "text"
+
+
+def _rows(book: Any, name: str, knows_merges: bool) -> Rows:
+    """The sheet's values. An empty cell is "", and an error is None."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
     rows = [
-        list(map(_field, row))
+        [value if isinstance(value, _VALUES) else None for value in row]
         for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
     ]
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        for row in (
-            rows[top + 1 : bottom + 1] if left == right else ()
-        ):  # one label over several rows
-            row[left : left + 1] = rows[top][left : left + 1]
-    return [(number, row) for number, row in enumerate(rows, 1) if any(row)]
+    for (top, left), (bottom, right) in (knows_merges and sheet.merged_cell_ranges) or ():
+        heading = rows[top][left : left + 1] if top < len(rows) else []
+        if left == right and heading and isinstance(heading[0], str):  # a label over several rows
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = heading[0]
+    return rows
 
 
-def _holds_table(found: list[Record]) -> bool:
-    return sum(sum(map(bool, row)) > 1 and any(map(is_numeral, row)) for _, row in found[:100]) > 1
+def _holds_table(rows: Rows) -> bool:
+    used = ([str(value) for value in row if value != ""] for row in rows[:100])
+    return sum(len(row) > 1 and any(map(is_numeral, row)) for row in used) > 1
 
 
 def _named_sheet(names: list[str], sheet: str | int, file: str) -> str:
@@ -49,23 +90,28 @@ def _named_sheet(names: list[str], sheet: str | int, file: str) -> str:
     return str(sheet)
 
 
-def sheet_records(source: Source, sheet: str | int | None) -> tuple[str, list[Record]]:
-    """A sheet's name and records: the one asked for, or else the first that holds a table."""
+def _sheet(source: Source, sheet: str | int | None) -> tuple[str, Rows]:
+    """A sheet's name and rows: the one asked for, or else the first that holds a table."""
     calamine = require("python_calamine", "excel")
+    source.require("read_excel")
+    with source.open() as file:
+        content = io.BytesIO(file.read())
     try:
-        with source.open() as file:
-            book = calamine.CalamineWorkbook.from_filelike(file)
+        parts = zipfile.ZipFile(content).namelist() if content.read(2) == b"PK" else []
+        knows_merges = set(parts).isdisjoint(_WITHOUT_MERGES)
+        content.seek(0)
+        book = calamine.CalamineWorkbook.from_filelike(content)
         visible = [
             s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible
         ]
         names = visible if sheet is None else [_named_sheet(book.sheet_names, sheet, source.name)]
         for name in names:
-            found = _records(book, name)
-            if len(names) == 1 or _holds_table(found):
+            rows = _rows(book, name, knows_merges)
+            if len(names) == 1 or _holds_table(rows):
                 if name != names[0]:
                     warn(f"{source.name}: read sheet '{name}', the first that holds a table.")
-                return name, found
-        return names[0], _records(book, names[0])
+                return name, rows
+        return names[0], _rows(book, names[0], knows_merges)
     except (RDiscrimError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception
@@ -73,3 +119,51 @@ def sheet_records(source: Source, sheet: str | int | None) -> tuple[str, list[Re
             f"{source.name} is empty, damaged, locked, too large or not a workbook ({error}). Save "
             "it again as .xlsx."
         ) from None
+
+
+def _column_number(letters: str) -> int:
+    number = 0
+    for letter in letters.upper():
+        number = number * _LETTERS + ord(letter) - ord("A") + 1
+    return number
+
+
+def _area(cells: str) -> tuple[str | None, slice, slice]:
+    """The sheet, rows and columns of a range such as Sheet1!B3:F40, B:F or 3:40."""
+    if not (match := _RANGE.fullmatch(str(cells))):
+        raise RDiscrimError(f"invalid 'range' {cells!r:.60}: write B3:F40, or Sheet1!B3:F40.")
+    sheet, left, top, right, bottom = match.groups()
+    rows = slice(int(top or 1) - 1, int(bottom) if bottom else None)
+    return sheet, rows, slice(_column_number(left or "A") - 1, _column_number(right) or None)
+
+
+def sheet_table(
+    source: Source, options: Options, sheet: str | int | None, cells: str | None
+) -> CellTable:
+    """`cells` is a range, which takes the place of `skip`."""
+    named, down, across = _area(cells) if cells else (None, slice(options.skip, None), slice(None))
+    sheet, rows = _sheet(source, named or sheet or (1 if cells else None))
+    name = f"{source.name} (sheet {sheet})"
+    numbered = enumerate((row[across] for row in rows[down]), down.start + 1)
+    used = {line: row for line, row in numbered if any(str(value).strip(BLANKS) for value in row)}
+    head = [
+        (line, [_text(value, options).strip(BLANKS) for value in used[line]])
+        for line in list(used)[: head_length(options)]
+    ]
+    layout = find_layout(head, name, options, usual=True, padded=True, spaced=False)
+    lines = [line for line in used if line >= layout.start][: options.nrows]
+    for j in set(range(len(head[0][1]))) - set(layout.kept):
+        if outside := [line for line in lines if str(used[line][j]).strip(BLANKS)]:
+            raise RDiscrimError(
+                f"{name}, line {outside[0]} has a value outside the table's {len(layout.kept)} "
+                "columns. Name its column, or give range."
+            )
+    missing = frozenset(["", *(options.na_strings or ())])
+    columns = [[used[line][j] for line in lines] for j in layout.kept]
+    texts = ([_text(value, options) for value in column] for column in columns)
+    arrays = [pa.array([None if t in missing else t for t in c], pa.string()) for c in texts]
+    chunk = Chunk(np.array(lines, dtype=int), np.full(len(lines), len(columns)), arrays)
+    kinds = {j: _kind(column, missing) for j, column in enumerate(columns)}
+    notation = Notation(layout.body, options, missing, ".")
+    notation.mark = options.dec or "."  # which is how the cells that are numbers were written
+    return CellTable(name, layout, options, notation, iter([chunk]), kinds)

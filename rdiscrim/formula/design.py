@@ -107,6 +107,10 @@ class Design:
             )
         return layout
 
+    def has_contrasts(self, term: int, variable: Node) -> bool:
+        """Whether a factor is coded by contrasts in the term at this position."""
+        return any(contrasts for node, _, contrasts in self._layout[term] if node is variable)
+
     @property
     def widths(self) -> list[int]:
         """How many columns each term has."""

@@ -17,7 +17,7 @@ from rdiscrim.core.blocks import Array, Rows
 from rdiscrim.core.moments import Moments
 from rdiscrim.core.names import Names
 from rdiscrim.core.posterior import Posteriors, Scorer, Update, posteriors
-from rdiscrim.errors import warn
+from rdiscrim.errors import RDiscrimError, warn
 from rdiscrim.models.calls import wrapped
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ class Discriminants:
     """Linear discriminants: `scaling` is p×d, and `svd` has their d singular values.
 
     `whitener` is p×r and whitens the within covariance; `spread` standardised the columns for it.
+    R's fit keeps no within covariance, so for a model from R, r is 0.
     """
 
     scaling: Array
@@ -60,9 +61,14 @@ class Discriminants:
     whitener: Array
     spread: Array
 
+    def known_whitener(self) -> Array:
+        if not self.whitener.size:
+            raise RDiscrimError("R's fit keeps no within covariance. Fit the model on its data.")
+        return self.whitener
+
     def within_root(self) -> Array:
         """r×p, with the within covariance that the fit used as its cross-product."""
-        axes = self.whitener * self.spread[:, None]
+        axes = self.known_whitener() * self.spread[:, None]
         return np.asarray((axes / (axes**2).sum(axis=0)).T * self.spread)
 
 
@@ -80,6 +86,7 @@ class Family:
     methods : what `predict` takes as `method`. The pipeline serves "looCV".
     takes_prior, gives_posteriors : whether it uses a prior, and whether it has probabilities.
     drops_empty_groups : whether a level without rows is left out, or left to `estimate` to refuse.
+    r_package : the R package whose class `name` has this family's `fields`, if there is one.
     fit_class : a subclass of `Fit` that declares the types of its fields, if it has one.
     tied : whether rounding had to choose between equally good estimates. It is not saved.
     """
@@ -91,6 +98,7 @@ class Family:
     takes_prior: ClassVar[bool] = True
     gives_posteriors: ClassVar[bool] = True
     drops_empty_groups: ClassVar[bool] = True
+    r_package: ClassVar[str | None] = None
     fit_class: ClassVar[type[Fit] | None] = None
 
     options: Options
@@ -120,6 +128,14 @@ class Family:
     @classmethod
     def estimate(cls, sample: Sample, options: Options) -> Self:
         raise NotImplementedError
+
+    @classmethod
+    def from_r(cls, options: Options, fields: Mapping[str, Array], unit: Array) -> Self:
+        """The rule in R's fit of class `name`, from that list's numeric `fields`.
+
+        R fitted the columns divided by `unit`. Only `means` is already in the columns' own units.
+        """
+        raise RDiscrimError(f"R's class '{cls.name}' cannot be read as a model.")
 
     def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
         """The function from rows to log posteriors, and to scores on `dimen` discriminants."""

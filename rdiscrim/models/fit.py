@@ -128,7 +128,10 @@ class Fit(Result):
         return plot_fit(self._model, dimen, ax)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model to `path` as JSON, without its training rows, for `rdiscrim.load`."""
+        """Write the model without its training rows: for R if `path` ends in .rds, else as JSON.
+
+        `rdiscrim.load` opens both.
+        """
         from rdiscrim.files.saved_models import save
 
         save(self._model, path)

@@ -14,6 +14,7 @@ from rdiscrim.models.family import Family, Options
 class MassFamily(Family):
     """`method` chooses the estimator, and `nu` is the degrees of freedom of method "t"."""
 
+    r_package = "MASS"
     defaults: ClassVar[Options] = {"method": "moment", "nu": 5}
 
     @classmethod

@@ -21,6 +21,7 @@ from rdiscrim.results import Fields
 from rdiscrim.rformat import left, number, width
 from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats.tables import paired
+from rdiscrim.testing.carried_fits import RFit
 from rdiscrim.testing.field_comparison import (
     Finding,
     Measure,
@@ -124,6 +125,8 @@ class _Walk:
     truth: Any
 
     def findings(self, name: str, ours: Any, theirs: Any) -> Iterator[Finding]:
+        if isinstance(theirs, RFit) and "means" in theirs:
+            theirs = dict(theirs)  # R's own numbers, not our reading of them
         result = isinstance(ours, Fields) or isinstance(theirs, Fields)
         truth = (
             model_of(ours).remembered().labels

@@ -6,7 +6,9 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from rdiscrim.errors import RDiscrimError, RDiscrimWarning, warn
+from rdiscrim.models.fit import Fit
 from rdiscrim.testing import wire
+from rdiscrim.testing.carried_fits import decode_fit, encode_fit
 
 
 class RError(RDiscrimError):
@@ -27,14 +29,18 @@ class Evaluator(ABC):
 
         A vector of one becomes a scalar. Longer ones become arrays, text a list, and anything with
         names, levels or a non-double NA a Series. Matrices with dimnames, tables and data frames
-        become DataFrames, and named lists dicts. NaN goes to R as NA.
+        become DataFrames, and named lists dicts. NaN goes to R as NA. A fit goes to R as MASS's,
+        and MASS's comes back as a fit that is also the dict of R's fields.
         """
         labels: wire.Labels = {}
-        outcome = self.run(
-            code, {name: wire.encode(value, labels) for name, value in inputs.items()}
-        )
+        encoded = {
+            name: encode_fit(value) if isinstance(value, Fit) else wire.encode(value, labels)
+            for name, value in inputs.items()
+        }
+        outcome = self.run(code, encoded)
         for message in outcome.get("warnings", []):
             warn(message, RWarning)
         if "error" in outcome:
             raise RError(outcome["error"])
-        return wire.decode(outcome["result"], labels)
+        value = wire.decode(outcome["result"], labels)
+        return decode_fit(outcome["model"], value) if "model" in outcome else value

@@ -21,6 +21,12 @@ refuse_quitting <- function() {
   }
 }
 
+# A model as hexadecimal serialized bytes. Environments, which may hold data, are left out.
+json_model <- function(x) {
+  if (!inherits(x, c("lda", "qda", "train"))) return(NULL)
+  json_text(paste(serialize(x, NULL, refhook = function(environment) ""), collapse = ""))
+}
+
 evaluate <- function(code, names, inputs) {
   warnings <- character()
   note <- function(condition) {
@@ -31,7 +37,7 @@ evaluate <- function(code, names, inputs) {
   outcome <- tryCatch(
     withCallingHandlers({
       value <- eval(parse(text = code, keep.source = FALSE, encoding = "UTF-8"), scope)
-      list(result = json_value(value))
+      list(result = json_value(value), model = json_model(value))
     }, warning = note),
     error = function(condition) list(error = json_text(conditionMessage(condition))),
     interrupt = function(condition) list(interrupted = "true")

@@ -129,6 +129,10 @@ class RSession(Evaluator):
     def _to_r(self, value: wire.Wire) -> Any:
         if value is None:
             return self._r.NULL
+        if value["type"] == "serialized":
+            return self._r.baseenv["unserialize"](
+                self._r.ByteSexpVector(bytes.fromhex(value["values"]))
+            )
         attributes = {}
         for name, items in value.items():
             if name == "dimnames":

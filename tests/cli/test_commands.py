@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 import rdiscrim as rd
@@ -23,7 +24,7 @@ IRIS = ROOT / "data" / "iris.csv"
 
 @pytest.fixture
 def model(scratch):
-    Path("firms.csv").write_bytes(CLEAN.replace(",\n", ",待判\n").encode("gbk"))
+    Path("firms.csv").write_bytes(CLEAN.replace(",\n", ",待判\n").encode())
     fit = rd.lda("类别 ~ .", FIRMS)
     fit.save("model.json")
     return fit
@@ -161,7 +162,7 @@ def test_predict_keeps_the_input_and_adds_to_it(model):
     data.to_csv("new.csv", index=False, encoding="gbk")
     assert (
         "Classified 45 of 46 rows"
-        in run("predict", "model.json", "new.csv", "-o", "out.csv").stderr
+        in run("predict", "model.json", "new.csv", "-o", "out.csv", "--encoding", "gbk").stderr
     )
     assert Path("out.csv").read_bytes().startswith("\ufeff总负债率".encode())
     with open("out.csv", encoding="utf-8-sig", newline="") as file:
@@ -194,13 +195,13 @@ def test_predict_answers_a_european_file_in_kind(model):
 
 def test_chunks_join_up_and_a_late_failure_leaves_the_output(model):
     header, body = CLEAN.split("\n", 1)
-    Path("new.csv").write_text(f"{header}\n{body * 1500}", encoding="utf-8")
+    Path("new.csv").write_text(f"{header}\n{body * 2500}", encoding="utf-8")
     run("predict", "model.json", "new.csv", "-o", "out.csv", check=True)
-    assert pd.read_csv("out.csv")["class"].tolist() == model.predict(FIRMS).class_.tolist() * 1500
+    assert pd.read_csv("out.csv")["class"].tolist() == model.predict(FIRMS).class_.tolist() * 2500
     before = Path("out.csv").read_bytes(), sorted(os.listdir())
-    Path("new.csv").write_text(f"{header}\n{body * 1500}1,2,x,4,\n", encoding="utf-8")
+    Path("new.csv").write_text(f"{header}\n{body * 2500}1,2,x,4,\n", encoding="utf-8")
     assert (
-        "line 69002, column '短期支付能力': 'x'"
+        "line 115002, column '短期支付能力': 'x'"
         in run("predict", "model.json", "new.csv", "-o", "out.csv").stderr
     )
     assert (Path("out.csv").read_bytes(), sorted(os.listdir())) == before
@@ -257,3 +258,29 @@ def test_a_signal_removes_the_partial_output(model, number):
         child.send_signal(number)
         assert child.wait(30) == 128 + number
     assert sorted(os.listdir()) == before
+
+
+def test_files_and_models_of_every_kind(iris):
+    rd.save_rds(iris, "iris.rds")
+    pyreadstat.write_sav(iris.assign(Species=iris.Species.cat.codes), "iris.sav", variable_value_labels={"Species": dict(enumerate(iris.Species.cat.categories))})  # fmt: skip
+    assert run_json("fit", "iris.sav", "Species ~ .", "--save", "m.rds")["accuracy"] == 0.98
+    run("predict", "m.rds", "iris.rds", "-o", "out.csv", check=True)
+    found, expected = rd.read_csv("out.csv"), rd.lda("Species ~ .", iris).predict()
+    assert_matches(found.iloc[:, :5], iris)
+    assert_matches(found.iloc[:, 6:].to_numpy(), expected.posterior.to_numpy())
+
+
+def test_a_workspace_as_data_and_as_model(R):
+    R.eval("a <- iris; b <- iris[1:9, ]; m <- qda(Species ~ ., a); save(a, b, m, file = 'w.RData')")
+    assert "several data frames: 'a', 'b'" in run("predict", "w.RData", "w.RData").stderr
+    assert "9 of 9 rows" in run("predict", "w.RData", "w.RData", "--name", "b").stderr
+
+
+def test_labels_that_look_missing_and_a_file_without_a_header():
+    rows = "1.1 2 X\n1.4 1 X\n2.2 5 het\n2.6 3 het\n3.1 4 wt\n3.5 7 wt\n"
+    Path("f.dat").write_text(rows.replace("X", "null"))
+    assert run_json("fit", "f.dat", "V3 ~ .")["lev"] == ["het", "null", "wt"]
+    Path("f.dat").write_text(rows.replace("X", "?"))
+    assert "'?' could be a label or a gap" in run("fit", "f.dat", "V3 ~ .").stderr
+    Path("f.dat").write_text("1 12 30\n1 14 33\n1 11 35\n2 20 41\n2 23 44\n2 25 40\n")
+    assert run_json("fit", "f.dat", "V1 ~ .")["N"] == 6

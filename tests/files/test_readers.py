@@ -1,8 +1,13 @@
 """Files as R writes them, and as people save and type them."""
 
+import bz2
+import datetime
+import gzip
 import io
+import lzma
 import pickle
 import re
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -10,7 +15,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
-from rdiscrim.files.layout import make_names
+from rdiscrim.files.syntactic_names import make_names
 from rdiscrim.testing import assert_matches
 from tests.problems import outcome
 from tests.tolerances import LAST_BIT
@@ -101,6 +106,10 @@ def test_make_names(R):
     assert make_names(titles) == R.eval("make.names(x, unique = TRUE)", x=titles)
 
 
+def cells(frame):
+    return frame.astype(object).where(frame.notna(), None).to_dict("list")
+
+
 def per_cell(change):
     return (
         HEADER
@@ -114,7 +123,9 @@ def per_cell(change):
 
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 SAVED = {
-    **{encoding: CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "gbk", "utf-16")},
+    **{encoding: CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32")},
+    **{module.__name__: module.compress(CLEAN.encode()) for module in (gzip, bz2, lzma)},
+    "remarks": "# firms\n" + CLEAN.replace("\n0.06,", "\n# checked\n0.06,"),
     "unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "old mac": CLEAN.replace("\n", "\r"),
     "semicolons": CLEAN.replace(",", ";"),
@@ -138,9 +149,7 @@ SAVED = {
     "typographic minus": CLEAN.replace("-", "−"),
     "full width": CLEAN.replace("0.45", "０．４５"),
     "brackets": per_cell(lambda c: f"({c[1:]})" if c[0] == "-" else c),
-    "missing spelt out": CLEAN.replace(",\n", ",#N/A\n", 2)
-    .replace(",\n", ",n/a\n", 2)
-    .replace(",\n", ",-\n"),
+    "missing spelt out": CLEAN.replace(",\n", ",#N/A\n", 2).replace(",\n", ",n/a\n"),
 }
 
 
@@ -157,14 +166,22 @@ def test_a_row_of_units_is_left_out():
         pd.testing.assert_frame_equal(rd.read_csv(text=f"{HEADER}\n-,-,(倍),%,类\n{BODY}"), FIRMS)
 
 
-def test_windows_1252_and_late_chinese():
-    found = rd.read_csv(io.BytesIO("Größe;Qualität\n1,5;très bon\n2;mäßig\n".encode("cp1252")))
-    assert found.to_dict("list") == {"Größe": [1.5, 2], "Qualität": ["très bon", "mäßig"]}
-    late = "x,kind\n" + "1,plain\n" * 50_000 + "2,破产企业\n3,正常企业\n"
-    assert rd.read_csv(io.BytesIO(late.encode("gbk"))).kind.tolist()[-2:] == [
-        "破产企业",
-        "正常企业",
-    ]
+@pytest.mark.parametrize(("encoding", "word"), [("cp1252", "mäßig"), ("gbk", "良性")])
+@pytest.mark.parametrize("rows", [1, 400_000])
+def test_an_encoding_is_never_guessed(encoding, word, rows):
+    content = ("x,kind\n" + "1,plain\n" * rows + f"2,{word}\n").encode(encoding)
+    with pytest.raises(rd.RDiscrimError, match="file_encoding.*gbk.*cp1252"):
+        rd.read_csv(io.BytesIO(content))
+    assert rd.read_csv(io.BytesIO(content), fileEncoding=encoding).kind.iloc[-1] == word
+
+
+def test_a_binary_file_is_refused_with_its_reader():
+    FIRMS.to_excel("read_excel", engine="openpyxl")
+    rd.save_rds(FIRMS, "read_rds")
+    pd.DataFrame({"a": [1]}).to_stata("read_dta")
+    for reader in ("read_excel", "read_rds", "read_dta"):
+        with pytest.raises(rd.RDiscrimError, match=f"Use {reader}"):
+            rd.read_csv(reader)
 
 
 @pytest.mark.parametrize(
@@ -181,12 +198,12 @@ def test_windows_1252_and_late_chinese():
         (
             "x;g\n1,5;无\n无;1\n2;2\n3;#NV",
             {},
-            {"x": [1.5, None, 2, 3], "g": ["无", "1", "2", None]},
+            {"x": ["1,5", "无", "2", "3"], "g": ["无", "1", "2", None]},
         ),
         (
-            "a,b,id\n-,-,P1\n1,2,P2\n3,4,P3",
+            "a,b,id\n-,-,P1\n1.5,2,P2\n3,4,P3",
             {},
-            {"a": [None, 1, 3], "b": [None, 2, 4], "id": ["P1", "P2", "P3"]},
+            {"a": [None, 1.5, 3], "b": ["-", "2", "4"], "id": ["P1", "P2", "P3"]},
         ),
         ("a,b\n<1,<2\n3,4\n5,6", {}, {"a": ["<1", "3", "5"], "b": ["<2", "4", "6"]}),
         ("a,b\n1,-\n2,3\n4,5", {"na_strings": "NA"}, {"a": [1, 2, 4], "b": ["-", "3", "5"]}),
@@ -195,19 +212,21 @@ def test_windows_1252_and_late_chinese():
         ("p,q\n1,2\na,b\n3,4", {"skip": 2}, {"a": [3], "b": [4]}),
         ("a|b\n-99|NA", {"sep": "|", "na_strings": -99}, {"a": [None], "b": ["NA"]}),
         ('a,b\n"1,234.5",12.5%\n"2,000",1%', {}, {"a": [1234.5, 2000], "b": [0.125, 0.01]}),
-        ("a;b\n1.234;0,5\n2.500;1,25", {}, {"a": [1234, 2500], "b": [0.5, 1.25]}),
+        ("a;b\n1.234;0,5\n2.500;1,25", {"dec": ","}, {"a": [1234, 2500], "b": [0.5, 1.25]}),
         ('a,b\n"1,234",1', {"dec": ","}, {"a": [1.234], "b": [1]}),
         (
             "a b\n1 2\n3 4\n5",
             {"fill": True, "col_names": ["x y", "z"]},
             {"x.y": [1, 3, 5], "z": [2, 4, None]},
         ),
-        ("a,b\n 1 , x \n2,e\u0301", {}, {"a": [1, 2], "b": ["x", "é"]}),
+        ("a,b\n12%,$1\n13,€2", {}, {"a": ["12%", "13"], "b": ["$1", "€2"]}),
+        ("x,g\n1,a\n2,\n3,#N/A", {}, {"x": [1, 2, 3], "g": ["a", None, None]}),
+        ("a,b\n1,x\n,\n2,5'11\"", {}, {"a": [1, 2], "b": ["x", "5'11\""]}),
+        ("a\n1\n2", {"row_names": ["p", "q"], "nrows": -1}, {"a": [1, 2]}),
     ],
 )
 def test_options_and_evidence(text, options, expected):
-    found = rd.read_csv(text=text, **options)
-    assert found.astype(object).where(found.notna(), None).to_dict("list") == expected
+    assert cells(rd.read_csv(text=text, **options)) == expected
 
 
 @pytest.mark.parametrize(
@@ -216,7 +235,11 @@ def test_options_and_evidence(text, options, expected):
         ('a,b\n"1,234",1\n"2,500",2', "line 2, column 'a': '1,234' is ambiguous.*dec="),
         ("a;b\n1.234;1\n2.500;2", "'1.234' is ambiguous.*dec="),
         ("x\n1,5\n2,25", "'1,5' is ambiguous.*sep="),
-        ("2019,2020\n1,2\n3,4", "line 1 holds numbers.*header=True"),
+        ("5.1,3.5\n4.9,3.0\n5.4,3.9", "line 1 holds numbers.*header=True"),
+        ("a;b\n5,9;3.852\n5,6;4.761", "line 2, column 'b': '3.852' is ambiguous.*dec="),
+        ("a,b\n1,2,3,4\n5,6,7,8", "line 1 has 2 fields.*skip=1"),
+        ('a,b\n1,"x\ny"\n\n2,z\n3,z\n4,z\n5,z\n6,z,7\n8,z', "line 9 has a value outside"),
+        ("a,b\n1,\x002", "NUL"),
         ("a,b\n1,2\n3,4\n5,6,7\n8,9", "line 4 has a value outside"),
         ("a b c\n1 2 3\n4 5\n6 7 8\n1 1 1", "line 3 did not have 3 elements"),
         ('a,b\n1,"open\n2,x', "line 2: a quoted field does not end"),
@@ -276,7 +299,6 @@ def test_workbooks():
         pd.testing.assert_frame_equal(rd.read_excel("f.xlsx"), FIRMS)
     pd.testing.assert_frame_equal(rd.read_excel("f.xlsx", 2), FIRMS)
     book, sheet = workbook(ROWS)
-    sheet.merge_cells("E2:E18")
     sheet["A2"] = "-0.45"
     book.save("f.xlsx")
     pd.testing.assert_frame_equal(rd.read_excel("f.xlsx"), FIRMS)
@@ -284,13 +306,42 @@ def test_workbooks():
         rd.read_excel("f.xlsx", "Shet")
 
 
-@pytest.mark.parametrize("cell", ["#DIV/0!", "n.d."])
-def test_a_stray_cell_in_a_workbook(cell):
+def test_a_stray_cell_in_a_workbook():
     book, sheet = workbook(ROWS)
-    sheet["B5"] = cell
+    sheet["B5"] = "n.d."
     book.save("f.xlsx")
-    with pytest.raises(rd.RDiscrimError, match=f"line 5, column '收益性指标': '{cell}'"):
+    with pytest.raises(rd.RDiscrimError, match="line 5, column '收益性指标': 'n.d.'"):
         rd.lda("类别 ~ .", rd.read_excel("f.xlsx"))
+
+
+def test_a_workbook_keeps_its_cells_types():
+    days = [datetime.datetime(2020, 1, day, day - 1) for day in (1, 2, 3)]
+    columns = {"code": ["01", "1", "001"], "x": [1.5, "#DIV/0!", 2], "n": [7, 7, 8], "kind": ["a", "a", "NA"], "day": days, "ok": [True, False, True]}  # fmt: skip
+    book, sheet = workbook([list(columns), *zip(*columns.values(), strict=True)])
+    sheet.merge_cells("C2:C3")
+    sheet.merge_cells("D2:D3")
+    book.save("f.xlsx")
+    found = rd.read_excel("f.xlsx")
+    assert cells(found) == {**columns, "x": [1.5, None, 2], "n": [7, None, 8]}
+    assert [dtype.kind for dtype in found.dtypes] == list("OfiOMb")
+    part = rd.read_excel("f.xlsx", range="Sheet!A2:B4", col_names=False, na="1", n_max=2)
+    assert cells(part) == {"...1": ["01", None], "...2": [1.5, None]}
+    named = rd.read_excel("f.xlsx", None, "B2:C4", ["p", "q"], ["text", "skip"])
+    assert cells(named) == {"p": ["1.5", None, "2"]}
+
+
+def test_an_open_document_spreadsheet():
+    def row(*values):
+        kinds = {str: 'value-type="string" office:string-value', float: 'value-type="float" office:value'}  # fmt: skip
+        inner = "".join(f'<table:table-cell office:{kinds[type(v)]}="{v}"/>' for v in values)
+        return f"<table:table-row>{inner}</table:table-row>"
+
+    rows = row("x", "code") + row(1.5, "01") + row(2.5, "1")
+    with zipfile.ZipFile("f.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        file.writestr("content.xml", f'<office:body><table:table table:name="S">{rows}</table:table></office:body>')  # fmt: skip
+    assert cells(rd.read_excel("f.ods")) == {"x": [1.5, 2.5], "code": ["01", "1"]}
 
 
 def test_a_far_cell_in_a_workbook_is_refused():

@@ -72,7 +72,7 @@ def test_other_spellings(typed, name):
     ("typed", "near"),
     [("mahalanobsi", "mahalanobis"), ("fisher", "discriminiant.fisher"), ("马氏", "mahalanobis"),
      ("怎么做距离判别", "discriminiant.distance"), ("方差分析", "manova"), ("matrix", "confusionMatrix"), ("cov.trob", "cov.rob"),
-     ("shapiro.test", "mshapiro.test"), ("load", "rd.load"), ("readRDS", "rd.load"), ("topicmodels::LDA", "lda"),
+     ("shapiro.test", "mshapiro.test"), ("save", "rd.load"), ("topicmodels::LDA", "lda"),
      ("rstatix::mahalanobis_distance", "mahalanobis"), ("glm", ""), ("randomForest", ""), ("lm", ""), ("", "")],
 )  # fmt: skip
 def test_only_a_real_twin_is_an_answer(typed, near):

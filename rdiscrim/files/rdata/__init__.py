@@ -1,0 +1,1 @@
+"""R's own files, .rds and .RData, read and written without R."""

@@ -1,0 +1,237 @@
+"""R's own files: data and models, in both directions."""
+
+import gzip
+import io
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rdiscrim as rd
+from rdiscrim.files.rdata import r_files, unserialize
+from rdiscrim.testing import assert_matches
+from tests.commands import ROOT
+from tests.formula.test_design import ATOMS, frame
+from tests.problems import outcome
+from tests.tolerances import PARITY
+
+pytestmark = pytest.mark.usefixtures("scratch")
+
+FIXTURES = Path(__file__).with_name("from_r")
+DATA = [
+    "iris", "mtcars", "airquality", "iris[c(3, 9), ]", "iris[0, ]", "as.matrix(mtcars)", "Titanic", "1:1000",
+    "table(a = iris$Species)", "as.character(1:3)", "as.character(c(1.5, NA, 1e5))", "sort(c(b = 2, a = 1))",
+    "as.numeric(1:5)", "c(TRUE, NA)", "c(NA, NaN, Inf)", "NULL", "list(a = 1L, b = list('x', NULL), c = NA)",
+    "ordered(c('lo', NA, 'hi'), c('lo', 'hi', 'top'))", "c('破产', NA, iconv('é', 'UTF-8', 'latin1'))",
+    "data.frame(d = as.Date('2020-02-29') + c(0, NA), t = as.POSIXct('2021-03-04 05:06:07', 'UTC'))",
+    "structure(list(a = 1:2, b = c('x', 'y')), class = c('tbl_df', 'tbl', 'data.frame'), row.names = c(NA, -2L))",
+    "data.frame(a = 1:2, m = I(matrix(1:4, 2)))", "list(f = lda, e = new.env(), g = y ~ log(x), s = sum, 1i, as.raw(7))",
+]  # fmt: skip
+
+
+def assert_same(ours, theirs):
+    assert type(ours) is type(theirs)
+    if isinstance(ours, pd.DataFrame):
+        pd.testing.assert_frame_equal(ours, theirs)
+    elif isinstance(ours, pd.Series):
+        pd.testing.assert_series_equal(ours, theirs)
+    else:
+        np.testing.assert_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("code", DATA)
+def test_data_come_as_r_eval_gives_them(R, code):
+    for version, compress in ((2, "gzip"), (3, "bzip2"), (3, "xz"), (3, False)):
+        theirs = R.eval(f"x <- {code}; saveRDS(x, 'f', version = v, compress = z); save(x, file = 'w', version = v, compress = z); x", v=version, z=compress)  # fmt: skip
+        assert_same(rd.read_rds("f"), theirs)
+        assert_same(rd.read_rdata("w")["x"], theirs)
+
+
+def assert_same_posteriors(ours, theirs):
+    np.testing.assert_allclose(ours, theirs, rtol=0, atol=PARITY)
+    assert ours.columns.tolist() == theirs.columns.tolist()
+
+
+def test_data_reach_r(R, iris):
+    rd.save_rds({"iris": iris, "m": np.eye(2), "gaps": [1.5, np.nan], "text": ["破产", None]}, "f")
+    assert R.eval(
+        "identical(readRDS('f'), list(iris = iris, m = diag(2), gaps = c(1.5, NA), text = c('破产', NA)))"
+    )
+
+
+def generated(seed):
+    """A call's function, formula (None for a matrix) and method."""
+    rng = np.random.default_rng(seed)
+    atoms = [atom for atom in ATOMS if "labels" not in atom]
+    first = atoms[seed % len(atoms)]
+    family = "qda" if seed % 3 == 0 and first in ("a", "b", "class", "log(pos)", "scale(b)", "poly(a, 2)") else "lda"  # fmt: skip
+    right = f"{first} {rng.choice(['+', '*', ':'])} x.dot{rng.choice(['', ' + g', ' + o:收入', ' - 1'])}"
+    if seed % 4 == 0:
+        family, right = (
+            "qda",
+            rng.choice(["a * b", "poly(a, 3) + scale(pos)", "log(pos) + flag + f"]),
+        )
+    elif family == "qda":
+        right = f"{first} + x.dot"
+    return family, None if seed % 10 == 0 else f"y ~ {right}", str(rng.choice(["moment", "mle"]))
+
+
+def problem(seed):
+    data, new = frame(seed, 120), frame(seed + 1000, 30)
+    labels = np.random.default_rng(seed + 2000).choice(["p", "q", "r"][: 2 + seed % 2], 120)
+    return data.assign(y=labels), new.drop(columns="y")
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_generated_models_go_both_ways(R, seed):
+    (family, formula, method), (data, new) = generated(seed), problem(seed)
+    if formula is None:
+        new = new[["a", "b", "pos"]]
+        arguments, code = (data[new.columns], data.y), "d[names(new)], d$y"
+    else:
+        arguments, code = (formula, data), f"{formula}, d"
+    theirs, _ = outcome(R.eval, f"""
+        inside <- compiler::cmpfun(function(d, unused) {family}({code}, method = '{method}'))
+        fit <- inside(d, stop("never forced")); saveRDS(fit, "theirs.rds", version = {2 + seed % 2})
+        predict(fit, new)$posterior""", d=data, new=new)  # fmt: skip
+    ours, _ = outcome(getattr(rd, family), *arguments, method=method)
+    ours.save("ours.rds")
+    rd.read_rds("theirs.rds").save("back.rds")
+    for name in ("theirs.rds", "ours.rds"):
+        assert_same_posteriors(rd.load(name).predict(new).posterior, theirs)
+    for name in ("ours.rds", "back.rds"):
+        found = R.eval("predict(readRDS(name), new)$posterior", name=name, new=new)
+        assert_same_posteriors(found, theirs)
+
+
+@pytest.mark.parametrize(
+    "right",
+    [".", "I(scale(a)^2) + log(scale(pos, FALSE))", "cut(a, 3) + b", "as.numeric(o) + as.numeric(a)", "interaction(f, g)",
+     "factor(f, labels = c('p', 'q', 'q'))", "f:g + a - 1", "factor(flag) + a - b", "poly(scale(a), 2)"],
+)  # fmt: skip
+def test_r_predicts_with_what_we_learnt(R, right):
+    data, new = problem(1)
+    fit, _ = outcome(rd.lda, f"y ~ {right}", data)
+    assert_matches(
+        fit.predict(new), R.eval("predict(fit, new)", fit=fit, new=new), allow_near_ties=True
+    )
+
+
+def test_r_prints_our_fit_and_the_file_has_no_rows(R, iris):
+    for fit in (rd.lda("Species ~ .", iris, method="mle"), rd.qda(iris.iloc[:, :4], iris.Species)):
+        fit.save("f.rds")
+        printed = R.eval("capture.output(print(readRDS('f.rds')))")
+        assert "\n".join(printed).split() == str(fit).split()
+    rd.lda("Species ~ .", iris).save("small.rds")
+    iris = pd.concat([iris] * 20)
+    rd.lda("Species ~ .", iris).save("large.rds")
+    assert (
+        len({len(gzip.decompress(Path(f"{n}.rds").read_bytes())) for n in ("small", "large")}) == 1
+    )
+
+
+def test_a_fit_from_r_is_a_fit(R, iris):
+    ours, theirs = rd.lda("Species ~ .", iris), R.eval("lda(Species ~ ., iris)")
+    assert_matches(ours, theirs)
+    assert_matches(theirs, ours)
+    for method in ("plug-in", "predictive", "debiased"):
+        assert_matches(rd.predict(theirs, iris, method=method), ours.predict(iris, method=method))
+    assert R.eval("class(fit)", fit=theirs) == "lda"
+    assert "keeps no within covariance" in theirs.summary().unavailable["classification_functions"]
+    theirs.save("f.json")
+    assert_matches(rd.load("f.json"), ours)
+
+
+def test_a_call_that_indexes_its_data(R, iris):
+    R.eval("saveRDS(lda(iris[, 5] ~ ., iris[, 1:4]), 'f')")
+    fit = rd.read_rds("f")
+    assert fit.call == "lda(iris[, 5] ~ ., data = iris[, 1:4])"
+    assert_matches(fit.predict(iris), R.eval("predict(fit, iris)", fit=fit))
+
+
+def test_a_wide_formula(R):
+    R.eval("d <- data.frame(y = gl(2, 5), matrix(rnorm(15000), 10)); saveRDS(d, 'd'); saveRDS(suppressWarnings(lda(y ~ ., d)), 'f')")  # fmt: skip
+    rd.read_rds("f").save("f.rds")
+    theirs = R.eval("predict(readRDS('f.rds'), readRDS('d'))")
+    assert_matches(rd.read_rds("f").predict(rd.read_rds("d")), theirs)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("lda(y ~ rank(a), d)", 'function "rank"'),
+        ("lda(y ~ splines::ns(a, 2), d)", "splines::"),
+        ("lda(y ~ I(scale(a)^2), d)", r"did not keep what scale\(a\)"),
+        ("lda(y ~ cut(a, 3), d)", r"did not keep what cut\(a, 3\)"),
+        ("lda(y ~ as.numeric(o) + a, d)", "did not keep what as.numeric"),
+        ("{contrasts(d$g) <- contr.sum(2); lda(y ~ g + a, d)}", "'g1' are not.*default contrasts"),
+        ("{d$h <- C(factor(+(d$pos > 3)), sum); lda(y ~ h + a, d)}", "h has other contrasts"),
+    ],
+)
+def test_a_model_that_we_cannot_reproduce_is_refused(R, code, message):
+    R.eval(f"fit <- {code}; n <- 1L; saveRDS(fit, 'f'); save(fit, n, file = 'w')", d=frame(1, 60))
+    with pytest.raises(rd.RDiscrimError, match=message):
+        rd.read_rds("f")
+    with pytest.raises(rd.RDiscrimError, match=r"w \(fit\).*list them in names"):
+        rd.read_rdata("w")
+    assert rd.read_rdata("w", names="n") == {"n": 1}
+
+
+@pytest.mark.parametrize("name", ["lda", "qda", "matrix", "plain"])
+def test_carets_train(name):
+    stored = rd.read_rdata(FIXTURES / "caret.RData", names=["new", "expected", name])
+    new = stored["new"][["a", "b"]] if name == "matrix" else stored["new"]
+    assert_matches(stored[name].predict(new).posterior.to_numpy(), stored["expected"][name])
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("pca", "preprocessing 'pca'"), ("knn", "method 'knn'")]
+)
+def test_carets_other_models_are_refused(name, message):
+    with pytest.raises(rd.RDiscrimError, match=message):
+        rd.load(FIXTURES / "caret.RData", name)
+
+
+def test_old_text_needs_its_encoding():
+    content = stream(16, 1, 9, 4) + "破产".encode("gbk")
+    with pytest.raises(rd.RDiscrimError, match="file_encoding"):
+        rd.read_rds(io.BytesIO(content))
+    assert rd.read_rds(io.BytesIO(content), file_encoding="gbk") == "破产"
+
+
+def test_a_compact_sequence_has_a_limit(R):
+    R.eval("saveRDS(1:2e9, 'f')")
+    with pytest.raises(rd.RDiscrimError, match="sequences hold more than"):
+        rd.read_rds("f")
+
+
+def stream(*integers):
+    return b"X\n" + struct.pack(f">{len(integers) + 3}i", 2, 0, 0, *integers)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(stream(*[19, 1] * 60_000), "more than 50000 deep"), (stream(*[19, 1] * 200, 254), "more than 100 deep"),
+     (stream(14, 2**31 - 1), "longer than the file"), (stream(19, 70_000, *[254] * 70_000), "objects, the limit"),
+     (gzip.compress(stream() + bytes(2 << 20)), "limit of 1 GiB"), (b"A\n3\n262658\n197888\n", "ascii = FALSE"),
+     (b"", "empty"), (b"RDX3\n" + stream(254), "Use read_rdata")],
+    ids=lambda value: value if isinstance(value, str) else "",
+)  # fmt: skip
+def test_limits(monkeypatch, content, message):
+    monkeypatch.setattr(r_files, "MOST_BYTES", 1 << 20)
+    monkeypatch.setattr(unserialize, "MOST_OBJECTS", 60_000)
+    with pytest.raises(rd.RDiscrimError, match=message):
+        rd.read_rds(io.BytesIO(content))
+
+
+@pytest.mark.slow
+def test_cut_and_corrupted_files_under_a_memory_cap():
+    command = [sys.executable, "-m", "tests.files.corrupt_r_files", "3000"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    read, refused = map(int, done.stdout.split())
+    assert (read + refused, min(read, refused) > 100) == (3000, True)
