@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from rdiscrim.files.text import Source
+from rdiscrim.files.text import read_text
 from rdiscrim.migration.run import chunks
 from rdiscrim.migration.run.analysis import mark_analysis
 from rdiscrim.migration.run.children import wait_for
@@ -58,7 +58,7 @@ class Settings:
 
 
 def _code_of(script: Path, encoding: str | None) -> str:
-    text = "".join(Source.of(script, encoding).lines())
+    text = read_text(script, encoding)
     return chunks.r_code_of(text) if script.suffix.lower() in chunks.SUFFIXES else text
 
 
