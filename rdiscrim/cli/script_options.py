@@ -29,7 +29,7 @@ _OPTIONS = (
     click.option(
         "--cwd",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
-        help="Where the script runs; by default, in its own folder.",
+        help="Where the script and a port run; by default, each in its own folder.",
     ),
     click.option(
         "--timeout",

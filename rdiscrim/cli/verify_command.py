@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,8 +16,10 @@ from rdiscrim.cli.common import (
     utf8_text,
     version_option,
 )
+from rdiscrim.cli.script_options import script_options
 
-_PATIENCE = 5.0  # seconds before a report of progress, and between two
+if TYPE_CHECKING:
+    from rdiscrim.migration.run.running import Settings
 
 
 def _pairs(context: click.Context, option: click.Parameter, words: list[str]) -> dict[str, str]:
@@ -26,18 +27,6 @@ def _pairs(context: click.Context, option: click.Parameter, words: list[str]) ->
     if not all(r_name and port_name.isidentifier() for r_name, _, port_name in pairs):
         raise click.BadParameter("write R's name, = and the port's name, as in lda.fit=model.")
     return {r_name: port_name for r_name, _, port_name in pairs}
-
-
-def _progress() -> Callable[[str], None]:
-    started = shown = time.monotonic()
-
-    def show(text: str) -> None:
-        nonlocal shown
-        if time.monotonic() - shown >= _PATIENCE:
-            shown = time.monotonic()
-            click.echo(f"[{shown - started:.0f} s] {text}", err=True)
-
-    return show
 
 
 @click.command()
@@ -51,26 +40,11 @@ def _progress() -> Callable[[str], None]:
     callback=_pairs,
     help="Pair a variable of the script with one of the port. Repeat it for more.",
 )
-@click.option(
-    "--input",
-    "inputs",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    multiple=True,
-    help="A file for the clipboard or file.choose(), in order, or for a missing file of its name.",
-)
-@click.option("--encoding", help="Of the script and its text files, such as gbk; by default UTF-8.")
 @click.option("--all", "show_all", is_flag=True, help="Also list the matches, with their Python.")
 @click.option(
     "--write-tests",
     type=click.Path(file_okay=False, path_type=Path),
     help="Write a pytest file that needs no R in this folder.",
-)
-@click.option(
-    "--timeout",
-    type=NumberRange(0, 1e6, min_open=True),
-    default=300,
-    show_default=True,
-    help="Seconds that R may take, and the port as many.",
 )
 @click.option(
     "--tolerance",
@@ -79,26 +53,17 @@ def _progress() -> Callable[[str], None]:
     show_default=True,
     help="The largest relative error.",
 )
-@click.option(
-    "--cwd",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Where the script and the port run; by default, each in its own folder.",
-)
-@click.option("--echo", is_flag=True, help="Show R's and the port's output on standard error.")
+@script_options
 @json_option
 @version_option
 def verify(
     script: Path,
     port: Path | None,
     pairs: dict[str, str],
-    inputs: tuple[Path, ...],
-    encoding: str | None,
     show_all: bool,
     write_tests: Path | None,
-    timeout: float,
     tolerance: float,
-    cwd: Path | None,
-    echo: bool,
+    settings: Settings,
     as_json: bool,
 ) -> None:
     """Run an R script and its Python PORT, and compare their variables.
@@ -114,7 +79,7 @@ def verify(
     from rdiscrim.migration.port import port_tests
     from rdiscrim.migration.port.port_report import compare_port
     from rdiscrim.migration.port.port_run import check_port
-    from rdiscrim.migration.run.running import Settings, run_script
+    from rdiscrim.migration.run.running import run_script
     from rdiscrim.migration.verify import writing
     from rdiscrim.migration.verify.checking import Checker
     from rdiscrim.migration.verify.verification import Verification
@@ -124,7 +89,6 @@ def verify(
     elif pairs:
         raise click.UsageError("--map needs a PORT.")
     tests = write_tests and writing.tests_path(write_tests, script.name)
-    settings = Settings(timeout, cwd, inputs, encoding, sys.stderr if echo else None, _progress())
     checker = Checker(tolerance)
     run = run_script(script, settings, checker.verdict)
     calls = checker.report(run, settings.on_progress)

@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import Any
 
 from rdiscrim.migration.migrate.translation.helper_source import helpers_for
-from rdiscrim.migration.migrate.translation.rules import Rule, rules
+from rdiscrim.migration.migrate.translation.rule_table import Rule, rules
 from rdiscrim.twins.registry import SECTIONS, Twin, python_name, section
 
 SETUP = {

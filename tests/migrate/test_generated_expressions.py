@@ -13,7 +13,7 @@ import pytest
 
 from rdiscrim.migration.migrate.migrating import translate
 from rdiscrim.migration.migrate.same_as_r import disagreement
-from rdiscrim.migration.migrate.translation.scope import HELPERS, LIBRARIES
+from rdiscrim.migration.migrate.translation.r_scope import HELPERS, LIBRARIES
 from rdiscrim.migration.run.running import Settings, run_script
 
 pytestmark = pytest.mark.needs_r

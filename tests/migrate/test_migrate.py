@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rdiscrim.migration.migrate.migrating import migrate
-from rdiscrim.migration.migrate.translation.rules import rules
+from rdiscrim.migration.migrate.translation.rule_table import rules
 from rdiscrim.migration.run.running import Settings
 from tests.commands import run, run_json
 from tests.migrate import loans

@@ -8,7 +8,7 @@ import pytest
 import rdiscrim as rd
 from rdiscrim.migration.migrate import porting
 from rdiscrim.migration.migrate.migrating import translate
-from rdiscrim.migration.migrate.translation.rules import rules
+from rdiscrim.migration.migrate.translation.rule_table import rules
 from rdiscrim.migration.run.running import Settings, run_script
 
 pytestmark = pytest.mark.needs_r

@@ -13,7 +13,6 @@ import pytest
 
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.port.port_report import compare_port
-from rdiscrim.migration.port.port_tests import write_port_tests
 from rdiscrim.migration.port.recorded import RecordedPort
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check

@@ -7,9 +7,9 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_csv, printing_disagreement
+from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
-from rdiscrim.migration.migrate.translation.scope import Builtin, Function, Scope
-from rdiscrim.migration.run.records import Statement
+from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.random import stream
 from rdiscrim.testing import wire
 

@@ -19,7 +19,7 @@ from rdiscrim.migration.migrate.porting import Porting
 from rdiscrim.migration.migrate.program import Program
 from rdiscrim.migration.port.port_report import compare_port
 from rdiscrim.migration.port.port_tests import write_tests_of
-from rdiscrim.migration.run.records import Run
+from rdiscrim.migration.run.run_records import Run
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.writing import tests_path
 from rdiscrim.testing.comparison import TOLERANCE

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from rdiscrim.migration.run.records import Statement
+from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.testing import wire
 
 PORTED, LEFT_IN_R, NOT_PORTED, FAILED_IN_R = STATUSES = (

@@ -20,12 +20,18 @@ from rdiscrim.migration.migrate.checked_run import is_function, run_and_compare
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, Outcome, Source, take
 from rdiscrim.migration.migrate.same_as_r import disagreement
 from rdiscrim.migration.migrate.translation import expressions, indexing, statements
+from rdiscrim.migration.migrate.translation.r_scope import (
+    HELPERS,
+    LIBRARIES,
+    Function,
+    Scope,
+    Script,
+)
 from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
-from rdiscrim.migration.migrate.translation.scope import HELPERS, LIBRARIES, Function, Scope, Script
 from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.analysis import Step, defined_function, flow_of
+from rdiscrim.migration.run.dataflow import Step, defined_function, flow_of
 from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
-from rdiscrim.migration.run.records import FIRST_SEED, Run, Statement
+from rdiscrim.migration.run.run_records import FIRST_SEED, Run, Statement
 from rdiscrim.random import stream
 from rdiscrim.testing import wire
 from rdiscrim.testing.stored import resume_stream

@@ -20,10 +20,10 @@ from rdiscrim.migration.lookup import lookup
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, Outcome, Source
 from rdiscrim.migration.migrate.translation.helper_source import helpers_for
 from rdiscrim.migration.migrate.translation.python_code import names_in
-from rdiscrim.migration.migrate.translation.rules import rules
+from rdiscrim.migration.migrate.translation.rule_table import rules
 from rdiscrim.migration.migrate.translation.statements import with_comments
 from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.records import FIRST_SEED, Run
+from rdiscrim.migration.run.run_records import FIRST_SEED, Run
 from rdiscrim.testing.values_from_r import write_values_from_r
 
 WIDTH = 100

@@ -12,9 +12,9 @@ from functools import cached_property
 from rdiscrim.errors import RDiscrimError, suggestion
 from rdiscrim.migration.port.forms import Form, Grid, Items, from_r
 from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.analysis import Step, draws, flow_of, is_plot
+from rdiscrim.migration.run.dataflow import Step, draws, flow_of, is_plot
 from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
-from rdiscrim.migration.run.records import Run
+from rdiscrim.migration.run.run_records import Run
 from rdiscrim.random.stream import Stream
 from rdiscrim.testing import wire
 from rdiscrim.twins.registry import python_name

@@ -13,8 +13,8 @@ from rdiscrim.migration.port.expectations import Expected, divisors_of, expectat
 from rdiscrim.migration.port.forms import Form, Items, from_python, from_r
 from rdiscrim.migration.port.port_run import run_port
 from rdiscrim.migration.port.variable_checks import Judge, VariableCheck
-from rdiscrim.migration.run.analysis import Step, flow_of
-from rdiscrim.migration.run.records import Run, Statement
+from rdiscrim.migration.run.dataflow import Step, flow_of
+from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.run.running import Settings
 from rdiscrim.migration.verify.checking import Verdict
 

@@ -20,7 +20,7 @@ import rdiscrim
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.port.forms import Form
 from rdiscrim.migration.run.children import wait_for
-from rdiscrim.migration.run.records import FIRST_SEED
+from rdiscrim.migration.run.run_records import FIRST_SEED
 from rdiscrim.migration.run.running import Settings
 
 _CHILD = (

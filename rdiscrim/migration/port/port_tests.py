@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +11,12 @@ from rdiscrim.files.documents import replacing, write_document
 from rdiscrim.migration.port.concealing import stored
 from rdiscrim.migration.port.expectations import Expected, divisors_of
 from rdiscrim.migration.port.forms import Form, Grid, Items
-from rdiscrim.migration.port.port_report import PortReport, compare_port
+from rdiscrim.migration.port.port_report import PortReport
 from rdiscrim.migration.port.recorded import FORMAT, VERSION
 from rdiscrim.migration.port.variable_checks import VariableCheck
 from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.records import Run, Statement
-from rdiscrim.migration.run.running import Settings
-from rdiscrim.migration.verify.checking import check
+from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.verify.twin_calls import python_text
-from rdiscrim.migration.verify.writing import tests_path
-from rdiscrim.testing.comparison import TOLERANCE
 from rdiscrim.testing.recordings import file_digest, relative_path
 
 _HEADER = '''"""The port gives what its R script gave. Written by rdiscrim.
@@ -31,7 +27,6 @@ The tests run the port and compare its variables with R's recorded values, so th
 from pathlib import Path
 
 import pytest
-
 from rdiscrim.migration.port.recorded import RecordedPort
 
 HERE = Path(__file__).parent
@@ -138,25 +133,3 @@ def write_tests_of(report: PortReport, run: Run, path: Path, checks: list[Variab
     with replacing(path) as file:
         file.write((header + "".join(_functions(tested))).encode())
     return len(tested)
-
-
-def write_port_tests(
-    run: Run,
-    port: Path,
-    folder: Path,
-    names: Collection[str] | None = None,
-    *,
-    pairs: Mapping[str, str] | None = None,
-    settings: Settings | None = None,
-    tolerance: float = TOLERANCE,
-) -> tuple[PortReport, int]:
-    """Compare the port with the run, write its tests in `folder`, and count the variables tested.
-
-    The tests are for the values that are `worth_testing`, or for those of them that belong to R's
-    variables `names`. `pairs` has the port's name for a variable, where that is not the usual one.
-    """
-    path = tests_path(folder, run.script.name)
-    verdicts = check(run.script.name, run, tolerance).verdicts
-    report = compare_port(run, port, verdicts, settings or Settings(), pairs or {}, tolerance)
-    chosen = [c for c in worth_testing(report) if names is None or c.expected.name in names]
-    return report, write_tests_of(report, run, path, chosen)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rdiscrim.migration.run.r_code import from_tree
-from rdiscrim.migration.run.records import Capture, Run, Statement
+from rdiscrim.migration.run.run_records import Capture, Run, Statement
 from rdiscrim.migration.run.serialized import read_event, read_value
 from rdiscrim.testing import wire
 

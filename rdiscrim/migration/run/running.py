@@ -14,11 +14,11 @@ from typing import IO, Any
 
 from rdiscrim.files.text import read_text
 from rdiscrim.migration.run import chunks
-from rdiscrim.migration.run.analysis import mark_analysis
 from rdiscrim.migration.run.children import wait_for
+from rdiscrim.migration.run.dataflow import mark_analysis
 from rdiscrim.migration.run.r_code import is_call
-from rdiscrim.migration.run.records import FIRST_SEED, Capture, Run
 from rdiscrim.migration.run.run_log import LogReader
+from rdiscrim.migration.run.run_records import FIRST_SEED, Capture, Run
 from rdiscrim.testing import wire
 from rdiscrim.testing.installation import r_home
 

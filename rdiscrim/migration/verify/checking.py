@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rdiscrim.errors import RDiscrimError, listing
-from rdiscrim.migration.run.records import Capture, Run
+from rdiscrim.migration.run.run_records import Capture, Run
 from rdiscrim.migration.verify.accidents import met_a_tie
 from rdiscrim.migration.verify.differences import Difference, known_difference, nearest_imitation
 from rdiscrim.migration.verify.notes import mistakes

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rdiscrim.errors import suggestion
-from rdiscrim.migration.run.records import Capture
+from rdiscrim.migration.run.run_records import Capture
 from rdiscrim.models.families import FAMILIES
 from rdiscrim.twins.registry import twin_of
 

@@ -16,7 +16,7 @@ import pandas as pd
 
 from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing
 from rdiscrim.formula.syntax import quote_text
-from rdiscrim.migration.run.records import Capture
+from rdiscrim.migration.run.run_records import Capture
 from rdiscrim.models.families import FAMILIES
 from rdiscrim.random.draws import set_seed
 from rdiscrim.testing import wire

@@ -9,7 +9,7 @@ from typing import Any
 
 from rdiscrim.migration.port.port_report import PortReport
 from rdiscrim.migration.port.variable_checks import VARIABLE_STATUSES
-from rdiscrim.migration.run.records import Statement
+from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.verify.checking import STATUSES, Report
 
 _MOST_LISTED = 10  # entries of a section, without --all

@@ -8,9 +8,9 @@ import numpy as np
 
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation import own_functions
-from rdiscrim.migration.migrate.translation.arguments import Arguments, Dots
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments, Dots
+from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope
 from rdiscrim.migration.migrate.translation.r_values import Rows, Untranslatable, Value
-from rdiscrim.migration.migrate.translation.scope import Builtin, Function, Scope
 from rdiscrim.migration.migrate.translation.statements import elements
 from rdiscrim.migration.run.r_code import Call, Constant, Name, call
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rdiscrim.migration.migrate.translation import python_code
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
+from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import (
     Untranslatable,
     Value,
 )
 from rdiscrim.migration.migrate.translation.replacement import REPLACEMENTS
-from rdiscrim.migration.migrate.translation.scope import Builtin, Function, Scope
 from rdiscrim.migration.run.r_code import (
     Call,
     Code,

@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 
 from rdiscrim.migration.migrate.translation import python_code
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
-from rdiscrim.migration.migrate.translation.scope import Scope
 
 
 def known(scope: Scope, value: Value) -> Value:

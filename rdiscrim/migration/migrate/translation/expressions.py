@@ -7,12 +7,12 @@ from dataclasses import replace
 from importlib import import_module
 
 from rdiscrim.migration.migrate.translation import indexing, own_functions
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.python_code import literal
+from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
-from rdiscrim.migration.migrate.translation.rules import rules
-from rdiscrim.migration.migrate.translation.scope import Builtin, Function, Scope
+from rdiscrim.migration.migrate.translation.rule_table import rules
 from rdiscrim.migration.migrate.translation.templates import by_template
 from rdiscrim.migration.run.r_code import Call, Code, Constant, Name
 

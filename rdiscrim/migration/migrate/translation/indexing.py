@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from rdiscrim.migration.migrate.translation import conversions as to
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import (
     MANY,
     UNKNOWN_ROWS,
@@ -16,7 +17,6 @@ from rdiscrim.migration.migrate.translation.r_values import (
     Untranslatable,
     Value,
 )
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.migrate.translation.subscripts import Axis, Key, key_of
 from rdiscrim.migration.run.r_code import Code, text_of
 from rdiscrim.models.textbook.blong import Blong

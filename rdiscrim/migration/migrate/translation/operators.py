@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.migration.migrate.translation import conversions as to
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.python_code import literal
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.run.r_code import Call, Code, Name
 
 _ARITHMETIC = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "**", "%%": "%", "%/%": "//"}

@@ -6,7 +6,8 @@ import functools
 from dataclasses import replace
 
 from rdiscrim.migration.migrate.translation import python_code, statements, twin_rules
-from rdiscrim.migration.migrate.translation.arguments import match
+from rdiscrim.migration.migrate.translation.call_arguments import match
+from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope
 from rdiscrim.migration.migrate.translation.r_values import (
     MANY,
     Rows,
@@ -15,9 +16,8 @@ from rdiscrim.migration.migrate.translation.r_values import (
     either,
     same_kind,
 )
-from rdiscrim.migration.migrate.translation.scope import Builtin, Function, Scope
 from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.analysis import TEXTBOOK
+from rdiscrim.migration.run.dataflow import TEXTBOOK
 from rdiscrim.migration.run.r_code import GAP, Call, Code, Constant, Name, is_call
 
 

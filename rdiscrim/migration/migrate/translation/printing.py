@@ -7,10 +7,10 @@ import re
 from dataclasses import replace
 
 from rdiscrim.migration.migrate.translation import conversions as to
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.python_code import listed, parsed
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
-from rdiscrim.migration.migrate.translation.scope import Scope
 
 _PRINTED_DIGITS = 7
 _SPECIFIER = re.compile(r"%([-+ 0]?)(\d*)(\.\d+)?([dfesgi%])")

@@ -6,11 +6,11 @@ import os
 from pathlib import Path, PureWindowsPath
 
 from rdiscrim.migration.migrate.translation import conversions as to
-from rdiscrim.migration.migrate.translation import frames
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation import data_frames
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.python_code import keywords, listed
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.run.r_code import is_call
 
 # R's reader, with its twin and what the twin must be told in order to behave like it.
@@ -88,7 +88,7 @@ def read(scope: Scope, arguments: Arguments) -> Value:
 
 
 def write(scope: Scope, arguments: Arguments) -> Value:
-    frame = scope.repeatable(frames.as_frame(scope, arguments["x"]), "rows")
+    frame = scope.repeatable(data_frames.as_frame(scope, arguments["x"]), "rows")
     options = ["na_rep='NA'"]
     if arguments.call.name == "write_csv" or not arguments.constant("row.names", True):
         options.append("index=False")

@@ -11,13 +11,13 @@ import pandas as pd
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation import indexing, python_code
 from rdiscrim.migration.migrate.translation.operators import as_labels_of
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import (
     Rows,
     Untranslatable,
     Value,
     cells_of,
 )
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.migrate.translation.subscripts import Axis, Key, key_of
 from rdiscrim.migration.run.r_code import (
     GAP,

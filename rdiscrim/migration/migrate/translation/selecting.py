@@ -7,14 +7,14 @@ from typing import Any
 
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation import indexing
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.python_code import keywords
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import (
     Untranslatable,
     Value,
 )
 from rdiscrim.migration.migrate.translation.replacement import column_for
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.migrate.translation.subscripts import Axis, Key, key_of
 from rdiscrim.migration.run.r_code import GAP, Call, Code, Constant, Name, is_call, text_of
 

@@ -11,17 +11,17 @@ import numpy as np
 
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation import indexing, python_code
-from rdiscrim.migration.migrate.translation.arguments import Arguments
 from rdiscrim.migration.migrate.translation.assignment import assign
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.operators import condition
 from rdiscrim.migration.migrate.translation.python_code import indented, tidy
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import (
     Untranslatable,
     Value,
     either,
     same_kind,
 )
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.r_code import Call, Code, is_call
 

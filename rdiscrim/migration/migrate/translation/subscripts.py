@@ -11,8 +11,8 @@ import pandas as pd
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation import python_code
 from rdiscrim.migration.migrate.translation.operators import as_labels_of
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.run.r_code import GAP, Call, Code
 
 

@@ -7,11 +7,11 @@ from collections import Counter
 from typing import Any
 
 from rdiscrim.migration.migrate.translation import conversions
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
-from rdiscrim.migration.migrate.translation.rules import Rule
-from rdiscrim.migration.migrate.translation.scope import Scope
+from rdiscrim.migration.migrate.translation.rule_table import Rule
 
 _PLACEHOLDER = re.compile(r"\{([\w.]+)((?::\w+)*)\}")
 _CONDITION = re.compile(r"([\w.]+)([:=])(!?)(.*)")

@@ -7,12 +7,12 @@ import operator
 
 import rdiscrim as rd
 from rdiscrim.migration.migrate.translation import conversions as to
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.python_code import dictionary, keywords, listed
+from rdiscrim.migration.migrate.translation.r_scope import Function, Scope
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
 from rdiscrim.migration.migrate.translation.replacement import column_for
-from rdiscrim.migration.migrate.translation.scope import Function, Scope
 from rdiscrim.migration.migrate.translation.subscripts import Axis, key_of
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.r_code import Call, Code, Name, is_call

@@ -9,9 +9,10 @@ import numpy as np
 
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation import indexing, python_code
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.operators import as_labels_of
 from rdiscrim.migration.migrate.translation.python_code import dictionary, listed, shifted
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import (
     MANY,
     Rows,
@@ -19,7 +20,6 @@ from rdiscrim.migration.migrate.translation.r_values import (
     Value,
     cells_of,
 )
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.migrate.translation.statements import elements
 from rdiscrim.migration.migrate.translation.subscripts import Key
 

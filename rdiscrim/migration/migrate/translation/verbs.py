@@ -6,18 +6,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from rdiscrim.migration.migrate.translation import conversions as to
-from rdiscrim.migration.migrate.translation import frames, indexing, selecting
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation import data_frames, indexing, selecting
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.python_code import (
     dictionary,
     keywords,
     listed,
     names_in,
 )
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
 from rdiscrim.migration.migrate.translation.replacement import column_for
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.migrate.translation.subscripts import Axis, key_of
 from rdiscrim.migration.run.r_code import Call, Code, Constant, Name, call, is_call, text_of
 
@@ -285,7 +285,7 @@ def aggregate(scope: Scope, arguments: Arguments) -> Value:
             to.known(scope, scope.translate(by.arguments[0])),
         )
         values = (
-            frames.as_frame(scope, x).code
+            data_frames.as_frame(scope, x).code
             if x.has("frame", "matrix")
             else f"pd.DataFrame({{'x': {x}}})"
         )

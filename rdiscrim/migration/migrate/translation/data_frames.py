@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.migration.migrate.translation import conversions as to
-from rdiscrim.migration.migrate.translation.arguments import Arguments
+from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.program_helpers import syntactic
 from rdiscrim.migration.migrate.translation.python_code import dictionary, keywords, listed
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import (
     MANY,
@@ -21,7 +22,6 @@ from rdiscrim.migration.migrate.translation.r_values import (
     cells_of,
 )
 from rdiscrim.migration.migrate.translation.replacement import column_for
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.migrate.translation.vectors import of_one_type
 from rdiscrim.migration.run.r_code import Call, Name
 from rdiscrim.models.textbook.blong import Blong

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.r_code import Call, Code, is_call
-from rdiscrim.migration.run.records import Capture, Run, Statement
+from rdiscrim.migration.run.run_records import Capture, Run, Statement
 
 _WORDS = {
     kind: frozenset(names.split())

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
-from rdiscrim.migration.migrate.translation.scope import Scope
 from rdiscrim.migration.run.r_code import GAP, Call, Code
 
 Dots = list[tuple[str, Code]]

@@ -24,7 +24,7 @@ from rdiscrim.migration.migrate.translation import program_helpers, python_code
 from rdiscrim.migration.migrate.translation.helper_source import helper_sources
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
 from rdiscrim.migration.run.r_code import Call, Code
-from rdiscrim.migration.run.records import Statement
+from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.random import stream
 
 HELPERS = {name: getattr(program_helpers, name) for name in helper_sources()}
