@@ -98,7 +98,8 @@ def entries_in(name: str) -> tuple[Entry, ...]:
 
 def _entry_of(rule: Rule, taken: set[str]) -> Entry:
     helpers = helpers_for(rule.python)
-    imports = ["import re"] if any("re." in helper for helper in helpers) else []
+    needed = {"re.sub": "import re", "linalg.eigh": "from scipy import linalg"}
+    imports = [line for word, line in needed.items() if word in "".join(helpers)]
     definitions = "\n\n".join([*imports, "from typing import Any", *helpers, ""]) if helpers else ""
     return Entry(
         name=rule.name,

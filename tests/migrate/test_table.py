@@ -20,6 +20,7 @@ SETUP = "library(MASS); library(dplyr)\nrm(list = ls()); x <- iris[1:4]; y <- ir
 def examples(folder, rows, with_r_s_answers=True):
     """The outcomes of each row's example, all from one run of R."""
     rd.datasets.iris().to_excel(folder / "iris.xlsx", index=False)
+    rd.save_rds(rd.datasets.iris(), folder / "iris.rds")
     lines, spans = SETUP.split("\n"), {}
     for row in rows:
         first = len(lines) + 1

@@ -41,7 +41,7 @@ _QUIET = (
     "library", "require", "source", "setwd", "options", "install.packages", "View", "help", "?",
     "rm", "remove", "detach", "gc", "q", "quit", "suppressPackageStartupMessages",
 )  # fmt: skip
-_DRAWS = re.compile(r"rd\.(sample\w*|rnorm|runif|create_data_partition|cov_rob)\(|'mve'")
+_DRAWS = re.compile(r"rd\.(sample\w*|rnorm|runif|create_data_partition|cov_rob)\(|mvrnorm\(|'mve'")
 _STREAM = " stream"  # stands among the variables for the random stream
 
 

@@ -40,6 +40,7 @@ _IMPORTS = (
         "plt": "import matplotlib.pyplot as plt",
         "np": "import numpy as np",
         "pd": "import pandas as pd",
+        "linalg": "from scipy import linalg",
         "stats": "from scipy import stats",
         "rd": "import rdiscrim as rd",
         "from_r": "from rdiscrim.testing import from_r",
@@ -47,7 +48,7 @@ _IMPORTS = (
 )
 _RUFF_OPTIONS = ("--isolated", "--config=src=[]", "--no-cache", "--quiet", "-")
 _DRAWING = re.compile(r"\.plot\(|rd\.(ldahist|partimat)\(")
-_LONE_ITEM = re.compile(r' +(-?[\d.]+(e-?\d+)?|np\.nan|None|True|False|"[^"\\]{0,20}"),')
+_LONE_ITEM = re.compile(r' +(-?[\d.]+(e-?\d+| / \d+)?|np\.nan|None|True|False|"[^"\\]{0,20}"),')
 
 
 def _comment(text: str, prefix: str = "# ") -> list[str]:

@@ -15,8 +15,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rdiscrim.diagnostics.confusion_matrix import ConfusionMatrix
 from rdiscrim.errors import listing
 from rdiscrim.migration.migrate.translation.program_helpers import as_text
+from rdiscrim.models.fit import Fit
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.models.textbook.blong import Blong
 from rdiscrim.results import Fields
@@ -124,6 +126,17 @@ def _result(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
         for name in ("class", "posterior", "x"):
             yield from (f"in ${name}, {fault}" for fault in _faults(ours[name], fields.get(name)))
         return
+    if not isinstance(ours, Fit | ConfusionMatrix):  # packages differ in what else a test holds
+        numbers = {
+            name: value
+            for name, value in fields.items()
+            if value and value["type"] == "double" and hasattr(ours, name.replace(".", "_"))
+        }
+        if len(numbers) < 2:
+            yield "too few of its fields are R's to compare"
+        for name, value in numbers.items():
+            yield from (f"in ${name}, {f}" for f in _cells(ours[name.replace(".", "_")], value))
+        return
     decoded = {
         {"byClass": "by_class"}.get(name, name): wire.decode(v) for name, v in fields.items()
     }
@@ -139,7 +152,7 @@ def _faults(ours: Any, theirs: wire.Wire) -> Iterator[str]:
         yield from _frame(ours, theirs)
     elif theirs["type"] != "list":
         yield from _atomic(ours, theirs)
-    elif isinstance(ours, Fields) or hasattr(ours, "predict"):
+    elif isinstance(ours, Fields | Fit):
         yield from _result(ours, theirs)
     elif not isinstance(ours, dict | list) or len(ours) != len(theirs["values"]):
         yield f"it is not a list of {len(theirs['values'])}"

@@ -90,8 +90,11 @@ def _joined(scope: Scope, parts: Named) -> Value:
         codes.append(
             value.code if _is_table(value) or value.has("null") else dictionary([(name, value)])
         )
+    unique = all(value.rows and value.rows.unique for _, value in parts if value.has("pandas"))
     faithful = _is_table(first) and first.rows is not None and first.rows.faithful
-    return scope.value(f"side_by_side({listed(codes)})", rows=Rows(faithful), least=tables[0].least)
+    return scope.value(
+        f"side_by_side({listed(codes)})", rows=Rows(faithful, unique), least=tables[0].least
+    )
 
 
 def as_frame(scope: Scope, value: Value, letter: str = "V") -> Value:
@@ -124,12 +127,13 @@ def _frame_parts(scope: Scope, arguments: Arguments) -> Named:
             unnamed = value.has("array") or isinstance(
                 getattr(value.live, "columns", None), pd.RangeIndex
             )
-            value = as_frame(scope, value, "" if name else "X")
+            plain_name = unnamed and name.isalnum()
+            value = as_frame(scope, value, f"{name}." if plain_name else "" if name else "X")
             if value.live.shape[1] == 1 and unnamed:
                 value = scope.value(
                     f"{value}.set_axis([{name or deparse(code)!r}], axis=1)", **value.facts()
                 )
-            elif name and value.live.shape[1] > 1:
+            elif name and not plain_name and value.live.shape[1] > 1:
                 value = scope.value(f"{value}.add_prefix({f'{name}.'!r})", **value.facts())
         parts.append((name or deparse(code), value))
     return parts

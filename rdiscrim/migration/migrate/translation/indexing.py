@@ -25,9 +25,10 @@ from rdiscrim.results import Fields
 _FIELDS = {
     "fit": "prior counts means scaling svd ldet lev N",
     "prediction": "class posterior x",
-    "other": "table overall byClass positive center cov cor n.obs statistic p.value parameter",
+    "other": "table overall byClass positive center cov cor n.obs statistic p.value "
+    "skew kurtosis p.skew p.kurt b1p b2p",
 }
-_PYTHON_FIELDS = {"class": "class_", "byClass": "by_class", "n.obs": "n_obs", "p.value": "p_value"}
+_PYTHON_FIELDS = {"class": "class_", "byClass": "by_class"}
 
 
 def column(scope: Scope, frame: Value, name: str) -> Value:
@@ -59,7 +60,7 @@ def field(scope: Scope, owner: Value, name: str) -> Value:
         raise Untranslatable(f"there is no rule for ${name} of {owner.describe()}")
     kind = next(kind for kind in _FIELDS if owner.has(kind))
     name = _completed(name, _FIELDS[kind].split(), owner)
-    code = f"{owner}.{_PYTHON_FIELDS.get(name, name)}"
+    code = f"{owner}.{_PYTHON_FIELDS.get(name, name.replace('.', '_'))}"
     if kind == "prediction":
         return scope.value(code, rows=owner.rows, least=owner.least, na=owner.na)
     if name == "lev":
@@ -152,6 +153,16 @@ def _single_if_one(scope: Scope, x: Value, key: Key, axis: int) -> Key:
 
 
 def _of_table(scope: Scope, x: Value, rows: Key, columns: Key, drop: bool) -> Value:
+    if (
+        drop
+        and columns.kind == "all"
+        and x.has("matrix")
+        and x.has("pandas")
+        and x.live.shape[1] == 1
+    ):
+        found = rows_of(scope, x, rows)
+        last_step = ".item()" if rows.single else ".squeeze(axis=1)"
+        return scope.value(f"{found}{last_step}", **found.facts(named=True))
     if not drop:
         rows, columns = rows.kept(), columns.kept()
     else:
@@ -176,21 +187,19 @@ def _of_table(scope: Scope, x: Value, rows: Key, columns: Key, drop: bool) -> Va
     return found
 
 
-def _of_cube(scope: Scope, x: Value, codes: list[Code]) -> Value:
+def _of_cube(scope: Scope, x: Value, code: Code) -> Value:
     """One layer of three dimensions. With names, the layers are a dict of frames."""
-    layers = scope.value(f"list({x}.values())" if x.has("dict") else f"np.moveaxis({x}, 2, 0)")
-    index = to.scalar(scope, scope.translate(codes[2]))
-    key = None if index.has("text") else key_of(scope, codes[2], Axis(layers, 0))
-    if key and not key.single:
-        raise Untranslatable("there is no rule for several layers of an array")
-    code = (
-        f"{x}[{index}]"
-        if key is None
-        else f"{layers}[{key.code}]"
-        if x.has("dict")
-        else f"{x}[:, :, {key.code}]"
-    )
-    return scope.value(code, na=x.na, least=MANY, rows=Rows())
+    index = to.scalar(scope, scope.translate(code))
+    if index.has("text"):
+        layer = f"{x}[{index}]"
+    else:
+        key = key_of(scope, code, Axis(x, 0))
+        if not key.single:
+            raise Untranslatable("there is no rule for several layers of an array")
+        layer = f"list({x}.values())[{key.code}]" if x.has("dict") else f"{x}[:, :, {key.code}]"
+        if x.has("dict") and index.has("constant"):  # only R's fixed data come in this form
+            layer = f"{x}[{list(x.live)[int(index.live) - 1]!r}]"
+    return scope.value(layer, na=x.na, least=MANY, rows=Rows(unique=True))
 
 
 def single_bracket(scope: Scope, arguments: Arguments) -> Value:
@@ -199,7 +208,7 @@ def single_bracket(scope: Scope, arguments: Arguments) -> Value:
     if any(getattr(code, "name", "") == "-" for code in codes):
         x = scope.repeatable(x, "table" if x.has("frame", "matrix") else "values")
     if len(codes) == 3 and x.has("cube", "dict"):
-        x, codes = _of_cube(scope, x, codes), codes[:2]
+        x, codes = _of_cube(scope, x, codes[2]), codes[:2]
     if len(codes) == 2 and isinstance(x.live, Blong):
         x = scope.value(f"np.asarray({x})[None, :]", **x.facts())
     if len(codes) == 2 and x.has("frame", "matrix"):

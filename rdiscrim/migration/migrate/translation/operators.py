@@ -257,23 +257,15 @@ def matrix_product(scope: Scope, arguments: Arguments) -> Value:
     """A vector counts as a row or a column, whichever fits, and the result is always a matrix."""
     a, b = (to.number(scope, arguments[name]) for name in ("x", "y"))
     a, b = (v if v.has("matrix") else to.flat(scope, v) for v in (a, b))
-    labels = {}
-    if a.has("pandas") and (a.rows or a.live.index.dtype.kind != "i"):
-        a = scope.repeatable(a, "left")
-        labels["index"] = f"{a}.index"
-    if b.has("pandas") and not isinstance(b.live.columns, pd.RangeIndex):
-        b = scope.repeatable(b, "right")
-        labels["columns"] = f"{b}.columns"
-    left, right = format(to.array(scope, a)), format(to.array(scope, b))
+    left, right = format(a), format(b)
     if a.has("vector"):
         left += "[:, None]" if b.has("matrix") and len(b.live) != len(a.live) else "[None, :]"
     if b.has("vector"):
         right += "[None, :]" if a.has("matrix") and a.live.shape[1] != len(b.live) else "[:, None]"
-    product = f"{left} @ {right}"
-    if labels:
-        product = f"pd.DataFrame({product}, {', '.join(f'{k}={v}' for k, v in labels.items())})"
-    rows = a.rows if "index" in labels else None
-    return scope.value(product, na=a.na or b.na, rows=rows, least=a.least if a.has("matrix") else 1)
+    labelled = a.has("pandas") or b.has("pandas")
+    code = f"matrix_product({left}, {right})" if labelled else f"{left} @ {right}"
+    rows, least = (a.rows, a.least) if a.has("matrix") else (None, 1)
+    return scope.value(code, na=a.na or b.na, rows=rows, least=least)
 
 
 def _with_first(first: Code, call: Call) -> Call:

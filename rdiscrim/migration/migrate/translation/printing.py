@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import re
 from dataclasses import replace
 
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation.call_arguments import Arguments
-from rdiscrim.migration.migrate.translation.python_code import listed, parsed
+from rdiscrim.migration.migrate.translation.python_code import listed, parsed, printing_of
 from rdiscrim.migration.migrate.translation.r_scope import Scope
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
 
@@ -18,30 +19,36 @@ _SPECIFIER = re.compile(r"%([-+ 0]?)(\d*)(\.\d+)?([dfesgi%])")
 Piece = str | tuple[str, str]  # literal text, or code with its format
 
 
+def _term(piece: Piece) -> str:
+    if isinstance(piece, str):
+        return repr(piece)
+    code, layout = piece
+    is_text = isinstance(parsed(code), ast.JoinedStr) or re.match(r"as_text\(|'.*'\.join\(", code)
+    return f"format({code}, {layout!r})" if layout else code if is_text else f"str({code})"
+
+
+def _field(piece: Piece) -> list[ast.expr]:
+    if isinstance(piece, str):
+        return [ast.Constant(piece)]
+    node, layout = parsed(piece[0]), ast.JoinedStr([ast.Constant(piece[1])]) if piece[1] else None
+    if isinstance(node, ast.JoinedStr) and not layout:
+        return node.values
+    return [ast.FormattedValue(node, -1, layout)]
+
+
 def _joined(pieces: list[Piece]) -> str:
-    """An f-string, or a sum where a piece has quotes that Python 3.11 allows in none."""
+    """An f-string, or a sum where a field has quotes, which Python 3.11 allows in none."""
     if all(isinstance(piece, str) for piece in pieces):
         return repr("".join(map(str, pieces)))
-    if any(not isinstance(piece, str) and re.search(r"['\"\\{]", piece[0]) for piece in pieces):
-        terms = [
-            repr(p)
-            if isinstance(p, str)
-            else f"format({p[0]}, {p[1]!r})"
-            if p[1]
-            else f"str({p[0]})"
-            for p in pieces
-            if p
-        ]
-        return " + ".join(re.sub(r"^str(?=\(as_text\()", "", term) for term in terms)
-    parts: list[ast.expr] = [
-        ast.Constant(p)
-        if isinstance(p, str)
-        else ast.FormattedValue(
-            parsed(p[0]), -1, ast.JoinedStr([ast.Constant(p[1])]) if p[1] else None
-        )
-        for p in pieces
+    fields = [field for piece in pieces for field in _field(piece)]
+    inner = (ast.unparse(f.value) for f in fields if isinstance(f, ast.FormattedValue))
+    if not any(re.search(r"['\"\\{]", code) for code in inner):
+        return ast.unparse(ast.JoinedStr(fields))
+    runs = itertools.groupby(filter(None, pieces), lambda piece: isinstance(piece, str))
+    merged = [
+        each for is_text, run in runs for each in (["".join(map(str, run))] if is_text else run)
     ]
-    return ast.unparse(ast.JoinedStr(parts))
+    return " + ".join(map(_term, merged))
 
 
 def _piece(scope: Scope, value: Value, digits: str = "") -> Piece:
@@ -59,7 +66,7 @@ def _between(pieces: list[Piece], separator: str) -> list[Piece]:
 
 def print_value(scope: Scope, arguments: Arguments) -> Value:
     arguments.ignore("digits", "quote", "row.names")
-    scope.emit(f"print({arguments['x']})")
+    scope.emit(printing_of(arguments["x"].code))
     return (
         replace(arguments["x"], invisible=True)
         if arguments["x"].code.isidentifier()

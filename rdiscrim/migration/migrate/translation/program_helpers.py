@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import linalg
 
 import rdiscrim as rd
 
@@ -188,6 +189,30 @@ def as_matrix(values: Any, nrow: Any = None, ncol: Any = None, byrow: bool = Fal
     nrow = -(-len(values) // int(ncol or 1)) if nrow is None else int(nrow)
     ncol = -(-len(values) // nrow) if ncol is None else int(ncol)
     return recycled(values, nrow * ncol).reshape((nrow, ncol), order="C" if byrow else "F")
+
+
+def matrix_product(left: Any, right: Any) -> pd.DataFrame:
+    """Multiply by position, keeping the row labels of `left` and the column labels of `right`."""
+    cells = np.asarray(left, dtype=float) @ np.asarray(right, dtype=float)
+    return pd.DataFrame(cells, getattr(left, "index", None), getattr(right, "columns", None))
+
+
+def eigen(matrix: Any) -> dict[str, np.ndarray]:
+    """Eigenvalues from the largest down, and their vectors, whose signs are arbitrary."""
+    matrix = np.asarray(matrix, dtype=float)
+    if np.allclose(matrix, matrix.T, rtol=1e-14, atol=0):
+        values, vectors = linalg.eigh(matrix, driver="evr")
+        return {"values": values[::-1], "vectors": vectors[:, ::-1]}
+    values, vectors = np.linalg.eig(matrix)
+    largest = np.argsort(-np.abs(values), kind="stable")
+    return {"values": values[largest], "vectors": vectors[:, largest]}
+
+
+def mvrnorm(n: int, mean: Any, covariance: Any) -> np.ndarray:
+    """Multivariate normal rows from R's stream, along the principal axes of the covariance."""
+    axes = eigen(covariance)
+    spread = axes["vectors"] * np.sqrt(np.maximum(axes["values"], 0))
+    return np.asarray(mean) + (spread @ rd.rnorm(n * len(mean)).reshape(len(mean), n)).T
 
 
 def diagonal(table: pd.DataFrame) -> Any:

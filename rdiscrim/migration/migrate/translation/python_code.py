@@ -6,6 +6,7 @@ import ast
 import keyword
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -49,6 +50,11 @@ class _Simplifier(ast.NodeTransformer):
 def tidy(code: str) -> str:
     """The code without needless parentheses and steps."""
     return ast.unparse(_Simplifier().visit(ast.parse(code)))
+
+
+def printing_of(code: str) -> str:
+    wrapped = _NEEDLESS_ARRAY.fullmatch(code)
+    return f"print({wrapped[1] or wrapped[2] if wrapped else code})"
 
 
 def literal(value: Any) -> str:
@@ -100,7 +106,11 @@ def shifted(code: str, by: int) -> str:
 
 
 def is_identifier(name: str) -> bool:
-    return name.isidentifier() and name.isascii() and not keyword.iskeyword(name)
+    return (
+        name.isidentifier()
+        and unicodedata.is_normalized("NFKC", name)
+        and not keyword.iskeyword(name)
+    )
 
 
 def keywords(pairs: Iterable[tuple[str, Any]]) -> str:
@@ -131,16 +141,20 @@ def names_in(code: str) -> set[str]:
 _MAKERS = re.compile(
     "array|zeros|full|repeat|tile|arange|linspace|where|concatenate|column_stack|vstack|concat|"
     "copy|astype|assign|eye|put|combine|as_factor|read_csv|read_table|read_excel|iris|rnorm|runif|"
-    "sample|table|scale|side_by_side|stack_rows|as_matrix|all_pairs|to_frame"
+    "sample|table|scale|side_by_side|stack_rows|as_matrix|all_pairs|to_frame|in_steps|from_to"
 )
 
 
 def makes_new_value(code: str) -> bool:
     """Whether the result surely shares its cells with no variable."""
     node = parsed(code)
+    if isinstance(node, ast.Attribute | ast.Subscript):  # pandas 2 warns of changes to any part
+        return False
     if not isinstance(node, ast.Call):
-        return not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.IfExp)
-    function = ast.unparse(node.func).rpartition(".")[2]
+        return not isinstance(node, ast.Name | ast.IfExp)
+    owner, _, function = ast.unparse(node.func).rpartition(".")
     if function in ("no_na", "DataFrame", "Series") and node.args:
         return makes_new_value(ast.unparse(node.args[0]))
+    if function in ("reshape", "ravel"):
+        return makes_new_value(owner)
     return bool(_MAKERS.fullmatch(function))

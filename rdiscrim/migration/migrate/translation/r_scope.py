@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import linalg, stats
 
 import rdiscrim as rd
 from rdiscrim.migration.migrate.translation import program_helpers, python_code
@@ -33,6 +33,7 @@ LIBRARIES = {
     "pd": pd,
     "rd": rd,
     "stats": stats,
+    "linalg": linalg,
     "re": re,
     "deepcopy": copy.deepcopy,
     "PureWindowsPath": PureWindowsPath,
@@ -41,7 +42,7 @@ _RESERVED = {
     *dir(builtins), *keyword.kwlist, *HELPERS, *LIBRARIES,
     "plt", "Path", "HERE", "INPUT", "DATA", "from_r", "Any",
 }  # fmt: skip
-_DRAWS = re.compile(r"\b(sample\w*|rnorm|runif|predict|create_data_partition)\(")
+_DRAWS = re.compile(r"\b(sample\w*|mvrnorm|rnorm|runif|predict|create_data_partition)\(")
 _SHORT = 45  # characters of code that may be repeated rather than given a name
 
 

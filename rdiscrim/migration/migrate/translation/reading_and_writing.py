@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from rdiscrim.migration.migrate.translation import conversions as to
@@ -67,6 +68,8 @@ def read(scope: Scope, arguments: Arguments) -> Value:
     arguments.ignore("show_col_types", "encoding", "progress")
     if arguments.call.name == "read.xlsx" and scope.script.careful:
         options["check_names"] = "False"
+    if arguments.call.name.startswith("read.") and twin != "read_excel" and scope.script.handles_na:
+        options["empty_as_na"] = "False"
     if twin != "read_excel" and scope.script.encoding and "text" not in arguments:
         options["file_encoding"] = repr(scope.script.encoding)
     if arguments.constant("rowNames"):
@@ -85,6 +88,13 @@ def read(scope: Scope, arguments: Arguments) -> Value:
     if scope.script.handles_na or frame.live.isna().any(axis=None):
         return frame
     return to.known(scope, frame)  # one guard here spares the rest of the program its own
+
+
+def read_rds(scope: Scope, arguments: Arguments) -> Value:
+    found = scope.value(f"rd.read_rds({_file_read(scope, arguments)})", frame=True, na=True)
+    if not found.has("frame", "fit"):
+        raise Untranslatable("there is no rule for readRDS() but of a data frame or a fit")
+    return replace(found, rows=Rows(unique=True), least=MANY)
 
 
 def write(scope: Scope, arguments: Arguments) -> Value:

@@ -39,7 +39,7 @@ def discard(scope: Scope, value: Value) -> None:
 def show(scope: Scope, value: Value) -> None:
     if value.invisible:
         return discard(scope, value)
-    scope.emit(f"print({value})")
+    scope.emit(python_code.printing_of(value.code))
 
 
 def give_back(scope: Scope, value: Value) -> None:
@@ -56,7 +56,8 @@ def with_comments(lines: list[str], comments: dict[int, str], first: int, last: 
     missing = {
         at: text
         for at in range(first, last + 1)
-        if (text := comments.get(at)) and not any(line.endswith(text) for line in lines)
+        if (text := comments.get(at, "")).strip("# ")
+        and not any(line.endswith(text) for line in lines)
     }
     if last in missing and len(lines) == 1:
         lines = [f"{lines[0]}  {missing.pop(last)}"]

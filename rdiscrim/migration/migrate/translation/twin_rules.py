@@ -8,7 +8,12 @@ import operator
 import rdiscrim as rd
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation.call_arguments import Arguments
-from rdiscrim.migration.migrate.translation.python_code import dictionary, keywords, listed
+from rdiscrim.migration.migrate.translation.python_code import (
+    dictionary,
+    is_identifier,
+    keywords,
+    listed,
+)
 from rdiscrim.migration.migrate.translation.r_scope import Function, Scope
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
@@ -217,7 +222,7 @@ def table(scope: Scope, arguments: Arguments) -> Value:
     options = _options(scope, arguments, ())
     if (
         "dnn" not in arguments
-        and all(name for name, _ in pairs)
+        and all(is_identifier(name) for name, _ in pairs)
         and not {"dnn", "useNA"} & set(titles)
         and len(set(titles)) == len(titles)
     ):
@@ -293,3 +298,9 @@ def set_seed(scope: Scope, arguments: Arguments) -> Value:
     return scope.value(
         f"rd.set_seed({listed([to.integer(scope, arguments['seed']), *options])})", invisible=True
     )
+
+
+def mshapiro_test(scope: Scope, arguments: Arguments) -> Value:
+    """R's wants a column for each observation, so scripts hand it `t(x)`."""
+    rows = scope.translate(r_code.call("t", arguments.code("U"))).code.removesuffix(".T.T")
+    return scope.value(f"rd.mshapiro_test({rows})")
