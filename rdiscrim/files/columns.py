@@ -142,7 +142,7 @@ class Notation:
         if bare_numbers and (values := self._quick_numbers(j, cells)) is not None:
             self._units[j] = ""
             return values
-        found, codes = _distinct(cells)
+        found, codes = _distinct(cells if self._options.empty_as_na else cells.fill_null(""))
         bare = trimmed(found)
         is_gap = pc.or_(
             pc.is_in(bare, pa.array(list(self._missing), pa.string())),
@@ -158,7 +158,11 @@ class Notation:
         known = _without(known, self._gaps(j))
         if kind is None and not _is_numeric(known, np.bincount(codes)):
             return texts[codes]
-        return self._numbers(j, known.to_pylist(), codes, place)
+        numbers = self._numbers(j, known.to_pylist(), codes, place)
+        if numbers.dtype == object and not self._options.empty_as_na:  # a stray cell made it text
+            is_empty = np.asarray(pc.and_not(pc.equal(bare, ""), is_gap))[codes]
+            numbers[is_empty] = np.asarray(texts[codes[is_empty]])
+        return numbers
 
     def _quick_numbers(self, j: int, cells: Cells) -> Any:
         """Plain numbers, by the cheapest way that works: as they are, less NA, or tidied."""

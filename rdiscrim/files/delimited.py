@@ -152,7 +152,7 @@ def text_table(source: Source, options: Options) -> CellTable:
     else:  # working ahead could meet a fault below the rows that are wanted
         body = _first_rows(map(rows, standard), options.nrows)
     missing = MISSING if options.na_strings is None else options.na_strings
-    if _quotes_numbers(first):
+    if options.empty_as_na and _quotes_numbers(first):
         missing |= {""}
     european = sep == ";" and options.sep is None
     unsplit = len(layout.titles) == 1 and "," in layout.titles[0]  # so its commas are no decimals

@@ -34,6 +34,7 @@ class Options:
     strip_white: bool = False
     comment_char: str | None = None
     usual_sep: str | None = None
+    empty_as_na: bool = True
 
     def __post_init__(self) -> None:
         for name in ("sep", "comment_char"):
@@ -50,6 +51,7 @@ class Options:
             )
         if self.header is not None:
             self.header = as_flag(self.header, "header")
+        self.empty_as_na = as_flag(self.empty_as_na, "empty_as_na")
         self.skip = as_count(self.skip, "skip")
         if isinstance(self.nrows, int | float) and not 0 <= self.nrows < float("inf"):
             self.nrows = None  # R's -1 and readxl's Inf

@@ -87,6 +87,7 @@ _TEXT_PARAMETERS = """
     file_encoding : needed unless the file is UTF-8 or has a byte-order mark: "gbk", "cp1252"…
     quote, col_names, na_strings, nrows, skip, check_names, fill, strip_white, comment_char,
     strings_as_factors : as in R.
+    empty_as_na : whether an empty cell in a text column is missing. If False it is "", as in R.
 
     Returns
     -------
@@ -116,11 +117,12 @@ def _text_reader(name: str, usual_sep: str, summary: str, example: str) -> Any:
         strings_as_factors: bool = False,
         file_encoding: str | None = None,
         text: str | None = None,
+        empty_as_na: bool = True,
     ) -> pd.DataFrame:
         source = Source.of(file if text is None else io.StringIO(text), file_encoding)
         options = Options(
             header, sep, quote, dec, col_names, na_strings, nrows, skip, check_names, fill,
-            strip_white, comment_char, usual_sep,
+            strip_white, comment_char, usual_sep, empty_as_na,
         )  # fmt: skip
         return _read(text_table(source, options), row_names, col_classes, strings_as_factors)
 

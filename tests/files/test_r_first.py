@@ -1,6 +1,7 @@
 """Where R reads a file as a sensible table, we give R's table."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ def assert_same_table(ours, theirs):
     assert_matches(ours, theirs, tolerance=LAST_BIT)
 
 
-def check(R, reader, options):
+def check(R, reader, options, **own):
     def code(value):
         if isinstance(value, dict):
             return f"c({', '.join(f'{key} = {code(item)}' for key, item in value.items())})"
@@ -35,7 +36,9 @@ def check(R, reader, options):
 
     arguments = "".join(f", {name.replace('_', '.')} = {code(v)}" for name, v in options.items())
     theirs, _ = outcome(R.eval, f"{reader}('f'{arguments})")
-    assert_same_table(getattr(rd, reader.replace(".", "_"))("f", **options), theirs)
+    ours = getattr(rd, reader.replace(".", "_"))("f", **options, **own)
+    assert_same_table(ours, theirs)
+    return ours, theirs
 
 
 @pytest.mark.parametrize(
@@ -144,3 +147,34 @@ def test_blocks_give_the_values_of_the_whole(monkeypatch, late, expected):
 def test_a_column_that_is_not_of_its_class(classes, message):
     with pytest.raises(rd.RDiscrimError, match=message):
         rd.read_csv(text="a,b\n1.5,1\n2,x", colClasses=classes)
+
+
+@pytest.mark.parametrize("factors", [False, True])
+@pytest.mark.parametrize(
+    ("reader", "text", "options"),
+    [
+        ("read.csv", 'x,g,ok,none\n1.5,,T,\n,b,,\n2,"",F,\n3,NA,T,\n4,a,T,\n', {}),
+        ("read.csv", '"x","g"\n"1",""\n"","b"\n"3","a"\n', {}),
+        ("read.csv", "x,g\n1, \n2,b\n3,\n", {}),
+        ("read.csv", "x,g\n1, \n2,b\n3,\n", {"strip_white": True}),
+        ("read.csv", "x,g\n1,\n2,b\n3,NA\n", {"na_strings": ""}),
+        ("read.csv", "x,g\n1,\n2,b\n3,?\n", {"na_strings": "?"}),
+        ("read.csv", "x,g\n1\n2,b\n3,a\n", {"fill": True}),
+        ("read.csv", "x,g\n" + "1,\n" * 300 + "2,b\n", {}),
+        ("read.csv", "a,b,c,d,e\n1,,,,\n,2,T,3,u\n", {"colClasses": ["character", "factor", "logical", "integer", "character"]}),
+        ("read.table", 'x g\n1 ""\n2 b\n3\n', {"header": True, "fill": True}),
+        ("read.table", "x\tg\n1\t\n\tb\n3\ta\n", {"header": True, "sep": "\t"}),
+    ],
+)  # fmt: skip
+def test_empty_text_is_kept_on_request(R, reader, text, options, factors):
+    Path("f").write_text(text)
+    ours, theirs = check(R, reader, {**options, "stringsAsFactors": factors}, empty_as_na=False)
+    assert ours.isna().to_numpy().tolist() == theirs.isna().to_numpy().tolist()
+    for name in theirs.select_dtypes("category"):
+        assert ours[name].cat.categories.tolist() == theirs[name].cat.categories.tolist()
+
+
+def test_empty_text_beside_a_stray_cell():
+    text = "x,g\n1,a\n,\t b\n2o,\n4,a\n"
+    assert rd.read_csv(text=text, empty_as_na=False).x.tolist() == ["1", "", "2o", "4"]
+    assert rd.read_csv(text=text).isna().sum().tolist() == [1, 1]
