@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import dataclasses
 import functools
 import inspect
@@ -109,7 +110,7 @@ def _entry_of(rule: Rule, taken: set[str]) -> Entry:
         python=definitions + rule.python,
         package=rule.needs or "base stats utils",
         terms=[name for name in rule.also if name not in taken],
-        use=rule.python.splitlines()[-1].strip(),
+        use=max(map(ast.unparse, ast.parse(rule.python).body), key=len).partition("\n")[0],
         arguments="`rdiscrim migrate` translates these.",
         difference=rule.note or None,
         needs=rule.needs or None,

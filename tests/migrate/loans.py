@@ -30,6 +30,7 @@ def with_na():
     data = loans(2).astype({"age": "Int64"})
     for row, column in enumerate(["income", "debt", "age", "status", "debt", "region"]):
         data.loc[7 * row + 3, column] = None
+    data.loc[50:58, "region"] = ""  # which is not missing to R
     return data
 
 

@@ -7,7 +7,6 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_csv, printing_disagreement
 from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope
@@ -62,7 +61,7 @@ def run_and_compare(
     printed: list[Any] = []
 
     def record(value: Any = "", end: str = "\n") -> None:
-        value = np.array(value) if isinstance(value, tuple | pd.Index) else value
+        value = np.array(value) if isinstance(value, tuple) else value
         printed.append(
             value + end
             if isinstance(value, str)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +23,7 @@ from rdiscrim.migration.run.r_code import Code, text_of
 from rdiscrim.models.textbook.blong import Blong
 from rdiscrim.results import Fields
 
+_COLUMN_S_INDEX = re.compile(r"^\((\w+)\['[^']*'\]\)\.index$")  # which is its frame's
 _FIELDS = {
     "fit": "prior counts means scaling svd ldet lev N",
     "prediction": "class posterior x",
@@ -93,7 +95,8 @@ def _selected(scope: Scope, x: Value, key: Key, axis: int) -> str:
     if key.kind == "mask":
         return f"{x}.loc[:, {key.code}]" if axis else f"{x}[{key.code}]"
     if key.kind == "drop" and (axis or (x.rows and x.rows.unique)):
-        return f"{x}.drop({'columns' if axis else 'index'}={Axis(x, axis).labels}[{key.code}])"
+        labels = _COLUMN_S_INDEX.sub(r"\1.index", Axis(x, axis).labels)
+        return f"{x}.drop({'columns' if axis else 'index'}={labels}[{key.code}])"
     positions = key.positional(Axis(x, axis))
     return f"{x}.iloc[:, {positions}]" if axis else f"{x}.iloc[{positions}]"
 

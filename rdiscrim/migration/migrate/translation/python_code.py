@@ -54,7 +54,7 @@ def tidy(code: str) -> str:
 
 def printing_of(code: str) -> str:
     wrapped = _NEEDLESS_ARRAY.fullmatch(code)
-    return f"print({wrapped[1] or wrapped[2] if wrapped else code})"
+    return f"print({wrapped[1] if wrapped and wrapped[1] else code})"
 
 
 def literal(value: Any) -> str:

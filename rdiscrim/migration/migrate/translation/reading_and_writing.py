@@ -68,8 +68,6 @@ def read(scope: Scope, arguments: Arguments) -> Value:
     arguments.ignore("show_col_types", "encoding", "progress")
     if arguments.call.name == "read.xlsx" and scope.script.careful:
         options["check_names"] = "False"
-    if arguments.call.name.startswith("read.") and twin != "read_excel" and scope.script.handles_na:
-        options["empty_as_na"] = "False"
     if twin != "read_excel" and scope.script.encoding and "text" not in arguments:
         options["file_encoding"] = repr(scope.script.encoding)
     if arguments.constant("rowNames"):
@@ -83,11 +81,17 @@ def read(scope: Scope, arguments: Arguments) -> Value:
     }:
         options[_RENAMED.get(name, name.replace(".", "_"))] = to.bare(scope, arguments[name]).code
     parts = [_file_read(scope, arguments)] if "file" in arguments else []
-    code = f"rd.{twin}({listed([*parts, keywords(sorted(options.items()))])})"
-    frame = scope.value(code, frame=True, rows=Rows(True, True), least=MANY, na=True)
-    if scope.script.handles_na or frame.live.isna().any(axis=None):
-        return frame
-    return to.known(scope, frame)  # one guard here spares the rest of the program its own
+
+    def reading() -> Value:
+        code = f"rd.{twin}({listed([*parts, keywords(sorted(options.items()))])})"
+        return scope.value(code, frame=True, rows=Rows(True, True), least=MANY, na=True)
+
+    frame = reading()
+    if not scope.script.handles_na and not frame.live.isna().any(axis=None):
+        return to.known(scope, frame)  # one guard here spares the rest of the program its own
+    if twin != "read_excel" and not arguments.call.name.startswith("read_"):
+        options["empty_as_na"] = "False"  # to base R, an empty text cell is ""
+    return reading()
 
 
 def read_rds(scope: Scope, arguments: Arguments) -> Value:
