@@ -35,4 +35,4 @@ def with_na():
 
 
 def other_level_order():
-    return loans(3).replace({"bad": "written off", "late": "arrears", "north": "upper"})
+    return loans(3).replace({"bad": "written off", "late": "arrears", "north": "Upper"})

@@ -38,6 +38,9 @@ def differences(script, migration):
     statements = [s for s in statements if (s.file, s.line) in ported]
     python = {source.name: source.python for o in ported.values() for source in o.offers}
     theirs = {name: s.assigned[name] for s in statements for name in s.assigned if name in python}
+    theirs = {
+        name: value for name, value in theirs.items() if value
+    }  # as after a loop of no rounds
     found = {name: disagreement(names[python[name]], value) for name, value in theirs.items()}
     found["printing"] = printing_disagreement(printed, [v for s in statements for v in s.shown])
     found |= {f"line {s.line}": s.error for s in statements}

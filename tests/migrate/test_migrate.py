@@ -205,3 +205,28 @@ def test_a_program_hides_no_module_and_draws_a_fit(folder):
     )
     assert set(statuses(migration).values()) == {"ported"}
     assert python("out/random_analysis.py", folder=folder).returncode == 0
+
+
+def test_loops_attach_and_formulas_reach_the_written_test(folder):
+    code = """attach(d)
+        for (i in 1:2) print(i)
+        model <- as.formula(paste("status ~", "income"))
+        fit <- lda(model, d, subset = age < 60)
+        right <- mean(predict(fit, d)$class == status)"""
+    migration = migrated(folder, READING + code)
+    assert (set(statuses(migration).values()), migration.problem) == ({"ported"}, None)
+    assert python("-m", "pytest", "out", folder=folder).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "idle",
+    [
+        "if (any(d$debt < 0)) d <- unknown(d) else unknown <- lowess(1:3)",
+        "for (j in which(d$debt < 0)) d$debt[j] <- unknown(j)",
+    ],
+)
+def test_an_unported_statement_that_did_nothing_still_guards_its_variables(folder, idle):
+    migration = migrated(folder, f"{READING}{idle}\nfit <- lda(status ~ debt, d)")
+    assert statuses(migration)[3] == "left in R"
+    loans.loans().assign(debt=lambda d: d.debt - 9).to_csv(folder / "loans.csv", index=False)
+    assert "is stale" in python("out/analysis.py", folder=folder).stderr

@@ -17,6 +17,7 @@ from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, STATUSES, Outcome
 from rdiscrim.migration.migrate.porting import Porting
 from rdiscrim.migration.migrate.program import Program
+from rdiscrim.migration.port.expectations import expectations
 from rdiscrim.migration.port.port_report import compare_port
 from rdiscrim.migration.port.port_tests import write_tests_of
 from rdiscrim.migration.run.run_records import Run
@@ -124,7 +125,8 @@ def _test_whole_program(
     """Run the written program by itself, compare it with R once more, and write its tests."""
     run = migration.run
     sources = [source for outcome in migration.outcomes for source in outcome.offers]
-    pairs = {source.name: source.python for source in sources if source.python}
+    compared = {each.name for each in expectations(run, {})}
+    pairs = {s.name: s.python for s in sources if s.python and s.name in compared}
     assigned = {
         (source.name, source.outcome.statement.line)
         for source in sources

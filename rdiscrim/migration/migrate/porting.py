@@ -27,9 +27,9 @@ from rdiscrim.migration.migrate.translation.r_scope import (
     Scope,
     Script,
 )
-from rdiscrim.migration.migrate.translation.r_values import MANY, Rows, Untranslatable, Value
+from rdiscrim.migration.migrate.translation.r_values import Rows, Untranslatable, Value
 from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.dataflow import Step, defined_function, flow_of
+from rdiscrim.migration.run.dataflow import Step, defined_function, draws, flow_of
 from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
 from rdiscrim.migration.run.run_records import FIRST_SEED, Run, Statement
 from rdiscrim.random import stream
@@ -73,7 +73,17 @@ def _script_of(run: Run, encoding: str | None) -> Script:
         translate=expressions.translate,
         statement=run.statements[0],
         encoding=encoding,
+        versions=run.versions,
     )
+
+
+def _visible_targets(code: Code) -> list[str]:
+    """The global variables that a statement, or a function that it calls, may assign."""
+    outward = (c for c in r_code.walk(code) if isinstance(c, Call) and c.name == "<<-")
+    return [
+        *r_code.names_assigned(code),
+        *(name for c in outward for name in r_code.names_assigned(c)),
+    ]
 
 
 def _is_plain_data(value: wire.Wire) -> bool:
@@ -127,7 +137,7 @@ class Porting:
             )
             named = isinstance(live, pd.Series) and bool({"names", "dimnames"} & value.keys())
             rows = None if named or "dimnames" in value else Rows(True, True)
-            least = min(len(live), MANY) if np.ndim(live) or isinstance(live, dict) else 1
+            least = len(live) if isinstance(live, dict | list) or np.ndim(live) else 1
             self.scope.variables[name] = Value(
                 python, live, is_frame, named, rows, _has_na(value), least=least
             )
@@ -142,7 +152,7 @@ class Porting:
                 if name.endswith("iris") and not disagreement(rd.datasets.iris(), value):
                     source.line = f"{source.python} = rd.datasets.iris()"
                     self.scope.namespace[source.python] = rd.datasets.iris()
-                outcome.data.append(source)
+                outcome.data = [*(each for each in outcome.data if each.name != name), source]
 
     def _forget(self, names: Iterable[str]) -> None:
         for name in list(names):
@@ -212,7 +222,9 @@ class Porting:
             and bool(_DRAWS.search(definitions + code))
             and not is_call(statement.code, "set.seed")
         )
-        self._take_inputs(outcome, script.used | ({_STREAM} if needs_stream else set()))
+        used = {name for name in script.used if name.rpartition("::")[2] in step.names}
+        used |= changed.keys() - statement.assigned.keys()  # these may keep their earlier values
+        self._take_inputs(outcome, used | ({_STREAM} if needs_stream else set()))
         self.needs_first_seed |= needs_stream and not self.seeded
         scope.namespace.update(checked.namespace)
         for function, name, source in called:
@@ -260,7 +272,14 @@ class Porting:
 
     def _keep_from_r(self, outcome: Outcome, step: Step) -> None:
         statement, namespace = outcome.statement, self.scope.namespace
-        if not (statement.assigned or statement.seed or statement.attached or statement.written):
+        values, may_draw = dict(statement.assigned), bool(statement.seed)
+        if not statement.error and not outcome.quiet:  # other data may make it do more
+            targets = {name for code in step.code for name in _visible_targets(code)}
+            values = {
+                n: self.in_r[n].assigned[n] for n in sorted(targets & self.in_r.keys())
+            } | values
+            may_draw = may_draw or draws(step)
+        if not (values or may_draw or statement.attached or statement.written):
             return
         for name in sorted(step.names & self.sources.keys()):
             source = self.sources[name]
@@ -274,7 +293,7 @@ class Porting:
         for path in filter(None, dict.fromkeys(path for _, path in statement.files)):
             relative = Path(os.path.relpath(path, self.script.folder)).as_posix()
             outcome.inputs[f"INPUT / {relative!r}"] = digest(path)
-        if statement.seed:
+        if may_draw:
             stream.install(self.stream)
             outcome.stream = None if is_call(statement.code, "set.seed") else stream_digest()
             outcome.needs += (
@@ -284,7 +303,7 @@ class Porting:
             outcome.offers.append(self.sources[_STREAM])
         hidden = [name for name in statement.attached if name not in self.in_r]
         for name, value in [
-            *statement.assigned.items(),
+            *values.items(),
             *((name, {"type": "", "class": ["attached"]}) for name in hidden),
         ]:
             loaded = self._load(name, value)

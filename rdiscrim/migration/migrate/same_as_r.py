@@ -77,6 +77,10 @@ def _cells(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
 
 
 def _atomic(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
+    if "formula" in theirs.get("class", ()) and isinstance(ours, str):
+        if ours.replace(" ", "") != theirs["values"][0].replace(" ", ""):
+            yield "it is another formula than R's"
+        return
     if set(theirs.get("class", ())) - {
         "factor",
         "ordered",

@@ -190,8 +190,8 @@ def data_frame(scope: Scope, arguments: Arguments) -> Value:
 
 def as_data_frame(scope: Scope, arguments: Arguments) -> Value:
     x = arguments["x"]
-    if x.has("series") and x.named and x.whole and x.rows is None:
-        raise Untranslatable("there is no rule for a table of counts as a data frame")
+    if x.has("pandas") and x.whole and x.rows is None and not scope.script.careful:  # as a table is
+        return scope.value(f"as_long({x})", frame=True, rows=Rows(True, True), least=1)
     if x.has("vector"):
         return replace(
             _from_vectors(scope, [(deparse(arguments.code("x")), x)]), frame=True, na=x.na

@@ -113,10 +113,12 @@ def _defined(scope: Scope, function: Function, source: str) -> str:
     """The Python name of this translation, which is made ready to call."""
     script = scope.script
     if not function.is_global:
+        parameters = [script.python_name(each) for each in parameters_of(function)]
+        hint = f"result_for_{parameters[0]}" if parameters else "one_round"
         name = (
             script.python_name(function.name)
             if function.name
-            else scope.temporary("compute", Value("None", None)).code
+            else scope.temporary(hint, Value("None", None)).code
         )
         if scope.inline:
             raise Untranslatable("a function is defined where only an expression can stand")

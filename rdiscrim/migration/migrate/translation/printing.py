@@ -41,6 +41,8 @@ def _joined(pieces: list[Piece]) -> str:
     if all(isinstance(piece, str) for piece in pieces):
         return repr("".join(map(str, pieces)))
     fields = [field for piece in pieces for field in _field(piece)]
+    if len(pieces) == 1 and _term(pieces[0]) == pieces[0][0]:
+        return pieces[0][0]
     inner = (ast.unparse(f.value) for f in fields if isinstance(f, ast.FormattedValue))
     if not any(re.search(r"['\"\\{]", code) for code in inner):
         return ast.unparse(ast.JoinedStr(fields))

@@ -17,7 +17,12 @@ import rdiscrim as rd
 def no_na(values: Any) -> Any:
     """Refuse missing values, which the code that follows does not treat as R does."""
     if np.any(pd.isna(values)):
-        raise ValueError("There are missing values here. Drop or fill them first.")
+        where = (
+            f"in {list(values.columns[values.isna().any()])}"
+            if hasattr(values, "columns")
+            else "here"
+        )
+        raise ValueError(f"There are missing values {where}. Remove them, or migrate again.")
     return values
 
 
@@ -68,7 +73,7 @@ def positions(index: Any, size: int) -> np.ndarray:
     """Positions from 0, for numbers from 1 to keep, negative ones to drop, or a recycled mask."""
     index = np.atleast_1d(np.asarray(no_na(index)))
     if index.dtype == bool:
-        return np.flatnonzero(np.resize(index, max(size, len(index))))
+        return np.flatnonzero(recycled(index, size))
     index = index.astype(int)
     if (index >= 0).all():
         return index[index > 0] - 1
@@ -86,9 +91,9 @@ def put(vector: Any, index: Any, values: Any) -> np.ndarray:
     """A copy with `values` at an index from 1. It grows, and widens its type, as needed."""
     values = np.atleast_1d(values)
     vector = values[:0] if vector is None else np.atleast_1d(vector)
-    at = positions(index, len(vector))
-    is_mask = np.asarray(index).dtype == bool
-    grown = np.arange(len(vector), np.size(index) if is_mask else at.max(initial=-1) + 1)
+    size = max(len(vector), np.size(index) if np.asarray(index).dtype == bool else 0)
+    at = positions(index, size)
+    grown = np.arange(len(vector), max(size, at.max(initial=-1) + 1))
     if values.dtype.kind in "OU":
         values = values.astype(object)
     filler = values[:0] if np.isin(grown, at).all() else np.array([np.nan])
@@ -232,7 +237,7 @@ def side_by_side(*tables: Any) -> pd.DataFrame:
 def as_columns(vectors: dict[Any, Any]) -> pd.DataFrame:
     """Vectors of one length as the columns of a table, paired by position."""
     index = getattr(next(iter(vectors.values())), "index", None)
-    return pd.DataFrame({name: np.asarray(vector) for name, vector in vectors.items()}, index)
+    return pd.DataFrame({name: np.ravel(vector) for name, vector in vectors.items()}, index)
 
 
 def stack_rows(*frames: Any) -> pd.DataFrame:
@@ -265,6 +270,15 @@ def row_names(table: Any) -> np.ndarray:
     if not table.index.is_unique:
         raise ValueError("Some rows are repeated, and R would rename them.")
     return as_text(table.index + 1 if table.index.dtype.kind == "i" else table.index)
+
+
+def as_long(counts: Any) -> pd.DataFrame:
+    """A table of counts with a row for each cell, its first factor varying fastest."""
+    factors = {
+        axis.name or f"Var{number}": pd.Categorical(axis, list(axis))
+        for number, axis in enumerate(counts.axes, 1)
+    }
+    return all_pairs(factors).assign(Freq=counts.to_numpy().ravel(order="F"))
 
 
 def syntactic(name: Any) -> str:

@@ -43,6 +43,7 @@ _RESERVED = {
     "plt", "Path", "HERE", "INPUT", "DATA", "from_r", "Any",
 }  # fmt: skip
 _DRAWS = re.compile(r"\b(sample\w*|mvrnorm|rnorm|runif|predict|create_data_partition)\(")
+_WORK = re.compile(r"\b(rd\.\w+|unless_na|DataFrame)\(")
 _SHORT = 45  # characters of code that may be repeated rather than given a name
 
 
@@ -85,6 +86,7 @@ class Script:
     translate: Callable[[Scope, Code], Value]
     statement: Statement
     encoding: str | None = None
+    versions: dict[str, str] = field(default_factory=dict)
     attached: dict[str, tuple[str, Value]] = field(default_factory=dict)
     careful: bool = False
     deadline: float = 0.0
@@ -232,7 +234,9 @@ class Scope:
         """The value as code that can be written twice: itself, or a new variable."""
         functions = {f.code for f in self.variables.values() if isinstance(f.live, Function)}
         has_effects = _DRAWS.search(value.code) or functions & python_code.names_in(value.code)
-        if not has_effects and (len(value.code) <= _SHORT or self.inline):
+        if not has_effects and (
+            self.inline or len(value.code) <= _SHORT and not _WORK.search(value.code)
+        ):
             return value
         variable = self.temporary(hint, value)
         self.emit(f"{variable.code} = {value}")

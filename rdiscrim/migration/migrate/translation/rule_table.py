@@ -31,6 +31,7 @@ class Rule:
     by_row: str = ""
     counts: str = ""
     sums: str = ""
+    averages: str = ""
     frame: bool | None = None
     unnamed: bool = False
     invisible: bool = False

@@ -16,7 +16,16 @@ from rdiscrim.migration.migrate.translation.r_values import (
 )
 from rdiscrim.migration.migrate.translation.replacement import column_for
 from rdiscrim.migration.migrate.translation.subscripts import Axis, Key, key_of
-from rdiscrim.migration.run.r_code import GAP, Call, Code, Constant, Name, is_call, text_of
+from rdiscrim.migration.run.r_code import (
+    GAP,
+    Call,
+    Code,
+    Constant,
+    Name,
+    is_call,
+    names_read,
+    text_of,
+)
 
 
 def masked(scope: Scope, frame: Value) -> Scope:
@@ -93,6 +102,25 @@ def transform(scope: Scope, arguments: Arguments) -> Value:
     return scope.value(
         f"{frame}.assign({keywords(columns)})", **frame.facts(na=na, complete=frozenset())
     )
+
+
+def within(scope: Scope, arguments: Arguments) -> Value:
+    """R puts the new columns last, in the reverse of the order in which they are made."""
+    frame, body = scope.repeatable(arguments["data"], "rows"), arguments.code("expr")
+    columns: dict[str, Value] = {}
+    inner = masked(scope, frame)
+    for step in body.arguments if isinstance(body, Call) and body.name == "{" else [body]:
+        name = (
+            text_of(step.arguments[0])
+            if isinstance(step, Call) and step.name in ("<-", "=")
+            else None
+        )
+        if not isinstance(step, Call) or not name or columns.keys() & set(names_read(step)):
+            raise Untranslatable("there is no rule for within() but with independent assignments")
+        columns[name] = column_for(scope, frame, inner.translate(step.arguments[1]))
+    na = frame.na or any(value.na for value in columns.values())
+    code = f"{frame}.assign({keywords(reversed(columns.items()))})"
+    return scope.value(code, **frame.facts(na=na, complete=frozenset()))
 
 
 def first_or_last(scope: Scope, arguments: Arguments) -> Value:

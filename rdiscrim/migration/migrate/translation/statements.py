@@ -130,6 +130,8 @@ def elements(scope: Scope, x: Value) -> tuple[str, list[Value]]:
             x.facts(),
         )
     lives = scope.value(f"list({iterable})").live[:2]
+    if not lives and x.has("vector") and x.has("number"):
+        lives = [np.asarray(x.live).dtype.type(max(x.low or 1, 1))]  # to learn the body's types by
     if not lives:
         raise Untranslatable("it loops over nothing in this run, so its body cannot be checked")
     scalar: dict[str, Any] = (

@@ -70,12 +70,14 @@ class Key:
 
 
 def _from_zero(scope: Scope, index: Value, axis: Axis, may_slice: bool) -> str:
-    """A slice would hide an index past the end, so only columns get one: there R stops as well."""
+    """A slice would hide an index past the end, so it is only for rows that surely exist, and for
+    columns, where R stops as well."""
     bounds = python_code.arguments_of(index.code, "np.arange")
     if not bounds or len(bounds) != 2:
         return python_code.shifted(to.array(scope, index).code, -1)
     first, end = (python_code.shifted(bound, -1) for bound in bounds)
-    if may_slice and axis.number == 1:
+    inside = end.isdigit() and int(end) <= axis.of.least and not scope.script.careful
+    if may_slice and (axis.number == 1 or inside):
         return f"{'' if first == '0' else first}:{end}"
     return f"range({end})" if first == "0" else f"range({first}, {end})"
 
@@ -111,8 +113,11 @@ def _dropping(scope: Scope, index: Value, axis: Axis) -> Key:
     index = index if index.has("scalar") else to.vector(scope, index)
     if not (index.is_at_least(1) and index.least and index.has("integer")):
         return _general(scope.value(f"-{index}"), axis, MANY)  # to R, x[-integer()] is empty
-    constant_size = axis.number == 1 or axis.of.least > MANY
-    left = axis.live_size - np.size(index.live) if constant_size else min(axis.of.least, MANY)
+    if axis.number == 1:  # a frame's columns are fixed, and a matrix may have one for each group
+        left = axis.live_size - np.size(index.live) if axis.of.has("frame") else 0
+    else:
+        fixed = axis.of.least > MANY
+        left = axis.of.least - np.size(index.live) if fixed else axis.of.least
     return Key("drop", _from_zero(scope, index, axis, False), least=left)
 
 

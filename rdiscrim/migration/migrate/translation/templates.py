@@ -55,6 +55,8 @@ def _facts(rule: Rule, values: dict[str, Value]) -> dict[str, Any]:
         counted = source.has("logical") or source.is_at_least(0)
         facts |= {"whole": source.whole or source.has("logical"), "low": 0 if counted else None}
     facts["na"] = rule.makes_na or (not rule.complete and any(v.na for v in values.values()))
+    if source := values.get(rule.averages):
+        facts["na"] = facts["na"] or (source.least < MANY and not source.has("scalar"))
     if source := values.get(rule.counts):
         facts |= {"low": min(source.least, MANY), "whole": True, "na": False}
     stated = {

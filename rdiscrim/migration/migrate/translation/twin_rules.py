@@ -54,9 +54,18 @@ def _formula_data(scope: Scope, code: Code, data: Value | None) -> Value:
     owners = {c.arguments[0] for c in r_code.walk(code) if isinstance(c, Call) and c.name == "$"}
     if owners:
         owner = scope.translate(owners.pop())
-        if owners or (data and data.code != owner.code):
+        if not owners and (data is None or data.code == owner.code):
+            return owner
+        response = code.arguments[0] if isinstance(code, Call) else code
+        if owners or data is None or not isinstance(response, Call) or deparse(code).count("$") > 1:
             raise Untranslatable("its formula takes columns from several frames")
-        return owner
+        name = deparse(response.arguments[1])
+        if name in data.live:
+            raise Untranslatable(
+                "its formula takes a column from outside data that has one so named"
+            )
+        extra = keywords([(name, column_for(scope, data, scope.translate(response)))])
+        return scope.value(f"{data}.assign({extra})", **data.facts())
     names = [
         name for name in dict.fromkeys(_variables(code)) if data is None or name not in data.live
     ]

@@ -118,6 +118,18 @@ def mutate(scope: Scope, arguments: Arguments) -> Value:
     return frame
 
 
+def _sorting_key(scope: Scope, frame: Value, names: list[str]) -> str:
+    """Before version 1.1, dplyr sorted text by the locale, and not by code point as pandas does."""
+    by_locale = scope.script.versions.get("dplyr", "").startswith(("0.", "1.0."))
+    has_text = any(indexing.column(scope, frame, name).has("text") for name in names)
+    return ", key=lambda column: level_numbers(as_factor(column))" if by_locale and has_text else ""
+
+
+def _in_group_order(scope: Scope, frame: Value, by: list[str]) -> str:
+    key = _sorting_key(scope, frame, by)
+    return f".sort_values({by!r}, ignore_index=True{key})" if key else ""
+
+
 def arrange(scope: Scope, arguments: Arguments) -> Value:
     frame, codes = _frame(arguments, grouped=True), [code for _, code in arguments.dots]
     down = [is_call(code, "desc", "-") for code in codes]
@@ -129,6 +141,7 @@ def arrange(scope: Scope, arguments: Arguments) -> Value:
         ],
     )
     ascending = f", ascending={[not each for each in down]}" if any(down) else ""
+    ascending += _sorting_key(scope, frame, names)
     return _renumbered(
         scope, frame, f"{frame}.sort_values({names!r}{ascending}, kind='stable')", frame.least
     )
@@ -217,6 +230,7 @@ def summarise(scope: Scope, arguments: Arguments) -> Value:
             )
         )
     aggregated = f"{_grouped(scope, frame, by)}.agg({keywords(columns)})"
+    aggregated += _in_group_order(scope, frame, by)
     return scope.value(
         aggregated,
         frame=True,
@@ -230,6 +244,7 @@ def count(scope: Scope, arguments: Arguments) -> Value:
     frame = _frame(arguments, grouped=True)
     by = [*frame.grouped_by, *_column_names(frame, [code for _, code in arguments.dots])]
     code = f"{_grouped(scope, frame, by)}.size().rename(columns={{'size': 'n'}})"
+    code += _in_group_order(scope, frame, by)
     return scope.value(code, frame=True, rows=Rows(True, True), grouped_by=frame.grouped_by)
 
 
