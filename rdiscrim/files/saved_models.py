@@ -18,11 +18,14 @@ from rdiscrim.files.rdata.r_files import only_object, save_rds
 from rdiscrim.files.text import Source
 from rdiscrim.formula.design import Coding, Design
 from rdiscrim.models.families import family_named
+from rdiscrim.models.family import Family
 from rdiscrim.models.fit import Fit, as_fit
 from rdiscrim.models.model import Model
 from rdiscrim.models.predictions import Classes
 
 _FORMAT, _VERSION = "rdiscrim model", 1
+_DAMAGE = LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError
+_DTYPES = {dtype.name: dtype for dtype in map(np.dtype, "?bhiqBHIQefd")}  # flags and real numbers
 
 
 def _label(value: Any) -> Any:
@@ -43,14 +46,68 @@ def _label(value: Any) -> Any:
 
 
 def _restored(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_restored, value))
     if not isinstance(value, dict):
         return value
     ((kind, content),) = value.items()
+    if kind == "array":
+        return np.array(_restored(content))
+    if kind == "tuple":
+        return tuple(_restored(content))
     if kind == "interval":
         return pd.Interval(*map(_restored, content))
     return {"float": float, "time": pd.Timestamp, "date": datetime.date.fromisoformat}[kind](
         content
     )
+
+
+def _setting(name: str, value: Any) -> Any:
+    """An option's value as JSON."""
+    if value is None:
+        return None
+    if isinstance(value, np.ndarray):
+        return {"array": _setting(name, value.tolist())}
+    if isinstance(value, list | tuple):
+        items = [_setting(name, item) for item in value]
+        return items if isinstance(value, list) else {"tuple": items}
+    try:
+        return _label(value)
+    except RDiscrimError:
+        raise RDiscrimError(
+            f"cannot save the option '{name}', which holds a {type(value).__name__}. Give it as "
+            "numbers, text or flags."
+        ) from None
+
+
+def _estimates(rule: Family) -> dict[str, Any]:
+    """The estimates as `rule`; and as `arrays`, the type and shape of any that are unusual."""
+    values, arrays = {}, {}
+    for name, estimate in rule.estimates().items():
+        is_numeric = isinstance(estimate, np.ndarray | np.generic | int | float)
+        if not is_numeric or (array := np.asarray(estimate)).dtype.name not in _DTYPES:
+            raise RDiscrimError(
+                f"cannot save the estimate '{name}' of the family {rule.name}: it must be a real "
+                "number, or a NumPy array of them."
+            )
+        cells = array.astype(object)
+        cells[~np.isfinite(array)] = array[~np.isfinite(array)].astype(str)  # JSON has no inf
+        values[name] = cells.tolist()
+        if array.dtype != _usual_dtype(name) or 0 in array.shape[:-1]:
+            arrays[name] = {"dtype": array.dtype.name, "shape": list(array.shape)}
+    return {"rule": values, "arrays": arrays} if arrays else {"rule": values}
+
+
+def _usual_dtype(name: str) -> str:
+    return "int64" if name == "counts" else "float64"
+
+
+def _restored_estimate(name: str, values: Any, form: dict[str, Any] | None) -> Any:
+    if form is None:
+        array = np.array(values, _usual_dtype(name))
+    else:
+        array = np.array(values, _DTYPES[form["dtype"]]).reshape(form["shape"])
+    return array if array.ndim else array[()]
 
 
 def _learnt(learnt: dict[str, Any], convert: Any) -> dict[str, Any]:
@@ -79,22 +136,22 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
     stored = {
         "kind": model.rule.name,
         "call": model.call,
-        "settings": dict(model.rule.options),
+        "settings": {name: _setting(name, value) for name, value in model.rule.options.items()},
         "levels": list(map(_label, model.classes.levels)),
         "ordered": model.classes.ordered,
         "groups": model.classes.present.tolist(),
         "columns": model.keys and list(model.keys),
         "dropped": model.dropped,
         "design": design,
-        "rule": {name: values.tolist() for name, values in model.rule.estimates().items()},
+        **_estimates(model.rule),
     }
     write_document(path, _FORMAT, _VERSION, {"sha256": _checksum(stored), "model": stored})
 
 
 def _fit(model: dict[str, Any]) -> Fit:
     rule: dict[str, Any] = {
-        name: np.array(v, dtype=int if name == "counts" else float)
-        for name, v in model["rule"].items()
+        name: _restored_estimate(name, values, model.get("arrays", {}).get(name))
+        for name, values in model["rule"].items()
     }
     classes = Classes(
         list(map(_restored, model["levels"])),
@@ -116,7 +173,7 @@ def _fit(model: dict[str, Any]) -> Fit:
         if len(design.names) != len(columns):
             raise ValueError("its formula does not give its columns")
     family = family_named(model["kind"])
-    options = {name: model["settings"][name] for name in family.defaults}
+    options = {name: _restored(model["settings"][name]) for name in family.defaults}
     fitted = family(options, **rule)
     return as_fit(Model(fitted, classes, columns, design, model["call"], model["dropped"]))
 
@@ -146,7 +203,7 @@ def load(path: str | os.PathLike[str], name: str | None = None) -> Fit:
         return _fit(document["model"])
     except RDiscrimError as error:
         raise RDiscrimError(f"{path} cannot be used: {error}") from None
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+    except _DAMAGE as error:
         raise RDiscrimError(
             f"{path} is damaged or was edited ({error}). Save the model again."
         ) from None

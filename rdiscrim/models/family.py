@@ -6,6 +6,7 @@ a family only through this class, and never ask which family it is.
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
@@ -76,8 +77,8 @@ class Discriminants:
 class Family:
     """A subclass is a family of models, and an instance is one fitted rule.
 
-    A subclass adds its estimates as fields that hold arrays, which is what gets saved. It must
-    define `estimate` and `scorer`; everything else has a default.
+    A subclass adds its estimates as fields that hold numbers or arrays of them, which is what gets
+    saved. It must define `estimate` and `scorer`; everything else has a default.
 
     Attributes
     ----------
@@ -177,5 +178,6 @@ class Family:
             "Group means": fields["means"],
         }
 
-    def estimates(self) -> dict[str, Array]:
-        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+    def estimates(self) -> dict[str, Any]:
+        names = [each.name for each in dataclasses.fields(self) if each.init]
+        return {name: getattr(self, name) for name in names if name not in ("options", "tied")}
