@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,10 +23,10 @@ from rdiscrim.inputs.weights import as_prior, per_level
 from rdiscrim.models.families import family_named
 from rdiscrim.models.family import Family
 from rdiscrim.models.fit import Fit, as_fit, model_of
-from rdiscrim.models.lda.lda import Linear
+from rdiscrim.models.lda.lda import LDAFit, Linear
 from rdiscrim.models.model import Model
-from rdiscrim.models.pipeline import Problem, options_of
-from rdiscrim.models.qda.qda import Quadratic
+from rdiscrim.models.pipeline import Problem, options_of, refuse_other_options
+from rdiscrim.models.qda.qda import QDAFit, Quadratic
 
 require("sklearn", "sklearn")
 
@@ -61,6 +61,7 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _problem(self, prior: Any = None) -> Problem:
         family, given = self._specification()
+        refuse_other_options(family, given, prior="the estimator's own parameter prior")
         return Problem(family, options_of(family, given), prior, f"{family.name}(X, grouping = y)")
 
     def _fits_in_parts(self) -> bool:
@@ -219,8 +220,15 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 class LDA(TransformerMixin, _Discriminant):  # type: ignore[misc]
     """MASS's `lda` as a classifier and transformer.
 
-    `prior` is a mapping by label, or a sequence in the order of `classes_`. `dimen` limits the
-    discriminants that `transform` gives and that predictions use.
+    Parameters
+    ----------
+    prior : the classes' probabilities, as a mapping by label or a sequence in the order of
+        `classes_`. By default, their shares of the rows.
+    tol : directions whose standardised within-group spread is below this are dropped.
+    method : how means and covariance are estimated: "moment", "mle", or the robust "t" or "mve".
+        The robust two need all rows at once, so they have no `partial_fit`.
+    nu : the degrees of freedom of method "t", above 2.
+    dimen : how many discriminants `transform` gives and predictions use; by default all.
 
     >>> from rdiscrim.sklearn import LDA
     >>> iris = rd.datasets.iris()
@@ -242,6 +250,11 @@ class LDA(TransformerMixin, _Discriminant):  # type: ignore[misc]
         self.nu = nu
         self.dimen = dimen
 
+    if TYPE_CHECKING:
+
+        @property
+        def fit_(self) -> LDAFit: ...
+
     def _specification(self) -> tuple[type[Family], Mapping[str, Any]]:
         return Linear, {name: getattr(self, name) for name in Linear.defaults}
 
@@ -256,7 +269,15 @@ class LDA(TransformerMixin, _Discriminant):  # type: ignore[misc]
 
 
 class QDA(_Discriminant):
-    """MASS's `qda` as a classifier. `prior` is as for `LDA`.
+    """MASS's `qda` as a classifier.
+
+    Parameters
+    ----------
+    prior : the classes' probabilities, as a mapping by label or a sequence in the order of
+        `classes_`. By default, their shares of the rows.
+    method : how means and covariances are estimated: "moment", "mle", or the robust "t" or "mve".
+        The robust two need all rows at once, so they have no `partial_fit`.
+    nu : the degrees of freedom of method "t", above 2.
 
     >>> from rdiscrim.sklearn import QDA
     >>> iris = rd.datasets.iris()
@@ -274,12 +295,25 @@ class QDA(_Discriminant):
         self.method = method
         self.nu = nu
 
+    if TYPE_CHECKING:
+
+        @property
+        def fit_(self) -> QDAFit: ...
+
     def _specification(self) -> tuple[type[Family], Mapping[str, Any]]:
         return Quadratic, {name: getattr(self, name) for name in Quadratic.defaults}
 
 
 class Classifier(_Discriminant):
-    """Any family that gives posteriors, by its name. `options` holds the family's own.
+    """Any family that gives posteriors, by its name.
+
+    Parameters
+    ----------
+    family : its name, such as "lda" or "qda".
+    prior : the classes' probabilities, as a mapping by label or a sequence in the order of
+        `classes_`. By default, their shares of the rows.
+    options : the family's own options by name, such as `tol`, `method` and `nu`, which `LDA`
+        describes. Any other name is refused.
 
     >>> from rdiscrim.sklearn import Classifier
     >>> iris = rd.datasets.iris()

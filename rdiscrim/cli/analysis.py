@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -15,6 +16,7 @@ from rdiscrim.cli.preparation import prepared, warn_of_likely_typos
 from rdiscrim.cli.report import Report, classified_rows
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.files.columns import LOGICAL
 from rdiscrim.files.table import Table
 from rdiscrim.formula.model_frame import ModelFrame, Selection, scope_of
 from rdiscrim.models.calls import as_r_code, call_text
@@ -22,7 +24,7 @@ from rdiscrim.models.families import FAMILIES, family_named
 from rdiscrim.models.family import Family
 from rdiscrim.models.fit import as_fit
 from rdiscrim.models.origin import Origin
-from rdiscrim.models.pipeline import Problem, options_of
+from rdiscrim.models.pipeline import Problem, options_of, refuse_other_options
 from rdiscrim.random.draws import set_seed
 from rdiscrim.resampling.evaluation import (
     cross_validation,
@@ -42,6 +44,22 @@ def _takes(family: type[Family], option: str) -> bool:
     return option in family.defaults
 
 
+def _option_value(name: str, text: str, default: object) -> Any:
+    """Text where the default is text; otherwise a flag, a number or a list, if it reads as one."""
+    if isinstance(default, str):
+        return text
+    try:
+        value = LOGICAL[text] if text in LOGICAL else ast.literal_eval(text)
+    except (ValueError, TypeError, SyntaxError, RecursionError):
+        value = float(text) if text.lstrip("-") in ("Inf", "inf") else text
+    if isinstance(default, bool):
+        if not isinstance(value, bool):
+            raise RDiscrimError(f"--option {name} must be TRUE or FALSE, not {text!r:.60}.")
+    elif isinstance(default, int | float) and type(value) not in (int, float):
+        raise RDiscrimError(f"--option {name} must be a number, not {text!r:.60}.")
+    return value
+
+
 @dataclass(frozen=True)
 class Request:
     formula: str
@@ -49,6 +67,7 @@ class Request:
     method: str | None
     prior: str | None
     var_equal: bool
+    settings: Sequence[str]
     subset: str | None
     unknown: Sequence[str]
     cv: bool
@@ -71,6 +90,15 @@ class Request:
         given = {"formula": self.formula, "prior": self.weights(), "method": self.method}
         given |= {"var_equal": self.var_equal or None, "subset": self.subset}
         given = {name: value for name, value in given.items() if value is not None}
+        for setting in self.settings:
+            written, equals, text = (part.strip() for part in setting.partition("="))
+            if not equals:
+                raise RDiscrimError(f"--option takes NAME=VALUE, not {setting!r:.60}.")
+            name = written.replace(".", "_").replace("-", "_")
+            refuse_other_options(family, [name], prior="--prior")
+            if name in given:
+                raise RDiscrimError(f"the option '{name}' is given twice.")
+            given[name] = _option_value(name, text, family.defaults[name])
         code = {name: as_r_code(name, value) for name, value in given.items()} | {"data": "data"}
         if self.holdout:
             code["subset"] = "train"

@@ -45,6 +45,7 @@ _AS_OPTIONS = {
     r"header=True": "--header", r"header=False": "--no-header", r"fill=True": "--fill",
     r"\b(sep|dec|quote|skip)=": r"--\1 ", r"\bgive sep\b": "give --sep", r"\(dec\)": "(--dec)",
     r"\bna_strings\b": "--na", r"\bfile_encoding\b": "--encoding", r"var_equal=True": "--var-equal",
+    r"\bUse lda\.": "Use --model lda.", r"\bpooled=True": "--option pooled=TRUE",
 }  # fmt: skip
 
 

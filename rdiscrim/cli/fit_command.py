@@ -36,6 +36,14 @@ from rdiscrim.models.families import FAMILIES
     "--prior", type=utf8_text, help="Priors in level order (0.3,0.7) or by label (a=1/3,b=2/3)."
 )
 @click.option("--var-equal", is_flag=True, help="One covariance for the distance or bayes rule.")
+@click.option(
+    "--option",
+    "settings",
+    multiple=True,
+    type=utf8_text,
+    metavar="NAME=VALUE",
+    help="One of the family's own options, such as nu=4 or pooled=TRUE. It can be repeated.",
+)
 @click.option("--subset", type=utf8_text, help="An R condition that chooses the rows to fit.")
 @click.option(
     "--unknown",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +38,18 @@ def options_of(family: type[Family], given: Mapping[str, Any]) -> Options:
         name = min(unknown)
         raise ArgumentError(f"{family.name}() has no argument '{name}'{suggestion(name, known)}")
     return family.checked({name: given.get(name, value) for name, value in family.defaults.items()})
+
+
+def refuse_other_options(family: type[Family], names: Iterable[str], prior: str) -> None:
+    """For a caller that takes only the family's own options. `prior` is its name for the prior."""
+    for name in names:
+        if name not in family.defaults:
+            own = f"; it has {listing(family.defaults) or 'none'}."
+            hint = f". Give it as {prior}." if name == "prior" and family.takes_prior else own
+            raise ArgumentError(
+                f"{family.name} has no option '{name}'"
+                f"{suggestion(str(name), family.defaults) or hint}"
+            )
 
 
 @dataclass(frozen=True, eq=False)

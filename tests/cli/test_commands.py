@@ -284,3 +284,30 @@ def test_labels_that_look_missing_and_a_file_without_a_header():
     assert "'?' could be a label or a gap" in run("fit", "f.dat", "V3 ~ .").stderr
     Path("f.dat").write_text("1 12 30\n1 14 33\n1 11 35\n2 20 41\n2 23 44\n2 25 40\n")
     assert run_json("fit", "f.dat", "V1 ~ .")["N"] == 6
+
+
+def test_fit_sets_a_familys_own_options():
+    words = "--method", "t", "--option", "nu=4", "--option", "tol = 1e-6", "--save", "model.json"
+    assert run("fit", IRIS, "Species ~ .", *words).returncode == 0
+    expected = rd.lda("Species ~ .", rd.datasets.iris(), method="t", nu=4, tol=1e-6)
+    assert_matches(rd.load("model.json").scaling, expected.scaling)
+    assert "nu = 4" in rd.load("model.json").call
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--model fisher", "not 3. Use --model lda."),
+        ("--option nu", "takes NAME=VALUE"),
+        ("--option nu=many", "--option nu must be a number"),
+        ("--option prior=1", "Give it as --prior."),
+        ("--option CV=TRUE", "lda has no option 'CV'"),
+        ("--method t --option method=mle", "'method' is given twice"),
+        ("--model bayes --option var.equal=no", "must be TRUE or FALSE"),
+        ("--model bayes --option pooled=TRUE", "so it needs --var-equal"),
+    ],
+)
+def test_fit_names_the_option_to_change(words, message):
+    done = run("fit", IRIS, "Species ~ .", *words.split())
+    assert done.returncode == 2
+    assert message in done.stderr

@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+from dataclasses import dataclass, replace
 
 import dask.dataframe as dd
 import numpy as np
@@ -14,7 +15,9 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.utils.estimator_checks import check_estimator
 
 import rdiscrim as rd
+from rdiscrim.files import saved_models
 from rdiscrim.models.families import FAMILIES
+from rdiscrim.models.fit import as_fit, model_of
 from rdiscrim.models.pipeline import fit_model
 from rdiscrim.sklearn import Classifier
 from rdiscrim.testing import assert_matches
@@ -79,6 +82,8 @@ from rdiscrim.cli.main import main; main()"""
             "Species ~ .",
             "--model",
             "centroid",
+            "--option",
+            "variance=2.5",
             "--cv",
             "--save",
             model,
@@ -87,6 +92,7 @@ from rdiscrim.cli.main import main; main()"""
     )
     assert (report["model"], report["accuracy"]) == ("centroid", np.mean(Y == EXPECTED))
     assert report["leave_one_out"]["accuracy"] == 0.92
+    assert model_of(rd.load(model)).rule.options == {"variance": 2.5}
     run("predict", model, "data/iris.csv", "-o", classified)
     assert pd.read_csv(classified)["class"].tolist() == EXPECTED
 
@@ -104,3 +110,60 @@ def test_the_docs_show_this_class():
     assert source.partition("\n\n")[2] in (ROOT / "docs" / "development.md").read_text(
         encoding="utf-8"
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Holder(NearestCentroid):
+    """Keeps any option, and any estimate that the test sets."""
+
+    name = "holder"
+    defaults = {"variance": 1.0, "setting": None}
+    extra: object = 0
+
+
+def reloaded(tmp_path, monkeypatch, extra=0, setting=None):
+    monkeypatch.setattr(saved_models, "family_named", lambda name: Holder)
+    model = model_of(fit_model(Holder, X, Y, setting=setting))
+    as_fit(replace(model, rule=replace(model.rule, extra=extra))).save(tmp_path / "model.json")
+    return model_of(rd.load(tmp_path / "model.json")).rule
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        np.array([2**60 + 1, 0]), np.array([[True], [False]]), np.array([0.1], "float32"), np.array([7], "uint8"),
+        np.empty((0, 3)), np.empty(0, int), np.array([-np.inf, np.nan, 0.1]), np.float64(0.1), 0.1, 3, True, np.inf,
+    ],
+    ids=repr,
+)  # fmt: skip
+def test_estimates_keep_their_type_and_shape(tmp_path, monkeypatch, extra):
+    restored = reloaded(tmp_path, monkeypatch, extra).extra
+    np.testing.assert_array_equal(restored, extra, strict=True)
+    assert np.isscalar(restored) == np.isscalar(extra)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [np.int64(2), np.float32(0.5), np.True_, np.inf, (1, np.int8(2)), [None, "a"], np.arange(2)],
+    ids=repr,
+)
+def test_options_are_saved(tmp_path, monkeypatch, setting):
+    restored = reloaded(tmp_path, monkeypatch, setting=setting).options["setting"]
+    np.testing.assert_equal(restored, setting)
+    assert isinstance(setting, np.generic) or type(restored) is type(setting)
+
+
+@pytest.mark.parametrize("given", [{"extra": "a"}, {"extra": X}, {"extra": None}, {"setting": len}])
+def test_what_cannot_be_saved_is_refused_by_name(tmp_path, monkeypatch, given):
+    with pytest.raises(rd.RDiscrimError, match=f"cannot save the .* '{next(iter(given))}'"):
+        reloaded(tmp_path, monkeypatch, **given)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["prior", "subset", "CV", "na_action", "data", "varience"])
+def test_the_estimator_takes_only_the_familys_options(name):
+    model = Classifier("centroid", options={name: True})
+    with pytest.raises(rd.RDiscrimError, match=f"centroid has no option '{name}'"):
+        model.fit(X, Y)
+    with pytest.raises(rd.RDiscrimError, match=f"centroid has no option '{name}'"):
+        model.partial_fit(X, Y, classes=Y)
