@@ -79,6 +79,48 @@ def test_a_strict_type_checker_is_of_help(tmp_path):
     assert re.findall(r"user.py:(\d+): error", printed) == ["14", "15"], printed
 
 
+TYPED = {
+    "rd.mahalanobis([4, 0], [0, 0], rd.cov([[0, 2], [4, 0]]))": "ndarray",
+    "rd.mahalanobis_distance([4, 0], [0, 0], np.eye(2))": "float",
+    "rd.var([1, 2, 3])": "float",
+    "rd.cov(np.eye(2))": "ndarray",
+    "rd.col_means(np.eye(2))": "ndarray",
+    "rd.scale([[1], [2]])": "ndarray",
+    "rd.create_data_partition([1, 2], p=0.5)": "ndarray",
+    "rd.create_data_partition([1, 2], list=True)": "dict",
+    "rd.ldahist([1, 2], [1, 2])": "ndarray",
+    "rd.partimat('Species ~ .', iris)": "ndarray",
+    "rd.chisq_plot(np.eye(2))": "Panel",
+    "LDA().fit(iris, [1]).fit_.svd": "ndarray",
+    "LDA().fit_.plot()": "Panel",
+    "QDA().fit_": "QDAFit",
+}
+DOCUMENTED = """
+import numpy as np
+import rdiscrim as rd
+from rdiscrim.sklearn import LDA, QDA
+
+iris = rd.datasets.iris()
+x, y = iris.iloc[:, :4], iris.Species
+rd.lda(x, y).plot().figure.savefig("iris.pdf")
+rd.mahalanobis(x, rd.col_means(x), rd.cov(x)).argmin()
+rd.addmargins(rd.prop_table(rd.table(y, x["Petal.Width"] > 1), 1)).round(2)
+rd.cov(x).iloc[:2].T, np.linalg.inv(rd.cov(x)), rd.col_means(x).to_numpy(), rd.scale(x).attrs
+rd.create_data_partition(y, p=0.1) + 1
+len(rd.ldahist(x["Petal.Length"], y))
+"""
+
+
+@pytest.mark.slow
+def test_results_are_typed_and_documented_usage_passes(tmp_path):
+    script = tmp_path / "user.py"
+    script.write_text(DOCUMENTED + "".join(f"reveal_type({call})\n" for call in TYPED))
+    command = [sys.executable, "-m", "mypy", "--strict", "--cache-dir", tmp_path, script]
+    printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
+    assert not re.search(r"user.py:\d+: error", printed), printed
+    assert re.findall(r'Revealed type is "(?:\w+\.)*(\w+)', printed) == list(TYPED.values())
+
+
 def test_a_fit_shows_only_rs_fields_and_its_methods(iris):
     shared = {
         "prior",

@@ -20,7 +20,7 @@ from rdiscrim.signatures import checked_arguments
 
 if TYPE_CHECKING:
     from rdiscrim.diagnostics.summary import Summary
-    from rdiscrim.plots.style import AxesLike
+    from rdiscrim.plots.style import AxesLike, Panel
 
 
 class Fit(Result):
@@ -109,7 +109,7 @@ class Fit(Result):
         return Summary(self._model)
 
     @checked_arguments("plot.lda")
-    def plot(self, dimen: int | None = None, ax: AxesLike | None = None) -> Any:
+    def plot(self, dimen: int | None = None, ax: AxesLike | None = None) -> Panel | Any:
         """MASS's `plot.lda`: histograms of one discriminant, a scatter of two, or pairs of more.
 
         A fit without discriminants is drawn on those of its data, with each group's own ellipse.

@@ -30,7 +30,7 @@ def chisq_plot(
     *,
     data: FrameLike | None = None,
     ax: AxesLike | None = None,
-) -> Any:
+) -> style.Panel:
     """R's `qqplot(qchisq(ppoints(n), p), mahalanobis(...))`: normal rows fall along the line.
 
     Parameters

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 
@@ -67,6 +67,34 @@ def _curve(values: Array, edges: Array) -> tuple[Any, Any]:
     return grid, gaussian_kde(values)(grid)
 
 
+@overload
+def ldahist(
+    data: TableLike,
+    g: VectorLike,
+    nbins: int = ...,
+    h: float | None = ...,
+    x0: float | None = ...,
+    breaks: VectorLike | None = ...,
+    *,
+    type: Literal["histogram", "both"] = ...,
+    sep: Literal[True] | None = ...,
+    xlab: str | None = ...,
+    ax: Array | None = ...,
+) -> Array: ...
+@overload
+def ldahist(
+    data: TableLike,
+    g: VectorLike,
+    nbins: int = ...,
+    h: float | None = ...,
+    x0: float | None = ...,
+    breaks: VectorLike | None = ...,
+    *,
+    type: str = ...,
+    sep: bool | None = ...,
+    xlab: str | None = ...,
+    ax: AxesLike | None = ...,
+) -> style.Panel | Any: ...
 @checked_arguments("ldahist")
 def ldahist(
     data: TableLike,
@@ -80,7 +108,7 @@ def ldahist(
     sep: bool | None = None,
     xlab: str | None = None,
     ax: AxesLike | None = None,
-) -> Any:
+) -> style.Panel | Array:
     """MASS's `ldahist`: a density histogram of `data` for each group in `g`, on MASS's bins.
 
     Parameters

@@ -66,7 +66,7 @@ def partimat(
     data: FrameLike | None = None,
     prior: PerGroup | None = None,
     ax: AxesLike | None = None,
-) -> Any:
+) -> Array:
     """klaR's `partimat`: fit "lda" or "qda" to each pair of variables, and draw its regions.
 
     Parameters

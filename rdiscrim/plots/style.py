@@ -13,6 +13,13 @@ from rdiscrim.rformat import label, width
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    class Panel(Axes):
+        """Axes on a whole figure, so that a type checker accepts `.figure.savefig`."""
+
+        figure: Figure
+
 
 AxesLike: TypeAlias = "Axes | Sequence[Axes] | Array"
 

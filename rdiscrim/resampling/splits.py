@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -43,10 +43,22 @@ def _strata(y: Any, groups: int) -> list[Array]:
     return [np.flatnonzero(codes == code) for code in np.unique(codes)]
 
 
+@overload
+def create_data_partition(
+    y: VectorLike, times: int = ..., p: float = ..., list: Literal[False] = ..., groups: int = ...
+) -> Array: ...
+@overload
+def create_data_partition(
+    y: VectorLike, times: int = ..., p: float = ..., *, list: Literal[True], groups: int = ...
+) -> dict[str, Array]: ...
+@overload
+def create_data_partition(
+    y: VectorLike, times: int = ..., p: float = ..., list: bool = ..., groups: int = ...
+) -> Array | dict[str, Array]: ...
 @checked_arguments("createDataPartition")
 def create_data_partition(
     y: VectorLike, times: int = 1, p: float = 0.5, list: bool = False, groups: int = 5
-) -> Any:
+) -> Array | dict[str, Array]:
     """caret's `createDataPartition`: the sorted positions, from 0, of a share `p` of each class.
 
     Parameters

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
 from rdiscrim.core.blocks import Array, block_rows, read, reduce_blocks
 from rdiscrim.errors import RDiscrimError, choose
-from rdiscrim.inputs.annotations import TableLike
+from rdiscrim.inputs.annotations import PandasFrame, PandasSeries, TableLike, Unlabelled
 from rdiscrim.inputs.frames import native
 from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.inputs.pairing import refuse_reordered_rows
@@ -79,10 +80,30 @@ def _covariance(x: Any, y: Any, use: str) -> Any:
     return result
 
 
+@overload
+def cov(
+    x: Sequence[float], y: Sequence[float] | None = ..., use: str = ..., method: str = ...
+) -> float: ...
+@overload
+def cov(
+    x: Unlabelled, y: Unlabelled | None = ..., use: str = ..., method: str = ...
+) -> Array | Any: ...
+@overload
+def cov(
+    x: PandasSeries, y: PandasSeries | None = ..., use: str = ..., method: str = ...
+) -> float: ...
+@overload
+def cov(
+    x: PandasFrame, y: TableLike | None = ..., use: str = ..., method: str = ...
+) -> pd.DataFrame: ...
+@overload
+def cov(
+    x: TableLike, y: TableLike | None = ..., use: str = ..., method: str = ...
+) -> float | Array | pd.DataFrame: ...
 @checked_arguments("cov")
 def cov(
     x: TableLike, y: TableLike | None = None, use: str = "everything", method: str = "pearson"
-) -> Any:
+) -> float | Array | pd.DataFrame:
     """R's `cov`: the covariance of the columns, with divisor n − 1.
 
     Parameters
@@ -104,10 +125,30 @@ def cov(
     return _covariance(x, y, use)
 
 
+@overload
+def var(
+    x: Sequence[float], y: Sequence[float] | None = ..., na_rm: bool = ..., use: str | None = ...
+) -> float: ...
+@overload
+def var(
+    x: Unlabelled, y: Unlabelled | None = ..., na_rm: bool = ..., use: str | None = ...
+) -> Array | Any: ...
+@overload
+def var(
+    x: PandasSeries, y: PandasSeries | None = ..., na_rm: bool = ..., use: str | None = ...
+) -> float: ...
+@overload
+def var(
+    x: PandasFrame, y: TableLike | None = ..., na_rm: bool = ..., use: str | None = ...
+) -> pd.DataFrame: ...
+@overload
+def var(
+    x: TableLike, y: TableLike | None = ..., na_rm: bool = ..., use: str | None = ...
+) -> float | Array | pd.DataFrame: ...
 @checked_arguments("var")
 def var(
     x: TableLike, y: TableLike | None = None, na_rm: bool = False, use: str | None = None
-) -> Any:
+) -> float | Array | pd.DataFrame:
     """R's `var`: a vector's variance or, as in R, a matrix's whole covariance matrix.
 
     Parameters

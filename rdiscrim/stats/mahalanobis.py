@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from rdiscrim.core.blocks import Array, Rows, each_block, read, serial_blas
 from rdiscrim.core.names import Names
 from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.inputs.annotations import TableLike
+from rdiscrim.inputs.annotations import PandasFrame, TableLike, Unlabelled
 from rdiscrim.inputs.frames import is_dask, native
 from rdiscrim.inputs.matrix import Matrix, aligned, as_matrix, matched_columns
 from rdiscrim.inputs.pairing import column_keys, column_order, is_numbering
@@ -140,10 +141,22 @@ def _square(spread: Matrix, keys: tuple[str, ...] | None, p: int) -> Array:
     return values if order is None else values[np.ix_(order, order)]
 
 
+@overload
+def mahalanobis(
+    data: Unlabelled, center: TableLike, cov: TableLike, inverted: bool = ..., *, tol: float = ...
+) -> Array: ...
+@overload
+def mahalanobis(
+    data: PandasFrame, center: TableLike, cov: TableLike, inverted: bool = ..., *, tol: float = ...
+) -> pd.Series[float]: ...
+@overload
+def mahalanobis(
+    data: TableLike, center: TableLike, cov: TableLike, inverted: bool = ..., *, tol: float = ...
+) -> Array | pd.Series[float]: ...
 @checked_arguments("mahalanobis")
 def mahalanobis(
     data: TableLike, center: TableLike, cov: TableLike, inverted: bool = False, *, tol: float = EPS
-) -> Any:
+) -> Array | pd.Series[float]:
     """R's `mahalanobis`: each row's **squared** distance from `center`.
 
     Parameters
@@ -173,8 +186,20 @@ def mahalanobis(
     return _metric(x, center, cov, *options)(x)
 
 
+@overload
+def mahalanobis_distance(x: Sequence[float], y: Sequence[float], cov: TableLike) -> float: ...
+@overload
+def mahalanobis_distance(x: Sequence[Sequence[float]], y: Unlabelled, cov: TableLike) -> Array: ...
+@overload
+def mahalanobis_distance(x: PandasFrame, y: TableLike, cov: TableLike) -> pd.Series[float]: ...
+@overload
+def mahalanobis_distance(
+    x: TableLike, y: TableLike, cov: TableLike
+) -> float | Array | pd.Series[float]: ...
 @checked_arguments()
-def mahalanobis_distance(x: TableLike, y: TableLike, cov: TableLike) -> Any:
+def mahalanobis_distance(
+    x: TableLike, y: TableLike, cov: TableLike
+) -> float | Array | pd.Series[float]:
     """R's `sqrt(mahalanobis(x, y, cov))`: the distance between two points, or rows and a point.
 
     Parameters

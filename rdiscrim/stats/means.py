@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
 from rdiscrim.core.blocks import Array, read
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.inputs.annotations import TableLike
+from rdiscrim.inputs.annotations import PandasFrame, TableLike, Unlabelled
 from rdiscrim.inputs.matrix import Matrix, as_matrix
 from rdiscrim.inputs.scalars import as_flag
 from rdiscrim.signatures import checked_arguments
@@ -33,8 +33,14 @@ def by_column(values: Array, x: Matrix) -> Any:
     return pd.Series(values, index=column_labels(x)) if x.names else values
 
 
+@overload
+def col_means(x: Unlabelled, na_rm: bool = ...) -> Array: ...
+@overload
+def col_means(x: PandasFrame, na_rm: bool = ...) -> pd.Series[float]: ...
+@overload
+def col_means(x: TableLike, na_rm: bool = ...) -> Array | pd.Series[float]: ...
 @checked_arguments("colMeans")
-def col_means(x: TableLike, na_rm: bool = False) -> Any:
+def col_means(x: TableLike, na_rm: bool = False) -> Array | pd.Series[float]:
     """R's `colMeans`. A frame gives a Series by column name.
 
     Parameters

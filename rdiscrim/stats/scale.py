@@ -2,22 +2,36 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
 from rdiscrim.core.blocks import Array, read
 from rdiscrim.core.moments import column_norms
-from rdiscrim.inputs.annotations import TableLike
+from rdiscrim.inputs.annotations import PandasFrame, PandasSeries, TableLike, Unlabelled
 from rdiscrim.inputs.frames import NamedValues
 from rdiscrim.inputs.matrix import aligned, as_matrix
 from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats.means import column_labels, refined_means
 
 
+@overload
+def scale(
+    x: Unlabelled, center: bool | TableLike = ..., scale: bool | TableLike = ...
+) -> Array: ...
+@overload
+def scale(
+    x: PandasFrame | PandasSeries, center: bool | TableLike = ..., scale: bool | TableLike = ...
+) -> pd.DataFrame: ...
+@overload
+def scale(
+    x: TableLike, center: bool | TableLike = ..., scale: bool | TableLike = ...
+) -> Array | pd.DataFrame: ...
 @checked_arguments("scale")
-def scale(x: TableLike, center: bool | TableLike = True, scale: bool | TableLike = True) -> Any:
+def scale(
+    x: TableLike, center: bool | TableLike = True, scale: bool | TableLike = True
+) -> Array | pd.DataFrame:
     """R's `scale`: subtract `center` from each column, then divide by `scale`.
 
     Parameters

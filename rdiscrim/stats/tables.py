@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any, cast, overload
 
 import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.errors import RDiscrimError, choose, listing, suggestion, warn
-from rdiscrim.inputs.annotations import TableLike, VectorLike
+from rdiscrim.inputs.annotations import PandasFrame, PandasSeries, TableLike, VectorLike
 from rdiscrim.inputs.labels import Factor, as_factor, sort_levels
 from rdiscrim.inputs.pairing import refuse_reordered_rows
 from rdiscrim.signatures import checked_arguments
@@ -38,10 +38,26 @@ def _counting_missing(factor: Factor, use_na: str) -> Factor:
     return Factor(np.where(missing, len(factor.levels), factor.codes), [*factor.levels, np.nan])
 
 
+@overload
+def table(
+    rows: VectorLike, columns: VectorLike, /, *, useNA: str = ..., dnn: Sequence[str] | None = ...
+) -> pd.DataFrame: ...
+@overload
+def table(
+    frame: PandasFrame, /, *, useNA: str = ..., dnn: Sequence[str] | None = ...
+) -> pd.DataFrame: ...
+@overload
+def table(
+    vector: VectorLike, /, *, useNA: str = ..., dnn: Sequence[str] | None = ...
+) -> pd.Series[int]: ...
+@overload
+def table(
+    *vectors: VectorLike, useNA: str = ..., dnn: Sequence[str] | None = ..., **named: VectorLike
+) -> pd.DataFrame | pd.Series[int]: ...
 @checked_arguments("table")
 def table(
     *vectors: VectorLike, useNA: str = "no", dnn: Sequence[str] | None = None, **named: VectorLike
-) -> Any:
+) -> pd.DataFrame | pd.Series[int]:
     """R's `table`: counts of one vector (a Series) or of two (a DataFrame).
 
     Parameters
@@ -99,8 +115,14 @@ def _counts(x: Any, margin: Any) -> Any:
     return x
 
 
+@overload
+def prop_table(x: PandasFrame, margin: int | None = ...) -> pd.DataFrame: ...
+@overload
+def prop_table(x: PandasSeries, margin: int | None = ...) -> pd.Series[float]: ...
+@overload
+def prop_table(x: TableLike, margin: int | None = ...) -> pd.DataFrame | pd.Series[float]: ...
 @checked_arguments("prop.table")
-def prop_table(x: TableLike, margin: int | None = None) -> Any:
+def prop_table(x: TableLike, margin: int | None = None) -> pd.DataFrame | pd.Series[float]:
     """R's `prop.table`: shares of the total, of each row (`margin=1`) or of each column (2).
 
     Parameters
@@ -115,14 +137,26 @@ def prop_table(x: TableLike, margin: int | None = None) -> Any:
     >>> rd.prop_table(rd.table(["a", "b", "b", "b"])).tolist()
     [0.25, 0.75]
     """
-    x = _counts(x, margin)
+    counts = _counts(x, margin)
     if margin is None:
-        return x / x.to_numpy().sum()
-    return x / x if x.ndim == 1 else x / x.to_numpy().sum(axis=2 - margin, keepdims=True)
+        return counts / counts.to_numpy().sum()
+    if counts.ndim == 1:
+        return counts / counts
+    return counts / counts.to_numpy().sum(axis=2 - margin, keepdims=True)
 
 
+@overload
+def addmargins(A: PandasFrame, margin: int | Sequence[int] | None = ...) -> pd.DataFrame: ...
+@overload
+def addmargins(A: PandasSeries, margin: int | Sequence[int] | None = ...) -> pd.Series[Any]: ...
+@overload
+def addmargins(
+    A: TableLike, margin: int | Sequence[int] | None = ...
+) -> pd.DataFrame | pd.Series[Any]: ...
 @checked_arguments("addmargins")
-def addmargins(A: TableLike, margin: int | Sequence[int] | None = None) -> Any:
+def addmargins(
+    A: TableLike, margin: int | Sequence[int] | None = None
+) -> pd.DataFrame | pd.Series[Any]:
     """R's `addmargins`: add a "Sum" row (`margin=1`), a "Sum" column (2), or both.
 
     Parameters
