@@ -69,7 +69,7 @@ def _refuse_doubtful_labels(labels: pd.Series[object], file: str) -> None:
 def prepared(
     table: Table, formula: str, subset: str | None, unknown: Sequence[str]
 ) -> pd.DataFrame:
-    """The table by line, with columns spelt as in the formula and unknown classes missing."""
+    """The table by line, with columns named as in the formula and unknown classes missing."""
     response, right = parse_formula(formula)
     wanted = _columns_in(response, right, *([parse(subset)] if subset else []))
     for name in wanted:

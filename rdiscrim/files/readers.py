@@ -178,7 +178,7 @@ def read_excel(
     range : the cells to read, such as "B3:F40", "Sheet2!B3:F40" or "B:F".
     col_names : whether the first row names the columns; or their names, if it does not.
     col_types : "text", "numeric", "logical", "date", "skip" or "guess": one, a list or a dict.
-    na_strings, nrows : readxl's `na` and `n_max`, which may also be spelt so.
+    na_strings, nrows : readxl's `na` and `n_max`, whose names work too.
     trim_ws, skip : as in readxl.
     header, dec, row_names, check_names, strings_as_factors : as for `read_csv`.
 

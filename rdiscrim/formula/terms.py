@@ -26,7 +26,7 @@ class Terms:
         return [":".join(self.variables[i].text for i in members(term)) for term in self.terms]
 
     def right_side(self) -> str:
-        """The terms spelt out, as R's `update` writes them."""
+        """The terms in full, as R's `update` writes them."""
         return " + ".join(self.labels()) + ("" if self.intercept else " - 1")
 
 

@@ -35,7 +35,7 @@ def _constant(value: object, kind: Type) -> str:
 
 
 def deparse(item: RObject, depth: int = 0) -> str:
-    """R code for a call. Data that stand in it are not spelt out."""
+    """R code for a call. Data that stand in it are not written out."""
     if item.type == Type.SYMBOL:
         return "." if item.values == "." else quote_name(item.values)
     if item.type in (Type.NULL, Type.MISSING_ARGUMENT):

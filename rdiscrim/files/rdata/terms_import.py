@@ -119,8 +119,10 @@ def _coding(node: Node, owner: RObject, columns: Sequence[str]) -> Coding:
     def entry(table: RObject) -> Any:
         """R's names for calls may spell an integer as 1L."""
         found = table.named()
-        spelt = {re.sub(r"\b([0-9]+)L\b", r"\1", key): value for key, value in found.items()}
-        return found.get(name, spelt.get(name))
+        without_suffix = {
+            re.sub(r"\b([0-9]+)L\b", r"\1", key): value for key, value in found.items()
+        }
+        return found.get(name, without_suffix.get(name))
 
     kind = entry(owner.element("terms").attribute("dataClasses")) or "nmatrix"
     levels = ()

@@ -1,4 +1,4 @@
-"""The textbook's two-group rules. The misspelt name is the textbook's own."""
+"""The textbook's two-group rules. The misspelled name is the textbook's own."""
 
 from __future__ import annotations
 
