@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -31,11 +31,11 @@ def classes_by_column(given: ColumnClasses, names: list[str]) -> list[str | None
     """Each column's class, from names or from a list that is recycled; None leaves it open."""
     if isinstance(given, Mapping):
         for name in given.keys() - set(names):
-            hint = suggestion(name, names) or f"; there are {listing(names)}."
+            hint = suggestion(str(name), names) or f"; there are {listing(names)}."
             raise RDiscrimError(f"col_classes names '{name}', which is no column{hint}")
         classes = [given.get(name) for name in names]
     else:
-        classes = [given] if given is None or isinstance(given, str) else list(given)
+        classes = [given] if isinstance(given, str) or not isinstance(given, Iterable) else [*given]
         if not 0 < len(classes) <= len(names):
             raise RDiscrimError(f"there are {len(classes)} classes for {len(names)} columns.")
     classes = [None if pd.isna(name) else _SYNONYMS.get(str(name), name) for name in classes]

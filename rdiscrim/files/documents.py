@@ -16,6 +16,13 @@ from rdiscrim.errors import RDiscrimError
 MOST_BYTES = 1 << 30
 
 
+def as_path(path: object) -> str:
+    """The file's name, with `~` expanded."""
+    if not isinstance(path, str | os.PathLike):
+        raise RDiscrimError(f"the file must be given by its path, not as {type(path).__name__}.")
+    return os.path.expanduser(path)
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     """A new file that takes `path`'s place, and its permissions, only once it is complete."""

@@ -49,9 +49,9 @@ class Options:
             raise RDiscrimError(
                 f"invalid 'quote' value {self.quote!r}: give \", ', both, or nothing."
             )
-        if self.header is not None:
-            self.header = as_flag(self.header, "header")
-        self.empty_as_na = as_flag(self.empty_as_na, "empty_as_na")
+        for name in ("header", "fill", "check_names", "strip_white", "empty_as_na"):
+            if (value := getattr(self, name)) is not None:
+                setattr(self, name, as_flag(value, name))
         self.skip = as_count(self.skip, "skip")
         if isinstance(self.nrows, int | float) and not 0 <= self.nrows < float("inf"):
             self.nrows = None  # R's -1 and readxl's Inf

@@ -6,6 +6,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rdiscrim.errors import RDiscrimError, listing, suggestion
@@ -19,6 +20,7 @@ from rdiscrim.files.text import Source
 from rdiscrim.files.workbooks import sheet_table
 from rdiscrim.inputs.annotations import FileLike
 from rdiscrim.inputs.cells import first_bad_cell
+from rdiscrim.inputs.scalars import as_flag
 from rdiscrim.signatures import checked_arguments
 
 
@@ -55,7 +57,10 @@ def _read(
     strings_as_factors: bool,
 ) -> pd.DataFrame:
     classes = classes_by_column(col_classes, table.names)
+    strings_as_factors = as_flag(strings_as_factors, "strings_as_factors")
     listed = None
+    if isinstance(row_names, np.generic):
+        row_names = row_names.item()
     if row_names is not None and not isinstance(row_names, str | int | float):
         listed, row_names = row_names, None
     naming = _row_name_column(table, row_names)
@@ -74,6 +79,16 @@ def _read(
     if listed is not None:
         frame.index = _row_index(table, listed, len(frame))
     return frame
+
+
+def _text_source(file: FileLike | None, text: object, encoding: str | None) -> Source:
+    if text is None:
+        return Source.of(file, encoding)
+    if file is not None:
+        raise RDiscrimError("give either 'file' or 'text', not both.")
+    if not isinstance(text, str):
+        raise RDiscrimError(f"'text' must be one string, not {type(text).__name__}.")
+    return Source.of(io.StringIO(text), encoding)
 
 
 _TEXT_PARAMETERS = """
@@ -119,7 +134,7 @@ def _text_reader(name: str, usual_sep: str, summary: str, example: str) -> Any:
         text: str | None = None,
         empty_as_na: bool = True,
     ) -> pd.DataFrame:
-        source = Source.of(file if text is None else io.StringIO(text), file_encoding)
+        source = _text_source(file, text, file_encoding)
         options = Options(
             header, sep, quote, dec, col_names, na_strings, nrows, skip, check_names, fill,
             strip_white, comment_char, usual_sep, empty_as_na,

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.files.documents import read_document, write_document
+from rdiscrim.files.documents import as_path, read_document, write_document
 from rdiscrim.files.rdata.r_files import only_object, save_rds
 from rdiscrim.files.text import Source
 from rdiscrim.formula.design import Coding, Design
@@ -121,7 +121,8 @@ def _checksum(model: Any) -> str:
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
-    if os.fspath(path).lower().endswith((".rds", ".rdata", ".rda")):
+    path = as_path(path)
+    if path.lower().endswith((".rds", ".rdata", ".rda")):
         save_rds(as_fit(model), path)
         return
     design = model.design and {
@@ -194,6 +195,7 @@ def load(path: str | os.PathLike[str], name: str | None = None) -> Fit:
     >>> rd.load("model.json").lev
     ['setosa', 'versicolor', 'virginica']
     """
+    path = as_path(path)
     if os.path.isfile(path) and (source := Source.of(path)).reader() in ("read_rds", "read_rdata"):
         return only_object(source, Fit, "model", name)[1]
     document = read_document(path, _FORMAT, _VERSION)

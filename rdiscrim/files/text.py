@@ -50,8 +50,21 @@ class Source:
 
     @classmethod
     def of(cls, file: Any, encoding: str | None = None) -> Source:
+        if not isinstance(encoding, str | None):
+            raise RDiscrimError(
+                f"unknown file_encoding {encoding!r:.60}. Try utf-8, gbk or cp1252."
+            )
         if hasattr(file, "read"):
-            content, name = file.read(), str(getattr(file, "name", "the text"))
+            name = str(getattr(file, "name", "the text"))
+            try:
+                content = file.read()
+            except UnicodeError:
+                raise RDiscrimError(
+                    f"{name} was opened as text, which it is not in that encoding. Give its path, "
+                    "or open it with mode 'rb'."
+                ) from None
+            except (OSError, ValueError) as error:
+                raise RDiscrimError(f"cannot read {name}: {error}") from None
             if isinstance(content, str):
                 return cls(name, content.encode(errors="replace"), "utf-8")
             return cls(name, content, encoding or None)

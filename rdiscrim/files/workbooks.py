@@ -142,7 +142,9 @@ def sheet_table(
 ) -> CellTable:
     """`cells` is a range, which takes the place of `skip`."""
     named, down, across = _area(cells) if cells else (None, slice(options.skip, None), slice(None))
-    sheet, rows = _sheet(source, named or sheet or (1 if cells else None))
+    if cells and sheet is None:
+        sheet = 1
+    sheet, rows = _sheet(source, named or sheet)
     name = f"{source.name} (sheet {sheet})"
     numbered = enumerate((row[across] for row in rows[down]), down.start + 1)
     used = {line: row for line, row in numbered if any(str(value).strip(BLANKS) for value in row)}

@@ -1,5 +1,6 @@
 """R's own files: data and models, in both directions."""
 
+import datetime
 import gzip
 import io
 import struct
@@ -235,3 +236,85 @@ def test_cut_and_corrupted_files_under_a_memory_cap():
     assert done.returncode == 0, done.stderr
     read, refused = map(int, done.stdout.split())
     assert (read + refused, min(read, refused) > 100) == (3000, True)
+
+
+def test_a_scaled_column_keeps_its_name(R):
+    theirs = R.eval("""d <- iris; d$Sepal.Width <- scale(d$Sepal.Width); d[1] <- scale(d[1])
+        d$Petal.Width <- scale(d["Petal.Width"])
+        m <- lda(Species ~ ., d); save(d, m, file = "work.RData"); predict(m, d)$posterior""")
+    work = rd.read_rdata("work.RData")
+    assert work["d"].columns.tolist() == rd.datasets.iris().columns.tolist()
+    ours = work["m"].predict(work["d"]).posterior
+    assert_matches(ours.to_numpy(), np.asarray(theirs), tolerance=PARITY)
+
+
+def test_infinite_dates_are_not_called_damage(R):
+    R.eval("saveRDS(Sys.Date() + c(0, Inf), 'x.rds')")
+    with pytest.raises(rd.RDiscrimError, match="infinite dates"):
+        rd.read_rds("x.rds")
+
+
+@pytest.mark.parametrize(
+    ("value", "in_r"),
+    [
+        (rd.table([3, 7, 7]), "c(`3` = 1L, `7` = 2L)"),
+        (pd.Series([1.5, 2.5]), "c(1.5, 2.5)"),
+        ([datetime.date(2020, 2, 29), None], "as.Date(c('2020-02-29', NA))"),
+        (pd.Timestamp("2020-01-01 08:00+08:00"), "as.POSIXct('2020-01-01', 'UTC')"),
+        (np.array(["9999-12-31"], "M8[s]"), "as.POSIXct('9999-12-31', 'UTC')"),
+    ],
+)
+def test_names_and_dates_reach_r(R, value, in_r):
+    rd.save_rds(value, "x.rds")
+    assert R.eval(f"identical(readRDS('x.rds'), {in_r})")
+
+
+def test_fits_are_saved_at_any_depth(iris):
+    rd.save_rds([{"fit": rd.lda("Species ~ .", iris)}], "x.rds")
+    assert rd.read_rds("x.rds")[0]["fit"].N == 150
+
+
+def test_a_lost_index_is_reported():
+    with pytest.warns(rd.RDiscrimWarning, match="index was not saved"):
+        rd.save_rds(pd.DataFrame({"a": [1, 2]}, ["x", "x"]), "x.rds")
+
+
+@pytest.mark.parametrize("value", [np.array([1], "m8[ns]"), pd.Categorical([1, "1"]), ["\ud800"]])
+def test_what_r_cannot_hold_is_refused(value):
+    with pytest.raises(rd.RDiscrimError, match="durations|same as text|not valid Unicode"):
+        rd.save_rds(value, "x.rds")
+    assert not Path("x.rds").exists()
+
+
+def test_models_are_saved_and_loaded_at_home(iris, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    for name in ("~/model.json", "~/model.rds"):
+        rd.lda("Species ~ .", iris).save(name)
+        assert rd.load(name).N == 150
+
+
+def test_mistaken_arguments_are_named(iris):
+    rd.save_rds(iris, "x.rds")
+    iris.to_excel("x.xlsx")
+    text = "a,b\nu,2"
+    with (
+        open("x.rds", encoding="utf-8") as as_text,
+        pytest.raises(rd.RDiscrimError, match="mode 'rb'"),
+    ):
+        rd.read_rds(as_text)
+    for call, message in [
+        (lambda: rd.read_rds(as_text), "closed file"),
+        (lambda: rd.save_rds("x.rds", iris), "by its path"),
+        (lambda: rd.load(io.BytesIO()), "by its path"),
+        (lambda: rd.read_excel("x.xlsx", sheet=0), "count from 1"),
+        (lambda: rd.read_csv("x.csv", text=text), "not both"),
+        (lambda: rd.read_csv(text=text.encode()), "one string"),
+        (lambda: rd.read_csv("x.csv", file_encoding=936), "unknown file_encoding"),
+        (lambda: rd.read_csv(text=text, col_classes=float), "column class"),
+        (lambda: rd.read_csv(text=text, col_classes={0: "factor"}), "no column"),
+        (lambda: rd.read_csv(text=text, strings_as_factors="FALSE"), "strings_as_factors"),
+        (lambda: rd.read_csv(text=text, check_names="FALSE"), "check_names"),
+    ]:
+        with pytest.raises(rd.RDiscrimError, match=message):
+            call()
+    assert rd.read_csv(text=text, row_names=np.int64(1)).index.tolist() == ["u"]

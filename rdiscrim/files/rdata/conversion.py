@@ -6,14 +6,16 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, warn
 from rdiscrim.files.rdata.language import deparse
 from rdiscrim.files.rdata.model_export import r_model
 from rdiscrim.files.rdata.model_import import imported_model, is_model
 from rdiscrim.files.rdata.objects import NA_INTEGER, NULL, RObject, Type, named_list, numbers, texts
-from rdiscrim.files.rdata.wire_form import Wire, decode, encode
+from rdiscrim.files.rdata.wire_form import Wire, decode, encode, is_rectangular
 from rdiscrim.models.fit import Fit, as_fit, model_of
+from rdiscrim.rformat import label
 
 MOST_LIST_DEPTH = 100
 _NA_INTEGER64 = -(2**63)
@@ -66,6 +68,8 @@ def _wire(item: RObject, depth: int) -> Wire:
     if "POSIXlt" in item.classes:
         raise RDiscrimError("it holds times of class POSIXlt. Convert them with as.POSIXct.")
     kind, values = _cells(item, depth)
+    if kind == "double" and {"Date", "POSIXct"} & {*item.classes} and np.isinf(values).any():
+        raise RDiscrimError("it holds infinite dates or times. Make them NA in R.")
     wire = {"type": kind, "values": values, "class": item.classes}
     if "factor" in item.classes:
         wire["levels"] = item.attribute("levels").values
@@ -113,6 +117,13 @@ def r_object(value: Any) -> RObject:
         return r_model(model_of(value))
     if isinstance(value, Mapping):
         return named_list({str(name): r_object(item) for name, item in value.items()})
-    if isinstance(value, list | tuple) and any(isinstance(item, Fit) for item in value):
+    if isinstance(value, list | tuple) and not is_rectangular(value):
         return RObject(Type.LIST, [r_object(item) for item in value])
+    if isinstance(value, pd.Series) and not value.index.equals(pd.RangeIndex(len(value))):
+        value = value.set_axis([label(name) for name in value.index])  # numbers are names too
+    if isinstance(value, pd.DataFrame) and not value.index.is_unique:
+        warn(
+            "the index was not saved, since R's row names cannot repeat. To keep it, call "
+            "reset_index() first."
+        )
     return _from_wire(encode(value, {}))

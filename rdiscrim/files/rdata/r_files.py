@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rdiscrim.errors import RDiscrimError, listing, suggestion
-from rdiscrim.files.documents import MOST_BYTES, replacing
+from rdiscrim.files.documents import MOST_BYTES, as_path, replacing
 from rdiscrim.files.rdata.conversion import python_value, r_object
 from rdiscrim.files.rdata.model_import import is_model
 from rdiscrim.files.rdata.objects import RObject
@@ -172,8 +172,9 @@ def save_rds(object: object, file: str | os.PathLike[str]) -> None:
     >>> rd.read_rds("fit.rds").N
     150
     """
-    if os.fspath(file).lower().endswith((".rdata", ".rda")):
+    path = as_path(file)
+    if path.lower().endswith((".rdata", ".rda")):
         raise RDiscrimError(f"R's load could not open {file}. Name it .rds, for readRDS.")
     content = gzip.compress(serialize(r_object(object)), compresslevel=6, mtime=0)
-    with replacing(os.path.expanduser(file)) as out:
+    with replacing(path) as out:
         out.write(content)

@@ -32,7 +32,10 @@ def _string(text: str | None) -> bytes:
         return _integers(Type.STRING, -1)
     if "\0" in text:
         raise RDiscrimError(f"R's text cannot hold the NUL character in {text!r:.60}.")
-    encoded = text.encode()
+    try:
+        encoded = text.encode()
+    except UnicodeEncodeError:
+        raise RDiscrimError(f"{text!r:.60} is not valid Unicode, so R cannot hold it.") from None
     return _integers(Type.STRING | UTF8, len(encoded)) + encoded
 
 

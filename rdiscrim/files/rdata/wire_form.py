@@ -7,6 +7,7 @@ in R's column-major order, null for NA, and where R has them `class`, `levels`, 
 
 from __future__ import annotations
 
+import datetime
 import math
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -15,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.core.blocks import Array
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.cells import is_number
 from rdiscrim.inputs.frames import as_array, native
 from rdiscrim.rformat import label
@@ -24,6 +25,7 @@ Wire: TypeAlias = dict[str, Any] | None
 Labels: TypeAlias = dict[tuple[str, ...], Any]
 
 _LARGEST_INTEGER = 2**31 - 1
+_FIRST_DAY = datetime.date(1970, 1, 1)
 
 
 class NamedArray(np.ndarray[Any, Any]):
@@ -41,8 +43,11 @@ def _double(value: Any) -> float | str | None:
 
 def _cells(values: Any, kind: str) -> dict[str, Any]:
     """A flat vector of NumPy dtype `kind`; for objects, the cells settle the type."""
+    if kind == "m":
+        raise RDiscrimError("cannot pass durations to R. Convert them to numbers of some unit.")
     if kind == "M":
-        seconds = (pd.to_datetime(values, utc=True) - pd.Timestamp(0, tz="UTC")).total_seconds()
+        epoch = pd.Timestamp(0, tz="UTC").as_unit("s")  # nanoseconds reach only to the year 2262
+        seconds = (pd.to_datetime(values, utc=True) - epoch).total_seconds()
         return {
             "type": "double",
             "class": ["POSIXct", "POSIXt"],
@@ -60,6 +65,11 @@ def _cells(values: Any, kind: str) -> dict[str, Any]:
         or any(isinstance(c, str) for c in known)
     ):
         return {"type": "character", "values": [None if c is None else label(c) for c in cells]}
+    if known and all(isinstance(cell, datetime.datetime) for cell in known):
+        return _cells(cells, "M")
+    if known and all(type(cell) is datetime.date for cell in known):
+        days = [None if cell is None else float((cell - _FIRST_DAY).days) for cell in cells]
+        return {"type": "double", "class": ["Date"], "values": days}
     for cell in known:
         if not is_number(cell):
             raise RDiscrimError(
@@ -77,6 +87,11 @@ def _vector(values: Any, labels: Labels) -> dict[str, Any]:
         return _cells(values, values.dtype.kind)
     factor = pd.Categorical(values)
     levels = [label(level) for level in factor.categories.tolist()]
+    if len(set(levels)) < len(levels):
+        raise RDiscrimError(
+            f"some of the categories {listing(levels)} are the same as text, so they cannot be "
+            "R's levels. Merge or rename them."
+        )
     labels[tuple(levels)] = factor.categories
     codes = [code + 1 or None for code in factor.codes.tolist()]
     classes = ["ordered", "factor"] if factor.ordered else ["factor"]
@@ -110,7 +125,7 @@ def encode(value: Any, labels: Labels) -> Wire:
     if isinstance(value, Mapping):
         items = [encode(item, labels) for item in value.values()]
         return {"type": "list", "names": list(map(label, value)), "values": items}
-    if isinstance(value, list | tuple) and not _rectangular(value):
+    if isinstance(value, list | tuple) and not is_rectangular(value):
         return {"type": "list", "values": [encode(item, labels) for item in value]}
     array = as_array(value, "an input")
     wire = _vector(array.ravel(order="F"), labels)
@@ -119,7 +134,7 @@ def encode(value: Any, labels: Labels) -> Wire:
     return {**wire, "dim": list(array.shape)} if array.ndim > 1 else wire
 
 
-def _rectangular(items: list[Any] | tuple[Any, ...]) -> bool:
+def is_rectangular(items: list[Any] | tuple[Any, ...]) -> bool:
     """Whether a list is a vector or the rows of a matrix, rather than R's list."""
     if all(isinstance(item, list | tuple) for item in items):
         return len(set(map(len, items))) < 2 and all(
@@ -179,8 +194,11 @@ def _frame(wire: dict[str, Any], labels: Labels) -> pd.DataFrame:
     names, columns = [], []
     for name, column in zip(wire.get("names", []), wire["values"], strict=True):
         if "dim" in column or "nrow" in column:
-            for inner, part in pd.DataFrame(decode(column, labels)).items():
-                names.append(f"{name}.{inner + 1 if isinstance(inner, int) else inner}")
+            parts = pd.DataFrame(decode(column, labels))
+            is_single = "dim" in column and parts.shape[1] == 1  # such as the result of scale
+            for inner, part in parts.items():
+                suffix = inner + 1 if isinstance(inner, int) else inner
+                names.append(name if is_single else f"{name}.{suffix}")
                 columns.append(part.array)
         else:
             names.append(name)
