@@ -42,7 +42,7 @@ def _answer(name: str) -> Entry | None:
 
 
 def _near(name: str) -> list[str]:
-    """The names of entries that list this one as related, or that are spelt somewhat like it."""
+    """The names of entries that list this one as related, or that look somewhat like it."""
     key = _key(name.rpartition("::")[2])
     known = {
         _key(term): entry.name

@@ -95,7 +95,8 @@ def _selected(scope: Scope, x: Value, key: Key, axis: int) -> str:
     if key.kind == "mask":
         return f"{x}.loc[:, {key.code}]" if axis else f"{x}[{key.code}]"
     if key.kind == "drop" and (axis or (x.rows and x.rows.unique)):
-        labels = _COLUMN_S_INDEX.sub(r"\1.index", Axis(x, axis).labels)
+        labels = Axis(x, axis).labels
+        labels = _COLUMN_S_INDEX.sub(r"\1.index", labels) if x.has("series") else labels
         return f"{x}.drop({'columns' if axis else 'index'}={labels}[{key.code}])"
     positions = key.positional(Axis(x, axis))
     return f"{x}.iloc[:, {positions}]" if axis else f"{x}.iloc[{positions}]"

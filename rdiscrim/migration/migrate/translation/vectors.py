@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +23,8 @@ from rdiscrim.migration.migrate.translation.r_values import (
 )
 from rdiscrim.migration.migrate.translation.statements import elements
 from rdiscrim.migration.migrate.translation.subscripts import Key
+
+_RUN = re.compile(r"np\.full\(([\w()]+), ([\w.-]+|'[^']*')(?:, dtype=object)?\)")  # as rep() gives
 
 
 def of_one_type(scope: Scope, values: list[Value]) -> list[Value]:
@@ -80,6 +83,10 @@ def combine(scope: Scope, arguments: Arguments) -> Value:
     parts = [v if v.has("scalar", "null") else to.flat(scope, v) for v in values]
     if any(v.code == "None" and v.na for v in parts):
         raise Untranslatable("there is no rule for joining NA to vectors of text")
+    runs = [_RUN.fullmatch(value.code) for value in parts]
+    if all(runs):
+        sizes, cells = (listed(run[group] for run in runs if run) for group in (1, 2))
+        return scope.value(f"np.repeat([{cells}], [{sizes}])", **facts)
     plain = all(v.has("vector") and len(v.live) and not v.code.isidentifier() for v in parts)
     return scope.value(
         f"np.concatenate([{listed(parts)}])" if plain else f"combine({listed(parts)})", **facts
