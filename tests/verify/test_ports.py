@@ -13,6 +13,7 @@ import pytest
 
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.port.port_report import compare_port
+from rdiscrim.migration.port.port_tests import worth_testing, write_tests_of
 from rdiscrim.migration.port.recorded import RecordedPort
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check
@@ -67,7 +68,9 @@ def written(tmp_path_factory):
     def write(name):
         project = shutil.copytree(PORTS, tmp_path_factory.mktemp(name) / "project")
         ran = run_script(next(project.glob(f"{name}.R*")), Settings(60))
-        return project, ran, write_port_tests(ran, project / f"{name}.py", project / "tests")[0]
+        report = verification(ran, project / f"{name}.py").port
+        write_tests_of(report, ran, project / "tests" / f"test_{name}.py", worth_testing(report))
+        return project, ran, report
 
     return write
 
@@ -165,8 +168,9 @@ def test_concealed_text_is_still_checked(written, tmp_path):
 
 
 def test_tests_of_chosen_variables(written, tmp_path):
-    project, ran, _ = written("models")
-    assert write_port_tests(ran, project / "models.py", tmp_path, ["fit"])[1] == 2
+    _, ran, report = written("models")
+    chosen = [each for each in report.variables if each.expected.name == "fit"]
+    assert write_tests_of(report, ran, tmp_path / "test_models.py", chosen) == 2
     tests = re.findall(r"def test_(\w+)", (tmp_path / "test_models.py").read_text())
     assert tests == ["the_port_runs_to_its_end", "fit_line_5", "fit"]
 
