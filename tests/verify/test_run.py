@@ -183,3 +183,9 @@ def test_indexed_formulas_and_a_tolerance(tmp_path):
     assert [call["status"] for call in report["calls"]] == ["match"] * 6
     assert "R ignored newdata" in report["calls"][2]["notes"][0]
     assert report["calls"][-1]["python"].endswith(", tol=1e-20)")
+
+
+def test_a_script_that_is_not_utf8_asks_for_its_encoding(tmp_path):
+    (tmp_path / "script.R").write_bytes("长度 <- 1".encode("gbk"))
+    done = run("verify", tmp_path / "script.R")
+    assert (done.returncode, "--encoding" in done.stderr) == (2, True)
