@@ -37,6 +37,7 @@ SCRIPTS = [
     ("ties", "RNGkind('Knuth-TAOCP'); predict(lda(cbind(c(-1, 0, 1, 3, 4, 5)), gl(2, 3)), matrix(2, 60))"),
     ("underflow", "lda(cbind(c(-1, 0, 1, 4, 5, 100)), gl(2, 3), CV = TRUE)"),
     ("underflow", "predict(lda(x, y), x[149:150, ] * c(1, 1000), method = 'predictive')"),
+    ("underflow", "predict(lda(x, y), x[147:150, ] * c(1, 1000, 1, 1), method = 'predictive')"),
     ("row_names", "m <- as.matrix(x); rownames(m) <- paste0('r', 1:150); predict(lda(m, y, subset = c(1:150, 1)))"),
 ]  # fmt: skip
 

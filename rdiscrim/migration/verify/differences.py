@@ -147,6 +147,8 @@ def _explained(candidate: Difference, theirs: Any, tolerance: float) -> Differen
                 {name: side[name] if name == "x" else side[name][~lost] for name in fields}
                 for side in (ours, theirs)
             )
+            if isinstance(theirs["class"], pd.Series):  # R's classes have no row names to keep
+                theirs["class"] = theirs["class"].reset_index(drop=True)
         else:
             theirs = {name: theirs[name] for name in fields}
     found = compare(ours, theirs, tolerance=tolerance, allow_near_ties=True)
