@@ -1,5 +1,5 @@
 # The script works in `mirror`, a copy of the file system that is filled as the script asks for files.
-# So what it writes or deletes by a relative path is never the user's.
+# So what it writes or deletes by a relative path, or through R's own functions, is never the user's.
 
 PATH_ARGUMENTS <- list(
   file = "description", gzfile = "description", bzfile = "description", xzfile = "description",
@@ -8,6 +8,11 @@ PATH_ARGUMENTS <- list(
   file.copy = c("from", "to"), file.rename = c("from", "to"), file.append = c("file1", "file2")
 )
 LISTINGS <- c(list.files = "path", dir = "path", list.dirs = "path", Sys.glob = "paths")
+CHANGED_ARGUMENTS <- list(unlink = "x", file.copy = "to", file.rename = c("from", "to"), file.append = "file1")
+DEVICES <- c(pdf = "file", postscript = "file", png = "filename", jpeg = "filename", tiff = "filename", bmp = "filename",
+             svg = "filename", cairo_pdf = "filename")
+# What R and its packages read for themselves, such as time zones, fonts and their settings.
+SYSTEM_FILES <- "^/(etc|sys|System|Library|usr/(local/)?(share|lib[^/]*)|var/(cache|db))/|/share/zoneinfo/|/\\.(cache|config|local|R)[^/]*(/|$)"
 unhooked <- mget(c(names(PATH_ARGUMENTS), names(LISTINGS), "setwd"), baseenv())
 
 asked_for <- new.env() # paths in the mirror that have had their one chance to be copied
@@ -60,10 +65,12 @@ copy_all_in <- function(paths) {
   for (path in paths) if (is_path(path) && (!is_absolute(path) || is_mirrored(path))) copy_in(absolute(path))
 }
 
+belongs_to_r <- function(path) any(startsWith(path, c(dirname(mirror), R.home(), .libPaths(), "/dev/", "/proc/")))
+
 # Whether a file is the user's, as opposed to one that the script wrote or that belongs to R.
 is_users <- function(path) {
   if (is_mirrored(path)) return(identical(copied[[path]], file.mtime(path)))
-  utils::file_test("-f", path) && !any(startsWith(path, c(dirname(mirror), R.home(), .libPaths(), "/dev/", "/proc/")))
+  utils::file_test("-f", path) && !belongs_to_r(path)
 }
 
 note_read <- function(asked, path) {
@@ -132,6 +139,29 @@ writable <- function(path) {
   target
 }
 
+# The paths in the mirror that stand for absolute ones, for a function that may change those files.
+protected <- function(paths) {
+  if (copying || !is.character(paths)) return(paths)
+  for (at in seq_along(paths)) {
+    path <- paths[[at]]
+    if (!is_path(path) || startsWith(path, "|")) next
+    if (is_absolute(path.expand(path)) && !belongs_to_r(absolute(path))) paths[[at]] <- mirrored(absolute(path))
+    copy_in(absolute(paths[[at]]))
+  }
+  paths
+}
+
+# A connection's absolute path. One that is opened later, or with r+, may yet be written to.
+opened_by_absolute_path <- function(path, open) {
+  target <- absolute(path)
+  is_system <- grepl(SYSTEM_FILES, target) && !startsWith(target, paste0(script_folder, "/"))
+  if (belongs_to_r(target) || is_system) return(path)
+  found <- if (!grepl("^r[tb]?$", open) || unhooked$file.exists(mirrored(target))) protected(target) else target
+  noted <- any(vapply(current$files, function(file) identical(file$path, target), NA))
+  if (!noted && is_users(found)) note_read(path, found)
+  found
+}
+
 # Runs first in file() and its kin.
 opening <- function(frame) {
   path <- frame$description
@@ -140,9 +170,11 @@ opening <- function(frame) {
     frame$description <- writable(path)
   } else if (grepl("^clipboard", path)) {
     frame$description <- readable(path)
-  } else if (!is_absolute(path) || is_mirrored(path)) {
+  } else if (!is_absolute(path.expand(path)) || is_mirrored(path)) {
     copy_in(absolute(path))
     if (is_users(absolute(path))) note_read(path, absolute(path))
+  } else {
+    frame$description <- opened_by_absolute_path(path, frame$open)
   }
   is_text <- !grepl("b", frame$open) && identical(frame$encoding, "native.enc")
   if (is_text && nzchar(encoding) && is_users(absolute(frame$description))) frame$encoding <- encoding
@@ -183,6 +215,11 @@ with_first <- function(f, statement) {
   f
 }
 
+protecting <- function(f, arguments) {
+  for (name in lapply(arguments, as.name)) f <- with_first(f, bquote(if (!missing(.(name))) .(name) <- .(protected)(.(name))))
+  f
+}
+
 enter_mirror <- function(folder) {
   copy_in(mirrored(folder))
   unhooked$setwd(mirrored(folder))
@@ -190,7 +227,15 @@ enter_mirror <- function(folder) {
     paths <- as.call(c(quote(c), lapply(PATH_ARGUMENTS[[name]], as.name)))
     opens <- identical(PATH_ARGUMENTS[[name]], "description")
     first <- if (opens) as.call(list(opening, quote(environment()))) else as.call(list(copy_all_in, paths))
-    replace_binding(name, with_first(unhooked[[name]], first), baseenv())
+    replace_binding(name, protecting(with_first(unhooked[[name]], first), CHANGED_ARGUMENTS[[name]]), baseenv())
+  }
+  replace_binding("file.remove", function(...) unhooked$file.remove(protected(c(...))), baseenv())
+  replace_binding("file.create", function(..., showWarnings = TRUE) {
+    unhooked$file.create(protected(c(...)), showWarnings = showWarnings)
+  }, baseenv())
+  for (name in names(DEVICES)) {
+    device <- get0(name, asNamespace("grDevices"))
+    if (!is.null(device)) replace_binding(name, protecting(device, DEVICES[[name]]), asNamespace("grDevices"), as.environment("package:grDevices"))
   }
   for (name in names(LISTINGS)) replace_binding(name, listing_both(unhooked[[name]]), baseenv())
   replace_binding("setwd", change_folder, baseenv())
