@@ -6,7 +6,7 @@ import os
 import pytest
 from click.testing import CliRunner
 
-from rdiscrim.cli import verify_command
+from rdiscrim.cli import script_options, verify_command
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check
 from rdiscrim.migration.verify.verification import Verification
@@ -166,7 +166,7 @@ def test_which_statements_are_the_analysis(tmp_path):
 
 
 def test_progress_goes_to_standard_error(tmp_path, monkeypatch):
-    monkeypatch.setattr(verify_command, "_PATIENCE", 0)
+    monkeypatch.setattr(script_options, "_PATIENCE", 0)
     (tmp_path / "script.R").write_text(FIT + "Sys.sleep(1)")
     done = CliRunner().invoke(verify_command.verify, [str(tmp_path / "script.R"), "--json"])
     assert "R is at script.R, line 2" in done.stderr
@@ -189,3 +189,53 @@ def test_a_script_that_is_not_utf8_asks_for_its_encoding(tmp_path):
     (tmp_path / "script.R").write_bytes("长度 <- 1".encode("gbk"))
     done = run("verify", tmp_path / "script.R")
     assert (done.returncode, "--encoding" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["plot_accuracy", "grid", "ggscore", "knn"])
+def test_the_script_s_own_function_is_judged_by_what_it_does(tmp_path, name):
+    code = f"""{FIT}{name} <- function(f) f$N / absent
+        share <- {name}(fit)
+        plot_it <- function(f) plot(f, col = absent)
+        picture <- plot_it(fit)"""
+    found = ran(tmp_path, code)
+    assert [(s.line, s.analysis) for s in found.statements if s.error] == [(3, True), (5, False)]
+
+
+def test_a_discriminant_function_that_another_is_to_call(tmp_path):
+    code = f"""{FIT}do.call("fda", list(Species ~ ., iris))
+        lapply(list(iris), rrcov::Linda)
+        sapply(FUN = MclustDA, list(iris))
+        rda <- 1:2; lapply(rda, sqrt)
+        lapply(absent, MASS::qda)"""
+    report = verified(tmp_path, code).as_json()
+    unsupported = [call["function"] for call in report["calls"] if call["status"] == "unsupported"]
+    assert unsupported == ["fda", "Linda", "MclustDA"]
+    assert report["failed"][-1]["analysis"]
+
+
+def test_the_user_s_files_stay_as_they_are_by_an_absolute_path_too(tmp_path):
+    (tmp_path / "plots").mkdir()
+    for name in "abcdefghij":
+        (tmp_path / name).write_text("mine\n")
+    code = f"""at <- function(name) file.path("{tmp_path.as_posix()}", name)
+        con <- file(at("a")); writeLines("new", con); close(con); again <- readLines(at("a"))
+        con <- file(at("b"), "r+"); writeLines("new", con); close(con)
+        con <- gzfile(at("new.gz")); open(con, "wb"); close(con)
+        pdf(at("c")); plot(1); dev.off(); grDevices::postscript(file = at("d")); dev.off()
+        pdf("plots/one.pdf"); dev.off(); pdf(); dev.off()
+        unlink(at("e")); done <- c(file.remove(at("f")), file.create(at("g")), file.rename(at("h"), at("i")))
+        file.copy("a", at("j"), overwrite = TRUE); file.append(at("j"), "a")"""
+    (tmp_path / "script.R").write_text(code)
+    before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+    found = run_script(tmp_path / "script.R", Settings(60))
+    assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+    assert (errors(found), variables(found)["again"]) == ([], "new")
+    assert variables(found)["done"].all()
+
+
+def test_files_that_are_read_by_an_absolute_path_are_inputs(tmp_path):
+    for name in "abc":
+        (tmp_path / name).write_text("x\n1\n")
+    code = f"""at <- function(name) file.path("{tmp_path.as_posix()}", name)
+        read.csv(file(at("a"))); lapply(at(c("b", "c")), read.csv); Sys.timezone(); sessionInfo()"""
+    assert ran(tmp_path, code).inputs == [tmp_path / name for name in "abc"]

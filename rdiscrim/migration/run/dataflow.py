@@ -26,6 +26,11 @@ _WORDS = {
 TEXTBOOK = re.compile(r"(discrimini?ant\.(distance|bayes|fisher)|distinguish\.(distance|bayes))$")
 _TWINNED = ("lda", "qda", "mahalanobis")
 _WRAPPERS = ("print", "invisible", "suppressWarnings", "suppressMessages", "(")
+_FUNCTION_POSITIONS = {
+    **dict.fromkeys(("do.call", "Map", "mapply"), 0),
+    **dict.fromkeys(("lapply", "sapply", "vapply", "mclapply", "map", *r_code.PIPES), 1),
+    **dict.fromkeys(("apply", "by", "tapply", "map2"), 2),
+}
 
 
 def is_plot(code: Code | None) -> bool:
@@ -41,6 +46,23 @@ def is_plot(code: Code | None) -> bool:
         return bool(steps) and all(map(is_plot, steps))
     inner = code.name in (*r_code.ASSIGNMENTS, *_WRAPPERS, "for", "with")
     return inner and any(map(is_plot, code.arguments[-1:]))
+
+
+def _function_given(call: Call) -> str | None:
+    """The name of the function that `do.call`, `lapply` or one of their kin is to call."""
+    if call.name not in _FUNCTION_POSITIONS:
+        return None
+    named = [code for name, code in call.items() if name in ("FUN", "what", "f", ".f")]
+    given = named or call.arguments[_FUNCTION_POSITIONS[call.name] :]
+    return (r_code.text_of(given[0]) or Call(given[0]).name) if given else None
+
+
+def _functions_applied(step: Step) -> Iterator[Call]:
+    """A statement's calls, with those that it leaves to `lapply`, `do.call` or a pipe."""
+    for call in step.calls():
+        yield call
+        if name := _function_given(call):
+            yield r_code.call(name)
 
 
 def _lacks_a_twin(call: Call, packages: Iterable[str]) -> bool:
@@ -131,7 +153,7 @@ def _unsupported_calls(step: Step, run: Run, own: set[str]) -> Iterator[Capture]
     seen = {
         each.name.rpartition(":")[2] for each in run.calls if each.statement == statement.number
     }
-    names = (call.name for call in step.calls() if _lacks_a_twin(call, run.versions))
+    names = (call.name for call in _functions_applied(step) if _lacks_a_twin(call, run.versions))
     for name in dict.fromkeys(name for name in names if name not in seen | own):
         yield Capture(
             -len(run.calls) - 1,
@@ -147,6 +169,14 @@ def _unsupported_calls(step: Step, run: Run, own: set[str]) -> Iterator[Capture]
 def draws(step: Step) -> bool:
     """Whether a statement calls a function that draws random numbers, tie-breaking aside."""
     return bool(step.names & _WORDS["draws"])
+
+
+def _only_draws(step: Step, own: set[str]) -> bool:
+    """A value from the script's `own` function is no picture merely for the function's name."""
+    if not is_plot(step.statement.code):
+        return False
+    drawn = (call for call in step.calls() if is_plot(r_code.call(call.name)))
+    return not _targets(step.statement) or any(call.name not in own for call in drawn)
 
 
 def _with_needs(steps: Iterable[Step], called: set[int], aside: set[Step]) -> set[Step]:
@@ -171,7 +201,7 @@ def mark_analysis(run: Run) -> None:
     order = {statement.number: at for at, statement in enumerate(run.statements)}
     run.calls.sort(key=lambda capture: order.get(capture.statement, 0))
     called = {capture.statement for capture in run.calls}
-    plots = {step for step in steps if is_plot(step.statement.code)}
+    plots = {step for step in steps if _only_draws(step, own)}
 
     def is_discriminant(step: Step) -> bool:
         if step.statement.number in called or not step.statement.error:
@@ -179,11 +209,12 @@ def mark_analysis(run: Run) -> None:
         if step.statement.code is None:
             names = set(re.findall(r"([\w.]+)\s*\(", step.statement.text))
         else:
-            names = {each.name for each in step.calls()}
+            names = {each.name for each in _functions_applied(step)}
         return any(name in _TWINNED or TEXTBOOK.match(name) for name in names)
 
     core = {step for step in steps if step not in plots and is_discriminant(step)}
-    models = {step for step in steps if {c.name for c in step.calls()} & _WORDS["other_models"]}
+    fitting = _WORDS["other_models"] - own
+    models = {step for step in steps if {call.name for call in step.calls()} & fitting}
     for step in steps:
         if step.needs & (models - core) and "predict" in step.names:
             models.add(step)
