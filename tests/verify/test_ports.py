@@ -212,7 +212,7 @@ def pair(folder, r, python):
 def test_matching_data_alone_verify_nothing(tmp_path):
     found = pair(tmp_path, "d <- iris\nlda(Species ~ ., d)", "")
     assert (statuses(found), found.exit_status) == ({"d": "match"}, 2)
-    assert "only prints, which were not compared\n  line 3: lda(" in str(found)
+    assert "only prints or saves, which were not compared\n  line 3: lda(" in str(found)
 
 
 def test_only_an_index_may_count_from_zero(tmp_path):
@@ -288,3 +288,30 @@ def test_a_damaged_recording(written, tmp_path):
     data.write_text(json.dumps({**json.loads(data.read_text()), "variables": [{}]}))
     with pytest.raises(RecordingError, match="damaged"):
         recorded(project, "folds").assert_finished()
+
+
+def test_a_result_that_is_saved_or_printed_in_a_loop_is_said_to_be_unchecked(tmp_path):
+    r = """fit <- lda(Species ~ ., iris); unrelated <- 1
+        write.csv(fit$means, "means.csv")
+        for (k in 1:2) print(k / fit$N)
+        for (k in 1:2) { n <- fit$N; cat(k / n) }
+        { m <- fit$N; print(paste("m is", m)) }"""
+    found = pair(tmp_path, r, 'fit = rd.lda("Species ~ .", d); n = m = 150')
+    assert [each.line for each in found.port.printed] == [3, 4, 5]
+    assert str(found).startswith("s.py against s.R: verified, but for")
+    assert "Not compared, but outside the analysis: 1 variable" in str(found)
+
+
+@pytest.mark.parametrize("later", ["def n(): pass", "n = lambda: 1", "import os as n", "n = int"])
+def test_a_value_that_the_port_overwrites_with_code(tmp_path, later):
+    found = pair(tmp_path, "n <- lda(Species ~ ., iris)$N", f"n = 150\n{later}")
+    assert (statuses(found), found.exit_status) == ({"n": "not comparable"}, 2)
+
+
+def test_causes_that_only_seem_to_fit(tmp_path):
+    r = "fit <- lda(Species ~ ., iris); tab <- table(predict(fit)$class, iris$Species); share <- 0.98"
+    python = """fit = rd.lda("Species ~ .", d); share = 1.0
+tab = rd.table(d.Species, rd.predict(fit).class_)"""
+    _, tab, share = pair(tmp_path, r, python).port.variables
+    assert tab.cause.startswith("rows and columns are swapped")
+    assert (share.status, share.cause) == ("mismatch", None)

@@ -70,6 +70,12 @@ def _next_rows(ours: Grid, theirs: Grid, a: Array, b: Array) -> str | None:
     return None
 
 
+def _swapped(theirs: Grid, a: Array, b: Array) -> str | None:
+    if theirs.kind == "table" and len(theirs.shape) == 2 and _close(a.T, b):
+        return "rows and columns are swapped: give the two variables in R's order"
+    return None
+
+
 def _filled_by_row(a: Array, b: Array) -> str | None:
     if a.shape != b.shape or min(a.shape) < 2:
         return None
@@ -80,7 +86,8 @@ def _filled_by_row(a: Array, b: Array) -> str | None:
 
 
 def _divisor(a: Array, b: Array, divisors: Collection[tuple[int, int]]) -> str | None:
-    if a.shape != b.shape:
+    # Two short decimals, such as accuracies of 1 and 0.98, have such a ratio by chance.
+    if a.shape != b.shape or (a.size == 1 and _close(np.round([a, b], 3), np.array([a, b]))):
         return None
     changed = ~np.isclose(a, b, 1e-12, 0, equal_nan=True).all(axis=0)
     for n, lost in divisors:
@@ -104,6 +111,7 @@ def cause_of(fault: Fault, divisors: Collection[tuple[int, int]]) -> str | None:
     return (
         _off_by_one(ours, theirs, a, b)
         or _next_rows(ours, theirs, a, b)
+        or _swapped(theirs, a, b)
         or _filled_by_row(a, b)
         or _divisor(a, b, divisors)
     )

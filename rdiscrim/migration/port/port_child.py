@@ -48,8 +48,9 @@ class _Reporter:
         from rdiscrim.random import stream
 
         for name in self.wanted:
-            value = self.variables.get(name, sys)
-            if isinstance(value, types.ModuleType | types.FunctionType | type):
+            value = self.variables.get(name)
+            is_code = isinstance(value, types.ModuleType | types.FunctionType | type)
+            if name not in self.variables or (is_code and name not in self.objects):
                 continue
             if name not in touched and self.objects.get(name, sys) is value:
                 continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -13,15 +14,19 @@ from rdiscrim.migration.port.expectations import Expected, divisors_of, expectat
 from rdiscrim.migration.port.forms import Form, Items, from_python, from_r
 from rdiscrim.migration.port.port_run import run_port
 from rdiscrim.migration.port.variable_checks import Judge, VariableCheck
+from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.dataflow import Step, flow_of
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.run.running import Settings
 from rdiscrim.migration.verify.checking import Verdict
 
+_SHOWING = ("print", "cat", "head", "str", "$", "(", "paste", "paste0", "sprintf", "format")
+_WRITER = re.compile(r"write[._]|(fwrite|saveWorkbook|save|saveRDS)$")
+
 
 @dataclass(frozen=True)
 class PortReport:
-    """`printed` are the statements that only print a result, which is therefore not compared."""
+    """`printed` are the statements that print or save a result without keeping it to compare."""
 
     path: Path
     variables: list[VariableCheck]
@@ -39,7 +44,7 @@ class PortReport:
         """Why the port was not verified, mismatches aside."""
         if self.error:
             return self.error
-        unchecked = [c for c in self.variables if c.status in ("missing", "not comparable")]
+        unchecked = [check for check in self.variables if check.unchecked]
         if names := [check.expected.label for check in unchecked if check.expected.required]:
             return f"{listing(names)} could not be compared, so the port is not verified."
         if not any(c.expected.result for c in self.variables if c not in unchecked):
@@ -72,10 +77,19 @@ def _add_known_differences(expected: list[Expected], verdicts: Iterable[Verdict]
                     each.known.append((verdict.reason, ours))
 
 
-def _computes(step: Step) -> bool:
-    """Whether a statement works something out without keeping it, unlike `print(fit$means)`."""
-    showing = {"print", "cat", "head", "str", "$", "("}
-    return not step.statement.assigned and any(call.name not in showing for call in step.calls())
+def _shows_more_than_it_keeps(step: Step) -> bool:
+    """Whether a statement saves a file, or prints what it works out, unlike `print(fit$means)`."""
+    statement, calls = step.statement, list(step.calls())
+    if statement.written or any(_WRITER.match(call.name) for call in calls):
+        return True
+    if not statement.shown:
+        return False
+    counters = {r_code.text_of(call.arguments[0]) for call in calls if call.name == "for"}
+    if statement.assigned.keys() - counters:
+        printing = (call for call in calls if call.name in ("print", "cat"))
+        parts = (part for call in printing for part in r_code.walk(call))
+        calls = [part for part in parts if isinstance(part, r_code.Call)]
+    return any(call.name not in _SHOWING for call in calls)
 
 
 def compare_port(
@@ -94,8 +108,6 @@ def compare_port(
     steps = flow_of(run)
     results = results_of(steps, run)
     printed = [
-        step.statement
-        for step in steps
-        if step in results and step.statement.shown and _computes(step)
+        step.statement for step in steps if step in results and _shows_more_than_it_keeps(step)
     ]
     return PortReport(port, checks, printed, ran.error, settings, tolerance)

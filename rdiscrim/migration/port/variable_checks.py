@@ -29,6 +29,10 @@ class VariableCheck:
     def passed(self) -> bool:
         return self.status in ("match", "known difference")
 
+    @property
+    def unchecked(self) -> bool:
+        return self.status in ("missing", "not comparable")
+
     def lines(self, port: str) -> Iterator[str]:
         places = [f"{self.expected.file}, line {self.expected.line}"]
         if self.port_line:

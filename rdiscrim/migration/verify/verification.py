@@ -89,6 +89,8 @@ class Verification:
         yield f"{statements}: {analysis} in the analysis, {len(self._failed)} failed in R"
         if not self.port:
             yield _NO_PORT
+        elif aside := sum(c.unchecked and not c.expected.analysis for c in self.port.variables):
+            yield f"Not compared, but outside the analysis: {_counted(aside, 'variable')}"
 
     def _section(self, title: str, entries: Iterable[Entry]) -> Iterator[str]:
         entries = list(entries)
@@ -111,7 +113,7 @@ class Verification:
         unchecked = entries("missing", "not comparable", analysis=(True,))
         yield from self._section("Variables of the analysis that were not compared", unchecked)
         yield from self._section(
-            "Results that the script only prints, which were not compared",
+            "Results that the script only prints or saves, which were not compared",
             ([self._quoted(statement)] for statement in port.printed),
         )
         repeated = (check.expected for check in port.variables if check.expected.repeated)
