@@ -239,3 +239,15 @@ def test_files_that_are_read_by_an_absolute_path_are_inputs(tmp_path):
     code = f"""at <- function(name) file.path("{tmp_path.as_posix()}", name)
         read.csv(file(at("a"))); lapply(at(c("b", "c")), read.csv); Sys.timezone(); sessionInfo()"""
     assert ran(tmp_path, code).inputs == [tmp_path / name for name in "abc"]
+
+
+def test_a_package_s_reader_and_writer_are_given_paths_in_the_copy(tmp_path):
+    (tmp_path / "a.csv").write_text("mine")
+    code = f"""fread <- write_csv <- fwrite <- ggsave <- function(...) c(...)[is.character(c(...))]
+        mine <- "{tmp_path.as_posix()}/a.csv"; read.these <- 1:2; lapply(read.these, sqrt); sapply(iris[, 1], sqrt)
+        given <- c(write_csv(NULL, mine), fwrite(file = mine, NULL), write_csv(mine), ggsave(mine, NULL))
+        named <- names(sapply("a.csv", fread))"""
+    found = ran(tmp_path, code)
+    assert (errors(found), variables(found)["named"]) == ([], "a.csv")
+    assert ["/mirror/" in path for path in variables(found)["given"]] == [True] * 4
+    assert found.inputs == [tmp_path / "a.csv"]

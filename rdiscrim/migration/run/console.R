@@ -7,6 +7,12 @@ SKIPPED <- list(
   graphics = c("locator", "identify")
 )
 READERS <- "^(read[._].*|readRDS|readLines|readWorkbook|loadWorkbook|excel_sheets|fread|vroom|import|load|scan|sys\\.source)$"
+# Writers in compiled code, each with the place of its path among the unnamed arguments.
+WRITERS <- c(
+  write_csv = 2, write_csv2 = 2, write_tsv = 2, write_delim = 2, write_excel_csv = 2, write_lines = 2, vroom_write = 2, fwrite = 2,
+  write_xlsx = 2, write.xlsx = 2, saveWorkbook = 2, write_sav = 2, write_dta = 2, write_parquet = 2, ggsave = 1
+)
+APPLIERS <- c("lapply", "sapply", "mclapply", "map", "map_df", "map_dfr", "map_dfc", "ldply")
 FILE_ARGUMENTS <- c("file", "path", "input", "xlsxFile", "con", "filename")
 
 note_change <- function(format, ...) current$changes <- union(current$changes, sprintf(format, ...))
@@ -35,6 +41,25 @@ with_readable_path <- function(code) {
   code
 }
 
+# A call that writes a file, with its path passed through protected(). A pipe may supply the data.
+with_protected_path <- function(code, place) {
+  given <- if (is.null(names(code))) rep("", length(code)) else names(code)
+  unnamed <- which(given == "")[-1]
+  at <- c(which(given == "path"), which(given %in% c(FILE_ARGUMENTS, "sink")), unnamed[min(place, length(unnamed))])[1]
+  if (!is.na(at) && !identical(code[[at]], quote(expr = ))) code[[at]] <- as.call(list(protected, code[[at]]))
+  code
+}
+
+reading <- function(f) if (is.function(f)) function(path, ...) f(readable(path), ...) else f
+
+# A call such as lapply(files, fread), with each path passed through readable().
+with_watched_reader <- function(code) {
+  for (at in seq_along(code)[-1]) {
+    if (grepl(READERS, called_name(as.call(list(code[[at]]))))) code[[at]] <- as.call(list(reading, code[[at]]))
+  }
+  code
+}
+
 # A statement as it is run: textbook functions are watched, and files are looked for, however deep in it.
 prepared <- function(code) {
   if (!is.call(code)) return(code)
@@ -44,6 +69,8 @@ prepared <- function(code) {
     code[[3]] <- as.call(list(watched, as.character(code[[2]]), code[[3]]))
   }
   if (is.call(code[[1]]) && grepl("^(install|pkg_install)", name)) return(as.call(list(skipping(name))))
+  if (name %in% names(WRITERS)) return(with_protected_path(code, WRITERS[[name]]))
+  if (name %in% APPLIERS) return(with_watched_reader(code))
   if (grepl(READERS, name)) with_readable_path(code) else code
 }
 
