@@ -251,3 +251,9 @@ def test_a_package_s_reader_and_writer_are_given_paths_in_the_copy(tmp_path):
     assert (errors(found), variables(found)["named"]) == ([], "a.csv")
     assert ["/mirror/" in path for path in variables(found)["given"]] == [True] * 4
     assert found.inputs == [tmp_path / "a.csv"]
+
+
+@pytest.mark.parametrize("chunk", ['{r, child="b.Rmd"}', "{r}\n#| child: b.Rmd"])
+def test_a_child_document_is_said_to_be_skipped(tmp_path, chunk):
+    found = ran(tmp_path, f"```{chunk}\n```\n```{{r}}\nchild = 1\n```", "a.Rmd")
+    assert (errors(found), changes(found)) == ([], ["skipped knit_child()"])

@@ -11,6 +11,7 @@ _CLOSING = re.compile(r"[\s>]*`{3,}\s*$")
 _EVAL_IN_HEADER = re.compile(r"\beval\s*=\s*(\w+)")
 _EVAL_IN_BODY = re.compile(r"#\|\s*eval\s*[:=]\s*(\w+)")
 _EVAL_FOR_ALL = re.compile(r"^\s+eval:\s*(\w+)|opts_chunk\$set\(.*\beval\s*=\s*(\w+)")
+_CHILD = re.compile(r"(^|[,\s])child\s*[:=]")
 _NO = ("F", "FALSE", "false", "no")
 
 
@@ -28,6 +29,9 @@ def r_code_of(document: str) -> str:
             own = _EVAL_IN_HEADER.search(opening[3]) or _EVAL_IN_BODY.search("\n".join(body))
             if opening[2].lower() == "r" and (own[1] not in _NO if own else by_default):
                 code[first:at] = ["" if each.startswith("#|") else each for each in body]
+                options = [opening[3], *(each for each in body if each.startswith("#|"))]
+                if any(map(_CHILD.search, options)):
+                    code[first - 1] = "knitr::knit_child()"  # which the run reports as skipped
                 for setting in filter(None, map(_EVAL_FOR_ALL.search, body)):
                     by_default = setting[setting.lastindex or 0] not in _NO
             opening = None

@@ -68,7 +68,7 @@ prepared <- function(code) {
   if (name %in% c("<-", "=", "<<-") && is.name(code[[2]]) && grepl(TEXTBOOK, as.character(code[[2]]))) {
     code[[3]] <- as.call(list(watched, as.character(code[[2]]), code[[3]]))
   }
-  if (is.call(code[[1]]) && grepl("^(install|pkg_install)", name)) return(as.call(list(skipping(name))))
+  if (is.call(code[[1]]) && grepl("^(install|pkg_install|knit_child)", name)) return(as.call(list(skipping(name))))
   if (name %in% names(WRITERS)) return(with_protected_path(code, WRITERS[[name]]))
   if (name %in% APPLIERS) return(with_watched_reader(code))
   if (grepl(READERS, name)) with_readable_path(code) else code
