@@ -315,3 +315,8 @@ tab = rd.table(d.Species, rd.predict(fit).class_)"""
     _, tab, share = pair(tmp_path, r, python).port.variables
     assert tab.cause.startswith("rows and columns are swapped")
     assert (share.status, share.cause) == ("mismatch", None)
+
+
+def test_a_port_that_keeps_everything_in_a_function(tmp_path):
+    python = 'def main():\n    fit = rd.lda("Species ~ .", d)\nmain()'
+    assert "such as main()" in pair(tmp_path, "fit <- lda(Species ~ ., iris)", python).problem

@@ -20,6 +20,9 @@ from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.run.running import Settings
 from rdiscrim.migration.verify.checking import Verdict
 
+_NOTHING_AT_THE_TOP = (
+    " Variables inside a function such as main() are not seen: assign them at the top level."
+)
 _SHOWING = ("print", "cat", "head", "str", "$", "(", "paste", "paste0", "sprintf", "format")
 _WRITER = re.compile(r"write[._]|(fwrite|saveWorkbook|save|saveRDS)$")
 
@@ -46,7 +49,8 @@ class PortReport:
             return self.error
         unchecked = [check for check in self.variables if check.unchecked]
         if names := [check.expected.label for check in unchecked if check.expected.required]:
-            return f"{listing(names)} could not be compared, so the port is not verified."
+            hint = "" if any(check.port_name for check in self.variables) else _NOTHING_AT_THE_TOP
+            return f"{listing(names)} could not be compared, so the port is not verified.{hint}"
         if not any(c.expected.result for c in self.variables if c not in unchecked):
             return (
                 "no result of a discriminant call was compared, so the port is not verified. "
