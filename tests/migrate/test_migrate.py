@@ -230,3 +230,11 @@ def test_an_unported_statement_that_did_nothing_still_guards_its_variables(folde
     assert statuses(migration)[3] == "left in R"
     loans.loans().assign(debt=lambda d: d.debt - 9).to_csv(folder / "loans.csv", index=False)
     assert "is stale" in python("out/analysis.py", folder=folder).stderr
+
+
+def test_a_variable_named_like_a_random_function_is_no_draw(folder):
+    code = """train <- d[1:60, ]
+        model <- glm(grade ~ income, data = train)
+        rows <- sample(60, 50)
+        fit <- lda(status ~ income, train[rows, ])"""
+    assert statuses(migrated(folder, READING + code))[4] == "not ported"

@@ -9,33 +9,30 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 import rdiscrim as rd
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.migrate.checked_run import is_function, run_and_compare
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, Outcome, Source, take
+from rdiscrim.migration.migrate.r_data import is_plain_data, variable_of
 from rdiscrim.migration.migrate.same_as_r import disagreement
-from rdiscrim.migration.migrate.translation import expressions, indexing, statements
+from rdiscrim.migration.migrate.survey import script_of
+from rdiscrim.migration.migrate.translation import indexing, statements
 from rdiscrim.migration.migrate.translation.r_scope import (
     HELPERS,
     LIBRARIES,
     Function,
     Scope,
-    Script,
 )
-from rdiscrim.migration.migrate.translation.r_values import Rows, Untranslatable, Value
+from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.dataflow import Step, defined_function, draws, flow_of
-from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
+from rdiscrim.migration.run.r_code import Call, Code, is_call
 from rdiscrim.migration.run.run_records import FIRST_SEED, Run, Statement
 from rdiscrim.random import stream
 from rdiscrim.testing import wire
 from rdiscrim.testing.stored import resume_stream
-from rdiscrim.testing.values_from_r import as_variable, digest, stream_digest
+from rdiscrim.testing.values_from_r import digest, stream_digest
 
 _QUIET = (
     "library", "require", "source", "setwd", "options", "install.packages", "View", "help", "?",
@@ -43,38 +40,6 @@ _QUIET = (
 )  # fmt: skip
 _DRAWS = re.compile(r"rd\.(sample\w*|rnorm|runif|create_data_partition|cov_rob)\(|mvrnorm\(|'mve'")
 _STREAM = " stream"  # stands among the variables for the random stream
-
-
-def _keyed(run: Run, targets: list[Code]) -> set[str]:
-    """The lists that the script fills by name."""
-    names = {r_code.assigned_name(t) or "" for t in targets if is_call(t, "$")}
-    for name in {r_code.assigned_name(t) or "" for t in targets if is_call(t, "[[")}:
-        values = (each.assigned[name] for each in run.statements if name in each.assigned)
-        if any(value and "names" in value for value in values):
-            names.add(name)
-    return names
-
-
-def _script_of(run: Run, encoding: str | None) -> Script:
-    parts = [part for each in run.statements if each.code for part in r_code.walk(each.code)]
-    calls = [part for part in parts if isinstance(part, Call)]
-    targets = [c.arguments[0] for c in calls if c.name in r_code.ASSIGNMENTS and c.arguments]
-    names = {part.name for part in parts if isinstance(part, Name)}
-    for_na = {"is.na", "na.omit", "complete.cases", "drop_na", "anyNA", "na.rm", "na.action"}
-    variables = {name for each in run.statements for name in (*each.assigned, *each.attached)}
-    variables |= {name for call in calls if call.name == "function" for name in call.names}
-    return Script(
-        folder=run.script.resolve().parent,
-        words=variables | {r_code.assigned_name(target) or "" for target in targets},
-        mutated={r_code.assigned_name(t) or "" for t in targets if isinstance(t, Call)},
-        keyed=_keyed(run, targets),
-        handles_na=bool(for_na & (names | {name for call in calls for name in call.names})),
-        comments=run.comments,
-        translate=expressions.translate,
-        statement=run.statements[0],
-        encoding=encoding,
-        versions=run.versions,
-    )
 
 
 def _visible_targets(code: Code) -> list[str]:
@@ -86,35 +51,12 @@ def _visible_targets(code: Code) -> list[str]:
     ]
 
 
-def _is_plain_data(value: wire.Wire) -> bool:
-    if value is None:
-        return True
-    known = {
-        "factor",
-        "ordered",
-        "table",
-        "data.frame",
-        "tbl",
-        "tbl_df",
-        "spec_tbl_df",
-        "data.table",
-    }
-    parts = value["values"] if value["type"] == "list" else ()
-    return set(value.get("class", ())) <= known and all(map(_is_plain_data, parts))
-
-
-def _has_na(value: dict[str, Any]) -> bool:
-    if value["type"] == "list":
-        return any(part and _has_na(part) for part in value["values"])
-    return None in value["values"] or (value["type"] == "double" and "NaN" in value["values"])
-
-
 class Porting:
     """The state between two statements: the Python's variables, R's, and where each came from."""
 
     def __init__(self, run: Run, scratch: Path, encoding: str | None, timeout: float) -> None:
         self.run, self.timeout = run, timeout
-        self.script = _script_of(run, encoding)
+        self.script = script_of(run, encoding)
         names = {**LIBRARIES, **HELPERS, "HERE": scratch, "INPUT": self.script.folder}
         self.scope = Scope(self.script, {}, {**names, "print": lambda *_, **__: None})
         self.sources: dict[str, Source] = {}
@@ -126,22 +68,12 @@ class Porting:
     def _load(self, name: str, value: wire.Wire) -> bool:
         """Make a variable of R's value, if that is plain data."""
         python = self.script.python_name(name)
+        variable = variable_of(python, value)
+        self.scope.variables[name] = variable or Value(python, None)
         self.scope.namespace.pop(python, None)
-        self.scope.variables[name] = Value(python, None)
-        if not _is_plain_data(value):
-            return False
-        live = self.scope.namespace[python] = as_variable(value)
-        if value is not None:
-            is_frame = "nrow" in value or any(
-                isinstance(p, dict) and "nrow" in p for p in value["values"][:20]
-            )
-            named = isinstance(live, pd.Series) and bool({"names", "dimnames"} & value.keys())
-            rows = None if named or "dimnames" in value else Rows(True, True)
-            least = len(live) if isinstance(live, dict | list) or np.ndim(live) else 1
-            self.scope.variables[name] = Value(
-                python, live, is_frame, named, rows, _has_na(value), least=least
-            )
-        return True
+        if variable:
+            self.scope.namespace[python] = variable.live
+        return variable is not None
 
     def _offer_data(self, outcome: Outcome, values: Iterable[tuple[str, wire.Wire]]) -> None:
         for name, value in values:
@@ -334,7 +266,7 @@ class Porting:
             return
         elif is_call(code, *_QUIET) and not statement.assigned and not statement.seed:
             outcome.quiet, outcome.reason = True, "it needs no Python"
-        elif is_call(code, "data") and all(map(_is_plain_data, statement.assigned.values())):
+        elif is_call(code, "data") and all(map(is_plain_data, statement.assigned.values())):
             self._offer_data(outcome, statement.assigned.items())
             outcome.status = PORTED
         else:

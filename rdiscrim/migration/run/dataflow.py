@@ -168,7 +168,7 @@ def _unsupported_calls(step: Step, run: Run, own: set[str]) -> Iterator[Capture]
 
 def draws(step: Step) -> bool:
     """Whether a statement calls a function that draws random numbers, tie-breaking aside."""
-    return bool(step.names & _WORDS["draws"])
+    return any(call.name in _WORDS["draws"] for call in step.calls())
 
 
 def _only_draws(step: Step, own: set[str]) -> bool:

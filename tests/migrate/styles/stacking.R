@@ -8,3 +8,10 @@ while (size < nrow(d)) {
   size <- size + 15
 }
 results[results$right == max(results$right), ]
+centres <- NULL
+left <- 3
+while (left > 0) {
+  centres <- rbind(centres, colMeans(predict(fit, d[d$grade == left, ])$x))
+  left <- left - 1
+}
+d[predict(fit, d)$class == 1, c("age", "debt")] <- 0.5

@@ -279,10 +279,10 @@ def rbind(scope: Scope, arguments: Arguments) -> Value:
         return scope.value(
             f"pd.concat([{listed(v for _, v in parts)}]{numbered})", rows=Rows(), **facts
         )
-    stacked = listed(to.bare(scope, to.array(scope, value)) for _, value in parts)
-    code = f"np.vstack([{stacked}])"
     if scope.script.careful:  # in a loop, the first may still be NULL
-        code = f"np.vstack([part for part in [{stacked}] if part is not None])"
+        rows = (v if v.named or _is_table(v) else to.array(scope, v) for _, v in parts)
+        return scope.value(f"stack_vectors({listed(rows)})", **facts)
+    code = f"np.vstack([{listed(to.bare(scope, to.array(scope, value)) for _, value in parts)}])"
     labels = {}
     if all(not _is_table(value) for _, value in parts) and any(name for name, _ in parts):
         labels["index"] = repr([name for name, _ in parts])

@@ -251,6 +251,13 @@ def stack_rows(*frames: Any) -> pd.DataFrame:
     return stacked
 
 
+def stack_vectors(*parts: Any) -> Any:
+    """Stack vectors and matrices by position, under the first names that any of them has."""
+    present = [part for part in parts if part is not None]
+    names = [part.axes[-1] for part in present if hasattr(part, "axes")]
+    return pd.DataFrame(np.vstack(present), columns=names[0]) if names else np.vstack(present)
+
+
 def all_pairs(columns: dict[str, Any]) -> pd.DataFrame:
     """Every combination of the columns' values, the first column varying fastest."""
     backwards = list(columns)[::-1]

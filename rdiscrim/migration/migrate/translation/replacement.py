@@ -193,11 +193,12 @@ def _in_table(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value:
         return _columns(scope, x, columns, value)
     if x.has("frame") and columns.single:
         return _cells_of_column(scope, x, rows, _labels_of(x, columns), value)
-    if x.has("frame") and not x.has("number"):
+    part = scope.value(f"{x}[{_labels_of(x, columns)}]", frame=True) if x.has("frame") else x
+    if x.has("frame") and not part.has("number"):
         raise Untranslatable("there is no rule for replacing rows of columns of several types")
-    wider, value = _widened(scope, x, value)
+    wider, value = _widened(scope, part, value)
     if wider:
-        x = _rebound(scope, x, wider)
+        x = _changed(scope, x, f"{part.code} = {wider}")
     first, second = (key.positional(Axis(x, axis)) for axis, key in enumerate((rows, columns)))
     if rows.kind == "mask" and x.has("pandas"):
         first = f"np.asarray({first})"

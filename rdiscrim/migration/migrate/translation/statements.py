@@ -146,6 +146,16 @@ def _same_facts(first: Value, second: Value) -> bool:
     return first.facts() == second.facts()
 
 
+def _over_rounds(before: Value, after: Value, round_: int) -> Value:
+    """A bound that still falls after the first round may fall in every one."""
+    if before is after:
+        return after
+    joined = either(before, after)
+    if round_ and joined.low != before.low:
+        joined = replace(joined, low=None)
+    return replace(joined, least=0) if round_ and joined.least < before.least else joined
+
+
 def _loop(scope: Scope, body: Code, begin: Callable[[Scope, int], str], rebound: set[str]) -> None:
     """The body is translated for round after round, until what is known at its start stays true."""
     start = scope.fork()
@@ -154,9 +164,7 @@ def _loop(scope: Scope, body: Code, begin: Callable[[Scope, int], str], rebound:
         head = begin(trial, round_)
         perform(trial, body, discard)
         joined = {
-            name: value
-            if value is start.variables.get(name, value)
-            else either(start.variables[name], value)
+            name: _over_rounds(start.variables.get(name, value), value, round_)
             for name, value in trial.variables.items()
         }
         settled = round_ and all(

@@ -101,7 +101,7 @@ def _counting(scope: Scope, first: Value, last: Value) -> Value:
         least = int((last.low or 0) - first.live) + 1
         return scope.value(f"np.arange({first}, {end})", low=first.live, whole=True, least=least)
     low = cells_of(first, last)["low"]
-    return scope.value(f"from_to({first}, {last})", low=low, whole=first.whole, least=MANY)
+    return scope.value(f"from_to({first}, {last})", low=low, whole=first.whole, least=1)
 
 
 def colon(scope: Scope, arguments: Arguments) -> Value:
