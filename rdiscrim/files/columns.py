@@ -64,7 +64,7 @@ def _integers(values: Any) -> Any:
     largest = np.nanmax(np.abs(doubles), initial=0)
     if _R_INTEGERS <= largest < _EXACT_DOUBLES:
         return doubles.copy()
-    whole = np.array(values.fill_null(0))
+    whole = np.asarray(values.fill_null(0)).copy()  # Arrow's own memory is read-only
     if values.null_count or largest >= _EXACT_DOUBLES:
         return pd.arrays.IntegerArray(whole, np.isnan(doubles))
     return whole
@@ -84,7 +84,7 @@ def _plain_numbers(cells: Cells, mark: str) -> Any:
         return None
     for part in (cells[:_PROBE].fill_null("0"), cells):
         if not pc.all(pc.match_substring_regex(part, f"^{_INTEGER.pattern}$")).as_py():
-            return np.array(doubles)
+            return np.asarray(doubles).copy()
     whole = cast(pc.utf8_ltrim(cells, "+"), pa.int64())
     return pd.array(cells.to_pylist(), "string") if whole is None else _integers(whole)
 

@@ -178,3 +178,11 @@ def test_empty_text_beside_a_stray_cell():
     text = "x,g\n1,a\n,\t b\n2o,\n4,a\n"
     assert rd.read_csv(text=text, empty_as_na=False).x.tolist() == ["1", "", "2o", "4"]
     assert rd.read_csv(text=text).isna().sum().tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("last", ["2,2.5,F,y", "NA,,,y"])
+def test_every_column_can_be_changed_in_place(last):
+    frame = rd.read_csv(text=f"a,b,c,d\n1,1.5,T,x\n{last}\n")
+    for j in range(4):
+        frame.iloc[1, j] = frame.iloc[0, j]
+    assert frame.iloc[1].tolist() == [1, 1.5, True, "x"]
