@@ -75,12 +75,16 @@ def accumulate(
     first_rows = [np.empty((0, p))] * groups
     ones, scratch = np.ones(min(n, step)), Scratch()
 
+    def has_first_rows_before(k: int, start: int) -> bool:
+        """Threads that run ahead would otherwise each copy p rows of every group."""
+        return k in slots and int(np.count_nonzero(codes[:start] == k)) >= p
+
     def work(span: slice) -> tuple[_Block, Array, list[tuple[int, Array]]]:
         block = _Block(np.zeros(groups), np.zeros((groups, p)), np.zeros((groups, p)))
         squares, leading = np.zeros((len(slots), p, p)), []
         for k, piece in by_group(x, span, codes, present, scratch):
             m = block.sizes[k] = len(piece)
-            if len(first_rows[k]) < p:
+            if len(first_rows[k]) < p and not has_first_rows_before(k, span.start):
                 leading.append((k, piece[:p].copy()))
             # np.dot lets other threads run, which @ does not when its result is small.
             block.shifts[k] = np.dot(ones[:m], piece) / m

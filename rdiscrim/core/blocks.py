@@ -191,6 +191,7 @@ def reduce_blocks(
         with contextlib.closing(_in_order(quietly, starts, threads)) as results:
             for result in results:
                 collect(result)
+                del result  # or it would stay in memory while the threads make the next ones
 
 
 def map_blocks(
