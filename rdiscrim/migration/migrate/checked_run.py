@@ -27,6 +27,8 @@ def _variable_faults(
         variable = changed.get(name)
         if variable and is_function(variable):
             continue
+        if variable and wanted is None and variable.code not in scope.namespace:
+            continue  # a loop of no rounds leaves its variable NULL in R, and unset in Python
         if variable is None or variable.code not in scope.namespace:
             yield f"the Python does not assign {name}"
         elif fault := disagreement(scope.namespace[variable.code], wanted):

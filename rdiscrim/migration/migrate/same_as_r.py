@@ -30,8 +30,14 @@ _TYPES = {"b": "logical", "i": "number", "u": "number", "f": "number"}
 _ROW_NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
-def _texts(labels: Any) -> list[str | None]:
-    return as_text(np.asarray(labels, dtype=object)).tolist()
+def _is_same_label(ours: Any, theirs: str | None) -> bool:
+    """A computed number is a label to 15 digits, of which the last may differ by rounding."""
+    text = as_text(ours)
+    return text == theirs or (isinstance(ours, float) and _same_cell(text, str(theirs)))
+
+
+def _are_same_labels(ours: Any, theirs: Sequence[str | None]) -> bool:
+    return len(ours) == len(theirs) and all(map(_is_same_label, ours, theirs))
 
 
 def _labels(ours: Any, theirs: Sequence[Any] | None, are_rows: bool) -> Iterator[str]:
@@ -39,8 +45,8 @@ def _labels(ours: Any, theirs: Sequence[Any] | None, are_rows: bool) -> Iterator
     wanted = [(at, str(name)) for at, name in enumerate(theirs or ()) if name not in ("", None)]
     if are_rows and all(_ROW_NUMBER.fullmatch(name) for _, name in wanted):
         return
-    mine = [] if ours is None else _texts(ours)
-    if any(at >= len(mine) or mine[at] != name for at, name in wanted):
+    mine = [] if ours is None else list(ours)
+    if any(at >= len(mine) or not _is_same_label(mine[at], name) for at, name in wanted):
         yield f"its names are {listing(mine) or 'missing'}, and R's {listing(theirs or ())}"
 
 
@@ -50,7 +56,7 @@ def _cells(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
         yield f"only {'the Python' if is_factor else 'R'} gives a factor"
         return
     if is_factor:
-        if _texts(ours.dtype.categories) != theirs["levels"]:
+        if not _are_same_labels(ours.dtype.categories, theirs["levels"]):
             mine = listing(ours.dtype.categories)
             yield f"its levels are {mine}, and R's {listing(theirs['levels'])}"
         if ours.dtype.ordered != ("ordered" in theirs["class"]):
