@@ -99,6 +99,13 @@ def _processors() -> int:
     return os.cpu_count() or 1
 
 
+def _set_threads(library: Any, threads: int) -> None:
+    library.set_num_threads(threads)
+    # threadpoolctl 3.8 ignores every other thread's limits until the one that set a limit lets go.
+    if hasattr(library, "clear_controlling_thread"):
+        library.clear_controlling_thread()
+
+
 class _SerialBlas(contextlib.ContextDecorator):
     """Holds BLAS to one thread while any caller is inside. Entering gives the user's own limit.
 
@@ -121,7 +128,7 @@ class _SerialBlas(contextlib.ContextDecorator):
                 self._limits = [(library, library.num_threads) for library in self._libraries]
                 try:
                     for library, _ in self._limits:
-                        library.set_num_threads(1)
+                        _set_threads(library, 1)
                 except BaseException:  # Ctrl-C
                     self._restore()
                     raise
@@ -137,7 +144,7 @@ class _SerialBlas(contextlib.ContextDecorator):
 
     def _restore(self) -> None:
         for library, threads in self._limits:
-            library.set_num_threads(threads)
+            _set_threads(library, threads)
 
 
 serial_blas = _SerialBlas()

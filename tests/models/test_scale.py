@@ -70,6 +70,14 @@ def test_the_users_thread_limit_is_kept_and_restored():
         assert limits() == {2}
 
 
+def test_a_fit_in_another_thread_leaves_the_limit_to_the_user():
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(rd.lda, *sample(30_000, 20, 3)).result()
+        with threadpool_limits(1):
+            blas = [each for each in threadpool_info() if each["user_api"] == "blas"]
+            assert {each["num_threads"] for each in blas} == {1}
+
+
 def test_ctrl_c_gives_blas_its_threads_back():
     def interrupt(result):
         raise KeyboardInterrupt
