@@ -17,7 +17,7 @@ MOST_REFITS = 5000
 
 # Leaving a row out multiplies the determinant of the scatter by η. Below this, the row carries a
 # direction nearly alone, an update cancels, and only a real refit is accurate.
-_LEAST_ETA = 1e-5
+LEAST_ETA = 1e-5
 
 
 def refit_without(
@@ -53,7 +53,7 @@ def leave_one_out(rule: Family, x: Matrix, codes: Array, prior: Array, names: Na
     def work(span: slice) -> None:
         assert update is not None
         logs, eta = update(span)
-        needs_refit[span] = eta < _LEAST_ETA
+        needs_refit[span] = eta < LEAST_ETA
         best[span] = normalise(logs, posterior[:, span])
 
     if update:

@@ -30,9 +30,12 @@ _IN_DROPPED_AXES = 1e-6  # a column with less of its variance than this in them 
 
 
 def fisher_discriminants(
-    sample: Sample, method: str, tol: float, nu: float
+    sample: Sample, method: str, tol: float, nu: float, spread: Array | None = None
 ) -> tuple[Array, Discriminants, bool]:
-    """The group means, the discriminants, and whether method "mve" met a tie."""
+    """The group means, the discriminants, and whether method "mve" met a tie.
+
+    `spread` standardises the columns; by default it is their within-group standard deviation.
+    """
     moments, prior, names = sample.moments, sample.prior, sample.names
     if len(prior) < 2:
         raise RDiscrimError(
@@ -40,7 +43,8 @@ def fisher_discriminants(
             "Check the grouping and the subset."
         )
     root, tied = moments.within_root(), False
-    spread = within_spread(moments, tol, names)
+    if spread is None:
+        spread = within_spread(moments, tol, names)
     _, gaps = centred_means(moments.means, prior)
     if method == "t":
         moves, root = _t_within(sample, nu)

@@ -24,6 +24,7 @@ from rdiscrim.models.family import Axes, Discriminants, Options, Sample
 from rdiscrim.models.fit import Fit
 from rdiscrim.models.lda.fisher_discriminants import fisher_discriminants
 from rdiscrim.models.lda.linear_scores import linear_scorer, linear_update
+from rdiscrim.models.lda.wide_refits import is_wide, with_wide_refits
 from rdiscrim.models.mass_methods import MassFamily
 from rdiscrim.models.pipeline import fit_model
 from rdiscrim.models.predictions import CrossValidation, discriminant_names
@@ -79,7 +80,8 @@ class Linear(MassFamily):
         return linear_scorer(self, prior, method, dimen)
 
     def leave_one_out(self, x: Rows, codes: Array, prior: Array) -> Update:
-        return linear_update(self, x, codes, prior)
+        update = linear_update(self, x, codes, prior)
+        return with_wide_refits(update, self, x, codes, prior) if is_wide(self) else update
 
     @property
     def discriminants(self) -> Discriminants:
