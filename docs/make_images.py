@@ -15,6 +15,8 @@ firms["类别"] = firms["类别"].map({1: "破产", 2: "正常"})
 for name, formula, data in (("iris", "Species ~ .", iris), ("bankruptcy", "类别 ~ .", firms)):
     pictures = {
         "fit": rd.lda(formula, data).plot(),
+        "density": rd.lda(formula, data).plot(type="density"),
+        "biplot": rd.lda(formula, data).biplot(),
         "ldahist": rd.ldahist(data.iloc[:, 2], data.iloc[:, 4], 16, type="both", sep=False),
         "partimat": rd.partimat(formula, data),
         "chisq": rd.chisq_plot(formula, data),

@@ -27,13 +27,22 @@ from rdiscrim.stats.tables import table
 CONSTANT = "(Constant)"
 
 
+def variable_names(model: Model) -> list[str]:
+    return list(model.columns or (f"V{j + 1}" for j in range(model.rule.means.shape[1])))
+
+
+def structure_correlations(found: Discriminants) -> Array:
+    """Each variable's within-group correlation with each discriminant."""
+    root = found.within_root()
+    return (root / column_norms(root)).T @ (root @ found.scaling)
+
+
 class SummaryTables:
     """Each public method gives one table, or raises the reason why it cannot."""
 
     def __init__(self, model: Model) -> None:
         self._model, self._rule = model, model.rule
-        p = model.rule.means.shape[1]
-        self._variables = list(model.columns or (f"V{j + 1}" for j in range(p)))
+        self._variables = variable_names(model)
 
     @functools.cached_property
     def _training(self) -> Training:
@@ -95,6 +104,7 @@ class SummaryTables:
         return pd.DataFrame(columns, self._variables)
 
     def box_m(self) -> pd.DataFrame:
+        self._samples.whiteners()  # a refusal here spares the slow import of statsmodels
         found = equal_covariances(self._samples)
         return pd.DataFrame(
             {"chisq": found.statistic, "df": found.df, "p_value": found.p_value}, ["Box's M"]
@@ -139,10 +149,7 @@ class SummaryTables:
         return self._by_discriminant(self._linear.scaling * deviations[:, None], self._variables)
 
     def structure(self) -> pd.DataFrame:
-        root = self._linear.within_root()
-        return self._by_discriminant(
-            (root / column_norms(root)).T @ (root @ self._linear.scaling), self._variables
-        )
+        return self._by_discriminant(structure_correlations(self._linear), self._variables)
 
     def centroids(self) -> pd.DataFrame:
         rule = self._rule
@@ -166,6 +173,8 @@ class SummaryTables:
         return pd.DataFrame(values, [*self._variables, CONSTANT], self._model.classes.index())
 
     def _confusion(self, found: Posteriors) -> Any:
+        if (found.best < 0).all():
+            raise RDiscrimError("no row could be classified. Check the training rows for NA.")
         return table(true=self._training.y, predicted=self._model.classes.series(found.best, None))
 
     def resubstitution(self) -> Any:
@@ -182,7 +191,8 @@ class SummaryTables:
         columns = {
             "true": classes.series(truth[rows], None).array,
             "predicted": classes.series(found.best[rows], None).array,
-            "posterior_true": found.posterior[rows, truth[rows]],
-            "posterior_predicted": found.posterior[rows, found.best[rows]],
         }
+        if self._rule.gives_posteriors:
+            columns["posterior_true"] = found.posterior[rows, truth[rows]]
+            columns["posterior_predicted"] = found.posterior[rows, found.best[rows]]
         return pd.DataFrame(columns, index)

@@ -109,7 +109,9 @@ class Fit(Result):
         return Summary(self._model)
 
     @checked_arguments("plot.lda")
-    def plot(self, dimen: int | None = None, ax: AxesLike | None = None) -> Panel | Any:
+    def plot(
+        self, dimen: int | None = None, ax: AxesLike | None = None, *, type: str | None = None
+    ) -> Panel | Any:
         """MASS's `plot.lda`: histograms of one discriminant, a scatter of two, or pairs of more.
 
         A fit without discriminants is drawn on those of its data, with each group's own ellipse.
@@ -118,14 +120,37 @@ class Fit(Result):
         ----------
         dimen : the most discriminants to draw; by default 6.
         ax : matplotlib axes to draw on; by default new ones.
+        type : "histogram", "density" or "both" draws the scores' distributions: as `ldahist` does
+            for one discriminant, and for several in a panel each, with the groups overlaid.
 
         Returns
         -------
-        The axes: one for a scatter, and otherwise an array.
+        The axes: one for a single panel, and otherwise an array.
         """
         from rdiscrim.plots.fit_plot import plot_fit
 
-        return plot_fit(self._model, dimen, ax)
+        return plot_fit(self._model, dimen, ax, type)
+
+    @checked_arguments()
+    def biplot(self, *, most: int = 10, ax: AxesLike | None = None) -> Panel | Any:
+        """The training rows on the first two discriminants, with an arrow for each variable.
+
+        The arrows are the structure correlations, on the top and right scales. With one
+        discriminant, the scores' densities stand above a bar for each variable. A fit without
+        discriminants is drawn on those of its data.
+
+        Parameters
+        ----------
+        most : the most variables to draw. Those with the largest loadings are kept.
+        ax : matplotlib axes to draw on, two for one discriminant; by default new ones.
+
+        Returns
+        -------
+        The axes: one, or for one discriminant an array of two.
+        """
+        from rdiscrim.plots.fit_biplot import biplot_fit
+
+        return biplot_fit(self._model, most, ax)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model without its training rows: for R if `path` ends in .rds, else as JSON.

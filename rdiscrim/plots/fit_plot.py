@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from rdiscrim.core.blocks import Array, read, serial_blas
-from rdiscrim.errors import RDiscrimError, require
+from rdiscrim.core.blocks import Array, serial_blas
+from rdiscrim.errors import RDiscrimError, choose, require
 from rdiscrim.files.documents import replacing
 from rdiscrim.inputs.scalars import as_count
-from rdiscrim.models.family import Discriminants, Sample
-from rdiscrim.models.lda.lda import Linear
 from rdiscrim.models.model import Model
 from rdiscrim.plots import style
-from rdiscrim.plots.ldahist import ldahist
-from rdiscrim.stats.samples import grouped
+from rdiscrim.plots.fit_scores import Scores, scores_of
+from rdiscrim.plots.ldahist import KINDS, ldahist, overlay_groups
 
 COVERAGE = 0.95
 _MOST_DISCRIMINANTS = 6
@@ -33,14 +32,6 @@ def _ellipse(points: Array) -> Array:
     )
 
 
-def _discriminants(model: Model) -> Discriminants:
-    if model.rule.discriminants:
-        return model.rule.discriminants
-    groups = grouped(model.training())
-    sample = Sample(groups.moments, model.rule.prior, groups.names, warn=lambda message: None)
-    return Linear.estimate(sample, Linear.defaults).discriminants
-
-
 def _pair_axes(ax: Any, d: int) -> Array:
     """Axes for each pair of d discriminants; new ones form a lower triangle."""
     if ax is not None or d == 2:
@@ -51,37 +42,52 @@ def _pair_axes(ax: Any, d: int) -> Array:
     return np.array([grid[j - 1, i] for i, j in itertools.combinations(range(d), 2)])
 
 
-@serial_blas
-def plot_fit(model: Model, dimen: int | None, ax: Any) -> Any:
-    training, found, groups = model.training(), _discriminants(model), model.classes.groups
-    d = min(len(found.svd), _MOST_DISCRIMINANTS if dimen is None else as_count(dimen, "dimen", 1))
-    centre = model.rule.means.mean(axis=0)  # as in MASS, whatever the prior
-    scores = (read(training.x.rows) - centre) @ found.scaling[:, :d]
-    shares = found.svd**2 / (found.svd @ found.svd)
-    titles = [f"LD{j + 1} ({share:.1%} of trace)" for j, share in enumerate(shares)]
-    if len(shares) == 1:
-        titles = ["LD1"]
-    if d == 1:
-        return ldahist(scores, training.y, xlab=titles[0], ax=ax)
-    axes, codes = _pair_axes(ax, d), training.y.recode(groups).codes
+def scatter_pairs(scores: Scores, ax: Any) -> Any:
+    titles, codes, groups = scores.titles, scores.codes, scores.groups
+    d = len(titles)
+    axes = _pair_axes(ax, d)
     for panel, pair in zip(axes, itertools.combinations(range(d), 2), strict=True):
-        points = scores[:, pair]
+        points = scores.values[:, pair]
         handles = style.scatter_groups(panel, points, codes, groups)
-        for k in np.flatnonzero(model.rule.counts > 2).tolist():
+        for k in np.flatnonzero(np.bincount(codes) > 2).tolist():
             panel.plot(
                 *_ellipse(points[codes == k]).T, color=style.colour(k), linewidth=1.2, zorder=1
             )
         panel.set(xlabel=titles[pair[0]], ylabel=titles[pair[1]])
         panel.set_aspect("equal", "datalim" if ax is None else "box")  # distances are Mahalanobis's
-    title = model.design.terms.variables[0].text if model.design else None
-    if ax is None:
-        style.legend(
-            axes[0].figure, handles, title, loc="outside right upper" if d == 2 else "upper right"
-        )
+    if ax is None and d > 2:
+        style.legend(axes[0].figure, handles, scores.response, loc="upper right")
     else:
-        style.legend(axes[0], handles, title)
+        style.group_legend(axes[0], handles, scores.response, outside=ax is None)
     style.finish(axes)
     return axes[0] if d == 2 else axes
+
+
+def distributions(scores: Scores, kind: str, ax: Any) -> Any:
+    """`ldahist` of a lone discriminant; of several, a panel for each with the groups overlaid."""
+    if len(scores.titles) == 1:
+        labels = pd.Categorical.from_codes(
+            scores.codes, pd.Index(scores.groups, tupleize_cols=False)
+        )
+        return ldahist(scores.values, labels, type=kind, xlab=scores.titles[0], ax=ax)
+    axes = style.panels(ax, len(scores.titles), 1, (5.8, 1.8))
+    for panel, values, title in zip(axes, scores.values.T, scores.titles, strict=True):
+        handles = overlay_groups(panel, values, scores.codes, scores.groups, kind)
+        panel.set_xlabel(title)
+    style.group_legend(axes[0], handles, scores.response, outside=ax is None)
+    style.finish(axes)
+    return axes
+
+
+@serial_blas
+def plot_fit(model: Model, dimen: int | None, ax: Any, kind: str | None = None) -> Any:
+    if kind is not None:
+        kind = choose("type", kind, KINDS)
+    most = _MOST_DISCRIMINANTS if dimen is None else as_count(dimen, "dimen", 1)
+    scores = scores_of(model, most)
+    if kind is None and len(scores.titles) > 1:
+        return scatter_pairs(scores, ax)
+    return distributions(scores, kind or "histogram", ax)
 
 
 def save_plot(model: Model, path: Path) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -14,11 +15,14 @@ from rdiscrim.inputs.frames import as_vector
 from rdiscrim.inputs.scalars import as_count, as_flag, as_number
 from rdiscrim.inputs.training import matrix_training
 from rdiscrim.plots import style
+from rdiscrim.plots.kernel_density import density_curve
 from rdiscrim.plots.style import AxesLike
 from rdiscrim.rformat import label
 from rdiscrim.signatures import checked_arguments
 
 MOST_BINS = 10_000
+_OVERLAID_BINS = 16
+KINDS = ("histogram", "density", "both")
 
 
 def _pretty_step(values: Array, bins: int) -> float:
@@ -59,12 +63,46 @@ def _heights(values: Array, edges: Array) -> Array:
 
 def _curve(values: Array, edges: Array) -> tuple[Any, Any]:
     """A kernel density; a group with one value has none, and gets a spike of its bar's height."""
-    from scipy.stats import gaussian_kde
-
     if not np.ptp(values):
         return values[[0, 0]], [0, _heights(values, edges).max()]
-    grid = np.linspace(edges[0], edges[-1], 200)
-    return grid, gaussian_kde(values)(grid)
+    return density_curve(values)
+
+
+def _draw_group(
+    panel: Any, values: Array, edges: Array, kind: str, k: int, group: Any, alone: bool
+) -> Any:
+    """The bars or curve of group number k, and their handle for a legend."""
+    look = {"color": style.colour(k), "label": label(group)}
+    if kind != "density":
+        handle = panel.bar(
+            edges[:-1],
+            _heights(values, edges),
+            np.diff(edges),
+            align="edge",
+            edgecolor="white",
+            linewidth=0.5,
+            alpha=0.9 if alone and kind == "histogram" else 0.55,
+            **look,
+        )
+    if kind != "histogram":
+        curve = _curve(values, edges)
+        (handle,) = panel.plot(*curve, **look)
+        handle.sticky_edges.y.append(0)
+        if kind == "density":
+            panel.fill_between(*curve, color=style.colour(k), alpha=0.15, linewidth=0)
+    panel.set_ylabel("Density")
+    return handle
+
+
+def overlay_groups(
+    panel: Any, values: Array, codes: Array, groups: Sequence[Any], kind: str
+) -> list[Any]:
+    """Every group on one panel. Returns the handles for a legend."""
+    edges = _edges(values, _OVERLAID_BINS, None, None, None)
+    return [
+        _draw_group(panel, values[codes == k], edges, kind, k, group, alone=False)
+        for k, group in enumerate(groups)
+    ]
 
 
 @overload
@@ -130,7 +168,7 @@ def ldahist(
     >>> len(rd.ldahist(iris["Petal.Length"], iris.Species))
     3
     """
-    kind = choose("type", type, ("histogram", "density", "both"))
+    kind = choose("type", type, KINDS)
     sep = kind != "density" if sep is None else as_flag(sep, "sep")
     training = matrix_training(data, g, None, "omit", "data")
     if training.x.p != 1:
@@ -148,23 +186,7 @@ def ldahist(
     handles = []
     for k, group in enumerate(groups):
         panel, own = axes[0 if together else k], values[codes == k]
-        look = {"color": style.colour(k), "label": label(group)}
-        if kind != "density":
-            alpha = 0.55 if together or kind == "both" else 0.9
-            handle = panel.bar(
-                edges[:-1],
-                _heights(own, edges),
-                np.diff(edges),
-                align="edge",
-                edgecolor="white",
-                linewidth=0.5,
-                alpha=alpha,
-                **look,
-            )
-        if kind != "histogram":
-            (handle,) = panel.plot(*_curve(own, edges), **look)
-        handles.append(handle)
-        panel.set_ylabel("Density")
+        handles.append(_draw_group(panel, own, edges, kind, k, group, alone=not together))
         if not together:
             panel.set_title(f"group {label(group)} (n = {len(own)})", fontsize="medium")
     if together:

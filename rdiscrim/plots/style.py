@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -33,10 +36,28 @@ _CJK_FONTS = (
     "Droid Sans Fallback", "SimSun", "AR PL UMing CN",
 )  # fmt: skip
 MOST_PANELS = 45
+_LEGEND_ROWS = 16
+_USES_PYPLOT = ContextVar("uses_pyplot", default=True)
 
 
 def colour(k: int) -> str:
     return _COLOURS[k % len(_COLOURS)]
+
+
+@contextmanager
+def without_pyplot() -> Iterator[None]:
+    """New figures are unknown to pyplot: they choose no backend, and are never shown or open."""
+    token = _USES_PYPLOT.set(False)
+    try:
+        yield
+    finally:
+        _USES_PYPLOT.reset(token)
+
+
+def _new_figure(size: tuple[float, float]) -> Any:
+    if _USES_PYPLOT.get():
+        return require("matplotlib.pyplot", "plot").figure(figsize=size, layout="constrained")
+    return require("matplotlib.figure", "plot").Figure(figsize=size, layout="constrained")
 
 
 def panels(
@@ -54,10 +75,8 @@ def panels(
             f"this plot would have {needed} panels, and the limit is {MOST_PANELS}. Plot fewer."
         )
     if ax is None:
-        figure_size = size[0] * columns + 0.8, size[1] * rows + 0.6
-        figure, ax = require("matplotlib.pyplot", "plot").subplots(
-            rows, columns, figsize=figure_size, layout="constrained", **shared
-        )
+        figure = _new_figure((size[0] * columns + 0.8, size[1] * rows + 0.6))
+        ax = figure.subplots(rows, columns, **shared)
         for spare in np.ravel(ax)[needed:]:
             figure.delaxes(spare)
     axes = np.ravel(ax)[:needed]
@@ -97,11 +116,20 @@ def legend(owner: Any, handles: Sequence[Any], title: str | None = None, **place
         text.set_text(handle.get_label())
 
 
-def finish(axes: Array) -> None:
+def group_legend(panel: Any, handles: Sequence[Any], title: str | None, outside: bool) -> None:
+    """The groups' legend: beside the panels of a figure of our own, or else in the user's panel."""
+    if outside:
+        columns = math.ceil(len(handles) / _LEGEND_ROWS)
+        legend(panel.figure, handles, title, loc="outside right upper", ncols=columns)
+    else:
+        legend(panel, handles, title)
+
+
+def finish(axes: Array, ticks: Sequence[Any] = ()) -> None:
     """Show the user's labels as they are: never as mathematics, and in a font that has Chinese."""
     from matplotlib import font_manager
 
-    texts = []
+    texts = list(ticks)
     for ax in axes:
         texts += [ax.xaxis.label, ax.yaxis.label, ax.title, *ax.texts]
         for box in filter(None, [ax.get_legend(), *ax.figure.legends]):
