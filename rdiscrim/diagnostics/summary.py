@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import html
+import os
 
 import numpy as np
 import pandas as pd
 
-from rdiscrim import rformat
 from rdiscrim.core.blocks import serial_blas
+from rdiscrim.diagnostics.summary_sections import Section, section_of
 from rdiscrim.diagnostics.summary_tables import SummaryTables
 from rdiscrim.errors import RDiscrimError, suggestion
+from rdiscrim.models.family import Axes
 from rdiscrim.models.model import Model
-from rdiscrim.stats.tables import accuracy_text, table_text
 
 _TITLES = {
     "groups": "Groups",
@@ -38,18 +39,7 @@ _OF_DISCRIMINANTS = (
     "centroids",
     "classification_functions",
 )
-_CONFUSIONS = ("resubstitution", "leave_one_out")
-_MOST_ROWS = 50
-
-
-def _cells(column: pd.Series[float]) -> list[str]:
-    if str(column.name).startswith("p_value"):
-        return list(map(rformat.p_value, column))
-    if str(column.name).startswith("posterior"):
-        return [f"{p:.4f}" for p in column]
-    return (
-        rformat.numbers(column, 5) if column.dtype.kind == "f" else list(map(rformat.label, column))
-    )
+_OF_SOME_FAMILIES = ("regularization", "deviance")
 
 
 class Summary:
@@ -65,19 +55,31 @@ class Summary:
             self.heading += f" ({model.dropped} more had missing values)"
         self.parts: dict[str, pd.DataFrame] = {}
         self.unavailable: dict[str, str] = {}
-        left_out = () if model.rule.discriminants else _OF_DISCRIMINANTS
-        self._names = [name for name in _TITLES if name not in left_out]
-        self._rows, source = model.n, SummaryTables(model)
-        for name in self._names:
-            try:
-                with np.errstate(all="ignore"):
-                    self.parts[name] = getattr(source, name)()
-            except RDiscrimError as error:
-                self.unavailable[name] = str(error)
+        self._model, rule, source = model, model.rule, SummaryTables(model)
+        own = rule.report_tables(Axes(model.classes.index(), model.columns))
+        left_out = [*rule.report_omits, *own]
+        if rule.discriminants is None:
+            left_out += _OF_DISCRIMINANTS
+        self._titles: dict[str, str] = {}
+        for name, title in _TITLES.items():
+            if name not in left_out:
+                self._titles[name] = title
+                self._compute(name, source)
+            if name == "groups":
+                self._titles |= {each: each.replace("_", " ").capitalize() for each in own}
+                self.parts |= own
+
+    def _compute(self, name: str, source: SummaryTables) -> None:
+        try:
+            with np.errstate(all="ignore"):
+                self.parts[name] = getattr(source, name)()
+        except RDiscrimError as error:
+            self.unavailable[name] = str(error)
 
     def __getattr__(self, name: str) -> pd.DataFrame | None:
-        if name not in _TITLES:
-            raise AttributeError(f"a summary has no part '{name}'{suggestion(name, _TITLES)}")
+        known = [*_TITLES, *_OF_SOME_FAMILIES, *vars(self).get("parts", ())]
+        if name not in known:
+            raise AttributeError(f"a summary has no part '{name}'{suggestion(name, known)}")
         return self.parts.get(name)
 
     def __getitem__(self, name: str) -> pd.DataFrame:
@@ -88,43 +90,42 @@ class Summary:
         return self.parts[name]
 
     def __dir__(self) -> list[str]:
-        return ["parts", "unavailable", *self._names]
+        return ["parts", "unavailable", "save", *self._titles]
 
-    def _shown(self, name: str) -> tuple[pd.DataFrame | None, str]:
-        """The part's formatted cells, if it has any, and the remark that follows them."""
-        if name in self.unavailable:
-            return None, f"Not available: {self.unavailable[name]}"
-        part = self.parts[name]
-        if name in _CONFUSIONS:
-            return part, accuracy_text(part, self._rows)
-        if part.empty:
-            return None, "None."
-        head = part[:_MOST_ROWS] if name == "misclassified" else part
-        cells = pd.DataFrame(
-            [_cells(column) for _, column in head.items()], head.columns, head.index
-        ).T
-        return cells, f"... and {len(part) - len(head)} more." if len(part) > len(head) else ""
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the report as one self-contained HTML page, with its tables and figures.
+
+        The figures need matplotlib and the training rows. Without them, the page says so.
+
+        Parameters
+        ----------
+        path : the file, which must end in .html or .htm. A failure leaves an older one as it was.
+
+        Returns
+        -------
+        None.
+        """
+        from rdiscrim.plots.report_page import save_page
+
+        save_page(self._model, self.heading, self._sections(), path)
+
+    def _sections(self) -> list[Section]:
+        return [
+            Section(name, title, None, f"Not available: {self.unavailable[name]}")
+            if name in self.unavailable
+            else section_of(name, title, self.parts[name], self._model.n)
+            for name, title in self._titles.items()
+        ]
 
     def __repr__(self) -> str:
-        blocks = [self.heading]
-        for name in self._names:
-            cells, remark = self._shown(name)
-            body = ""
-            if cells is not None and name in _CONFUSIONS:
-                body = table_text(cells)
-            elif cells is not None:
-                rows, headers = (list(map(rformat.label, axis)) for axis in cells.axes)
-                body = rformat.grid(
-                    rows, headers, cells.to_numpy().T.tolist(), str(cells.index.name or "")
-                )
-            blocks.append("\n".join(filter(None, [f"{_TITLES[name]}:", body, remark])))
-        return "\n\n".join(blocks)
+        return "\n\n".join([self.heading, *(section.text() for section in self._sections())])
 
     def _repr_html_(self) -> str:
-        blocks = [f"<h3>{html.escape(self.heading)}</h3>"]
-        for name in self._names:
-            cells, remark = self._shown(name)
-            blocks += [f"<h4>{_TITLES[name]}</h4>", "" if cells is None else cells.to_html()]
-            if remark:
-                blocks.append(f"<p>{html.escape(remark)}</p>")
-        return "\n".join(blocks)
+        # These classes keep a notebook from typesetting a label such as $x$.
+        blocks = ['<div class="tex2jax_ignore mathjax_ignore">']
+        blocks.append(f"<h3>{html.escape(self.heading)}</h3>")
+        for section in self._sections():
+            blocks += [f"<h4>{html.escape(section.title)}</h4>", section.html_table()]
+            if section.remark:
+                blocks.append(f"<p>{html.escape(section.remark)}</p>")
+        return "\n".join([*blocks, "</div>"])
