@@ -19,7 +19,10 @@ from rdiscrim.rformat import label
 from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats.covariance import cov
 from rdiscrim.stats.means import by_column, column_labels, refined_means
+from rdiscrim.stats.minimum_determinant import minimum_determinant
 from rdiscrim.stats.minimum_volume import minimum_volume
+
+_SEARCHES = {"mve": minimum_volume, "mcd": minimum_determinant}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,9 +52,13 @@ class RobustCovariance(Result):
 
 @checked_arguments("cov.rob")
 def cov_rob(
-    x: TableLike, cor: bool = False, quantile_used: int | None = None, method: str = "mve"
+    x: TableLike,
+    cor: bool = False,
+    quantile_used: int | None = None,
+    method: str = "mve",
+    nsamp: int | str = "best",
 ) -> RobustCovariance:
-    """MASS's `cov.rob`: the mean and covariance of the rows near the minimum volume ellipsoid.
+    """MASS's `cov.rob`: the mean and covariance of the rows that are not outlying.
 
     After `set_seed` it draws the same subsets as R.
 
@@ -60,7 +67,11 @@ def cov_rob(
     x : rows of numbers, without NA.
     cor : also give the correlations.
     quantile_used : the number of rows that the ellipsoid covers; by default ⌊(n + p + 1)/2⌋.
-    method : "mve", or "classical" for the ordinary estimates.
+    method : "mve" for the minimum volume ellipsoid, "mcd" for the minimum covariance determinant,
+        or "classical" for the ordinary estimates.
+    nsamp : how many subsets of p + 1 rows to start from: a number; "exact" for all; "sample" for
+        500(p + 1), up to 3000; or "best", which is "exact" below 5000 subsets and else "sample".
+        Beyond 5000 subsets, subsets × rows may be at most 200 million.
 
     Returns
     -------
@@ -68,6 +79,8 @@ def cov_rob(
 
     >>> rd.cov_rob([1, 2, 4, 5, 7, 9, 100]).center.round(3)
     array([4.667])
+    >>> rd.cov_rob([1, 2, 4, 5, 7, 9, 100], method="mcd").best
+    array([0, 1, 2, 3])
     """
     matrix = as_matrix(x, "x")
     values = read(matrix.rows)
@@ -78,14 +91,15 @@ def cov_rob(
             f"at least {matrix.p + 1} cases are needed, and 'x' has {matrix.n} rows."
         )
     best, crit, tied = None, None, False
-    if choose("method", method, ("mve", "classical")) == "mve":
+    method = choose("method", method, (*_SEARCHES, "classical"))
+    if method in _SEARCHES:
         h = (
             None
             if quantile_used is None
             else as_count(quantile_used, "quantile_used", matrix.p + 1)
         )
         with serial_blas:
-            found = minimum_volume(values, Names(matrix.names), h=h)
+            found = _SEARCHES[method](values, Names(matrix.names), h=h, nsamp=nsamp)
         values, best, crit, tied = values[found.kept], found.core, found.criterion, found.tied
     spread = cov(pd.DataFrame(values, columns=column_labels(matrix)))
     deviations = np.sqrt(np.diag(spread))

@@ -1,4 +1,4 @@
-"""The minimum volume ellipsoid against MASS, on the same random stream."""
+"""The robust covariances against MASS, on the same random stream."""
 
 import numpy as np
 import pandas as pd
@@ -7,6 +7,7 @@ import pytest
 import rdiscrim as rd
 from rdiscrim.migration.verify.accidents import met_a_tie
 from rdiscrim.testing import assert_matches
+from tests.diagnostics.test_statistics import rows_and_labels
 from tests.models.test_mass_parity import predict_options
 from tests.problems import outcome, random_problem, real
 from tests.tolerances import conditioned
@@ -78,3 +79,75 @@ def test_unseeded_mve_depends_on_neither_chance_nor_row_order_nor_units(model):
     x, y = data.iloc[:, :3], data.y
     other = model(x[::-1] * [-1, 1e3, 1], y[::-1], method="mve").predict(x * [-1, 1e3, 1])
     assert_matches(other.class_, model(x, y, method="mve").predict().class_)
+
+
+def check_search(R, x, method, nsamp="best", seed=1):
+    """Whether the case could be compared, which it cannot if rounding chooses among ties."""
+    rd.set_seed(seed)
+    ours = rd.cov_rob(x, method=method, nsamp=nsamp)
+    code = "set.seed(seed); list(cov.rob(x, method = method, nsamp = nsamp), runif(1))"
+    theirs, next_draw = R.eval(code, x=x, method=method, nsamp=nsamp, seed=seed)
+    assert rd.runif(1)[0] == next_draw
+    if not met_a_tie(ours):
+        assert_matches(ours, {**theirs, "best": theirs["best"] - 1})
+    return not met_a_tie(ours)
+
+
+@pytest.mark.parametrize("name", ["iris", "bankruptcy", "smarket", "crabs", "Pima.tr"])
+def test_mcd_on_real_data(R, name):
+    x, _ = rows_and_labels(R, name)
+    compared = [
+        check_search(R, x, "mcd", nsamp, seed) for seed, nsamp in enumerate(["best", 50, 50])
+    ]
+    assert sum(compared) >= 2
+
+
+@pytest.mark.parametrize("nsamp", ["best", "sample", "exact", 10, 4845])
+@pytest.mark.parametrize("method", ["mve", "mcd"])
+def test_each_nsamp(R, method, nsamp):
+    assert check_search(R, np.random.default_rng(2).standard_t(3, (20, 3)), method, nsamp)
+
+
+def test_mcd_on_random_problems(R):
+    compared = 0
+    for seed in range(120):
+        rng = np.random.default_rng(seed)
+        n, nsamp = (rng.integers(8, 16), "exact") if seed % 3 == 0 else (rng.integers(20, 300), 10)
+        x = rng.standard_t(3, (n, rng.integers(2, 5)))
+        compared += check_search(R, x.round(1) if seed % 3 == 1 else x, "mcd", nsamp)
+    assert compared >= 105
+
+
+def test_mcd_of_stackloss_by_every_subset(R):
+    assert check_search(R, R.eval("stackloss"), "mcd", "exact")
+
+
+def test_mcd_knows_when_two_subsets_do_equally_well():
+    assert met_a_tie(rd.cov_rob([1, 2, 4, 8, 108, 112, 114, 115], quantile_used=4, method="mcd"))
+    assert not met_a_tie(
+        rd.cov_rob([1, 2, 4, 8, 107, 112, 114, 115], quantile_used=4, method="mcd")
+    )
+
+
+def test_more_subsets_than_there_are_means_all_of_them(R):
+    x = np.random.default_rng(0).normal(size=(10, 2))
+    compared, (ours, theirs) = outcome(check_search, R, x, "mcd", 121)
+    assert compared
+    assert ours == f"{theirs}." == "only 120 sets, so all sets will be tried."
+
+
+def test_both_refuse_an_exact_fit(R):
+    x = np.random.default_rng(0).normal(size=(20, 2))
+    x[:15, 1] = 2 * x[:15, 0]
+    for error, _ in (outcome(rd.cov_rob, x, method="mcd"), outcome(R.eval, "cov.mcd(x)", x=x)):
+        assert "singular" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("nsamp", "message"),
+    [("exact", "limit for 150 rows is 1,333,333"), (10**8, "too many subsets"), (0, "invalid 'nsamp'"), ("all", "'nsamp' should be")],
+)  # fmt: skip
+@pytest.mark.parametrize("method", ["mve", "mcd"])
+def test_an_endless_or_senseless_search_is_refused(iris, method, nsamp, message):
+    with pytest.raises(rd.RDiscrimError, match=message):
+        rd.cov_rob(iris.iloc[:, :4], method=method, nsamp=nsamp)
