@@ -14,6 +14,28 @@ box_m <- function(x, g) {
   c(statistic, freedom, pchisq(statistic, freedom, lower.tail = FALSE))
 }
 
+# Box's M, its F, the two degrees of freedom, the p-value, and the sign that picks F's formula.
+box_f <- function(x, g) {
+  p <- ncol(x)
+  k <- nlevels(g)
+  df <- as.vector(table(g)) - 1
+  own <- sapply(split(as.data.frame(x), g), function(rows) determinant(cov(rows))$modulus)
+  m <- sum(df) * c(determinant(within_scatter(x, g) / sum(df))$modulus) - sum(df * own)
+  c1 <- (sum(1 / df) - 1 / sum(df)) * (2 * p^2 + 3 * p - 1) / (6 * (p + 1) * (k - 1))
+  c2 <- (sum(1 / df^2) - 1 / sum(df)^2) * (p - 1) * (p + 2) / (6 * (k - 1))
+  df1 <- p * (p + 1) * (k - 1) / 2
+  df2 <- (df1 + 2) / abs(c2 - c1^2)
+  if (c2 > c1^2) {
+    f <- m * (1 - c1 - df1 / df2) / df1
+    tail <- pf(f, df1, df2, lower.tail = FALSE)
+  } else {
+    share <- m * (1 - c1 + 2 / df2) / df2
+    f <- df2 * share / (df1 * (1 - share))
+    tail <- pbeta(share, df1 / 2, df2 / 2, lower.tail = FALSE)
+  }
+  c(m, f, df1, df2, tail, sign(c2 - c1^2))
+}
+
 # T², its F, the two degrees of freedom and the p-value, for two samples or for one against mu.
 hotelling <- function(a, b = NULL, mu = NULL) {
   df <- nrow(a) - 1 + if (is.null(b)) 0 else nrow(b) - 1
