@@ -30,3 +30,16 @@ distinguish.bayes <- function(TrnX, TrnG, p = rep(1, max(2, nlevels(TrnG))), Tst
     -2 * log(p[k]) + if (var.equal) 0 else log(det(spread))
   })
 }
+
+# The distance rule with its distances, in the shapes that mvstats gives them.
+discrim.dist <- function(X, G, newX = NULL, var.equal = FALSE) {
+  x <- as.matrix(X)
+  rows <- rows_to_classify(newX, x)
+  distances <- do.call(rbind, lapply(levels(G), function(level) {
+    group <- x[G == level, , drop = FALSE]
+    unname(mahalanobis(rows, colMeans(group), cov(if (var.equal) x else group)))
+  }))
+  nearest <- apply(distances, 2, which.min)
+  if (is.null(newX)) return(data.frame(G, D = t(distances), newG = nearest))
+  list(Dist = distances, newG = rbind(newG = setNames(nearest, seq_along(nearest))))
+}
