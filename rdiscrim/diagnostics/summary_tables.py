@@ -106,9 +106,16 @@ class SummaryTables:
     def box_m(self) -> pd.DataFrame:
         self._samples.whiteners()  # a refusal here spares the slow import of statsmodels
         found = equal_covariances(self._samples)
-        return pd.DataFrame(
-            {"chisq": found.statistic, "df": found.df, "p_value": found.p_value}, ["Box's M"]
-        )
+        columns = {
+            "chisq": found.statistic,
+            "df": found.df,
+            "p_value": found.p_value,
+            "M": found.m,
+            "F": found.approx_f,
+            "df2": found.df_f[1],
+            "p_value_F": found.p_value_f,
+        }
+        return pd.DataFrame(columns, ["Box's M"])
 
     def eigenvalues(self) -> pd.DataFrame:
         values, _ = self._canonical

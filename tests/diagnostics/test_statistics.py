@@ -164,6 +164,15 @@ def test_classification_functions_give_the_posteriors(iris, prior, options):
     )
 
 
+def test_the_summary_has_both_forms_of_box_m(iris):
+    found = rd.box_m("Species ~ .", iris)
+    row = rd.lda("Species ~ .", iris).summary().box_m.iloc[0]
+    assert_matches(
+        row[["chisq", "M", "F", "df", "df2", "p_value_F"]].tolist(),
+        [found.statistic, found.m, found.approx_f, *found.df_f, found.p_value_f],
+    )
+
+
 def test_a_part_that_cannot_be_computed_says_why(iris):
     summary = rd.lda("Species ~ .", iris[:103], method="t").summary()
     assert set(summary.unavailable) == {"box_m", "leave_one_out"}
