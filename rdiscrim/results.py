@@ -25,8 +25,12 @@ class Fields:
             raise KeyError(f"no field '{name}'{suggestion(field, known)}")
         return getattr(self, field)
 
+    def _in_r(self) -> dict[str, Any] | None:
+        """What to compare with R's list, if that is not simply every field."""
+        return None
 
-def _text(block: Any) -> str:
+
+def block_text(block: Any) -> str:
     if isinstance(block, pd.Series):
         return rformat.named_vector(list(map(rformat.label, block.index)), block)
     if not isinstance(block, pd.DataFrame):
@@ -63,7 +67,7 @@ class Result(Fields):
 
     def __repr__(self) -> str:
         return "\n\n".join(
-            f"{title}:\n{_text(block)}" if title else _text(block)
+            f"{title}:\n{block_text(block)}" if title else block_text(block)
             for title, block in self._blocks().items()
         )
 

@@ -52,6 +52,12 @@ def numbers(values: Iterable[float], digits: int = 7) -> list[str]:
     return [format(v, spec) if math.isfinite(v) else special[str(v)] for v in floats]
 
 
+def aligned_numbers(values: Iterable[float], digits: int = 7) -> list[str]:
+    """`numbers`, padded to one width."""
+    cells = numbers(values, digits)
+    return [right(cell, max(map(len, cells))) for cell in cells]
+
+
 def number(value: float, digits: int = 7) -> str:
     return numbers([value], digits)[0]
 
@@ -77,13 +83,27 @@ def label(value: object) -> str:
     return str(value)
 
 
-def named_vector(names: Sequence[str], values: Iterable[float]) -> str:
-    """A line of names over a line of values, wrapped at R's width."""
+def vector(values: Iterable[float]) -> str:
+    """Numbers in lines that start with the position of their first, as `[1]`."""
     cells = numbers(values)
-    size = max(map(width, [*names, *cells]))
-    per_line = max(1, LINE_WIDTH // (size + 1))
+    margin, size = len(f"[{len(cells)}]"), max(map(len, cells)) + 1
+    per_line = max(1, (LINE_WIDTH - margin) // size)
     return "\n".join(
-        "".join(right(text, size) + " " for text in line[start : start + per_line])
+        right(f"[{start + 1}]", margin)
+        + "".join(right(cell, size) for cell in cells[start : start + per_line])
+        for start in range(0, len(cells), per_line)
+    )
+
+
+def named_vector(
+    names: Sequence[str], values: Iterable[float], digits: int = 7, gap: int = 1
+) -> str:
+    """A line of names over a line of values, wrapped at R's width."""
+    cells = numbers(values, digits)
+    size = max(map(width, [*names, *cells]))
+    per_line = max(1, LINE_WIDTH // (size + gap))
+    return "\n".join(
+        "".join(right(text, size) + " " * gap for text in line[start : start + per_line])
         for start in range(0, len(cells), per_line)
         for line in (names, cells)
     )

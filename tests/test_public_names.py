@@ -133,6 +133,7 @@ def test_a_fit_shows_only_rs_fields_and_its_methods(iris):
         "columns",
         "dropped",
         "predict",
+        "biplot",
         "summary",
         "plot",
         "save",

@@ -4,6 +4,8 @@ import numpy as np
 
 # Against R, and between two routes of our own: relative, but absolute for posteriors.
 PARITY = 1e-9
+# R's glm stops once the deviance changes by less than this share.
+GLM_CONVERGENCE = 1e-8
 # Against a figure that R printed with seven significant digits, or with five.
 PRINTED = 5e-7
 PRINTED_SHORT = 5e-5

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rdiscrim.cli.fold_report import Folds, open_options
 from rdiscrim.cli.preparation import prepared, warn_of_likely_typos
 from rdiscrim.cli.report import Report, classified_rows
 from rdiscrim.core.blocks import Array
@@ -19,12 +20,14 @@ from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.columns import LOGICAL
 from rdiscrim.files.table import Table
 from rdiscrim.formula.model_frame import ModelFrame, Selection, scope_of
-from rdiscrim.models.calls import as_r_code, call_text
+from rdiscrim.inputs.training import Training
+from rdiscrim.models.calls import as_r_code
 from rdiscrim.models.families import FAMILIES, family_named
-from rdiscrim.models.family import Family
+from rdiscrim.models.family import Family, Options
 from rdiscrim.models.fit import as_fit
 from rdiscrim.models.origin import Origin
-from rdiscrim.models.pipeline import Problem, options_of, refuse_other_options
+from rdiscrim.models.pipeline import Problem, full_call, options_of, refuse_other_options
+from rdiscrim.random import stream
 from rdiscrim.random.draws import set_seed
 from rdiscrim.resampling.evaluation import (
     cross_validation,
@@ -32,14 +35,16 @@ from rdiscrim.resampling.evaluation import (
     hold_out,
     resubstitution,
 )
+from rdiscrim.resampling.tuning import in_r
+from rdiscrim.twins.registry import python_name
 
-_NOT_FOR_ALL = ("method", "var_equal", "prior", "summary", "plot", "save")
+_NOT_FOR_ALL = ("method", "var_equal", "prior", "summary", "plot", "report", "save")
 
 
 def _takes(family: type[Family], option: str) -> bool:
     if option == "prior":
         return family.takes_prior
-    if option in ("summary", "plot", "save"):
+    if option in ("summary", "plot", "report", "save"):
         return family.gives_posteriors
     return option in family.defaults
 
@@ -71,10 +76,12 @@ class Request:
     subset: str | None
     unknown: Sequence[str]
     cv: bool
+    folds: int | None
     holdout: float | None
     seed: int
     summary: bool
     plot: Path | None
+    report: Path | None
     save: Path | None
 
     def __post_init__(self) -> None:
@@ -84,9 +91,19 @@ class Request:
                 raise RDiscrimError(
                     f"--{option.replace('_', '-')} needs --model {' or '.join(models)}."
                 )
+        if not self.folds and (wanted := open_options(self.family, self.arguments())):
+            settings = " ".join(f"--option {in_r(name)}=VALUE" for name in wanted)
+            raise RDiscrimError(
+                f"--model {self.model} needs {settings}. Or pass --folds 10, to have "
+                "cross-validation choose."
+            )
 
-    def problem(self) -> Problem:
-        family = family_named(self.model)
+    @property
+    def family(self) -> type[Family]:
+        return family_named(self.model)
+
+    def arguments(self) -> dict[str, Any]:
+        family = self.family
         given = {"formula": self.formula, "prior": self.weights(), "method": self.method}
         given |= {"var_equal": self.var_equal or None, "subset": self.subset}
         given = {name: value for name, value in given.items() if value is not None}
@@ -94,16 +111,22 @@ class Request:
             written, equals, text = (part.strip() for part in setting.partition("="))
             if not equals:
                 raise RDiscrimError(f"--option takes NAME=VALUE, not {setting!r:.60}.")
-            name = written.replace(".", "_").replace("-", "_")
+            name = python_name(written.replace("-", "_"))
             refuse_other_options(family, [name], prior="--prior")
             if name in given:
                 raise RDiscrimError(f"the option '{name}' is given twice.")
             given[name] = _option_value(name, text, family.defaults[name])
+        return given
+
+    def problem(self, tuning: Options) -> Problem:
+        given = {**self.arguments(), **tuning}
         code = {name: as_r_code(name, value) for name, value in given.items()} | {"data": "data"}
         if self.holdout:
             code["subset"] = "train"
-        call = call_text(family.name, code)
-        return Problem(family, options_of(family, given), given.get("prior"), call)
+        options = options_of(self.family, given)
+        return Problem(
+            self.family, options, given.get("prior"), full_call(self.family, options, code)
+        )
 
     def weights(self) -> Any:
         if self.prior is None:
@@ -130,10 +153,27 @@ def _row_counts(selection: Selection, unknown: Array, n: int) -> dict[str, int]:
     }
 
 
+def _folds(training: Training, request: Request) -> Folds | None:
+    """As after `set.seed` in R. The fit's own draws are as they would be without the folds."""
+    if not request.folds:
+        return None
+    given, running = request.arguments(), stream.seeded()
+    set_seed(request.seed)
+    folds = Folds(training, request.family, given, given.get("prior"), request.folds)
+    stream.install(running)
+    return folds
+
+
 def analyse(table: Table, request: Request) -> Report:
     frame = prepared(table, request.formula, request.subset, request.unknown)
     scope = scope_of(frame)
-    model_frame = ModelFrame(request.formula, tuple(scope.frame.names), request.subset, omit=True)
+    model_frame = ModelFrame(
+        request.formula,
+        tuple(scope.frame.names),
+        request.subset,
+        omit=True,
+        reading=request.family.reading,
+    )
     model_frame.learn_calls(scope.whole, scope.learnt)
     selection, truth = model_frame.select(scope), model_frame.response(scope)
     unknown, held = np.flatnonzero(truth.codes < 0), np.arange(0)
@@ -142,7 +182,10 @@ def analyse(table: Table, request: Request) -> Report:
     if request.holdout and len(usable):
         train, held = hold_out(usable, request.holdout)
         model_frame = replace(model_frame, subset=train)
-    model = request.problem().fit(Origin(model_frame.training(scope)))
+    training = model_frame.training(scope)
+    folds = _folds(training, request)
+    tuning = {name: folds.tuning[name] for name in folds.tuned} if folds else {}
+    model = request.problem(tuning).fit(Origin(training))
     set_seed(None)
     assert model.design is not None
     warn_of_likely_typos(frame, model.design, truth.take(usable))
@@ -150,19 +193,24 @@ def analyse(table: Table, request: Request) -> Report:
     evaluations = {"training": resubstitution(model)}
     if request.cv:
         evaluations["leave_one_out"] = cross_validation(model)
+    if folds:
+        evaluations["folds"] = folds
     if request.holdout:
         held_truth = truth.selected(usable).take(np.searchsorted(usable, held))
         evaluations["holdout"] = evaluate(model, model.matrix(frame.iloc[held]), held_truth)
     counts = _row_counts(selection, unknown, len(frame))
     fit = as_fit(model)
+    summary = fit.summary() if request.summary or request.report else None
     report = Report(
         table.name,
         fit,
         {**counts, "used": model.n, "held_out": len(held)},
         evaluations,
         classified_rows(unknown, model, model.matrix(frame.iloc[unknown])),
-        fit.summary() if request.summary else None,
+        summary if request.summary else None,
     )
+    if summary and request.report:
+        summary.save(request.report)
     if request.plot:
         from rdiscrim.plots.fit_plot import save_plot
 

@@ -42,7 +42,7 @@ from rdiscrim.models.families import FAMILIES
     multiple=True,
     type=utf8_text,
     metavar="NAME=VALUE",
-    help="One of the family's own options, such as nu=4 or pooled=TRUE. It can be repeated.",
+    help="One of the family's own options, such as nu=4 or gamma=0.1. It can be repeated.",
 )
 @click.option("--subset", type=utf8_text, help="An R condition that chooses the rows to fit.")
 @click.option(
@@ -53,15 +53,25 @@ from rdiscrim.models.families import FAMILIES
 )
 @click.option("--cv", is_flag=True, help="Also report leave-one-out accuracy.")
 @click.option(
+    "--folds",
+    type=click.IntRange(min=2),
+    help="Also report the accuracy over this many of caret's folds. It tunes rda, if need be.",
+)
+@click.option(
     "--holdout",
     type=NumberRange(0, 1, min_open=True, max_open=True),
     help="The share of rows to set aside for testing.",
 )
 @click.option(
-    "--seed", type=int, default=1, show_default=True, help="R's seed for --holdout and mve."
+    "--seed",
+    type=int,
+    default=1,
+    show_default=True,
+    help="R's seed for --folds, --holdout and mve.",
 )
 @click.option("--summary", is_flag=True, help="Print the whole report.")
 @click.option("--plot", type=PATH, help="Draw the fit in this PNG, PDF or SVG file.")
+@click.option("--report", type=PATH, help="Write the report, with figures, to this HTML file.")
 @click.option("--save", type=PATH, help="Save the model: for R as .rds, else as JSON.")
 @json_option
 @file_options
@@ -78,7 +88,7 @@ def fit(file: Path, formula: str, as_json: bool, **options: Any) -> None:
     from rdiscrim.cli.analysis import Request, analyse
     from rdiscrim.cli.file_arguments import open_table, protect
 
-    protect([file], [options["plot"], options["save"]])
+    protect([file], [options["plot"], options["report"], options["save"]])
     table = open_table(file, options)
     report = analyse(table, Request(formula, **options))
     print_report(report, as_json)

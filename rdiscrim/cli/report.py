@@ -23,6 +23,7 @@ _MOST_LISTED = 50
 _TITLES = {
     "training": "Training rows",
     "leave_one_out": "Leave-one-out",
+    "folds": "Cross-validation",
     "holdout": "Held-out rows",
 }
 
@@ -44,12 +45,10 @@ def classified_rows(positions: Array, model: Model, x: Matrix) -> list[dict[str,
     return rows
 
 
-def _figures(evaluation: Evaluation) -> dict[str, Any]:
-    return {"accuracy": evaluation.accuracy, "table": evaluation.counts.to_numpy().tolist()}
-
-
 def _by_name(values: Any) -> Any:
-    """A Series or frame as objects by label, with null for NA."""
+    """A Series, a frame or a dict of them as objects by label, with null for NA."""
+    if isinstance(values, dict):
+        return {name: _by_name(part) for name, part in values.items()}
     if isinstance(values, pd.DataFrame):
         return {rformat.label(name): _by_name(row) for name, row in values.iterrows()}
     return {
@@ -82,18 +81,20 @@ class Report:
             "model": model.rule.name,
             "N": model.n,
             "lev": list(map(_plain, training.counts.index.tolist())),
-            **_figures(training),
+            **training.as_json(),
             "rows": self.counts,
         }
         for name, found in self.evaluations.items():
             if found is not training:
-                result[name] = _figures(found)
+                result[name] = found.as_json()
         if model.rule.gives_posteriors:
             for name, value in model.fields().items():
-                if isinstance(value, pd.Series | pd.DataFrame):
+                if isinstance(value, pd.Series | pd.DataFrame | dict):
                     result[name] = _by_name(value)
                 elif isinstance(value, np.ndarray) and value.ndim == 1:
                     result[name] = value.tolist()
+                elif isinstance(value, int | float):
+                    result[name] = value
         if self.summary:
             parts = {
                 name: json.loads(part.to_json(orient="split", double_precision=15))

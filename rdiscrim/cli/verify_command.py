@@ -102,7 +102,10 @@ def verify(
     elif tests:
         count = writing.write_tests(calls, tests, tolerance)
         written = f"Wrote {count} tests of rdiscrim alone to {tests}" if count else "Wrote no tests"
-        click.echo(f"{written}; {len(calls.sites) - count} call sites did not match.", err=True)
+        matched = calls.counts["match"]
+        click.echo(f"{written}; {len(calls.sites) - matched} call sites did not match.", err=True)
+        if matched > count:
+            click.echo(f"For the other {matched - count}, write tests with a PORT.", err=True)
     if verification.problem:
         click.echo(f"Error: {verification.problem}", err=True)
     sys.exit(verification.exit_status)

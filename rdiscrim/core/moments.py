@@ -76,23 +76,38 @@ class Moments:
             groups.tolist().index(self.first),
         )
 
-    def merge(self, later: Moments) -> Moments:
+    def merge(self, *later: Moments) -> Moments:
         """The moments of these rows followed by `later`'s."""
-        counts = self.counts + later.counts
-        share = later.counts / np.maximum(counts, 1)
-        gaps = later.means - self.means
-        links = np.sqrt(self.counts * share)[:, None, None] * gaps[:, None, :]
-        p = self.means.shape[1]
+        parts = self, *later
+        sizes = np.array([part.counts for part in parts])
+        centres = np.array([part.means for part in parts])
+        counts, p = sizes.sum(axis=0), self.means.shape[1]
+        origins = centres[sizes.argmax(axis=0), np.arange(len(counts))]
+        gaps = centres - origins
+        moves = np.einsum("ik,ikj->kj", sizes / np.maximum(counts, 1), gaps)
+        links = np.sqrt(sizes)[:, :, None] * (gaps - moves)
         with serial_blas:
             roots = [
-                triangle(np.concatenate(parts))
-                for parts in zip(self.roots, later.roots, links, strict=True)
+                triangle(np.concatenate([*(part.roots[k] for part in parts), links[:, k]]))
+                for k in range(len(counts))
             ]
         first_rows = [
-            np.concatenate(pair)[:p] for pair in zip(self.first_rows, later.first_rows, strict=True)
+            np.concatenate([part.first_rows[k] for part in parts])[:p] for k in range(len(counts))
         ]
-        first = self.first if self.n else later.first
-        return Moments(counts, self.means + share[:, None] * gaps, roots, first_rows, first)
+        first = next((part.first for part in parts if part.n), 0)
+        return Moments(counts, origins + moves, roots, first_rows, first)
+
+    def mapped(self, centre: Array, matrix: Array) -> Moments:
+        """The moments of (row − centre) · matrix. A vector stands for a diagonal matrix."""
+        times = np.multiply if matrix.ndim == 1 else np.matmul
+        width = matrix.shape[-1]
+        return Moments(
+            self.counts,
+            times(self.means - centre, matrix),
+            [triangle(times(root, matrix)) for root in self.roots],
+            [times(rows[:width] - centre, matrix) for rows in self.first_rows],
+            self.first,
+        )
 
 
 def triangle(rows: Array) -> Array:

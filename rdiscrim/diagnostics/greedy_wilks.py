@@ -1,22 +1,16 @@
-"""Forward selection of variables by Wilks's lambda.
-
-Each step takes the column of least partial lambda Λ, the ratio of its within- to its total residual
-scatter on the chosen columns, and tests it by F = (1/Λ − 1)(n − K − chosen)/(K − 1).
-"""
+"""klaR's `greedy.wilks`."""
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
 
 from rdiscrim import rformat
-from rdiscrim.core.blocks import Array, serial_blas
-from rdiscrim.core.principal_axes import within_spread
-from rdiscrim.core.whitening import QR_TOLERANCE
+from rdiscrim.core.blocks import serial_blas
 from rdiscrim.diagnostics.wilks import rao_f
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.formula.model_frame import either_training
@@ -24,8 +18,10 @@ from rdiscrim.formula.syntax import quote_name
 from rdiscrim.inputs.annotations import FrameLike, TableLike, VectorLike
 from rdiscrim.inputs.scalars import as_number
 from rdiscrim.inputs.training import Training
+from rdiscrim.models.calls import as_r_code
 from rdiscrim.results import Result
 from rdiscrim.signatures import checked_arguments
+from rdiscrim.stats.forward_selection import forward_steps
 from rdiscrim.stats.samples import grouped
 
 _COLUMNS = [
@@ -44,15 +40,31 @@ class SelectedVariables(Result):
 
     results: pd.DataFrame
     formula: str
+    _recipe: str
 
     def _blocks(self) -> dict[str, Any]:
-        return {f"Selected: {self.formula}": self.results}
+        return {f"Selected: {self.formula}": self.results, "": self._recipe}
 
     def __repr__(self) -> str:
         steps = rformat.matrix(
             self.results.iloc[:, 1:].to_numpy(), list(self.results["vars"]), _COLUMNS[1:]
         )
-        return f"Selected: {self.formula}\n\n{steps}"
+        return f"Selected: {self.formula}\n\n{steps}\n\n{self._recipe}"
+
+
+def _recipe(x: Any, second: Any, level: float, has_missing: bool) -> str:
+    """How to estimate the accuracy, as Python that uses the caller's own names."""
+    if isinstance(x, str):
+        data = f"{json.dumps(x, ensure_ascii=False)}, {as_r_code('data', second)}"
+    else:
+        data = f"{as_r_code('x', x)}, {as_r_code('grouping', second)}"
+    omit = ', na_action="omit"' if has_missing else ""
+    return (
+        "All rows chose these variables, so CV=True on them overstates the accuracy.\n"
+        "For an honest estimate, repeat the selection inside each fold:\n"
+        f'  rd.train({data}, method="lda", select="greedy_wilks", niveau={level:g}, '
+        f'trControl=rd.train_control("cv"){omit})'
+    )
 
 
 def _terms(training: Training) -> tuple[str, list[str], list[str]]:
@@ -68,12 +80,6 @@ def _terms(training: Training) -> tuple[str, list[str], list[str]]:
             f"greedy_wilks selects single numeric columns, unlike {listing(wide)}. Leave those out."
         )
     return training.design.terms.variables[0].text, names, names
-
-
-def _without(root: Array, j: int) -> Array:
-    """Every column's residual on column j."""
-    unit = root[:, j] / np.linalg.norm(root[:, j])
-    return np.asarray(root - np.outer(unit, unit @ root))
 
 
 @checked_arguments("greedy.wilks")
@@ -104,33 +110,24 @@ def greedy_wilks(
     training = either_training(x, grouping, data)
     response, names, spellings = _terms(training)
     samples = grouped(training)
-    moments = samples.moments
-    q, residual_df = len(moments.counts) - 1, moments.n - len(moments.counts)
-    unit = within_spread(moments, 0, samples.names) * np.sqrt(moments.n - 1)
-    within, total = moments.within_root() / unit, moments.total_root() / unit
-    chosen: list[int] = []
-    steps, log_wilks = [], 0.0
-    while len(chosen) < residual_df:
-        left = np.linalg.norm(within, axis=0)
-        candidates = np.flatnonzero(left > QR_TOLERANCE)
-        if not len(candidates):
-            break
-        partial = 2 * np.log(left[candidates] / np.linalg.norm(total[:, candidates], axis=0))
-        j, df = int(candidates[partial.argmin()]), residual_df - len(chosen)
-        f = np.expm1(-partial.min()) * df / q
-        p = fdtrc(q, df + 1 if chosen else df, f)  # after the first step, klaR allows one more df
-        if not p < level:
-            break
-        chosen.append(j)
-        log_wilks += partial.min()
-        overall, _, _, p_overall = rao_f(log_wilks, len(chosen), q, residual_df)
-        steps.append((names[j], np.exp(log_wilks), overall, p_overall, f, p))
-        within, total = _without(within, j), _without(total, j)
-    if not chosen:
+    q, residual_df = (
+        len(samples.moments.counts) - 1,
+        samples.moments.n - len(samples.moments.counts),
+    )
+    steps, rows, log_wilks = forward_steps(samples, level), [], 0.0
+    if not steps[0].p_value < level:
         raise RDiscrimError(
-            f"no variable separates the groups at niveau={level}: the best has p = {p:.3g}."
+            f"no variable separates the groups at niveau={level}: the best has p = "
+            f"{steps[0].p_value:.3g}."
+        )
+    for count, step in enumerate(steps, 1):
+        log_wilks += step.log_partial
+        overall, _, _, p_overall = rao_f(log_wilks, count, q, residual_df)
+        rows.append(
+            (names[step.column], np.exp(log_wilks), overall, p_overall, step.f, step.p_value)
         )
     return SelectedVariables(
-        pd.DataFrame(steps, columns=_COLUMNS),
-        f"{response} ~ {' + '.join(spellings[j] for j in chosen)}",
+        pd.DataFrame(rows, columns=_COLUMNS),
+        f"{response} ~ {' + '.join(spellings[step.column] for step in steps)}",
+        _recipe(x, grouping if data is None else data, level, training.dropped > 0),
     )

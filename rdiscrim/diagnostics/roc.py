@@ -51,6 +51,10 @@ class Roc(Result):
     _predictor_name: str
     _counts: tuple[Array, Array]
 
+    def _in_r(self) -> dict[str, Any]:
+        names = "auc", "thresholds", "sensitivities", "specificities", "direction"
+        return {name: self[name] for name in names}
+
     def _blocks(self) -> dict[str, Any]:
         control, case = (f"{self._response_name} {label(level)}" for level in self.levels)
         return {

@@ -12,7 +12,6 @@ from rdiscrim.core.blocks import serial_blas
 from rdiscrim.diagnostics.summary_sections import Section, section_of
 from rdiscrim.diagnostics.summary_tables import SummaryTables
 from rdiscrim.errors import RDiscrimError, suggestion
-from rdiscrim.models.family import Axes
 from rdiscrim.models.model import Model
 
 _TITLES = {
@@ -56,7 +55,7 @@ class Summary:
         self.parts: dict[str, pd.DataFrame] = {}
         self.unavailable: dict[str, str] = {}
         self._model, rule, source = model, model.rule, SummaryTables(model)
-        own = rule.report_tables(Axes(model.classes.index(), model.columns))
+        own = rule.report_tables(model.axes)
         left_out = [*rule.report_omits, *own]
         if rule.discriminants is None:
             left_out += _OF_DISCRIMINANTS

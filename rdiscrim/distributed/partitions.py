@@ -18,7 +18,7 @@ from rdiscrim.distributed.mapping import empty_like, is_array, whole_rows
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.formula.design import Design
 from rdiscrim.formula.learning import merge_levels
-from rdiscrim.formula.model_frame import ModelFrame
+from rdiscrim.formula.model_frame import ModelFrame, Reading
 from rdiscrim.formula.scope import UNLESS_COLUMNS, Scope, not_found
 from rdiscrim.formula.syntax import parse
 from rdiscrim.inputs.frames import Frame, is_dask
@@ -72,12 +72,13 @@ def _partitions(collection: Any) -> list[Any]:
     )
 
 
-def _by_formula(given: dict[str, Any]) -> tuple[_Totals, list[Any], Design]:
+def _by_formula(given: dict[str, Any], reading: Reading) -> tuple[_Totals, list[Any], Design]:
     data, subset = given["data"], given.get("subset")
     frame = Frame(empty_like(data))
-    model = ModelFrame(
-        given["formula"], tuple(frame.names), subset, omits_missing(given.get("na_action"), True)
-    )
+    # Moments cannot hold a row with NA, so a model that would keep one needs to be told to omit it.
+    omit = omits_missing(given.get("na_action"), not reading.keeps_missing)
+    reading = reading._replace(keeps_missing=False)
+    model = ModelFrame(given["formula"], tuple(frame.names), subset, omit, reading=reading)
     nodes = [*model.terms.variables, *([parse(subset)] if subset else [])]
     used = {part.value for node in nodes for part in node.walk() if part.kind == "name"}
     for part in (part for node in nodes for part in node.walk() if "%in%" in part.tags):
@@ -179,7 +180,7 @@ class Partitioned(NamedTuple):
     dropped: int
 
 
-def partitioned_moments(given: dict[str, Any]) -> Partitioned:
+def partitioned_moments(given: dict[str, Any], reading: Reading) -> Partitioned:
     """From the arguments of a fit: `formula` and `data`, or `x` and `grouping`."""
     if "subset" in given and not (isinstance(given["subset"], str) and "formula" in given):
         raise RDiscrimError(
@@ -188,7 +189,7 @@ def partitioned_moments(given: dict[str, Any]) -> Partitioned:
         )
     design = None
     if "formula" in given:
-        (moments, dropped), levels, design = _by_formula(given)
+        (moments, dropped), levels, design = _by_formula(given, reading)
     else:
         if (x := given["x"]).ndim == 1:
             given = {**given, "x": x[:, None] if is_array(x) else x.to_frame()}

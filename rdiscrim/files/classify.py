@@ -20,6 +20,7 @@ from rdiscrim.files.syntactic_names import make_name, make_unique
 from rdiscrim.files.table import Table
 from rdiscrim.formula.design import Design
 from rdiscrim.formula.syntax import quote_name
+from rdiscrim.inputs.pairing import column_names
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.model import Model
 from rdiscrim.rformat import label
@@ -59,7 +60,7 @@ def _kind(design: Design, name: str) -> Kind:
 
 def _model_columns(model: Model, table: Table) -> tuple[list[str] | None, dict[int, Kind]]:
     """The model's names for the columns that it needs, and their positions with their types."""
-    wanted = model.design.inputs if model.design else model.columns
+    wanted = model.design.inputs if model.design else column_names(model.keys)
     if wanted is None:
         return None, dict.fromkeys(table.data_columns(), "number")
     kinds: dict[int, Kind] = {}
@@ -122,7 +123,7 @@ def classify_file(
     for count, chunk in enumerate(table.chunks()):
         frame = table.frame(chunk, kinds).set_axis(names or range(len(kinds)), axis=1)
         frame.index = pd.Index(chunk.lines, name="line")
-        prediction = fit.predict(frame, method=method)
+        prediction = Fit.predict(fit, frame, method=method)  # whatever R's predict gives for it
         codes = prediction.class_.array.codes
         if count == 0:
             out.write(header.encode("utf-8-sig" if bom else "utf-8"))

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rdiscrim.core.projection import Projection
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.documents import as_path, read_document, write_document
 from rdiscrim.files.rdata.r_files import only_object, save_rds
@@ -23,7 +24,7 @@ from rdiscrim.models.fit import Fit, as_fit
 from rdiscrim.models.model import Model
 from rdiscrim.models.predictions import Classes
 
-_FORMAT, _VERSION = "rdiscrim model", 1
+_FORMAT, _VERSION = "rdiscrim model", 2  # a model without a projection is written as version 1
 _DAMAGE = LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError
 _DTYPES = {dtype.name: dtype for dtype in map(np.dtype, "?bhiqBHIQefd")}  # flags and real numbers
 
@@ -133,6 +134,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
             for text, coding in model.design.codings.items()
         },
         "learnt": _learnt(model.design.learnt, _label),
+        **({"by_level": True} if model.design.by_level else {}),
     }
     stored = {
         "kind": model.rule.name,
@@ -146,7 +148,14 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         "design": design,
         **_estimates(model.rule),
     }
-    write_document(path, _FORMAT, _VERSION, {"sha256": _checksum(stored), "model": stored})
+    if model.projection:
+        stored["projection"] = {
+            "center": model.projection.centre.tolist(),
+            "matrix": model.projection.matrix.tolist(),
+            "columns": model.projection.names and list(model.projection.names),
+        }
+    version = _VERSION if model.projection else 1
+    write_document(path, _FORMAT, version, {"sha256": _checksum(stored), "model": stored})
 
 
 def _fit(model: dict[str, Any]) -> Fit:
@@ -170,13 +179,19 @@ def _fit(model: dict[str, Any]) -> Fit:
             tuple(design["data_columns"]),
             codings,
             _learnt(design["learnt"], _restored),
+            design.get("by_level", False),
         )
         if len(design.names) != len(columns):
             raise ValueError("its formula does not give its columns")
     family = family_named(model["kind"])
     options = {name: _restored(model["settings"][name]) for name in family.defaults}
     fitted = family(options, **rule)
-    return as_fit(Model(fitted, classes, columns, design, model["call"], model["dropped"]))
+    projection = None
+    if mapping := model.get("projection"):
+        names = mapping["columns"] and tuple(mapping["columns"])
+        projection = Projection(np.array(mapping["center"]), np.array(mapping["matrix"]), names)
+    call, dropped = model["call"], model["dropped"]
+    return as_fit(Model(fitted, classes, columns, design, call, dropped, projection=projection))
 
 
 def load(path: str | os.PathLike[str], name: str | None = None) -> Fit:

@@ -58,13 +58,15 @@ class Coding:
 class Design:
     """A formula and all that fitting learnt about it. Every field is plain data.
 
-    `columns` are the training frame's, `codings` go by variable, and `learnt` by call.
+    `columns` are the training frame's, `codings` go by variable, and `learnt` by call. With
+    `by_level`, every level of a factor has an indicator, in place of contrasts.
     """
 
     formula: str
     columns: tuple[str, ...]
     codings: dict[str, Coding]
     learnt: dict[str, Any]
+    by_level: bool = False
 
     @functools.cached_property
     def terms(self) -> Terms:
@@ -92,7 +94,7 @@ class Design:
             for i in members(term):
                 node = self.terms.variables[i]
                 coding, rest, contrasts = self.codings[node.text], term & ~(1 << i), False
-                if coding.kind != "numeric":
+                if coding.kind != "numeric" and not self.by_level:
                     spanned = rest in earlier or any(rest & ~other == 0 for other in earlier)
                     contrasts, needs_intercept = spanned and not needs_intercept, False
                 entries.append((node, coding, contrasts))

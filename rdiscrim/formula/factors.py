@@ -77,7 +77,7 @@ def as_numeric(call: Call) -> Value:
     return Numbers(np.append(read, np.nan)[x.codes])
 
 
-def _interval_labels(breaks: Array, digits: int, right: bool, closed_ends: bool) -> list[str]:
+def interval_labels(breaks: Array, digits: int, right: bool, closed_ends: bool) -> list[str]:
     for needed in range(digits, max(digits, _MOST_LABEL_DIGITS) + 1):
         ends = [f"{end + 0.0:.{needed}g}" for end in breaks]
         if len(set(ends)) == len(ends):
@@ -111,7 +111,7 @@ def cut(call: Call) -> Value:
     if labels is not None:
         return _relabelled(call, codes, count, ordered)
     digits = min(max(int(call.option("dig.lab", 3)), 1), 22)
-    return Factor(codes, _interval_labels(breaks, digits, right, closed_ends), ordered)
+    return Factor(codes, interval_labels(breaks, digits, right, closed_ends), ordered)
 
 
 def crossed(call: Call) -> dict[str, Factor]:

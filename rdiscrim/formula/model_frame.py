@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError, listing, warn
@@ -17,10 +18,31 @@ from rdiscrim.formula.syntax import Node, parse
 from rdiscrim.formula.terms import Terms, terms_of
 from rdiscrim.formula.values import Numbers, Value, missing, refuse_dates, to_factor, vector
 from rdiscrim.inputs.cells import refuse_bad_cells, refuse_numbers_as_text, row_name
-from rdiscrim.inputs.frames import Frame
+from rdiscrim.inputs.frames import Frame, as_table
 from rdiscrim.inputs.labels import Factor, as_factor
+from rdiscrim.inputs.pairing import refuse_reordered_rows
 from rdiscrim.inputs.selection import omits_missing, subset_rows, without
 from rdiscrim.inputs.training import Training, matrix_training
+
+
+class Reading(NamedTuple):
+    """How a model reads its variables, where that differs from lda.
+
+    `by_level` gives each level of a factor an indicator. `keeps_missing` keeps a row that lacks
+    only predictors, unless `na_action` says otherwise. `drops_unused_levels` forgets the levels
+    that no training row has.
+    """
+
+    by_level: bool = False
+    keeps_missing: bool = False
+    drops_unused_levels: bool = False
+
+    def under(self, na_action: Any) -> Reading:
+        passes = na_action in (None, "pass", "na.pass", "na_pass")
+        return self._replace(keeps_missing=self.keeps_missing and passes)
+
+
+AS_LDA = Reading()
 
 
 class Selection(NamedTuple):
@@ -60,6 +82,7 @@ class ModelFrame:
     subset: Any
     omit: bool
     measured: bool = False
+    reading: Reading = AS_LDA
 
     @property
     def terms(self) -> Terms:
@@ -93,7 +116,7 @@ class ModelFrame:
 
     def _select(self, scope: Scope) -> Selection:
         rows, complete, incomplete = self._in_subset(scope), None, []
-        for node in self.terms.variables:
+        for node in self.terms.variables[: 1 if self.reading.keeps_missing else None]:
             value = scope.per_row(node)
             if not _has_missing(value):
                 continue
@@ -117,7 +140,13 @@ class ModelFrame:
             codings = [_coding(scope, variables[0], rows)]
         else:
             codings = [_factor_coding(self.response(scope), rows)]
-        codings += [_coding(scope, variables[i], rows) for i in predictors(self.terms)]
+        for i in predictors(self.terms):
+            coding, kept = _coding(scope, variables[i], rows)
+            if self.reading.drops_unused_levels and isinstance(
+                value := scope.value(variables[i]), Factor
+            ):
+                kept = value.take(rows).used()
+            codings.append((coding, kept))
         return _Survey(scope.frame.n if rows is None else len(rows), dropped, incomplete, codings)
 
     def learn_calls(self, parts: Parts, learnt: dict[str, Any]) -> None:
@@ -154,7 +183,7 @@ class ModelFrame:
         named = {
             node.text: _checked(node, c, n) for node, c in zip(nodes[1:], codings, strict=True)
         }
-        design = Design(self.formula, self.columns, named, learnt)
+        design = Design(self.formula, self.columns, named, learnt, self.reading.by_level)
         _refuse_wide_interactions(design)
         return design, response
 
@@ -177,9 +206,29 @@ def scope_of(data: Any) -> Scope:
     return Scope(Frame(data), {})
 
 
-def formula_training(formula: str, data: Any, subset: Any, na_action: Any) -> Training:
-    scope, omit = scope_of(data), omits_missing(na_action, True)
-    return ModelFrame(formula, tuple(scope.frame.names), subset, omit).training(scope)
+def formula_training(
+    formula: str, data: Any, subset: Any, na_action: Any, reading: Reading = AS_LDA
+) -> Training:
+    scope, omit, reading = scope_of(data), omits_missing(na_action, True), reading.under(na_action)
+    columns = tuple(scope.frame.names)
+    model = ModelFrame(formula, columns, subset, omit or reading.keeps_missing, reading=reading)
+    return model.training(scope)
+
+
+def frame_training(
+    x: Any, grouping: Any, subset: Any, na_action: Any, reading: Reading
+) -> Training:
+    """`x` and `grouping` read as a formula would read them, so that `x` may hold factors."""
+    frame, labels = Frame(x, "x"), as_factor(grouping)
+    if frame.n != len(labels):
+        raise RDiscrimError(f"x has {frame.n} rows, and there are {len(labels)} labels.")
+    refuse_reordered_rows({"x": frame.index, "the labels": labels.index})
+    response = "Y"
+    while response in frame:
+        response += "_"
+    classes = pd.Categorical.from_codes(labels.codes, pd.Index(labels.levels), labels.ordered)
+    data = as_table(x, "x").assign(**{response: classes})
+    return formula_training(f"{response} ~ .", data, subset, na_action, reading)
 
 
 def either_training(x: Any, grouping: Any, data: Any = None) -> Training:

@@ -196,3 +196,8 @@ class Frame:
             if type(values) is np.ndarray and values.dtype.kind in "fiub":
                 return values
         return self._data[self._labels[j]]
+
+
+def as_table(value: Any, what: str) -> Any:
+    """A dict of columns, or another library's frame, as a DataFrame; anything else unchanged."""
+    return Frame(value, what).to_pandas() if isinstance(value, dict) else native(value)

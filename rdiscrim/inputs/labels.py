@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -153,12 +153,18 @@ def lookalikes(levels: Iterable[Any]) -> tuple[str, str] | None:
     return None
 
 
-def warn_of_odd_labels(levels: Sequence[Any]) -> None:
+def odd_labels(levels: Sequence[Any]) -> Iterator[str]:
+    """What to warn of: labels that are probably not meant as groups of their own."""
     if pair := lookalikes(levels):
-        warn(
+        yield (
             f"the labels '{pair[0]}' and '{pair[1]}' differ only in case or spaces, and count as "
             "separate groups. If they are one group, give them one spelling."
         )
     for level in levels:
         if isinstance(level, str) and re.fullmatch(r"|#[\w/]+[!?]", level):  # such as #DIV/0!
-            warn(f"the label '{level}' counts as a group. If it means unknown, make it missing.")
+            yield f"the label '{level}' counts as a group. If it means unknown, make it missing."
+
+
+def warn_of_odd_labels(levels: Sequence[Any]) -> None:
+    for oddity in odd_labels(levels):
+        warn(oddity)

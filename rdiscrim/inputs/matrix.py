@@ -13,7 +13,7 @@ from rdiscrim.core.blocks import Array, Columns, Rows, block_rows, read, select
 from rdiscrim.core.names import Names
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.cells import as_numbers, row_name
-from rdiscrim.inputs.frames import Frame, NamedValues, as_array, native
+from rdiscrim.inputs.frames import NamedValues, as_array, as_table
 from rdiscrim.inputs.pairing import column_keys, column_names, column_order
 
 SMALL_CELLS = 1 << 17  # up to here, a copy of the data costs less than avoiding one
@@ -90,11 +90,9 @@ def _from_frame(frame: pd.DataFrame, what: str) -> Matrix:
 
 def as_matrix(x: Any, what: str, vector: Literal["row", "column"] = "column") -> Matrix:
     """Any table of numbers. `vector` says how one-dimensional input is to be read."""
-    x = native(x)
+    x = as_table(x, what)
     if x is None:
         raise RDiscrimError(f"argument '{what}' is missing, with no default.")
-    if isinstance(x, dict):
-        x = Frame(x, what).to_pandas()
     if isinstance(x, NamedValues):
         x = pd.Series(list(x), x.names)
     if isinstance(x, pd.Series):
@@ -135,3 +133,12 @@ def aligned(x: Matrix, keys: tuple[str, ...] | None, p: int, what: str) -> Matri
     """`x` with the p given columns: by name when the names are the same, else by position."""
     order = matched_columns(x, keys, p, what)
     return x if order is None else x.reordered(order)
+
+
+def picked(newdata: Any, keys: tuple[str, ...] | None) -> Any:
+    """Only the named columns of a frame that has them all; anything else unchanged."""
+    newdata = as_table(newdata, "newdata")
+    if not isinstance(newdata, pd.DataFrame) or not column_names(keys):
+        return newdata
+    have, wanted = column_keys(newdata.columns), set(keys or ())
+    return newdata.loc[:, [key in wanted for key in have]] if wanted <= set(have) else newdata

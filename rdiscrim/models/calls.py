@@ -46,6 +46,8 @@ def as_r_code(name: str, value: Any) -> str:
     if isinstance(value, str):
         if name == "na_action":
             return "na." + value.removeprefix("na.").removeprefix("na_")
+        if name == "family":  # a function in R
+            return value
         if name == "formula":
             return " ~ ".join(side.text for side in parse_formula(value))
         return parse(value).text if name == "subset" else quote_text(value)
@@ -61,19 +63,27 @@ def as_r_code(name: str, value: Any) -> str:
 
 
 @functools.cache
-def _argument_order(function: str) -> dict[str, str]:
-    """R's names by Python's, in R's order: the data, the options, and the choice of rows."""
-    twins = [twin for twin in section("functions") if twin.name == function]
-    in_r = [name for twin in twins for name in twin.parameters]
-    return {python_name(name): name for name in ("formula", "x", "data", "grouping", *in_r)}
+def _spelling(function: str) -> tuple[str, dict[str, str], bool]:
+    """R's name for the function; R's names for its arguments by Python's, in R's order; and whether
+    the first of them is shown, as it is outside MASS."""
+    twin = next((each for each in section("functions") if each.twin == function), None)
+    own = list(twin.parameters) if twin else []
+    # Where the data come second in a usage, they follow the formula; in glm the family does.
+    first = own[:2] if "formula" in own[:1] else ["formula", "x", "data", "grouping"]
+    in_r = {python_name(name): name for name in (*first, *own)}
+    if "y" in own[:2]:
+        in_r["grouping"] = "y"
+    if twin is None or twin.package in ("MASS", ""):
+        return function, in_r, False
+    return twin.name, in_r, True
 
 
 def call_text(function: str, code: Mapping[str, str]) -> str:
     """The call, from each argument's R code by its Python name."""
-    in_r = _argument_order(function)
-    first, *rest = dict.fromkeys([*(name for name in in_r if name in code), *code])
-    named = (f"{in_r.get(name) or name.replace('_', '.')} = {code[name]}" for name in rest)
-    return f"{function}({', '.join([code[first], *named])})"
+    name, in_r, names_first = _spelling(function)
+    order = list(dict.fromkeys([*(each for each in in_r if each in code), *code]))
+    parts = [f"{in_r.get(each) or each.replace('_', '.')} = {code[each]}" for each in order]
+    return f"{name}({', '.join(parts if names_first else [code[order[0]], *parts[1:]])})"
 
 
 def wrapped(call: str) -> str:

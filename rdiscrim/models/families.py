@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 FAMILIES = {
     "lda": "rdiscrim.models.lda.lda:Linear",
     "qda": "rdiscrim.models.qda.qda:Quadratic",
+    "rda": "rdiscrim.models.rda.rda:Regularized",
+    "naive_bayes": "rdiscrim.models.naive_bayes.naive_bayes:NaiveBayes",
+    "glm": "rdiscrim.models.glm.glm:Logistic",
     "distance": "rdiscrim.models.textbook.rules:Distance",
     "bayes": "rdiscrim.models.textbook.rules:Bayes",
     "fisher": "rdiscrim.models.textbook.rules:Fisher",

@@ -7,7 +7,7 @@ a family only through this class, and never ask which family it is.
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
 
@@ -19,6 +19,8 @@ from rdiscrim.core.moments import Moments
 from rdiscrim.core.names import Names
 from rdiscrim.core.posterior import Posteriors, Scorer, Update, posteriors
 from rdiscrim.errors import RDiscrimError, warn
+from rdiscrim.formula.design import Design
+from rdiscrim.formula.model_frame import AS_LDA, Reading
 from rdiscrim.models.calls import wrapped
 
 if TYPE_CHECKING:
@@ -31,8 +33,9 @@ Options: TypeAlias = Mapping[str, Any]
 class Sample:
     """What a family estimates from. There is one group for each entry of `prior`.
 
-    `rows` are the predictors and each row's group; they are there when `needs_rows` asks for them.
-    `warn` tells the user something, except during a refit.
+    `rows` are the predictors and each row's group; they are there when `needs_rows` asks for them,
+    or when they have NA. `warn` tells the user something, except during a refit. `design` is the
+    formula's, if there is one.
     """
 
     moments: Moments
@@ -40,6 +43,7 @@ class Sample:
     names: Names
     rows: tuple[Rows, Array] | None = None
     warn: Callable[[str], object] = warn
+    design: Design | None = None
 
 
 class Axes(NamedTuple):
@@ -47,6 +51,7 @@ class Axes(NamedTuple):
 
     groups: pd.Index[Any]
     columns: tuple[str, ...] | None
+    design: Design | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +92,11 @@ class Family:
     methods : what `predict` takes as `method`. The pipeline serves "looCV".
     takes_prior, gives_posteriors : whether it uses a prior, and whether it has probabilities.
     drops_empty_groups : whether a level without rows is left out, or left to `estimate` to refuse.
+    reading : how it reads factors and NA.
+    breaks_ties_at_random : whether R draws among nearly equal posteriors, as MASS does.
+    r_fields : those of its `fields` that R's fit has too, if not all.
+    caret_title : its name in `train`'s printout, if that is not its title.
+    report_omits : the parts of the report that do not apply to it.
     r_package : the R package whose class `name` has this family's `fields`, if there is one.
     fit_class : a subclass of `Fit` that declares the types of its fields, if it has one.
     tied : whether rounding had to choose between equally good estimates. It is not saved.
@@ -99,6 +109,11 @@ class Family:
     takes_prior: ClassVar[bool] = True
     gives_posteriors: ClassVar[bool] = True
     drops_empty_groups: ClassVar[bool] = True
+    reading: ClassVar[Reading] = AS_LDA
+    breaks_ties_at_random: ClassVar[bool] = False
+    r_fields: ClassVar[tuple[str, ...] | None] = None
+    caret_title: ClassVar[str | None] = None
+    report_omits: ClassVar[tuple[str, ...]] = ()
     r_package: ClassVar[str | None] = None
     fit_class: ClassVar[type[Fit] | None] = None
 
@@ -125,6 +140,16 @@ class Family:
     @classmethod
     def check_leave_one_out(cls, options: Options) -> None:
         """Refuse options under which there is no leave-one-out."""
+
+    @classmethod
+    def tuning_grid(cls, length: int) -> dict[str, Sequence[Any]]:
+        """The options that `train` tunes, each with about `length` values to try."""
+        return {}
+
+    @classmethod
+    def complexity(cls, options: Options) -> tuple[float, ...]:
+        """Of tunings that do equally well, `train` takes the least complex."""
+        return ()
 
     @classmethod
     def estimate(cls, sample: Sample, options: Options) -> Self:
@@ -159,6 +184,14 @@ class Family:
 
     def group_figures(self) -> dict[str, Array]:
         """Further columns for the report's table of groups."""
+        return {}
+
+    def error_scales(self) -> dict[str, Array]:
+        """For a field that rounding moves by more than its size suggests, the sizes to judge by."""
+        return {}
+
+    def report_tables(self, axes: Axes) -> dict[str, pd.DataFrame]:
+        """The family's own parts of the report."""
         return {}
 
     def fields(self, axes: Axes) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from rdiscrim.errors import RDiscrimError, choose, suggestion
 from rdiscrim.inputs.annotations import PerGroup, TableLike
 from rdiscrim.inputs.frames import is_dask
 from rdiscrim.inputs.weights import as_cost
-from rdiscrim.models.family import Axes
 from rdiscrim.models.model import Model
 from rdiscrim.models.predictions import CrossValidation, Prediction, decide
 from rdiscrim.results import Result
@@ -99,7 +98,9 @@ class Fit(Result):
 
             return cast(Prediction, predict_lazily(model, newdata, prior, dimen, method, costs))
         x = model.matrix(newdata)
-        found = decide(model.posteriors(x, prior, dimen, method), costs)
+        found = decide(
+            model.posteriors(x, prior, dimen, method), costs, model.rule.breaks_ties_at_random
+        )
         return Prediction(found, model.classes, x.index)
 
     def summary(self) -> Summary:
@@ -163,7 +164,7 @@ class Fit(Result):
 
     def _blocks(self) -> dict[str, Any]:
         groups = pd.Index([rformat.label(group) for group in self._model.classes.groups])
-        return self._model.rule.printout(Axes(groups, self.columns), self.call)
+        return self._model.rule.printout(self._model.axes._replace(groups=groups), self.call)
 
 
 def as_fit(model: Model) -> Fit:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeVar, overload
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, overload
 
 import pandas as pd
 
@@ -12,7 +14,13 @@ from rdiscrim.inputs.annotations import PerGroup, TableLike
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.pipeline import fit_arguments
 from rdiscrim.models.predictions import CrossValidation, Prediction
+from rdiscrim.results import Result
 from rdiscrim.signatures import checked_arguments
+
+if TYPE_CHECKING:
+    from rdiscrim.models.lda.lda import LDAFit
+    from rdiscrim.models.qda.qda import QDAFit
+    from rdiscrim.models.rda.rda import RDAFit
 
 SameFit = TypeVar("SameFit", bound=Fit | CrossValidation)
 
@@ -23,60 +31,100 @@ def _not_a_fit(function: str, found: object) -> RDiscrimError:
     )
 
 
+class Predicts(Protocol):
+    """A fit, or a result of `train`, `prcomp` or `pre_process`."""
+
+    @property
+    def predict(self) -> Callable[..., Any]: ...
+
+
+@overload
+def predict(
+    fit: LDAFit | QDAFit | RDAFit,
+    newdata: TableLike | None = ...,
+    prior: PerGroup | None = ...,
+    dimen: int | str | None = ...,
+    method: str = ...,
+    *,
+    cost: TableLike | None = ...,
+) -> Prediction: ...
+@overload
+def predict(
+    fit: Predicts,
+    newdata: TableLike | None = ...,
+    prior: PerGroup | None = ...,
+    dimen: int | str | None = ...,
+    method: str = ...,
+    *,
+    cost: TableLike | None = ...,
+    type: str | None = ...,
+) -> Any: ...
 @checked_arguments("predict")
 def predict(
-    fit: Fit,
+    fit: Predicts,
     newdata: TableLike | None = None,
     prior: PerGroup | None = None,
     dimen: int | str | None = None,
     method: str = "plug-in",
     *,
     cost: TableLike | None = None,
-) -> Prediction:
-    """MASS's `predict.lda` and `predict.qda`: classify `newdata`, or the training rows.
+    type: str | None = None,
+) -> Any:
+    """R's `predict`: classify or transform `newdata`, or the training rows.
 
     Parameters
     ----------
-    fit : a fitted model.
+    fit : a fitted model, or the result of `train`, `prcomp` or `pre_process`.
     newdata : a frame for a formula fit, otherwise rows of numbers. A vector is one row.
     prior : probabilities to use in place of the fit's.
     dimen : for lda, the number of discriminants to use.
     method : "plug-in", "predictive", "debiased" or, for qda, "looCV".
     cost : a K×K matrix whose [i, j] is the cost of assigning a row of group i to group j. The
         class is then the one of least expected cost.
+    type : for glm, naive_bayes and train, as their own `predict` describes. It may come third.
 
     Returns
     -------
-    A `Prediction` with `class_`, `posterior` and, for lda, `x`, indexed like the data. A row with
-    NA gets a missing class. For Dask data, those fields are Dask collections.
+    For lda, qda and rda, a `Prediction` with `class_`, `posterior` and, for lda, `x`, indexed like
+    the data. A row with NA gets a missing class. For Dask data, those fields are Dask collections.
+    For the others, what R gives.
 
     >>> iris = rd.datasets.iris()
     >>> rd.predict(rd.lda("Species ~ .", iris), iris.iloc[[0, 70]]).class_.tolist()
     ['setosa', 'virginica']
     """
-    if not isinstance(fit, Fit | CrossValidation):
+    if not isinstance(fit, Result) or not hasattr(fit, "predict"):
         raise _not_a_fit("predict", fit)
-    return fit.predict(newdata, prior, dimen, method, cost=cost)
+    takes_type = isinstance(prior, str) and "type" in inspect.signature(fit.predict).parameters
+    if type is None and takes_type:
+        type, prior = str(prior), None
+    given = {"prior": prior, "dimen": dimen, "cost": cost, "type": type}
+    given["method"] = None if method == "plug-in" else method
+    return fit.predict(newdata, **{name: v for name, v in given.items() if v is not None})
 
 
 @checked_arguments("coef")
-def coef(fit: Fit) -> pd.DataFrame:
-    """R's `coef`: the coefficients of the linear discriminants.
+def coef(fit: Fit) -> pd.DataFrame | pd.Series[float]:
+    """R's `coef`: the coefficients of the linear discriminants, or of a logistic regression.
 
     Parameters
     ----------
-    fit : an lda fit.
+    fit : an lda or glm fit.
 
     Returns
     -------
-    Its `scaling`, with a row per predictor and a column per discriminant.
+    For lda its `scaling`, with a column per discriminant; for glm its `coefficients`.
 
     >>> rd.coef(rd.lda("Species ~ .", rd.datasets.iris())).shape
     (4, 2)
     """
-    if not isinstance(fit, Fit) or model_of(fit).rule.discriminants is None:
-        raise RDiscrimError(f"only an lda fit has coefficients, and this is {type(fit).__name__}.")
-    return fit["scaling"]
+    if isinstance(fit, Fit) and model_of(fit).rule.discriminants:
+        return model_of(fit).fields()["scaling"]
+    if not hasattr(fit, "coefficients"):
+        raise RDiscrimError(
+            f"only an lda fit has coefficients, or a glm, and this is {type(fit).__name__}."
+        )
+    return fit.coefficients
 
 
 @overload

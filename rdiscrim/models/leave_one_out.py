@@ -9,6 +9,7 @@ from rdiscrim.core.moments import moments_of
 from rdiscrim.core.names import Names
 from rdiscrim.core.posterior import Posteriors, normalise
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.formula.design import Design
 from rdiscrim.inputs.cells import row_name
 from rdiscrim.inputs.matrix import Matrix
 from rdiscrim.models.family import Family, Sample
@@ -21,14 +22,22 @@ LEAST_ETA = 1e-5
 
 
 def refit_without(
-    rule: Family, x: Matrix, codes: Array, prior: Array, names: Names, row: int
+    rule: Family,
+    x: Matrix,
+    codes: Array,
+    prior: Array,
+    names: Names,
+    row: int,
+    design: Design | None = None,
 ) -> Family:
     others = np.delete(np.arange(x.n), row)
     rows = select(x.rows, others), codes[others]
     try:
         if rule.counts[codes[row]] == 1:
             raise RDiscrimError(f"it is the only row of group '{names.of_group(codes[row])}'.")
-        sample = Sample(moments_of(*rows, len(prior)), prior, names, rows, lambda message: None)
+        sample = Sample(
+            moments_of(*rows, len(prior)), prior, names, rows, lambda message: None, design
+        )
         return rule.estimate(sample, rule.options)
     except RDiscrimError as error:
         raise RDiscrimError(
@@ -37,7 +46,9 @@ def refit_without(
         ) from None
 
 
-def leave_one_out(rule: Family, x: Matrix, codes: Array, prior: Array, names: Names) -> Posteriors:
+def leave_one_out(
+    rule: Family, x: Matrix, codes: Array, prior: Array, names: Names, design: Design | None
+) -> Posteriors:
     """The leave-one-out posteriors of the rows that `rule` was fitted to."""
     rule.check_leave_one_out(rule.options)
     update = rule.leave_one_out(x.rows, codes, prior)
@@ -59,7 +70,7 @@ def leave_one_out(rule: Family, x: Matrix, codes: Array, prior: Array, names: Na
     if update:
         each_block(work, x.rows, len(prior))
     for row in np.flatnonzero(needs_refit).tolist():
-        refit = refit_without(rule, x, codes, prior, names, row)
+        refit = refit_without(rule, x, codes, prior, names, row, design)
         dimen = len(refit.discriminants.svd) if refit.discriminants else 0
         found = refit.classify(read(x.rows, slice(row, row + 1)), prior, "plug-in", dimen)
         posterior[:, row], best[row] = found.posterior[0], found.best[0]

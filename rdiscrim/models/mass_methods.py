@@ -15,6 +15,7 @@ class MassFamily(Family):
     """`method` chooses the estimator, and `nu` is the degrees of freedom of method "t"."""
 
     r_package = "MASS"
+    breaks_ties_at_random = True
     defaults: ClassVar[Options] = {"method": "moment", "nu": 5}
 
     @classmethod

@@ -6,9 +6,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from rdiscrim.core.blocks import serial_blas, serial_blas_for
+from rdiscrim.core.blocks import read, serial_blas, serial_blas_for
 from rdiscrim.core.names import Names
 from rdiscrim.core.posterior import Posteriors
+from rdiscrim.core.projection import Projection
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.formula.design import Design
 from rdiscrim.inputs.labels import Factor
@@ -25,7 +26,10 @@ from rdiscrim.models.predictions import Classes
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`keys` name the predictors, and `dropped` counts the training rows that had NA."""
+    """`keys` name the predictors, and `dropped` counts the training rows that had NA.
+
+    If there is a `projection`, the rule sees the predictors through it.
+    """
 
     rule: Family
     classes: Classes
@@ -34,10 +38,16 @@ class Model:
     call: str
     dropped: int = 0
     origin: Origin | None = None
+    projection: Projection | None = None
 
     @property
     def columns(self) -> tuple[str, ...] | None:
-        return column_names(self.keys)
+        """The names of the columns that the rule sees."""
+        return self.projection.names if self.projection else column_names(self.keys)
+
+    @property
+    def axes(self) -> Axes:
+        return Axes(self.classes.index(), self.columns, None if self.projection else self.design)
 
     @property
     def n(self) -> int:
@@ -45,7 +55,7 @@ class Model:
 
     def fields(self) -> dict[str, Any]:
         """R's list for the fit, less its call."""
-        own = self.rule.fields(Axes(self.classes.index(), self.columns))
+        own = self.rule.fields(self.axes)
         return {**own, "lev": list(self.classes.levels), "N": self.n}
 
     def remembered(self) -> Origin:
@@ -64,9 +74,13 @@ class Model:
         if newdata is None:
             return self.training().x
         if self.design:
-            return self.design.apply(newdata)
-        rows = as_matrix(newdata, "newdata", "row")
-        return aligned(rows, self.keys, self.rule.means.shape[1], "newdata")
+            x = self.design.apply(newdata)
+        else:
+            p = len(self.projection.centre) if self.projection else self.rule.means.shape[1]
+            x = aligned(as_matrix(newdata, "newdata", "row"), self.keys, p, "newdata")
+        if self.projection is None:
+            return x
+        return Matrix(self.projection.apply(read(x.rows)), self.projection.names, x.index)
 
     def dimensions(self, dimen: Any) -> int:
         """How many discriminants `dimen` asks for. As in R, it is held to those that there are."""
@@ -91,11 +105,15 @@ class Model:
     ) -> Posteriors:
         """`predict`'s numbers as arrays, without draws. For "looCV", x is the training rows."""
         groups = self.classes.groups
+        if prior is not None and not self.rule.takes_prior:
+            raise RDiscrimError(f"{self.rule.name} takes no prior.")
         weights = self.rule.prior if prior is None else as_prior(prior, groups)
         if method == "looCV":
             codes = self.remembered().labels.recode(groups).codes
             with serial_blas:
-                return leave_one_out(self.rule, x, codes, weights, Names(self.columns, groups))
+                return leave_one_out(
+                    self.rule, x, codes, weights, Names(self.columns, groups), self.axes.design
+                )
         with serial_blas_for(x.n, x.p, len(groups)):
             return self.rule.classify(x.rows, weights, method, self.dimensions(dimen), log)
 

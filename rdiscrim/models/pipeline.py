@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from rdiscrim.core.blocks import Array, serial_blas_for
-from rdiscrim.core.moments import Moments
+from rdiscrim.core.blocks import Array, read, serial_blas_for
+from rdiscrim.core.moments import Moments, moments_of
 from rdiscrim.core.names import Names
 from rdiscrim.errors import ArgumentError, RDiscrimError, listing, suggestion, warn
-from rdiscrim.formula.model_frame import formula_training
+from rdiscrim.formula.design import Design
+from rdiscrim.formula.model_frame import Reading, formula_training, frame_training
 from rdiscrim.inputs.frames import is_dask
-from rdiscrim.inputs.labels import as_factor, warn_of_odd_labels
+from rdiscrim.inputs.labels import Factor, as_factor, odd_labels
 from rdiscrim.inputs.pairing import column_names
 from rdiscrim.inputs.scalars import as_flag
 from rdiscrim.inputs.training import Training, matrix_training, training_moments
@@ -37,6 +39,8 @@ def options_of(family: type[Family], given: Mapping[str, Any]) -> Options:
     if unknown := given.keys() - known:
         name = min(unknown)
         raise ArgumentError(f"{family.name}() has no argument '{name}'{suggestion(name, known)}")
+    if given.get("prior") is not None and not family.takes_prior:
+        raise ArgumentError(f"{family.name} takes no prior.")
     return family.checked({name: given.get(name, value) for name, value in family.defaults.items()})
 
 
@@ -72,6 +76,8 @@ class Problem:
         levels: Sequence[Any],
         keys: tuple[str, ...] | None,
         training: Training | None = None,
+        design: Design | None = None,
+        warn: Callable[[str], object] = warn,
     ) -> tuple[Family, Classes]:
         """The rule for moments with a group for every level. Some options need `training` too."""
         present = self._present(moments)
@@ -80,26 +86,35 @@ class Problem:
             prior = self.family.default_prior(moments.counts[present])
         else:
             prior = as_prior(self.prior, levels, present)
-        warn_of_odd_labels(classes.groups)
+        for oddity in odd_labels(classes.groups):
+            warn(oddity)
         if len(present) < len(levels):
             empty = [label(level) for level in levels if level not in classes.groups]
-            names = listing(empty)
-            warn(f"group {names} is empty." if len(empty) == 1 else f"groups {names} are empty.")
+            which = listing(empty)
+            warn(f"group {which} is empty." if len(empty) == 1 else f"groups {which} are empty.")
             moments = moments.take(present)
         rows = None
-        if training and self.family.needs_rows(self.options):
+        if training and (self.family.needs_rows(self.options) or self.family.reading.keeps_missing):
             rows = training.x.rows, training.y.recode(classes.groups).codes
-        sample = Sample(moments, prior, Names(column_names(keys), classes.groups), rows)
+        names = Names(column_names(keys), classes.groups)
+        sample = Sample(moments, prior, names, rows, warn, design)
         with serial_blas_for(moments.n, moments.means.shape[1], len(present)):
             return self.family.estimate(sample, self.options), classes
+
+    def moments(self, training: Training) -> Moments:
+        """The rows' moments, which are finite unless the family takes NA."""
+        if self.family.reading.keeps_missing and not np.isinf(read(training.x.rows)).any():
+            return moments_of(training.x.rows, training.y.codes, len(training.y.levels))
+        return training_moments(training, "Correct it, or for NA pass na_action='omit'.")
 
     def fit(self, origin: Origin) -> Model:
         """The model of training rows that are in memory."""
         training = origin.rows
-        keys = training.x.keys
-        moments = training_moments(training, "Correct it, or for NA pass na_action='omit'.")
-        rule, classes = self.solve(moments, training.y.levels, keys, training)
-        return Model(rule, classes, keys, training.design, self.call, training.dropped, origin)
+        keys, design = training.x.keys, training.design
+        rule, classes = self.solve(
+            self.moments(training), training.y.levels, keys, training, design
+        )
+        return Model(rule, classes, keys, design, self.call, training.dropped, origin)
 
     def fit_partitions(self, given: dict[str, Any]) -> Model:
         """The model of a Dask collection."""
@@ -112,8 +127,9 @@ class Problem:
             raise RDiscrimError(f"{subject} cannot run on Dask, since it needs all rows. {remedy}.")
         if given.get("CV"):
             raise RDiscrimError(f"CV=True cannot run on Dask. {remedy}, or hold rows out.")
-        moments, levels, keys, design, dropped = partitioned_moments(given)
-        return Model(*self.solve(moments, levels, keys), keys, design, self.call, dropped)
+        moments, levels, keys, design, dropped = partitioned_moments(given, self.family.reading)
+        rule, classes = self.solve(moments, levels, keys, design=design)
+        return Model(rule, classes, keys, design, self.call, dropped)
 
 
 def _interface(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -146,18 +162,31 @@ def _departures(family: type[Family], arguments: Mapping[str, Any]) -> dict[str,
     }
 
 
-def _remembered(given: dict[str, Any], source: str, code: dict[str, str]) -> Origin:
+def full_call(family: type[Family], options: Options, code: Mapping[str, str]) -> str:
+    """The call, which also shows each option that has no default."""
+    required = (name for name, default in family.defaults.items() if default is None)
+    shown = {name: as_r_code(name, options[name]) for name in required if options[name] is not None}
+    return call_text(family.name, {**code, **shown})
+
+
+def _remembered(
+    given: dict[str, Any], source: str, code: dict[str, str], reading: Reading
+) -> Origin:
     """The training rows, with the arguments as they are now."""
     given = {**given}
     given[source], shared = snapshot(given.get(source))
     given.update({name: copy.copy(given[name]) for name in ("prior", "subset") if name in given})
     selection = given.get("subset"), given.get("na_action")
     if "formula" in given:
-        training = formula_training(given["formula"], given["data"], *selection)
+        training = formula_training(given["formula"], given["data"], *selection, reading)
     else:
         if not isinstance(given.get("grouping", ""), str):
             given["grouping"] = as_factor(given["grouping"])
-        training = matrix_training(given["x"], given.get("grouping"), *selection)
+        x, grouping = given["x"], given.get("grouping")
+        if reading.by_level and isinstance(x, pd.DataFrame | dict) and isinstance(grouping, Factor):
+            training = frame_training(x, grouping, *selection, reading)
+        else:
+            training = matrix_training(x, grouping, *selection)
     return Origin(training, given, code, fingerprint(training.x.rows) if shared else None)
 
 
@@ -171,16 +200,16 @@ def fit_arguments(
     if cross_validate:
         family.check_leave_one_out(options)
     code = {name: code.get(name) or as_r_code(name, value) for name, value in given.items()}
-    problem = Problem(family, options, given.get("prior"), call_text(family.name, code))
+    problem = Problem(family, options, given.get("prior"), full_call(family, options, code))
     source = "data" if "formula" in given else "x"
     if is_dask(given.get(source)):
         return as_fit(problem.fit_partitions(given))
-    origin = _remembered(given, source, code)
+    origin = _remembered(given, source, code, family.reading)
     model = problem.fit(origin)
     if not cross_validate:
         return as_fit(model)
     x = origin.rows.x
-    found = decide(model.posteriors(x, method="looCV"))
+    found = decide(model.posteriors(x, method="looCV"), draws=family.breaks_ties_at_random)
     return CrossValidation(found, model.classes, x.index, model)
 
 

@@ -148,3 +148,33 @@ class CrossValidation(Prediction):
     def __repr__(self) -> str:
         (title, counts), (_, accuracy) = self._blocks().items()
         return f"{title}\n\n{table_text(counts)}\n\n{accuracy}"
+
+
+class PredictedValues(pd.Series):  # type: ignore[misc]
+    """One value a row, as R's `predict` gives for some models, plus `class_` and `posterior`."""
+
+    _metadata = [*pd.Series._metadata, "_prediction"]
+    _prediction: Prediction
+
+    @classmethod
+    def of(cls, values: pd.Series[Any], prediction: Prediction) -> PredictedValues:
+        made = cls(values)
+        made._prediction = prediction
+        return made
+
+    @property
+    def class_(self) -> pd.Series[Any]:
+        return self._prediction.class_
+
+    @property
+    def posterior(self) -> pd.DataFrame:
+        return self._prediction.posterior
+
+
+def by_type(prediction: Prediction, wants_posterior: bool) -> PredictedValues | pd.DataFrame:
+    """The classes or the posteriors. A lazy prediction stays lazy."""
+    if wants_posterior:
+        return prediction.posterior
+    if not isinstance(prediction, Prediction):
+        return prediction
+    return PredictedValues.of(prediction.class_, prediction)

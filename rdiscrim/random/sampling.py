@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,26 +10,33 @@ from rdiscrim.core.blocks import Array
 from rdiscrim.random.stream import Stream
 
 
-def swap_draws(n: int, picks: Iterable[int]) -> list[int]:
+class _SparsePool(dict[int, int]):
+    """0…n−1, without room for those that have not moved."""
+
+    def __missing__(self, position: int) -> int:
+        return position
+
+
+def swap_draws(n: int, picks: Sequence[int]) -> list[int]:
     """Items taken from a pool 0…n−1 at `picks`, each gap being filled by the pool's last item."""
-    moved: dict[int, int] = {}
+    pool = list(range(n)) if n < 8 * len(picks) else _SparsePool()
     taken = []
     for pick in picks:
         n -= 1
-        taken.append(moved.get(pick, pick))
-        moved[pick] = moved.get(n, n)
+        taken.append(pool[pick])
+        pool[pick] = pool[n]
     return taken
 
 
 def equal_draws(stream: Stream, n: int, size: int, replace: bool) -> list[int]:
     if replace:
-        return [stream.index(n) for _ in range(size)]
+        return stream.indexes(n, size, shrinking=False)
     if n > 1e7 and size <= n / 2:
         seen: dict[int, None] = {}
         while len(seen) < size:
             seen[stream.index(n)] = None
         return list(seen)
-    return swap_draws(n, (stream.index(n - i) for i in range(size)))
+    return swap_draws(n, stream.indexes(n, size, shrinking=True))
 
 
 def _descending(prob: list[float]) -> list[int]:

@@ -10,23 +10,26 @@ import numpy as np
 from rdiscrim.core.blocks import Array
 
 _LEAST_UNIFORM = 0.5 / (2**32 - 1)
+_MANY_DRAWS = 100  # fewer are quicker one by one
+_POWERS = np.array([pow(69069, k, 2**32) for k in range(676)], dtype=np.uint32)
+_ANY_SEED = np.random.SeedSequence(0)
 
 
 class Stream:
     """Uniform, normal and index draws that equal R's, bit for bit."""
 
-    def __init__(self, key: Sequence[int], position: int = 624, rounding: bool = False) -> None:
-        self._bits = np.random.MT19937(0)
-        words = (np.array(key, dtype=np.int64) % 2**32).astype(np.uint32)
+    def __init__(
+        self, key: Sequence[int] | Array, position: int = 624, rounding: bool = False
+    ) -> None:
+        self._bits = np.random.MT19937(_ANY_SEED)
+        words = (np.array(key, dtype=np.int64) % 2**32).tolist()
         self._bits.state = {"bit_generator": "MT19937", "state": {"key": words, "pos": position}}
         self.rounding = rounding
 
     @classmethod
     def from_seed(cls, seed: int, rounding: bool = False) -> Stream:
-        words = []
-        for _ in range(51 + 624):
-            seed = (69069 * seed + 1) % 2**32
-            words.append(seed)
+        """The words are steps 52 to 675 of seed → 69069 × seed + 1, modulo 2³²."""
+        words = _POWERS[1:] * np.uint32(seed % 2**32) + _POWERS[:-1].cumsum(dtype=np.uint32)
         return cls(words[51:], rounding=rounding)
 
     def state(self) -> tuple[int, ...]:
@@ -57,6 +60,42 @@ class Stream:
             value &= (1 << bits) - 1
             if value < size:
                 return value
+
+    def _candidates(self, count: int, bits: int) -> Array:
+        """What `index` tries, `count` times: that many bits, from 16 of each word."""
+        words = self._bits.random_raw((count, bits // 16 + 1)) >> 16
+        values = words[:, 0]
+        for word in words.T[1:]:
+            values = values << 16 | word
+        return np.asarray(values & (1 << bits) - 1, dtype=np.int64)
+
+    def indexes(self, size: int, count: int, shrinking: bool) -> list[int]:
+        """`count` draws of `index(size)`. If `shrinking`, each has one item less to choose from."""
+        drawn: list[int] = []
+        while (wanted := count - len(drawn)) > 0:
+            left = size - len(drawn) * shrinking
+            bits = (left - 1).bit_length()
+            if shrinking:  # up to where the candidates get a bit shorter
+                wanted = min(wanted, left - 2**bits // 2)
+            if self.rounding or wanted < _MANY_DRAWS:
+                drawn += [self.index(left - i * shrinking) for i in range(wanted)]
+            else:
+                values = self._candidates(wanted, bits)
+                drawn += values[_accepted(values, left) if shrinking else values < left].tolist()
+        return drawn
+
+
+def _accepted(values: Array, size: int) -> Array:
+    """Whether each value is below `size` less the number that were accepted before it.
+
+    Each round makes a longer beginning right, and in practice a few rounds settle all.
+    """
+    accepted = values < size
+    while True:
+        again = values < size - (accepted.cumsum() - accepted)
+        if np.array_equal(again, accepted):
+            return accepted
+        accepted = again
 
 
 _seeded: Stream | None = None

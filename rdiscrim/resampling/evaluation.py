@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rdiscrim.core.blocks import Array
@@ -24,6 +26,9 @@ class Evaluation:
     @property
     def accuracy(self) -> float:
         return float(np.trace(self.counts) / self.counts.to_numpy().sum())
+
+    def as_json(self) -> dict[str, Any]:
+        return {"accuracy": self.accuracy, "table": self.counts.to_numpy().tolist()}
 
     def __str__(self) -> str:
         return f"{table_text(self.counts)}\n{accuracy_text(self.counts, self.rows)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -18,8 +19,14 @@ from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.scalars import as_count, as_flag, as_number
 from rdiscrim.random.draws import current_stream
 from rdiscrim.random.sampling import equal_draws
+from rdiscrim.random.stream import Stream
 from rdiscrim.rformat import label
 from rdiscrim.signatures import checked_arguments
+
+
+def numbered(prefix: str, splits: Sequence[Array]) -> dict[str, Array]:
+    """The splits under caret's names, such as Fold01."""
+    return {f"{prefix}{i + 1:0{len(str(len(splits)))}}": rows for i, rows in enumerate(splits)}
 
 
 def _strata(y: Any, groups: int) -> list[Array]:
@@ -41,6 +48,16 @@ def _strata(y: Any, groups: int) -> list[Array]:
         ]:
             warn(f"some classes have a single record ({listing(lone)}), and these are selected.")
     return [np.flatnonzero(codes == code) for code in np.unique(codes)]
+
+
+def partition(stream: Stream, strata: list[Array], share: float) -> Array:
+    """A share of each stratum's rows, rounded up."""
+
+    def pick(rows: Array) -> Array:
+        n = len(rows)
+        return rows if n == 1 else rows[equal_draws(stream, n, math.ceil(n * share), False)]
+
+    return np.sort(np.concatenate([pick(rows) for rows in strata]))
 
 
 @overload
@@ -81,14 +98,9 @@ def create_data_partition(
     times = as_count(times, "times", 1)
     vector = as_vector(y, "y")
     strata, stream = _strata(vector, min(as_count(groups, "groups"), len(vector))), current_stream()
-
-    def pick(rows: Array) -> Array:
-        n = len(rows)
-        return rows if n == 1 else rows[equal_draws(stream, n, math.ceil(n * share), False)]
-
-    splits = [np.sort(np.concatenate([pick(rows) for rows in strata])) for _ in range(times)]
+    splits = [partition(stream, strata, share) for _ in range(times)]
     if as_flag(list, "list"):
-        return {f"Resample{i + 1:0{len(str(times))}}": split for i, split in enumerate(splits)}
+        return numbered("Resample", splits)
     return splits[0] if times == 1 else np.column_stack(splits)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,7 +14,7 @@ from rdiscrim.inputs.frames import native
 from rdiscrim.inputs.labels import find_level, level_positions
 from rdiscrim.inputs.scalars import as_number
 from rdiscrim.models.fit import Fit, model_of
-from rdiscrim.models.predictions import CrossValidation, Prediction
+from rdiscrim.models.predictions import CrossValidation
 from rdiscrim.models.textbook.blong import Blong
 from rdiscrim.results import Fields
 from rdiscrim.rformat import left, number, width
@@ -30,6 +29,7 @@ from rdiscrim.testing.field_comparison import (
     layout_fault,
     values_of,
 )
+from rdiscrim.testing.r_lists import ResultFields, result_fields
 
 TOLERANCE = 1e-9
 _NEAR_TIE = 1.001e-5  # R picks at random among posteriors within 1e-5 of the largest
@@ -59,19 +59,7 @@ class Comparison:
 
 def _fields(value: Any) -> Any:
     """One of our results as the list that R has for it."""
-    if isinstance(value, Fit):
-        return model_of(value).fields()
-    if isinstance(value, Prediction):
-        return {
-            name: value[name] for name in ("class", "posterior", "x") if value[name] is not None
-        }
-    if isinstance(value, Fields) and dataclasses.is_dataclass(value):
-        return {
-            field.name: value[field.name]
-            for field in dataclasses.fields(value)
-            if not field.name.startswith("_")
-        }
-    return native(value)
+    return isinstance(value, Fields) and result_fields(value) or native(value)
 
 
 def _accuracies(finding: Finding, ours: Any, theirs: Any, truth: Any) -> Finding:
@@ -125,9 +113,9 @@ class _Walk:
     truth: Any
 
     def findings(self, name: str, ours: Any, theirs: Any) -> Iterator[Finding]:
-        if isinstance(theirs, RFit) and "means" in theirs:
+        if isinstance(theirs, RFit) and ("means" in theirs or not isinstance(ours, Fit)):
             theirs = dict(theirs)  # R's own numbers, not our reading of them
-        result = isinstance(ours, Fields) or isinstance(theirs, Fields)
+        result = isinstance(ours, Fields | ResultFields) or isinstance(theirs, Fields)
         truth = (
             model_of(ours).remembered().labels
             if self.truth is None and isinstance(ours, CrossValidation)
@@ -173,15 +161,16 @@ class _Walk:
         self, name: str, ours: Mapping[Any, Any], theirs: Mapping[Any, Any], result: bool
     ) -> Iterator[Finding]:
         """For a fit or prediction, R's further fields (call, terms) are not compared."""
+        scales = ours.scales if isinstance(ours, ResultFields) else {}
         ours, theirs = (
             {str(k).replace(".", "_"): v for k, v in side.items()} for side in (ours, theirs)
         )
-        wanted = [*ours, *(key for key in theirs if key not in ours and (not result or key == "x"))]
         fit, prediction = (
             "means" in ours and "prior" in ours,
             "class" in ours and "posterior" in ours,
         )
-        for key in wanted:
+        only_theirs = [key for key in theirs if key not in ours]
+        for key in [*ours, *(k for k in only_theirs if not result or (prediction and k == "x"))]:
             field = f"{name}.{key}".lstrip(".")
             if key not in ours or key not in theirs:
                 if not (result and key in ours and ours[key] is None):
@@ -192,6 +181,9 @@ class _Walk:
                     )
             elif prediction and key == "class" and "posterior" in theirs:
                 yield _accuracies(_classes(field, ours, theirs), ours[key], theirs[key], self.truth)
+            elif key in scales:
+                measure = replace(self.measure, least=scales[key])
+                yield compare_field(field, ours[key], theirs[key], measure)
             elif fit and key == "lev":
                 yield compare_field(field, ours[key], theirs[key], None)
             elif (fit or prediction) and key in _MEASURES:

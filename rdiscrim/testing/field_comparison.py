@@ -34,7 +34,7 @@ class Measure:
 
     tolerance: float
     floor: float = 1e-3
-    least: float = 0.0
+    least: float | Array = 0.0
     may_flip: bool = False
 
 

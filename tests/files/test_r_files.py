@@ -182,15 +182,23 @@ def test_a_model_that_we_cannot_reproduce_is_refused(R, code, message):
     assert rd.read_rdata("w", names="n") == {"n": 1}
 
 
-@pytest.mark.parametrize("name", ["lda", "qda", "matrix", "plain"])
+@pytest.mark.parametrize("name", ["lda", "qda", "matrix", "plain", "pca", "qda_pca", "matrix_pca"])
 def test_carets_train(name):
     stored = rd.read_rdata(FIXTURES / "caret.RData", names=["new", "expected", name])
-    new = stored["new"][["a", "b"]] if name == "matrix" else stored["new"]
+    new = stored["new"][["a", "b"]] if name.startswith("matrix") else stored["new"]
     assert_matches(stored[name].predict(new).posterior.to_numpy(), stored["expected"][name])
+    stored[name].save("model.json")
+    assert rd.load("model.json").predict(new).posterior.equals(stored[name].predict(new).posterior)
+
+
+def test_carets_preprocessing_alone():
+    stored = rd.read_rdata(FIXTURES / "caret.RData", names=["new", "expected", "steps"])
+    assert_matches(rd.predict(stored["steps"], stored["new"]), stored["expected"]["steps"])
+    assert "PCA needed 2 components" in str(stored["steps"])
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("pca", "preprocessing 'pca'"), ("knn", "method 'knn'")]
+    ("name", "message"), [("range", "preprocessing 'range'"), ("knn", "method 'knn'")]
 )
 def test_carets_other_models_are_refused(name, message):
     with pytest.raises(rd.RDiscrimError, match=message):

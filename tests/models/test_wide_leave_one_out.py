@@ -32,7 +32,7 @@ def real_refits(monkeypatch):
     rows, refit = [], leave_one_out.refit_without
 
     def counted(*arguments):
-        rows.append(arguments[-1])
+        rows.append(arguments[5])
         return refit(*arguments)
 
     monkeypatch.setattr(leave_one_out, "refit_without", counted)

@@ -58,7 +58,10 @@ def test_the_page_is_complete_and_self_contained(iris, saved):
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_every_family_has_a_page(name, saved):
-    summary = fit_model(family_named(name), "class ~ .", rd.datasets.bankruptcy()).summary()
+    options = {"gamma": 0.1, "lambda_": 0.5} if name == "rda" else {}
+    summary = fit_model(
+        family_named(name), "class ~ .", rd.datasets.bankruptcy(), **options
+    ).summary()
     page = saved(summary)
     assert (page.tags.count("table"), page.tags.count("img")) == (len(summary.parts), 2)
 

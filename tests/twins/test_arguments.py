@@ -16,6 +16,7 @@ METHODS = {
     "lda": "MASS:::lda.default",
     "qda": "MASS:::qda.default",
     "predict": "MASS:::predict.lda",
+    "prcomp": "stats:::prcomp.default",
     "update": "stats:::update.default",
 }
 IN_R = [entry for entry in TWINS if {"base", "stats", "utils", "MASS"} & {*entry.package.split()}]

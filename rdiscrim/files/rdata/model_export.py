@@ -146,6 +146,8 @@ def _call(model: Model) -> RObject:
 def r_model(model: Model) -> RObject:
     if model.rule.r_package is None:
         raise RDiscrimError(f"R has no class for a {model.rule.name} model. Save it as JSON.")
+    if model.projection:
+        raise RDiscrimError("MASS's fit has no place for this preprocessing. Save it as JSON.")
     fields = {name: _field(value) for name, value in model.fields().items()}
     fields["call"] = _call(model)
     fit = named_list(fields | (_formula_fields(model.design) if model.design else {}))

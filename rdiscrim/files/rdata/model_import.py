@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from rdiscrim.core.blocks import Array
-from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.rdata.language import deparse
 from rdiscrim.files.rdata.objects import NULL, RObject, Type, symbol
+from rdiscrim.files.rdata.preprocess_import import centre_and_unit, pca_columns, pca_projection
 from rdiscrim.files.rdata.terms_import import imported_design
 from rdiscrim.formula.design import Design
 from rdiscrim.models.families import FAMILIES, family_named
@@ -21,21 +20,8 @@ _ROUNDING = 1e-9  # what undoing caret's scaling may leave of a mean of 0
 
 
 def is_model(item: RObject) -> bool:
-    return any(name == "train" or name in FAMILIES for name in item.classes)
-
-
-def _preprocessing(steps: RObject, columns: Sequence[str]) -> tuple[Array, Array]:
-    """What caret subtracts from each column, and what it then divides by."""
-    methods = {name: step.values for name, step in steps.element("method").named().items()}
-    other = [name for name in methods if name not in ("center", "scale", "ignore")]
-    if other := [name for name in other if methods[name]]:
-        raise RDiscrimError(
-            f"caret's preprocessing {listing(other)} is not supported; only center and scale are."
-        )
-    means, deviations = steps.element("mean").named(), steps.element("std").named()
-    centre = [means[name] if name in methods.get("center", ()) else 0.0 for name in columns]
-    unit = [deviations[name] if name in methods.get("scale", ()) else 1.0 for name in columns]
-    return np.array(centre), np.array(unit)
+    known = (name for name in item.classes if name in FAMILIES)
+    return "train" in item.classes or any(family_named(name).r_package for name in known)
 
 
 def _options(family: type[Family], call: RObject) -> Options:
@@ -72,14 +58,17 @@ def imported_model(item: RObject) -> Model:
             raise RDiscrimError(f"caret's method '{method:.60}' is not supported.")
     family = family_named(fit.classes[0])
     fields = {
-        name: value.values.reshape(tuple(value.attribute("dim").values) or -1, order="F")
+        name: value.values.reshape(tuple(value.attribute("dim").values) or -1, order="F").copy()
         for name, value in fit.named().items()
         if value.type in (Type.DOUBLE, Type.INTEGER)
     }
     groups, columns = (axis.values for axis in fit.element("means").attribute("dimnames").values)
     centre, unit = np.zeros(fields["means"].shape[1]), np.ones(fields["means"].shape[1])
-    if steps.type != Type.NULL:
-        centre, unit = _preprocessing(steps, columns)
+    projection = pca_projection(steps) if pca_columns(steps) else None
+    if projection and projection.names != tuple(columns):
+        raise RDiscrimError("caret's pca is supported only when it takes every predictor.")
+    if steps.type != Type.NULL and not projection:
+        centre, unit = (each.to_numpy() for each in centre_and_unit(steps, columns))
     fields["means"] = fields["means"].reshape(len(groups), len(columns) or -1) * unit + centre
     fields["prior"] = fields["prior"].reshape(len(groups)).astype(float)
     fields["counts"] = fields["counts"].reshape(len(groups)).astype(int)
@@ -90,10 +79,12 @@ def imported_model(item: RObject) -> Model:
     if len(set(levels) - {None}) < len(levels) or not all(isinstance(x, str) for x in columns):
         raise RDiscrimError("its levels or column names are missing or repeated.")
     classes = Classes(levels, np.array([levels.index(group) for group in groups]))
-    design = None
+    design, columns = None, pca_columns(steps) or columns
     if item.element("terms").type != Type.NULL:
         design = imported_design(item, columns)
-        _check_indicators(design, rule.means)
+        _check_indicators(design, rule.means if projection is None else projection.centre[None])
     call = _call_text(family.name if fit is item else "train", item.element("call"))
     dropped = len(item.element("na.action").values)
-    return Model(rule, classes, tuple(columns) or None, design, call, dropped)
+    return Model(
+        rule, classes, tuple(columns) or None, design, call, dropped, projection=projection
+    )

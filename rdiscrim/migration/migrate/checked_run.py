@@ -9,15 +9,11 @@ from typing import Any
 import numpy as np
 
 from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_csv, printing_disagreement
-from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope
+from rdiscrim.migration.migrate.translation.r_scope import Scope, is_function
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.random import stream
 from rdiscrim.testing import wire
-
-
-def is_function(value: Value) -> bool:
-    return isinstance(value.live, Function | Builtin)
 
 
 def _variable_faults(

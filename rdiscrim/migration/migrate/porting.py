@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import rdiscrim as rd
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.migration.migrate.checked_run import is_function, run_and_compare
+from rdiscrim.migration.migrate.checked_run import run_and_compare
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, Outcome, Source, take
 from rdiscrim.migration.migrate.r_data import is_plain_data, variable_of
 from rdiscrim.migration.migrate.same_as_r import disagreement
@@ -23,8 +22,10 @@ from rdiscrim.migration.migrate.translation.r_scope import (
     LIBRARIES,
     Function,
     Scope,
+    is_function,
 )
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
+from rdiscrim.migration.migrate.translation.rule_table import drawing_calls
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.dataflow import Step, defined_function, draws, flow_of
 from rdiscrim.migration.run.r_code import Call, Code, is_call
@@ -38,7 +39,6 @@ _QUIET = (
     "library", "require", "source", "setwd", "options", "install.packages", "View", "help", "?",
     "rm", "remove", "detach", "gc", "q", "quit", "suppressPackageStartupMessages",
 )  # fmt: skip
-_DRAWS = re.compile(r"rd\.(sample\w*|rnorm|runif|create_data_partition|cov_rob)\(|mvrnorm\(|'mve'")
 _STREAM = " stream"  # stands among the variables for the random stream
 
 
@@ -151,7 +151,7 @@ class Porting:
         run_and_compare(checked, definitions + code, changed, theirs, after)
         needs_stream = (
             bool(statement.seed)
-            and bool(_DRAWS.search(definitions + code))
+            and bool(drawing_calls().search(definitions + code))
             and not is_call(statement.code, "set.seed")
         )
         used = {name for name in script.used if name.rpartition("::")[2] in step.names}

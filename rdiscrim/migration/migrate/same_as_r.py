@@ -22,9 +22,12 @@ from rdiscrim.models.fit import Fit
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.models.textbook.blong import Blong
 from rdiscrim.results import Fields
+from rdiscrim.stats.prcomp import PrincipalComponents
+from rdiscrim.stats.pre_process import PreProcess
 from rdiscrim.testing import wire
 from rdiscrim.testing.comparison import TOLERANCE, compare
 from rdiscrim.testing.field_comparison import Measure, compare_field
+from rdiscrim.testing.r_lists import result_fields
 
 _TYPES = {"b": "logical", "i": "number", "u": "number", "f": "number"}
 _ROW_NUMBER = re.compile(r"\d+(\.\d+)?")
@@ -95,6 +98,10 @@ def _atomic(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
         "AsIs",
         "matrix",
         "array",
+        "numeric",
+        "auc",
+        "ci.auc",
+        "ci",
     }:
         yield f"R's value is of class {theirs['class'][0]}"
         return
@@ -136,7 +143,8 @@ def _result(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
         for name in ("class", "posterior", "x"):
             yield from (f"in ${name}, {fault}" for fault in _faults(ours[name], fields.get(name)))
         return
-    if not isinstance(ours, Fit | ConfusionMatrix):  # packages differ in what else a test holds
+    is_whole = isinstance(ours, Fit | ConfusionMatrix | PrincipalComponents | PreProcess)
+    if not (is_whole or ours._in_r()):  # packages differ in what else a test holds
         numbers = {
             name: value
             for name, value in fields.items()
@@ -147,8 +155,10 @@ def _result(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
         for name, value in numbers.items():
             yield from (f"in ${name}, {f}" for f in _cells(ours[name.replace(".", "_")], value))
         return
+    wanted = result_fields(ours) or ()
+    named = {"by_class" if name == "byClass" else name: v for name, v in fields.items()}
     decoded = {
-        {"byClass": "by_class"}.get(name, name): wire.decode(v) for name, v in fields.items()
+        name: wire.decode(v) for name, v in named.items() if name.replace(".", "_") in wanted
     }
     findings = compare(ours, decoded).findings
     yield from (f"in ${f.field}, {f.detail}" for f in findings if f.status != "match")

@@ -133,7 +133,8 @@ def _cell_fault(ours: Grid, theirs: Grid, measure: Measure) -> str | None:
             a, b = np.array(mine.text, dtype=object), np.array(other.text, dtype=object)
             errors = np.where(a != b, np.inf, 0)
         else:
-            errors = _errors(a, b, measure)
+            own = measure if mine.scales is None else replace(measure, least=mine.scales)
+            errors = _errors(a, b, own)
         count += int(np.count_nonzero(errors))
         if errors.max() > worst:
             i = int(errors.argmax())

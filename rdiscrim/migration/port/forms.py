@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import datetime
 import math
 import re
@@ -22,10 +21,12 @@ from rdiscrim.rformat import label
 from rdiscrim.stats.cov_rob import RobustCovariance
 from rdiscrim.testing import wire
 from rdiscrim.testing.field_comparison import is_default
+from rdiscrim.testing.r_lists import ResultFields, result_fields
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty")
 _BOOKKEEPING = ("call", "terms", "xlevels", "na.action")
-_ROBUST = {"center", "cov", "n.obs"}  # the list from cov.rob, which has no class
+# The lists from cov.rob, trainControl and discrim.dist, which have no class.
+_UNCLASSED = ({"center", "cov", "n.obs"}, {"method", "number", "summaryFunction"}, {"Dist", "newG"})
 _INDEXING = re.compile(r"[\w.]+[\[$]")  # a predictor such as d[, 1], which a port names otherwise
 
 
@@ -40,10 +41,11 @@ Text: TypeAlias = list[str | None]
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers or labels, in order. A factor has `levels`."""
+    """Numbers or labels, in order. A factor has `levels`. `scales` are as in `ResultFields`."""
 
     cells: Array | Digest
     levels: Text | Digest | None = None
+    scales: Array | None = None
 
     @property
     def numbers(self) -> Array | None:
@@ -152,8 +154,14 @@ def _r_list(value: dict[str, Any]) -> Items:
     names = value.get("names")
     is_model = {"lda", "qda"} & set(value.get("class", ()))
     if not is_model and not {"class", "posterior"} <= set(names or ()):
-        kind = "result" if "class" in value or set(names or ()) >= _ROBUST else "list"
-        return Items([from_r(item) for item in value["values"]], names, kind)
+        is_result = "class" in value or any(set(names or ()) >= known for known in _UNCLASSED)
+        kind = "result" if is_result else "list"
+        items = [from_r(item) for item in value["values"]]
+        if "train" in value.get("class", ()):  # only some of its final model is compared
+            items = [
+                replace(each, kind="result") if isinstance(each, Items) else each for each in items
+            ]
+        return Items(items, names, kind)
     pairs = zip(value["names"], value["values"], strict=True)
     fields = {name: from_r(item) for name, item in pairs if name not in _BOOKKEEPING}
     for name in fields.keys() & {"means", "scaling"}:
@@ -201,24 +209,24 @@ def _named(fields: Mapping[Any, Any], kind: str) -> Items:
 
 
 def _result(value: Fields) -> Form:
-    if isinstance(value, Fit):
-        return _named(model_of(value).fields(), "model")
-    if isinstance(value, Prediction):
-        kind, names = "prediction", ["class", "posterior", "x"]
-    elif dataclasses.is_dataclass(value):
-        kind, names = "result", [f.name for f in dataclasses.fields(value) if f.name[0] != "_"]
-    else:
+    found = result_fields(value)
+    if found is None:
         return Opaque(type(value).__name__)
-    fields = {name: value[name] for name in names if value[name] is not None}
+    fields = {name: field for name, field in found.items() if field is not None}
     if isinstance(value, RobustCovariance) and "best" in fields:
         fields["best"] = fields["best"] + 1  # these rows are documented to count from 0
-    return _named(fields, kind)
+    for name, scales in found.scales.items():
+        vector = Column(fields[name].to_numpy(), scales=scales)
+        fields[name] = Grid((len(scales),), [vector], (_labels(fields[name].index),))
+    if isinstance(value, Fit) and model_of(value).rule.r_fields is None:
+        return _named(fields, "model")
+    return _named(fields, "prediction" if isinstance(value, Prediction) else "result")
 
 
 def from_python(value: Any) -> Form:
     value = native(value)
-    if value is None:
-        return None
+    if value is None or isinstance(value, Grid):
+        return value
     if isinstance(value, Fields):
         return _result(value)
     if isinstance(value, pd.DataFrame):
@@ -228,7 +236,7 @@ def from_python(value: Any) -> Form:
         rows = _labels(value.index) if isinstance(value, pd.Series) else None
         return Grid((len(value),), [_column(value)], (rows,))
     if isinstance(value, Mapping):
-        return _named(value, "list")
+        return _named(value, "result" if isinstance(value, ResultFields) else "list")
     if isinstance(value, list | tuple | range):
         if all(map(_is_cell, value)):
             return grid_of(np.array(value, dtype=object))

@@ -1,8 +1,10 @@
 # Captures each outermost discriminant call, in the log.
 # No argument is evaluated a second time, so the script's results and random stream are untouched.
 
-TEXTBOOK <- "^(discrimini?ant\\.(distance|bayes|fisher)|distinguish\\.(distance|bayes))$"
-WATCHED <- paste0("^(lda|qda|predict|mahalanobis|cov\\.rob)$|", TEXTBOOK)
+TEXTBOOK <- "^(discrimini?ant\\.(distance|bayes|fisher)|distinguish\\.(distance|bayes)|discrim\\.dist)$"
+WATCHED <- paste0("^(lda|qda|predict|mahalanobis|cov\\.rob|rda|train|glm|naiveBayes|prcomp|preProcess|roc|auc|mvrnorm)$|", TEXTBOOK)
+
+NOT_COMPARED <- c("call", "terms", "xlevels", "na.action", "data", "model", "qr", "trainingData", "modelInfo")
 
 active <- NULL   # the outermost call under way
 fits <- list()   # R's fits so far, each with the number of its call
@@ -71,13 +73,14 @@ finish <- function(record, result) {
   if (identical(active, record)) active <<- NULL
   if (!is.null(record$inside)) return(note_outer_call(record))
   number <- next_number()
-  estimates <- function(fit) unclass(fit)[c("prior", "counts", "means", "scaling", "lev")]
+  estimates <- function(fit) if (inherits(fit, c("lda", "qda"))) unclass(fit)[c("prior", "counts", "means", "scaling", "lev")] else fit
   fit <- record$values$object
   record$values$object <- NULL
-  if (inherits(result, c("lda", "qda"))) fits[[length(fits) + 1]] <<- list(estimates(result), number, result$call)
+  if (inherits(result, c("lda", "qda", MODEL_CLASSES))) fits[[length(fits) + 1]] <<- list(estimates(result), number, result$call)
   if (inherits(result, c("lda", "qda"))) result <- relabel(result, record$relabelled)
   if (record$name == "cov.rob" && !is.null(result$best)) result$best <- result$best - 1L  # ours count from 0
-  if (is.list(result)) result <- unclass(result)[setdiff(names(result), c("call", "terms", "xlevels", "na.action"))]
+  if (isTRUE(record$counts_rows)) result <- if (is.list(result)) lapply(result, `-`, 1L) else result - 1L
+  if (is.list(result) && !is.data.frame(result)) result <- unclass(result)[setdiff(names(result), NOT_COMPARED)]
   emit(
     kind = "call", number = number, statement = current$number, name = record$name, file = record$file,
     line = record$line, code = record$code, failed = is.null(result), result = value_number(result),
@@ -86,6 +89,7 @@ finish <- function(record, result) {
     formals = as.list(record$formals), swallowed = as.list(record$swallowed),
     formula = record$formula, condition = record$condition, definitions = record$definitions,
     constants = as.list(record$constants), obstacle = record$obstacle, ignored_newdata = record$ignored_newdata,
+    workflow = record$workflow,
     seed = if (length(record$seed) == 626) record$seed  # only the default generator can be followed
   )
 }
@@ -249,7 +253,8 @@ watch_packages <- function() {
   replace_binding("mahalanobis", watched("mahalanobis", stats::mahalanobis), asNamespace("stats"), as.environment("package:stats"))
   replace_method("stats", "model.frame", "default", function(f) {
     enter <- function(frame) {
-      wanted <- is_busy() && grepl("^(lda|qda|predict)", active$name)
+      wanted <- is_busy() && (grepl("^(predict\\.)?(lda|qda)$", active$name) || isTRUE(active$awaits_frame))
+      if (wanted) active$awaits_frame <- FALSE
       if (wanted && length(supplied(frame, "data"))) frame$.data_as_given <- outside(frame$data)
       wanted
     }
@@ -259,6 +264,7 @@ watch_packages <- function() {
   })
   if (isNamespaceLoaded("MASS")) watch_mass()
   setHook(packageEvent("MASS", "onLoad"), function(...) watch_mass())
+  watch_workflow()
 }
 
 watch_mass <- function() {

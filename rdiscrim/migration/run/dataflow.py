@@ -23,8 +23,10 @@ _WORDS = {
         Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8")
     ).items()
 }
-TEXTBOOK = re.compile(r"(discrimini?ant\.(distance|bayes|fisher)|distinguish\.(distance|bayes))$")
-_TWINNED = ("lda", "qda", "mahalanobis")
+TEXTBOOK = re.compile(
+    r"(discrimini?ant\.(distance|bayes|fisher)|distinguish\.(distance|bayes)|discrim\.dist)$"
+)
+_TWINNED = ("lda", "qda", "rda", "mahalanobis")
 _WRAPPERS = ("print", "invisible", "suppressWarnings", "suppressMessages", "(")
 _FUNCTION_POSITIONS = {
     **dict.fromkeys(("do.call", "Map", "mapply"), 0),
@@ -65,11 +67,44 @@ def _functions_applied(step: Step) -> Iterator[Call]:
             yield r_code.call(name)
 
 
-def _lacks_a_twin(call: Call, packages: Iterable[str]) -> bool:
-    if call.name == "train":
-        return r_code.text_of(dict(call.items()).get("method", call)) in _WORDS["train_methods"]
-    is_ordination = call.name == "rda" and "vegan" in packages and "klaR" not in packages
-    return call.name in _WORDS["unsupported"] and not is_ordination
+def _trained_method(call: Call) -> str | None:
+    return r_code.text_of(dict(call.items()).get("method", call)) if call.name == "train" else None
+
+
+def _has_a_twin(call: Call, packages: Iterable[str]) -> bool:
+    """Whether it is a discriminant call that can be checked. vegan's rda is an ordination."""
+    if call.name == "rda":
+        return "klaR" in packages or "vegan" not in packages
+    return (_trained_method(call) or call.name) in _TWINNED or bool(TEXTBOOK.match(call.name))
+
+
+def _lacks_a_twin(call: Call) -> bool:
+    method = _trained_method(call)
+    return call.name in _WORDS["unsupported"] or method in _WORDS["train_methods"] - {*_TWINNED}
+
+
+def _set_apart(run: Run) -> None:
+    """Move the calls that are no discriminant analysis to `other_calls`, or drop them.
+
+    A script without a discriminant call has its other classifiers as its analysis.
+    """
+    kinds: dict[int | None, str] = {}
+    for capture in run.calls:
+        settings = [capture.values.get(name) or {} for name in ("method", "family")]
+        method, family = (str(each.get("values", [""])[0]) for each in settings)
+        model = method if capture.name == "train" else capture.name
+        if not capture.workflow or model in _WORDS["train_methods"]:
+            kind = "discriminant"
+        elif "object" in capture.written:
+            kind = kinds.get(capture.fit, "")
+        elif model in ("naiveBayes", "naive_bayes") or family.startswith("binomial"):
+            kind = "classifier"
+        else:
+            kind = "" if capture.name in ("glm", "train") else "other"
+        kinds[capture.number] = "classifier" if capture.name == "train" and model == "glm" else kind
+    main = "discriminant" if "discriminant" in kinds.values() else "classifier"
+    run.other_calls = [each for each in run.calls if kinds[each.number] not in (main, "")]
+    run.calls = [each for each in run.calls if kinds[each.number] == main]
 
 
 @dataclass(eq=False)
@@ -153,7 +188,7 @@ def _unsupported_calls(step: Step, run: Run, own: set[str]) -> Iterator[Capture]
     seen = {
         each.name.rpartition(":")[2] for each in run.calls if each.statement == statement.number
     }
-    names = (call.name for call in _functions_applied(step) if _lacks_a_twin(call, run.versions))
+    names = (call.name for call in _functions_applied(step) if _lacks_a_twin(call))
     for name in dict.fromkeys(name for name in names if name not in seen | own):
         yield Capture(
             -len(run.calls) - 1,
@@ -194,6 +229,7 @@ def _with_needs(steps: Iterable[Step], called: set[int], aside: set[Step]) -> se
 
 def mark_analysis(run: Run) -> None:
     """Set each statement's `analysis`, and list the discriminant calls that have no twin."""
+    _set_apart(run)
     steps = flow_of(run)
     own = {found[0] for each in run.statements if (found := defined_function(each.code))}
     for step in steps:
@@ -206,11 +242,10 @@ def mark_analysis(run: Run) -> None:
     def is_discriminant(step: Step) -> bool:
         if step.statement.number in called or not step.statement.error:
             return step.statement.number in called
+        calls: Iterable[Call] = _functions_applied(step)
         if step.statement.code is None:
-            names = set(re.findall(r"([\w.]+)\s*\(", step.statement.text))
-        else:
-            names = {each.name for each in _functions_applied(step)}
-        return any(name in _TWINNED or TEXTBOOK.match(name) for name in names)
+            calls = map(r_code.call, re.findall(r"([\w.]+)\s*\(", step.statement.text))
+        return any(_has_a_twin(call, run.versions) for call in calls)
 
     core = {step for step in steps if step not in plots and is_discriminant(step)}
     fitting = _WORDS["other_models"] - own

@@ -14,9 +14,10 @@ FIRST_SEED = 1  # every run starts as after set.seed(1), so that an unseeded scr
 
 @dataclass(frozen=True, eq=False)
 class Capture:
-    """One discriminant call as R made it. `values` and `result` are in wire form.
+    """One call as R made it. `values` and `result` are in wire form.
 
     `written` has the arguments as R code, and `statement` is the number of the statement.
+    `workflow` marks a call that workflow.R took.
     """
 
     number: int
@@ -39,6 +40,7 @@ class Capture:
     seed: list[int] | None = None
     obstacle: str | None = None
     ignored_newdata: bool = False
+    workflow: bool = False
 
 
 @dataclass(eq=False)
@@ -73,11 +75,15 @@ class Statement:
 
 @dataclass
 class Run:
-    """`error` says why the script stopped early, if it did. `comments` go by file and line."""
+    """`error` says why the script stopped early, if it did. `comments` go by file and line.
+
+    `calls` make the analysis. `other_calls` have twins too, as `prcomp` has, but do not.
+    """
 
     script: Path
     statements: list[Statement] = field(default_factory=list)
     calls: list[Capture] = field(default_factory=list)
+    other_calls: list[Capture] = field(default_factory=list)
     comments: dict[str, dict[int, str]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
     error: str | None = None

@@ -79,7 +79,7 @@ note_model_frame <- function(record, data, built) {
     record$values$reread_rows <- rows_of(built, data, variables)
     return()
   }
-  formula <- record$frame$formula
+  formula <- record$frame[[if (record$name == "train") "form" else "formula"]]
   attributes(formula) <- NULL
   # With d[, 1] in the formula, the twin is the x and grouping that R goes on to fit.
   if (indexes(formula)) return()

@@ -15,6 +15,8 @@ from rdiscrim.migration.verify.differences import Difference, known_difference, 
 from rdiscrim.migration.verify.notes import mistakes
 from rdiscrim.migration.verify.spelling import python_call
 from rdiscrim.migration.verify.twin_calls import TwinCall, twins_of
+from rdiscrim.migration.verify.workflow_differences import known_accident, why_unrepeatable
+from rdiscrim.migration.verify.workflow_twins import workflow_twins
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.testing import wire
 from rdiscrim.testing.comparison import TOLERANCE, compare
@@ -55,13 +57,24 @@ def _mismatch(twin: TwinCall, theirs: Any, tolerance: float) -> Verdict:
     )
 
 
+def _workflow_verdict(twin: TwinCall, theirs: Any, tolerance: float) -> Verdict:
+    try:
+        if reason := known_accident(twin, theirs, tolerance):
+            return Verdict(twin.capture, "known difference", reason, twin, Difference((), twin))
+        if reason := why_unrepeatable(twin):
+            return Verdict(twin.capture, "unsupported", reason, twin)
+        return _mismatch(twin, theirs, tolerance)
+    except RDiscrimError as error:
+        return Verdict(twin.capture, "unsupported", f"rdiscrim refuses it: {error}", twin)
+
+
 def _verdict(capture: Capture, earlier: dict[int, Verdict], tolerance: float) -> Verdict:
     if capture.failed:
         return Verdict(capture, "unsupported", "R stopped with an error in this call.")
     model = earlier.get(capture.fit or 0)
     usable = model.twin if model and model.status != "unsupported" else None
     try:
-        twins = twins_of(capture, usable)
+        twins = (workflow_twins if capture.workflow else twins_of)(capture, usable)
     except RDiscrimError as error:
         return Verdict(capture, "unsupported", str(error))
     theirs = wire.decode(capture.result)
@@ -70,6 +83,10 @@ def _verdict(capture: Capture, earlier: dict[int, Verdict], tolerance: float) ->
             if compare(twin.result, theirs, tolerance=tolerance):
                 return Verdict(capture, "match", "", twin)
     twin = twins[-1]
+    if capture.workflow:
+        return _workflow_verdict(
+            next((each for each in twins if each.runs), twin), theirs, tolerance
+        )
     if known := known_difference(twin, theirs, tolerance, model.difference if model else None):
         # For these two, a user can write the Python that gives R's result.
         shown = known.imitation if known.reasons in (("as_printed",), ("center",)) else twin
@@ -82,10 +99,11 @@ def _verdict(capture: Capture, earlier: dict[int, Verdict], tolerance: float) ->
 
 @dataclass
 class Site:
-    """The calls made from one place in the script."""
+    """The calls made from one place in the script. An `optional` one need not be repeatable."""
 
     verdicts: list[Verdict] = field(default_factory=list)
     analysis: bool = False
+    optional: bool = False
 
     @property
     def worst(self) -> Verdict:
@@ -139,11 +157,13 @@ class Report:
         if failed:
             place = self.run.place(failed[0].file, failed[0].line)
             return f"the analysis failed in R at {place}: {failed[0].error}"
-        sites = [site for site in self.sites if site.analysis]
+        sites = [site for site in self.sites if site.analysis and not site.optional]
         if count := sum(not site.repeated for site in sites):
             return f"{count} of {len(self.sites)} call sites could not be repeated in Python."
-        if not any(site.repeated for site in self.sites):
-            return "no call to lda, qda, mahalanobis or a textbook rule, so nothing was verified."
+        if not any(site.repeated and not site.optional for site in self.sites):
+            return (
+                "no call to lda, qda, mahalanobis or another classifier, so nothing was verified."
+            )
         return None
 
     def as_json(self) -> dict[str, Any]:
@@ -170,11 +190,15 @@ class Checker:
     def report(self, run: Run, on_progress: Callable[[str], None] | None = None) -> Report:
         sites: dict[tuple[str, int, str, str], Site] = {}
         analysis = {statement.number for statement in run.statements if statement.analysis}
-        for done, capture in enumerate(run.calls):
+        order = {statement.number: at for at, statement in enumerate(run.statements)}
+        calls, optional = [*run.calls, *run.other_calls], {each.number for each in run.other_calls}
+        for done, capture in enumerate(
+            sorted(calls, key=lambda each: order.get(each.statement, 0))
+        ):
             if on_progress:
-                on_progress(f"Python has repeated {done} of {len(run.calls)} calls")
+                on_progress(f"Python has repeated {done} of {len(calls)} calls")
             place = capture.file, capture.line, capture.code, capture.name
-            site = sites.setdefault(place, Site())
+            site = sites.setdefault(place, Site(optional=capture.number in optional))
             site.verdicts.append(self.verdict(capture))
             site.analysis |= capture.statement in analysis
         return Report(run.script.name, run, list(sites.values()))

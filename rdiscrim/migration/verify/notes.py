@@ -12,7 +12,9 @@ from rdiscrim.twins.registry import twin_of
 
 def mistakes(capture: Capture) -> Iterator[str]:
     function = capture.name.partition(".")[0]
-    for name in capture.swallowed if function in (*FAMILIES, "predict") else ():
+    for name in (
+        capture.swallowed if function in (*FAMILIES, "predict") and not capture.workflow else ()
+    ):
         if function == "predict" and name == "data" and "newdata" not in capture.values:
             yield "R ignored data= and classified the training rows. The argument is newdata=."
         else:

@@ -62,7 +62,11 @@ def python_call(twin: TwinCall) -> str:
     written = twin.capture.written
 
     def spell(name: str, value: Any) -> str:
-        if name == "as_printed" or name in ("formula", "subset") and isinstance(value, str):
+        if (
+            name == "as_printed"
+            or name in ("formula", "form", "response", "subset", "family", "na_action")
+            and isinstance(value, str)
+        ):
             return python_literal(value)
         code = written.get(twin.r_names.get(name, name), name)
         if name == "subset":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
 import operator
 import warnings
 from collections.abc import Callable
@@ -17,6 +16,7 @@ import pandas as pd
 from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing
 from rdiscrim.formula.syntax import quote_text
 from rdiscrim.migration.run.run_records import Capture
+from rdiscrim.migration.textbook_copies import textbook_parameters, textbook_twin
 from rdiscrim.models.families import FAMILIES
 from rdiscrim.random.draws import set_seed
 from rdiscrim.testing import wire
@@ -84,7 +84,8 @@ class TwinCall:
     def python(self, spell: Callable[[str, Any], str], model: str = "fit") -> str:
         parts = [model] if self.fit else []
         for name, value in self.arguments.items():
-            parts.append(f"{'' if name in _BY_POSITION else name + '='}{spell(name, value)}")
+            by_position = not parts if self.capture.workflow else name in _BY_POSITION
+            parts.append(f"{'' if by_position else name + '='}{spell(name, value)}")
         return f"rd.{self.function}({', '.join(parts)})"
 
     def r(self, spell: Callable[[str], str]) -> str:
@@ -142,17 +143,7 @@ def positions(rows: Any, n: int) -> Any:
 
 def _textbook_names(capture: Capture, function: str) -> dict[str, str]:
     """Our parameter for each of the script's, by name where they agree and else by position."""
-    ours = [
-        p.name
-        for p in inspect.signature(_function(function)).parameters.values()
-        if p.kind is not p.KEYWORD_ONLY
-    ]
-    theirs = {name: name.replace(".", "_") for name in capture.formals}
-    free = [name for name in ours if name not in theirs.values()]
-    mapping = {
-        name: plain if plain in ours else free.pop(0) if free else ""
-        for name, plain in theirs.items()
-    }
+    _, mapping = textbook_parameters(function, capture.formals)
     if extra := [name for name in capture.values if not mapping[name]]:
         raise Unsupported(f"the script's {capture.name} has the further argument {listing(extra)}.")
     return {mapping[name]: name for name in capture.formals if name in capture.values}
@@ -164,8 +155,9 @@ def twins_of(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
         raise Unsupported(capture.obstacle)
     given = [name for name in capture.values if not name.startswith("reread")]
     values = {name: wire.decode(capture.values[name]) for name in given}
-    function = capture.name.replace("discriminant", "discriminiant")
+    function = capture.name
     if capture.definitions:
+        function = textbook_twin(function)
         names = _textbook_names(capture, function)
         return [
             TwinCall(
@@ -205,14 +197,18 @@ def twins_of(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
             {"subset": positions(values["subset"], len(values["x"]))} if "subset" in values else {}
         )
         return [TwinCall(function, capture, {**data, **options, **rows}, seeded=seeded)]
+    return formula_twins(TwinCall(function, capture, options, seeded=seeded), values)
+
+
+def formula_twins(
+    options: TwinCall, values: dict[str, Any], first: str = "formula"
+) -> list[TwinCall]:
+    """The call with its formula and data, and each way of writing its subset."""
+    capture = options.capture
     if "data" not in values:
         raise Unsupported("the variables of its formula could not be captured.")
-    twin = TwinCall(
-        function,
-        capture,
-        {"formula": capture.formula, "data": values["data"], **options},
-        seeded=seeded,
-    )
+    given = {first: capture.formula, "data": values["data"], **options.arguments}
+    twin = replace(options, arguments=given)
     if "rows" not in values:
         return [twin]
     by_position = twin.changed(subset=positions(values["rows"], 0))

@@ -90,6 +90,7 @@ class _Test:
 def write_tests(report: Report, path: Path, tolerance: float) -> int:
     """Write a test for the first call at each site that matched, and return how many there are."""
     matched = [site.worst for site in report.sites if site.worst.status == "match"]
+    matched = [verdict for verdict in matched if not verdict.capture.workflow]
     if not matched:
         return 0
     data = path.parent / "data" / path.stem

@@ -31,6 +31,9 @@ class GroupDistances(Result):
     Dist: Array
     newG: Array
 
+    def _in_r(self) -> dict[str, Any]:
+        return {"Dist": self.Dist, "newG": self.newG[None, :]}
+
     def _blocks(self) -> dict[str, Any]:
         return {
             "Dist": pd.DataFrame(self.Dist),

@@ -13,8 +13,8 @@ saveRDS(qda(d[c("a", "b")], d$y), "qda.rds", version = 2)
 saveRDS(list(frame = new, 1:9, day = as.Date("2020-01-01"), m = as.matrix(new[2:3]), text = as.character(1:2), f = inside), "data.rds")
 
 # Without caret's own code, which a train object carries.
-fitted <- function(...) {
-  fit <- train(..., trControl = trainControl("none"))
+fitted <- function(..., trControl = trainControl("none")) {
+  fit <- train(..., trControl = trControl)
   posterior <- predict(fit, if (is.null(fit$terms)) new[c("a", "b")] else new, type = "prob")
   for (name in c("modelInfo", "control")) fit[[name]] <- NULL
   if (!is.null(fit$preProcess)) fit$preProcess$knnSummary <- NULL
@@ -27,7 +27,12 @@ made <- list(
   matrix = fitted(d[c("a", "b")], d$y, method = "lda", preProcess = "scale"),
   plain = fitted(y ~ ., d, method = "qda"),
   pca = fitted(y ~ a + b, d, method = "lda", preProcess = "pca"),
+  qda_pca = fitted(y ~ a + log(b) + f, d, method = "qda", preProcess = "pca", trControl = trainControl("none", preProcOptions = list(pcaComp = 2))),
+  matrix_pca = fitted(d[c("a", "b")], d$y, method = "lda", preProcess = c("center", "pca")),
+  range = fitted(y ~ a + b, d, method = "lda", preProcess = "range"),
   knn = fitted(y ~ a + b, d, method = "knn", tuneGrid = data.frame(k = 3))
 )
 objects <- c(lapply(made, `[[`, "fit"), list(new = new, expected = lapply(made, `[[`, "posterior")))
+objects$steps <- replace(preProcess(d, "pca"), "knnSummary", NULL)
+objects$expected$steps <- predict(objects$steps, new)
 save(list = names(objects), file = "caret.RData", envir = list2env(objects), compress = "xz")

@@ -9,7 +9,7 @@ import numpy as np
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation import own_functions
 from rdiscrim.migration.migrate.translation.call_arguments import Arguments, Dots
-from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope
+from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope, is_function
 from rdiscrim.migration.migrate.translation.r_values import Rows, Untranslatable, Value
 from rdiscrim.migration.migrate.translation.statements import elements
 from rdiscrim.migration.run.r_code import Call, Constant, Name, call
@@ -21,7 +21,7 @@ _ELEMENT, _FUNCTION = " element", " function"  # names that no script has
 def _function(scope: Scope, arguments: Arguments, parameter: str = "FUN") -> Value:
     code = arguments.code(parameter)
     value = scope.translate(Name(code.value) if isinstance(code, Constant) else code)
-    if not isinstance(value.live, Function | Builtin) and isinstance(code, Name):
+    if not is_function(value) and isinstance(code, Name):
         return Value("None", Builtin(code.name))  # R passes over a variable of the same name
     return value
 

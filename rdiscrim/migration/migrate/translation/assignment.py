@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rdiscrim.migration.migrate.translation import python_code
 from rdiscrim.migration.migrate.translation.call_arguments import Arguments
-from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope
+from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope, is_function
 from rdiscrim.migration.migrate.translation.r_text import deparse
 from rdiscrim.migration.migrate.translation.r_values import (
     Untranslatable,
@@ -100,10 +100,9 @@ def assignment(scope: Scope, arguments: Arguments) -> Value:
         scope.variables[name] = inner.variables[name]
     else:
         assign(scope, target, value)
-    is_function = isinstance(value.live, Function | Builtin)
     return replace(
         scope.variables[name]
-        if not isinstance(target, Call) and not is_function
+        if not isinstance(target, Call) and not is_function(value)
         else Value("None", None),
         invisible=True,
     )

@@ -24,12 +24,25 @@ from rdiscrim.models.textbook.blong import Blong
 from rdiscrim.results import Fields
 
 _COLUMN_S_INDEX = re.compile(r"^\((\w+)\['[^']*'\]\)\.index$")  # which is its frame's
+# R's names for the fields, by the first of these traits that a result has.
 _FIELDS = {
+    "GLMFit": "coefficients fitted.values linear.predictors deviance null.deviance aic df.residual "
+    "df.null iter converged",
+    "RDAFit": "regularization prior error.rate means covpooled",
+    "NaiveBayesFit": "apriori tables",
     "fit": "prior counts means scaling svd ldet lev N",
     "prediction": "class posterior x",
+    "GLMSummary": "coefficients",
+    "Trained": "results resample bestTune finalModel method metric",
+    "PrincipalComponents": "sdev rotation center scale x",
+    "Importance": "importance",
+    "PreProcess": "mean std rotation numComp",
+    "Roc": "auc thresholds sensitivities specificities direction",
+    "GroupDistances": "Dist",
     "other": "table overall byClass positive center cov cor n.obs statistic p.value "
     "skew kurtosis p.skew p.kurt b1p b2p",
 }
+_BY_ROW = ("fitted.values", "linear.predictors", "x")
 _PYTHON_FIELDS = {"class": "class_", "byClass": "by_class"}
 
 
@@ -65,6 +78,8 @@ def field(scope: Scope, owner: Value, name: str) -> Value:
     code = f"{owner}.{_PYTHON_FIELDS.get(name, name.replace('.', '_'))}"
     if kind == "prediction":
         return scope.value(code, rows=owner.rows, least=owner.least, na=owner.na)
+    if name in _BY_ROW:
+        return scope.value(code, rows=owner.rows or Rows(), least=MANY, named=True)
     if name == "lev":
         return scope.value(f"as_text({code})", least=MANY)
     counts = name in ("counts", "N", "table")
@@ -72,7 +87,9 @@ def field(scope: Scope, owner: Value, name: str) -> Value:
         code,
         named=True,
         least=1,
-        na=kind == "other" and not counts,
+        frame=kind == "Trained",
+        na=(kind in ("other", "Trained") and not counts)
+        or (kind, name) == ("GLMFit", "coefficients"),
         whole=counts,
         low=0 if counts else None,
     )

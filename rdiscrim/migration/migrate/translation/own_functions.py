@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rdiscrim.migration.migrate.translation import python_code, statements, twin_rules
 from rdiscrim.migration.migrate.translation.call_arguments import match
-from rdiscrim.migration.migrate.translation.r_scope import Builtin, Function, Scope
+from rdiscrim.migration.migrate.translation.r_scope import Function, Scope, is_function
 from rdiscrim.migration.migrate.translation.r_values import (
     MANY,
     Rows,
@@ -23,10 +23,6 @@ from rdiscrim.migration.run.r_code import GAP, Call, Code, Constant, Name, is_ca
 
 def parameters_of(function: Function) -> dict[str, Code]:
     return dict(function.code.items()[:-1])
-
-
-def _is_function(value: Value) -> bool:
-    return isinstance(value.live, Function | Builtin)
 
 
 def _as_parameter(value: Value) -> Value:
@@ -50,7 +46,7 @@ def _signature(inner: Scope, function: Function, given: dict[str, Value]) -> lis
     """Bind the parameters, and write the lines that fill in the computed defaults."""
     signature, computed = list[str](), []
     for name, default in parameters_of(function).items():
-        if name == "..." or (name in given and _is_function(given[name])):
+        if name == "..." or (name in given and is_function(given[name])):
             inner.variables[name] = given.get(name, Value("None", None))
             continue
         fixed = isinstance(default, Constant) or default in (Name("T"), Name("F"))
@@ -63,7 +59,7 @@ def _signature(inner: Scope, function: Function, given: dict[str, Value]) -> lis
     for name, default in computed:
         value = inner.translate(default)
         python = inner.bind(name, value).code
-        if _is_function(value):
+        if is_function(value):
             inner.variables[name] = value
         else:
             inner.lines += [f"if {python} is None:", f"    {python} = {value.code}"]
@@ -146,7 +142,7 @@ def called_with(scope: Scope, function: Function, given: dict[str, Value]) -> Va
     source, result = _translated(scope, function, given)
     name, parts, in_order = _defined(scope, function, source), [], True
     for parameter in parameters_of(function):
-        if parameter in given and not _is_function(given[parameter]):
+        if parameter in given and not is_function(given[parameter]):
             keyword = "" if in_order else f"{scope.script.python_name(parameter)}="
             parts.append(f"{keyword}{given[parameter]}")
         elif parameter not in given:

@@ -213,11 +213,10 @@ def eigen(matrix: Any) -> dict[str, np.ndarray]:
     return {"values": values[largest], "vectors": vectors[:, largest]}
 
 
-def mvrnorm(n: int, mean: Any, covariance: Any) -> np.ndarray:
-    """Multivariate normal rows from R's stream, along the principal axes of the covariance."""
-    axes = eigen(covariance)
-    spread = axes["vectors"] * np.sqrt(np.maximum(axes["values"], 0))
-    return np.asarray(mean) + (spread @ rd.rnorm(n * len(mean)).reshape(len(mean), n)).T
+def treatment_contrasts(factor: pd.Series) -> pd.DataFrame:
+    """Each level's indicators in a model, where the first level has none."""
+    levels = factor.cat.categories
+    return pd.DataFrame(np.eye(len(levels)), levels, levels).iloc[:, 1:]
 
 
 def diagonal(table: pd.DataFrame) -> Any:

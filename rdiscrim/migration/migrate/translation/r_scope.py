@@ -23,6 +23,7 @@ import rdiscrim as rd
 from rdiscrim.migration.migrate.translation import program_helpers, python_code
 from rdiscrim.migration.migrate.translation.helper_source import helper_sources
 from rdiscrim.migration.migrate.translation.r_values import Untranslatable, Value
+from rdiscrim.migration.migrate.translation.rule_table import drawing_calls
 from rdiscrim.migration.run.r_code import Call, Code
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.random import stream
@@ -42,7 +43,6 @@ _RESERVED = {
     *dir(builtins), *keyword.kwlist, *HELPERS, *LIBRARIES,
     "plt", "Path", "HERE", "INPUT", "DATA", "from_r", "Any",
 }  # fmt: skip
-_DRAWS = re.compile(r"\b(sample\w*|mvrnorm|rnorm|runif|predict|create_data_partition)\(")
 _WORK = re.compile(r"\b(rd\.\w+|unless_na|DataFrame)\(")
 _SHORT = 45  # characters of code that may be repeated rather than given a name
 
@@ -66,6 +66,10 @@ class Builtin:
     """A function of the table, held in a variable or passed as an argument."""
 
     name: str
+
+
+def is_function(value: Value) -> bool:
+    return isinstance(value.live, Function | Builtin)
 
 
 @dataclass
@@ -210,7 +214,7 @@ class Scope:
         variable = self.variables[name]
         if name not in self.own:
             self.script.used.add(name)
-        if isinstance(variable.live, Function | Builtin):
+        if is_function(variable):
             return variable
         if variable.code not in self.namespace:
             raise Untranslatable(f"{name} has a value that only R has")
@@ -233,7 +237,8 @@ class Scope:
     def repeatable(self, value: Value, hint: str = "values") -> Value:
         """The value as code that can be written twice: itself, or a new variable."""
         functions = {f.code for f in self.variables.values() if isinstance(f.live, Function)}
-        has_effects = _DRAWS.search(value.code) or functions & python_code.names_in(value.code)
+        draws = drawing_calls().search(value.code) or "rd.predict(" in value.code
+        has_effects = draws or functions & python_code.names_in(value.code)
         if not has_effects and (
             self.inline or len(value.code) <= _SHORT and not _WORK.search(value.code)
         ):

@@ -70,13 +70,9 @@ def _shape_traits(live: Any, frame: bool) -> set[str]:
         return {"array", ("scalar", "vector", "matrix", "cube")[min(live.ndim, 3)]}
     if isinstance(live, dict | list):
         return {"list", *(["dict"] if isinstance(live, dict) else [])}
-    return {
-        "fit"
-        if isinstance(live, Fit)
-        else "prediction"
-        if isinstance(live, Prediction)
-        else "other"
-    }
+    if isinstance(live, Prediction):
+        return {"prediction"}
+    return {"fit" if isinstance(live, Fit) else "other", type(live).__name__}
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,6 +38,7 @@ class Rule:
     least: int | None = None
     low: float | None = None
     whole: bool = False
+    draws: str = ""
 
     @functools.cached_property
     def parameters(self) -> dict[str, str | None]:
@@ -59,3 +60,10 @@ def rules() -> dict[str, Rule]:
             rule = Rule(name, **fields)
             found |= dict.fromkeys([name, *rule.also], rule)
     return found
+
+
+@functools.cache
+def drawing_calls() -> re.Pattern[str]:
+    """Finds the Python that draws random numbers, apart from breaking ties."""
+    patterns = sorted({rule.draws for rule in rules().values() if rule.draws})
+    return re.compile("|".join(map(re.escape, patterns)))

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import inspect
-import operator
+from dataclasses import replace
 
-import rdiscrim as rd
 from rdiscrim.migration.migrate.translation import conversions as to
 from rdiscrim.migration.migrate.translation.call_arguments import Arguments
 from rdiscrim.migration.migrate.translation.python_code import (
@@ -21,8 +19,12 @@ from rdiscrim.migration.migrate.translation.replacement import column_for
 from rdiscrim.migration.migrate.translation.subscripts import Axis, key_of
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
+from rdiscrim.migration.textbook_copies import textbook_parameters, textbook_twin
 from rdiscrim.models.fit import model_of
 from rdiscrim.twins.registry import python_name, twin_of
+
+_FIRST, _SECOND = ("formula", "form", "response", "x"), ("data", "grouping", "y", "predictor")
+DATA_ARGUMENTS = (*_FIRST, *_SECOND, "subset")
 
 
 def formula(scope: Scope, arguments: Arguments) -> Value:
@@ -116,7 +118,7 @@ def _indexed_formula(scope: Scope, code: Call) -> tuple[Value, Value]:
     )
 
 
-def _subset(scope: Scope, code: Code, data: Value) -> str:
+def subset_of(scope: Scope, code: Code, data: Value) -> str:
     inner = scope.within(masks=(*scope.masks, data)) if data.has("frame") else scope
     rows = scope.value(f"next(iter({data}.values()))") if data.has("dict") else data
     key = key_of(inner, code, Axis(rows, 0))
@@ -125,9 +127,9 @@ def _subset(scope: Scope, code: Code, data: Value) -> str:
 
 def model_arguments(scope: Scope, arguments: Arguments) -> tuple[list[str], Value]:
     """A formula and data, or predictors and a grouping; and the value that has their rows."""
-    name = "formula" if "formula" in arguments else "x"
+    name = next((each for each in _FIRST if each in arguments), "x")
     code, data = arguments.code(name), None
-    second = "data" if "data" in arguments else "grouping"
+    second = next((each for each in _SECOND if each in arguments), "data")
     if (
         isinstance(code, Call)
         and code.name == "~"
@@ -146,21 +148,23 @@ def model_arguments(scope: Scope, arguments: Arguments) -> tuple[list[str], Valu
         if data is None:
             raise Untranslatable("its formula is computed, and it has no data")
         return [x.code, data.code], data
-    if "grouping" not in arguments:
+    if second == "data":
         return [x.code], x
     return [
         x.code,
-        to.bare(scope, to.beside(scope, to.vector(scope, arguments["grouping"]), x)).code,
+        to.bare(scope, to.beside(scope, to.vector(scope, arguments[second]), x)).code,
     ], x
 
 
-def _options(scope: Scope, arguments: Arguments, skipped: tuple[str, ...]) -> list[str]:
+def options_given(scope: Scope, arguments: Arguments, skipped: tuple[str, ...]) -> list[str]:
     options = []
     for name in (name for name in arguments.given if name not in skipped):
         if name == "na.action":
             options.append(f"na_action={deparse(arguments.code(name)).strip(chr(34))!r}")
         else:
             value = to.array(scope, arguments[name]) if name == "prior" else arguments[name]
+            if name in ("gamma", "lambda", "laplace"):  # often a cell of a tuning grid
+                value = to.scalar(scope, value)
             options.append(f"{python_name(name)}={to.bare(scope, value)}")
     return options
 
@@ -170,7 +174,7 @@ def fit(scope: Scope, arguments: Arguments) -> Value:
     leading, data = model_arguments(scope, arguments)
     twin = twin_of(arguments.call.name)
     if (
-        twin.name not in ("lda", "qda")
+        twin.name not in ("lda", "qda", "rda", "naiveBayes")
         and len(leading) == 2
         and scope.value(leading[0]).has("text")
         and scope.value(leading[0]).has("scalar")
@@ -181,18 +185,17 @@ def fit(scope: Scope, arguments: Arguments) -> Value:
         for name, _ in arguments.dots
     ):
         raise Untranslatable(f"there is no rule for {twin.name}() with so many arguments")
-    options = _options(scope, arguments, ("x", "formula", "grouping", "data", "subset"))
+    options = options_given(scope, arguments, DATA_ARGUMENTS)
     if "subset" in arguments:
-        options.append(f"subset={_subset(scope, arguments.code('subset'), data)}")
+        options.append(f"subset={subset_of(scope, arguments.code('subset'), data)}")
     rows = data.rows if "subset" not in arguments and not data.na else Rows()
     code = f"rd.{twin.twin}({listed([*leading, *options])})"
     return scope.value(code, rows=rows or Rows(), least=MANY, na=data.na, invisible=twin.draws)
 
 
-def predict(scope: Scope, arguments: Arguments) -> Value:
+def classify(scope: Scope, arguments: Arguments) -> Value:
+    """`predict` on a fit whose result in R is a list."""
     model = arguments["object"]
-    if not model.has("fit"):
-        raise Untranslatable(f"there is no rule for predict() on {model.describe()} like this")
     if any(not name for name, _ in arguments.dots):
         raise Untranslatable("there is no rule for predict() with so many arguments")
     parts, rows = [model.code], model
@@ -200,7 +203,7 @@ def predict(scope: Scope, arguments: Arguments) -> Value:
         rows = arguments["newdata"]
         by_position = scope.script.careful and not model_of(model.live).design
         parts.append(to.bare(scope, to.array(scope, rows) if by_position else rows).code)
-    options = _options(scope, arguments, ("object", "newdata"))
+    options = options_given(scope, arguments, ("object", "newdata"))
     least = rows.least if rows.has("frame", "matrix", "fit") else 1
     return scope.value(
         f"rd.predict({listed([*parts, *options])})",
@@ -215,7 +218,7 @@ def update(scope: Scope, arguments: Arguments) -> Value:
     if not model.has("fit"):
         raise Untranslatable(f"there is no rule for update() on {model.describe()} like this")
     parts = [model, *([arguments["formula."]] if "formula." in arguments else [])]
-    options = _options(scope, arguments, ("object", "formula."))
+    options = options_given(scope, arguments, ("object", "formula."))
     return scope.value(f"rd.update({listed([*parts, *options])})", **model.facts(rows=Rows()))
 
 
@@ -228,7 +231,7 @@ def table(scope: Scope, arguments: Arguments) -> Value:
     titles = [
         name or (code.name if isinstance(code, Name) else "") for name, code in arguments.dots
     ]
-    options = _options(scope, arguments, ())
+    options = options_given(scope, arguments, ())
     if (
         "dnn" not in arguments
         and all(is_identifier(name) for name, _ in pairs)
@@ -248,16 +251,16 @@ def confusion_matrix(scope: Scope, arguments: Arguments) -> Value:
     parts = [arguments["data"]]
     if "reference" in arguments:
         parts.append(to.beside(scope, arguments["reference"], parts[0]))
-    options = _options(scope, arguments, ("data", "reference"))
+    options = options_given(scope, arguments, ("data", "reference"))
     return scope.value(f"rd.confusion_matrix({listed([*parts, *options])})")
 
 
 def plot(scope: Scope, arguments: Arguments) -> Value:
     """The picture of a fit. Its colours, symbols and titles are matplotlib's own."""
-    if "x" not in arguments or not arguments["x"].has("fit"):
-        raise Untranslatable("there is no rule for plot() but of a fit")
+    if "x" not in arguments or not arguments["x"].has("LDAFit", "Roc"):
+        raise Untranslatable("there is no rule for plot() but of an lda fit or a ROC curve")
     return scope.value(
-        f"{arguments['x']}.plot({listed(_options(scope, arguments, ('x',)))})", invisible=True
+        f"{arguments['x']}.plot({listed(options_given(scope, arguments, ('x',)))})", invisible=True
     )
 
 
@@ -271,17 +274,20 @@ def _subtracts_log_determinant(code: Code) -> bool:
     )
 
 
+def distance_table(scope: Scope, parts: list[str]) -> Value:
+    """R's discrim.dist prints its frame, even when that is assigned."""
+    found = scope.value(f"rd.discrim_dist({listed(parts)})", frame=True, rows=Rows(), least=MANY)
+    if not found.has("frame"):
+        return found
+    found = scope.repeatable(found, "distances")
+    scope.emit(f"print({found})")
+    return replace(found, invisible=True)
+
+
 def textbook(scope: Scope, function: Function, given: dict[str, Value]) -> Value:
     """A pasted function as rdiscrim's, its arguments matched by name or else by position."""
-    name = function.name.replace("discriminant", "discriminiant")
-    signature = inspect.signature(operator.attrgetter(name)(rd)).parameters.values()
-    ours = [each.name for each in signature if each.kind is not each.KEYWORD_ONLY]
-    theirs = function.code.names[:-1]
-    free = [each for each in ours if each not in map(python_name, theirs)]
-    names = {
-        each: python_name(each) if python_name(each) in ours else free.pop(0) if free else ""
-        for each in theirs
-    }
+    name = textbook_twin(function.name)
+    ours, names = textbook_parameters(name, function.code.names[:-1])
     if not all(names[each] for each in given):
         raise Untranslatable(f"the script's {function.name} has further arguments")
     values = {names[each]: value for each, value in given.items()}
@@ -296,12 +302,14 @@ def textbook(scope: Scope, function: Function, given: dict[str, Value]) -> Value
     if name == "distinguish.bayes" and _subtracts_log_determinant(function.code):
         parts.append("as_printed=True")
     scope.script.defined.append((function, f"rd.{name}", ""))
+    if name == "discrim_dist":
+        return distance_table(scope, parts)
     return scope.value(f"rd.{name}({listed(parts)})", low=1, whole=True, least=1)
 
 
 def set_seed(scope: Scope, arguments: Arguments) -> Value:
     """R remembers the kind of sampling from an earlier RNGkind(), and set_seed does not."""
-    options, before = _options(scope, arguments, ("seed",)), scope.script.stream_before
+    options, before = options_given(scope, arguments, ("seed",)), scope.script.stream_before
     if before and before.rounding and "sample.kind" not in arguments:
         options.append("sample_kind='Rounding'")
     return scope.value(

@@ -1,0 +1,60 @@
+"""The twins of the calls that workflow.R captures: caret's, `glm`, `prcomp`, `roc` and so on."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rdiscrim.errors import listing
+from rdiscrim.migration.run.run_records import Capture
+from rdiscrim.migration.verify.twin_calls import TwinCall, Unsupported, formula_twins
+from rdiscrim.resampling.control import train_control
+from rdiscrim.testing import wire
+from rdiscrim.twins.registry import twin_of
+
+_FIRST_ARGUMENT = {"train": "form", "roc": "response"}
+_TAKE_NA_ACTION = ("train", "naiveBayes")
+
+
+def _refuse_other_training(capture: Capture, values: dict[str, object]) -> None:
+    fields = capture.result or {}
+    kind = dict(zip(fields.get("names", ()), fields["values"], strict=False)).get("modelType")
+    if kind and kind["values"] != ["Classification"]:
+        raise Unsupported("caret fitted a regression, and rdiscrim only classifies.")
+    if values.get("method") == "naive_bayes" and "tuneGrid" not in values:
+        raise Unsupported("without a tuneGrid, caret also tries kernel densities.")
+
+
+def workflow_twins(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
+    """The ways to write the call in Python."""
+    if capture.obstacle:
+        raise Unsupported(capture.obstacle)
+    if capture.swallowed:
+        raise Unsupported(f"its arguments {listing(capture.swallowed)} have no twin.")
+    if capture.ignored_newdata:
+        raise Unsupported("R ignored newdata, which rdiscrim never does.")
+    if "object" in capture.written and fit is None:
+        raise Unsupported("its object was not made by a supported call, or was edited since.")
+    given = (name for name in capture.values if not name.startswith("reread"))
+    values = {name: wire.decode(capture.values[name]) for name in given}
+    values = {name: value for name, value in values.items() if value is not None}
+    if capture.name == "train":
+        _refuse_other_training(capture, values)
+    if "trControl" in values:
+        settings = dict(values["trControl"])
+        if "index" in settings:
+            settings["index"] = {
+                name: np.atleast_1d(rows) for name, rows in settings["index"].items()
+            }
+        values["trControl"] = train_control(**settings)
+    entry = twin_of("predict" if capture.name.startswith("predict") else capture.name)
+    framed = ("data", "rows") if capture.formula else ()
+    names = {entry.in_python(name): name for name in values if name not in framed}
+    arguments = {ours: values[theirs] for ours, theirs in names.items()}
+    draws = capture.name in ("train", "mvrnorm") or capture.name.startswith("create")
+    twin = TwinCall(str(entry.twin), capture, arguments, fit, names, seeded=draws)
+    if "formula" not in capture.written:
+        return [twin]
+    twins = formula_twins(twin, values, _FIRST_ARGUMENT.get(capture.name, "formula"))
+    if capture.name in _TAKE_NA_ACTION:
+        twins += [each.changed(na_action="omit") for each in twins]
+    return twins

@@ -1,0 +1,286 @@
+"""R's `glm` for the binomial family: the function, its result, and its family."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim import rformat
+from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.names import Names
+from rdiscrim.core.posterior import Scorer
+from rdiscrim.errors import RDiscrimError, choose, listing
+from rdiscrim.formula.model_frame import Reading
+from rdiscrim.inputs.annotations import FrameLike, Subset, TableLike
+from rdiscrim.inputs.frames import is_dask
+from rdiscrim.models.calls import wrapped
+from rdiscrim.models.family import Axes, Family, Options, Sample
+from rdiscrim.models.fit import Fit, model_of
+from rdiscrim.models.pipeline import fit_arguments
+from rdiscrim.models.predictions import PredictedValues
+from rdiscrim.signatures import checked_arguments
+
+if TYPE_CHECKING:
+    from rdiscrim.diagnostics.glm_summary import GLMSummary
+
+_BINOMIAL = re.compile(r"""binomial(\(\s*((link\s*=\s*)?["']?logit["']?)?\s*\))?""")
+
+
+class GLMFit(Fit):
+    """R's class "glm", for the probability of the second level.
+
+    Attributes
+    ----------
+    coefficients : on the scale of log odds; NaN for a column that the earlier ones explain.
+    deviance, null_deviance, aic, df_residual, df_null, rank, iter, converged : as in R.
+    """
+
+    coefficients: pd.Series[float]
+    deviance: float
+    null_deviance: float
+    aic: float
+    df_residual: int
+    df_null: int
+    rank: int
+    iter: int
+    converged: bool
+
+    @property
+    def fitted_values(self) -> pd.Series[float]:
+        """The training rows' probabilities."""
+        return pd.Series(self.predict(type="response"))
+
+    @property
+    def linear_predictors(self) -> pd.Series[float]:
+        """The training rows' log odds."""
+        return pd.Series(self.predict())
+
+    @checked_arguments("predict.glm")
+    def predict(  # type: ignore[override]
+        self, newdata: TableLike | None = None, type: str = "link", *, cost: TableLike | None = None
+    ) -> PredictedValues:
+        """R's `predict.glm`.
+
+        Parameters
+        ----------
+        newdata : the rows to predict; by default the training rows.
+        type : "link" for the log odds of the second level, or "response" for its probability.
+        cost : as for `rdiscrim.predict`. It decides `class_`.
+
+        Returns
+        -------
+        A Series, which also has `class_` and `posterior`. For Dask data, a lazy column.
+        """
+        scale = choose("type", type, ("link", "response"))
+        prediction = super().predict(newdata, cost=cost)
+        if is_dask(newdata):
+            columns = getattr(prediction.posterior, "iloc", prediction.posterior)
+            return columns[:, 1] if scale == "response" else np.log(columns[:, 1] / columns[:, 0])
+        values = prediction.posterior.iloc[:, 1].rename(None)
+        if scale == "link":
+            logs = self._model.posteriors(self._model.matrix(newdata), log=True).posterior
+            values = pd.Series(logs[:, 1] - logs[:, 0], values.index)
+        return PredictedValues.of(values, prediction)
+
+    def summary(self) -> GLMSummary:
+        """R's `summary.glm`. Its `coefficients` are R's table."""
+        from rdiscrim.diagnostics.glm_summary import GLMSummary
+
+        return GLMSummary(self._model)
+
+    def __repr__(self) -> str:
+        estimates = self.coefficients
+        null, residual, aic = (
+            rformat.number(float(f"{value:.4g}"))
+            for value in (self.null_deviance, self.deviance, self.aic)
+        )
+        table = rformat.named_vector(list(estimates.index), estimates, digits=4, gap=2)
+        return (
+            f"Call:  {wrapped(self.call)}\n\nCoefficients:\n{table}\n\n"
+            f"Degrees of Freedom: {self.df_null} Total (i.e. Null);  {self.df_residual} Residual\n"
+            f"{deletion_line(self.dropped)}Null Deviance:\t    {null} \n"
+            f"Residual Deviance: {residual} \tAIC: {aic}"
+        )
+
+
+def deletion_line(dropped: int) -> str:
+    rows = f"{dropped} observation{'' if dropped == 1 else 's'}"
+    return f"  ({rows} deleted due to missingness)\n" if dropped else ""
+
+
+def _refuse_other_responses(names: Names) -> None:
+    groups = names.groups
+    if any(isinstance(group, Real) and 0 < float(group) < 1 for group in groups):
+        raise RDiscrimError("glm models two classes, not proportions. Give a row for each trial.")
+    if len(groups) != 2:
+        hint = f" To set one against the rest, write I(y == {groups[0]!r}) on the formula's left."
+        raise RDiscrimError(
+            f"glm models two classes, and the response has {len(groups)}: {listing(groups)}."
+            + (hint if len(groups) > 2 else "")
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic(Family):
+    """The log odds of the second group are linear. The estimates are those of `Scored`."""
+
+    name = "glm"
+    title = "Logistic regression"
+    caret_title = "Generalized Linear Model"
+    defaults: ClassVar[Options] = {"family": None}
+    takes_prior = False
+    reading = Reading(drops_unused_levels=True)
+    r_fields = ("coefficients", "deviance", "null_deviance", "aic", "df_residual", "df_null")
+    report_omits = ("f_tests", "box_m", "leave_one_out")
+    fit_class = GLMFit
+
+    intercept: bool
+    coefficients: Array
+    covariance: Array
+    deviance: float
+    iterations: int
+    converged: bool
+    saturated: bool
+
+    @classmethod
+    def checked(cls, options: Options) -> Options:
+        family = options["family"]
+        if not isinstance(family, str | None):
+            raise RDiscrimError(
+                f"glm's second argument is the family, not {type(family).__name__}. Write "
+                'glm(formula, family="binomial", data=...).'
+            )
+        if family is not None and not _BINOMIAL.fullmatch(family.strip()):
+            raise RDiscrimError(
+                f"the family {family!r:.60} is not supported; only 'binomial' with the logit link "
+                "is. statsmodels has the others."
+            )
+        return {"family": "binomial"}
+
+    @classmethod
+    def needs_rows(cls, options: Options) -> bool:
+        return True
+
+    @classmethod
+    def estimate(cls, sample: Sample, options: Options) -> Self:
+        from rdiscrim.models.glm.scoring import MOST_ITERATIONS, fisher_scoring
+
+        _refuse_other_responses(sample.names)
+        assert sample.rows is not None
+        x, codes = read(sample.rows[0]), sample.rows[1]
+        intercept = sample.design is None or sample.design.terms.intercept
+        if not intercept and not x.any():
+            raise RDiscrimError("every predictor is 0, and there is no intercept.")
+        found = fisher_scoring(np.insert(x, 0, 1, axis=1) if intercept else x, codes.astype(float))
+        if len(aliased := np.flatnonzero(np.isnan(found.coefficients[int(intercept) :]))):
+            sample.warn(
+                f"variables are collinear: the columns before them explain "
+                f"{sample.names.of_columns(aliased)}, which get no coefficient."
+            )
+        if found.saturated or not found.converged:
+            fault = "fitted probabilities numerically 0 or 1 occurred"
+            if not found.converged:
+                fault = f"algorithm did not converge in {MOST_ITERATIONS} iterations"
+            sample.warn(
+                f"{fault}. If the predictors separate the classes, the coefficients and their "
+                "tests mean little; lda has no such trouble."
+            )
+        shared = sample.prior, sample.moments.counts, sample.moments.means
+        return cls(options, *shared, intercept, **found._asdict())
+
+    def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
+        slopes = np.nan_to_num(self.coefficients[int(self.intercept) :])
+        constant = self.coefficients[0] if self.intercept else 0.0
+        return lambda block: (np.stack([np.zeros(len(block)), block @ slopes + constant]), None)
+
+    def fields(self, axes: Axes) -> dict[str, Any]:
+        columns = axes.columns or [f"V{j + 1}" for j in range(self.means.shape[1])]
+        names = ["(Intercept)", *columns] if self.intercept else columns
+        n, rank = int(self.counts.sum()), int(np.isfinite(self.coefficients).sum())
+        null_shares = self.counts / n if self.intercept else np.full(2, 0.5)
+        return {
+            **super().fields(axes),
+            "coefficients": pd.Series(self.coefficients, names, copy=True),
+            "deviance": float(self.deviance),
+            "null_deviance": float(-2 * self.counts @ np.log(null_shares)),
+            "aic": float(self.deviance) + 2 * rank,
+            "df_residual": n - rank,
+            "df_null": n - int(self.intercept),
+            "rank": rank,
+            "iter": int(self.iterations),
+            "converged": bool(self.converged),
+        }
+
+    def error_scales(self) -> dict[str, Array]:
+        """A coefficient that the data hardly determine moves, in R too, with its standard error."""
+        errors = np.sqrt(self.covariance.diagonal())
+        return {"coefficients": np.nan_to_num(np.minimum(errors, 1000 * np.abs(self.coefficients)))}
+
+    def report_tables(self, axes: Axes) -> dict[str, pd.DataFrame]:
+        """R's coefficient table, which leaves out aliased columns; and the deviances."""
+        from scipy.special import ndtr
+
+        fields = self.fields(axes)
+        estimates, errors = fields["coefficients"], np.sqrt(self.covariance.diagonal())
+        z = estimates / errors
+        table = {"Estimate": estimates, "Std. Error": errors, "z value": z}
+        deviances = {
+            "deviance": [fields["null_deviance"], fields["deviance"]],
+            "df": [fields["df_null"], fields["df_residual"]],
+        }
+        return {
+            "coefficients": pd.DataFrame({**table, "Pr(>|z|)": 2 * ndtr(-z.abs())})[
+                estimates.notna()
+            ],
+            "deviance": pd.DataFrame(deviances, ["Null", "Residual"]),
+        }
+
+    def printout(self, axes: Axes, call: str) -> dict[str, Any]:
+        deviances = self.report_tables(axes)["deviance"]
+        coefficients = self.fields(axes)["coefficients"]
+        return {"Call": wrapped(call), "Coefficients": coefficients, "Deviance": deviances}
+
+
+@checked_arguments("glm")
+def glm(
+    formula: str | None = None,
+    family: str | None = None,
+    data: FrameLike | None = None,
+    *,
+    subset: Subset | None = None,
+    na_action: str | None = None,
+) -> GLMFit:
+    """R's `glm(family = binomial)`: logistic regression for the second of two classes.
+
+    Parameters
+    ----------
+    formula, data : R's formula as text, and the frame that holds its columns.
+    family : "binomial". For a response of numbers or flags it is required, since R's default is a
+        linear model.
+    subset, na_action : as for `lda`.
+
+    Returns
+    -------
+    A `GLMFit`. `fit.summary().coefficients` is R's table.
+
+    >>> fit = rd.glm("Direction ~ Lag1 + Lag2", family="binomial", data=rd.datasets.smarket())
+    >>> rd.coef(fit).round(5).tolist()
+    [0.07425, -0.07151, -0.0445]
+    """
+    if not isinstance(formula, str):
+        raise RDiscrimError('glm needs a formula as text, as in glm("y ~ x", "binomial", data).')
+    given: dict[str, Any] = {"formula": formula, "family": family, "data": data}
+    given |= {"subset": subset, "na_action": na_action}
+    Logistic.checked(given)
+    fit = cast(GLMFit, fit_arguments(Logistic, given, {}))
+    if family is None and not any(isinstance(level, str) for level in model_of(fit).classes.groups):
+        raise RDiscrimError(
+            "without a family, R fits a linear model to such a response. For logistic regression, "
+            'write family="binomial".'
+        )
+    return fit

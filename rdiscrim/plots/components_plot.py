@@ -1,0 +1,26 @@
+"""The biplot of principal components."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.inputs.training import matrix_training
+from rdiscrim.plots import style
+from rdiscrim.plots.biplot import draw_biplot
+from rdiscrim.rformat import label
+from rdiscrim.stats.prcomp import PrincipalComponents
+
+
+def plot_components(found: PrincipalComponents, groups: Any, ax: Any) -> style.Panel:
+    if found.rotation.shape[1] < 2:
+        raise RDiscrimError("a biplot needs two components, and there is one.")
+    scores, shares = found.predict().iloc[:, :2], found.sdev**2 / (found.sdev @ found.sdev)
+    titles = [f"PC{j + 1} ({shares[j]:.1%} of variance)" for j in range(2)]
+    names = [label(name) if found._keys else f"V{name + 1}" for name in found.rotation.index]
+    loadings = found.rotation.to_numpy()[:, :2]
+    if groups is None:
+        return draw_biplot(scores.to_numpy(), loadings, names, titles, ax=ax)
+    rows = matrix_training(scores, groups, None, "omit", "the scores")
+    y = rows.y.recode(rows.y.used())
+    return draw_biplot(rows.x.rows[:], loadings, names, titles, y.codes, y.levels, ax)

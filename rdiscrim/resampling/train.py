@@ -1,0 +1,232 @@
+"""caret's `train`: tune a model by resampling, and fit the best to all rows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.core.blocks import read
+from rdiscrim.core.names import Names
+from rdiscrim.core.projection import Projection
+from rdiscrim.errors import ArgumentError, RDiscrimError, choose, listing, suggestion, warn
+from rdiscrim.formula.model_frame import AS_LDA, formula_training, frame_training
+from rdiscrim.inputs.annotations import FrameLike, PerGroup, Subset, TableLike, VectorLike
+from rdiscrim.inputs.frames import as_table
+from rdiscrim.inputs.labels import warn_of_odd_labels
+from rdiscrim.inputs.scalars import as_number
+from rdiscrim.inputs.selection import omits_missing
+from rdiscrim.inputs.training import Training, matrix_training, training_moments
+from rdiscrim.models.families import FAMILIES, family_named
+from rdiscrim.models.family import Family
+from rdiscrim.models.fit import Fit, as_fit, model_of
+from rdiscrim.models.model import Model
+from rdiscrim.models.origin import Origin
+from rdiscrim.models.pipeline import Problem, fit_arguments, refuse_other_options
+from rdiscrim.resampling.control import SUMMARIES, TrainControl, train_control
+from rdiscrim.resampling.refitting import Preparation
+from rdiscrim.resampling.trained import Trained
+from rdiscrim.resampling.tuning import Trial, candidates, grid_rows, in_r
+from rdiscrim.signatures import checked_arguments
+from rdiscrim.stats.pre_process import PreProcess, Recipe
+
+
+def _family(method: Any, options: Mapping[str, Any]) -> type[Family]:
+    if not isinstance(method, str):
+        known = {name for each in FAMILIES for name in family_named(each).defaults}
+        for name in options.keys() - known:
+            raise ArgumentError(f"train() has no argument '{name}'{suggestion(name, known)}")
+        raise RDiscrimError(f"train needs a method, which is one of {listing(FAMILIES)}.")
+    family = family_named("naive_bayes" if method == "naiveBayes" else method)
+    refuse_other_options(family, options, prior="prior")
+    if tuned := options.keys() & family.tuning_grid(1).keys():
+        raise RDiscrimError(
+            f"train tunes {listing(sorted(tuned))}, so give the values in tuneGrid."
+        )
+    return family
+
+
+def _training(family: type[Family], x: Any, y: Any, subset: Any, na_action: Any) -> Training:
+    """As in caret, a formula turns factors into contrasts, and NA is an error unless omitted."""
+    action = "omit" if omits_missing(na_action, False) else "fail"
+    if x is None or y is None:
+        raise RDiscrimError(
+            "give a formula with data, as in train('Species ~ .', iris, method='lda'), or x with y."
+        )
+    x = as_table(x, "x")
+    if isinstance(x, str):
+        data = formula_training(x, y, subset, action)
+    elif isinstance(x, pd.DataFrame) and any(dtype.kind not in "fiu" for dtype in x.dtypes):
+        reading = family.reading if family.reading.by_level else AS_LDA
+        data = frame_training(x, y, subset, action, reading)
+    else:
+        data = matrix_training(x, y, subset, action)
+    used = data.y.used()
+    if len(used) < 2:
+        raise RDiscrimError(f"at least two classes are needed, but every row is '{used[0]}'.")
+    if empty := [level for level in data.y.levels if level not in used]:
+        warn(f"no row has the class {listing(empty)}, so it is left out.")
+    if 2 * len(used) > data.x.n + 2:
+        raise RDiscrimError(
+            f"the response has {len(used)} values in {data.x.n} rows. train only classifies."
+        )
+    warn_of_odd_labels(used)
+    values = np.array(read(data.x.rows), order="C")  # from which rows are quickest to gather
+    if not np.isfinite(values).all():
+        data.x.refuse_non_finite("x", "Correct it, or for NA pass na_action='omit'.")
+    return replace(data, x=replace(data.x, rows=values), y=data.y.recode(used))
+
+
+def _metric(family: type[Family], control: TrainControl, metric: Any, classes: int) -> str:
+    measures = SUMMARIES[control.summaryFunction]
+    if ("ROC" in measures or control.classProbs) and not family.gives_posteriors:
+        raise RDiscrimError(f"{family.name} gives no posteriors, for classProbs or for ROC.")
+    if "ROC" in measures and classes != 2:
+        raise RDiscrimError(f"twoClassSummary needs two classes, and the response has {classes}.")
+    if metric == "ROC" and metric not in measures:
+        raise RDiscrimError(
+            'the metric ROC needs train_control(summaryFunction="twoClassSummary").'
+        )
+    return measures[0] if metric is None else choose("metric", metric, measures)
+
+
+def _final_model(
+    data: Training, problem: Problem, preparation: Preparation
+) -> tuple[Fit, PreProcess | None, Model]:
+    """The fit to the prepared columns, what prepared them, and the model of the original ones."""
+    learnt = preparation.recipe.of_rows(data.x) if preparation.recipe else None
+    mapping: Projection | None = learnt._projection if learnt else None
+    if preparation.niveau is not None:
+        mapping = preparation.selected(training_moments(data), mapping, Names(data.x.names))
+    if data.design and data.design.by_level:
+        model = problem.fit(Origin(data))
+        return as_fit(model), None, model
+    values = read(data.x.rows)
+    x = pd.DataFrame(
+        mapping.apply(values) if mapping else values,
+        data.x.index,
+        mapping.names if mapping else data.x.names,
+        copy=False,
+    )
+    labels = replace(data.y, index=None)
+    arguments = {"x": x, "grouping": labels, "prior": problem.prior, **problem.options}
+    code = {"x": "x", "grouping": "y"}
+    final = cast(Fit, fit_arguments(problem.family, arguments, code))
+    whole = {"keys": data.x.keys, "design": data.design, "projection": mapping}
+    return final, learnt, replace(model_of(final), dropped=data.dropped, **whole)  # type: ignore[arg-type]
+
+
+def _variables(data: Training) -> int:
+    """How many columns the formula names, or `x` has."""
+    if data.design is None:
+        return data.x.p
+    nodes = (node for variable in data.design.terms.variables[1:] for node in variable.walk())
+    return len({node.value for node in nodes if node.kind == "name"} & set(data.design.columns))
+
+
+@checked_arguments("train")
+def train(
+    x: TableLike | str | None = None,
+    y: VectorLike | FrameLike | None = None,
+    method: str | None = None,
+    preProcess: str | Sequence[str] | None = None,
+    *,
+    metric: str | None = None,
+    trControl: TrainControl | None = None,
+    tuneGrid: FrameLike | None = None,
+    tuneLength: int | None = None,
+    form: str | None = None,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    na_action: str | None = None,
+    select: str | None = None,
+    niveau: float | None = None,
+    prior: PerGroup | None = None,
+    **options: Any,
+) -> Trained:
+    """caret's `train`: estimate a model's accuracy by resampling, tune it, and fit it to all rows.
+
+    After `set_seed`, the resamples, the figures and the random stream afterwards are caret's.
+
+    Parameters
+    ----------
+    x, y : the predictors and one label per row; or a formula and its data.
+    method : the family: "lda", "qda", "rda", "naive_bayes" or "glm".
+    preProcess : any of "center", "scale" and "pca", learnt anew in each resample.
+    metric : the figure whose largest mean chooses the tuning; by default the first.
+    trControl : from `train_control`; by default 25 bootstraps.
+    tuneGrid : the tunings to try: a frame of them, or a dict of values to cross.
+    tuneLength : without a grid, the number of values of each parameter; by default 3.
+    form, data, subset : as lda's formula, data and subset.
+    na_action : "omit" drops the rows with NA, which are otherwise an error.
+    select, niveau : "greedy_wilks" selects variables anew in each resample, at the level `niveau`
+        (0.2). The best one is always kept.
+    prior, options : passed on to the model.
+
+    Returns
+    -------
+    A result with `results resample bestTune finalModel pred`, and `predict` and `save`.
+
+    >>> rd.set_seed(1)
+    >>> folds = rd.train_control("cv", 10)
+    >>> rd.train("Species ~ .", rd.datasets.iris(), method="lda", trControl=folds).results.round(4)
+      parameter  Accuracy  Kappa  AccuracySD  KappaSD
+    0      none      0.98   0.97      0.0322   0.0483
+    """
+    family = _family(method, options)
+    if (x is not None and form is not None) or (y is not None and data is not None):
+        raise RDiscrimError("give either a formula with data, or x with y, not both.")
+    control = train_control() if trControl is None else trControl
+    if not isinstance(control, TrainControl):
+        raise RDiscrimError(
+            "'trControl' must come from train_control(), as in train_control('cv')."
+        )
+    if select is None and niveau is not None:
+        raise RDiscrimError('niveau has no effect without select="greedy_wilks".')
+    if select is not None:
+        choose("select", select, ("greedy_wilks", "greedy.wilks"))
+        niveau = as_number(
+            0.2 if niveau is None else niveau, "niveau", "between 0 and 1", lambda v: 0 < v <= 1
+        )
+    recipe = None if preProcess is None else Recipe.of(preProcess, **control.preProcOptions)
+    preparation = Preparation(recipe if recipe and recipe.steps else None, niveau)
+    rows = _training(family, form if x is None else x, data if y is None else y, subset, na_action)
+    if rows.design and rows.design.by_level and preparation != Preparation(None, None):
+        raise RDiscrimError(
+            "preProcess and select need numeric columns. For factors, use a formula."
+        )
+    metric = _metric(family, control, metric, len(rows.y.levels))
+
+    if tuneLength is None:
+        tuneLength = 1 if control.method == "none" else 3
+    tunings = grid_rows(family, tuneGrid, tuneLength)
+    by_level = rows.design if rows.design and rows.design.by_level else None
+    trial = Trial(
+        replace(rows, design=by_level), control, candidates(family, options, prior, tunings)
+    )
+    trial.run(preparation)
+    results, position = trial.ranked(metric)
+    best, is_pooled = trial.candidates[position], control.method in ("LOOCV", "none")
+    saved = {"all": trial.candidates, "final": [best], "none": []}[control.savePredictions]
+    if control.method == "LOOCV":
+        saved = saved or trial.candidates
+    predictions = [found for each in saved if (found := trial.predictions(each)) is not None]
+    final, learnt, model = _final_model(rows, best.problem, preparation)
+    return Trained(
+        family.name,
+        results if trial.resamples else results.iloc[:0],
+        results.loc[[position], list(map(in_r, family.tuning_grid(1))) or list(best.settings)],
+        None if is_pooled else pd.DataFrame(trial.by_resample(best)),
+        pd.concat(predictions, ignore_index=True) if predictions else None,
+        metric,
+        final,
+        learnt,
+        control,
+        model,
+        preparation,
+        _variables(rows),
+        [resample.size(rows.x.n) for resample in trial.resamples],
+    )

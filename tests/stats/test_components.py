@@ -1,0 +1,98 @@
+"""prcomp, and caret's preProcess."""
+
+import numpy as np
+import pytest
+
+import rdiscrim as rd
+from rdiscrim.testing import assert_matches
+from tests.problems import REAL, outcome, real
+
+
+def measurements(r, name):
+    return real(r, name)[1].dropna().select_dtypes("number")
+
+
+@pytest.mark.parametrize(
+    ("options", "in_r"),
+    [({}, ""), ({"scale_": True}, ", scale. = TRUE"), ({"center": False, "scale": True}, ", center = FALSE, scale = TRUE"),
+     ({"rank_": 2}, ", rank. = 2"), ({"tol": 0.2, "scale_": True}, ", tol = 0.2, scale. = TRUE")],
+    ids=str,
+)  # fmt: skip
+@pytest.mark.parametrize("name", REAL)
+def test_prcomp_as_in_r(R, name, options, in_r):
+    x = measurements(R, name)
+    ours = rd.prcomp(x, **options)
+    theirs = R.eval(
+        f"""p <- prcomp(x{in_r}); list(unclass(p), unname(summary(p)$importance), predict(p, rev(x[1:3, ])),
+        paste(capture.output(p), collapse = "\\n"), paste(capture.output(summary(p)), collapse = "\\n"))""",
+        x=x,
+    )
+    assert_matches(
+        [
+            ours,
+            ours.summary().importance.to_numpy(),
+            rd.predict(ours, x.iloc[:3, ::-1].assign(note="a")),
+            str(ours),
+            str(ours.summary()),
+        ],
+        theirs,
+    )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_prcomps_signs_in_any_shape(R, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(rng.integers(3, 120), rng.integers(1, 60)))
+    rank = min(x.shape[0] - 1, x.shape[1])  # beyond it, an axis is only rounding
+    theirs = R.eval("unname(prcomp(x, rank. = k)$rotation)", x=x, k=rank)
+    assert_matches(rd.prcomp(x, rank_=rank).rotation.to_numpy(), theirs)
+
+
+@pytest.mark.r_mode("replay")
+@pytest.mark.parametrize(
+    ("options", "in_r"),
+    [({}, ""), ({"method": "scale"}, ', "scale"'), ({"method": "pca"}, ', "pca"'), ({"method": ["center", "pca"], "thresh": 0.5}, ', c("center", "pca"), thresh = .5'),
+     ({"method": "pca", "pcaComp": 3}, ', "pca", pcaComp = 3')],
+    ids=["default", "scale", "pca", "thresh", "pcaComp"],
+)  # fmt: skip
+@pytest.mark.parametrize("name", ["iris", "bankruptcy", "smarket", "gaps"])
+def test_pre_process_as_in_caret(r, name, options, in_r):
+    data = real(r, name.replace("gaps", "iris"))[1].dropna()
+    if name == "gaps":
+        data.iloc[1, 0] = data.iloc[60, 2] = np.nan
+    ours = rd.pre_process(data, **options)
+    theirs = r.eval(
+        f"""p <- caret::preProcess(d{in_r})
+        list(list(mean = p$mean, std = p$std, rotation = p$rotation), predict(p, d[1:4, ]), paste(capture.output(p), collapse = "\\n"))""",
+        d=data,
+    )
+    assert_matches(ours, {name: value for name, value in theirs[0].items() if value is not None})
+    assert_matches(rd.predict(ours, data[:4]), theirs[1])
+    assert str(ours) == theirs[2].rstrip()
+
+
+def test_pre_process_leaves_a_constant_column_and_the_users_frame(iris):
+    data = iris.assign(k=7)
+    learnt, warnings = outcome(rd.pre_process, data)
+    assert "zero variances: 'k'" in warnings[0]
+    shuffled = data.iloc[:, ::-1]
+    assert_matches(
+        learnt.predict(shuffled),
+        rd.scale(iris.iloc[:, :4]).assign(Species=iris.Species, k=0.0).iloc[:, ::-1],
+    )
+    assert shuffled.k.eq(7).all()
+    assert_matches(rd.pre_process(np.eye(3)).predict(np.eye(3)), rd.scale(np.eye(3)))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [(lambda d: rd.prcomp(d), "Species"), (lambda d: rd.prcomp("~ ."), "no formula"), (lambda d: rd.prcomp([[1, 2], [1, 3]], scale_=True), "constant/zero column.*column 1"),
+     (lambda d: rd.prcomp([[1, None], [2, 3]]), "NA"), (lambda d: rd.prcomp(d.iloc[:, :4]).predict(d.iloc[:, :3]), "lacks 'Petal.Width'"),
+     (lambda d: rd.prcomp(d.iloc[:, :4], False).predict(), "retx=True"), (lambda d: rd.pre_process(d, "range"), "'range' is not supported"),
+     (lambda d: rd.pre_process(d.assign(k=1), "pca"), "zero variances: 'k'"), (lambda d: rd.pre_process(d).predict(d.iloc[:, 1:]), "lacks the columns 'Sepal.Length'"),
+     (lambda d: rd.pre_process(d[["Species"]]), "no numeric column"), (lambda d: rd.pre_process(d, "pca").predict(d.assign(PC1=0)), "already has a column 'PC1'"),
+     (lambda d: rd.pre_process([[1, np.inf], [2, 3]]), "inf"), (lambda d: rd.predict(rd.pre_process(d), d, type="prob"), "no argument 'type'")],
+)  # fmt: skip
+def test_bad_input(iris, call, message):
+    with pytest.raises(rd.RDiscrimError, match=message):
+        call(iris)
