@@ -1,4 +1,4 @@
-"""`train` beside caret's, on the same data and folds. It needs caret and mlbench."""
+"""`train` beside caret's, on the same data and folds."""
 
 import time
 

@@ -13,6 +13,7 @@ iris, firms = rd.datasets.iris(), rd.datasets.bankruptcy(lang="zh")
 firms["类别"] = firms["类别"].map({1: "破产", 2: "正常"})
 
 for name, formula, data in (("iris", "Species ~ .", iris), ("bankruptcy", "类别 ~ .", firms)):
+    known = data.dropna()
     pictures = {
         "fit": rd.lda(formula, data).plot(),
         "density": rd.lda(formula, data).plot(type="density"),
@@ -20,6 +21,8 @@ for name, formula, data in (("iris", "Species ~ .", iris), ("bankruptcy", "类�
         "ldahist": rd.ldahist(data.iloc[:, 2], data.iloc[:, 4], 16, type="both", sep=False),
         "partimat": rd.partimat(formula, data),
         "chisq": rd.chisq_plot(formula, data),
+        "pca": rd.prcomp(known.iloc[:, :4], scale_=True).biplot(known.iloc[:, 4]),
+        "roc": rd.roc(formula.replace(".", data.columns[0]), known[-100:]).plot(),  # two groups
     }
     for kind, axes in pictures.items():
         figure = np.ravel(axes)[0].figure

@@ -6,6 +6,8 @@
 #                   By default, conda where micromamba, mamba or conda exists.
 #   RDISCRIM_PINS   further pip requirements, such as "pandas==2.2.*".
 
+export TZ=${TZ:-UTC}  # or loading caret may ask timedatectl, and warn
+
 fail() { echo "error: $*" >&2; exit 1; }
 
 conda_tool=$(command -v micromamba || command -v mamba || command -v conda || true)
@@ -51,9 +53,9 @@ lowest_environment() {
 }
 
 system_environment() {
-    Rscript -e 'library(MASS); library(dplyr)' >/dev/null 2>&1 ||
-        apt_install r-base-core r-cran-mass r-cran-dplyr ||
-        fail "R was not found and apt could not install it. Install micromamba, or R 4.2+ with MASS and dplyr."
+    Rscript -e 'for (name in c("MASS", "dplyr", "caret", "e1071", "pROC", "mlbench")) find.package(name)' >/dev/null 2>&1 ||
+        apt_install r-base-core r-cran-{mass,dplyr,caret,e1071,proc,mlbench} ||
+        fail "R was not found and apt could not install it. Install micromamba, or R 4.2+ with MASS, dplyr, caret and mlbench."
     venv_environment system
     if Rscript -e 'quit(status = getRversion() < "4.5")'; then
         requirements+=("rpy2>=3.6.7")
@@ -74,7 +76,7 @@ install_project() {
 extras=test,lint
 read -r -a requirements <<<"pip ${RDISCRIM_PINS:-}"
 case $route in
-    conda) conda_environment conda r-base=4.5 r-mass r-dplyr ;;
+    conda) conda_environment conda r-base=4.5 r-{mass,dplyr,caret,e1071,proc,mlbench} ;;
     system) system_environment ;;
     python) venv_environment python ;;
     lowest) lowest_environment ;;

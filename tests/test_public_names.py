@@ -90,6 +90,9 @@ TYPED = {
     "rd.create_data_partition([1, 2], list=True)": "dict",
     "rd.ldahist([1, 2], [1, 2])": "ndarray",
     "rd.partimat('Species ~ .', iris)": "ndarray",
+    "rd.create_folds([1, 2])": "dict",
+    "rd.predict(rd.rda(x, y, gamma=0, lambda_=1))": "Prediction",
+    "rd.train(x, y, 'lda').finalModel": "Fit",
     "rd.chisq_plot(np.eye(2))": "Panel",
     "LDA().fit(iris, [1]).fit_.svd": "ndarray",
     "LDA().fit_.plot()": "Panel",
@@ -155,6 +158,12 @@ RESULTS = {
     "mardia": lambda x, y: rd.mardia(x),
     "confusion": lambda x, y: rd.confusion_matrix(y, y),
     "greedy_wilks": rd.greedy_wilks,
+    "rda": lambda x, y: rd.rda(x, y, gamma=0.1, lambda_=0.5),
+    "naive_bayes": rd.naive_bayes,
+    "glm": lambda x, y: rd.glm("y ~ .", "binomial", x.assign(y=y == "x")),
+    "train": lambda x, y: rd.train(x, y, "lda", trControl=rd.train_control("cv", 2)),
+    "prcomp": lambda x, y: rd.prcomp(x),
+    "pre_process": lambda x, y: rd.pre_process(x, "pca"),
     "cov_rob": lambda x, y: rd.cov_rob(x, cor=True),
 }
 

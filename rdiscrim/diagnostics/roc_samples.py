@@ -17,6 +17,7 @@ from rdiscrim.inputs.cells import as_numbers, refuse_bad_cells, row_name
 from rdiscrim.inputs.frames import as_array, as_vector, native
 from rdiscrim.inputs.labels import Factor, as_factor, find_level, level_positions
 from rdiscrim.inputs.pairing import index_of, refuse_reordered_rows
+from rdiscrim.models.predictions import Prediction
 from rdiscrim.rformat import label
 
 
@@ -64,7 +65,7 @@ def from_vectors(response: Any, predictor: Any) -> Scored:
             raise RDiscrimError(
                 f"argument '{what}' is missing: give the true labels and then a score for each row."
             )
-    if hasattr(type(predictor), "class_"):
+    if isinstance(predictor, Prediction):
         raise RDiscrimError("'predictor' must hold scores. Pass one column of its .posterior.")
     predictor = native(predictor)
     if not hasattr(predictor, "shape"):

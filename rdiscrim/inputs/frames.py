@@ -58,8 +58,8 @@ def native(value: Any) -> Any:
         return value
     if is_dask(value):
         raise RDiscrimError(
-            "this argument cannot be a Dask collection; only lda, qda, predict and mahalanobis "
-            "run on those. Call .compute() on it if it fits in memory."
+            "this argument cannot be a Dask collection; only lda, qda, rda, naive_bayes, predict "
+            "and mahalanobis run on those. Call .compute() on it if it fits in memory."
         )
     if _library(value) not in ("polars", "pyarrow"):
         return value

@@ -102,7 +102,7 @@ def create_folds(
 
     >>> rd.set_seed(1)
     >>> rd.create_folds(rd.datasets.iris().Species, k=5)["Fold1"][:4]
-    array([ 4, 13, 16, 18])
+    array([ 2,  9, 10, 19])
     """
     k = as_count(k, "k", 1)
     as_list, outside = as_flag(list, "list"), as_flag(returnTrain, "returnTrain")

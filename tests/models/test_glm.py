@@ -76,6 +76,11 @@ def test_it_models_the_second_level(smarket):
     fit = rd.glm("Direction ~ Lag1 + Lag2", data=smarket)
     found = fit.predict(type="response")
     assert found.equals(found.posterior["Up"])
+    assert (
+        0.5
+        < rd.auc(smarket.Direction, found, direction="<")
+        == rd.auc(smarket.Direction, fit.predict())
+    )
     assert (found.class_ == "Up").equals(found > 0.5)
     assert_matches(
         fit.predict(dd.from_pandas(smarket, npartitions=2)).compute(), fit.linear_predictors

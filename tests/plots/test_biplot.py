@@ -97,3 +97,17 @@ def test_given_axes_and_bad_arguments(iris):
         fit.plot(type="violin")
     with pytest.raises(rd.RDiscrimError, match="needs 2 matplotlib axes"):
         fit.plot(ax=given, type="density")
+
+
+def test_principal_components_are_drawn_on_their_scores(iris):
+    found = rd.prcomp(iris.iloc[:, :4], scale_=True)
+    ax = found.biplot(iris.Species)
+    points = np.concatenate([each.get_offsets() for each in ax.collections])
+    assert_matches(np.asarray(points), found.x.to_numpy()[:, :2])
+    assert ax.get_xlabel() == "PC1 (73.0% of variance)"
+    assert {text.get_text() for text in rd.prcomp(np.eye(3)).biplot().texts} == {
+        "",
+        "V1",
+        "V2",
+        "V3",
+    }
