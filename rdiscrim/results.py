@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -28,6 +29,10 @@ class Fields:
     def _in_r(self) -> dict[str, Any] | None:
         """What to compare with R's list, if that is not simply every field."""
         return None
+
+    def _error_scales(self) -> Mapping[str, Any]:
+        """For a field that rounding moves by more than its size suggests, the sizes to judge by."""
+        return {}
 
 
 def block_text(block: Any) -> str:

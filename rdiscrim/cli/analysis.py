@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -14,8 +15,9 @@ import pandas as pd
 
 from rdiscrim.cli.fold_report import Folds, open_options
 from rdiscrim.cli.preparation import prepared, warn_of_likely_typos
-from rdiscrim.cli.report import Report, classified_rows
+from rdiscrim.cli.report import TITLES, Report, classified_rows
 from rdiscrim.core.blocks import Array
+from rdiscrim.diagnostics.summary_sections import Section
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.columns import LOGICAL
 from rdiscrim.files.table import Table
@@ -164,6 +166,19 @@ def _folds(training: Training, request: Request) -> Folds | None:
     return folds
 
 
+def _write_page(report: Report, folds: Folds | None, path: Path) -> None:
+    """The summary's page, with the estimates of the accuracy that it does not have itself."""
+    summary = copy.copy(report.summary) or report.fit.summary()
+    if folds and folds.tuned:
+        summary.heading += f", which also chose {folds.choice()}"
+    estimates = [
+        Section(name, TITLES[name], found.counts, found.remark())
+        for name, found in report.evaluations.items()
+        if name != "training" and name not in summary.parts
+    ]
+    summary._save(path, estimates)
+
+
 def analyse(table: Table, request: Request) -> Report:
     frame = prepared(table, request.formula, request.subset, request.unknown)
     scope = scope_of(frame)
@@ -200,17 +215,16 @@ def analyse(table: Table, request: Request) -> Report:
         evaluations["holdout"] = evaluate(model, model.matrix(frame.iloc[held]), held_truth)
     counts = _row_counts(selection, unknown, len(frame))
     fit = as_fit(model)
-    summary = fit.summary() if request.summary or request.report else None
     report = Report(
         table.name,
         fit,
         {**counts, "used": model.n, "held_out": len(held)},
         evaluations,
         classified_rows(unknown, model, model.matrix(frame.iloc[unknown])),
-        summary if request.summary else None,
+        fit.summary() if request.summary else None,
     )
-    if summary and request.report:
-        summary.save(request.report)
+    if request.report:
+        _write_page(report, folds, request.report)
     if request.plot:
         from rdiscrim.plots.fit_plot import save_plot
 

@@ -13,7 +13,6 @@ from rdiscrim.resampling.control import train_control
 from rdiscrim.resampling.evaluation import Evaluation
 from rdiscrim.resampling.refitting import Preparation
 from rdiscrim.resampling.tuning import Trial, candidates, grid_rows, in_r
-from rdiscrim.stats.tables import table_text
 
 _TUNE_LENGTH = 5
 
@@ -54,15 +53,16 @@ class Folds(Evaluation):
         tuned = {in_r(name): self.tuning[name] for name in self.tuned}
         return {**super().as_json(), **known, "k": self.k, "tuned": tuned}
 
-    def __str__(self) -> str:
+    def choice(self) -> str:
+        return " and ".join(f"{in_r(name)} = {self.tuning[name]:g}" for name in self.tuned)
+
+    def remark(self) -> str:
         accuracy, kappa, sd = (
             rformat.number(self.figures[name], 4) for name in ("Accuracy", "Kappa", "AccuracySD")
         )
-        text = (
-            f"{table_text(self.counts)}\n"
-            f"Mean of {self.k} folds: accuracy {accuracy} (sd {sd}), kappa {kappa}"
-        )
+        text = f"Mean of {self.k} folds: accuracy {accuracy} (sd {sd}), kappa {kappa}."
         if not self.tuned:
             return text
-        chosen = " and ".join(f"{in_r(name)} = {self.tuning[name]:g}" for name in self.tuned)
-        return f"{text}\nThese folds also chose {chosen}, so the figures are a little hopeful."
+        return (
+            f"{text}\nThese folds also chose {self.choice()}, so the figures are a little hopeful."
+        )

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from rdiscrim.diagnostics.summary import Summary
 
 _MOST_LISTED = 50
-_TITLES = {
+TITLES = {
     "training": "Training rows",
     "leave_one_out": "Leave-one-out",
     "folds": "Cross-validation",
@@ -135,6 +135,6 @@ class Report:
         account += [f"{n[key]} {words}" for key, words in optional.items() if n[key]]
         blocks = [f"{self.file}: {n['read']} rows; {', '.join(account)}.", str(self.fit)]
         blocks += [str(self.summary)] if self.summary else []
-        blocks += [f"{_TITLES[name]}:\n{found}" for name, found in self.evaluations.items()]
+        blocks += [f"{TITLES[name]}:\n{found}" for name, found in self.evaluations.items()]
         blocks += [f"Rows of unknown class:\n{self._listing()}"] if self.unknown else []
         return "\n\n".join(blocks)

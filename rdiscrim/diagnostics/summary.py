@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import os
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -104,9 +105,14 @@ class Summary:
         -------
         None.
         """
+        self._save(path, [])
+
+    def _save(self, path: str | os.PathLike[str], estimates: Sequence[Section]) -> None:
+        """With further `estimates` of the accuracy, before the misclassified rows."""
         from rdiscrim.plots.report_page import save_page
 
-        save_page(self._model, self.heading, self._sections(), path)
+        *tables, misclassified = self._sections()
+        save_page(self._model, self.heading, [*tables, *estimates, misclassified], path)
 
     def _sections(self) -> list[Section]:
         return [

@@ -13,7 +13,7 @@ from rdiscrim import rformat
 from rdiscrim.diagnostics.summary_tables import CONSTANT
 from rdiscrim.stats.tables import accuracy_text, table_text
 
-CONFUSIONS = ("resubstitution", "leave_one_out")
+CONFUSIONS = ("resubstitution", "leave_one_out", "folds", "holdout")
 MOST_VARIABLES = 30
 _MOST_MISCLASSIFIED = 50
 _NEVER_CUT = ("groups", "eigenvalues", "wilks", "centroids")

@@ -50,7 +50,9 @@ class SummaryTables:
 
     @functools.cached_property
     def _samples(self) -> Groups:
-        return grouped(self._training)
+        return grouped(
+            self._model.complete_rows() if self._rule.reading.keeps_missing else self._training
+        )
 
     @functools.cached_property
     def _canonical(self) -> tuple[Array, int]:

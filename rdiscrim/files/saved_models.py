@@ -7,6 +7,7 @@ import hashlib
 import json
 import math
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from rdiscrim.models.fit import Fit, as_fit
 from rdiscrim.models.model import Model
 from rdiscrim.models.predictions import Classes
 
-_FORMAT, _VERSION = "rdiscrim model", 2  # a model without a projection is written as version 1
+_FORMAT, _VERSION = "rdiscrim model", 2  # which adds `projection` and `trained`
 _DAMAGE = LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError
 _DTYPES = {dtype.name: dtype for dtype in map(np.dtype, "?bhiqBHIQefd")}  # flags and real numbers
 
@@ -154,7 +155,9 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
             "matrix": model.projection.matrix.tolist(),
             "columns": model.projection.names and list(model.projection.names),
         }
-    version = _VERSION if model.projection else 1
+    if model.trained:
+        stored["trained"] = True
+    version = _VERSION if model.projection or model.trained else 1
     write_document(path, _FORMAT, version, {"sha256": _checksum(stored), "model": stored})
 
 
@@ -190,8 +193,8 @@ def _fit(model: dict[str, Any]) -> Fit:
     if mapping := model.get("projection"):
         names = mapping["columns"] and tuple(mapping["columns"])
         projection = Projection(np.array(mapping["center"]), np.array(mapping["matrix"]), names)
-    call, dropped = model["call"], model["dropped"]
-    return as_fit(Model(fitted, classes, columns, design, call, dropped, projection=projection))
+    plain = Model(fitted, classes, columns, design, model["call"], model["dropped"])
+    return as_fit(replace(plain, projection=projection, trained=model.get("trained", False)))
 
 
 def load(path: str | os.PathLike[str], name: str | None = None) -> Fit:

@@ -181,7 +181,8 @@ class ModelFrame:
             _merged(node, found) for node, found in zip(nodes, by_variable, strict=True)
         )
         named = {
-            node.text: _checked(node, c, n) for node, c in zip(nodes[1:], codings, strict=True)
+            node.text: _checked(node, c, n, self.reading.by_level)
+            for node, c in zip(nodes[1:], codings, strict=True)
         }
         design = Design(self.formula, self.columns, named, learnt, self.reading.by_level)
         _refuse_wide_interactions(design)
@@ -284,8 +285,8 @@ def _merged(node: Node, found: list[tuple[Coding, list[Any]]]) -> Coding:
     return Coding(first.kind, tuple(merge_levels([(list(c.levels), kept) for c, kept in found])))
 
 
-def _checked(node: Node, coding: Coding, n: int) -> Coding:
-    if coding.kind != "numeric" and len(coding.levels) < 2:
+def _checked(node: Node, coding: Coding, n: int, by_level: bool) -> Coding:
+    if coding.kind != "numeric" and len(coding.levels) < 2 and not (by_level and coding.levels):
         raise RDiscrimError(
             f"contrasts can be applied only to factors with 2 or more levels, and {node.text} has "
             f"only {listing(coding.levels)}. Leave it out: add '- {node.text}' to the formula."

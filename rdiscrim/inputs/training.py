@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,6 +29,13 @@ class Training:
     positions: Array | None
     dropped: int
     design: Design | None = None
+
+    def complete(self) -> Training:
+        """Without the rows that have NA, which only naive Bayes keeps."""
+        rows, dropped = without(None, self.x.complete())
+        if dropped == self.x.n:
+            raise RDiscrimError("this needs rows without NA, and every row has one.")
+        return replace(self, x=self.x.take(rows), y=self.y.take(rows), positions=None)
 
 
 def matrix_rows(data: Any, grouping: Any, subset: Any, na_action: Any, what: str = "x") -> Training:

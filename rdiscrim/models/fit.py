@@ -11,9 +11,16 @@ from rdiscrim import rformat
 from rdiscrim.errors import RDiscrimError, choose, suggestion
 from rdiscrim.inputs.annotations import PerGroup, TableLike
 from rdiscrim.inputs.frames import is_dask
+from rdiscrim.inputs.matrix import picked
 from rdiscrim.inputs.weights import as_cost
 from rdiscrim.models.model import Model
-from rdiscrim.models.predictions import CrossValidation, Prediction, decide
+from rdiscrim.models.predictions import (
+    CrossValidation,
+    PredictedValues,
+    Prediction,
+    by_type,
+    decide,
+)
 from rdiscrim.results import Result
 from rdiscrim.signatures import checked_arguments
 
@@ -162,13 +169,45 @@ class Fit(Result):
 
         save(self._model, path)
 
+    def _in_r(self) -> dict[str, Any]:
+        fields, in_r = self._model.fields(), self._model.rule.r_fields
+        return {name: field for name, field in fields.items() if name in (in_r or fields)}
+
+    def _error_scales(self) -> dict[str, Any]:
+        return self._model.rule.error_scales()
+
     def _blocks(self) -> dict[str, Any]:
         groups = pd.Index([rformat.label(group) for group in self._model.classes.groups])
         return self._model.rule.printout(self._model.axes._replace(groups=groups), self.call)
 
 
+class TrainedFit(Fit):
+    """The model that `train` chose, with its preprocessing."""
+
+    @checked_arguments("predict.train")
+    def predict(  # type: ignore[override]
+        self, newdata: TableLike | None = None, type: str = "raw"
+    ) -> PredictedValues | pd.DataFrame:
+        """caret's `predict`: preprocess the rows, and classify them with the final model.
+
+        Parameters
+        ----------
+        newdata : the rows, in their original columns; by default the training rows.
+        type : "raw" for the classes, or "prob" for the posteriors.
+
+        Returns
+        -------
+        The classes, as a Series that also has `class_` and `posterior`; or the posteriors. A row
+        with NA stays, as missing.
+        """
+        wants_posterior = choose("type", type, ("raw", "prob")) == "prob"
+        if self._model.design is None and not is_dask(newdata):
+            newdata = picked(newdata, self._model.keys)
+        return by_type(super().predict(newdata), wants_posterior)
+
+
 def as_fit(model: Model) -> Fit:
-    return (model.rule.fit_class or Fit)(model)
+    return (TrainedFit if model.trained else model.rule.fit_class or Fit)(model)
 
 
 def model_of(fit: Fit | CrossValidation) -> Model:

@@ -15,7 +15,7 @@ from rdiscrim.core.posterior import Posteriors
 from rdiscrim.distributed.mapping import map_rows
 from rdiscrim.inputs.frames import is_dask
 from rdiscrim.models.model import Model
-from rdiscrim.models.predictions import Classes, Prediction, decide
+from rdiscrim.models.predictions import Classes, PredictedValues, Prediction, decide
 from rdiscrim.results import Fields
 
 
@@ -47,6 +47,7 @@ class LazyPrediction(Fields):
 
     _packed: Any
     _classes: Classes
+    _as_classes: bool = False
 
     def _lazy(self, name: str) -> Any:
         return map_rows(functools.partial(_field, self._classes, name), self._packed)
@@ -64,9 +65,10 @@ class LazyPrediction(Fields):
         has_scores = self._packed.shape[1] > len(self._classes.present) + 1
         return self._lazy("x") if has_scores else None
 
-    def compute(self, **options: Any) -> Prediction:
-        """The whole prediction, in memory."""
-        return _unpacked(self._classes, *dask.compute(self._packed, **options))
+    def compute(self, **options: Any) -> Prediction | PredictedValues:
+        """What `predict` would give for the rows in memory."""
+        found = _unpacked(self._classes, *dask.compute(self._packed, **options))
+        return PredictedValues.of(found.class_, found) if self._as_classes else found
 
     def __repr__(self) -> str:
         return (

@@ -28,7 +28,8 @@ from rdiscrim.models.predictions import Classes
 class Model:
     """`keys` name the predictors, and `dropped` counts the training rows that had NA.
 
-    If there is a `projection`, the rule sees the predictors through it.
+    If there is a `projection`, the rule sees the predictors through it. A `trained` model came
+    from `train`, and predicts as caret does.
     """
 
     rule: Family
@@ -39,6 +40,7 @@ class Model:
     dropped: int = 0
     origin: Origin | None = None
     projection: Projection | None = None
+    trained: bool = False
 
     @property
     def columns(self) -> tuple[str, ...] | None:
@@ -68,6 +70,11 @@ class Model:
 
     def training(self) -> Training:
         return self.remembered().training()
+
+    def complete_rows(self) -> Training:
+        """The training rows for tests and plots, which cannot take NA."""
+        training = self.training()
+        return training.complete() if self.rule.reading.keeps_missing else training
 
     def matrix(self, newdata: Any = None) -> Matrix:
         """The predictors of `newdata`, or of the training rows, in the fit's column order."""

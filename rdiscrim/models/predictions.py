@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
@@ -84,6 +84,16 @@ class Prediction(Result):
     _classes: Classes
     _index: pd.Index[Any] | None
 
+    # So that pandas and NumPy leave a comparison to __eq__, rather than find every row unequal.
+    __pandas_priority__ = 5000
+    __array_ufunc__ = None
+    __hash__ = object.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str) or np.iterable(other):
+            raise RDiscrimError("a prediction is a list of results. Compare its .class_.")
+        return self is other
+
     @property
     def _rows(self) -> pd.Index[Any]:
         return position_index(len(self._found.best)) if self._index is None else self._index
@@ -109,6 +119,9 @@ class Prediction(Result):
         """R's `as.data.frame`: the columns class, posterior.<group> and x.LD<n>."""
         parts = [self.class_.to_frame(), self.posterior.add_prefix("posterior.")]
         return pd.concat(parts if self.x is None else [*parts, self.x.add_prefix("x.")], axis=1)
+
+    def _in_r(self) -> dict[str, Any]:
+        return {name: self[name] for name in ("class", "posterior", "x") if self[name] is not None}
 
     def __repr__(self) -> str:
         return repr(self.to_frame())
@@ -176,5 +189,5 @@ def by_type(prediction: Prediction, wants_posterior: bool) -> PredictedValues | 
     if wants_posterior:
         return prediction.posterior
     if not isinstance(prediction, Prediction):
-        return prediction
+        return replace(prediction, _as_classes=True)
     return PredictedValues.of(prediction.class_, prediction)

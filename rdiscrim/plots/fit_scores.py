@@ -27,14 +27,15 @@ class Scores:
 def _discriminants(model: Model) -> Discriminants:
     if model.rule.discriminants:
         return model.rule.discriminants
-    groups = grouped(model.training())
-    sample = Sample(groups.moments, model.rule.prior, groups.names, warn=lambda message: None)
+    groups = grouped(model.complete_rows())
+    prior = model.rule.prior[[model.classes.groups.index(name) for name in groups.names.groups]]
+    sample = Sample(groups.moments, prior / prior.sum(), groups.names, warn=lambda message: None)
     return Linear.estimate(sample, Linear.defaults).discriminants
 
 
 def scores_of(model: Model, most: int) -> Scores:
     """The scores on up to `most` discriminants: the fit's own, or else lda's of its data."""
-    training, found, groups = model.training(), _discriminants(model), model.classes.groups
+    training, found, groups = model.complete_rows(), _discriminants(model), model.classes.groups
     centre = model.rule.means.mean(axis=0)  # as in MASS, whatever the prior
     values = (read(training.x.rows) - centre) @ found.scaling[:, :most]
     shares = found.svd**2 / (found.svd @ found.svd)

@@ -67,14 +67,18 @@ _GUIDES = {
     "rows tend to do worse.",
     "leave_one_out": "Each row is classified by a fit to all the others, which is a fairer guide "
     "to new rows. Counts on the diagonal are right.",
+    "folds": "Each fold is classified by a fit to the others. Counts on the diagonal are right.",
+    "holdout": "These rows were set aside before fitting. Counts on the diagonal are right.",
     "misclassified": "The rows that the rule gets wrong, under the data's index, with any "
     "probabilities that it gives to the true and the predicted group.",
 }
 _REGRESSION_GUIDE = (
-    "Each estimate is the change in the log odds of the second group for one unit of that term, "
-    "with the others held fixed. A small Pr(>|z|) is evidence that it is not 0."
+    "Each estimate is the change in the log odds of the group listed second above, for one unit "
+    "of that term, with the others held fixed. A small Pr(>|z|) is evidence that it is not 0."
 )
 _ACCURACIES = {
+    "holdout": "accuracy on the held-out rows",
+    "folds": "cross-validated accuracy, over all folds together",
     "leave_one_out": "leave-one-out accuracy",
     "resubstitution": "accuracy on the training rows, which is optimistic",
 }
@@ -91,7 +95,9 @@ def _headline(model: Model, sections: Sequence[Section]) -> list[str]:
             reason = by_name[name].remark
             continue
         right, total = np.trace(counts), counts.to_numpy().sum()
-        lost = f", and {model.n - total} unclassified" if total < model.n else ""
+        lost = (
+            f", and {model.n - total} unclassified" if total < model.n and name != "holdout" else ""
+        )
         tally = f"<span>({right} of {total}{lost})</span>"
         lines.append(f"<p><b>{right / total:.1%}</b> {words} {tally}</p>")
     if not lines:
@@ -124,6 +130,8 @@ def _figures(model: Model) -> list[str]:
             f"<p>{escape(model.rule.name)} has no discriminants, so the figures use lda's of the "
             "same data. They show the data, and not this rule's boundaries.</p>"
         )
+    if model.rule.reading.keeps_missing and (complete := model.complete_rows().x.n) < model.n:
+        lines.append(f"<p>The figures and the tests use the {complete} rows without NA.</p>")
     for picture in pictures:
         lines += _figure(picture)
     return lines
@@ -141,16 +149,6 @@ def _table(section: Section) -> list[str]:
     if section.remark:
         lines.append(f"<p>{escape(section.remark)}</p>")
     return lines
-
-
-def _absent(model: Model) -> list[str]:
-    """A line for each kind of table that the family does not have."""
-    rule, lines = model.rule, []
-    if rule.discriminants is None:
-        lines.append(f"{rule.name} has no discriminants, so there are no tables of them.")
-    if rule.report_omits:
-        lines.append(f"These parts do not apply to {rule.name}: {', '.join(rule.report_omits)}.")
-    return [f'<p class="guide">{escape(line)}</p>' for line in lines]
 
 
 def save_page(
@@ -173,7 +171,6 @@ def save_page(
         "<h2>Figures</h2>",
         *_figures(model),
         "<h2>Tables</h2>",
-        *_absent(model),
     ]
     for section in sections:
         lines += _table(section)

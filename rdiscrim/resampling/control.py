@@ -59,8 +59,20 @@ class TrainControl(Fields):
     index: dict[str, Any] | None
 
     def _in_r(self) -> dict[str, Any]:
-        repeats = ["repeats"] if self.method == "repeatedcv" else []
-        return {name: self[name] for name in ("method", "number", "p", "classProbs", *repeats)}
+        """The settings as a script's run reports them. The resamples' rows stand between zeros."""
+        names = (
+            "method",
+            "number",
+            "repeats",
+            "p",
+            "savePredictions",
+            "classProbs",
+            "summaryFunction",
+        )
+        options = {"thresh": 0.95, "pcaComp": 0} | self.preProcOptions
+        samples = (np.append(np.asarray(rows) + 1, 0) for rows in (self.index or {}).values())
+        index = np.concatenate([[0], *samples])
+        return {**{name: self[name] for name in names}, **options, "index": index, "others": ""}
 
     def _given_rows(self, n: int) -> dict[str, Array]:
         samples = {}
@@ -121,7 +133,10 @@ def _named_samples(index: Any) -> dict[str, Any] | None:
     if not isinstance(index, Mapping | list | tuple) or not all(
         map(np.iterable, index.values() if isinstance(index, Mapping) else index)
     ):
-        raise RDiscrimError("'index' must be a dict or list, with each resample's training rows.")
+        raise RDiscrimError(
+            "'index' must be a dict or list, with each resample's training rows, as "
+            "create_data_partition gives with list=True."
+        )
     as_resamples(len(index), "the length of index")
     named = index if isinstance(index, Mapping) else numbered("Resample", index)
     return {str(name): rows for name, rows in named.items()}

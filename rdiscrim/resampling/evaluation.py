@@ -30,8 +30,11 @@ class Evaluation:
     def as_json(self) -> dict[str, Any]:
         return {"accuracy": self.accuracy, "table": self.counts.to_numpy().tolist()}
 
+    def remark(self) -> str:
+        return accuracy_text(self.counts, self.rows)
+
     def __str__(self) -> str:
-        return f"{table_text(self.counts)}\n{accuracy_text(self.counts, self.rows)}"
+        return f"{table_text(self.counts)}\n{self.remark()}"
 
 
 def evaluate(model: Model, x: Matrix, truth: Factor) -> Evaluation:

@@ -103,20 +103,16 @@ def _final_model(
         mapping = preparation.selected(training_moments(data), mapping, Names(data.x.names))
     if data.design and data.design.by_level:
         model = problem.fit(Origin(data))
-        return as_fit(model), None, model
-    values = read(data.x.rows)
-    x = pd.DataFrame(
-        mapping.apply(values) if mapping else values,
-        data.x.index,
-        mapping.names if mapping else data.x.names,
-        copy=False,
-    )
+        return as_fit(model), None, replace(model, trained=True)
+    values, names = read(data.x.rows), mapping.names if mapping else data.x.names
+    if names and len(set(names)) < len(names):  # as when a factor V1 gives a contrast V11
+        names = tuple(f"{name}.{j}" if name in names[:j] else name for j, name in enumerate(names))
+    x = pd.DataFrame(mapping.apply(values) if mapping else values, data.x.index, names, copy=False)
     labels = replace(data.y, index=None)
     arguments = {"x": x, "grouping": labels, "prior": problem.prior, **problem.options}
-    code = {"x": "x", "grouping": "y"}
-    final = cast(Fit, fit_arguments(problem.family, arguments, code))
-    whole = {"keys": data.x.keys, "design": data.design, "projection": mapping}
-    return final, learnt, replace(model_of(final), dropped=data.dropped, **whole)  # type: ignore[arg-type]
+    final = cast(Fit, fit_arguments(problem.family, arguments, {"x": "x", "grouping": "y"}))
+    whole = replace(model_of(final), keys=data.x.keys, design=data.design, dropped=data.dropped)
+    return final, learnt, replace(whole, projection=mapping, trained=True)
 
 
 def _variables(data: Training) -> int:

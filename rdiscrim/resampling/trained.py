@@ -11,13 +11,10 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.errors import choose
 from rdiscrim.inputs.annotations import TableLike
-from rdiscrim.inputs.frames import is_dask
-from rdiscrim.inputs.matrix import picked
-from rdiscrim.models.fit import Fit
+from rdiscrim.models.fit import Fit, TrainedFit
 from rdiscrim.models.model import Model
-from rdiscrim.models.predictions import PredictedValues, by_type
+from rdiscrim.models.predictions import PredictedValues
 from rdiscrim.resampling.control import SUMMARIES, TrainControl
 from rdiscrim.resampling.refitting import Preparation
 from rdiscrim.resampling.tuning import UNTUNED
@@ -84,35 +81,26 @@ class Trained(Result):
     def predict(
         self, newdata: TableLike | None = None, type: str = "raw"
     ) -> PredictedValues | pd.DataFrame:
-        """caret's `predict`: preprocess the rows, and classify them with the final model.
-
-        Parameters
-        ----------
-        newdata : the rows, in their original columns; by default the training rows.
-        type : "raw" for the classes, or "prob" for the posteriors.
-
-        Returns
-        -------
-        The classes, as a Series that also has `class_` and `posterior`; or the posteriors. A row
-        with NA stays, as missing.
-        """
-        wants_posterior = choose("type", type, ("raw", "prob")) == "prob"
-        if self._model.design is None and not is_dask(newdata):
-            newdata = picked(newdata, self._model.keys)
-        return by_type(Fit(self._model).predict(newdata), wants_posterior)
+        """The classes, or with `type="prob"` the posteriors, as `TrainedFit.predict` describes."""
+        return TrainedFit(self._model).predict(newdata, type)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the final model with its preprocessing, as `fit.save` does. It loads as a fit."""
+        """Write the final model with its preprocessing, as `fit.save` does.
+
+        From JSON it loads as a fit that predicts as this does, without the resampling's figures.
+        """
         Fit(self._model).save(path)
 
     def _in_r(self) -> dict[str, Any]:
         """`results` sums up `resample`, whose order in R is an accident; so are lda's signs."""
         fields, in_r = self._model.fields(), self._model.rule.r_fields
         names = (name for name in _OF_FINAL_MODEL if name in (in_r or fields) and name in fields)
-        final = {name: np.asarray(fields[name]) for name in names}
+        final: dict[str, Any] = {name: np.asarray(fields[name]) for name in names}
+        if "tables" in fields:  # caret's naive Bayes has the groups across
+            final["tables"] = {name: each.to_numpy().T for name, each in fields["tables"].items()}
         results = {"results": self.results} if len(self.results) else {}
-        tuning = {"bestTune": self.bestTune.reset_index(drop=True)}
-        return results | tuning | ({"finalModel": final} if final else {})
+        tuning = self.bestTune.reset_index(drop=True)
+        return {"method": self.method, **results, "bestTune": tuning, "finalModel": final}
 
     def _heading(self) -> str:
         rule, levels = self._model.rule, self.levels

@@ -88,6 +88,15 @@ class PrincipalComponents(Result):
     scale: Any
     x: pd.DataFrame | None
     _keys: tuple[str, ...] | None
+    _spread: Array
+
+    def _in_r(self) -> dict[str, Any]:
+        """Where none was used, R's `scale` may be that of an earlier `scale()`."""
+        names = "sdev", "rotation", "center", "x", *(() if self.scale is False else ["scale"])
+        return {name: self[name] for name in names}
+
+    def _error_scales(self) -> dict[str, Array]:
+        return {} if self.center is False else {"center": self._spread}
 
     def _scores(self, rows: Matrix) -> pd.DataFrame:
         centre = 0 if self.center is False else np.asarray(self.center)
@@ -194,11 +203,11 @@ def prcomp(
         rows.refuse_non_finite("x", "Drop or fill that row.")
     centre = centre_of(values) * center if _is_flag(center) else _per_column(center, "center", rows)
     values, unit = values - centre, np.ones(rows.p)
+    spread = spread_of(values)
     if not _is_flag(scale_):
         unit = _per_column(scale_, "scale_", rows)
     elif scale_:
-        unit = spread_of(values)
-        unit[unit <= EPS * np.abs(centre)] = 0
+        unit = np.where(spread > EPS * np.abs(centre), spread, 0)
     if not unit.all():
         raise RDiscrimError(
             "cannot rescale a constant/zero column to unit variance: "
@@ -219,5 +228,6 @@ def prcomp(
         False if _is_flag(scale_) and not scale_ else by_column(unit, rows),
         None,
         rows.keys,
+        spread,
     )
     return replace(found, x=found._scores(rows)) if as_flag(retx, "retx") else found

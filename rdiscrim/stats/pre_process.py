@@ -118,6 +118,7 @@ class Recipe:
             x.keys or tuple(map(str, range(x.p))),
             tuple(ignored),
             len(complete),
+            deviations,
         )
 
 
@@ -140,6 +141,10 @@ class PreProcess(Result):
     _keys: tuple[str, ...]
     _ignored: tuple[str, ...]
     _rows: int
+    _spread: Array | None = None
+
+    def _error_scales(self) -> dict[str, Array]:
+        return {} if self.mean is None or self._spread is None else {"mean": self._spread}
 
     @property
     def numComp(self) -> int | None:

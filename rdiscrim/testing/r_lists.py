@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from rdiscrim.core.blocks import Array
-from rdiscrim.models.fit import Fit, model_of
-from rdiscrim.models.predictions import Prediction
 from rdiscrim.results import Fields
 
 
@@ -23,19 +21,14 @@ class ResultFields(dict[str, Any]):
 
 def result_fields(value: Fields) -> ResultFields | None:
     """The fields that can be compared with R's, if there are any."""
-    if isinstance(value, Fit):
-        fields, rule = model_of(value).fields(), model_of(value).rule
-        found = ResultFields({k: v for k, v in fields.items() if k in (rule.r_fields or fields)})
-        found.scales = rule.error_scales()
-        return found
-    if isinstance(value, Prediction):
-        names = "class", "posterior", "x"
-        return ResultFields({name: value[name] for name in names if value[name] is not None})
-    if own := value._in_r():
-        return ResultFields(
-            {k: ResultFields(v) if isinstance(v, dict) else v for k, v in own.items()}
-        )
-    if dataclasses.is_dataclass(value):
+    fields = value._in_r()
+    if fields is None and dataclasses.is_dataclass(value):
         public = (field.name for field in dataclasses.fields(value) if field.name[0] != "_")
-        return ResultFields({name: value[name] for name in public})
-    return None
+        fields = {name: value[name] for name in public}
+    if fields is None:
+        return None
+    found = ResultFields(fields)
+    if "finalModel" in found:
+        found["finalModel"] = ResultFields(found["finalModel"])
+    found.scales = value._error_scales()
+    return found

@@ -48,7 +48,15 @@ def test_folds_report_and_saved_model(model, words, grid):
 
 
 def test_folds_tune_rda():
-    found = run_json("fit", FIRMS, "class ~ .", "--model", "rda", "--folds", 5)
+    found = run_json(
+        "fit", FIRMS, "class ~ .", "--model", "rda", "--folds", 5, "--report", "page.html"
+    )
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert "which also chose gamma" in page
+    assert (
+        f"({sum(found['folds']['table'][k][k] for k in (0, 1))} of 38)"
+        in page.partition("cross-validated")[2][:99]
+    )
     rd.set_seed(1)
     trained = rd.train("class ~ .", KNOWN, "rda", trControl=rd.train_control("cv", 5), tuneLength=5)
     assert found["folds"]["tuned"] == found["regularization"] == trained.bestTune.iloc[0].to_dict()

@@ -191,6 +191,31 @@ def test_carets_train(name):
     assert rd.load("model.json").predict(new).posterior.equals(stored[name].predict(new).posterior)
 
 
+def test_carets_other_preprocessing_stays_a_list(R):
+    R.eval('saveRDS(caret::preProcess(iris, "range"), "steps.rds")')
+    assert rd.read_rds("steps.rds")["ranges"].iloc[:, 0].tolist() == [4.3, 7.9]
+
+
+def test_carets_pca_of_one_component(R):
+    theirs = R.eval(
+        """control <- caret::trainControl("none", preProcOptions = list(pcaComp = 1))
+        fit <- caret::train(Species ~ ., iris, method = "lda", preProcess = "pca", trControl = control)
+        saveRDS(fit, "fit.rds"); as.matrix(predict(fit, iris, type = "prob"))"""
+    )
+    assert_matches(rd.read_rds("fit.rds").predict(rd.datasets.iris()).posterior, theirs)
+
+
+@pytest.mark.parametrize("step", ["scale", "pca"])
+def test_carets_preprocessing_of_two_columns_with_one_name_is_refused(R, step):
+    R.eval(
+        """d <- transform(iris, f = gl(2, 1), f2 = 1:150 %% 7)
+        saveRDS(caret::train(Species ~ ., d, method = "lda", preProcess = step, trControl = caret::trainControl("none")), "fit.rds")""",
+        step=step,
+    )
+    with pytest.raises(rd.RDiscrimError, match="two of its columns are named 'f2'"):
+        rd.read_rds("fit.rds")
+
+
 def test_carets_preprocessing_alone():
     stored = rd.read_rdata(FIXTURES / "caret.RData", names=["new", "expected", "steps"])
     assert_matches(rd.predict(stored["steps"], stored["new"]), stored["expected"]["steps"])

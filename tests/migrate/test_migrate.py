@@ -154,9 +154,9 @@ def test_draws_stay_in_step_after_one_that_is_left_in_r(folder, old, new):
 
 
 def test_a_stale_input_is_noticed_through_a_value_that_only_r_has(folder):
-    code = """pca <- prcomp(d[2:4])
+    code = """pca <- princomp(d[2:4])
         d <- d["status"]
-        d$pc <- pca$x[, 1]
+        d$pc <- pca$scores[, 1]
         fit <- lda(status ~ pc, d)"""
     assert migrated(folder, READING + code).problem is None
     loans.loans().assign(age=40).to_csv(folder / "loans.csv", index=False)
@@ -238,3 +238,14 @@ def test_a_variable_named_like_a_random_function_is_no_draw(folder):
         rows <- sample(60, 50)
         fit <- lda(status ~ income, train[rows, ])"""
     assert statuses(migrated(folder, READING + code))[4] == "not ported"
+
+
+def test_what_would_differ_only_on_other_data_is_not_ported(folder):
+    code = """library(caret)
+        fit <- train(status ~ income + debt, d, method = "lda", na.action = na.omit, trControl = trainControl("none"))
+        own <- predict(fit)
+        padded <- glm(grade > 1 ~ income, binomial, d, na.action = na.exclude)
+        area <- ModelMetrics::auc(d$grade > 1, d$income)
+        lda(status ~ income, d)"""
+    found = statuses(migrated(folder, READING + code))
+    assert [found[line] == "ported" for line in (4, 5, 6, 7)] == [True, False, False, False]

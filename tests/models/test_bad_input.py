@@ -143,3 +143,12 @@ def test_editing_a_field_does_not_change_the_fit():
 
 def test_an_index_that_equals_the_positions_is_a_subset():
     assert lda(X, Y, subset=X.index[20:]).N == lda(X[20:], Y[20:], subset=Y[20:].notna()).N == 130
+
+
+def test_a_whole_prediction_is_not_compared_with_labels(iris):
+    found = rd.lda("Species ~ .", iris).predict()
+    for labels in (iris.Species, iris.Species.to_numpy(), list(iris.Species), "setosa"):
+        for compare in (lambda a, b: a == b, lambda a, b: b == a, lambda a, b: b != a):
+            with pytest.raises(rd.RDiscrimError, match="Compare its .class_"):
+                compare(found, labels)
+    assert found in [None, found]

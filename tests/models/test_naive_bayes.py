@@ -8,6 +8,7 @@ import pytest
 import rdiscrim as rd
 from rdiscrim.testing import assert_matches
 from tests.problems import real
+from tests.tolerances import PARITY
 
 recorded = pytest.mark.r_mode("replay")
 MIXED = {
@@ -62,9 +63,9 @@ def test_smoothed_text_sums_to_one_where_e1071s_does_not(r):
 def test_a_column_that_is_constant_in_a_group(r):
     d = pd.DataFrame({"y": list("aaabbb"), "x": [0.1, 0.1, 0.1, 0.2, 0.4, 0.3]})
     theirs = r.eval(
-        'predict(e1071::naiveBayes(y ~ x, d), data.frame(x = 0.102), type = "raw")', d=d
+        'predict(e1071::naiveBayes(y ~ x, d), data.frame(x = c(0.102, 0.3)), type = "raw")', d=d
     )
-    assert_matches(rd.naive_bayes("y ~ x", d).predict({"x": 0.102}, "raw"), theirs)
+    assert_matches(rd.naive_bayes("y ~ x", d).predict({"x": [0.102, 0.3]}, "raw"), theirs)
 
 
 def test_thousands_of_columns_do_not_underflow():
@@ -89,7 +90,9 @@ def test_factors_and_na_through_the_contract(smarket, tmp_path):
     assert rd.load(tmp_path / "model.json").predict(days, "raw").equals(fit.predict(days, "raw"))
     without = rd.naive_bayes(formula, days[1:], 1).predict(days[:1], "raw", prior=fit.prior)
     assert_matches(rd.update(fit, CV=True).posterior[:1], without)
-    assert "Leave-one-out" in str(fit.summary())
+    assert fit.summary().f_tests.equals(rd.update(fit, na_action="omit").summary().f_tests)
+    fit.summary().save(tmp_path / "report.html")
+    assert "use the 62 rows without NA" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -102,3 +105,34 @@ def test_factors_and_na_through_the_contract(smarket, tmp_path):
 def test_bad_input(iris, call, message):
     with pytest.raises(rd.RDiscrimError, match=message):
         call(iris)
+
+
+@pytest.mark.parametrize(
+    ("name", "laplace"), [("Soybean", 1), ("Ionosphere", 0), ("Zoo", 0), ("HouseVotes84", 0)]
+)
+def test_sparse_and_constant_predictors(R, name, laplace):
+    d = R.eval(f'data({name}, package = "mlbench", envir = environment()); {name}').reset_index(
+        drop=True
+    )
+    response = "type" if name == "Zoo" else "Class"
+    theirs = R.eval(
+        f'predict(e1071::naiveBayes({response} ~ ., d, laplace = a), d, type = "raw")',
+        d=d,
+        a=laplace,
+    )
+    ours = rd.naive_bayes(f"{response} ~ .", d, laplace).predict(d, "raw")
+    assert np.abs(ours - theirs).max().max() < PARITY
+
+
+@pytest.mark.parametrize("laplace", [0, 0.7])
+def test_leave_one_out_is_the_refits(iris, laplace):
+    d = iris[::4].assign(
+        kind=lambda d: np.array(list("aab"))[d.index % 3], flag=lambda d: (d.index == 8) * 1.0
+    )
+    d.loc[[0, 4], "kind"] = "rare"
+    fit = rd.naive_bayes("Species ~ .", d.astype({"kind": "category"}), laplace)
+    refits = [
+        rd.update(fit, subset=d.index != row).predict(d.loc[[row]], "raw", prior=fit.prior)
+        for row in d.index
+    ]
+    assert np.abs(rd.update(fit, CV=True).posterior - pd.concat(refits)).max().max() < PARITY

@@ -60,6 +60,11 @@ def test_more_columns_than_rows(lambda_, tmp_path):
         [fit.predict(new).posterior.to_numpy(), fit.covpooled.to_numpy()],
         [softmax(logs, axis=0).T, pooled],
     )
+    refits = [
+        rd.update(fit, subset=np.arange(24) != row, prior=fit.prior).predict(x[row]).posterior
+        for row in range(24)
+    ]
+    assert_matches(rd.update(fit, CV=True).posterior.to_numpy(), np.concatenate(refits))
     fit.save(tmp_path / "wide.json")
     assert rd.load(tmp_path / "wide.json").predict(new).posterior.equals(fit.predict(new).posterior)
 

@@ -152,7 +152,7 @@ def test_a_familys_own_tables(iris, saved):
     assert re.search(r"residual +NA", str(summary))
     page = saved(summary)
     assert "largest absolute z value" in page.text
-    assert "do not apply to centroid: f_tests, box_m, leave_one_out" in page.text
+    assert "Leave-one-out" not in page.text
 
 
 def test_training_rows_with_na_give_reasons(iris, saved):

@@ -1,5 +1,6 @@
 """caret's train: its figures, printout, final model and random stream."""
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -266,7 +267,8 @@ def test_a_saved_model_keeps_its_preprocessing(tmp_path, smarket, method, argume
         **arguments,
     )
     trained.save(tmp_path / "model.json")
-    loaded = rd.predict(rd.load(tmp_path / "model.json"), smarket).posterior
+    loaded = rd.predict(rd.load(tmp_path / "model.json"), smarket, type="prob")
+    assert rd.predict(rd.load(tmp_path / "model.json"), smarket).equals(trained.predict(smarket))
     assert loaded.equals(rd.predict(trained, smarket, type="prob"))
     assert_matches(rd.predict(trained).posterior, loaded)
     assert "<table" in rd.load(tmp_path / "model.json").summary()._repr_html_()
@@ -307,3 +309,21 @@ def test_na_is_refused_unless_omitted(firms):
     with pytest.raises(rd.RDiscrimError, match="missing values in object: 类别 is NA"):
         rd.train("类别 ~ .", firms, "lda")
     assert rd.train("类别 ~ .", firms, "lda", na_action="omit").finalModel.N == 38
+
+
+def test_a_contrast_may_have_a_columns_name(iris):
+    data = iris.assign(f=pd.Categorical(np.arange(150) % 2), f1=iris.index % 7)
+    control = rd.train_control(index=[range(0, 150, 3)])
+    for method in ("lda", "naive_bayes"):
+        clashing = rd.train("Species ~ .", data, method, "scale", trControl=control)
+        apart = rd.train(
+            "Species ~ .", data.rename(columns={"f1": "g"}), method, "scale", trControl=control
+        )
+        assert_matches(clashing.predict(data, "prob"), apart.predict(type="prob"))
+
+
+def test_dask_rows_give_the_same_classes(iris):
+    trained = rd.train("Species ~ .", iris, "qda", "pca", trControl=rd.train_control("none"))
+    assert (
+        trained.predict(dd.from_pandas(iris, npartitions=2)).compute().equals(trained.predict(iris))
+    )

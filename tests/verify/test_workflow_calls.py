@@ -128,6 +128,9 @@ def test_other_models_neither_pass_nor_fail_a_discriminant_analysis(tmp_path):
         near <- predict(train(x, iris$Species, "knn", tuneGrid = data.frame(k = 3), trControl = trainControl("none")))
         probit <- glm(Sepal.Length > 6 ~ Sepal.Width, binomial("probit"), iris)
         weighted <- glm(Sepal.Length > 6 ~ Sepal.Width, binomial, iris, weights = rep(1:2, 75))
+        gaps <- transform(iris, Sepal.Width = replace(Sepal.Width, 3, NA))
+        padded <- glm(Sepal.Length > 6 ~ Sepal.Width, binomial, gaps, na.action = na.exclude)
+        again <- predict(prcomp(scale(iris[1:4])), iris[1:4])
         inner <- pROC::multiclass.roc(iris$Species, iris$Petal.Width)""",
     )
     found = sorted(
@@ -140,6 +143,9 @@ def test_other_models_neither_pass_nor_fail_a_discriminant_analysis(tmp_path):
         (3, "lda", "match"),
         (6, "glm", "unsupported"),
         (7, "glm", "unsupported"),
+        (9, "glm", "unsupported"),
+        (10, "prcomp", "match"),
+        (10, "predict", "unsupported"),
     ]
     assert report.problem is None
 
@@ -163,6 +169,10 @@ control = rd.train_control("cv", 5)
 tuned = rd.train("Species ~ .", iris, "lda", "pca", trControl=control)
 odds = rd.glm("Sepal.Length > 6 ~ Sepal.Width", "binomial", iris)
 pca = rd.prcomp(iris.iloc[:, :4])
+scaled = rd.prcomp(rd.scale(iris.iloc[:, :4]))
+rd.set_seed(7)
+folds = rd.create_folds(iris.Species, 3)
+untuned = rd.train("Species ~ .", iris, "qda", trControl=rd.train_control("none"))
 distances = rd.discrim_dist(iris.iloc[:, :4], iris.Species, iris.iloc[:3, :4])
 """
 
@@ -170,6 +180,7 @@ distances = rd.discrim_dist(iris.iloc[:, :4], iris.Species, iris.iloc[:3, :4])
 @pytest.mark.parametrize(
     ("old", "new", "wrong"),
     [("", "", []), ("seed(1)", "seed(2)", ["tuned"]), ('"cv", 5', '"cv", 4', ["control", "tuned"]), ("> 6", "< 6", ["odds"]),
+     ('"cv", 5', '"cv", 5, preProcOptions={"thresh": 0.96}', ["control", "tuned"]), ('"cv", 5', '"cv", 5, savePredictions=True', ["control"]), ('"qda"', '"lda"', ["untuned"]),
      ("prcomp(iris.iloc[:, :4]", "prcomp(iris.iloc[:, :4], scale_=True", ["pca"])],
 )  # fmt: skip
 def test_a_port(tmp_path, old, new, wrong):
@@ -181,11 +192,14 @@ def test_a_port(tmp_path, old, new, wrong):
         tuned <- train(Species ~ ., iris, method = "lda", preProcess = "pca", trControl = control)
         odds <- glm(Sepal.Length > 6 ~ Sepal.Width, binomial, iris)
         pca <- prcomp(iris[1:4])
+        scaled <- prcomp(scale(iris[1:4]))
+        set.seed(7); folds <- createFolds(iris$Species, 3)
+        untuned <- train(Species ~ ., iris, method = "qda", trControl = trainControl("none"))
         distances <- discrim.dist(iris[1:4], iris$Species, iris[1:3, 1:4])"""
     )
     found = run_json("verify", tmp_path / "script.R", tmp_path / "port.py", status=int(bool(wrong)))
     assert {each["name"]: each["status"] for each in found["variables"]} == {
         name: "mismatch" if name in wrong else "match"
-        for name in ("control", "tuned", "odds", "pca", "distances")
+        for name in ("control", "tuned", "odds", "pca", "scaled", "folds", "untuned", "distances")
     }
-    assert found["counts"]["match"] == 4
+    assert found["counts"]["match"] == 7

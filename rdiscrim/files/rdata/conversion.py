@@ -13,7 +13,7 @@ from rdiscrim.files.rdata.language import deparse
 from rdiscrim.files.rdata.model_export import r_model
 from rdiscrim.files.rdata.model_import import imported_model, is_model
 from rdiscrim.files.rdata.objects import NA_INTEGER, NULL, RObject, Type, named_list, numbers, texts
-from rdiscrim.files.rdata.preprocess_import import imported_preprocessing
+from rdiscrim.files.rdata.preprocess_import import imported_preprocessing, is_preprocessing
 from rdiscrim.files.rdata.wire_form import Wire, decode, encode, is_rectangular
 from rdiscrim.models.fit import Fit, as_fit, model_of
 from rdiscrim.rformat import label
@@ -66,7 +66,7 @@ def _wire(item: RObject, depth: int) -> Wire:
         return None
     if is_model(item):
         return {"type": "fit", "values": [as_fit(imported_model(item))]}  # decoded as itself
-    if "preProcess" in item.classes:
+    if is_preprocessing(item):
         return {"type": "fit", "values": [imported_preprocessing(item)]}
     if "POSIXlt" in item.classes:
         raise RDiscrimError("it holds times of class POSIXlt. Convert them with as.POSIXct.")

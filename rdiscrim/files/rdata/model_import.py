@@ -65,6 +65,8 @@ def imported_model(item: RObject) -> Model:
     groups, columns = (axis.values for axis in fit.element("means").attribute("dimnames").values)
     centre, unit = np.zeros(fields["means"].shape[1]), np.ones(fields["means"].shape[1])
     projection = pca_projection(steps) if pca_columns(steps) else None
+    if projection:  # which refuses a name that is there twice
+        centre_and_unit(steps, item.element("coefnames").values)
     if projection and projection.names != tuple(columns):
         raise RDiscrimError("caret's pca is supported only when it takes every predictor.")
     if steps.type != Type.NULL and not projection:

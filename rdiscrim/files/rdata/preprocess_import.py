@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,11 +13,23 @@ from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.files.rdata.objects import RObject, Type
 from rdiscrim.stats.pre_process import STEP_TITLES, PreProcess, Recipe, projection
 
+_KNOWN = {*STEP_TITLES, "ignore"}
+
+
+def _steps(item: RObject) -> dict[str, list[str]]:
+    methods = item.element("method").named().items()
+    return {name: list(step.values) for name, step in methods if len(step.values)}
+
+
+def is_preprocessing(item: RObject) -> bool:
+    """Whether it is a `preProcess` of steps that we have. Any other is only a list."""
+    steps = _steps(item).keys() - {"ignore"} if "preProcess" in item.classes else set()
+    return bool(steps) and steps <= _KNOWN
+
 
 def _columns_by_step(item: RObject) -> dict[str, list[str]]:
-    methods = item.element("method").named().items()
-    steps = {name: list(step.values) for name, step in methods if len(step.values)}
-    if other := [name for name in steps if name not in (*STEP_TITLES, "ignore")]:
+    steps = _steps(item)
+    if other := [name for name in steps if name not in _KNOWN]:
         raise RDiscrimError(
             f"caret's preprocessing {listing(other)} is not supported; center, scale and pca are."
         )
@@ -25,7 +38,9 @@ def _columns_by_step(item: RObject) -> dict[str, list[str]]:
 
 def _rotation(item: RObject, columns: Sequence[str]) -> pd.DataFrame:
     stored = item.element("rotation")
-    variables, components = (axis.values for axis in stored.attribute("dimnames").values)
+    variables, components = stored.attribute("names").values, ["PC1"]  # one axis is a vector
+    if axes := stored.attribute("dimnames").values:
+        variables, components = (axis.values for axis in axes)
     if sorted(variables) != sorted(columns):
         raise RDiscrimError("caret's pca is supported only when it takes every predictor.")
     values = stored.values.reshape((len(variables), len(components)), order="F")
@@ -36,6 +51,11 @@ def centre_and_unit(
     item: RObject, columns: Sequence[str]
 ) -> tuple[pd.Series[float], pd.Series[float]]:
     """What caret subtracts from each column, and what it then divides by."""
+    if repeated := [name for name, count in Counter(columns).items() if count > 1]:
+        raise RDiscrimError(
+            f"two of its columns are named {listing(repeated)}, and caret preprocesses only one. "
+            "Rename that column, and fit again."
+        )
     steps = _columns_by_step(item)
     means, deviations = item.element("mean").named(), item.element("std").named()
     centre = [means[name] if name in steps.get("center", ()) else 0.0 for name in columns]

@@ -22,7 +22,6 @@ from rdiscrim.models.fit import Fit
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.models.textbook.blong import Blong
 from rdiscrim.results import Fields
-from rdiscrim.stats.prcomp import PrincipalComponents
 from rdiscrim.stats.pre_process import PreProcess
 from rdiscrim.testing import wire
 from rdiscrim.testing.comparison import TOLERANCE, compare
@@ -143,7 +142,7 @@ def _result(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
         for name in ("class", "posterior", "x"):
             yield from (f"in ${name}, {fault}" for fault in _faults(ours[name], fields.get(name)))
         return
-    is_whole = isinstance(ours, Fit | ConfusionMatrix | PrincipalComponents | PreProcess)
+    is_whole = isinstance(ours, ConfusionMatrix | PreProcess)
     if not (is_whole or ours._in_r()):  # packages differ in what else a test holds
         numbers = {
             name: value

@@ -40,4 +40,5 @@ def script_of(run: Run, encoding: str | None) -> Script:
         statement=run.statements[0],
         encoding=encoding,
         versions=run.versions,
+        captured={(each.statement, each.name) for each in (*run.calls, *run.other_calls)},
     )

@@ -83,6 +83,19 @@ def _targets(code: Code | None, *functions: str) -> list[str | None]:
     return [r_code.text_of(call.arguments[0]) for call in _calls(code) if call.name in functions]
 
 
+def _draws_rows(code: Code | None) -> bool:
+    """Whether a statement assigns caret's resamples, whose rows a loop or function then takes."""
+    if not isinstance(code, Call) or code.name not in r_code.ASSIGNMENTS:
+        return False
+    return is_call(
+        code.arguments[1],
+        "createFolds",
+        "createMultiFolds",
+        "createResample",
+        "createDataPartition",
+    )
+
+
 def _overwrites_itself(code: Code | None, name: str) -> bool:
     loops = [call for call in _calls(code) if call.name in ("for", "while", "repeat")]
     in_loop = any(name in _targets(loop, *r_code.ASSIGNMENTS) for loop in loops)
@@ -137,7 +150,9 @@ def _assignments(steps: list[Step]) -> dict[str, list[_Assignment]]:
                 values.setdefault(name, found[name][-1].in_r)
         for name, value in values.items():
             if "function" not in (value or {}).get("class", ()):
-                within = name in indices and name not in step.names
+                within = (name in indices and name not in step.names) or (
+                    _draws_rows(code) and (value or {}).get("type") == "list"
+                )
                 found[name].append(_Assignment(name, step, value, within))
     return found
 

@@ -25,8 +25,8 @@ from rdiscrim.testing.r_lists import ResultFields, result_fields
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty")
 _BOOKKEEPING = ("call", "terms", "xlevels", "na.action")
-# The lists from cov.rob, trainControl and discrim.dist, which have no class.
-_UNCLASSED = ({"center", "cov", "n.obs"}, {"method", "number", "summaryFunction"}, {"Dist", "newG"})
+# The lists from cov.rob and discrim.dist, which have no class.
+_UNCLASSED = ({"center", "cov", "n.obs"}, {"Dist", "newG"})
 _INDEXING = re.compile(r"[\w.]+[\[$]")  # a predictor such as d[, 1], which a port names otherwise
 
 
@@ -216,8 +216,9 @@ def _result(value: Fields) -> Form:
     if isinstance(value, RobustCovariance) and "best" in fields:
         fields["best"] = fields["best"] + 1  # these rows are documented to count from 0
     for name, scales in found.scales.items():
-        vector = Column(fields[name].to_numpy(), scales=scales)
-        fields[name] = Grid((len(scales),), [vector], (_labels(fields[name].index),))
+        vector = from_python(fields[name])
+        assert isinstance(vector, Grid)
+        fields[name] = replace(vector, columns=[replace(vector.columns[0], scales=scales)])
     if isinstance(value, Fit) and model_of(value).rule.r_fields is None:
         return _named(fields, "model")
     return _named(fields, "prediction" if isinstance(value, Prediction) else "result")

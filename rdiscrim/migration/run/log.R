@@ -29,6 +29,7 @@ storable <- function(x, depth = 0) {
     return(structure(sprintf("<%s>", typeof(x)), class = c(class(x)[1], "opaque")))
   }
   if (inherits(x, "POSIXlt")) x <- as.POSIXct(x)
+  if (depth == 0 && is_control(x) && isNamespaceLoaded("caret")) x <- control_settings(x)
   all <- attributes(x)
   kept <- all[names(all) %in% KEPT_ATTRIBUTES]
   if (!is.list(x) && length(kept) == length(all)) return(x)

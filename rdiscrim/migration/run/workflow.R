@@ -22,15 +22,25 @@ family_text <- function(family) {
   if (is.list(family)) sprintf("%s(%s)", family$family, family$link) else family
 }
 
-# The settings of a trainControl() that are not its defaults.
+is_control <- function(x) is.list(x) && all(c("method", "summaryFunction", "preProcOptions") %in% names(x))
+
+# A trainControl() as train_control's settings. `others` names any further one that is not at its default,
+# and `index` has the resamples' rows between zeros.
 control_settings <- function(control) {
-  usual <- caret::trainControl(control$method)
-  given <- Filter(function(name) !identical(control[[name]], usual[[name]]), names(control))
-  settings <- control[union("method", setdiff(given, c("returnData", "returnResamp")))]
-  if (identical(settings$summaryFunction, caret::twoClassSummary)) settings$summaryFunction <- "twoClassSummary"
-  if (!is.null(settings$index)) settings$index <- lapply(settings$index, `-`, 1L)
-  if (!is.null(settings$preProcOptions)) settings$preProcOptions <- settings$preProcOptions[intersect(c("thresh", "pcaComp"), names(settings$preProcOptions))]
-  Filter(length, settings)
+  usual <- caret::trainControl()
+  summaries <- c("defaultSummary", "twoClassSummary")
+  summary <- Find(function(name) identical(control$summaryFunction, getExportedValue("caret", name)), summaries)
+  saved <- control$savePredictions
+  settings <- list(
+    method = control$method, number = control$number, repeats = if (control$method == "repeatedcv") control$repeats else 1,
+    p = control$p, savePredictions = if (is.logical(saved)) c("none", "all")[saved + 1] else saved,
+    classProbs = control$classProbs, summaryFunction = c(summary, "its own")[1],
+    thresh = c(control$preProcOptions$thresh, usual$preProcOptions$thresh)[1], pcaComp = c(control$preProcOptions$pcaComp, 0)[1],
+    index = c(0, unlist(lapply(unname(control$index), function(rows) c(rows, 0))))
+  )
+  without_effect <- c("preProcOptions", "verboseIter", "allowParallel", "returnData", "returnResamp")
+  changed <- Filter(function(name) !identical(control[[name]], usual[[name]]), setdiff(names(control), c(names(settings), without_effect)))
+  structure(c(settings, others = paste(changed, collapse = ", ")), class = "trainControl")
 }
 
 # Keeps a method's arguments, with those in its dots. After a formula, they hold no more data.
@@ -49,7 +59,6 @@ note_arguments <- function(record, frame, parameters) {
     }
   }
   if (!is.null(record$values$family)) record$values$family <- family_text(record$values$family)
-  if (!is.null(record$values$trControl)) record$values$trControl <- control_settings(record$values$trControl)
   if (!is.null(record$values$roc)) names(record$values)[names(record$values) == "roc"] <- "object"
   if (!is.null(record$written$roc)) names(record$written)[names(record$written) == "roc"] <- "object"
   record$counts_rows <- startsWith(record$name, "create") && !(record$name == "createFolds" && isFALSE(record$values$list))
@@ -82,7 +91,10 @@ workflow_hooks <- function(f, generic, class) {
     record$awaits_frame <- opens || name %in% c("glm", "predict.glm", "predict.rda")
     TRUE
   }
-  with_hooks(f, enter, function(frame, result) finish(active, result))
+  with_hooks(f, enter, function(frame, result) {
+    if (inherits(result, "glm") && inherits(result$na.action, "exclude")) active$obstacle <- "it uses na.exclude."
+    finish(active, result)
+  })
 }
 
 watch_workflow_of <- function(package) {

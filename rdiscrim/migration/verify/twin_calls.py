@@ -84,7 +84,8 @@ class TwinCall:
     def python(self, spell: Callable[[str, Any], str], model: str = "fit") -> str:
         parts = [model] if self.fit else []
         for name, value in self.arguments.items():
-            by_position = not parts if self.capture.workflow else name in _BY_POSITION
+            is_first = not parts and name != "mu"  # which R reads before n
+            by_position = is_first if self.capture.workflow else name in _BY_POSITION
             parts.append(f"{'' if by_position else name + '='}{spell(name, value)}")
         return f"rd.{self.function}({', '.join(parts)})"
 

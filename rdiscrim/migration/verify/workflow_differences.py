@@ -15,10 +15,11 @@ from rdiscrim.core.blocks import Array, read
 from rdiscrim.migration.verify.twin_calls import TwinCall
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.glm.glm import Logistic
-from rdiscrim.models.naive_bayes.naive_bayes import THRESHOLD, NaiveBayes
+from rdiscrim.models.naive_bayes.naive_bayes import NaiveBayes
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.results import Fields
 from rdiscrim.stats.prcomp import PrincipalComponents
+from rdiscrim.testing import wire
 from rdiscrim.testing.comparison import compare
 from rdiscrim.testing.r_lists import ResultFields, result_fields
 
@@ -35,9 +36,9 @@ def _remote_rows(twin: TwinCall) -> Array:
         return np.asarray(
             ~(rule.scorer(rule.prior, "plug-in", 0)(rows)[0].max(axis=0) > _UNDERFLOWS)
         )
-    deviations = np.where(rule.deviations > 0, rule.deviations, THRESHOLD)
-    squares = ((rows[:, None] - rule.means) / deviations)[:, :, ~rule.is_level] ** 2
-    return np.asarray((-squares / 2 < _UNDERFLOWS).any(axis=(1, 2)))
+    varies = rule.deviations > 0
+    squares = ((rows[:, None] - rule.means)[:, varies] / rule.deviations[varies]) ** 2
+    return np.asarray((-squares / 2 < _UNDERFLOWS).any(axis=1))
 
 
 def _rows(value: Any, kept: Array) -> Any:
@@ -96,7 +97,13 @@ def known_accident(twin: TwinCall, theirs: Any, tolerance: float) -> str | None:
 
 def why_unrepeatable(twin: TwinCall) -> str | None:
     """Why R's numbers are no standard for a model, or for a prediction from it."""
-    fit = twin.fit or twin
+    fit, name = twin.fit or twin, twin.capture.name
+    leaves_out = fit.arguments.keys() & {"subset", "na_action"}
+    if name == "predict.train" and leaves_out and "newdata" not in twin.arguments:
+        return "without newdata, caret also predicts the rows that were left out."
+    is_unscaled = name == "predict.prcomp" and fit.result.scale is False
+    if is_unscaled and wire.decode(fit.capture.result)["scale"] is not False:
+        return "R kept the units of an earlier scale(), and divides newdata by them again."
     rule = model_of(fit.result).rule if isinstance(fit.result, Fit) else None
     if isinstance(rule, Logistic) and (rule.saturated or not rule.converged):
         return "the classes are all but separated, where rounding decides the coefficients."

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rdiscrim.errors import listing
 from rdiscrim.migration.run.run_records import Capture
 from rdiscrim.migration.verify.twin_calls import TwinCall, Unsupported, formula_twins
-from rdiscrim.resampling.control import train_control
+from rdiscrim.resampling.control import TrainControl, train_control
 from rdiscrim.testing import wire
 from rdiscrim.twins.registry import twin_of
 
@@ -22,6 +24,15 @@ def _refuse_other_training(capture: Capture, values: dict[str, object]) -> None:
         raise Unsupported("caret fitted a regression, and rdiscrim only classifies.")
     if values.get("method") == "naive_bayes" and "tuneGrid" not in values:
         raise Unsupported("without a tuneGrid, caret also tries kernel densities.")
+
+
+def _control(others: str, thresh: float, pcaComp: int, index: Any, **settings: Any) -> TrainControl:
+    if others:
+        raise Unsupported(f"trainControl's settings {others} have no twin.")
+    rows = np.atleast_1d(index).astype(int)
+    samples = [sample[1:] - 1 for sample in np.split(rows, np.flatnonzero(rows == 0))[1:-1]]
+    options = {"thresh": thresh, "pcaComp": pcaComp} if pcaComp else {"thresh": thresh}
+    return train_control(**settings, preProcOptions=options, index=samples or None)
 
 
 def workflow_twins(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
@@ -40,12 +51,7 @@ def workflow_twins(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
     if capture.name == "train":
         _refuse_other_training(capture, values)
     if "trControl" in values:
-        settings = dict(values["trControl"])
-        if "index" in settings:
-            settings["index"] = {
-                name: np.atleast_1d(rows) for name, rows in settings["index"].items()
-            }
-        values["trControl"] = train_control(**settings)
+        values["trControl"] = _control(**values["trControl"])
     entry = twin_of("predict" if capture.name.startswith("predict") else capture.name)
     framed = ("data", "rows") if capture.formula else ()
     names = {entry.in_python(name): name for name in values if name not in framed}

@@ -274,6 +274,11 @@ def glm(
     """
     if not isinstance(formula, str):
         raise RDiscrimError('glm needs a formula as text, as in glm("y ~ x", "binomial", data).')
+    if str(na_action).removeprefix("na.").removeprefix("na_").startswith("e"):
+        raise RDiscrimError(
+            "na.exclude is not supported. Leave it out, and for a value in every row's place, "
+            "call predict(fit, data)."
+        )
     given: dict[str, Any] = {"formula": formula, "family": family, "data": data}
     given |= {"subset": subset, "na_action": na_action}
     Logistic.checked(given)

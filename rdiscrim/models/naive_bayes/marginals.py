@@ -66,23 +66,24 @@ def _observed(sample: Sample) -> tuple[Array, Array, Array]:
 
 
 def marginals(sample: Sample, laplace: float) -> tuple[Array, Array, Array]:
-    """The K×p means and standard deviations, and which columns are levels.
+    """The K×p means and standard deviations, and for each column its factor's number of levels.
 
     A level's mean is its probability: (its count + laplace) / (the count + laplace × the levels).
     """
     counts, means, lengths = _observed(sample)
-    means, is_level = means.copy(), np.zeros(means.shape[1], dtype=bool)
+    means, levels = np.nan_to_num(means), np.zeros(means.shape[1], dtype=np.int64)
     for variable in variables(sample.design, sample.names.columns, means.shape[1]):
-        known, least = counts[:, variable.start], 1 if variable.levels else 2
+        known, least = counts[:, variable.start], int(laplace == 0) if variable.levels else 2
         if known.min() < least:
             raise RDiscrimError(
                 f"group '{sample.names.of_group(int(known.argmin()))}' has {known.min()} known "
-                f"value(s) of '{variable.name}', and needs {least}. Add rows, or drop that level."
+                f"value(s) of '{variable.name}', and needs {least}. Add rows, drop that level"
+                f"{', or pass laplace=1' if variable.levels else ' or leave the predictor out'}."
             )
         if variable.levels:
             seen = np.round(means[:, variable.columns] * known[:, None]) + laplace
             means[:, variable.columns] = seen / seen.sum(axis=1, keepdims=True)
-            is_level[variable.columns] = True
+            levels[variable.columns] = len(variable.levels)
     deviations = lengths / np.sqrt(np.maximum(counts - 1, 1))
-    deviations[is_level | (deviations <= EPS * np.abs(means))] = 0
-    return means, deviations, is_level
+    deviations[(levels > 0) | (deviations <= EPS * np.abs(means))] = 0
+    return means, deviations, levels

@@ -10,22 +10,22 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.core.blocks import Array
-from rdiscrim.core.posterior import Scorer, log_prior
+from rdiscrim.core.blocks import Array, Rows
+from rdiscrim.core.posterior import Scorer, Update
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.formula.model_frame import Reading
 from rdiscrim.inputs.annotations import FrameLike, PerGroup, Subset, TableLike, VectorLike
+from rdiscrim.inputs.matrix import Matrix
 from rdiscrim.inputs.scalars import as_flag, as_number
 from rdiscrim.models.calls import wrapped
 from rdiscrim.models.family import Axes, Family, Options, Sample
 from rdiscrim.models.fit import Fit
 from rdiscrim.models.naive_bayes.marginals import marginals, variables
+from rdiscrim.models.naive_bayes.naive_scores import naive_scorer, naive_update
 from rdiscrim.models.pipeline import fit_model
 from rdiscrim.models.predictions import PredictedValues, by_type
 from rdiscrim.results import block_text
 from rdiscrim.signatures import checked_arguments
-
-THRESHOLD = 0.001  # what e1071 takes for a probability, or a standard deviation, of 0
 
 
 def _table_text(name: str, table: pd.DataFrame) -> str:
@@ -108,7 +108,7 @@ class NaiveBayes(Family):
     fit_class = NaiveBayesFit
 
     deviations: Array
-    is_level: Array
+    levels: Array
 
     @classmethod
     def checked(cls, options: Options) -> Options:
@@ -127,23 +127,14 @@ class NaiveBayes(Family):
         return cls(options, sample.prior, sample.moments.counts, *found)
 
     def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
-        """ln πₖ plus the log of each known predictor's density, or of its level's probability."""
-        numeric, shares = ~self.is_level, self.means[:, self.is_level]
-        log_shares = np.log(np.where(shares > 0, shares, THRESHOLD))
-        deviations = np.where(self.deviations > 0, self.deviations, THRESHOLD)[:, numeric]
+        return naive_scorer(self, prior)
 
-        def score(block: Array) -> tuple[Array, None]:
-            logs = log_prior(prior)[:, None] + log_shares @ np.nan_to_num(block[:, self.is_level]).T
-            values = block[:, numeric]
-            for k, (mean, sd) in enumerate(zip(self.means[:, numeric], deviations, strict=True)):
-                logs[k] -= np.nansum(((values - mean) / sd) ** 2 / 2 + np.log(sd), axis=1)
-            return logs, None
-
-        return score
+    def leave_one_out(self, x: Rows, codes: Array, prior: Array) -> Update | None:
+        return naive_update(self, x, codes, prior) if Matrix(x).complete().all() else None
 
     def fields(self, axes: Axes) -> dict[str, Any]:
         tables = {}
-        for each in variables(axes.design, axes.columns, len(self.is_level)):
+        for each in variables(axes.design, axes.columns, len(self.levels)):
             means, deviations = self.means[:, each.columns], self.deviations[:, each.columns]
             if each.levels:
                 levels = pd.Index(each.levels, name=each.name)

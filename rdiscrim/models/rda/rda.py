@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, cast
@@ -10,14 +11,17 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.core.blocks import Array
-from rdiscrim.core.posterior import Scorer, log_prior
+from rdiscrim.core.blocks import Array, Rows, read
+from rdiscrim.core.moments import moments_of, triangle
+from rdiscrim.core.names import Names
+from rdiscrim.core.posterior import Scorer, Update, log_prior
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import FrameLike, PerGroup, Subset, TableLike, VectorLike
 from rdiscrim.inputs.scalars import as_number
 from rdiscrim.models.calls import wrapped
 from rdiscrim.models.family import Axes, Family, Options, Sample
 from rdiscrim.models.fit import Fit
+from rdiscrim.models.leave_one_out import MOST_REFITS
 from rdiscrim.models.pipeline import fit_model
 from rdiscrim.models.rda.shrinkage import shrunk_covariances, shrunk_distances
 from rdiscrim.results import block_text
@@ -110,6 +114,27 @@ class Regularized(Family):
         distances = shrunk_distances(self.means, self.basis, self.whiteners, self.ridges)
         base = (log_prior(prior) - self.ldet / 2)[:, None]
         return lambda block: (base - distances(block) / 2, None)
+
+    def leave_one_out(self, x: Rows, codes: Array, prior: Array) -> Update | None:
+        """With more columns than rows, each refit needs only the coordinates of the rows' span."""
+        if not len(self.basis) or len(codes) > MOST_REFITS:
+            return None
+        rows, names = triangle((read(x) - self.means[0]).T).T, Names(None, range(len(prior)))
+
+        def update(span: slice) -> tuple[Array, Array]:
+            logs = np.full((len(prior), span.stop - span.start), np.nan)
+            for at, row in enumerate(range(span.start, span.stop)):
+                moments = moments_of(
+                    np.delete(rows, row, axis=0), np.delete(codes, row), len(prior)
+                )
+                with contextlib.suppress(RDiscrimError):  # the real refit then gives the reason
+                    sample = Sample(moments, prior, names)
+                    found = shrunk_covariances(sample, **self.options, columns=x.shape[1])
+                    refit = Regularized(self.options, prior, moments.counts, moments.means, *found)
+                    logs[:, at] = refit.scorer(prior, "plug-in", 0)(rows[[row]])[0][:, 0]
+            return logs, np.where(np.isnan(logs[0]) | (self.counts[codes[span]] == 1), 0.0, 1.0)
+
+        return update
 
     def group_figures(self) -> dict[str, Array]:
         return {"log_det": self.ldet}

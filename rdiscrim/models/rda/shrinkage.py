@@ -57,7 +57,8 @@ def _refuse_too_few_rows(sample: Sample, gamma: float, lambda_: float) -> None:
         )
 
 
-def shrunk_covariances(sample: Sample, gamma: float, lambda_: float) -> Shrunk:
+def shrunk_covariances(sample: Sample, gamma: float, lambda_: float, columns: int = 0) -> Shrunk:
+    """`columns` is the data's width, if the sample has only the coordinates of its span."""
     _refuse_too_few_rows(sample, gamma, lambda_)
     moments, names = sample.moments, sample.names
     roots, p = list(moments.roots), moments.means.shape[1]
@@ -67,7 +68,7 @@ def shrunk_covariances(sample: Sample, gamma: float, lambda_: float) -> Shrunk:
         roots, sizes = [root @ basis.T for root in roots], np.zeros((len(roots), len(basis)))
         names = Names(None, names.groups)
     pooled = np.concatenate(roots) * np.sqrt(lambda_ / (moments.n - len(roots)))
-    q = pooled.shape[1]
+    p, q = columns or p, pooled.shape[1]
     whiteners, ridges, ldet = [], [], []
     for k, root in enumerate(roots):
         blend = np.concatenate(

@@ -71,7 +71,8 @@ def train(scope: Scope, arguments: Arguments) -> Value:
     if "preProc" in arguments:
         options.append(f"preProcess={to.bare(scope, arguments['preProc'])}")
     code = f"rd.train({listed([*leading, *options])})"
-    return scope.value(code, rows=_fitted_rows(arguments, data), least=MANY)
+    leaves_out = "subset" in arguments or "na.action" in arguments
+    return scope.value(code, rows=_fitted_rows(arguments, data), least=MANY, na=leaves_out)
 
 
 def train_control(scope: Scope, arguments: Arguments) -> Value:
@@ -101,6 +102,10 @@ def transformation(scope: Scope, arguments: Arguments) -> Value:
 def roc(scope: Scope, arguments: Arguments) -> Value:
     """`roc`, `auc` and `ci.auc`. The last two also take a curve."""
     _refuse_dots(arguments)
+    if (scope.script.statement.number, arguments.call.name) not in scope.script.captured:
+        raise Untranslatable(
+            f"its {arguments.call.name}() is not pROC's"
+        )  # others pick no direction
     arguments.ignore("quiet")
     leading, _ = model_arguments(scope, arguments)
     parts = [*leading, *options_given(scope, arguments, (*DATA_ARGUMENTS, "quiet"))]
@@ -122,6 +127,8 @@ def predict(scope: Scope, arguments: Arguments) -> Value:
     arguments.ignore(*arguments.given)  # these methods have other parameters
     own = Arguments(scope, arguments.call, dict.fromkeys(("object", "newdata", "type")))
     rows = own.get("newdata")
+    if rows is None and model.has("Trained") and model.na:
+        raise Untranslatable("without newdata, caret also predicts the rows that were left out")
     if rows and model.has("Trained"):
         rows = to.known(scope, rows)  # caret would drop a row with NA
     options = options_given(scope, own, ("object", "newdata"))

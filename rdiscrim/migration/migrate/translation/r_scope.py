@@ -77,7 +77,8 @@ class Script:
     """What all the scopes of one script share.
 
     `mutated` has the variables that it ever changes in place, and `keyed` those that it ever gives
-    a field. A `careful` translation prefers general helpers to plain code. `used` collects the
+    a field. `captured` has each statement's number with the twinned functions that R called in it.
+    A `careful` translation prefers general helpers to plain code. `used` collects the
     variables that the statement in hand reads, and `defined` the functions that it needs.
     """
 
@@ -91,6 +92,7 @@ class Script:
     statement: Statement
     encoding: str | None = None
     versions: dict[str, str] = field(default_factory=dict)
+    captured: set[tuple[int, str]] = field(default_factory=set)
     attached: dict[str, tuple[str, Value]] = field(default_factory=dict)
     careful: bool = False
     deadline: float = 0.0
