@@ -10,7 +10,7 @@ import numpy as np
 from rdiscrim.core.blocks import Array
 
 _LEAST_UNIFORM = 0.5 / (2**32 - 1)
-_MANY_DRAWS = 100  # fewer are quicker one by one
+_MANY_DRAWS = 24  # fewer are quicker one by one
 _POWERS = np.array([pow(69069, k, 2**32) for k in range(676)], dtype=np.uint32)
 _ANY_SEED = np.random.SeedSequence(0)
 

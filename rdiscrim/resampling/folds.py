@@ -58,13 +58,17 @@ def deal(stream: Stream, classes: Factor, k: int) -> Array:
         rows = np.flatnonzero(classes.codes == code)
         rounds, spare = divmod(len(rows), k)
         cards = np.append(np.tile(np.arange(k), rounds), equal_draws(stream, k, spare, False))
-        folds[rows] = cards[equal_draws(stream, len(rows), len(rows), False)] if rounds else cards
+        if rounds:
+            cards = cards[np.fromiter(equal_draws(stream, len(rows), len(rows), False), np.intp)]
+        folds[rows] = cards
     return folds
 
 
 def fold_rows(folds: Array, inside: bool = True) -> dict[str, Array]:
     """The rows inside, or outside, each fold that has any."""
-    return numbered("Fold", [np.flatnonzero((folds == k) == inside) for k in np.unique(folds)])
+    return numbered(
+        "Fold", [np.flatnonzero((folds == k) == inside) for k in np.flatnonzero(np.bincount(folds))]
+    )
 
 
 def bootstrap(stream: Stream, n: int) -> Array:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.blocks import Array, Rows, read
 from rdiscrim.core.moments import Moments, moments_of
 from rdiscrim.core.names import Names
 from rdiscrim.core.posterior import Posteriors
@@ -25,6 +25,8 @@ from rdiscrim.resampling.control import Resample
 from rdiscrim.stats.forward_selection import forward_steps
 from rdiscrim.stats.pre_process import Recipe
 from rdiscrim.stats.samples import Groups
+
+_FEW_PARTS = 12
 
 
 @dataclass(frozen=True)
@@ -54,13 +56,18 @@ class Preparation:
 
 
 def _without_each(parts: Sequence[Moments], others: Sequence[Moments] = ()) -> Iterator[Moments]:
-    """For each part in turn, the merged moments of all the rest. Halving shares the merges."""
-    if len(parts) == 1:
-        yield from others
+    """For each part in turn, the merged moments of all the rest. Halves share their merges."""
+    if len(parts) <= _FEW_PARTS:
+        for i in range(len(parts)):
+            yield Moments.merge(*others, *parts[:i], *parts[i + 1 :])
         return
     first, second = parts[: len(parts) // 2], parts[len(parts) // 2 :]
     for inside, outside in ((first, second), (second, first)):
         yield from _without_each(inside, [Moments.merge(*others, *outside)])
+
+
+def _gathered(x: Rows, rows: Array) -> Array:
+    return read(x.take(rows, axis=0)) if isinstance(x, np.ndarray) else read(x, rows)
 
 
 def _projected(x: Matrix, mapping: Projection | None) -> Matrix:
@@ -83,7 +90,7 @@ class Fold:
         if mapping:
             moments = moments.mapped(mapping.centre, mapping.matrix)
             self._rows = self._rows and replace(self._rows, x=_projected(self._rows.x, mapping))
-        self._held = _projected(Matrix(read(x.rows, resample.held), x.keys), mapping)
+        self._held = _projected(Matrix(_gathered(x.rows, resample.held), x.keys), mapping)
         self._moments, self._data = moments, data
 
     def classify(self, problem: Problem) -> Posteriors:
@@ -108,6 +115,6 @@ def round_moments(
         return iter([None] * len(resamples))
 
     def of_fold(rows: Array) -> Moments:
-        return moments_of(read(data.x.rows, rows), data.y.codes[rows], len(data.y.levels))
+        return moments_of(_gathered(data.x.rows, rows), data.y.codes[rows], len(data.y.levels))
 
     return _without_each([of_fold(resample.held) for resample in resamples])

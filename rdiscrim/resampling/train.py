@@ -37,10 +37,11 @@ from rdiscrim.stats.pre_process import PreProcess, Recipe
 def _family(method: Any, options: Mapping[str, Any]) -> type[Family]:
     if not isinstance(method, str):
         known = {name for each in FAMILIES for name in family_named(each).defaults}
-        for name in options.keys() - known:
+        if unknown := options.keys() - known:
+            name = min(unknown)
             raise ArgumentError(f"train() has no argument '{name}'{suggestion(name, known)}")
         raise RDiscrimError(f"train needs a method, which is one of {listing(FAMILIES)}.")
-    family = family_named("naive_bayes" if method == "naiveBayes" else method)
+    family = family_named(method)
     refuse_other_options(family, options, prior="prior")
     if tuned := options.keys() & family.tuning_grid(1).keys():
         raise RDiscrimError(
@@ -78,6 +79,17 @@ def _training(family: type[Family], x: Any, y: Any, subset: Any, na_action: Any)
     if not np.isfinite(values).all():
         data.x.refuse_non_finite("x", "Correct it, or for NA pass na_action='omit'.")
     return replace(data, x=replace(data.x, rows=values), y=data.y.recode(used))
+
+
+def _preparation(steps: Any, control: TrainControl, select: Any, niveau: Any) -> Preparation:
+    if select is None and niveau is not None:
+        raise RDiscrimError('niveau has no effect without select="greedy_wilks".')
+    if select is not None:
+        choose("select", select, ("greedy_wilks", "greedy.wilks"))
+        given = 0.2 if niveau is None else niveau
+        niveau = as_number(given, "niveau", "between 0 and 1", lambda v: 0 < v <= 1)
+    recipe = None if steps is None else Recipe.of(steps, **control.preProcOptions)
+    return Preparation(recipe if recipe and recipe.steps else None, niveau)
 
 
 def _metric(family: type[Family], control: TrainControl, metric: Any, classes: int) -> str:
@@ -180,17 +192,10 @@ def train(
         raise RDiscrimError(
             "'trControl' must come from train_control(), as in train_control('cv')."
         )
-    if select is None and niveau is not None:
-        raise RDiscrimError('niveau has no effect without select="greedy_wilks".')
-    if select is not None:
-        choose("select", select, ("greedy_wilks", "greedy.wilks"))
-        niveau = as_number(
-            0.2 if niveau is None else niveau, "niveau", "between 0 and 1", lambda v: 0 < v <= 1
-        )
-    recipe = None if preProcess is None else Recipe.of(preProcess, **control.preProcOptions)
-    preparation = Preparation(recipe if recipe and recipe.steps else None, niveau)
+    preparation = _preparation(preProcess, control, select, niveau)
     rows = _training(family, form if x is None else x, data if y is None else y, subset, na_action)
-    if rows.design and rows.design.by_level and preparation != Preparation(None, None):
+    by_level = rows.design if rows.design and rows.design.by_level else None
+    if by_level and preparation != Preparation(None, None):
         raise RDiscrimError(
             "preProcess and select need numeric columns. For factors, use a formula."
         )
@@ -199,7 +204,6 @@ def train(
     if tuneLength is None:
         tuneLength = 1 if control.method == "none" else 3
     tunings = grid_rows(family, tuneGrid, tuneLength)
-    by_level = rows.design if rows.design and rows.design.by_level else None
     trial = Trial(
         replace(rows, design=by_level), control, candidates(family, options, prior, tunings)
     )

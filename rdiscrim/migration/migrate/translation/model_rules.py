@@ -26,7 +26,8 @@ _TRAINED = ("lda", "qda", "rda", "glm", "naive_bayes")
 
 
 def _refuse_dots(arguments: Arguments) -> None:
-    for name, _ in arguments.dots[:1]:
+    if arguments.dots:
+        name = arguments.dots[0][0]
         which = f"the argument {name}" if name else "so many arguments"
         raise Untranslatable(f"there is no rule for {arguments.call.name}() with {which}")
 
@@ -103,9 +104,8 @@ def roc(scope: Scope, arguments: Arguments) -> Value:
     """`roc`, `auc` and `ci.auc`. The last two also take a curve."""
     _refuse_dots(arguments)
     if (scope.script.statement.number, arguments.call.name) not in scope.script.captured:
-        raise Untranslatable(
-            f"its {arguments.call.name}() is not pROC's"
-        )  # others pick no direction
+        # Another package's may agree here, and yet not choose the direction as pROC does.
+        raise Untranslatable(f"its {arguments.call.name}() is not pROC's")
     arguments.ignore("quiet")
     leading, _ = model_arguments(scope, arguments)
     parts = [*leading, *options_given(scope, arguments, (*DATA_ARGUMENTS, "quiet"))]
