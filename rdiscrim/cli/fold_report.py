@@ -34,6 +34,7 @@ class Folds(Evaluation):
         }
         tunings = grid_rows(family, grid, _TUNE_LENGTH)
         trial = Trial(data, train_control("cv", k), candidates(family, options, prior, tunings))
+        trial.candidates[0].problem.moments(data)  # refuses Inf by its row and column
         trial.run(Preparation(None, None))
         best = trial.candidates[trial.ranked("Accuracy")[1]]
         self.tuning, self.figures = best.tuning, trial.figures(best)

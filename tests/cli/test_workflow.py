@@ -71,3 +71,11 @@ def test_refusals_write_nothing(words, message):
     done = run("fit", FIRMS, "class ~ .", *words)
     assert (done.returncode, list(Path().iterdir())) == (2, [])
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("model", ["lda", "naive_bayes", "glm", "rda"])
+def test_an_infinite_cell_is_named_before_any_fold_is_fitted(model):
+    Path("firms.csv").write_text(FIRMS.read_text().replace("-0.45", "Inf", 1))
+    done = run("fit", "firms.csv", "class ~ .", "--model", model, "--folds", 5)
+    assert done.returncode == 2
+    assert "'cash_flow_to_debt' is inf in line 2" in done.stderr
