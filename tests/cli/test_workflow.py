@@ -21,6 +21,7 @@ KNOWN = rd.read_csv(FIRMS).dropna()
      ("rda", ["--option", "gamma=0.1", "--option", "lambda=0.5"], {"gamma": 0.1, "lambda": 0.5})],
 )  # fmt: skip
 @pytest.mark.filterwarnings("ignore::rdiscrim.RDiscrimWarning")
+@pytest.mark.slow
 def test_folds_report_and_saved_model(model, words, grid):
     outputs = "--report", "report.html", "--save", "model.json"
     found = run_json(
