@@ -6,10 +6,25 @@ import pytest
 import rdiscrim as rd
 from rdiscrim.testing import assert_matches
 from tests.problems import REAL, outcome, real
+from tests.tolerances import LAST_BIT
 
 
 def measurements(r, name):
     return real(r, name)[1].dropna().select_dtypes("number")
+
+
+def unsteady_signs(R, x, in_r, ours):
+    """The flips from R's signs to ours, if R makes them itself when the last bits of `x` change."""
+
+    def signs(rows):
+        theirs = R.eval(f"unname(prcomp(x{in_r})$rotation)", x=rows)
+        return np.sign((theirs * ours.to_numpy()).sum(axis=0))
+
+    rng, flips = np.random.default_rng(0), signs(x)
+    nearby = (x * (1 + LAST_BIT * rng.integers(-1, 2, x.shape)) for _ in range(300))
+    if (flips < 0).any() and not any((signs(rows) > 0).all() for rows in nearby):
+        return np.ones(len(flips))
+    return flips
 
 
 @pytest.mark.parametrize(
@@ -23,9 +38,11 @@ def test_prcomp_as_in_r(R, name, options, in_r):
     x = measurements(R, name)
     ours = rd.prcomp(x, **options)
     theirs = R.eval(
-        f"""p <- prcomp(x{in_r}); list(unclass(p), unname(summary(p)$importance), predict(p, rev(x[1:3, ])),
+        f"""p <- prcomp(x{in_r}); for (part in c("rotation", "x")) p[[part]] <- sweep(p[[part]], 2, flips, "*")
+        list(unclass(p), unname(summary(p)$importance), predict(p, rev(x[1:3, ])),
         paste(capture.output(p), collapse = "\\n"), paste(capture.output(summary(p)), collapse = "\\n"))""",
         x=x,
+        flips=unsteady_signs(R, x, in_r, ours.rotation),
     )
     assert_matches(
         [
@@ -44,8 +61,9 @@ def test_prcomps_signs_in_any_shape(R, seed):
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(rng.integers(3, 120), rng.integers(1, 60)))
     rank = min(x.shape[0] - 1, x.shape[1])  # beyond it, an axis is only rounding
-    theirs = R.eval("unname(prcomp(x, rank. = k)$rotation)", x=x, k=rank)
-    assert_matches(rd.prcomp(x, rank_=rank).rotation.to_numpy(), theirs)
+    ours, in_r = rd.prcomp(x, rank_=rank).rotation, f", rank. = {rank}"
+    theirs = R.eval(f"unname(prcomp(x{in_r})$rotation)", x=x)
+    assert_matches(ours.to_numpy(), theirs * unsteady_signs(R, x, in_r, ours))
 
 
 @pytest.mark.r_mode("replay")
