@@ -23,3 +23,8 @@ class Names:
 
     def of_group(self, k: int) -> str:
         return label(self.groups[k])
+
+
+def column_titles(columns: Sequence[str] | None, p: int) -> list[str]:
+    """The columns' names, or R's V1, V2 and so on if they have none."""
+    return list(columns or (f"V{j + 1}" for j in range(p)))

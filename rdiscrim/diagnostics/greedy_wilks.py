@@ -11,6 +11,7 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import serial_blas
+from rdiscrim.core.names import column_titles
 from rdiscrim.diagnostics.wilks import rao_f
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.formula.model_frame import either_training
@@ -69,7 +70,7 @@ def _recipe(x: Any, second: Any, level: float, has_missing: bool) -> str:
 
 def _terms(training: Training) -> tuple[str, list[str], list[str]]:
     """The response, and each column's name and spelling in a formula."""
-    names = list(training.x.names or (f"V{j + 1}" for j in range(training.x.p)))
+    names = column_titles(training.x.names, training.x.p)
     if training.design is None:
         return "grouping", names, list(map(quote_name, names))
     codings = training.design.codings.items()
@@ -110,10 +111,8 @@ def greedy_wilks(
     training = either_training(x, grouping, data)
     response, names, spellings = _terms(training)
     samples = grouped(training)
-    q, residual_df = (
-        len(samples.moments.counts) - 1,
-        samples.moments.n - len(samples.moments.counts),
-    )
+    groups = len(samples.moments.counts)
+    q, residual_df = groups - 1, samples.moments.n - groups
     steps, rows, log_wilks = forward_steps(samples, level), [], 0.0
     if not steps[0].p_value < level:
         raise RDiscrimError(

@@ -11,6 +11,7 @@ from scipy.special import chdtrc, fdtrc
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.moments import centred_means, column_norms
+from rdiscrim.core.names import column_titles
 from rdiscrim.core.posterior import Posteriors, log_prior
 from rdiscrim.core.principal_axes import lost_separation, principal_whitener, within_spread
 from rdiscrim.core.whitening import QR_TOLERANCE
@@ -28,7 +29,7 @@ CONSTANT = "(Constant)"
 
 
 def variable_names(model: Model) -> list[str]:
-    return list(model.columns or (f"V{j + 1}" for j in range(model.rule.means.shape[1])))
+    return column_titles(model.columns, model.rule.means.shape[1])
 
 
 def structure_correlations(found: Discriminants) -> Array:
@@ -106,7 +107,6 @@ class SummaryTables:
         return pd.DataFrame(columns, self._variables)
 
     def box_m(self) -> pd.DataFrame:
-        self._samples.whiteners()  # a refusal here spares the slow import of statsmodels
         found = equal_covariances(self._samples)
         columns = {
             "chisq": found.statistic,

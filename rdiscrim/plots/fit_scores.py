@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rdiscrim.core.blocks import Array, read
+from rdiscrim.inputs.training import Training
 from rdiscrim.models.family import Discriminants, Sample
 from rdiscrim.models.lda.lda import Linear
 from rdiscrim.models.model import Model
@@ -24,10 +25,10 @@ class Scores:
     discriminants: Discriminants
 
 
-def _discriminants(model: Model) -> Discriminants:
+def _discriminants(model: Model, training: Training) -> Discriminants:
     if model.rule.discriminants:
         return model.rule.discriminants
-    groups = grouped(model.complete_rows())
+    groups = grouped(training)
     prior = model.rule.prior[[model.classes.groups.index(name) for name in groups.names.groups]]
     sample = Sample(groups.moments, prior / prior.sum(), groups.names, warn=lambda message: None)
     return Linear.estimate(sample, Linear.defaults).discriminants
@@ -35,7 +36,8 @@ def _discriminants(model: Model) -> Discriminants:
 
 def scores_of(model: Model, most: int) -> Scores:
     """The scores on up to `most` discriminants: the fit's own, or else lda's of its data."""
-    training, found, groups = model.complete_rows(), _discriminants(model), model.classes.groups
+    training, groups = model.complete_rows(), model.classes.groups
+    found = _discriminants(model, training)
     centre = model.rule.means.mean(axis=0)  # as in MASS, whatever the prior
     values = (read(training.x.rows) - centre) @ found.scaling[:, :most]
     shares = found.svd**2 / (found.svd @ found.svd)

@@ -11,6 +11,7 @@ import pandas as pd
 from wcwidth import wrap
 
 from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.names import column_titles
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.formula.model_frame import either_training
 from rdiscrim.inputs.annotations import FrameLike, PerGroup, TableLike, VectorLike
@@ -99,7 +100,7 @@ def partimat(
         ax, math.ceil(count / columns), columns, (3.0, 2.8) if p > 2 else (4.6, 3.8), count
     )
     frame = pd.DataFrame(
-        read(training.x.rows), training.x.index, training.x.names or [f"V{j + 1}" for j in range(p)]
+        read(training.x.rows), training.x.index, column_titles(training.x.names, p)
     )
     for panel, pair in zip(axes, itertools.combinations(range(p), 2), strict=True):
         handles = _panel(panel, frame.iloc[:, list(pair)], y, family, prior, prec)

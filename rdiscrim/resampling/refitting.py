@@ -12,7 +12,7 @@ import numpy as np
 
 from rdiscrim.core.blocks import Array, Rows, read
 from rdiscrim.core.moments import Moments, moments_of
-from rdiscrim.core.names import Names
+from rdiscrim.core.names import Names, column_titles
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.core.projection import Projection
 from rdiscrim.errors import RDiscrimError
@@ -45,7 +45,7 @@ class Preparation:
         present, width = np.flatnonzero(moments.counts), moments.means.shape[1]
         if len(present) < 2:
             raise RDiscrimError("every row is in one group, so no variable can be selected.")
-        columns = mapping.names or names.columns or [f"V{j + 1}" for j in range(width)]
+        columns = column_titles(mapping.names or names.columns, width)
         samples = Groups(moments.take(present), Names(columns))
         chosen = [step.column for step in forward_steps(samples, self.niveau)]
         return mapping.keeping(chosen, tuple(columns[j] for j in chosen))

@@ -93,11 +93,8 @@ def test_every_method_on_twenty_seeds(r, name, method, resampling):
     ("name", "method"), [("iris", "qda"), ("MASS::fgl", "lda"), ("bankruptcy", "glm")]
 )
 def test_preprocessing_inside_each_resample(r, name, method, steps, resampling):
-    in_r = (
-        f"preProcess = c{(*steps, 'center')}, trControl = trainControl('{resampling}', 5)".replace(
-            ", 'center')", ")"
-        )
-    )
+    listed = ", ".join(map(repr, steps))
+    in_r = f"preProcess = c({listed}), trControl = trainControl('{resampling}', 5)"
     control = rd.train_control(resampling, 5)
     assert_trains_as_in_caret(r, name, [1, 2, 3], in_r, method, preProcess=steps, trControl=control)
 

@@ -93,15 +93,16 @@ def _set_apart(run: Run) -> None:
         settings = [capture.values.get(name) or {} for name in ("method", "family")]
         method, family = (str(each.get("values", [""])[0]) for each in settings)
         model = method if capture.name == "train" else capture.name
+        is_logistic = family.startswith("binomial") or (capture.name, model) == ("train", "glm")
         if not capture.workflow or model in _WORDS["train_methods"]:
             kind = "discriminant"
         elif "object" in capture.written:
             kind = kinds.get(capture.fit, "")
-        elif model in ("naiveBayes", "naive_bayes") or family.startswith("binomial"):
+        elif model in ("naiveBayes", "naive_bayes") or is_logistic:
             kind = "classifier"
         else:
             kind = "" if capture.name in ("glm", "train") else "other"
-        kinds[capture.number] = "classifier" if capture.name == "train" and model == "glm" else kind
+        kinds[capture.number] = kind
     main = "discriminant" if "discriminant" in kinds.values() else "classifier"
     run.other_calls = [each for each in run.calls if kinds[each.number] not in (main, "")]
     run.calls = [each for each in run.calls if kinds[each.number] == main]

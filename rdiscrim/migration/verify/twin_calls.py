@@ -150,13 +150,16 @@ def _textbook_names(capture: Capture, function: str) -> dict[str, str]:
     return {mapping[name]: name for name in capture.formals if name in capture.values}
 
 
+def argument_values(capture: Capture) -> dict[str, Any]:
+    given = [name for name in capture.values if not name.startswith("reread")]
+    return {name: wire.decode(capture.values[name]) for name in given}
+
+
 def twins_of(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
     """The ways to write the call in Python, the most readable first."""
     if capture.obstacle:
         raise Unsupported(capture.obstacle)
-    given = [name for name in capture.values if not name.startswith("reread")]
-    values = {name: wire.decode(capture.values[name]) for name in given}
-    function = capture.name
+    values, function = argument_values(capture), capture.name
     if capture.definitions:
         function = textbook_twin(function)
         names = _textbook_names(capture, function)

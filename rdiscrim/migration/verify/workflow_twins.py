@@ -8,9 +8,13 @@ import numpy as np
 
 from rdiscrim.errors import listing
 from rdiscrim.migration.run.run_records import Capture
-from rdiscrim.migration.verify.twin_calls import TwinCall, Unsupported, formula_twins
+from rdiscrim.migration.verify.twin_calls import (
+    TwinCall,
+    Unsupported,
+    argument_values,
+    formula_twins,
+)
 from rdiscrim.resampling.control import TrainControl, train_control
-from rdiscrim.testing import wire
 from rdiscrim.twins.registry import twin_of
 
 _FIRST_ARGUMENT = {"train": "form", "roc": "response"}
@@ -45,9 +49,7 @@ def workflow_twins(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
         raise Unsupported("R ignored newdata, which rdiscrim never does.")
     if "object" in capture.written and fit is None:
         raise Unsupported("its object was not made by a supported call, or was edited since.")
-    given = (name for name in capture.values if not name.startswith("reread"))
-    values = {name: wire.decode(capture.values[name]) for name in given}
-    values = {name: value for name, value in values.items() if value is not None}
+    values = {name: value for name, value in argument_values(capture).items() if value is not None}
     if capture.name == "train":
         _refuse_other_training(capture, values)
     if "trControl" in values:

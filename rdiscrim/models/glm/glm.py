@@ -12,7 +12,7 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, read
-from rdiscrim.core.names import Names
+from rdiscrim.core.names import Names, column_titles
 from rdiscrim.core.posterior import Scorer
 from rdiscrim.errors import RDiscrimError, choose, listing
 from rdiscrim.formula.model_frame import Reading
@@ -199,7 +199,7 @@ class Logistic(Family):
         return lambda block: (np.stack([np.zeros(len(block)), block @ slopes + constant]), None)
 
     def fields(self, axes: Axes) -> dict[str, Any]:
-        columns = axes.columns or [f"V{j + 1}" for j in range(self.means.shape[1])]
+        columns = column_titles(axes.columns, self.means.shape[1])
         names = ["(Intercept)", *columns] if self.intercept else columns
         n, rank = int(self.counts.sum()), int(np.isfinite(self.coefficients).sum())
         null_shares = self.counts / n if self.intercept else np.full(2, 0.5)

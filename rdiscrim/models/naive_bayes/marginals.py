@@ -9,6 +9,7 @@ import numpy as np
 
 from rdiscrim.core.blocks import Array, read
 from rdiscrim.core.moments import column_norms
+from rdiscrim.core.names import column_titles
 from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.formula.design import Design
@@ -31,7 +32,7 @@ class Variable(NamedTuple):
 
 def variables(design: Design | None, columns: Any, p: int) -> Iterator[Variable]:
     if design is None or not design.by_level:
-        yield from (Variable(columns[j] if columns else f"V{j + 1}", j) for j in range(p))
+        yield from (Variable(name, j) for j, name in enumerate(column_titles(columns, p)))
         return
     start = 0
     for term, width in zip(design.terms.terms, design.widths, strict=True):

@@ -16,7 +16,7 @@ from rdiscrim.migration.migrate.translation.twin_rules import (
     distance_table,
     model_arguments,
     options_given,
-    subset_of,
+    options_with_subset,
 )
 from rdiscrim.twins.registry import twin_of
 
@@ -37,15 +37,6 @@ def _check_binomial(arguments: Arguments) -> None:
         raise Untranslatable("there is no rule for a glm but of the binomial family, with logits")
 
 
-def _with_subset(
-    scope: Scope, arguments: Arguments, data: Value, skipped: tuple[str, ...]
-) -> list[str]:
-    options = options_given(scope, arguments, (*DATA_ARGUMENTS, *skipped))
-    if "subset" in arguments:
-        options.append(f"subset={subset_of(scope, arguments.code('subset'), data)}")
-    return options
-
-
 def _fitted_rows(arguments: Arguments, data: Value) -> Rows:
     return ("subset" not in arguments and not data.na and data.rows) or Rows()
 
@@ -55,7 +46,12 @@ def glm(scope: Scope, arguments: Arguments) -> Value:
     (formula, *rows), data = model_arguments(scope, arguments)
     if not scope.value(formula).has("scalar"):
         raise Untranslatable("there is no rule for a glm whose formula indexes a table")
-    parts = [formula, "'binomial'", *rows, *_with_subset(scope, arguments, data, ("family",))]
+    parts = [
+        formula,
+        "'binomial'",
+        *rows,
+        *options_with_subset(scope, arguments, data, ("family",)),
+    ]
     return scope.value(f"rd.glm({listed(parts)})", rows=_fitted_rows(arguments, data), least=MANY)
 
 
@@ -68,7 +64,7 @@ def train(scope: Scope, arguments: Arguments) -> Value:
     if "family" in arguments:
         _check_binomial(arguments)
     leading, data = model_arguments(scope, arguments)
-    options = _with_subset(scope, arguments, data, ("family", "preProc"))
+    options = options_with_subset(scope, arguments, data, ("family", "preProc"))
     if "preProc" in arguments:
         options.append(f"preProcess={to.bare(scope, arguments['preProc'])}")
     code = f"rd.train({listed([*leading, *options])})"

@@ -118,7 +118,7 @@ def _indexed_formula(scope: Scope, code: Call) -> tuple[Value, Value]:
     )
 
 
-def subset_of(scope: Scope, code: Code, data: Value) -> str:
+def _subset(scope: Scope, code: Code, data: Value) -> str:
     inner = scope.within(masks=(*scope.masks, data)) if data.has("frame") else scope
     rows = scope.value(f"next(iter({data}.values()))") if data.has("dict") else data
     key = key_of(inner, code, Axis(rows, 0))
@@ -169,6 +169,15 @@ def options_given(scope: Scope, arguments: Arguments, skipped: tuple[str, ...]) 
     return options
 
 
+def options_with_subset(
+    scope: Scope, arguments: Arguments, data: Value, skipped: tuple[str, ...] = ()
+) -> list[str]:
+    options = options_given(scope, arguments, (*DATA_ARGUMENTS, *skipped))
+    if "subset" in arguments:
+        options.append(f"subset={_subset(scope, arguments.code('subset'), data)}")
+    return options
+
+
 def fit(scope: Scope, arguments: Arguments) -> Value:
     """A twin that takes a formula and data, or predictors and a grouping. R ignores the dots."""
     leading, data = model_arguments(scope, arguments)
@@ -185,9 +194,7 @@ def fit(scope: Scope, arguments: Arguments) -> Value:
         for name, _ in arguments.dots
     ):
         raise Untranslatable(f"there is no rule for {twin.name}() with so many arguments")
-    options = options_given(scope, arguments, DATA_ARGUMENTS)
-    if "subset" in arguments:
-        options.append(f"subset={subset_of(scope, arguments.code('subset'), data)}")
+    options = options_with_subset(scope, arguments, data)
     rows = data.rows if "subset" not in arguments and not data.na else Rows()
     code = f"rd.{twin.twin}({listed([*leading, *options])})"
     return scope.value(code, rows=rows or Rows(), least=MANY, na=data.na, invisible=twin.draws)
