@@ -11,6 +11,9 @@ export TZ=${TZ:-UTC}  # or loading caret may ask timedatectl, and warn
 fail() { echo "error: $*" >&2; exit 1; }
 
 conda_tool=$(command -v micromamba || command -v mamba || command -v conda || true)
+r_packages=(MASS caret data.table dplyr e1071 foreign knitr mlbench pROC readr)
+# As conda-forge and Debian spell them.
+read -r -a lower_case_packages <<<"$(echo "${r_packages[*]}" | tr '[:upper:]' '[:lower:]')"
 route=${RDISCRIM_ROUTE:-$([ -n "$conda_tool" ] && echo conda || echo system)}
 
 # conda_environment NAME PACKAGE...
@@ -53,9 +56,9 @@ lowest_environment() {
 }
 
 system_environment() {
-    Rscript -e 'for (name in c("MASS", "dplyr", "caret", "e1071", "pROC", "mlbench")) find.package(name)' >/dev/null 2>&1 ||
-        apt_install r-base-core r-cran-{mass,dplyr,caret,e1071,proc,mlbench} ||
-        fail "R was not found and apt could not install it. Install micromamba, or R 4.2+ with MASS, dplyr, caret and mlbench."
+    Rscript -e 'for (name in commandArgs(TRUE)) find.package(name)' "${r_packages[@]}" >/dev/null 2>&1 ||
+        apt_install r-base-core "${lower_case_packages[@]/#/r-cran-}" ||
+        fail "R was not found and apt could not install it. Install micromamba, or R 4.2+ with ${r_packages[*]}."
     venv_environment system
     if Rscript -e 'quit(status = getRversion() < "4.5")'; then
         requirements+=("rpy2>=3.6.7")
@@ -76,7 +79,7 @@ install_project() {
 extras=test,lint
 read -r -a requirements <<<"pip ${RDISCRIM_PINS:-}"
 case $route in
-    conda) conda_environment conda r-base=4.5 r-{mass,dplyr,caret,e1071,proc,mlbench} ;;
+    conda) conda_environment conda r-base=4.5 "${lower_case_packages[@]/#/r-}" ;;
     system) system_environment ;;
     python) venv_environment python ;;
     lowest) lowest_environment ;;
