@@ -17,11 +17,11 @@ import pandas as pd
 
 from rdiscrim.diagnostics.confusion_matrix import ConfusionMatrix
 from rdiscrim.errors import listing
-from rdiscrim.migration.migrate.translation.program_helpers import as_text
 from rdiscrim.models.fit import Fit
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.models.textbook.blong import Blong
 from rdiscrim.results import Fields
+from rdiscrim.rformat import label
 from rdiscrim.stats.pre_process import PreProcess
 from rdiscrim.testing import wire
 from rdiscrim.testing.comparison import TOLERANCE, compare
@@ -34,8 +34,8 @@ _ROW_NUMBER = re.compile(r"\d+(\.\d+)?")
 
 def _is_same_label(ours: Any, theirs: str | None) -> bool:
     """A computed number is a label to 15 digits, of which the last may differ by rounding."""
-    text = as_text(ours)
-    return text == theirs or (isinstance(ours, float) and _same_cell(text, str(theirs)))
+    text = None if pd.isna(ours) else label(ours)
+    return text == theirs or (isinstance(ours, float) and _same_cell(str(text), str(theirs)))
 
 
 def _are_same_labels(ours: Any, theirs: Sequence[str | None]) -> bool:
@@ -52,7 +52,22 @@ def _labels(ours: Any, theirs: Sequence[Any] | None, are_rows: bool) -> Iterator
         yield f"its names are {listing(mine) or 'missing'}, and R's {listing(theirs or ())}"
 
 
+def _dates(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
+    """A time without a zone is taken for UTC."""
+    cells = pd.Series(np.ravel(ours) if not isinstance(ours, pd.Series) else ours)
+    seconds = np.array(theirs["values"], dtype=float) * (86400 if "Date" in theirs["class"] else 1)
+    if cells.dtype.kind != "M" and not cells.isna().all():
+        yield "only R gives dates"
+        return
+    mine = np.array(wire.encode(pd.to_datetime(cells), {})["values"], dtype=float)  # type: ignore[index]
+    if len(mine) != len(seconds) or not np.allclose(mine, seconds, 0, 1e-6, equal_nan=True):
+        yield "its dates differ from R's"
+
+
 def _cells(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
+    if {"Date", "POSIXct"} & set(theirs.get("class", ())):
+        yield from _dates(ours, theirs)
+        return
     is_factor = getattr(ours, "dtype", None) == "category"
     if is_factor != ("levels" in theirs):
         yield f"only {'the Python' if is_factor else 'R'} gives a factor"
@@ -101,6 +116,9 @@ def _atomic(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
         "auc",
         "ci.auc",
         "ci",
+        "Date",
+        "POSIXct",
+        "POSIXt",
     }:
         yield f"R's value is of class {theirs['class'][0]}"
         return
@@ -130,7 +148,7 @@ def _frame(ours: Any, theirs: dict[str, Any]) -> Iterator[str]:
         yield f"its columns are {listing(ours.columns)}, and R's {listing(theirs['names'])}"
     yield from _labels(ours.index, theirs.get("row.names"), True)
     for (name, column), wanted in zip(ours.items(), theirs["values"], strict=True):
-        plain = wanted["type"] != "list" and not {"Date", "POSIXct"} & set(wanted.get("class", ()))
+        plain = wanted["type"] != "list"
         faults = _cells(column, wanted) if plain else ["R's is of a type that has no rule"]
         yield from (f"in column {name}, {fault}" for fault in faults)
 
