@@ -67,3 +67,19 @@ def test_why_a_port_stopped(tmp_path, code, error):
     found = run_port(tmp_path / "port.py", [], Settings(1 if "while" in code else 60)).error
     assert error in found
     assert "mirror" not in found
+
+
+def test_what_a_port_wrote_and_printed(tmp_path):
+    for name in ("read.txt", "same.txt"):
+        (tmp_path / name).write_text("mine")
+    code = """from pathlib import Path
+for folder in map(Path, "ab"):
+    folder.mkdir()
+    (folder / "r.csv").write_text(folder.name)
+Path("same.txt").write_text(Path("read.txt").read_text())
+print("类别", 0.5)"""
+    (tmp_path / "port.py").write_text(code, encoding="utf-8")
+    ran = run_port(tmp_path / "port.py", [], Settings(60))
+    written = {"a/r.csv": b"a", "b/r.csv": b"b", "same.txt": b"mine"}
+    assert ran.outputs == {tmp_path / name: content for name, content in written.items()}
+    assert ran.printed == "类别 0.5\n"

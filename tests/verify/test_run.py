@@ -257,3 +257,41 @@ def test_a_package_s_reader_and_writer_are_given_paths_in_the_copy(tmp_path):
 def test_a_child_document_is_said_to_be_skipped(tmp_path, chunk):
     found = ran(tmp_path, f"```{chunk}\n```\n```{{r}}\nchild = 1\n```", "a.Rmd")
     assert (errors(found), changes(found)) == ([], ["skipped knit_child()"])
+
+
+def test_every_written_file_is_recorded_with_its_real_path(tmp_path):
+    (tmp_path / "in.txt").write_text("old\n")
+    code = """dir.create("a"); dir.create("b"); text <- readLines("in.txt")
+        for (folder in c("a", "b")) writeLines(folder, file.path(folder, "r.csv"))
+        con <- file("late.txt"); open(con, "w"); writeLines("late", con)
+        sink("sunk.txt"); print(1); sink()
+        saveRDS(1, "one.rds"); writeLines("x", tempfile()); writeLines("x", "gone"); unlink("gone")
+        pdf("figure.pdf"); plot(1)"""
+    found = ran(tmp_path, code)
+    looped = [(each.asked, each.path, each.content) for each in found.statements[3].outputs]
+    assert looped == [(f"{x}/r.csv", tmp_path / x / "r.csv", f"{x}\n".encode()) for x in "ab"]
+    left = {str(path.relative_to(tmp_path)): each.content for path, each in found.outputs.items()}
+    assert list(left) == ["a/r.csv", "b/r.csv", "late.txt", "sunk.txt", "one.rds", "figure.pdf"]
+    assert (left["late.txt"], left["sunk.txt"]) == (b"late\n", b"[1] 1\n")
+    assert left["figure.pdf"].endswith(b"%%EOF\n")
+
+
+def test_which_statements_read_the_environment(tmp_path):
+    code = """f <- function() base::Sys.getenv("KEY"); library(MASS)
+        f(); sapply(c("A", "B"), Sys.getenv); Sys.time()"""
+    found = [each.environment for each in ran(tmp_path, code).statements]
+    assert found == [[], [], ["KEY"], ["A", "B"], []]
+
+
+def test_the_package_and_parameters_of_each_function(tmp_path):
+    code = """try(lda); library(MASS); cut <- function(x) x; pick <- stats::sd; c <- 1
+        print(c(cut(1), grepl("a", "b"), sapply(1, sum), nchar(tools::file_ext("a")), is.null(lda)))"""
+    found = ran(tmp_path, code)
+    assert found.statements[0].packages == {"try": "base"}
+    packages = found.statements[-1].packages
+    assert [packages[name] for name in ("cut", "lda", "c", "sum", "print")] == [
+        "", "MASS", "base", "base", "base",
+    ]  # fmt: skip
+    assert found.formals["base::grepl"][:4] == ("pattern", "x", "ignore.case", "perl")
+    assert found.formals["base::sum"] == ("...", "na.rm")
+    assert found.formals["tools::file_ext"] == ("x",)

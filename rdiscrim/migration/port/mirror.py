@@ -16,6 +16,7 @@ import sqlite3
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
@@ -47,6 +48,21 @@ def _opens_to_write(*arguments: Any, mode: Any = "r", flags: int = 0, **_: Any) 
     return bool(how & _WRITING if isinstance(how, int) else set(how) & set("wax+"))
 
 
+def _real(path: str, root: str) -> str:
+    rest = path.removeprefix(root) or os.sep
+    return f"{rest[1]}:{rest[2:] or os.sep}" if os.name == "nt" and rest[1:] else rest
+
+
+def written_files(root: Path) -> dict[Path, bytes]:
+    """What was written in the mirror at `root`, by the user's paths. A mere copy keeps its date."""
+    written = {}
+    for file in filter(Path.is_file, sorted(root.rglob("*"))):
+        real = Path(_real(str(file), str(root)))
+        if not real.is_file() or real.stat().st_mtime_ns != file.stat().st_mtime_ns:
+            written[real] = file.read_bytes()
+    return written
+
+
 class Mirror:
     def __init__(self, scratch: str) -> None:
         self._scratch, self.root = scratch, os.path.join(scratch, "mirror")
@@ -70,8 +86,7 @@ class Mirror:
         return path
 
     def _real(self, path: str) -> str:
-        rest = path.removeprefix(self.root) or os.sep
-        return f"{rest[1]}:{rest[2:] or os.sep}" if os.name == "nt" and rest[1:] else rest
+        return _real(path, self.root)
 
     def _copy_in(self, path: str) -> None:
         if path in self._asked_for:
@@ -83,7 +98,7 @@ class Mirror:
         if os.path.isdir(self._real(path)):
             os.mkdir(path)
         elif os.path.isfile(self._real(path)) and os.access(self._real(path), os.R_OK):
-            shutil.copyfile(self._real(path), path)
+            shutil.copy2(self._real(path), path)
 
     def _is_users(self, path: str) -> bool:
         return not _within(path, self._scratch) and not path.startswith(("/dev/", "\\\\.\\"))

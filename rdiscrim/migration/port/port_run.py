@@ -19,6 +19,7 @@ from typing import Any
 import rdiscrim
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.port.forms import Form
+from rdiscrim.migration.port.mirror import written_files
 from rdiscrim.migration.run.children import wait_for
 from rdiscrim.migration.run.run_records import FIRST_SEED
 from rdiscrim.migration.run.running import Settings
@@ -44,11 +45,16 @@ class Snapshot:
 
 @dataclass
 class PortRun:
-    """Each variable's values in turn, and why the port stopped early, if it did."""
+    """Each variable's values in turn, and why the port stopped early, if it did.
+
+    `outputs` has the files that it wrote, by the user's absolute paths, and `printed` its output.
+    """
 
     path: Path
     history: dict[str, list[Snapshot]] = field(default_factory=dict)
     error: str | None = None
+    outputs: dict[Path, bytes] = field(default_factory=dict)
+    printed: str = ""
 
 
 def check_port(port: Path) -> None:
@@ -77,6 +83,8 @@ def _read(port: Path, scratch: Path, abrupt_end: str) -> PortRun:
             (line,) = details
         else:
             line, error = details
+    run.outputs = written_files(scratch / "mirror")
+    run.printed = (scratch / "printed").read_text("utf-8", "replace")
     if error:
         error = error.replace(str(scratch / "mirror"), "")
         run.error = f"the port stopped at {port.name}, line {line}: {error}"
@@ -87,7 +95,8 @@ def _environment(scratch: Path) -> dict[str, str]:
     paths = [os.environ.get("PYTHONPATH"), str(Path(rdiscrim.__file__).parents[1])]
     folders = os.pathsep.join(filter(None, paths)).split(os.pathsep)
     search_path = os.pathsep.join(map(os.path.abspath, folders))
-    return {**os.environ, "PYTHONPATH": search_path, "TMPDIR": str(scratch), "MPLBACKEND": "agg"}
+    ours = {"PYTHONPATH": search_path, "PYTHONIOENCODING": "utf-8", "MPLBACKEND": "agg"}
+    return {**os.environ, **ours, "TMPDIR": str(scratch)}
 
 
 def run_port(port: Path, wanted: Iterable[str], settings: Settings) -> PortRun:
@@ -101,22 +110,27 @@ def run_port(port: Path, wanted: Iterable[str], settings: Settings) -> PortRun:
         "seed": FIRST_SEED,
     }
 
-    def report_progress() -> None:
-        if settings.on_progress:
-            settings.on_progress(f"Python is running {port.name}")
-
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as folder:
         scratch = Path(folder).resolve()
         (scratch / "request").write_text(json.dumps(request))
         (scratch / "log").touch()
-        child = subprocess.Popen(
-            [sys.executable, "-B", "-P", "-c", _CHILD, scratch],
-            env=_environment(scratch),
-            stdin=subprocess.DEVNULL,
-            stdout=settings.echo or subprocess.DEVNULL,
-            stderr=settings.echo or subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        status = wait_for(child, settings.timeout, report_progress)
+
+        def keep_up() -> None:
+            if settings.echo:
+                os.write(settings.echo.fileno(), unread.read())
+            if settings.on_progress:
+                settings.on_progress(f"Python is running {port.name}")
+
+        with (scratch / "printed").open("wb") as output, (scratch / "printed").open("rb") as unread:
+            child = subprocess.Popen(
+                [sys.executable, "-B", "-P", "-u", "-c", _CHILD, scratch],
+                env=_environment(scratch),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=settings.echo or subprocess.DEVNULL,
+                start_new_session=True,
+            )
+            status = wait_for(child, settings.timeout, keep_up)
+            keep_up()
         too_long = f"it reached the time limit of {settings.timeout:g} seconds (--timeout)."
         return _read(port, scratch, too_long if status is None else f"Python ended ({status}).")

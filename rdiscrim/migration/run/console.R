@@ -63,6 +63,7 @@ with_watched_reader <- function(code) {
 # A statement as it is run: textbook functions are watched, and files are looked for, however deep in it.
 prepared <- function(code) {
   if (!is.call(code)) return(code)
+  if (identical(code, quote(base::Sys.getenv))) return(watched_getenv)
   for (i in seq_along(code)) if (is.call(code[[i]])) code[[i]] <- prepared(code[[i]])
   name <- called_name(code)
   if (name %in% c("<-", "=", "<<-") && is.name(code[[2]]) && grepl(TEXTBOOK, as.character(code[[2]]))) {
@@ -109,6 +110,12 @@ watched_cat <- function(..., file = "", append = FALSE) {
   base::cat(text)
 }
 
+watched_getenv <- function(x = NULL, ...) {
+  value <- base::Sys.getenv(x, ...)
+  current$environment <- union(current$environment, if (length(x)) as.character(x) else names(value))
+  value
+}
+
 # With sys.nframe(), a script asks whether it is the main one.
 frames_in_script <- function() {
   main <- identical(parent.frame(), globalenv()) && position$file == scripts[1]
@@ -126,7 +133,8 @@ stand_in_for_console <- function() {
   }, as.environment("package:utils"))
   # The script finds these before base R's, and packages do not.
   list2env(list(
-    source = watched_source, sys.nframe = frames_in_script, library = going_on_without, print = watched_print, cat = watched_cat
+    source = watched_source, sys.nframe = frames_in_script, library = going_on_without, print = watched_print, cat = watched_cat,
+    Sys.getenv = watched_getenv
   ), .AutoloadEnv)
   options(device = function(...) grDevices::pdf(NULL))
 }

@@ -58,6 +58,7 @@ copy_in <- function(path) {
   on.exit(copying <<- FALSE)
   unhooked$file.copy(real(path), path, copy.date = TRUE)
   copied[[path]] <- file.mtime(path)
+  file_states[[path]] <- state_of(path)
 }
 
 copy_all_in <- function(paths) {
@@ -135,6 +136,7 @@ writable <- function(path) {
   copy_in(target)
   unhooked$dir.create(dirname(target), showWarnings = FALSE, recursive = TRUE)
   note_change("wrote %s to a temporary folder", path)
+  asked_as[[target]] <- path
   current$written[[length(current$written) + 1]] <- list(asked = path, path = target)
   target
 }
@@ -147,6 +149,7 @@ protected <- function(paths) {
     if (!is_path(path) || startsWith(path, "|")) next
     if (is_absolute(path.expand(path)) && !belongs_to_r(absolute(path))) paths[[at]] <- mirrored(absolute(path))
     copy_in(absolute(paths[[at]]))
+    asked_as[[absolute(paths[[at]])]] <- path
   }
   paths
 }

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rdiscrim.migration.run.r_code import from_tree
-from rdiscrim.migration.run.run_records import Capture, Run, Statement
+from rdiscrim.migration.run.run_records import Capture, Output, Run, Statement
 from rdiscrim.migration.run.serialized import read_event, read_value
 from rdiscrim.testing import wire
 
@@ -50,7 +50,14 @@ def _begun(event: dict[str, Any], values: _Values) -> Statement:
     first, last = map(int, event["lines"])
     code = event["code"] and from_tree(event["code"])
     data = _Named(event["package_data"], values)
-    return Statement(int(event["number"]), event["file"], first, last, event["text"], code, data)
+    number, packages = int(event["number"]), event["packages"] or {}
+    return Statement(
+        number, event["file"], first, last, event["text"], code, data, packages=packages
+    )
+
+
+def _output(file: dict[str, str], source: str) -> Output:
+    return Output(file["asked"], Path(file["path"]), Path(file[source]).read_bytes())
 
 
 def _end(statement: Statement, event: dict[str, Any], values: _Values) -> None:
@@ -64,6 +71,8 @@ def _end(statement: Statement, event: dict[str, Any], values: _Values) -> None:
     ]
     statement.files = [(f["asked"], f["path"] and Path(f["path"])) for f in event["files"] or ()]
     statement.written = {file["asked"]: file["text"] for file in event["written"]}
+    statement.outputs = [_output(file, "copy") for file in event["outputs"]]
+    statement.environment = event["environment"]
 
 
 def _capture(event: dict[str, Any], values: _Values) -> Capture:
@@ -82,6 +91,7 @@ class LogReader:
         self.run, self._main = Run(script), folder / str(main)
         self._values, self._statements = _Values(), dict[float, Statement]()
         self._read_up_to = Counter[Path]()
+        self._outputs: dict[str, dict[str, str]] = {}
 
     def _events(self, log: Path) -> Iterator[dict[str, Any]]:
         """The new events that are whole. R may be writing the last, or have been stopped in it."""
@@ -109,6 +119,9 @@ class LogReader:
             self._statements[event["number"]] = run.statements[-1]
         elif kind == "ended":
             _end(self._statements[event["number"]], event, self._values)
+            self._outputs |= {file["mirrored"]: file for file in event["outputs"]}
+        elif kind == "formals":
+            run.formals[event["name"]] = tuple(event["formals"])
         elif kind == "stopped":
             last = self._statements[event["number"]]
             run.error = f"R stopped at {last.file}, line {last.line}: {last.error}"
@@ -127,4 +140,7 @@ class LogReader:
         for log in sorted(self._main.parent.iterdir(), key=lambda log: (log != self._main, log)):
             for event in self._events(log):
                 self._take(event)
+        for place, file in self._outputs.items():  # R closes connections and devices as it ends
+            if Path(place).is_file():
+                self.run.outputs[Path(file["path"])] = _output(file, "mirrored")
         return self.run

@@ -43,6 +43,18 @@ class Capture:
     workflow: bool = False
 
 
+@dataclass(frozen=True)
+class Output:
+    """A file that the script wrote: the path as it was `asked` for, and the user's absolute `path`.
+
+    That file itself is untouched, as the script wrote `content` to a temporary copy.
+    """
+
+    asked: str
+    path: Path
+    content: bytes = field(repr=False)
+
+
 @dataclass(eq=False)
 class Statement:
     """One top-level statement, of the script or of a file that it sources at the top level.
@@ -52,6 +64,10 @@ class Statement:
     printed, or the text from `cat`. `seed` is `.Random.seed` afterwards, if that moved. `changes`
     says what the run skipped or redirected. `files` has the user's file for each path that it read,
     or None for a file of the script's own making, and `written` the text of each file it wrote.
+
+    `outputs` has every file that changed while it ran, as that file then was. `environment` names
+    the environment variables that it read. `packages` gives, for each name in it that stood for a
+    function when it began, the package that defines that function, or "" for the script's own.
     """
 
     number: int
@@ -71,6 +87,9 @@ class Statement:
     files: Sequence[tuple[str, Path | None]] = ()
     written: dict[str, str | None] = field(default_factory=dict)
     analysis: bool = False
+    outputs: Sequence[Output] = ()
+    environment: Sequence[str] = ()
+    packages: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -78,6 +97,8 @@ class Run:
     """`error` says why the script stopped early, if it did. `comments` go by file and line.
 
     `calls` make the analysis. `other_calls` have twins too, as `prcomp` has, but do not.
+    `outputs` has the written files as the script left them. `formals` has the parameters of the
+    packages' functions that the script names, under keys such as "base::grepl".
     """
 
     script: Path
@@ -87,6 +108,8 @@ class Run:
     comments: dict[str, dict[int, str]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
     error: str | None = None
+    outputs: dict[Path, Output] = field(default_factory=dict)
+    formals: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def inputs(self) -> list[Path]:

@@ -24,6 +24,7 @@ from rdiscrim.testing.installation import r_home
 
 _HARNESS = [Path(wire.__file__).with_name("wire.R"), *sorted(Path(__file__).parent.glob("*.R"))]
 
+_FOLDERS = ("log", "mirror", "copies")
 _TURN = 0.5  # seconds of work on the calls before the time limit is looked at again
 
 # The settings travel in the environment, so that no text of the user's becomes R code.
@@ -72,7 +73,7 @@ def _environment(script: Path, settings: Settings, scratch: Path) -> dict[str, s
         "inputs": "\n".join(path.resolve().as_posix() for path in settings.inputs),
         "encoding": "" if encoding.startswith("utf") else encoding,
         "first_seed": str(FIRST_SEED),
-        **{name: (scratch / name).as_posix() for name in ("script", "log", "mirror", "progress")},
+        **{name: (scratch / name).as_posix() for name in ("script", "progress", *_FOLDERS)},
     }
     ours = {f"RDISCRIM_RUN_{name.upper()}": value for name, value in values.items()}
     return {**os.environ, **ours, "TMPDIR": str(scratch)}
@@ -100,8 +101,8 @@ def run_script(
     code, home = _code_of(script, settings.encoding), r_home()
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as folder:
         scratch = Path(folder).resolve()
-        (scratch / "log").mkdir()
-        (scratch / "mirror").mkdir()
+        for name in _FOLDERS:
+            (scratch / name).mkdir()
         (scratch / "progress").touch()
         (scratch / "script").write_text(code, encoding="utf-8")
         (scratch / "driver.R").write_text(_DRIVER)

@@ -63,7 +63,8 @@ run_statement <- function(statement, show) {
   own$sources <- called_name(statement$code) == "source"
   writeLines(c(position$file, statement$lines[1]), progress)
   emit(kind = "begun", number = own$number, file = position$file, lines = statement$lines, text = statement$text,
-       code = if (is.null(statement$error)) syntax_tree(statement$code), package_data = package_data(statement$code))
+       code = if (is.null(statement$error)) syntax_tree(statement$code), package_data = package_data(statement$code),
+       packages = function_packages(statement$code))
   searched <- search()
   if (is.null(statement$error)) tryCatch(
     withCallingHandlers(evaluate(statement$code, globalenv(), show), error = function(condition) own$ends <- ends_script()),
@@ -72,24 +73,18 @@ run_statement <- function(statement, show) {
       message("Error at ", position$file, ", line ", statement$lines[1], ": ", own$error)
     }
   )
+  describe_qualified(statement$code)
   attached <- length(search()) > length(searched) && !startsWith(search()[2], "package:")
   do.call(emit, c(changes_of_state(), list(
     kind = "ended", number = own$number, error = own$error, shown = own$shown, changes = as.list(own$changes),
     files = unique(own$files), attached = if (attached) as.list(ls(2)),
+    environment = as.list(own$environment), outputs = new_outputs(vapply(own$written, `[[`, "", "path")),
     written = lapply(unique(own$written), function(each) list(asked = each$asked, text = written_text(each$path)))
   )))
   if (own$ends && !is.null(own$error)) {
     emit(kind = "stopped", number = own$number)
     quit("no")
   }
-}
-
-MOST_WRITTEN <- 5e7 # bytes of a written file that are kept for checking
-
-written_text <- function(path) {
-  size <- file.size(path)
-  bytes <- if (isTRUE(size < MOST_WRITTEN)) readBin(path, "raw", size)
-  if (!is.null(bytes) && all(bytes != 0)) rawToChar(bytes)
 }
 
 # A file that is sourced at the top level counts statement by statement, as the script itself does.
