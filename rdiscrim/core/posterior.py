@@ -66,3 +66,14 @@ def posteriors(
 
     each_block(work, x, groups)
     return Posteriors(posterior.T, scores.T, best)
+
+
+def log_scores(x: Rows, scorer: Scorer, groups: int) -> Array:
+    """The n×K log posteriors as the scorer gives them, before they are normalised."""
+    logs = np.empty((groups, x.shape[0]))
+
+    def work(span: slice) -> None:
+        logs[:, span] = scorer(read(x, span))[0]
+
+    each_block(work, x, groups)
+    return logs.T

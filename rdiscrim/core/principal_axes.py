@@ -7,7 +7,7 @@ import numpy as np
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.moments import Moments, column_norms
 from rdiscrim.core.names import Names
-from rdiscrim.core.whitening import EPS
+from rdiscrim.core.whitening import EPS, ConstantColumnError
 from rdiscrim.errors import RDiscrimError
 
 # The eigenvectors of a cross-product are quicker than an SVD from about this many columns, and as
@@ -23,7 +23,7 @@ def within_spread(moments: Moments, tol: float, names: Names) -> Array:
     if constant.any():
         which = names.of_columns(np.flatnonzero(constant))
         subject = f"variables {which} appear" if constant.sum() > 1 else f"variable {which} appears"
-        raise RDiscrimError(
+        raise ConstantColumnError(
             f"{subject} to be constant within groups. Leave such columns out; for a factor, "
             "drop the levels that no training row has."
         )

@@ -14,6 +14,10 @@ SOLVE_TOLERANCE = 1e-8  # on a root; its square is just under the limit of R's s
 QR_TOLERANCE = 1e-7  # the rank rule of R's qr()
 
 
+class ConstantColumnError(RDiscrimError):
+    """A column does not vary where it must. A caller may know a remedy of its own."""
+
+
 def _singular(upper: Array, norms: Array, j: int, phrase: str, names: Names) -> RDiscrimError:
     """The error for column j, which the columns before it explain."""
     column = names.of_columns([j])
@@ -21,9 +25,9 @@ def _singular(upper: Array, norms: Array, j: int, phrase: str, names: Names) -> 
     if norms[j] > 0 and j:
         weights = np.linalg.solve(upper[:j, :j] / norms[:j], upper[:j, j] / norms[j])
         partners = np.flatnonzero(np.abs(weights) > 1e-5).tolist()
-    cause = (
-        f"is a linear combination of {names.of_columns(partners)}" if partners else "is constant"
-    )
+    if not partners:
+        return ConstantColumnError(f"{phrase}: {column} is constant. Leave that column out.")
+    cause = f"is a linear combination of {names.of_columns(partners)}"
     return RDiscrimError(f"{phrase}: {column} {cause}. Leave that column out.")
 
 

@@ -1,48 +1,46 @@
-"""scikit-learn estimators with R's numbers."""
+"""Any model family behind scikit-learn's interface for a classifier."""
 
 from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-
-from rdiscrim.core.blocks import Array, Rows
-from rdiscrim.core.moments import Moments
-from rdiscrim.core.posterior import Posteriors
-from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing, require
-from rdiscrim.inputs.annotations import PerGroup, TableLike, VectorLike
-from rdiscrim.inputs.frames import is_dask
-from rdiscrim.inputs.labels import as_factor
-from rdiscrim.inputs.matrix import SMALL_CELLS, Matrix, as_matrix
-from rdiscrim.inputs.pairing import column_keys, column_order, index_of, refuse_reordered_rows
-from rdiscrim.inputs.training import Training, training_moments
-from rdiscrim.inputs.weights import as_prior, per_level
-from rdiscrim.models.families import family_named
-from rdiscrim.models.family import Family
-from rdiscrim.models.fit import Fit, as_fit, model_of
-from rdiscrim.models.lda.lda import LDAFit, Linear
-from rdiscrim.models.model import Model
-from rdiscrim.models.pipeline import Problem, options_of, refuse_other_options
-from rdiscrim.models.qda.qda import QDAFit, Quadratic
-
-require("sklearn", "sklearn")
-
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin  # noqa: E402
-from sklearn.exceptions import NotFittedError  # noqa: E402
-from sklearn.utils.metaestimators import available_if  # noqa: E402
-from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
-from sklearn.utils.validation import (  # noqa: E402
-    _check_feature_names_in,
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
     check_consistent_length,
     check_is_fitted,
     column_or_1d,
     validate_data,
 )
 
-__all__ = ["LDA", "QDA", "Classifier"]
+from rdiscrim.core.blocks import Array, Rows
+from rdiscrim.core.moments import Moments
+from rdiscrim.core.posterior import Posteriors, log_scores
+from rdiscrim.core.whitening import ConstantColumnError
+from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing
+from rdiscrim.inputs.annotations import TableLike, VectorLike
+from rdiscrim.inputs.frames import is_dask
+from rdiscrim.inputs.labels import as_factor
+from rdiscrim.inputs.matrix import SMALL_CELLS, Matrix, as_matrix
+from rdiscrim.inputs.pairing import column_keys, column_order, index_of, refuse_reordered_rows
+from rdiscrim.inputs.training import Training, training_moments
+from rdiscrim.inputs.weights import as_prior, per_level
+from rdiscrim.models.family import Family
+from rdiscrim.models.fit import Fit, as_fit, model_of
+from rdiscrim.models.model import Model
+from rdiscrim.models.pipeline import Problem, options_of, refuse_other_options
+
+_FOR_CONSTANT_COLUMNS = (
+    "In scikit-learn, make_pipeline(VarianceThreshold(), estimator) drops the columns that are "
+    "constant in all rows, and Classifier('rda', options={'gamma': 0.1, 'lambda_': 0.5}) also "
+    "takes those that are constant in a class."
+)
 
 
 def _refuse_dask(X: Any) -> None:
@@ -52,12 +50,23 @@ def _refuse_dask(X: Any) -> None:
         )
 
 
-class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class FamilyEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A subclass holds the parameters, and says which family and options they stand for."""
+
     prior: Any
+    priors: Any
 
     def _specification(self) -> tuple[type[Family], Mapping[str, Any]]:
         """The family, and its options as the user gave them."""
         raise NotImplementedError
+
+    def _check_parameters(self) -> None:
+        """Refuse bad values of those that are not the family's. The classes are known by now."""
+
+    def _given_prior(self) -> Any:
+        if self.prior is not None and self.priors is not None:
+            raise RDiscrimError("prior and priors are two names for one parameter. Give only one.")
+        return self.prior if self.priors is None else self.priors
 
     def _problem(self, prior: Any = None) -> Problem:
         family, given = self._specification()
@@ -67,6 +76,9 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _fits_in_parts(self) -> bool:
         family, given = self._specification()
         return not family.needs_rows({**family.defaults, **given})
+
+    def _has_log_scores(self) -> bool:
+        return self._specification()[0].scorer is not Family.scorer
 
     def _start(self, labels: Any, declared: Any) -> None:
         """`classes_` are in scikit-learn's order, and the R-style fit's levels in R's."""
@@ -81,6 +93,7 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise RDiscrimError(
                 f"at least two groups are needed, but y has {len(self._levels)} class."
             )
+        self._check_parameters()
 
     def _training(self, X: Rows, y: Array) -> Training:
         found = as_factor(y)
@@ -116,13 +129,16 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return X, y
 
     def _solve(self, moments: Moments, training: Training) -> Fit:
-        prior = self.prior
+        prior = self._given_prior()
         if prior is not None and not isinstance(prior, Mapping | pd.Series):
             prior = per_level(prior, self.classes_.tolist(), "prior")[
                 self._level_of_class.argsort()
             ]
         problem, keys = self._problem(prior), training.x.keys
-        rule, classes = problem.solve(moments, self._levels, keys, training)
+        try:
+            rule, classes = problem.solve(moments, self._levels, keys, training)
+        except ConstantColumnError as error:
+            raise RDiscrimError(f"{error} {_FOR_CONSTANT_COLUMNS}") from None
         return as_fit(Model(rule, classes, keys, None, problem.call))
 
     def fit(self, X: TableLike, y: VectorLike) -> Self:
@@ -149,10 +165,8 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rows, labels = self._validated(X, y, reset=first)
         if first:
             self._start(classes, y)
-            if self.prior is not None:
-                as_prior(
-                    self.prior, self.classes_.tolist()
-                )  # refuses a bad one now, not at predict
+            if (prior := self._given_prior()) is not None:
+                as_prior(prior, self.classes_.tolist())  # refuses a bad one now, not at predict
         elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
             raise RDiscrimError(
                 f"classes={classes!r} is not the same as on the first call: {self.classes_!r}."
@@ -180,26 +194,55 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise NotFittedError(self._outcome)
         return self._outcome
 
-    def _posteriors(self, X: Any, log: bool = False) -> Posteriors:
-        model = model_of(self.fit_)
-        _refuse_dask(X)
-        rows = validate_data(self, self._in_fitted_order(X), reset=False, dtype="numeric")
-        return model.posteriors(Matrix(rows), dimen=getattr(self, "dimen", None), log=log)
+    @property
+    def _model(self) -> Model:
+        return model_of(self.fit_)
 
-    def _by_class(self, posterior: Array, absent: float) -> Array:
-        levels = model_of(self.fit_).classes.present
-        if np.array_equal(levels, self._level_of_class):
-            return posterior
-        result = np.full((len(posterior), len(self.classes_)), absent)
-        result[:, self._level_of_class.argsort()[levels]] = posterior
+    @property
+    def _class_of_group(self) -> Array:
+        """Where each of the fit's groups is in `classes_`."""
+        present = self._model.classes.present
+        return np.asarray(self._level_of_class.argsort()[present])
+
+    def _by_class(self, values: Array, absent: float) -> Array:
+        """With the last axis in the order of `classes_`. `absent` is for a class without rows."""
+        classes = self._class_of_group
+        if np.array_equal(classes, np.arange(len(self.classes_))):
+            return values
+        result = np.full((*values.shape[:-1], len(self.classes_)), absent)
+        result[..., classes] = values
         return result
+
+    @property
+    def priors_(self) -> Array:
+        """The classes' prior probabilities."""
+        return self._by_class(self._model.rule.prior.copy(), 0.0)
+
+    @property
+    def means_(self) -> Array:
+        """A row of means for each class."""
+        return self._by_class(self._model.rule.means.copy().T, np.nan).T
+
+    def _new_rows(self, X: Any) -> Array:
+        _refuse_dask(X)
+        return validate_data(self, self._in_fitted_order(X), reset=False, dtype="numeric")
+
+    def _posteriors(self, X: Any, log: bool = False) -> Posteriors:
+        dimen = getattr(self, "dimen", None)
+        return self._model.posteriors(Matrix(self._new_rows(X)), dimen=dimen, log=log)
+
+    @available_if(_has_log_scores)  # type: ignore[untyped-decorator]
+    def decision_function(self, X: TableLike) -> Array:
+        """The log posteriors, up to a constant a row; for two classes, the second's log odds."""
+        rule, dimen = self._model.rule, self._model.dimensions(getattr(self, "dimen", None))
+        scorer = rule.scorer(rule.prior, "plug-in", dimen)
+        logs = self._by_class(log_scores(self._new_rows(X), scorer, len(rule.prior)), -np.inf)
+        return logs[:, 1] - logs[:, 0] if len(self.classes_) == 2 else logs
 
     def predict(self, X: TableLike) -> Array:
         """The most probable class. It never draws from R's random stream."""
         best = self._posteriors(X).best
-        return np.asarray(
-            self.classes_[self._level_of_class.argsort()[model_of(self.fit_).classes.present]][best]
-        )
+        return np.asarray(self.classes_[self._class_of_group][best])
 
     def score(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> float:
         """The share of rows that are classified rightly."""
@@ -215,124 +258,3 @@ class _Discriminant(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_log_proba(self, X: TableLike) -> Array:
         """The posteriors' logarithms, which stay finite where the posteriors underflow."""
         return self._by_class(self._posteriors(X, log=True).posterior, -np.inf)
-
-
-class LDA(TransformerMixin, _Discriminant):  # type: ignore[misc]
-    """MASS's `lda` as a classifier and transformer.
-
-    Parameters
-    ----------
-    prior : the classes' probabilities, as a mapping by label or a sequence in the order of
-        `classes_`. By default, their shares of the rows.
-    tol : directions whose standardised within-group spread is below this are dropped.
-    method : how means and covariance are estimated: "moment", "mle", or the robust "t" or "mve".
-        The robust two need all rows at once, so they have no `partial_fit`.
-    nu : the degrees of freedom of method "t", above 2.
-    dimen : how many discriminants `transform` gives and predictions use; by default all.
-
-    >>> from rdiscrim.sklearn import LDA
-    >>> iris = rd.datasets.iris()
-    >>> LDA().fit(iris.iloc[:, :4], iris.Species).fit_.svd.round(5)
-    array([48.64264,  4.57998])
-    """
-
-    def __init__(
-        self,
-        prior: PerGroup | None = None,
-        tol: float = Linear.defaults["tol"],
-        method: str = Linear.defaults["method"],
-        nu: float = Linear.defaults["nu"],
-        dimen: int | None = None,
-    ) -> None:
-        self.prior = prior
-        self.tol = tol
-        self.method = method
-        self.nu = nu
-        self.dimen = dimen
-
-    if TYPE_CHECKING:
-
-        @property
-        def fit_(self) -> LDAFit: ...
-
-    def _specification(self) -> tuple[type[Family], Mapping[str, Any]]:
-        return Linear, {name: getattr(self, name) for name in Linear.defaults}
-
-    def transform(self, X: TableLike) -> Array:
-        """The scores: R's `predict(fit, X)$x`."""
-        return self._posteriors(X).scores
-
-    def get_feature_names_out(self, input_features: VectorLike | None = None) -> Array:
-        d = model_of(self.fit_).dimensions(self.dimen)
-        _check_feature_names_in(self, input_features)
-        return np.array([f"LD{j + 1}" for j in range(d)], dtype=object)
-
-
-class QDA(_Discriminant):
-    """MASS's `qda` as a classifier.
-
-    Parameters
-    ----------
-    prior : the classes' probabilities, as a mapping by label or a sequence in the order of
-        `classes_`. By default, their shares of the rows.
-    method : how means and covariances are estimated: "moment", "mle", or the robust "t" or "mve".
-        The robust two need all rows at once, so they have no `partial_fit`.
-    nu : the degrees of freedom of method "t", above 2.
-
-    >>> from rdiscrim.sklearn import QDA
-    >>> iris = rd.datasets.iris()
-    >>> QDA().fit(iris.iloc[:, :4], iris.Species).score(iris.iloc[:, :4], iris.Species)
-    0.98
-    """
-
-    def __init__(
-        self,
-        prior: PerGroup | None = None,
-        method: str = Quadratic.defaults["method"],
-        nu: float = Quadratic.defaults["nu"],
-    ) -> None:
-        self.prior = prior
-        self.method = method
-        self.nu = nu
-
-    if TYPE_CHECKING:
-
-        @property
-        def fit_(self) -> QDAFit: ...
-
-    def _specification(self) -> tuple[type[Family], Mapping[str, Any]]:
-        return Quadratic, {name: getattr(self, name) for name in Quadratic.defaults}
-
-
-class Classifier(_Discriminant):
-    """Any family that gives posteriors, by its name.
-
-    Parameters
-    ----------
-    family : its name, such as "lda" or "qda".
-    prior : the classes' probabilities, as a mapping by label or a sequence in the order of
-        `classes_`. By default, their shares of the rows.
-    options : the family's own options by name, such as `tol`, `method` and `nu`, which `LDA`
-        describes. Any other name is refused.
-
-    >>> from rdiscrim.sklearn import Classifier
-    >>> iris = rd.datasets.iris()
-    >>> Classifier("qda", options={"method": "mle"}).fit(iris.iloc[:, :4], iris.Species).fit_.N
-    150
-    """
-
-    def __init__(
-        self,
-        family: str = "lda",
-        prior: PerGroup | None = None,
-        options: Mapping[str, object] | None = None,
-    ) -> None:
-        self.family = family
-        self.prior = prior
-        self.options = options
-
-    def _specification(self) -> tuple[type[Family], Mapping[str, Any]]:
-        family = family_named(self.family)
-        if not family.gives_posteriors:
-            raise RDiscrimError(f"the {family.name} rule has no posteriors, so no estimator.")
-        return family, self.options or {}
