@@ -18,6 +18,30 @@ MOST_VARIABLES = 30
 _MOST_MISCLASSIFIED = 50
 _NEVER_CUT = ("groups", "eigenvalues", "wilks", "centroids")
 _INTERCEPT = "(Intercept)"
+_HEADED_BY_GROUPS = (*CONFUSIONS, "classification_functions")
+_WITHOUT_UNITS = ("standardized", "structure", "centroids")
+_RESIDUE = 1e-12  # of 1 for a number without units, and otherwise of its column's largest
+_IN_WORDS = {
+    "n": "Rows",
+    "prior": "Prior",
+    "log_det": "Log determinant",
+    "value": "Value",
+    "deviance": "Deviance",
+    "wilks": "Wilks' lambda",
+    "chisq": "Chi-square",
+    "df1": "Numerator df",
+    "df2": "Denominator df",
+    "p_value": "p-value",
+    "p_value_F": "p-value of F",
+    "eigenvalue": "Eigenvalue",
+    "proportion": "Proportion",
+    "cumulative": "Cumulative",
+    "canonical_correlation": "Canonical correlation",
+    "true": "True group",
+    "predicted": "Predicted group",
+    "posterior_true": "Probability of the true group",
+    "posterior_predicted": "Probability of the predicted group",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +69,8 @@ class Section:
         corner = str(self.table.index.name or "")
         if self.name in CONFUSIONS:
             corner = "true ↓ predicted →"
+        if self.name not in _HEADED_BY_GROUPS:
+            headers = [_IN_WORDS.get(header, header) for header in headers]
         head = "".join(_tag("th", text) for text in [corner, *headers])
         lines = ['<table class="dataframe">', f"<thead><tr>{head}</tr></thead>", "<tbody>"]
         for row, *cells in zip(rows, *self._columns(), strict=True):
@@ -60,10 +86,24 @@ class Section:
             return ["NA" if pd.isna(value) else rformat.label(value) for value in column]
         if self.name == "misclassified":
             return ["NA" if math.isnan(p) else f"{p:.4f}" for p in column]
-        headed_by_groups = self.name == "classification_functions"
-        if header.startswith(("p_value", "Pr(>")) and not headed_by_groups:
+        if header.startswith(("p_value", "Pr(>")) and self.name not in _HEADED_BY_GROUPS:
             return list(map(rformat.p_value, column))
-        return rformat.numbers(column, 5)
+        without_units = column.index.isin([CONSTANT, _INTERCEPT]) | (self.name in _WITHOUT_UNITS)
+        return _numbers(column.mask(without_units & (column.abs() < _RESIDUE), 0))
+
+
+def _numbers(column: pd.Series[float]) -> list[str]:
+    """In one format, but for a tiny value, which would turn the rest to scientific notation.
+
+    Such a value is not shown as 0, since it may be a true coefficient of a column in large units.
+    """
+    sizes = column.abs()
+    tiny = (sizes > 0) & (sizes < _RESIDUE * sizes[np.isfinite(sizes)].max())
+    shared = rformat.numbers(column.mask(tiny), 5)
+    return [
+        rformat.number(value, 5) if apart else cell
+        for value, apart, cell in zip(column, tiny, shared, strict=True)
+    ]
 
 
 def _tag(name: str, text: str) -> str:

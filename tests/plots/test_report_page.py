@@ -76,6 +76,23 @@ def test_labels_stay_text(iris, saved):
         assert {*names, *groups, "<u>", "<s>70"} <= set(page.texts)
 
 
+def test_headers_are_words_but_groups_keep_their_labels(iris, saved):
+    page = saved(rd.lda(iris.iloc[:, :4], np.repeat(["n", "p_value", "z"], 50)).summary())
+    assert {"p-value of F", "Canonical correlation", "Wilks' lambda"} <= set(page.texts)
+    assert {text for text in page.texts if re.fullmatch(r"\w+_\w+", text)} == {"p_value"}
+    assert page.text.count("np_valuez") == 3  # the functions and the two confusion tables
+
+
+def test_rounding_residue_leaves_a_table_in_fixed_notation(iris, saved):
+    x = rd.scale(iris.iloc[:, :4]) + 1e-15
+    summary = rd.lda(x, iris.Species).summary()
+    assert 0 < abs(summary.coefficients.LD1["(Constant)"]) < 1e-13
+    assert {"0.68678", "0.00000"} <= set(saved(summary).texts)
+    assert re.search(r"\(Constant\) +0\.0+ +0\.0+\n", str(summary))
+    in_large_units = str(rd.lda(x * [1, 1e15, 1, 1], iris.Species).summary())
+    assert re.search(r"Sepal.Length +0.68678 .*\nSepal.Width +6.6883e-16", in_large_units)
+
+
 def test_a_loaded_model_keeps_the_tables_that_need_no_rows(iris, saved, tmp_path):
     rd.lda("Species ~ .", iris).save(tmp_path / "model.json")
     page = saved(rd.load(tmp_path / "model.json").summary())
