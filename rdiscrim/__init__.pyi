@@ -22,6 +22,7 @@ from rdiscrim.files.saved_models import load as load
 from rdiscrim.files.statistical_packages import read_dta as read_dta
 from rdiscrim.files.statistical_packages import read_sas as read_sas
 from rdiscrim.files.statistical_packages import read_sav as read_sav
+from rdiscrim.inputs.collation import set_collation as set_collation
 from rdiscrim.migration.lookup import lookup as lookup
 from rdiscrim.models.fit import Fit as Fit
 from rdiscrim.models.generics import coef as coef

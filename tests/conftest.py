@@ -24,6 +24,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def unseeded():
     rd.set_seed(None)
+    rd.set_collation(None)
     yield
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")

@@ -16,6 +16,7 @@ from rdiscrim.cli.common import (
     version_option,
 )
 from rdiscrim.cli.file_options import file_options
+from rdiscrim.inputs.collation import COLLATIONS, Collation, collating
 from rdiscrim.models.families import FAMILIES
 
 
@@ -34,6 +35,11 @@ from rdiscrim.models.families import FAMILIES
 )
 @click.option(
     "--prior", type=utf8_text, help="Priors in level order (0.3,0.7) or by label (a=1/3,b=2/3)."
+)
+@click.option(
+    "--collation",
+    type=click.Choice(COLLATIONS),
+    help="The order of text levels, as in this locale of R's; zh_CN is by pinyin.",
 )
 @click.option("--var-equal", is_flag=True, help="One covariance for the distance or bayes rule.")
 @click.option(
@@ -76,7 +82,9 @@ from rdiscrim.models.families import FAMILIES
 @json_option
 @file_options
 @version_option
-def fit(file: Path, formula: str, as_json: bool, **options: Any) -> None:
+def fit(
+    file: Path, formula: str, as_json: bool, collation: Collation | None, **options: Any
+) -> None:
     """Fit a model to a file, and classify the rows whose class is missing.
 
     FILE is text, a workbook, or a file from R, SPSS, Stata or SAS.
@@ -89,6 +97,6 @@ def fit(file: Path, formula: str, as_json: bool, **options: Any) -> None:
     from rdiscrim.cli.file_arguments import open_table, protect
 
     protect([file], [options["plot"], options["report"], options["save"]])
-    table = open_table(file, options)
-    report = analyse(table, Request(formula, **options))
-    print_report(report, as_json)
+    with collating(collation):
+        table = open_table(file, options)
+        print_report(analyse(table, Request(formula, **options)), as_json)

@@ -15,6 +15,7 @@ from rdiscrim.core.blocks import Array, read
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.annotations import Label, TableLike, VectorLike
 from rdiscrim.inputs.labels import find_level, level_positions
+from rdiscrim.inputs.level_order import refuse_open_order
 from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.results import Result
 from rdiscrim.signatures import checked_arguments
@@ -144,6 +145,8 @@ def confusion_matrix(
         reference, positive = None, reference  # for a table, caret's second argument is this
     if reference is not None:
         truth, predicted = shared_levels(reference, data)
+        if positive is None and truth.sorted_by_default and len(truth.levels) == 2:
+            refuse_open_order(truth.levels, "which class is positive", "give positive=")
         data = table(Prediction=predicted, Reference=truth)
     square = _square_table(data)
     counts, levels = square.to_numpy(), square.index.tolist()

@@ -16,6 +16,7 @@ from rdiscrim.formula.values import Numbers
 from rdiscrim.inputs.cells import as_numbers, refuse_bad_cells, row_name
 from rdiscrim.inputs.frames import as_array, as_vector, native
 from rdiscrim.inputs.labels import Factor, as_factor, find_level, level_positions
+from rdiscrim.inputs.level_order import refuse_open_order
 from rdiscrim.inputs.pairing import index_of, refuse_reordered_rows
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.rformat import label
@@ -120,6 +121,8 @@ def _two_levels(labels: Factor, levels: list[Any] | None) -> list[int]:
             raise RDiscrimError(
                 f"'response' must have two levels, and has only {listing(used) or 'NA'}."
             )
+        if labels.sorted_by_default:
+            refuse_open_order(used, "which class is the controls", "give levels=[control, case]")
         levels = used
     positions = level_positions(labels.levels)
     codes = [find_level(positions, level) for level in levels]

@@ -21,8 +21,9 @@ from rdiscrim.formula.learning import merge_levels
 from rdiscrim.formula.model_frame import ModelFrame, Reading
 from rdiscrim.formula.scope import UNLESS_COLUMNS, Scope, not_found
 from rdiscrim.formula.syntax import parse
+from rdiscrim.inputs.collation import Collation, chosen_collation, collating
 from rdiscrim.inputs.frames import Frame, is_dask
-from rdiscrim.inputs.labels import as_factor
+from rdiscrim.inputs.labels import Factor, as_factor
 from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.inputs.pairing import has_labels, reordered_rows
 from rdiscrim.inputs.selection import omits_missing
@@ -59,8 +60,14 @@ def _total(rows: Callable[..., Training], *partitions: list[Any]) -> _Totals:
     return _Totals(*level[0].compute())
 
 
+def _collated(collation: Collation | None, work: Callable[[Any], T], partition: Any) -> T:
+    """A worker in another process does not know the client's collation."""
+    with collating(collation):
+        return work(partition)
+
+
 def _each(work: Callable[[Any], T], partitions: list[Any]) -> list[T]:
-    task = dask.delayed(work, pure=False)
+    task = dask.delayed(functools.partial(_collated, chosen_collation(), work), pure=False)
     return list(dask.compute(*(task(partition) for partition in partitions)))
 
 
@@ -72,7 +79,7 @@ def _partitions(collection: Any) -> list[Any]:
     )
 
 
-def _by_formula(given: dict[str, Any], reading: Reading) -> tuple[_Totals, list[Any], Design]:
+def _by_formula(given: dict[str, Any], reading: Reading) -> tuple[_Totals, Factor, Design]:
     data, subset = given["data"], given.get("subset")
     frame = Frame(empty_like(data))
     # Moments cannot hold a row with NA, so a model that would keep one needs to be told to omit it.
@@ -97,7 +104,8 @@ def _by_formula(given: dict[str, Any], reading: Reading) -> tuple[_Totals, list[
     def rows(partition: Any) -> Training:
         return model.designed_rows(Scope(Frame(partition), learnt), design, response)
 
-    return _total(rows, partitions), list(response.levels), design
+    no_rows = model.response(Scope(frame, learnt))
+    return _total(rows, partitions), replace(no_rows, levels=list(response.levels)), design
 
 
 def _digests(index: Any) -> tuple[int, int]:
@@ -145,20 +153,20 @@ def _paired_partitions(x: Any, grouping: Any) -> tuple[list[Any], list[Any]]:
     return parts, [dask.delayed(grouping.take(np.arange(*span)), traverse=False) for span in edges]
 
 
-def _levels(labels: Any) -> tuple[list[Any], bool]:
-    """A partition's levels, and whether they were declared by a categorical."""
-    factor = as_factor(labels)
-    return factor.levels, factor.keep == "all"
+def _levels(labels: Any) -> Factor:
+    """A partition's labels, without their rows."""
+    return as_factor(labels).take(np.arange(0))
 
 
-def _by_matrix(given: dict[str, Any]) -> tuple[_Totals, list[Any]]:
+def _by_matrix(given: dict[str, Any]) -> tuple[_Totals, Factor]:
     if given.get("grouping") is None:
         raise RDiscrimError(
             "argument 'grouping' is missing: give one label per row, or use a formula."
         )
     parts, labels = _paired_partitions(given["x"], given["grouping"])
     found = _each(_levels, labels)
-    levels, na_action = merge_levels([(each, each) for each, _ in found]), given.get("na_action")
+    levels = merge_levels([(each.levels, each.levels) for each in found])
+    na_action = given.get("na_action")
 
     def rows(x: Any, y: Any) -> Training:
         return matrix_rows(x, replace(as_factor(y).recode(levels), keep="all"), None, na_action)
@@ -166,8 +174,8 @@ def _by_matrix(given: dict[str, Any]) -> tuple[_Totals, list[Any]]:
     moments, dropped = _total(rows, parts, labels)
     if moments.n == 0:
         raise RDiscrimError("no rows to fit: the partitions are empty, or all their rows have NA.")
-    kept = np.flatnonzero(moments.counts | found[0][1])
-    return _Totals(moments.take(kept), dropped), [levels[k] for k in kept]
+    kept = np.flatnonzero(moments.counts | (found[0].keep == "all"))
+    return _Totals(moments.take(kept), dropped), replace(found[0], levels=[levels[k] for k in kept])
 
 
 class Partitioned(NamedTuple):
@@ -178,6 +186,7 @@ class Partitioned(NamedTuple):
     keys: tuple[str, ...] | None
     design: Design | None
     dropped: int
+    sorted_by_default: bool
 
 
 def partitioned_moments(given: dict[str, Any], reading: Reading) -> Partitioned:
@@ -189,10 +198,10 @@ def partitioned_moments(given: dict[str, Any], reading: Reading) -> Partitioned:
         )
     design = None
     if "formula" in given:
-        (moments, dropped), levels, design = _by_formula(given, reading)
+        (moments, dropped), y, design = _by_formula(given, reading)
     else:
         if (x := given["x"]).ndim == 1:
             given = {**given, "x": x[:, None] if is_array(x) else x.to_frame()}
-        (moments, dropped), levels = _by_matrix(given)
+        (moments, dropped), y = _by_matrix(given)
     keys = design.names if design else as_matrix(empty_like(given["x"]), "x").keys
-    return Partitioned(moments, levels, keys, design, dropped)
+    return Partitioned(moments, y.levels, keys, design, dropped, y.sorted_by_default)

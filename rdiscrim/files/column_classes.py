@@ -52,8 +52,7 @@ def converted(column: pd.Series[Any], name: str, file: str) -> pd.Series[Any]:
     if name == "character":
         return column
     if name == "factor":
-        factor = as_factor(column)
-        return pd.Series(pd.Categorical.from_codes(factor.codes, factor.levels), column.index)
+        return pd.Series(as_factor(column).categorical(), column.index)
     if KINDS[name] == "number":
         if column.dtype == object:
             refuse_bad_cells(column.to_numpy())

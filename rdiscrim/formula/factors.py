@@ -31,9 +31,9 @@ def factor(call: Call) -> Value:
         return made
     levels = [str(level) if isinstance(level, str) else level for level in made.levels]
     ordered = bool(call.option("ordered", made.ordered or call.node.value == "ordered"))
-    made = Factor(made.codes, levels, ordered, "found")
+    made = Factor(made.codes, levels, ordered, "found", sorted_by_default=made.sorted_by_default)
     if "levels" in call.arguments:
-        made = replace(made.recode(_distinct(call, "levels")), keep="all")
+        made = replace(made.recode(_distinct(call, "levels")), keep="all", sorted_by_default=False)
     if "labels" in call.arguments:
         if "levels" not in call.arguments:
             made = made.recode(call.learnt["levels"])

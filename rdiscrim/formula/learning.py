@@ -16,10 +16,12 @@ from rdiscrim.errors import RDiscrimError
 from rdiscrim.formula.arguments import Call
 from rdiscrim.formula.factors import MOST_LEVELS, crossed
 from rdiscrim.formula.functions import bind, orthogonal_polynomials
-from rdiscrim.formula.scope import Parts
+from rdiscrim.formula.scope import COLLATION, Parts
 from rdiscrim.formula.syntax import Node
 from rdiscrim.formula.values import Numbers, to_factor, vector
+from rdiscrim.inputs.collation import chosen_collation
 from rdiscrim.inputs.labels import Factor, sort_levels
+from rdiscrim.inputs.level_order import GIVE_LEVELS, refuse_open_order
 
 
 def merge_levels(found: list[tuple[list[Any], list[Any]]]) -> list[Any]:
@@ -107,12 +109,22 @@ def _learn_scale(parts: Parts, node: Node) -> dict[str, list[Any]]:
     return {"center": centre.tolist(), "scale": spread.tolist(), "names": list(names)}
 
 
-def _learn_levels(parts: Parts, node: Node) -> dict[str, list[Any]]:
-    def levels(call: Call) -> tuple[list[Any], list[Any]]:
-        factor = to_factor(call["x"], call.where)
-        return factor.levels, factor.used()
+def _numbered_levels(
+    found: list[tuple[tuple[list[Any], list[Any]], bool]], node: Node
+) -> dict[str, list[Any]]:
+    """The merged levels of a call that goes by their order. Each part says how it sorted them."""
+    levels = merge_levels([own for own, _ in found])
+    if any(sorted_by_default for _, sorted_by_default in found):
+        refuse_open_order(levels, f"the values of {node.text:.120}", GIVE_LEVELS)
+    return {"levels": levels}
 
-    return {"levels": merge_levels(parts(lambda scope: levels(scope.call(node))))}
+
+def _learn_levels(parts: Parts, node: Node) -> dict[str, list[Any]]:
+    def levels(call: Call) -> tuple[tuple[list[Any], list[Any]], bool]:
+        factor = to_factor(call["x"], call.where)
+        return (factor.levels, factor.used()), factor.sorted_by_default
+
+    return _numbered_levels(parts(lambda scope: levels(scope.call(node))), node)
 
 
 def _kept_levels(factor: Factor) -> tuple[list[Any], list[Any]]:
@@ -122,11 +134,13 @@ def _kept_levels(factor: Factor) -> tuple[list[Any], list[Any]]:
 def _learn_codes(parts: Parts, node: Node) -> dict[str, list[Any]]:
     """The levels whose codes `as.numeric` gives; none unless its argument is a factor."""
 
-    def levels(call: Call) -> tuple[list[Any], list[Any]]:
+    def levels(call: Call) -> tuple[tuple[list[Any], list[Any]], bool]:
         x = call["x"]
-        return _kept_levels(x) if isinstance(x, Factor) and x.keep != "selected" else ([], [])
+        if isinstance(x, Factor) and x.keep != "selected":
+            return _kept_levels(x), x.sorted_by_default
+        return ([], []), False
 
-    return {"levels": merge_levels(parts(lambda scope: levels(scope.call(node))))}
+    return _numbered_levels(parts(lambda scope: levels(scope.call(node))), node)
 
 
 def _learn_crossed_levels(parts: Parts, node: Node) -> dict[str, list[Any]]:
@@ -185,6 +199,8 @@ def learner(node: Node) -> Callable[[Parts, Node], dict[str, Any]] | None:
 def learn(parts: Parts, expressions: Iterable[Node], learnt: dict[str, Any]) -> None:
     """Fill in `learnt`, which the parts' scopes share, for every call that needs it."""
     for expression in expressions:
+        if expression.kind != "name" and (collation := chosen_collation()):
+            learnt[COLLATION] = {"locale": [collation]}
         for node in expression.walk():
             if (method := learner(node)) and node.text not in learnt:
                 learnt[node.text] = method(parts, node)

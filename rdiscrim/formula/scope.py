@@ -16,6 +16,7 @@ from rdiscrim.formula.functions import FUNCTIONS, bind
 from rdiscrim.formula.syntax import Node, quote_name
 from rdiscrim.formula.values import Numbers, Value
 from rdiscrim.inputs.cells import as_numbers, is_number
+from rdiscrim.inputs.collation import collating
 from rdiscrim.inputs.frames import Frame
 from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.matrix import as_matrix
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 UNLESS_COLUMNS = {"T": True, "F": False, "pi": math.pi}
+COLLATION = "(collation)"  # learnt, so that a model compares text as it did when it was fitted
 
 
 def not_found(name: str, frame: Frame) -> RDiscrimError:
@@ -62,7 +64,8 @@ class Scope:
             if node.kind == "name":
                 self._known[node.text] = self._column(node.value)
             else:
-                with np.errstate(all="ignore"):
+                (locale,) = self.learnt.get(COLLATION, {"locale": [None]})["locale"]
+                with np.errstate(all="ignore"), collating(locale):
                     self._known[node.text] = self._evaluate(node)
         return self._known[node.text]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -14,10 +15,13 @@ import pandas as pd
 from rdiscrim.core.blocks import Array, count_codes
 from rdiscrim.errors import RDiscrimError, warn
 from rdiscrim.inputs.cells import NumberCell, is_number
-from rdiscrim.inputs.collation import sort_texts
+from rdiscrim.inputs.collation import chosen_collation, sort_texts
 from rdiscrim.inputs.frames import as_vector
 from rdiscrim.inputs.pairing import index_of
 from rdiscrim.rformat import label
+
+# The categories, by id, of the categoricals that we made of levels sorted by default.
+_SORTED_BY_DEFAULT: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +30,8 @@ class Factor:
 
     `keep` says which levels a model takes, as in R: all of a categorical's, those that `factor()`
     found in the whole column, or those of a plain column that are in the selected rows.
-    `index` is that of the Series that the labels came from.
+    `index` is that of the Series that the labels came from. Levels that are `sorted_by_default`
+    have their order neither from the user nor from a chosen collation.
     """
 
     codes: Array
@@ -34,6 +39,7 @@ class Factor:
     ordered: bool = False
     keep: Literal["all", "found", "selected"] = "all"
     index: pd.Index[Any] | None = None
+    sorted_by_default: bool = False
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -41,6 +47,13 @@ class Factor:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         """The labels, with None where they are missing."""
         return np.array([*self.levels, None], dtype=object)[self.codes]
+
+    def categorical(self) -> pd.Categorical:
+        """The labels in pandas, from which `as_factor` can still tell how they were sorted."""
+        values = pd.Categorical.from_codes(self.codes, self.levels, self.ordered)
+        if self.sorted_by_default:
+            _SORTED_BY_DEFAULT[id(values.categories)] = values.categories
+        return values
 
     def take(self, rows: Array | None) -> Factor:
         return self if rows is None else replace(self, codes=self.codes[rows], index=None)
@@ -51,7 +64,7 @@ class Factor:
     def recode(self, levels: Sequence[Any]) -> Factor:
         """The same values under other levels; a value that has none becomes missing."""
         if list(levels) == self.levels:
-            return Factor(self.codes, list(levels), self.ordered, self.keep, self.index)
+            return replace(self, levels=list(levels))
         position = level_positions(levels)
         table = [find_level(position, level) for level in self.levels]
         if table == list(range(len(levels))):
@@ -88,7 +101,7 @@ def find_level(table: dict[Any, int], value: Any) -> int:
 
 
 def sort_levels(values: Iterable[Any]) -> list[Any]:
-    """Distinct labels in R's order: numbers by size, text as in en_US."""
+    """Distinct labels in R's order: numbers by size, text by the collation."""
     distinct = {label(value): value for value in values}
     if all(is_number(value) and not isinstance(value, str) for value in distinct.values()):
         return sorted(set(distinct.values()))
@@ -127,6 +140,7 @@ def as_factor(values: Any, what: str = "grouping") -> Factor:
             array.categories.tolist(),
             bool(array.ordered),
             index=index,
+            sorted_by_default=id(array.categories) in _SORTED_BY_DEFAULT,
         )
     if isinstance(vector.dtype, np.dtype) and vector.dtype.kind == "i" and len(vector):
         numbers = np.asarray(vector)
@@ -139,7 +153,9 @@ def as_factor(values: Any, what: str = "grouping") -> Factor:
         codes, uniques = _factorize(vector)
     except TypeError as error:
         raise RDiscrimError(f"{what} must hold one label per row ({error}).") from None
-    return Factor(codes, uniques, keep="selected", index=index).recode(sort_levels(uniques))
+    by_default = chosen_collation() is None
+    found = Factor(codes, uniques, keep="selected", index=index, sorted_by_default=by_default)
+    return found.recode(sort_levels(uniques))
 
 
 def lookalikes(levels: Iterable[Any]) -> tuple[str, str] | None:

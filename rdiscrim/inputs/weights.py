@@ -13,6 +13,7 @@ from rdiscrim.errors import RDiscrimError, listing, suggestion
 from rdiscrim.inputs.cells import as_numbers
 from rdiscrim.inputs.frames import as_vector
 from rdiscrim.inputs.labels import find_level, level_positions
+from rdiscrim.inputs.level_order import refuse_open_order
 from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.rformat import label, number
 
@@ -32,6 +33,21 @@ def _positions(keys: Any, levels: Sequence[Any], what: str) -> list[int]:
     if len(set(found)) < len(found):
         raise RDiscrimError(f"invalid '{what}': it names a group twice.")
     return found
+
+
+def refuse_unnamed(values: Any, levels: Sequence[Any], what: str) -> None:
+    """Refuse a prior or cost given by position, for levels whose order depends on the locale."""
+    if values is None or isinstance(values, Mapping):
+        return
+    if isinstance(values, pd.Series | pd.DataFrame) and not any(
+        isinstance(axis, pd.RangeIndex) for axis in values.axes
+    ):
+        return
+    numbers = as_cost(values, levels) if what == "cost" else per_level(values, levels, what)
+    named = "a frame with the labels on both axes" if what == "cost" else "label: number pairs"
+    refuse_open_order(
+        levels, f"which group each number in '{what}' is for", f"give '{what}' as {named}", numbers
+    )
 
 
 def per_level(values: Any, levels: Sequence[Any], what: str, needed: Array | None = None) -> Array:

@@ -91,6 +91,7 @@ class Family:
     defaults : its options, in R's order, with their defaults.
     methods : what `predict` takes as `method`. The pipeline serves "looCV".
     takes_prior, gives_posteriors : whether it uses a prior, and whether it has probabilities.
+    models_second_level : whether its estimates change sign with the order of two levels.
     drops_empty_groups : whether a level without rows is left out, or left to `estimate` to refuse.
     reading : how it reads factors and NA.
     breaks_ties_at_random : whether R draws among nearly equal posteriors, as MASS does.
@@ -106,6 +107,7 @@ class Family:
     title: ClassVar[str]
     defaults: ClassVar[Options] = {}
     methods: ClassVar[tuple[str, ...]] = ("plug-in",)
+    models_second_level: ClassVar[bool] = False
     takes_prior: ClassVar[bool] = True
     gives_posteriors: ClassVar[bool] = True
     drops_empty_groups: ClassVar[bool] = True

@@ -12,7 +12,7 @@ from rdiscrim.errors import RDiscrimError, choose, suggestion
 from rdiscrim.inputs.annotations import PerGroup, TableLike
 from rdiscrim.inputs.frames import is_dask
 from rdiscrim.inputs.matrix import picked
-from rdiscrim.inputs.weights import as_cost
+from rdiscrim.inputs.weights import as_cost, refuse_unnamed
 from rdiscrim.models.model import Model
 from rdiscrim.models.predictions import (
     CrossValidation,
@@ -99,6 +99,9 @@ class Fit(Result):
             raise RDiscrimError(
                 "cannot have leave-one-out CV with 'newdata'. Leave one of them out."
             )
+        if model.classes.sorted_by_default:
+            refuse_unnamed(prior, model.classes.groups, "prior")
+            refuse_unnamed(cost, model.classes.groups, "cost")
         costs = None if cost is None else as_cost(cost, model.classes.groups)
         if is_dask(newdata):
             from rdiscrim.models.lazy_prediction import predict_lazily

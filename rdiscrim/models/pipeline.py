@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,11 @@ from rdiscrim.formula.design import Design
 from rdiscrim.formula.model_frame import Reading, formula_training, frame_training
 from rdiscrim.inputs.frames import is_dask
 from rdiscrim.inputs.labels import Factor, as_factor, odd_labels
+from rdiscrim.inputs.level_order import GIVE_LEVELS, refuse_open_order
 from rdiscrim.inputs.pairing import column_names
 from rdiscrim.inputs.scalars import as_flag
 from rdiscrim.inputs.training import Training, matrix_training, training_moments
-from rdiscrim.inputs.weights import as_prior
+from rdiscrim.inputs.weights import as_prior, refuse_unnamed
 from rdiscrim.models.calls import as_r_code, call_text
 from rdiscrim.models.family import Family, Options, Sample
 from rdiscrim.models.fit import Fit, as_fit
@@ -70,6 +71,12 @@ class Problem:
             return moments.counts.nonzero()[0]
         return np.arange(len(moments.counts))
 
+    def refuse_open_order(self, levels: Sequence[Any]) -> None:
+        """For levels that were sorted by default: refuse if the locale would change the model."""
+        refuse_unnamed(self.prior, levels, "prior")
+        if self.family.models_second_level and len(levels) == 2:
+            refuse_open_order(levels, f"which class {self.family.name} models", GIVE_LEVELS)
+
     def solve(
         self,
         moments: Moments,
@@ -111,9 +118,12 @@ class Problem:
         """The model of training rows that are in memory."""
         training = origin.rows
         keys, design = training.x.keys, training.design
+        if training.y.sorted_by_default:
+            self.refuse_open_order(training.y.levels)
         rule, classes = self.solve(
             self.moments(training), training.y.levels, keys, training, design
         )
+        classes = replace(classes, sorted_by_default=training.y.sorted_by_default)
         return Model(rule, classes, keys, design, self.call, training.dropped, origin)
 
     def fit_partitions(self, given: dict[str, Any]) -> Model:
@@ -127,9 +137,12 @@ class Problem:
             raise RDiscrimError(f"{subject} cannot run on Dask, since it needs all rows. {remedy}.")
         if given.get("CV"):
             raise RDiscrimError(f"CV=True cannot run on Dask. {remedy}, or hold rows out.")
-        moments, levels, keys, design, dropped = partitioned_moments(given, self.family.reading)
-        rule, classes = self.solve(moments, levels, keys, design=design)
-        return Model(rule, classes, keys, design, self.call, dropped)
+        found = partitioned_moments(given, self.family.reading)
+        if found.sorted_by_default:
+            self.refuse_open_order(found.levels)
+        rule, classes = self.solve(found.moments, found.levels, found.keys, design=found.design)
+        classes = replace(classes, sorted_by_default=found.sorted_by_default)
+        return Model(rule, classes, found.keys, found.design, self.call, found.dropped)
 
 
 def _interface(arguments: dict[str, Any]) -> dict[str, Any]:

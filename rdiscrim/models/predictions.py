@@ -34,6 +34,7 @@ class Classes:
     levels: Sequence[Any]
     present: Array
     ordered: bool = False
+    sorted_by_default: bool = False
 
     @functools.cached_property
     def groups(self) -> list[Any]:

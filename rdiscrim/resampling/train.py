@@ -17,6 +17,7 @@ from rdiscrim.formula.model_frame import AS_LDA, formula_training, frame_trainin
 from rdiscrim.inputs.annotations import FrameLike, PerGroup, Subset, TableLike, VectorLike
 from rdiscrim.inputs.frames import as_table
 from rdiscrim.inputs.labels import warn_of_odd_labels
+from rdiscrim.inputs.level_order import GIVE_LEVELS, refuse_open_order
 from rdiscrim.inputs.scalars import as_number
 from rdiscrim.inputs.selection import omits_missing
 from rdiscrim.inputs.training import Training, matrix_training, training_moments
@@ -200,6 +201,8 @@ def train(
             "preProcess and select need numeric columns. For factors, use a formula."
         )
     metric = _metric(family, control, metric, len(rows.y.levels))
+    if rows.y.sorted_by_default and "Sens" in SUMMARIES[control.summaryFunction]:
+        refuse_open_order(rows.y.levels, "which class Sens is about", GIVE_LEVELS)
 
     if tuneLength is None:
         tuneLength = 1 if control.method == "none" else 3
@@ -207,6 +210,8 @@ def train(
     trial = Trial(
         replace(rows, design=by_level), control, candidates(family, options, prior, tunings)
     )
+    if rows.y.sorted_by_default:  # the final fit would refuse too, but after all the resampling
+        trial.candidates[0].problem.refuse_open_order(rows.y.levels)
     trial.run(preparation)
     results, position = trial.ranked(metric)
     best, is_pooled = trial.candidates[position], control.method in ("LOOCV", "none")

@@ -23,7 +23,9 @@ IN_R = [entry for entry in TWINS if {"base", "stats", "utils", "MASS"} & {*entry
 
 
 @pytest.mark.parametrize(
-    "entry", [e for e in IN_R if e.name != "manova"], ids=lambda entry: entry.name
+    "entry",
+    [e for e in IN_R if e.name not in ("manova", "icuSetCollate")],
+    ids=lambda entry: entry.name,
 )
 def test_the_table_has_rs_arguments(R, entry):
     theirs = R.eval(f"as.list(names(formals({METHODS.get(entry.name, entry.name)})))")

@@ -133,6 +133,7 @@ class Logistic(Family):
     title = "Logistic regression"
     caret_title = "Generalized Linear Model"
     defaults: ClassVar[Options] = {"family": None}
+    models_second_level = True
     takes_prior = False
     reading = Reading(drops_unused_levels=True)
     r_fields = ("coefficients", "deviance", "null_deviance", "aic", "df_residual", "df_null")

@@ -12,6 +12,7 @@ from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import PerGroup, TableLike
 from rdiscrim.inputs.frames import native
 from rdiscrim.inputs.labels import warn_of_odd_labels
+from rdiscrim.inputs.level_order import refuse_open_order
 from rdiscrim.inputs.matrix import Matrix, as_matrix
 from rdiscrim.inputs.training import matrix_training, training_moments
 from rdiscrim.inputs.weights import per_level
@@ -44,6 +45,8 @@ def _samples(TrnX: Any, TrnG: Any) -> tuple[Groups, list[Matrix]]:
             f"TrnG has {len(levels)} labels for {x.n} rows. If it is the second group's data, pass "
             "it as a matrix; if these are classes, make it a categorical."
         )
+    if training.y.sorted_by_default:
+        refuse_open_order(levels, "the groups' numbers in blong", "make TrnG a categorical")
     moments = training_moments(training, "Drop or fill that row.", "TrnX")
     warn_of_odd_labels(levels)
     return Groups(moments, Names(x.names, levels)), [x]
