@@ -7,10 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array, Rows, Scratch, read, read_columns, reduce_blocks
+from rdiscrim.core.blocks import (
+    Array,
+    Rows,
+    Scratch,
+    by_columns,
+    lies_by_row,
+    read,
+    read_columns,
+    reduce_blocks,
+)
 
-# NumPy's inner loop is slow to start, so when there are many short rows, this many become one.
-_JOINED, _MANY_ROWS, _SHORT_ROW = 32, 256, 100
 _SMALL = 2**14  # cells × groups, below which the number of calls matters more than the arithmetic
 
 
@@ -18,11 +25,16 @@ def by_group(
     x: Rows, span: slice, codes: Array, wanted: Sequence[int], scratch: Scratch
 ) -> Iterator[tuple[int, Array]]:
     """Each wanted group's rows in the span. A piece may be overwritten, and is by the next one."""
-    order = codes[span].argsort(kind="stable")
-    ends = np.bincount(codes[span], minlength=wanted[-1] + 1).cumsum().tolist()
-    by_row = isinstance(x, np.ndarray) and abs(x.strides[0]) >= abs(x.strides[1])
+    own, by_row, p = codes[span], lies_by_row(x), x.shape[1]
+    if (first := int(own[0])) in wanted and (own == first).all():
+        piece = scratch("piece", len(own), p) if by_row else read_columns(x, span, scratch).T
+        if by_row:
+            piece[...] = x[span]
+        yield first, piece
+        return
+    order = own.argsort(kind="stable")
+    ends = np.bincount(own, minlength=wanted[-1] + 1).cumsum().tolist()
     block = np.ascontiguousarray(read(x, span)) if by_row else read_columns(x, span, scratch)
-    p = x.shape[1]
     for k in wanted:
         rows = order[ends[k - 1] if k else 0 : ends[k]]
         if len(rows) and by_row:
@@ -37,16 +49,6 @@ class _Block(NamedTuple):
     sizes: Array
     shifts: Array
     remainders: Array
-
-
-def _subtract(piece: Array, shift: Array) -> None:
-    """In place. Short rows are joined into long ones, which NumPy loops over faster."""
-    m, p = piece.shape
-    worthwhile = piece.flags.c_contiguous and p < _SHORT_ROW and m > _MANY_ROWS
-    joined = m - m % _JOINED if worthwhile else 0
-    if joined:
-        piece[:joined].reshape(-1, _JOINED * p)[...] -= np.tile(shift, _JOINED)
-    piece[joined:] -= shift
 
 
 def _accumulate_at_once(
@@ -88,7 +90,7 @@ def accumulate(
                 leading.append((k, piece[:p].copy()))
             # np.dot lets other threads run, which @ does not when its result is small.
             block.shifts[k] = np.dot(ones[:m], piece) / m
-            _subtract(piece, block.shifts[k])
+            by_columns(np.subtract, piece, block.shifts[k], piece)
             block.remainders[k] = np.dot(ones[:m], piece) / m
             if k in slots:
                 np.dot(piece.T, piece, out=squares[slots[k]])

@@ -26,6 +26,8 @@ _LEAST_BLOCK_ROWS = 1024  # with fewer, the cost of a call outweighs the cache
 _BLOCKS_PER_TASK = 4  # spreads the cost of handing work to a thread
 _UNTHREADED = 1 << 13  # BLAS starts no threads for fewer multiplications than this
 _MOST_THREADS = 64  # beyond this, memory bandwidth is the limit
+# NumPy's inner loop is slow to start, so when there are many short rows, this many become one.
+_JOINED, _MANY_ROWS, _SHORT_ROW = 32, 256, 100
 
 
 class Columns:
@@ -44,11 +46,6 @@ class Columns:
 Rows: TypeAlias = Array | Columns
 
 
-def read(x: Rows, span: slice | Array = slice(None)) -> Array:
-    """Some rows as float64. The result may be a view of the user's data: never write to it."""
-    return np.asarray(x[span], dtype=np.float64)
-
-
 class Scratch(threading.local):
     """Work arrays that each thread reuses. Fresh memory for each block is slow to get."""
 
@@ -57,6 +54,18 @@ class Scratch(threading.local):
         if held is None or len(held) < size:
             held = self.__dict__[name] = np.empty(size + size // 16)  # room for a larger group
         return held[:size].reshape(rows, columns)
+
+
+def read(x: Rows, span: slice | Array = slice(None), scratch: Scratch | None = None) -> Array:
+    """Some rows as float64. The result may be a view of the user's data: never write to it."""
+    if scratch is not None and isinstance(x, Columns) and isinstance(span, slice):
+        return read_columns(x, span, scratch).T
+    return np.asarray(x[span], dtype=np.float64)
+
+
+def lies_by_row(x: Rows) -> bool:
+    """Whether a row's values are neighbours in memory, rather than a column's."""
+    return isinstance(x, np.ndarray) and abs(x.strides[0]) >= abs(x.strides[1])
 
 
 def read_columns(x: Rows, span: slice, scratch: Scratch) -> Array:
@@ -71,11 +80,46 @@ def read_columns(x: Rows, span: slice, scratch: Scratch) -> Array:
     return block
 
 
+def by_columns(operation: np.ufunc, block: Array, values: Array, out: Array) -> Array:
+    """`operation` of each column and its value. Short rows are joined into long ones for speed."""
+    m, p = block.shape
+    if not (
+        m > _MANY_ROWS and p < _SHORT_ROW and block.flags.c_contiguous & out.flags.c_contiguous
+    ):
+        return operation(block, values, out=out)
+    joined, long = m - m % _JOINED, (-1, _JOINED * p)
+    operation(block[:joined].reshape(long), np.tile(values, _JOINED), out[:joined].reshape(long))
+    operation(block[joined:], values, out=out[joined:])
+    return out
+
+
+def centred(x: Rows, span: slice, centre: Array, scratch: Scratch) -> Array:
+    """Some rows less `centre`, in scratch memory, laid out as `x` is."""
+    block = read(x, span, scratch)
+    m, p = block.shape
+    out = scratch("block", m, p) if lies_by_row(x) else scratch("block", p, m).T
+    return by_columns(np.subtract, block, centre, out)
+
+
+def empty_rows(x: Rows, columns: int) -> Array:
+    """Room for a result with a row for each of x's, laid out as `x` is."""
+    return np.empty((x.shape[0], columns), order="C" if lies_by_row(x) else "F")
+
+
 def select(x: Rows, rows: Array) -> Rows:
     """The given rows, without copying a large matrix."""
     if isinstance(x, Columns):
         return Columns(x.columns, rows if x.rows is None else x.rows[rows])
     return x[rows] if x.size <= BLOCK_CELLS else Columns(list(x.T), rows)
+
+
+def rows_from(x: Rows, start: int) -> Rows:
+    """The rows from `start` on, without a copy."""
+    if not isinstance(x, Columns):
+        return x[start:]
+    if x.rows is None:
+        return Columns([column[start:] for column in x.columns])
+    return Columns(x.columns, x.rows[start:])
 
 
 def count_codes(codes: Array, size: int) -> Array:
@@ -224,3 +268,24 @@ def each_block(work: Callable[[slice], None], x: Rows, outputs: int = 0) -> None
             run(slice(0, n))
     else:
         map_blocks(run, n, _BLOCKS_PER_TASK * step)
+
+
+def total(work: Callable[[slice], Array], x: Rows, outputs: int = 0) -> Array:
+    """The sum of `work` over all the blocks of `x`, which has rows. `outputs` is as above."""
+    n, p = x.shape
+    step = block_rows(max(p, outputs))
+    sums: list[Array] = []
+
+    def run(span: slice) -> Array:
+        starts = range(span.start, span.stop, step)
+        parts = (work(slice(start, min(start + step, span.stop))) for start in starts)
+        return functools.reduce(np.add, parts)
+
+    def collect(part: Array) -> None:
+        sums.append(sums.pop() + part if sums else part)
+
+    if n * max(p, outputs) * p < _UNTHREADED:
+        with np.errstate(all="ignore"):
+            return run(slice(0, n))
+    reduce_blocks(run, collect, n, _BLOCKS_PER_TASK * step)
+    return sums[0]

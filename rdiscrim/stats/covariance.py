@@ -8,7 +8,7 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array, block_rows, read, reduce_blocks
+from rdiscrim.core.blocks import Array, Rows, Scratch, centred, read, select, total
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.annotations import PandasFrame, PandasSeries, TableLike, Unlabelled
 from rdiscrim.inputs.frames import native
@@ -25,23 +25,17 @@ def _is_vector(x: Any) -> bool:
     return not isinstance(x, dict) and np.ndim(native(x)) < 2
 
 
-def _cross_product(a: Array, b: Array) -> Array:
-    """aᵀb, summed block by block, so that the number of threads cannot change it."""
-    total = np.zeros((a.shape[1], b.shape[1]))
-    reduce_blocks(
-        lambda span: np.dot(a[span].T, b[span]),
-        lambda product: np.add(total, product, out=total),
-        len(a),
-        4 * block_rows(a.shape[1]),
-    )
-    return total
+def _complete_covariance(a: Rows, b: Rows) -> Array:
+    if (n := a.shape[0]) < 2:
+        raise RDiscrimError(f"a covariance needs at least 2 rows, and 'x' has {n}.")
+    centre_a, scratch_a, scratch_b = refined_means(a), Scratch(), Scratch()
+    centre_b = centre_a if b is a else refined_means(b)
 
+    def work(span: slice) -> Array:
+        left = centred(a, span, centre_a, scratch_a)
+        return np.dot(left.T, left if b is a else centred(b, span, centre_b, scratch_b))
 
-def _complete_covariance(a: Array, b: Array) -> Array:
-    if len(a) < 2:
-        raise RDiscrimError(f"a covariance needs at least 2 rows, and 'x' has {len(a)}.")
-    centred = a - refined_means(a)
-    return _cross_product(centred, centred if b is a else b - refined_means(b)) / (len(a) - 1)
+    return total(work, a, b.shape[1]) / (n - 1)
 
 
 def _pairwise_covariance(a: Array, b: Array) -> Array:
@@ -63,16 +57,19 @@ def _covariance(x: Any, y: Any, use: str) -> Any:
     if left.n != right.n:
         raise RDiscrimError(f"incompatible dimensions: x has {left.n} rows and y has {right.n}.")
     refuse_reordered_rows({"x": left.index, "y": right.index})
-    rows: slice | Array = slice(None)
+    a, b = left.rows, right.rows
     if use in ("all.obs", "complete.obs", "na.or.complete"):
         rows = np.flatnonzero(left.complete() & right.complete())
         if use == "all.obs" and len(rows) < left.n:
             raise RDiscrimError("missing observations in cov/cor. Pass use='complete.obs'.")
-    a = read(left.rows, rows)
-    b = a if y is None else read(right.rows, rows)
+        if len(rows) < left.n:
+            a = select(a, rows)
+            b = a if y is None else select(b, rows)
     with np.errstate(all="ignore"):
-        pairwise = use == "pairwise.complete.obs"
-        result = _pairwise_covariance(a, b) if pairwise else _complete_covariance(a, b)
+        if use == "pairwise.complete.obs":
+            result = _pairwise_covariance(read(a), read(b))
+        else:
+            result = _complete_covariance(a, b)
     if _is_vector(x) and (y is None or _is_vector(y)):
         return float(result[0, 0])
     if left.names or right.names:

@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.blocks import Array, Rows, Scratch, centred, read, total
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import PandasFrame, TableLike, Unlabelled
 from rdiscrim.inputs.matrix import Matrix, as_matrix
@@ -15,13 +15,26 @@ from rdiscrim.inputs.scalars import as_flag
 from rdiscrim.signatures import checked_arguments
 
 
-def refined_means(values: Array, skip_missing: bool = False) -> Array:
+def _sums_and_counts(block: Array, skip_missing: bool) -> Array:
+    sums = np.dot(np.ones(len(block)), block)
+    if skip_missing and np.isnan(sums).any():
+        known = ~np.isnan(block)
+        return np.array([block.sum(axis=0, where=known), known.sum(axis=0)])
+    return np.array([sums, np.full(len(sums), len(block))])
+
+
+def refined_means(x: Rows, skip_missing: bool = False) -> Array:
     """Column means, refined by the mean of the residuals as R's are by long doubles."""
-    counted = ~np.isnan(values) if skip_missing else np.ones(values.shape, dtype=bool)
+    if not x.shape[0]:
+        return np.full(x.shape[1], np.nan)
+    scratch = Scratch()
     with np.errstate(all="ignore"):
-        rough = values.sum(axis=0, where=counted) / counted.sum(axis=0)
-        remainder = (values - rough).sum(axis=0, where=counted) / counted.sum(axis=0)
-        return np.where(np.isfinite(rough), rough + remainder, rough)
+        sums, counts = total(lambda span: _sums_and_counts(read(x, span, scratch), skip_missing), x)
+        rough = sums / counts
+        remainders, _ = total(
+            lambda span: _sums_and_counts(centred(x, span, rough, scratch), skip_missing), x
+        )
+        return np.where(np.isfinite(rough), rough + remainders / counts, rough)
 
 
 def column_labels(x: Matrix) -> Any:
@@ -58,4 +71,4 @@ def col_means(x: TableLike, na_rm: bool = False) -> Array | pd.Series[float]:
     matrix = as_matrix(x, "x")
     if matrix.n == 0:
         raise RDiscrimError("'x' has no rows, so it has no means.")
-    return by_column(refined_means(read(matrix.rows), as_flag(na_rm, "na_rm")), matrix)
+    return by_column(refined_means(matrix.rows, as_flag(na_rm, "na_rm")), matrix)

@@ -9,23 +9,34 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.core.blocks import Array, read, serial_blas
-from rdiscrim.core.moments import column_norms
+from rdiscrim.core.blocks import (
+    Array,
+    Rows,
+    Scratch,
+    centred,
+    each_block,
+    empty_rows,
+    read,
+    rows_from,
+    serial_blas,
+)
+from rdiscrim.core.moments import column_norms, one_group
 from rdiscrim.core.names import Names
 from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import TableLike, VectorLike
-from rdiscrim.inputs.matrix import Matrix, aligned, as_matrix, picked
+from rdiscrim.inputs.matrix import SMALL_CELLS, Matrix, aligned, as_matrix, picked
 from rdiscrim.inputs.pairing import position_index
 from rdiscrim.inputs.scalars import as_count, as_flag, as_number
 from rdiscrim.results import Result, block_text
 from rdiscrim.signatures import checked_arguments
-from rdiscrim.stats.means import by_column, column_labels
+from rdiscrim.stats.means import by_column, column_labels, refined_means
 
 if TYPE_CHECKING:
     from rdiscrim.plots.style import AxesLike, Panel
 
 _LEAST_SQUARE = 1e-250
+_TALL = 4  # rows per column, beyond which large data are condensed
 
 
 def component_names(count: int) -> tuple[str, ...]:
@@ -44,6 +55,18 @@ def spread_of(centred: Array) -> Array:
     if np.isfinite(squares).all() and squares.min() > _LEAST_SQUARE:
         return np.asarray(np.sqrt(squares / (len(centred) - 1)))
     return np.asarray(column_norms(centred) / np.sqrt(len(centred) - 1))
+
+
+def _condensed(x: Rows, centre: Array) -> Array:
+    """2p + 1 rows that have the scatter of `x` about `centre`, and give the same signs in an SVD.
+
+    LAPACK's SVD of a tall matrix starts with Householder's QR, whose signs depend only on the
+    first p rows and on the scatter of the rest. So those rows stay, above a root of that scatter.
+    """
+    n, p = x.shape
+    rest = one_group(rows_from(x, p))
+    link = np.sqrt(n - p) * (rest.means - centre)
+    return np.concatenate([read(x, slice(p)) - centre, rest.roots[0], link])
 
 
 @serial_blas
@@ -99,12 +122,17 @@ class PrincipalComponents(Result):
         return {} if self.center is False else {"center": self._spread}
 
     def _scores(self, rows: Matrix) -> pd.DataFrame:
-        centre = 0 if self.center is False else np.asarray(self.center)
-        unit = 1 if self.scale is False else np.asarray(self.scale)
-        with serial_blas, np.errstate(invalid="ignore"):
-            scores = ((read(rows.rows) - centre) / unit) @ self.rotation.to_numpy()
+        centre = np.zeros(rows.p) if self.center is False else np.asarray(self.center)
+        unit = np.ones(rows.p) if self.scale is False else np.asarray(self.scale)
+        axes = self.rotation.to_numpy() / unit[:, None]
+        scores, scratch = empty_rows(rows.rows, axes.shape[1]), Scratch()
+
+        def work(span: slice) -> None:
+            np.matmul(centred(rows.rows, span, centre, scratch), axes, out=scores[span])
+
+        each_block(work, rows.rows)
         index = position_index(rows.n) if rows.index is None else rows.index
-        return pd.DataFrame(scores, index, self.rotation.columns)
+        return pd.DataFrame(scores, index, self.rotation.columns, copy=False)
 
     @checked_arguments()
     def predict(self, newdata: TableLike | None = None) -> pd.DataFrame:
@@ -196,14 +224,17 @@ def prcomp(
     if isinstance(x, str):
         raise RDiscrimError("prcomp takes no formula. Pass the columns, as in data[['a', 'b']].")
     rows = as_matrix(x, "x")
-    values = read(rows.rows)
     if rows.n < 2:
         raise RDiscrimError(f"'x' needs at least 2 rows, and has {rows.n}.")
-    if not np.isfinite(values).all():
+    condense = rows.n * rows.p > SMALL_CELLS and rows.n > _TALL * rows.p
+    with np.errstate(all="ignore"):
+        means = refined_means(rows.rows) if condense else centre_of(read(rows.rows))
+    if not np.isfinite(means).all():
         rows.refuse_non_finite("x", "Drop or fill that row.")
-    centre = centre_of(values) * center if _is_flag(center) else _per_column(center, "center", rows)
-    values, unit = values - centre, np.ones(rows.p)
-    spread = spread_of(values)
+    centre = means * center if _is_flag(center) else _per_column(center, "center", rows)
+    values = _condensed(rows.rows, centre) if condense else read(rows.rows) - centre
+    spread = column_norms(values) / np.sqrt(rows.n - 1) if condense else spread_of(values)
+    unit = np.ones(rows.p)
     if not _is_flag(scale_):
         unit = _per_column(scale_, "scale_", rows)
     elif scale_:

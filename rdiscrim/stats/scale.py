@@ -2,18 +2,45 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.blocks import (
+    Array,
+    Rows,
+    Scratch,
+    block_rows,
+    by_columns,
+    centred,
+    each_block,
+    empty_rows,
+    map_blocks,
+    read,
+)
 from rdiscrim.core.moments import column_norms
 from rdiscrim.inputs.annotations import PandasFrame, PandasSeries, TableLike, Unlabelled
 from rdiscrim.inputs.frames import NamedValues
 from rdiscrim.inputs.matrix import aligned, as_matrix
 from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats.means import column_labels, refined_means
+
+
+def _root_mean_squares(x: Rows, centre: Array) -> Array:
+    """Of each column's known values less `centre`, with their number less 1 as the divisor."""
+    (n, p), scratch = x.shape, Scratch()
+
+    def work(span: slice) -> tuple[Array, Array]:
+        block, gaps = centred(x, span, centre, scratch), np.zeros(p)
+        if np.isnan(block.min()):
+            gaps = np.isnan(block).sum(axis=0)
+            block[np.isnan(block)] = 0
+        return column_norms(block), gaps
+
+    lengths, gaps = np.reshape(map_blocks(work, n, block_rows(p)), (-1, 2, p)).swapaxes(0, 1)
+    return np.asarray(column_norms(lengths) / np.sqrt(np.maximum(n - gaps.sum(axis=0) - 1, 1)))
 
 
 @overload
@@ -50,25 +77,24 @@ def scale(
     [[-1.0, -1.0], [0.0, 0.0], [1.0, 1.0]]
     """
     matrix = as_matrix(x, "x")
-    values = read(matrix.rows)
+    rows, p = matrix.rows, matrix.p
 
-    def setting(given: Any, what: str, estimate: Array, neutral: float) -> Array:
+    def setting(given: Any, what: str, estimate: Callable[[], Array], neutral: float) -> Array:
         if isinstance(given, bool | np.bool_):
-            return estimate if given else np.full(matrix.p, neutral)
-        return read(aligned(as_matrix(given, what, "row"), matrix.keys, matrix.p, what).rows)[0]
+            return estimate() if given else np.full(p, neutral)
+        return read(aligned(as_matrix(given, what, "row"), matrix.keys, p, what).rows)[0]
 
-    with np.errstate(all="ignore"):
-        centre = setting(center, "center", refined_means(values, skip_missing=True), 0.0)
-        values = values - centre
-        known = ~np.isnan(values)
-        estimate = column_norms(np.where(known, values, 0)) / np.sqrt(
-            np.maximum(known.sum(axis=0) - 1, 1)
-        )
-        spread = setting(scale, "scale", estimate, 1.0)
-        values /= spread
+    centre = setting(center, "center", lambda: refined_means(rows, skip_missing=True), 0.0)
+    spread = setting(scale, "scale", lambda: _root_mean_squares(rows, centre), 1.0)
+    values, scratch = empty_rows(rows, p), Scratch()
+
+    def work(span: slice) -> None:
+        by_columns(np.divide, centred(rows, span, centre, scratch), spread, values[span])
+
+    each_block(work, rows)
     if matrix.index is None:
         return values
-    frame = pd.DataFrame(values, matrix.index, column_labels(matrix))
+    frame = pd.DataFrame(values, matrix.index, column_labels(matrix), copy=False)
     for name, used in (("scaled:center", centre), ("scaled:scale", spread)):
         frame.attrs[name] = NamedValues(used.tolist())
         frame.attrs[name].names = frame.columns.tolist()
