@@ -68,16 +68,20 @@ def lies_by_row(x: Rows) -> bool:
     return isinstance(x, np.ndarray) and abs(x.strides[0]) >= abs(x.strides[1])
 
 
-def read_columns(x: Rows, span: slice, scratch: Scratch) -> Array:
-    """`read(x, span).T`, contiguous, in scratch memory."""
-    block = scratch("block", x.shape[1], span.stop - span.start)
+def copy_columns(x: Rows, span: slice, out: Array) -> Array:
+    """Write `read(x, span).T` to `out`."""
     if isinstance(x, Columns):
         index = span if x.rows is None else x.rows[span]
-        for out, column in zip(block, x.columns, strict=True):
-            out[:] = column[index]
+        for line, column in zip(out, x.columns, strict=True):
+            line[:] = column[index]
     else:
-        block[...] = x[span].T
-    return block
+        out[...] = x[span].T
+    return out
+
+
+def read_columns(x: Rows, span: slice, scratch: Scratch) -> Array:
+    """`read(x, span).T`, contiguous, in scratch memory."""
+    return copy_columns(x, span, scratch("block", x.shape[1], span.stop - span.start))
 
 
 def by_columns(operation: np.ufunc, block: Array, values: Array, out: Array) -> Array:
@@ -111,6 +115,14 @@ def select(x: Rows, rows: Array) -> Rows:
     if isinstance(x, Columns):
         return Columns(x.columns, rows if x.rows is None else x.rows[rows])
     return x[rows] if x.size <= BLOCK_CELLS else Columns(list(x.T), rows)
+
+
+def pick_columns(x: Rows, order: Sequence[int]) -> Rows:
+    """The given columns, without a copy."""
+    if not order:
+        return np.empty((x.shape[0], 0))
+    whole = x if isinstance(x, Columns) else Columns(list(x.T))
+    return Columns([whole.columns[j] for j in order], whole.rows)
 
 
 def rows_from(x: Rows, start: int) -> Rows:
@@ -270,22 +282,29 @@ def each_block(work: Callable[[slice], None], x: Rows, outputs: int = 0) -> None
         map_blocks(run, n, _BLOCKS_PER_TASK * step)
 
 
-def total(work: Callable[[slice], Array], x: Rows, outputs: int = 0) -> Array:
-    """The sum of `work` over all the blocks of `x`, which has rows. `outputs` is as above."""
+def fold_blocks(
+    work: Callable[[slice], T], merge: Callable[[T, T], T], x: Rows, outputs: int = 0
+) -> T:
+    """`work` on each block of `x`, which has rows, merged in order. `outputs` is as above."""
     n, p = x.shape
     step = block_rows(max(p, outputs))
-    sums: list[Array] = []
+    merged: list[T] = []
 
-    def run(span: slice) -> Array:
+    def run(span: slice) -> T:
         starts = range(span.start, span.stop, step)
         parts = (work(slice(start, min(start + step, span.stop))) for start in starts)
-        return functools.reduce(np.add, parts)
+        return functools.reduce(merge, parts)
 
-    def collect(part: Array) -> None:
-        sums.append(sums.pop() + part if sums else part)
+    def collect(part: T) -> None:
+        merged.append(merge(merged.pop(), part) if merged else part)
 
-    if n * max(p, outputs) * p < _UNTHREADED:
+    if n * max(p, outputs, 1) * max(p, 1) < _UNTHREADED:
         with np.errstate(all="ignore"):
             return run(slice(0, n))
     reduce_blocks(run, collect, n, _BLOCKS_PER_TASK * step)
-    return sums[0]
+    return merged[0]
+
+
+def total(work: Callable[[slice], Array], x: Rows, outputs: int = 0) -> Array:
+    """The sum of `work` over the blocks of `x`."""
+    return fold_blocks(work, np.add, x, outputs)

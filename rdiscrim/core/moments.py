@@ -129,7 +129,7 @@ def _lowered_diagonal(p: int) -> Array:
     return 1 - _WELL_CONDITIONED * np.eye(p)
 
 
-def _cholesky_roots(scatters: Array) -> Array | None:
+def cholesky_roots(scatters: Array) -> Array | None:
     """The scatters' roots, unless cross-products cannot be trusted for one of them."""
     squares = scatters.diagonal(axis1=1, axis2=2)
     if not _SAFE_SQUARES[0] < squares.min() <= squares.max() < _SAFE_SQUARES[1]:
@@ -143,9 +143,9 @@ def _cholesky_roots(scatters: Array) -> Array | None:
 
 def _trusted_roots(scatters: Array, groups: list[int]) -> dict[int, Array]:
     """The Cholesky roots of the well-conditioned groups: all at once, or else one by one."""
-    if groups and (roots := _cholesky_roots(scatters)) is not None:
+    if groups and (roots := cholesky_roots(scatters)) is not None:
         return dict(zip(groups, roots, strict=True))
-    each = {k: _cholesky_roots(scatter[None]) for k, scatter in zip(groups, scatters, strict=True)}
+    each = {k: cholesky_roots(scatter[None]) for k, scatter in zip(groups, scatters, strict=True)}
     return {k: root[0] for k, root in each.items() if root is not None}
 
 
@@ -170,8 +170,9 @@ def moments_of(x: Rows, codes: Array, groups: int) -> Moments:
     """The moments of `x` by `codes` 0…groups−1. NA or Inf leaves a mean that is not finite."""
     n, p = x.shape
     counts, nothing = count_codes(codes, groups), np.empty((0, p))
-    if n == 0:
-        return Moments(counts, np.zeros((groups, p)), [nothing] * groups, [nothing] * groups, 0)
+    if n == 0 or p == 0:
+        first = int(codes[0]) if n else 0
+        return Moments(counts, np.zeros((groups, p)), [nothing] * groups, [nothing] * groups, first)
     large = (counts > p).nonzero()[0]
     # Long blocks spread the cost of each call, but there should be 16 for the threads to share.
     # Each group needs enough rows in a block, 2p or 64, to be worth its own p×p product.

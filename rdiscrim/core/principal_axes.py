@@ -17,6 +17,8 @@ _MANY_COLUMNS, _SAFE_RATIO = 50, 1e-3
 
 def within_spread(moments: Moments, tol: float, names: Names) -> Array:
     """Each column's standard deviation about the group means, with divisor n − 1."""
+    if not moments.means.size:
+        raise RDiscrimError("this needs a predictor, and the model has none.")
     spread = column_norms(moments.within_root()) / np.sqrt(moments.n - 1)
     rounding = EPS * np.abs(moments.means).max(axis=0)
     constant = (spread == 0) | ((spread <= rounding) & (spread < tol))

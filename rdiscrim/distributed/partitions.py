@@ -20,14 +20,13 @@ from rdiscrim.formula.design import Design
 from rdiscrim.formula.learning import merge_levels
 from rdiscrim.formula.model_frame import ModelFrame, Reading
 from rdiscrim.formula.scope import UNLESS_COLUMNS, Scope, not_found
-from rdiscrim.formula.syntax import parse
 from rdiscrim.inputs.collation import Collation, chosen_collation, collating
 from rdiscrim.inputs.frames import Frame, is_dask
 from rdiscrim.inputs.labels import Factor, as_factor
 from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.inputs.pairing import has_labels, reordered_rows
 from rdiscrim.inputs.selection import omits_missing
-from rdiscrim.inputs.training import Training, matrix_rows, training_moments
+from rdiscrim.inputs.training import Training, TrainingParts, matrix_rows, training_moments
 
 T = TypeVar("T")
 
@@ -71,6 +70,21 @@ def _each(work: Callable[[Any], T], partitions: list[Any]) -> list[T]:
     return list(dask.compute(*(task(partition) for partition in partitions)))
 
 
+def _training_parts(rows: Callable[..., Training], *partitions: list[Any]) -> TrainingParts:
+    """Each pass builds the partitions' training rows anew, so that none is held between passes."""
+
+    def parts(work: Callable[[Training], Any]) -> list[Any]:
+        def of_partition(*partition: Any) -> list[Any]:
+            training = rows(*partition)
+            return [work(training)] if training.x.n else []
+
+        task = dask.delayed(of_partition, pure=False)
+        found = dask.compute(*(task(*each) for each in zip(*partitions, strict=True)))
+        return list(itertools.chain(*found))
+
+    return parts
+
+
 def _partitions(collection: Any) -> list[Any]:
     return (
         list(whole_rows(collection).to_delayed().ravel())
@@ -79,14 +93,23 @@ def _partitions(collection: Any) -> list[Any]:
     )
 
 
-def _by_formula(given: dict[str, Any], reading: Reading) -> tuple[_Totals, Factor, Design]:
+def _by_formula(
+    given: dict[str, Any], reading: Reading
+) -> tuple[_Totals, TrainingParts, Factor, Design]:
     data, subset = given["data"], given.get("subset")
     frame = Frame(empty_like(data))
     # Moments cannot hold a row with NA, so a model that would keep one needs to be told to omit it.
     omit = omits_missing(given.get("na_action"), not reading.keeps_missing)
     reading = reading._replace(keeps_missing=False)
-    model = ModelFrame(given["formula"], tuple(frame.names), subset, omit, reading=reading)
-    nodes = [*model.terms.variables, *([parse(subset)] if subset else [])]
+    model = ModelFrame(
+        given["formula"],
+        tuple(frame.names),
+        subset,
+        omit,
+        reading=reading,
+        weights=given.get("weights"),
+    )
+    nodes = model.nodes
     used = {part.value for node in nodes for part in node.walk() if part.kind == "name"}
     for part in (part for node in nodes for part in node.walk() if "%in%" in part.tags):
         if any(inner.kind == "name" for inner in part.parts[-1].walk()):
@@ -105,7 +128,8 @@ def _by_formula(given: dict[str, Any], reading: Reading) -> tuple[_Totals, Facto
         return model.designed_rows(Scope(Frame(partition), learnt), design, response)
 
     no_rows = model.response(Scope(frame, learnt))
-    return _total(rows, partitions), replace(no_rows, levels=list(response.levels)), design
+    y = replace(no_rows, levels=list(response.levels))
+    return _total(rows, partitions), _training_parts(rows, partitions), y, design
 
 
 def _digests(index: Any) -> tuple[int, int]:
@@ -158,7 +182,7 @@ def _levels(labels: Any) -> Factor:
     return as_factor(labels).take(np.arange(0))
 
 
-def _by_matrix(given: dict[str, Any]) -> tuple[_Totals, Factor]:
+def _by_matrix(given: dict[str, Any]) -> tuple[_Totals, TrainingParts, Factor]:
     if given.get("grouping") is None:
         raise RDiscrimError(
             "argument 'grouping' is missing: give one label per row, or use a formula."
@@ -175,7 +199,8 @@ def _by_matrix(given: dict[str, Any]) -> tuple[_Totals, Factor]:
     if moments.n == 0:
         raise RDiscrimError("no rows to fit: the partitions are empty, or all their rows have NA.")
     kept = np.flatnonzero(moments.counts | (found[0].keep == "all"))
-    return _Totals(moments.take(kept), dropped), replace(found[0], levels=[levels[k] for k in kept])
+    y = replace(found[0], levels=[levels[k] for k in kept])
+    return _Totals(moments.take(kept), dropped), _training_parts(rows, parts, labels), y
 
 
 class Partitioned(NamedTuple):
@@ -187,6 +212,7 @@ class Partitioned(NamedTuple):
     design: Design | None
     dropped: int
     sorted_by_default: bool
+    parts: TrainingParts
 
 
 def partitioned_moments(given: dict[str, Any], reading: Reading) -> Partitioned:
@@ -196,12 +222,14 @@ def partitioned_moments(given: dict[str, Any], reading: Reading) -> Partitioned:
             "on Dask, subset must be an R condition as text, with a formula. Or filter the data "
             "first."
         )
+    if not isinstance(given.get("weights", ""), str):
+        raise RDiscrimError("on Dask, weights must be text: a column's name, or an R expression.")
     design = None
     if "formula" in given:
-        (moments, dropped), y, design = _by_formula(given, reading)
+        (moments, dropped), parts, y, design = _by_formula(given, reading)
     else:
         if (x := given["x"]).ndim == 1:
             given = {**given, "x": x[:, None] if is_array(x) else x.to_frame()}
-        (moments, dropped), y = _by_matrix(given)
+        (moments, dropped), parts, y = _by_matrix(given)
     keys = design.names if design else as_matrix(empty_like(given["x"]), "x").keys
-    return Partitioned(moments, y.levels, keys, design, dropped, y.sorted_by_default)
+    return Partitioned(moments, y.levels, keys, design, dropped, y.sorted_by_default, parts)

@@ -140,7 +140,8 @@ class Design:
                     values[node.text] = _coded(scope, node, coding, rows)
             factors = [coding.columns(values[node.text], drop) for node, coding, drop in entries]
             columns += [functools.reduce(_multiply, parts) for parts in _products(factors)]
-        return Matrix(from_columns(columns), self.names, scope.frame.index).take(rows)
+        whole = from_columns(columns) if columns else np.empty((scope.frame.n, 0))
+        return Matrix(whole, self.names, scope.frame.index).take(rows)
 
     def apply(self, data: Any, what: str = "newdata") -> Matrix:
         """The model matrix of new data. A row with NA stays, as NaN."""
@@ -157,7 +158,7 @@ def _widths(layout: list[list[tuple[Node, Coding, bool]]]) -> list[int]:
 
 def predictors(terms: Terms) -> list[int]:
     """The positions of the variables that some term uses."""
-    return list(members(functools.reduce(int.__or__, terms.terms)))
+    return list(members(functools.reduce(int.__or__, terms.terms, 0)))
 
 
 def _multiply(a: Array, b: Array) -> Array:

@@ -10,11 +10,12 @@ import pandas as pd
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError, listing, warn
+from rdiscrim.formula.case_weights import all_weights, fitted_weights
 from rdiscrim.formula.design import Coding, Design, predictors
 from rdiscrim.formula.factors import MOST_LEVELS
 from rdiscrim.formula.learning import learn, merge_levels
 from rdiscrim.formula.scope import Parts, Scope
-from rdiscrim.formula.syntax import Node, parse
+from rdiscrim.formula.syntax import Node, parse, parse_formula
 from rdiscrim.formula.terms import Terms, terms_of
 from rdiscrim.formula.values import Numbers, Value, missing, refuse_dates, to_factor, vector
 from rdiscrim.inputs.cells import refuse_bad_cells, refuse_numbers_as_text, row_name
@@ -30,12 +31,14 @@ class Reading(NamedTuple):
 
     `by_level` gives each level of a factor an indicator. `keeps_missing` keeps a row that lacks
     only predictors, unless `na_action` says otherwise. `drops_unused_levels` forgets the levels
-    that no training row has.
+    that no training row has. `takes_intercept_alone` allows `y ~ 1`.
     """
 
     by_level: bool = False
     keeps_missing: bool = False
     drops_unused_levels: bool = False
+    takes_weights: bool = False
+    takes_intercept_alone: bool = False
 
     def under(self, na_action: Any) -> Reading:
         passes = na_action in (None, "pass", "na.pass", "na_pass")
@@ -72,7 +75,7 @@ def _has_missing(value: Value) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class ModelFrame:
-    """A formula with its `subset`, on data that have the given `columns`.
+    """A formula with its `subset` and `weights`, on data that have the given `columns`.
 
     The response holds classes or, if `measured`, numbers.
     """
@@ -83,10 +86,21 @@ class ModelFrame:
     omit: bool
     measured: bool = False
     reading: Reading = AS_LDA
+    weights: Any = None
 
     @property
     def terms(self) -> Terms:
-        return terms_of(self.formula, self.columns)
+        terms = terms_of(self.formula, self.columns)
+        if not terms.terms and not (terms.intercept and self.reading.takes_intercept_alone):
+            right = parse_formula(self.formula)[1].text
+            raise RDiscrimError(f"the formula has no predictors: '{right:.80}' leaves no term.")
+        return terms
+
+    @property
+    def nodes(self) -> list[Node]:
+        """All that is evaluated: the variables, and a subset or weights given as text."""
+        texts = [each for each in (self.subset, self.weights) if isinstance(each, str)]
+        return [*self.terms.variables, *map(parse, texts)]
 
     def response(self, scope: Scope) -> Factor:
         node = self.terms.variables[0]
@@ -116,21 +130,24 @@ class ModelFrame:
 
     def _select(self, scope: Scope) -> Selection:
         rows, complete, incomplete = self._in_subset(scope), None, []
-        for node in self.terms.variables[: 1 if self.reading.keeps_missing else None]:
-            value = scope.per_row(node)
+        needed = self.terms.variables[: 1 if self.reading.keeps_missing else None]
+        values = [(node.text, scope.per_row(node)) for node in needed]
+        if self.weights is not None:
+            values.append(("weights", all_weights(self.weights, scope)))
+        for text, value in values:
             if not _has_missing(value):
                 continue
             gaps = missing(value)
             found = np.flatnonzero(gaps) if rows is None else rows[gaps[rows]]
             if len(found) and not self.omit:
                 raise RDiscrimError(
-                    f"missing values in object: {node.text} is NA in "
+                    f"missing values in object: {text} is NA in "
                     f"{row_name(scope.frame.index, int(found[0]))}. Pass na_action='omit' to drop "
                     "such rows."
                 )
             if len(found):
                 complete = ~gaps if complete is None else complete & ~gaps
-                incomplete.append(node.text)
+                incomplete.append(text)
         return Selection(*without(rows, complete), incomplete, rows)
 
     def _survey(self, scope: Scope) -> _Survey:
@@ -151,8 +168,7 @@ class ModelFrame:
 
     def learn_calls(self, parts: Parts, learnt: dict[str, Any]) -> None:
         """Learn what `poly`, `scale` and their like need, so that the rows can be selected."""
-        subset = [parse(self.subset)] if isinstance(self.subset, str) else []
-        learn(parts, [*self.terms.variables, *subset], learnt)
+        learn(parts, self.nodes, learnt)
 
     def learn(self, parts: Parts, learnt: dict[str, Any]) -> tuple[Design, Coding]:
         """The design, and the response's coding."""
@@ -192,7 +208,8 @@ class ModelFrame:
         """One frame's training rows, of which there may be none, under a design already learnt."""
         rows, dropped, _, _ = self.select(scope)
         y = self.response(scope).take(rows).recode(response.levels)
-        return Training(design.matrix(scope, rows), y, rows, dropped, design)
+        weights = fitted_weights(self.weights, scope, rows)
+        return Training(design.matrix(scope, rows), y, rows, dropped, design, weights)
 
     def training(self, scope: Scope) -> Training:
         """The training rows of data that are all in one frame."""
@@ -208,11 +225,18 @@ def scope_of(data: Any) -> Scope:
 
 
 def formula_training(
-    formula: str, data: Any, subset: Any, na_action: Any, reading: Reading = AS_LDA
+    formula: str,
+    data: Any,
+    subset: Any,
+    na_action: Any,
+    reading: Reading = AS_LDA,
+    weights: Any = None,
 ) -> Training:
     scope, omit, reading = scope_of(data), omits_missing(na_action, True), reading.under(na_action)
     columns = tuple(scope.frame.names)
-    model = ModelFrame(formula, columns, subset, omit or reading.keeps_missing, reading=reading)
+    model = ModelFrame(
+        formula, columns, subset, omit or reading.keeps_missing, reading=reading, weights=weights
+    )
     return model.training(scope)
 
 

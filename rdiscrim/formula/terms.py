@@ -27,7 +27,7 @@ class Terms:
 
     def right_side(self) -> str:
         """The terms in full, as R's `update` writes them."""
-        return " + ".join(self.labels()) + ("" if self.intercept else " - 1")
+        return (" + ".join(self.labels()) or "1") + ("" if self.intercept else " - 1")
 
 
 def members(term: int) -> Iterator[int]:
@@ -150,8 +150,6 @@ def expand(response: Node, right: Node, dot: tuple[str, ...]) -> Terms:
             f"the response {response.text} cannot be part of a predictor. Remove it."
         )
     kept = tuple(term for term in terms if term != 1)
-    if not kept:
-        raise RDiscrimError(f"the formula has no predictors: '{right.text:.80}' leaves no term.")
     variables = tuple(node for _, node in expansion.variables.values())
     frames = {
         part.tags[0] for v in variables for part in v.walk() if part.kind == "name" and part.tags

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -29,6 +30,11 @@ class Training:
     positions: Array | None
     dropped: int
     design: Design | None = None
+    weights: Array | None = None
+
+    def whole(self, work: Callable[[Training], Any]) -> list[Any]:
+        """These rows as the only one of some `TrainingParts`."""
+        return [work(self)]
 
     def complete(self) -> Training:
         """Without the rows that have NA, which only naive Bayes keeps."""
@@ -36,6 +42,10 @@ class Training:
         if dropped == self.x.n:
             raise RDiscrimError("this needs rows without NA, and every row has one.")
         return replace(self, x=self.x.take(rows), y=self.y.take(rows), positions=None)
+
+
+# Runs a function on each part of the training rows that is not empty, and lists the results.
+TrainingParts: TypeAlias = Callable[[Callable[[Training], Any]], list[Any]]
 
 
 def matrix_rows(data: Any, grouping: Any, subset: Any, na_action: Any, what: str = "x") -> Training:

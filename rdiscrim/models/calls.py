@@ -50,7 +50,7 @@ def as_r_code(name: str, value: Any) -> str:
             return value
         if name == "formula":
             return " ~ ".join(side.text for side in parse_formula(value))
-        return parse(value).text if name == "subset" else quote_text(value)
+        return parse(value).text if name in ("subset", "weights") else quote_text(value)
     if isinstance(value, bool | int | float | np.number | np.bool_):
         return label(value)
     if (

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 Options: TypeAlias = Mapping[str, Any]
 
+# Runs a function of some rows, their groups and their weights on each part that has rows.
+Passes: TypeAlias = Callable[[Callable[[Rows, Array, Array | None], Any]], list[Any]]
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -35,7 +38,7 @@ class Sample:
 
     `rows` are the predictors and each row's group; they are there when `needs_rows` asks for them,
     or when they have NA. `warn` tells the user something, except during a refit. `design` is the
-    formula's, if there is one.
+    formula's, if there is one. `passes` reaches the rows of a family that `fits_in_passes`.
     """
 
     moments: Moments
@@ -44,6 +47,7 @@ class Sample:
     rows: tuple[Rows, Array] | None = None
     warn: Callable[[str], object] = warn
     design: Design | None = None
+    passes: Passes | None = None
 
 
 class Axes(NamedTuple):
@@ -93,7 +97,8 @@ class Family:
     takes_prior, gives_posteriors : whether it uses a prior, and whether it has probabilities.
     models_second_level : whether its estimates change sign with the order of two levels.
     drops_empty_groups : whether a level without rows is left out, or left to `estimate` to refuse.
-    reading : how it reads factors and NA.
+    fits_in_passes : whether rows that it needs may come part by part. If not, Dask is refused.
+    reading : how it reads factors, NA and weights.
     breaks_ties_at_random : whether R draws among nearly equal posteriors, as MASS does.
     r_fields : those of its `fields` that R's fit has too, if not all.
     caret_title : its name in `train`'s printout, if that is not its title.
@@ -111,6 +116,7 @@ class Family:
     takes_prior: ClassVar[bool] = True
     gives_posteriors: ClassVar[bool] = True
     drops_empty_groups: ClassVar[bool] = True
+    fits_in_passes: ClassVar[bool] = False
     reading: ClassVar[Reading] = AS_LDA
     breaks_ties_at_random: ClassVar[bool] = False
     r_fields: ClassVar[tuple[str, ...] | None] = None
@@ -136,7 +142,7 @@ class Family:
 
     @classmethod
     def needs_rows(cls, options: Options) -> bool:
-        """Whether the moments are not enough. If so, Dask and `partial_fit` are refused."""
+        """Whether the moments are not enough. If so, there is no `partial_fit`."""
         return False
 
     @classmethod

@@ -35,9 +35,8 @@ def refit_without(
     try:
         if rule.counts[codes[row]] == 1:
             raise RDiscrimError(f"it is the only row of group '{names.of_group(codes[row])}'.")
-        sample = Sample(
-            moments_of(*rows, len(prior)), prior, names, rows, lambda message: None, design
-        )
+        moments, passes = moments_of(*rows, len(prior)), lambda work: [work(*rows, None)]
+        sample = Sample(moments, prior, names, rows, lambda message: None, design, passes)
         return rule.estimate(sample, rule.options)
     except RDiscrimError as error:
         raise RDiscrimError(

@@ -21,10 +21,10 @@ from rdiscrim.inputs.labels import Factor, as_factor, odd_labels
 from rdiscrim.inputs.level_order import GIVE_LEVELS, refuse_open_order
 from rdiscrim.inputs.pairing import column_names
 from rdiscrim.inputs.scalars import as_flag
-from rdiscrim.inputs.training import Training, matrix_training, training_moments
+from rdiscrim.inputs.training import Training, TrainingParts, matrix_training, training_moments
 from rdiscrim.inputs.weights import as_prior, refuse_unnamed
 from rdiscrim.models.calls import as_r_code, call_text
-from rdiscrim.models.family import Family, Options, Sample
+from rdiscrim.models.family import Family, Options, Passes, Sample
 from rdiscrim.models.fit import Fit, as_fit
 from rdiscrim.models.model import Model
 from rdiscrim.models.origin import Origin, fingerprint, snapshot
@@ -36,7 +36,7 @@ _FOR_EVERY_FAMILY = ("x", "grouping", "formula", "data", "prior", "CV", "subset"
 
 def options_of(family: type[Family], given: Mapping[str, Any]) -> Options:
     """The family's options: those among the `given` arguments, and the defaults for the rest."""
-    known = (*_FOR_EVERY_FAMILY, *family.defaults)
+    known = (*_FOR_EVERY_FAMILY, *family.defaults, *["weights"] * family.reading.takes_weights)
     if unknown := given.keys() - known:
         name = min(unknown)
         raise ArgumentError(f"{family.name}() has no argument '{name}'{suggestion(name, known)}")
@@ -55,6 +55,14 @@ def refuse_other_options(family: type[Family], names: Iterable[str], prior: str)
                 f"{family.name} has no option '{name}'"
                 f"{suggestion(str(name), family.defaults) or hint}"
             )
+
+
+def _passes(parts: TrainingParts | None, groups: Sequence[Any]) -> Passes | None:
+    def passes(work: Callable[..., Any]) -> list[Any]:
+        assert parts is not None
+        return parts(lambda part: work(part.x.rows, part.y.recode(groups).codes, part.weights))
+
+    return passes if parts else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +93,12 @@ class Problem:
         training: Training | None = None,
         design: Design | None = None,
         warn: Callable[[str], object] = warn,
+        parts: TrainingParts | None = None,
     ) -> tuple[Family, Classes]:
-        """The rule for moments with a group for every level. Some options need `training` too."""
+        """The rule for moments with a group for every level. Some options need `training` too.
+
+        For rows that are not in memory, `parts` reaches them.
+        """
         present = self._present(moments)
         classes = Classes(levels, present, training is not None and training.y.ordered)
         if self.prior is None:
@@ -104,7 +116,8 @@ class Problem:
         if training and (self.family.needs_rows(self.options) or self.family.reading.keeps_missing):
             rows = training.x.rows, training.y.recode(classes.groups).codes
         names = Names(column_names(keys), classes.groups)
-        sample = Sample(moments, prior, names, rows, warn, design)
+        passes = _passes(training.whole if training else parts, classes.groups)
+        sample = Sample(moments, prior, names, rows, warn, design, passes)
         with serial_blas_for(moments.n, moments.means.shape[1], len(present)):
             return self.family.estimate(sample, self.options), classes
 
@@ -131,7 +144,7 @@ class Problem:
         from rdiscrim.distributed.partitions import partitioned_moments
 
         remedy = "Call .compute() on the data if they fit in memory"
-        if self.family.needs_rows(self.options):
+        if self.family.needs_rows(self.options) and not self.family.fits_in_passes:
             method = self.options.get("method")
             subject = f"method '{method}'" if method else self.family.name
             raise RDiscrimError(f"{subject} cannot run on Dask, since it needs all rows. {remedy}.")
@@ -140,7 +153,9 @@ class Problem:
         found = partitioned_moments(given, self.family.reading)
         if found.sorted_by_default:
             self.refuse_open_order(found.levels)
-        rule, classes = self.solve(found.moments, found.levels, found.keys, design=found.design)
+        rule, classes = self.solve(
+            found.moments, found.levels, found.keys, design=found.design, parts=found.parts
+        )
         classes = replace(classes, sorted_by_default=found.sorted_by_default)
         return Model(rule, classes, found.keys, found.design, self.call, found.dropped)
 
@@ -161,6 +176,8 @@ def _interface(arguments: dict[str, Any]) -> dict[str, Any]:
         raise RDiscrimError(
             "give a formula with data, as in lda('Species ~ .', iris), or x with grouping."
         )
+    if "weights" in given and "formula" not in given:
+        raise RDiscrimError("weights need a formula and its data.")
     return given
 
 
@@ -188,10 +205,14 @@ def _remembered(
     """The training rows, with the arguments as they are now."""
     given = {**given}
     given[source], shared = snapshot(given.get(source))
-    given.update({name: copy.copy(given[name]) for name in ("prior", "subset") if name in given})
+    given.update(
+        {name: copy.copy(given[name]) for name in ("prior", "subset", "weights") if name in given}
+    )
     selection = given.get("subset"), given.get("na_action")
     if "formula" in given:
-        training = formula_training(given["formula"], given["data"], *selection, reading)
+        training = formula_training(
+            given["formula"], given["data"], *selection, reading, given.get("weights")
+        )
     else:
         if not isinstance(given.get("grouping", ""), str):
             given["grouping"] = as_factor(given["grouping"])

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
@@ -11,16 +13,18 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.blocks import Array, Rows
 from rdiscrim.core.names import Names, column_titles
-from rdiscrim.core.posterior import Scorer
+from rdiscrim.core.posterior import Scorer, log_scores
 from rdiscrim.errors import RDiscrimError, choose, listing
 from rdiscrim.formula.model_frame import Reading
-from rdiscrim.inputs.annotations import FrameLike, Subset, TableLike
+from rdiscrim.inputs.annotations import FrameLike, Subset, TableLike, VectorLike
 from rdiscrim.inputs.frames import is_dask
 from rdiscrim.models.calls import wrapped
 from rdiscrim.models.family import Axes, Family, Options, Sample
 from rdiscrim.models.fit import Fit, model_of
+from rdiscrim.models.glm.scoring import MOST_ITERATIONS, fisher_scoring
+from rdiscrim.models.model import Model
 from rdiscrim.models.pipeline import fit_arguments
 from rdiscrim.models.predictions import PredictedValues
 from rdiscrim.signatures import checked_arguments
@@ -29,6 +33,8 @@ if TYPE_CHECKING:
     from rdiscrim.diagnostics.glm_summary import GLMSummary
 
 _BINOMIAL = re.compile(r"""binomial(\(\s*((link\s*=\s*)?["']?logit["']?)?\s*\))?""")
+_UNDERFLOW = 1e-300  # a probability below this no longer gives the log odds
+_FRACTIONAL = 1e-3  # how far from a whole number a success's weight may be before R warns
 
 
 class GLMFit(Fit):
@@ -78,14 +84,18 @@ class GLMFit(Fit):
         """
         scale = choose("type", type, ("link", "response"))
         prediction = super().predict(newdata, cost=cost)
+        if is_dask(newdata) and scale == "link":
+            from rdiscrim.distributed.mapping import map_rows
+
+            return map_rows(partial(_log_odds, replace(self._model, origin=None)), newdata)
         if is_dask(newdata):
-            columns = getattr(prediction.posterior, "iloc", prediction.posterior)
-            return columns[:, 1] if scale == "response" else np.log(columns[:, 1] / columns[:, 0])
-        values = prediction.posterior.iloc[:, 1].rename(None)
-        if scale == "link":
-            logs = self._model.posteriors(self._model.matrix(newdata), log=True).posterior
-            values = pd.Series(logs[:, 1] - logs[:, 0], values.index)
-        return PredictedValues.of(values, prediction)
+            return getattr(prediction.posterior, "iloc", prediction.posterior)[:, 1]
+        first, values = prediction.posterior.to_numpy().T
+        if scale == "link" and (np.minimum(first, values) < _UNDERFLOW).any():
+            values = np.asarray(_log_odds(self._model, newdata))
+        elif scale == "link":
+            values = np.log(values / first)
+        return PredictedValues.of(pd.Series(values, prediction.posterior.index), prediction)
 
     def summary(self) -> GLMSummary:
         """R's `summary.glm`. Its `coefficients` are R's table."""
@@ -108,6 +118,13 @@ class GLMFit(Fit):
         )
 
 
+def _log_odds(model: Model, rows: Any) -> Any:
+    """A Series for a frame, and otherwise an array."""
+    scorer = model.rule.scorer(model.rule.prior, "plug-in", 0)
+    values = log_scores(model.matrix(rows).rows, scorer, 2)[:, 1]
+    return pd.Series(values, rows.index) if isinstance(rows, pd.DataFrame) else values
+
+
 def deletion_line(dropped: int) -> str:
     rows = f"{dropped} observation{'' if dropped == 1 else 's'}"
     return f"  ({rows} deleted due to missingness)\n" if dropped else ""
@@ -116,7 +133,10 @@ def deletion_line(dropped: int) -> str:
 def _refuse_other_responses(names: Names) -> None:
     groups = names.groups
     if any(isinstance(group, Real) and 0 < float(group) < 1 for group in groups):
-        raise RDiscrimError("glm models two classes, not proportions. Give a row for each trial.")
+        raise RDiscrimError(
+            "glm models two classes, not proportions. Give a row for the successes and one for "
+            "the failures, with their counts as weights."
+        )
     if len(groups) != 2:
         hint = f" To set one against the rest, write I(y == {groups[0]!r}) on the formula's left."
         raise RDiscrimError(
@@ -125,9 +145,36 @@ def _refuse_other_responses(names: Names) -> None:
         )
 
 
+def _tally(x: Rows, codes: Array, weights: Array | None) -> Array | None:
+    if weights is None:
+        return None
+    fractional = np.abs(weights - np.round(weights))[codes == 1] > _FRACTIONAL
+    return np.array([*np.bincount(codes, weights, 2), np.count_nonzero(weights), fractional.sum()])
+
+
+def _trials(sample: Sample) -> Array | None:
+    """With weights: each class's total weight, and the number of rows that have any."""
+    assert sample.passes is not None
+    tallies = sample.passes(_tally)
+    if tallies[0] is None:
+        return None
+    failures, successes, rows, fractional = np.array(tallies).sum(axis=0).tolist()
+    if not rows:
+        raise RDiscrimError("no rows to fit: every weight is 0.")
+    if fractional:
+        sample.warn(
+            "non-integer #successes in a binomial glm. A weight counts as that many trials, in "
+            "the standard errors too, and the AIC rounds it."
+        )
+    return np.array([failures, successes, rows])
+
+
 @dataclass(frozen=True, eq=False)
 class Logistic(Family):
-    """The log odds of the second group are linear. The estimates are those of `Scored`."""
+    """The log odds of the second group are linear. The estimates are those of `Scored`.
+
+    Only a fit with weights has `rounded_deviance` and `trials`, as `_trials` gives them.
+    """
 
     name = "glm"
     title = "Logistic regression"
@@ -135,7 +182,8 @@ class Logistic(Family):
     defaults: ClassVar[Options] = {"family": None}
     models_second_level = True
     takes_prior = False
-    reading = Reading(drops_unused_levels=True)
+    fits_in_passes = True
+    reading = Reading(drops_unused_levels=True, takes_weights=True, takes_intercept_alone=True)
     r_fields = ("coefficients", "deviance", "null_deviance", "aic", "df_residual", "df_null")
     report_omits = ("f_tests", "box_m", "leave_one_out")
     fit_class = GLMFit
@@ -147,6 +195,8 @@ class Logistic(Family):
     iterations: int
     converged: bool
     saturated: bool
+    rounded_deviance: float | None = None
+    trials: Array | None = None
 
     @classmethod
     def checked(cls, options: Options) -> Options:
@@ -169,15 +219,11 @@ class Logistic(Family):
 
     @classmethod
     def estimate(cls, sample: Sample, options: Options) -> Self:
-        from rdiscrim.models.glm.scoring import MOST_ITERATIONS, fisher_scoring
-
         _refuse_other_responses(sample.names)
-        assert sample.rows is not None
-        x, codes = read(sample.rows[0]), sample.rows[1]
+        assert sample.passes is not None
+        trials = _trials(sample)
         intercept = sample.design is None or sample.design.terms.intercept
-        if not intercept and not x.any():
-            raise RDiscrimError("every predictor is 0, and there is no intercept.")
-        found = fisher_scoring(np.insert(x, 0, 1, axis=1) if intercept else x, codes.astype(float))
+        found = fisher_scoring(sample.passes, sample.moments.grand_mean, intercept)
         if len(aliased := np.flatnonzero(np.isnan(found.coefficients[int(intercept) :]))):
             sample.warn(
                 f"variables are collinear: the columns before them explain "
@@ -192,7 +238,18 @@ class Logistic(Family):
                 "tests mean little; lda has no such trouble."
             )
         shared = sample.prior, sample.moments.counts, sample.moments.means
-        return cls(options, *shared, intercept, **found._asdict())
+        rule = cls(options, *shared, intercept, **found._asdict(), trials=trials)
+        return replace(rule, rounded_deviance=None) if trials is None else rule
+
+    def estimates(self) -> dict[str, Any]:
+        return {name: value for name, value in super().estimates().items() if value is not None}
+
+    def leave_one_out(self, x: Rows, codes: Array, prior: Array) -> None:
+        if self.trials is not None:
+            raise RDiscrimError(
+                "leave-one-out with weights could leave out a row, or one of its trials. Repeat "
+                "the rows in place of the weights, or hold rows out."
+            )
 
     def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
         slopes = np.nan_to_num(self.coefficients[int(self.intercept) :])
@@ -202,14 +259,20 @@ class Logistic(Family):
     def fields(self, axes: Axes) -> dict[str, Any]:
         columns = column_titles(axes.columns, self.means.shape[1])
         names = ["(Intercept)", *columns] if self.intercept else columns
-        n, rank = int(self.counts.sum()), int(np.isfinite(self.coefficients).sum())
-        null_shares = self.counts / n if self.intercept else np.full(2, 0.5)
+        *totals, n = (*self.counts, self.counts.sum()) if self.trials is None else self.trials
+        null_deviance = sum(
+            2 * total * math.log(sum(totals) / total if self.intercept else 2)
+            for total in totals
+            if total
+        )
+        n, rank = int(n), int(np.isfinite(self.coefficients).sum())
+        misfit = self.deviance if self.rounded_deviance is None else self.rounded_deviance
         return {
             **super().fields(axes),
             "coefficients": pd.Series(self.coefficients, names, copy=True),
             "deviance": float(self.deviance),
-            "null_deviance": float(-2 * self.counts @ np.log(null_shares)),
-            "aic": float(self.deviance) + 2 * rank,
+            "null_deviance": float(null_deviance),
+            "aic": float(misfit) + 2 * rank,
             "df_residual": n - rank,
             "df_null": n - int(self.intercept),
             "rank": rank,
@@ -252,6 +315,7 @@ def glm(
     formula: str | None = None,
     family: str | None = None,
     data: FrameLike | None = None,
+    weights: VectorLike | str | None = None,
     *,
     subset: Subset | None = None,
     na_action: str | None = None,
@@ -263,6 +327,8 @@ def glm(
     formula, data : R's formula as text, and the frame that holds its columns.
     family : "binomial". For a response of numbers or flags it is required, since R's default is a
         linear model.
+    weights : how many trials each row stands for: a number for every row of `data`, or as text a
+        column's name or an R expression.
     subset, na_action : as for `lda`.
 
     Returns
@@ -281,7 +347,7 @@ def glm(
             "call predict(fit, data)."
         )
     given: dict[str, Any] = {"formula": formula, "family": family, "data": data}
-    given |= {"subset": subset, "na_action": na_action}
+    given |= {"weights": weights, "subset": subset, "na_action": na_action}
     Logistic.checked(given)
     fit = cast(GLMFit, fit_arguments(Logistic, given, {}))
     if family is None and not any(isinstance(level, str) for level in model_of(fit).classes.groups):

@@ -1,4 +1,8 @@
-"""The logistic model's coefficients, by statsmodels' Fisher scoring.
+"""The logistic model's coefficients, by Fisher scoring, with one pass over the rows for each step.
+
+For a row with prior weight a and log odds η, let s be 1 for a success and −1 for a failure, and
+let o = exp(−sη) be the odds against its own class. Its deviance is 2a ln(1 + o), its working weight
+is w = ao/(1 + o)², and its working residual is s√(ao/w). A step regresses those on the columns.
 
 It starts, stops and bounds its probabilities as R's glm does, so that both take the same steps.
 
@@ -7,18 +11,19 @@ McCullagh and Nelder (1989), Generalized Linear Models.
 
 from __future__ import annotations
 
-import warnings
+import functools
+import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
-from statsmodels.genmod import families
-from statsmodels.genmod.generalized_linear_model import GLM
-from statsmodels.tools.sm_exceptions import ModelWarning
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, Rows, pick_columns
+from rdiscrim.core.least_squares import Regression, Weighted, independent_columns
 from rdiscrim.core.moments import triangle
 from rdiscrim.core.whitening import EPS
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.models.family import Passes
 
 MOST_ITERATIONS = 25
 _CONVERGED = 1e-8  # the change in deviance, relative to the deviance plus 0.1
@@ -26,13 +31,11 @@ _ALIASED = 1e-11  # the share of a column's length that the columns before it mu
 _SATURATED = 30  # log odds beyond which the probability is eps from 0 or 1
 
 
-class _BoundedLogit(families.links.Logit):  # type: ignore[misc]
-    def inverse(self, z: Array) -> Array:
-        return np.where(np.abs(z) > _SATURATED, np.where(z > 0, 1 - EPS, EPS), expit(z))
-
-
 class Scored(NamedTuple):
-    """An aliased column has NaN in `coefficients` and in their `covariance`."""
+    """An aliased column has NaN in `coefficients` and in their `covariance`.
+
+    `rounded_deviance` is that with the weights rounded to whole trials, which R's AIC uses.
+    """
 
     coefficients: Array
     covariance: Array
@@ -40,37 +43,72 @@ class Scored(NamedTuple):
     iterations: int
     converged: bool
     saturated: bool
+    rounded_deviance: float
 
 
-def _independent(x: Array) -> list[int]:
-    """The columns that those before them do not explain."""
-    residuals = triangle(x)
-    lengths, kept = np.linalg.norm(residuals, axis=0), []
-    for j in range(x.shape[1]):
-        left = np.linalg.norm(residuals[:, j])
-        if left > _ALIASED * lengths[j]:
-            unit = residuals[:, j] / left
-            residuals = residuals - np.outer(unit, unit @ residuals)
-            kept.append(j)
-    return kept
+@dataclass(frozen=True, eq=False)
+class _Pass:
+    """What a pass needs besides the rows. It is sent to each partition.
+
+    At the `start` there are no coefficients: a row's own class has probability (a + ½)/(a + 1).
+    """
+
+    regression: Regression
+    columns: list[int] | None = None
+    start: bool = False
+    by_qr: bool = False
+
+    def __call__(self, x: Rows, codes: Array, weights: Array | None) -> Weighted:
+        """Its figures are the deviance, the rounded deviance, and the number of saturated rows."""
+
+        def weigh(span: slice, log_odds: Array) -> tuple[Array, Array, Array]:
+            signs = 2.0 * codes[span] - 1
+            prior = 1.0 if weights is None else weights[span]
+            own = np.log1p(2 * prior) + log_odds if self.start else signs * log_odds
+            extreme = np.flatnonzero(np.abs(own) > _SATURATED)
+            own[extreme] = np.copysign(math.log(EPS), own[extreme])
+            root_odds = np.exp(-0.5 * own)
+            odds = root_odds * root_odds
+            residuals = root_odds if weights is None else root_odds * np.sqrt(prior)
+            roots, losses = residuals / (1 + odds), np.log1p(odds)
+            if self.start:
+                residuals = residuals + roots * own
+            if weights is None:
+                deviances = [2 * losses.sum()] * 2
+            else:
+                deviances = [2 * np.dot(each, losses) for each in (prior, np.round(prior))]
+            return roots, signs * residuals, np.array([*deviances, len(extreme)])
+
+        rows = x if self.columns is None else pick_columns(x, self.columns)
+        return self.regression.moments(rows, weigh, self.by_qr)
 
 
-def fisher_scoring(x: Array, successes: Array) -> Scored:
-    """Each step is solved by QR, which stays accurate for a column whose rows lose their weight."""
-    kept = _independent(x)
-    columns = x[:, kept]
-    model = GLM(successes, columns, families.Binomial(_BoundedLogit()), hasconst=False)
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore", ModelWarning)
-        found = model.fit(
-            maxiter=MOST_ITERATIONS, atol=0.1 * _CONVERGED, rtol=_CONVERGED, wls_method="qr"
+def fisher_scoring(passes: Passes, means: Array, intercept: bool) -> Scored:
+    """`means` are those of the columns, which do not include the intercept's."""
+
+    def merged(work: _Pass) -> Weighted:
+        return functools.reduce(Weighted.merge, passes(work))
+
+    first, width = int(intercept), len(means) + intercept
+    last = merged(_Pass(Regression(intercept, means, np.zeros(width)), start=True))
+    kept, columns = independent_columns(last.root[:, :-1], _ALIASED), None
+    if not kept:
+        raise RDiscrimError("every predictor is 0, and there is no intercept.")
+    if (rank := len(kept)) < width:
+        columns = [j - first for j in kept[first:]]
+        last, means = (
+            Weighted(triangle(last.root[:, [*kept, -1]]), last.figures, False),
+            means[columns],
         )
-    back = np.linalg.inv(triangle(np.sqrt(model.weights)[:, None] * columns))
-    coefficients, covariance = np.full(x.shape[1], np.nan), np.full((x.shape[1],) * 2, np.nan)
-    coefficients[kept], covariance[np.ix_(kept, kept)] = found.params, back @ back.T
-    history = found.fit_history
-    saturated = bool(np.abs(columns @ found.params).max() > _SATURATED)
-    deviance = float(history["deviance"][-1])
-    return Scored(
-        coefficients, covariance, deviance, history["iteration"], bool(found.converged), saturated
-    )
+    estimates, iterations, converged = np.zeros(rank), 0, False
+    while iterations < MOST_ITERATIONS and not converged:
+        upper, before = last.root[:rank, :-1], last.figures[0]
+        estimates = estimates + np.linalg.solve(upper, last.root[:rank, -1])
+        last = merged(_Pass(Regression(intercept, means, estimates), columns, by_qr=last.by_qr))
+        deviance, rounded, saturated = last.figures.tolist()
+        converged = bool(abs(deviance - before) < _CONVERGED * (deviance + 0.1))
+        iterations += 1
+    back = np.linalg.inv(upper)  # as in R, under the weights of the last step taken
+    coefficients, covariance = np.full(width, np.nan), np.full((width, width), np.nan)
+    coefficients[kept], covariance[np.ix_(kept, kept)] = estimates, back @ back.T
+    return Scored(coefficients, covariance, deviance, iterations, converged, saturated > 0, rounded)
