@@ -7,11 +7,14 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rdiscrim.cli.common import NumberRange
+
+if TYPE_CHECKING:
+    from rdiscrim.inputs.collation import Collation
 
 _PATIENCE = 5.0  # seconds before a report of progress, and between two
 
@@ -25,6 +28,11 @@ _OPTIONS = (
     ),
     click.option(
         "--encoding", help="Of the script and its text files, such as gbk; by default UTF-8."
+    ),
+    click.option(
+        "--collation",
+        type=click.Choice(["zh_CN", "en_US", "C"]),
+        help="The order of text, and so of levels; by default, that of this machine's R.",
     ),
     click.option(
         "--cwd",
@@ -63,6 +71,7 @@ def script_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_settings(
         inputs: tuple[Path, ...],
         encoding: str | None,
+        collation: Collation | None,
         cwd: Path | None,
         timeout: float,
         echo: bool,
@@ -71,7 +80,8 @@ def script_options(command: Callable[..., None]) -> Callable[..., None]:
         from rdiscrim.migration.run.running import Settings
 
         output = sys.stderr if echo else None
-        command(settings=Settings(timeout, cwd, inputs, encoding, output, _progress()), **others)
+        settings = Settings(timeout, cwd, inputs, encoding, output, _progress(), collation)
+        command(settings=settings, **others)
 
     decorated: Callable[..., None] = with_settings
     for option in reversed(_OPTIONS):

@@ -68,3 +68,22 @@ json_versions <- function() {
   versions <- vapply(packages, function(name) unname(getNamespaceVersion(name)), "")
   json_object(as.list(stats::setNames(json_text(c(format(getRversion()), versions)), c("R", packages))))
 }
+
+# The order in which R sorts text now, by the name that rdiscrim has for it.
+collation <- function() {
+  if ("B" < "a") return("C")
+  if ("\u7834" < "\u6b63" && "\u4f4e" < "\u9ad8" && "\u9ad8" < "\u4e2d") "zh_CN" else "en_US"
+}
+
+# ICU has these orders whether or not the system has their locales.
+use_collation <- function(name) {
+  if (name == collation()) return()
+  if (name == "C") {
+    Sys.setlocale("LC_COLLATE", "C")
+  } else {
+    Sys.setenv(R_ICU_LOCALE = name)  # for when a package sets the locale and puts it back
+    if (Sys.getlocale("LC_COLLATE") %in% c("C", "POSIX")) suppressWarnings(Sys.setlocale("LC_COLLATE", Sys.getlocale("LC_CTYPE")))
+    icuSetCollate(locale = name)
+  }
+  if (name != collation()) stop("this R cannot sort text as ", name, " does. Install one with ICU.", call. = FALSE)
+}

@@ -39,13 +39,6 @@ def errors(found):
     return [each.line for each in found.statements if each.error]
 
 
-@pytest.mark.parametrize("name", ["notes.Rmd", "notes.qmd"])
-def test_a_document_s_chunks(tmp_path, name):
-    chunks = ["{r}\na <- 1", "{r, eval=FALSE}\nb <- 1", "{r}\n#| eval: false\nc <- 1", "{python}\nd = 1", "{r last}\ne <- 1"]  # fmt: skip
-    found = ran(tmp_path, "".join(f"Text.\n```{chunk}\n```\n" for chunk in chunks), name)
-    assert [(each.line, each.text) for each in found.statements] == [(3, "a <- 1"), (20, "e <- 1")]
-
-
 def test_it_goes_on_past_errors_and_missing_packages(tmp_path):
     code = "library(noSuchPackage)\nlog('a')\nthis is not R\nf <- function() stop('no'); f()\n"
     found = verified(tmp_path, code + FIT + "plot(fit, col = absent)")
@@ -241,24 +234,6 @@ def test_files_that_are_read_by_an_absolute_path_are_inputs(tmp_path):
     assert ran(tmp_path, code).inputs == [tmp_path / name for name in "abc"]
 
 
-def test_a_package_s_reader_and_writer_are_given_paths_in_the_copy(tmp_path):
-    (tmp_path / "a.csv").write_text("mine")
-    code = f"""fread <- write_csv <- fwrite <- ggsave <- function(...) c(...)[is.character(c(...))]
-        mine <- "{tmp_path.as_posix()}/a.csv"; read.these <- 1:2; lapply(read.these, sqrt); sapply(iris[, 1], sqrt)
-        given <- c(write_csv(NULL, mine), fwrite(file = mine, NULL), write_csv(mine), ggsave(mine, NULL))
-        named <- names(sapply("a.csv", fread))"""
-    found = ran(tmp_path, code)
-    assert (errors(found), variables(found)["named"]) == ([], "a.csv")
-    assert ["/mirror/" in path for path in variables(found)["given"]] == [True] * 4
-    assert found.inputs == [tmp_path / "a.csv"]
-
-
-@pytest.mark.parametrize("chunk", ['{r, child="b.Rmd"}', "{r}\n#| child: b.Rmd"])
-def test_a_child_document_is_said_to_be_skipped(tmp_path, chunk):
-    found = ran(tmp_path, f"```{chunk}\n```\n```{{r}}\nchild = 1\n```", "a.Rmd")
-    assert (errors(found), changes(found)) == ([], ["skipped knit_child()"])
-
-
 def test_every_written_file_is_recorded_with_its_real_path(tmp_path):
     (tmp_path / "in.txt").write_text("old\n")
     code = """dir.create("a"); dir.create("b"); text <- readLines("in.txt")
@@ -295,3 +270,46 @@ def test_the_package_and_parameters_of_each_function(tmp_path):
     assert found.formals["base::grepl"][:4] == ("pattern", "x", "ignore.case", "perl")
     assert found.formals["base::sum"] == ("...", "na.rm")
     assert found.formals["tools::file_ext"] == ("x",)
+
+
+def test_what_each_statement_printed_and_what_a_value_leaves_out(tmp_path):
+    code = "1 + 1\nx <- scale(1:2)\nwriteLines('甲'); g <- dplyr::group_by(iris, Species)"
+    found = ran(tmp_path, code).statements
+    assert [each.output for each in found] == ["[1] 2\n", "", "甲\n", ""]
+    assert found[1].assigned["x"]["attributes"] == ["scaled:center", "scaled:scale"]
+    assert found[3].assigned["g"]["groups"] == ["Species"]
+
+
+@pytest.mark.parametrize(
+    ("collation", "order"), [("zh_CN", "破 正 a B"), ("en_US", "a B 正 破"), ("C", "B a 正 破")]
+)
+def test_the_chosen_collation_is_r_s_and_is_recorded(tmp_path, collation, order):
+    code = "x <- sort(c('正', 'a', '破', 'B')); Sys.setlocale('LC_COLLATE', 'C'); 1"
+    found = ran(tmp_path, code, collation=collation)
+    assert (variables(found)["x"], found.collation) == (order.split(), collation)
+    changed = None if collation == "C" else "C"
+    assert [each.collation for each in found.statements] == [None, changed, None]
+
+
+def test_r_s_own_collation_is_recorded(tmp_path, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.setenv("R_ICU_LOCALE", "zh_CN")
+    assert ran(tmp_path, "1").collation == "zh_CN"
+    monkeypatch.setenv("LC_ALL", "C")
+    assert ran(tmp_path, "1").collation == "C"
+    assert ran(tmp_path, "1", collation="zh_CN").collation == "zh_CN"
+
+
+def test_a_run_on_other_data_and_another_seed(tmp_path):
+    (tmp_path / "a.csv").write_text("x\n1\n")
+    (tmp_path / "other.csv").write_text("x\n2\n")
+    code = f"""paths <- c("a.csv", "{tmp_path.as_posix()}/a.csv", "D:/gone/a.csv")
+        x <- sapply(paths, function(path) read.csv(path)$x); u <- runif(1)
+        base::set.seed(0); v <- runif(1); set.seed(-1); w <- runif(1)"""
+    found = ran(
+        tmp_path, code, replaced={tmp_path / "a.csv": tmp_path / "other.csv"}, seed_offset=2
+    )
+    values = variables(found)
+    assert (list(values["x"]), found.inputs, found.outputs) == ([2] * 3, [tmp_path / "a.csv"], {})
+    as_after_seeds_3_2_1 = [0.1680415, 0.1848823, 0.2655087]
+    assert [values[name] for name in "uvw"] == pytest.approx(as_after_seeds_3_2_1, abs=1e-7)

@@ -1,4 +1,4 @@
-"""A copy of the file system for the port to work in, filled as the port asks for files.
+"""Python's file functions, made to work in a temporary copy of the file system.
 
 What the port changes through Python's own file functions is changed in the copy, whatever the path.
 Compiled code that writes by a relative path, or one built on `__file__`, is in the copy already.
@@ -7,17 +7,19 @@ Compiled code that writes by a relative path, or one built on `__file__`, is in 
 from __future__ import annotations
 
 import builtins
+import fnmatch
 import functools
-import importlib
 import io
 import os
 import shutil
 import sqlite3
 import sys
-import threading
+import types
 from collections.abc import Callable
-from pathlib import Path
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
+
+from rdiscrim.migration.run.folder_copy import FolderCopy, is_within
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
@@ -26,16 +28,21 @@ _READING = {os: dict.fromkeys(("stat", "lstat", "access"), ("path",))}
 _CHANGING: dict[Any, dict[str, tuple[str, ...]]] = {
     os: {
         **dict.fromkeys(("remove", "unlink", "rmdir", "mkdir", "chdir"), ("path",)),
-        **dict.fromkeys(("truncate", "chmod", "utime"), ("path",)),
+        **dict.fromkeys(("truncate", "chmod", "chown", "utime", "mkfifo"), ("path",)),
         **dict.fromkeys(("rename", "replace", "link", "symlink"), ("src", "dst")),
     },
-    shutil: {"rmtree": ("path",)},
+    shutil: {"rmtree": ("path",), "copy2": ("src", "dst")},  # Windows copies in compiled code
     sqlite3: {"connect": ("database",)},
 }
-
-
-def _within(path: str, folder: str) -> bool:
-    return (path + os.sep).startswith(folder + os.sep)
+# Writers that hand their path to compiled code: by module, with their leading arguments.
+_COMPILED: dict[str, dict[str, tuple[str, ...]]] = {
+    "pandas.io.parquet": {"to_parquet": ("df", "path")},
+    "polars": {"DataFrame.write_[cijnpa]*": ("self", "file"), "LazyFrame.sink_*": ("self", "path")},
+    "pyarrow.csv": {"write_csv": ("data", "output_file")},
+    "pyarrow.feather": {"write_feather": ("df", "dest")},
+    "pyarrow.parquet": {"write_table": ("table", "where")},
+    "pyreadstat": {"write_*": ("df", "dst_path")},
+}
 
 
 def _absolute(path: Any) -> str | None:
@@ -48,71 +55,35 @@ def _opens_to_write(*arguments: Any, mode: Any = "r", flags: int = 0, **_: Any) 
     return bool(how & _WRITING if isinstance(how, int) else set(how) & set("wax+"))
 
 
-def _real(path: str, root: str) -> str:
-    rest = path.removeprefix(root) or os.sep
-    return f"{rest[1]}:{rest[2:] or os.sep}" if os.name == "nt" and rest[1:] else rest
+def _always(*arguments: Any, **named: Any) -> bool:
+    return True
 
 
-def written_files(root: Path) -> dict[Path, bytes]:
-    """What was written in the mirror at `root`, by the user's paths. A mere copy keeps its date."""
-    written = {}
-    for file in filter(Path.is_file, sorted(root.rglob("*"))):
-        real = Path(_real(str(file), str(root)))
-        if not real.is_file() or real.stat().st_mtime_ns != file.stat().st_mtime_ns:
-            written[real] = file.read_bytes()
-    return written
-
-
-class Mirror:
-    def __init__(self, scratch: str) -> None:
-        self._scratch, self.root = scratch, os.path.join(scratch, "mirror")
-        self._asked_for = {self.root}  # each path has one chance to be copied
-        self._changed: set[str] = set()
-        self._lock, self._copying = threading.RLock(), False
-        os.mkdir(self.root)
-
-    def mirrored(self, path: str) -> str:
-        """The place in the copy for an absolute path, with the user's file or folder in it."""
-        if not _within(path, self.root):
-            drive, rest = os.path.splitdrive(path)
-            path = os.path.normpath(self.root + os.sep + drive.rstrip(":") + rest)
-        with self._lock:
-            if not self._copying:
-                self._copying = True
-                try:
-                    self._copy_in(path)
-                finally:
-                    self._copying = False
-        return path
-
-    def _real(self, path: str) -> str:
-        return _real(path, self.root)
-
-    def _copy_in(self, path: str) -> None:
-        if path in self._asked_for:
-            return
-        self._asked_for.add(path)
-        self._copy_in(os.path.dirname(path))
-        if os.path.lexists(path) or not os.path.isdir(os.path.dirname(path)):
-            return
-        if os.path.isdir(self._real(path)):
-            os.mkdir(path)
-        elif os.path.isfile(self._real(path)) and os.access(self._real(path), os.R_OK):
-            shutil.copy2(self._real(path), path)
-
+class Mirror(FolderCopy):
     def _is_users(self, path: str) -> bool:
-        return not _within(path, self._scratch) and not path.startswith(("/dev/", "\\\\.\\"))
+        is_device = path.startswith(("/dev/", "\\\\.\\"))
+        return not is_within(path, self.scratch) and not is_device
+
+    def _is_changed(self, path: str) -> bool:
+        """Whether the copy has its own idea of the path, which the port's R may have given it."""
+        place = self.place_of(path)
+        if os.access(place, os.F_OK):
+            return not (os.path.isdir(place) and os.path.isdir(path))
+        return place in self._asked_for
 
     def _located(self, path: Any, changing: bool) -> Any:
         absolute = _absolute(path)
         if absolute is None:
             return path
-        if _within(absolute, self.root):
-            self.mirrored(absolute)
-        elif self._is_users(absolute) and (changing or absolute in self._changed):
-            with self._lock:
-                if not self._copying:
-                    self._changed.add(absolute)
+        with self._lock:
+            if self._copying:
+                return path
+            if is_within(absolute, self.root):
+                self.mirrored(absolute)
+            elif self._is_users(absolute):
+                with self._undisturbed():
+                    changing = changing or self._is_changed(absolute)
+                if changing:
                     return self.mirrored(absolute)
         return path
 
@@ -130,34 +101,59 @@ class Mirror:
             named |= {key: self._located(named[key], changing) for key in paths if key in named}
             return function(*leading, *arguments[len(paths) :], **named)
 
-        # Like a built-in function, and unlike `redirected`, this does not bind as a method.
-        setattr(module, name, staticmethod(redirected))
+        # Like a built-in function, a static method does not bind when a class holds it.
+        is_python = isinstance(function, types.FunctionType)
+        setattr(module, name, redirected if is_python else staticmethod(redirected))
+
+    def _redirect_compiled(self, module: types.ModuleType) -> None:
+        for pattern, paths in _COMPILED[module.__name__].items():
+            owner, _, functions = pattern.rpartition(".")
+            holder = getattr(module, owner) if owner else module
+            for name in fnmatch.filter(dir(holder), functions):
+                self._redirect(holder, name, paths, _always)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Redirect a compiled writer as soon as its module is imported."""
+        spec = PathFinder.find_spec(name, path, target) if name in _COMPILED else None
+        if spec and spec.loader:
+            loader: Any = spec.loader
+            load = loader.exec_module
+
+            def load_and_redirect(module: types.ModuleType) -> None:
+                load(module)
+                self._redirect_compiled(module)
+
+            loader.exec_module = load_and_redirect
+        return spec
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         """See to listings, and to files that are opened by a way that was not redirected."""
         if event in ("os.listdir", "os.scandir"):
             folder = _absolute(arguments[0] or ".")
-            if folder and _within(folder, self.root):
+            if folder and is_within(folder, self.root):
                 self._fill(self.mirrored(folder))
         elif event == "open" and (path := _absolute(arguments[0])):
             if arguments[2] & _WRITING and self._is_users(path):
                 raise PermissionError(f"a check may not write to {path}. Use open().")
-            if _within(path, self.root):
+            if is_within(path, self.root):
                 self.mirrored(path)
 
     def _fill(self, folder: str) -> None:
-        if os.path.isdir(self._real(folder)):
-            for name in os.listdir(self._real(folder)):
-                self.mirrored(os.path.join(folder, name))
+        with self._undisturbed():
+            names = os.listdir(self.real(folder)) if os.path.isdir(self.real(folder)) else []
+        for name in names:
+            self.mirrored(os.path.join(folder, name))
 
     def enter(self, folder: str) -> None:
         os.chdir(self.mirrored(folder))
         for functions, changes in ((_READING, False), (_CHANGING, True)):
             for module, names in functions.items():
                 for name, paths in names.items():
-                    self._redirect(module, name, paths, lambda *_, c=changes, **__: c)
+                    if hasattr(module, name):
+                        self._redirect(module, name, paths, lambda *_, c=changes, **__: c)
         for module, path in ((builtins, "file"), (io, "file"), (os, "path")):
             self._redirect(module, "open", (path,), _opens_to_write)
         sys.addaudithook(self._audit)
-        parquet = importlib.import_module("pandas.io.parquet")  # it hands the path to compiled code
-        self._redirect(parquet, "to_parquet", ("df", "path"), lambda *_, **__: True)
+        for name in _COMPILED.keys() & sys.modules.keys():
+            self._redirect_compiled(sys.modules[name])
+        sys.meta_path.insert(0, self)

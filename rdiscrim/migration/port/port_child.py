@@ -121,6 +121,20 @@ class _OwnModules:
         return spec
 
 
+def _start_as_r_did(request: dict[str, Any]) -> None:
+    import rdiscrim as rd
+
+    set_seed, offset = rd.set_seed, request["seed_offset"]
+
+    def shifted(seed: int | None, *others: Any, **named: Any) -> None:
+        set_seed(seed if seed is None else (int(seed) + offset) % 2**31, *others, **named)
+
+    if offset:
+        vars(rd)["set_seed"] = shifted
+    rd.set_seed(request["seed"])
+    rd.set_collation(request["collation"])
+
+
 def main(scratch: Path) -> None:
     request = json.loads((scratch / "request").read_bytes())
     port, log = Path(request["port"]), (scratch / "log").open("wb")
@@ -134,9 +148,7 @@ def main(scratch: Path) -> None:
     module.__file__ = mirror.mirrored(str(port))
     mirror.enter(request["folder"])
 
-    from rdiscrim.random.draws import set_seed  # after the mirror, so that libraries bind to it
-
-    set_seed(request["seed"])
+    _start_as_r_did(request)  # after the mirror, so that libraries bind to it
     sys.path.insert(0, str(port.parent))
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _OwnModules(port.parent, mirror))
     sys.argv, sys.modules["__main__"] = [module.__file__], module

@@ -7,7 +7,6 @@ import contextlib
 import json
 import os
 import pickle
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -19,10 +18,10 @@ from typing import Any
 import rdiscrim
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.port.forms import Form
-from rdiscrim.migration.port.mirror import written_files
-from rdiscrim.migration.run.children import wait_for
+from rdiscrim.migration.run.folder_copy import FolderCopy
 from rdiscrim.migration.run.run_records import FIRST_SEED
-from rdiscrim.migration.run.running import Settings
+from rdiscrim.migration.run.running import Settings, harness_environment, printing_in
+from rdiscrim.testing.children import running, wait_for
 
 _CHILD = (
     "import pathlib, sys; from rdiscrim.migration.port.port_child import main; "
@@ -83,7 +82,7 @@ def _read(port: Path, scratch: Path, abrupt_end: str) -> PortRun:
             (line,) = details
         else:
             line, error = details
-    run.outputs = written_files(scratch / "mirror")
+    run.outputs = FolderCopy(scratch).outputs()
     run.printed = (scratch / "printed").read_text("utf-8", "replace")
     if error:
         error = error.replace(str(scratch / "mirror"), "")
@@ -91,12 +90,12 @@ def _read(port: Path, scratch: Path, abrupt_end: str) -> PortRun:
     return run
 
 
-def _environment(scratch: Path) -> dict[str, str]:
+def _environment(port: Path, settings: Settings, scratch: Path) -> dict[str, str]:
     paths = [os.environ.get("PYTHONPATH"), str(Path(rdiscrim.__file__).parents[1])]
     folders = os.pathsep.join(filter(None, paths)).split(os.pathsep)
     search_path = os.pathsep.join(map(os.path.abspath, folders))
     ours = {"PYTHONPATH": search_path, "PYTHONIOENCODING": "utf-8", "MPLBACKEND": "agg"}
-    return {**os.environ, **ours, "TMPDIR": str(scratch)}
+    return {**harness_environment("serve_port", port, settings, scratch), **ours}
 
 
 def run_port(port: Path, wanted: Iterable[str], settings: Settings) -> PortRun:
@@ -108,29 +107,30 @@ def run_port(port: Path, wanted: Iterable[str], settings: Settings) -> PortRun:
         "inputs": [str(path.resolve()) for path in settings.inputs],
         "wanted": sorted(wanted),
         "seed": FIRST_SEED,
+        "seed_offset": settings.seed_offset,
+        "collation": settings.collation,
     }
 
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as folder:
         scratch = Path(folder).resolve()
         (scratch / "request").write_text(json.dumps(request))
         (scratch / "log").touch()
+        FolderCopy(scratch, settings.replaced)
 
         def keep_up() -> None:
-            if settings.echo:
-                os.write(settings.echo.fileno(), unread.read())
+            pass_on()
             if settings.on_progress:
                 settings.on_progress(f"Python is running {port.name}")
 
-        with (scratch / "printed").open("wb") as output, (scratch / "printed").open("rb") as unread:
-            child = subprocess.Popen(
+        with (
+            printing_in(scratch, settings.echo) as (streams, pass_on),
+            running(
                 [sys.executable, "-B", "-P", "-u", "-c", _CHILD, scratch],
-                env=_environment(scratch),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=settings.echo or subprocess.DEVNULL,
-                start_new_session=True,
-            )
+                writes_in=scratch,
+                env=_environment(port, settings, scratch),
+                **streams,
+            ) as child,
+        ):
             status = wait_for(child, settings.timeout, keep_up)
-            keep_up()
         too_long = f"it reached the time limit of {settings.timeout:g} seconds (--timeout)."
         return _read(port, scratch, too_long if status is None else f"Python ended ({status}).")

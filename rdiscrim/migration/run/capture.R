@@ -232,15 +232,6 @@ note_reread <- function(record) {
   }
 }
 
-replace_binding <- function(name, f, ...) {
-  for (place in list(...)) {
-    if (!exists(name, place, inherits = FALSE)) next
-    unlockBinding(name, place)
-    assign(name, f, place)
-    lockBinding(name, place)
-  }
-}
-
 replace_method <- function(package, generic, class, change) {
   home <- asNamespace(package)
   name <- paste(generic, class, sep = ".")

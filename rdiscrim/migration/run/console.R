@@ -7,11 +7,6 @@ SKIPPED <- list(
   graphics = c("locator", "identify")
 )
 READERS <- "^(read[._].*|readRDS|readLines|readWorkbook|loadWorkbook|excel_sheets|fread|vroom|import|load|scan|sys\\.source)$"
-# Writers in compiled code, each with the place of its path among the unnamed arguments.
-WRITERS <- c(
-  write_csv = 2, write_csv2 = 2, write_tsv = 2, write_delim = 2, write_excel_csv = 2, write_lines = 2, vroom_write = 2, fwrite = 2,
-  write_xlsx = 2, write.xlsx = 2, saveWorkbook = 2, write_sav = 2, write_dta = 2, write_parquet = 2, ggsave = 1
-)
 APPLIERS <- c("lapply", "sapply", "mclapply", "map", "map_df", "map_dfr", "map_dfc", "ldply")
 FILE_ARGUMENTS <- c("file", "path", "input", "xlsxFile", "con", "filename")
 
@@ -41,15 +36,6 @@ with_readable_path <- function(code) {
   code
 }
 
-# A call that writes a file, with its path passed through protected(). A pipe may supply the data.
-with_protected_path <- function(code, place) {
-  given <- if (is.null(names(code))) rep("", length(code)) else names(code)
-  unnamed <- which(given == "")[-1]
-  at <- c(which(given == "path"), which(given %in% c(FILE_ARGUMENTS, "sink")), unnamed[min(place, length(unnamed))])[1]
-  if (!is.na(at) && !identical(code[[at]], quote(expr = ))) code[[at]] <- as.call(list(protected, code[[at]]))
-  code
-}
-
 reading <- function(f) if (is.function(f)) function(path, ...) f(readable(path), ...) else f
 
 # A call such as lapply(files, fread), with each path passed through readable().
@@ -63,14 +49,12 @@ with_watched_reader <- function(code) {
 # A statement as it is run: textbook functions are watched, and files are looked for, however deep in it.
 prepared <- function(code) {
   if (!is.call(code)) return(code)
-  if (identical(code, quote(base::Sys.getenv))) return(watched_getenv)
   for (i in seq_along(code)) if (is.call(code[[i]])) code[[i]] <- prepared(code[[i]])
   name <- called_name(code)
   if (name %in% c("<-", "=", "<<-") && is.name(code[[2]]) && grepl(TEXTBOOK, as.character(code[[2]]))) {
     code[[3]] <- as.call(list(watched, as.character(code[[2]]), code[[3]]))
   }
-  if (is.call(code[[1]]) && grepl("^(install|pkg_install|knit_child)", name)) return(as.call(list(skipping(name))))
-  if (name %in% names(WRITERS)) return(with_protected_path(code, WRITERS[[name]]))
+  if (is.call(code[[1]]) && grepl("^(install|pkg_install)", name)) return(as.call(list(skipping(name))))
   if (name %in% APPLIERS) return(with_watched_reader(code))
   if (grepl(READERS, name)) with_readable_path(code) else code
 }
@@ -116,6 +100,18 @@ watched_getenv <- function(x = NULL, ...) {
   value
 }
 
+shifted_seed <- function(seed, ...) base::set.seed(if (!is.null(seed)) (trunc(as.numeric(seed)) + as.numeric(seed_offset)) %% 2^31, ...)
+
+shift_seeds <- function() if (seed_offset != "0") assign("set.seed", shifted_seed, .AutoloadEnv)
+
+# Code in which base::set.seed and base::Sys.getenv find their stand-ins, as the bare names do.
+with_stand_ins <- function(code) {
+  if (!is.call(code) || !any(c("set.seed", "Sys.getenv") %in% all.names(code))) return(code)
+  if (identical(code[[1]], quote(`::`))) return(get0(as.character(code[[3]]), .AutoloadEnv, inherits = FALSE, ifnotfound = code))
+  for (i in seq_along(code)) if (is.call(code[[i]])) code[[i]] <- with_stand_ins(code[[i]])
+  code
+}
+
 # With sys.nframe(), a script asks whether it is the main one.
 frames_in_script <- function() {
   main <- identical(parent.frame(), globalenv()) && position$file == scripts[1]
@@ -136,5 +132,10 @@ stand_in_for_console <- function() {
     source = watched_source, sys.nframe = frames_in_script, library = going_on_without, print = watched_print, cat = watched_cat,
     Sys.getenv = watched_getenv
   ), .AutoloadEnv)
+  replace_binding("file.choose", function(new = FALSE) {
+    input <- next_input("a chosen file")
+    note_read("file.choose()", input)
+    input
+  }, baseenv())
   options(device = function(...) grDevices::pdf(NULL))
 }

@@ -1,76 +1,69 @@
 # The script works in `mirror`, a copy of the file system that is filled as the script asks for files.
 # So what it writes or deletes by a relative path, or through R's own functions, is never the user's.
 
-PATH_ARGUMENTS <- list(
-  file = "description", gzfile = "description", bzfile = "description", xzfile = "description",
-  file.exists = "...", file.info = "...", file.remove = "...", file.create = "...", file.access = "names",
-  dir.exists = "paths", dir.create = "path", normalizePath = "path", unlink = "x",
-  file.copy = c("from", "to"), file.rename = c("from", "to"), file.append = c("file1", "file2")
-)
-LISTINGS <- c(list.files = "path", dir = "path", list.dirs = "path", Sys.glob = "paths")
-CHANGED_ARGUMENTS <- list(unlink = "x", file.copy = "to", file.rename = c("from", "to"), file.append = "file1")
-DEVICES <- c(pdf = "file", postscript = "file", png = "filename", jpeg = "filename", tiff = "filename", bmp = "filename",
-             svg = "filename", cairo_pdf = "filename")
 # What R and its packages read for themselves, such as time zones, fonts and their settings.
 SYSTEM_FILES <- "^/(etc|sys|System|Library|usr/(local/)?(share|lib[^/]*)|var/(cache|db))/|/share/zoneinfo/|/\\.(cache|config|local|R)[^/]*(/|$)"
-unhooked <- mget(c(names(PATH_ARGUMENTS), names(LISTINGS), "setwd"), baseenv())
 
 asked_for <- new.env() # paths in the mirror that have had their one chance to be copied
-copied <- new.env()    # of those, the ones that hold the user's file, with their time of copying
+copied <- new.env()    # of those, the ones that hold the user's file, with its state when it was copied
 copying <- FALSE
 missed_folder <- NULL  # where the latest setwd wanted to go, if it could not
 inputs_taken <- 0
 
-is_absolute <- function(path) grepl(if (.Platform$OS.type == "windows") "^([A-Za-z]:|[/\\\\])" else "^/", path)
-
-absolute <- function(path) {
-  path <- path.expand(path)
-  if (!is_absolute(path)) path <- file.path(getwd(), path)
-  if (.Platform$OS.type == "windows") path <- chartr("\\", "/", path)
-  parts <- strsplit(path, "/", fixed = TRUE, useBytes = !validUTF8(path))[[1]]
-  kept <- parts[1]
-  for (part in parts[-1]) {
-    if (part == "..") kept <- kept[seq_len(max(1, length(kept) - 1))] else if (!part %in% c("", ".")) kept <- c(kept, part)
-  }
-  if (length(kept) == 1) paste0(kept, "/") else paste(kept, collapse = "/")
+note_copied <- function(path) {
+  asked_for[[path]] <- TRUE
+  copied[[path]] <- file_states[[path]] <- state_of(path)
 }
-
-is_mirrored <- function(path) startsWith(paste0(path, "/"), paste0(mirror, "/"))
-
-mirrored <- function(path) if (is_mirrored(path)) path else absolute(file.path(mirror, sub("^([A-Za-z]):", "\\1", path)))
-
-real <- function(path) {
-  if (!is_mirrored(path)) return(path)
-  path <- paste0(substring(path, nchar(mirror) + 1), if (path == mirror) "/")
-  if (.Platform$OS.type == "windows") sub("^/([A-Za-z])", "\\1:", path) else path
-}
-
-is_path <- function(path) is.character(path) && length(path) == 1 && !is.na(path) && nzchar(path) && nchar(path, "bytes") < 1000
 
 # Gives a path in the mirror the user's file or folder, unless the script has since removed it.
 copy_in <- function(path) {
   if (!is_mirrored(path) || path == mirror || !is.null(asked_for[[path]])) return()
   asked_for[[path]] <- TRUE
   copy_in(dirname(path))
-  if (unhooked$file.exists(path) || !unhooked$file.exists(real(path))) return()
-  if (unhooked$dir.exists(real(path))) return(unhooked$dir.create(path, showWarnings = FALSE))
+  if (unhooked$file.exists(path) || !unhooked$dir.exists(dirname(path))) return()
+  is_server <- windows && grepl("^/UNC(/[^/]+)?$", substring(path, nchar(mirror) + 1))
+  if (is_server || unhooked$dir.exists(real(path))) return(unhooked$dir.create(path, showWarnings = FALSE))
+  if (!unhooked$file.exists(real(path))) return()
   copying <<- TRUE
   on.exit(copying <<- FALSE)
   unhooked$file.copy(real(path), path, copy.date = TRUE)
-  copied[[path]] <- file.mtime(path)
-  file_states[[path]] <- state_of(path)
+  note_copied(path)
 }
 
-copy_all_in <- function(paths) {
-  if (copying || !is.character(paths)) return()
-  for (path in paths) if (is_path(path) && (!is_absolute(path) || is_mirrored(path))) copy_in(absolute(path))
+is_device <- function(path) grepl("^/(dev|proc|sys)/", path) && !startsWith(path, "/dev/shm/")
+
+# Whether a file is part of R or of an installed package. A library may hold the user's projects too.
+belongs_to_r <- function(path) {
+  in_package <- function(library) {
+    package <- strsplit(path, "/", fixed = TRUE, useBytes = TRUE)[[1]][seq_len(lengths(strsplit(library, "/", fixed = TRUE)) + 1)]
+    is_within(path, library) && unhooked$file.exists(paste(c(package, "Meta", "package.rds"), collapse = "/"))
+  }
+  is_temporary(path) || is_device(path) || is_within(path, R.home()) || any(vapply(.libPaths(), in_package, NA))
 }
 
-belongs_to_r <- function(path) any(startsWith(path, c(dirname(mirror), R.home(), .libPaths(), "/dev/", "/proc/")))
+# Where to look for a path: in the mirror if the script has written or removed it, or else where it is.
+seen_at <- function(path) {
+  target <- absolute(path)
+  copy_in(target)
+  place <- mirrored(target)
+  if (place == target) return(if (grepl("..", path, fixed = TRUE, useBytes = TRUE)) target else path)
+  is_there <- unhooked$file.exists(place)
+  differs <- if (is_there) !unhooked$dir.exists(place) || !unhooked$dir.exists(target) else !is.null(asked_for[[place]])
+  if (differs) place else path
+}
+
+as_seen <- function(paths, unless_real = FALSE) {
+  if (copying || !is.character(paths)) return(paths)
+  for (at in seq_along(paths)) {
+    if (!is_path(paths[[at]]) || (unless_real && is_absolute(paths[[at]]) && unhooked$file.exists(paths[[at]]))) next
+    paths[[at]] <- seen_at(paths[[at]])
+  }
+  paths
+}
 
 # Whether a file is the user's, as opposed to one that the script wrote or that belongs to R.
 is_users <- function(path) {
-  if (is_mirrored(path)) return(identical(copied[[path]], file.mtime(path)))
+  if (is_mirrored(path)) return(identical(copied[[path]], state_of(path)) && !belongs_to_r(real(path)))
   utils::file_test("-f", path) && !belongs_to_r(path)
 }
 
@@ -83,7 +76,7 @@ next_input <- function(what) {
   if (inputs_taken == length(inputs)) stop("the script reads ", what, ". Save those data as a file, and give it with --input.", call. = FALSE)
   input <- inputs[inputs_taken <<- inputs_taken + 1]
   note_change("read %s in place of %s", basename(input), what)
-  input
+  seen_at(input)
 }
 
 # The file under `folder` with these path components, in any mixture of capitals, as Windows finds it.
@@ -116,12 +109,13 @@ readable <- function(path) {
   } else {
     found <- absolute(path)
     copy_in(found)
-    if (unhooked$file.exists(mirrored(found))) found <- mirrored(found)
+    found <- seen_at(found)
     removed <- !is.null(copied[[found]])
     if (!unhooked$file.exists(found)) {
       found <- if (!removed) lying_beside(path)
       if (is.null(found)) return(path)
       note_change("read %s in place of the missing %s", found, path)
+      found <- seen_at(found)
     }
   }
   note_read(path, found)
@@ -131,7 +125,7 @@ readable <- function(path) {
 # The path at which to write. Also an absolute path gets a file in the mirror.
 writable <- function(path) {
   target <- absolute(path)
-  if (!is_mirrored(target) && any(startsWith(target, c(dirname(mirror), "/dev/")))) return(path)
+  if ((is_temporary(target) && !is_mirrored(target)) || is_device(target)) return(path)
   target <- mirrored(target)
   copy_in(target)
   unhooked$dir.create(dirname(target), showWarnings = FALSE, recursive = TRUE)
@@ -141,27 +135,34 @@ writable <- function(path) {
   target
 }
 
-# The paths in the mirror that stand for absolute ones, for a function that may change those files.
+# The paths in the mirror that stand for these, for a function that may change those files.
 protected <- function(paths) {
   if (copying || !is.character(paths)) return(paths)
   for (at in seq_along(paths)) {
     path <- paths[[at]]
-    if (!is_path(path) || startsWith(path, "|")) next
-    if (is_absolute(path.expand(path)) && !belongs_to_r(absolute(path))) paths[[at]] <- mirrored(absolute(path))
-    copy_in(absolute(paths[[at]]))
-    asked_as[[absolute(paths[[at]])]] <- path
+    if (!is_path(path) || startsWith(path, "|") || is_device(path)) next
+    target <- mirrored(absolute(path))
+    copy_in(target)
+    asked_as[[target]] <- path
+    if (is_absolute(path) || grepl("..", path, fixed = TRUE, useBytes = TRUE)) paths[[at]] <- target
   }
+  paths
+}
+
+# As for R's own writers, the folder is made if it is missing.
+protected_output <- function(paths) {
+  paths <- protected(paths)
+  if (is_path(paths) && is_mirrored(absolute(paths))) unhooked$dir.create(dirname(absolute(paths)), showWarnings = FALSE, recursive = TRUE)
   paths
 }
 
 # A connection's absolute path. One that is opened later, or with r+, may yet be written to.
 opened_by_absolute_path <- function(path, open) {
   target <- absolute(path)
-  is_system <- grepl(SYSTEM_FILES, target) && !startsWith(target, paste0(script_folder, "/"))
-  if (belongs_to_r(target) || is_system) return(path)
-  found <- if (!grepl("^r[tb]?$", open) || unhooked$file.exists(mirrored(target))) protected(target) else target
+  found <- if (grepl("^r[tb]?$", open)) seen_at(target) else protected(target)
+  is_system <- grepl(SYSTEM_FILES, target) && !is_within(target, script_folder)
   noted <- any(vapply(current$files, function(file) identical(file$path, target), NA))
-  if (!noted && is_users(found)) note_read(path, found)
+  if (!is_system && !noted && is_users(found)) note_read(path, found)
   found
 }
 
@@ -169,12 +170,14 @@ opened_by_absolute_path <- function(path, open) {
 opening <- function(frame) {
   path <- frame$description
   if (copying || !is_path(path) || path == "stdin") return()
+  path <- sub(if (windows) "^file://(/(?=.:))?" else "^file://", "", path, perl = TRUE)
+  if (grepl("^[a-z]+://", path)) return()
   if (grepl("^[wa]", frame$open)) {
     frame$description <- writable(path)
   } else if (grepl("^clipboard", path)) {
     frame$description <- readable(path)
-  } else if (!is_absolute(path.expand(path)) || is_mirrored(path)) {
-    copy_in(absolute(path))
+  } else if (is_mirrored(absolute(path))) {
+    frame$description <- protected(path)
     if (is_users(absolute(path))) note_read(path, absolute(path))
   } else {
     frame$description <- opened_by_absolute_path(path, frame$open)
@@ -189,62 +192,14 @@ change_folder <- function(dir) {
     missed_folder <<- NULL
     return(invisible(unhooked$setwd(mirrored(absolute(dir)))))
   }
-  if (is_path(dir) && unhooked$dir.exists(dir)) return(invisible(unhooked$setwd(dir)))
   missed_folder <<- if (is_path(dir)) dir
   note_change("stayed put, as the folder %s is missing", format(dir)[1])
   invisible(getwd())
 }
 
-# A function that lists files, made to list the user's as well as those in the mirror.
-listing_both <- function(f) {
-  force(f)
-  function(...) {
-    if (copying || !is_mirrored(getwd())) return(f(...))
-    ours <- f(...)
-    arguments <- lapply(list(...), function(x) if (is_path(x)) real(x) else x)
-    rewritten <- !identical(arguments, list(...))
-    back <- getwd()
-    on.exit(unhooked$setwd(back))
-    if (!unhooked$dir.exists(real(back))) return(ours)
-    unhooked$setwd(real(back))
-    theirs <- do.call(f, arguments)
-    if (rewritten) theirs <- vapply(theirs, function(path) if (is_absolute(path)) mirrored(path) else path, "", USE.NAMES = FALSE)
-    if (all(theirs %in% ours)) ours else sort(union(ours, theirs))
-  }
-}
-
-with_first <- function(f, statement) {
-  body(f) <- call("{", statement, body(f))
-  f
-}
-
-protecting <- function(f, arguments) {
-  for (name in lapply(arguments, as.name)) f <- with_first(f, bquote(if (!missing(.(name))) .(name) <- .(protected)(.(name))))
-  f
-}
-
 enter_mirror <- function(folder) {
+  for (path in unhooked$list.files(mirror, all.files = TRUE, full.names = TRUE, recursive = TRUE)) note_copied(path)
   copy_in(mirrored(folder))
   unhooked$setwd(mirrored(folder))
-  for (name in names(PATH_ARGUMENTS)) {
-    paths <- as.call(c(quote(c), lapply(PATH_ARGUMENTS[[name]], as.name)))
-    opens <- identical(PATH_ARGUMENTS[[name]], "description")
-    first <- if (opens) as.call(list(opening, quote(environment()))) else as.call(list(copy_all_in, paths))
-    replace_binding(name, protecting(with_first(unhooked[[name]], first), CHANGED_ARGUMENTS[[name]]), baseenv())
-  }
-  replace_binding("file.remove", function(...) unhooked$file.remove(protected(c(...))), baseenv())
-  replace_binding("file.create", function(..., showWarnings = TRUE) {
-    unhooked$file.create(protected(c(...)), showWarnings = showWarnings)
-  }, baseenv())
-  for (name in names(DEVICES)) {
-    device <- get0(name, asNamespace("grDevices"))
-    if (!is.null(device)) replace_binding(name, protecting(device, DEVICES[[name]]), asNamespace("grDevices"), as.environment("package:grDevices"))
-  }
-  for (name in names(LISTINGS)) replace_binding(name, listing_both(unhooked[[name]]), baseenv())
-  replace_binding("setwd", change_folder, baseenv())
-  replace_binding("file.choose", function(new = FALSE) {
-    input <- next_input("a chosen file")
-    note_read("file.choose()", input)
-    input
-  }, baseenv())
+  redirect_files()
 }

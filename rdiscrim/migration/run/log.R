@@ -2,13 +2,14 @@
 
 recent <- list() # large values already written, so that a loop writes its data once
 numbered <- 0
+main_process <- Sys.getpid()
 
 # A number that no forked worker shares.
 next_number <- function() Sys.getpid() * 1e8 + (numbered <<- numbered + 1)
 
 append_record <- function(number, record) {
   bytes <- serialize(record, NULL, xdr = FALSE, version = 2)
-  connection <- unhooked$file(file.path(log, Sys.getpid()), "ab")
+  connection <- unhooked$file(file.path(log, if (Sys.getpid() == main_process) "main" else Sys.getpid()), "ab")
   on.exit(close(connection))
   writeBin(c(number, length(bytes)), connection)
   writeBin(bytes, connection)
@@ -35,6 +36,8 @@ storable <- function(x, depth = 0) {
   if (!is.list(x) && length(kept) == length(all)) return(x)
   if (!is.null(kept$row.names)) kept$row.names <- .row_names_info(x, 0L)
   if (!is.null(kept$class)) kept$class <- as.vector(kept$class)
+  if (inherits(x, "grouped_df")) kept$groups <- setdiff(names(all$groups), ".rows")
+  if (length(others <- setdiff(names(all), names(kept)))) kept$attributes <- others
   attributes(x) <- NULL
   if (is.list(x)) x <- lapply(x, storable, depth + 1)
   attributes(x) <- kept

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import struct
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,7 @@ from rdiscrim.migration.run.run_records import Capture, Output, Run, Statement
 from rdiscrim.migration.run.serialized import read_event, read_value
 from rdiscrim.testing import wire
 
+_MOST_PRINTED = 10**6
 _HEADER = struct.Struct("=dd")  # a value's number, or 0 for an event, and the size in bytes
 
 
@@ -72,7 +74,14 @@ def _end(statement: Statement, event: dict[str, Any], values: _Values) -> None:
     statement.files = [(f["asked"], f["path"] and Path(f["path"])) for f in event["files"] or ()]
     statement.written = {file["asked"]: file["text"] for file in event["written"]}
     statement.outputs = [_output(file, "copy") for file in event["outputs"]]
-    statement.environment = event["environment"]
+    statement.environment, statement.collation = event["environment"], event["collation"]
+
+
+def _printed(file: Path, start: float, end: float) -> str:
+    with file.open("rb") as printed:
+        printed.seek(int(start))
+        content = printed.read(int(min(end - start, _MOST_PRINTED)))
+    return content.decode("utf-8", "replace").replace(os.linesep, "\n")
 
 
 def _capture(event: dict[str, Any], values: _Values) -> Capture:
@@ -85,10 +94,11 @@ def _capture(event: dict[str, Any], values: _Values) -> Capture:
 
 
 class LogReader:
-    """Builds `run` from the logs in `folder`, while R is still writing them."""
+    """Builds `run` from the logs in `scratch`, while R is still writing them."""
 
-    def __init__(self, script: Path, folder: Path, main: int) -> None:
-        self.run, self._main = Run(script), folder / str(main)
+    def __init__(self, script: Path, scratch: Path) -> None:
+        self.run, self._main = Run(script), scratch / "log" / "main"
+        self._printed = scratch / "printed"
         self._values, self._statements = _Values(), dict[float, Statement]()
         self._read_up_to = Counter[Path]()
         self._outputs: dict[str, dict[str, str]] = {}
@@ -113,12 +123,17 @@ class LogReader:
         if kind == "versions":
             run.versions = wire.parse(event["versions"])
         elif kind == "comments":
-            run.comments[event["file"]] = dict(zip(event["lines"], event["texts"], strict=True))
+            comments = zip(event["lines"], event["texts"], strict=True)
+            run.comments.setdefault(event["file"], {}).update(comments)
+        elif kind == "collation":
+            run.collation = event["name"]
         elif kind == "begun":
             run.statements.append(_begun(event, self._values))
             self._statements[event["number"]] = run.statements[-1]
         elif kind == "ended":
-            _end(self._statements[event["number"]], event, self._values)
+            statement = self._statements[event["number"]]
+            _end(statement, event, self._values)
+            statement.output = _printed(self._printed, *event["printed"])
             self._outputs |= {file["mirrored"]: file for file in event["outputs"]}
         elif kind == "formals":
             run.formals[event["name"]] = tuple(event["formals"])

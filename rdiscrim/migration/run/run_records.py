@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rdiscrim.inputs.collation import Collation
 from rdiscrim.migration.run.r_code import Code
 from rdiscrim.testing import wire
 
@@ -68,6 +69,8 @@ class Statement:
     `outputs` has every file that changed while it ran, as that file then was. `environment` names
     the environment variables that it read. `packages` gives, for each name in it that stood for a
     function when it began, the package that defines that function, or "" for the script's own.
+    `collation` is R's afterwards, if that changed, and `output` the text that R printed, up to a
+    million bytes.
     """
 
     number: int
@@ -90,6 +93,8 @@ class Statement:
     outputs: Sequence[Output] = ()
     environment: Sequence[str] = ()
     packages: Mapping[str, str] = field(default_factory=dict)
+    collation: Collation | None = None
+    output: str = ""
 
 
 @dataclass
@@ -98,7 +103,8 @@ class Run:
 
     `calls` make the analysis. `other_calls` have twins too, as `prcomp` has, but do not.
     `outputs` has the written files as the script left them. `formals` has the parameters of the
-    packages' functions that the script names, under keys such as "base::grepl".
+    packages' functions that the script names, under keys such as "base::grepl". `collation` is the
+    order in which R sorted text at the start.
     """
 
     script: Path
@@ -110,6 +116,7 @@ class Run:
     error: str | None = None
     outputs: dict[Path, Output] = field(default_factory=dict)
     formals: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    collation: Collation = "en_US"
 
     @property
     def inputs(self) -> list[Path]:

@@ -3,42 +3,31 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
 from rdiscrim.files.text import read_text
-from rdiscrim.migration.run import chunks
-from rdiscrim.migration.run.children import wait_for
+from rdiscrim.inputs.collation import Collation
 from rdiscrim.migration.run.dataflow import mark_analysis
+from rdiscrim.migration.run.folder_copy import FolderCopy
 from rdiscrim.migration.run.r_code import is_call
 from rdiscrim.migration.run.run_log import LogReader
 from rdiscrim.migration.run.run_records import FIRST_SEED, Capture, Run
 from rdiscrim.testing import wire
+from rdiscrim.testing.children import running, wait_for
 from rdiscrim.testing.installation import r_home
 
-_HARNESS = [Path(wire.__file__).with_name("wire.R"), *sorted(Path(__file__).parent.glob("*.R"))]
+_HARNESS = Path(__file__).with_name("harness.R")
+_PARTS = [Path(wire.__file__).with_name("wire.R"), *sorted(_HARNESS.parent.glob("*.R"))]
 
-_FOLDERS = ("log", "mirror", "copies")
 _TURN = 0.5  # seconds of work on the calls before the time limit is looked at again
-
-# The settings travel in the environment, so that no text of the user's becomes R code.
-_DRIVER = """local({
-  harness <- new.env(parent = baseenv())
-  for (name in grep("^RDISCRIM_RUN_", names(Sys.getenv()), value = TRUE)) {
-    harness[[tolower(sub("RDISCRIM_RUN_", "", name))]] <- Sys.getenv(name)
-  }
-  harness$inputs <- strsplit(paste0("", harness$inputs), "\\n")[[1]]
-  harness$encoding <- paste0("", harness$encoding)
-  for (file in strsplit(harness$files, "\\n")[[1]]) sys.source(file, harness)
-  harness$run_script()
-})
-"""
 
 
 @dataclass(frozen=True)
@@ -47,7 +36,9 @@ class Settings:
 
     `inputs` stand in for the clipboard and `file.choose()`, in order, and for a missing file of the
     same name. `encoding` is that of the script and of the text files that it reads. `on_progress`
-    hears many times a second where the run is.
+    hears many times a second where the run is. `collation` is the order of text to start with, in
+    place of R's own. For a run on altered data, `replaced` has the file to read in place of each of
+    the user's, and `seed_offset` is added to every seed.
     """
 
     timeout: float = 300
@@ -56,27 +47,53 @@ class Settings:
     encoding: str | None = None
     echo: IO[Any] | None = None
     on_progress: Callable[[str], None] | None = None
+    collation: Collation | None = None
+    replaced: Mapping[Path, Path] = field(default_factory=dict)
+    seed_offset: int = 0
 
 
-def _code_of(script: Path, encoding: str | None) -> str:
-    text = read_text(script, encoding)
-    return chunks.r_code_of(text) if script.suffix.lower() in chunks.SUFFIXES else text
-
-
-def _environment(script: Path, settings: Settings, scratch: Path) -> dict[str, str]:
+def harness_environment(
+    entry: str, script: Path, settings: Settings, scratch: Path
+) -> dict[str, str]:
+    """The environment variables under which harness.R, or a live R, calls the function `entry`."""
     encoding = codecs.lookup(settings.encoding or "utf-8").name
+    places = ("script", "progress", "printed", "log", "mirror", "copies")
     values = {
-        "files": "\n".join(map(str, _HARNESS)),
+        "entry": entry,
+        "files": "\n".join(str(file) for file in _PARTS if file != _HARNESS),
         "script_name": script.name,
         "script_folder": script.resolve().parent.as_posix(),
         "working_folder": (settings.folder or script.parent).resolve().as_posix(),
         "inputs": "\n".join(path.resolve().as_posix() for path in settings.inputs),
         "encoding": "" if encoding.startswith("utf") else encoding,
         "first_seed": str(FIRST_SEED),
-        **{name: (scratch / name).as_posix() for name in ("script", "progress", *_FOLDERS)},
+        "seed_offset": str(settings.seed_offset),
+        "first_collation": settings.collation or "",
+        **{name: (scratch / name).as_posix() for name in places},
     }
     ours = {f"RDISCRIM_RUN_{name.upper()}": value for name, value in values.items()}
-    return {**os.environ, **ours, "TMPDIR": str(scratch)}
+    temporary = dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(scratch))
+    return {**os.environ, **ours, **temporary, "RDISCRIM_LIVE_FIRST": str(_HARNESS)}
+
+
+@contextlib.contextmanager
+def printing_in(
+    scratch: Path, echo: IO[Any] | None
+) -> Iterator[tuple[dict[str, Any], Callable[[], None]]]:
+    """Popen's streams, as the files "printed" and "messages", and a way to echo what is new."""
+    with contextlib.ExitStack() as stack:
+        files = [scratch / "printed", scratch / "messages"]
+        stdout, stderr = (stack.enter_context(file.open("wb")) for file in files)
+        unread = [stack.enter_context(file.open("rb")) for file in files]
+
+        def pass_on() -> None:
+            if echo:
+                messages = unread[1].read()  # first, so that none comes before earlier output
+                with open(echo.fileno(), "wb", closefd=False) as target:
+                    target.write(unread[0].read() + messages)
+
+        yield {"stdin": subprocess.DEVNULL, "stdout": stdout, "stderr": stderr}, pass_on
+        pass_on()
 
 
 def _why_it_ended(run: Run, status: int | None, timeout: float, messages: Path) -> str | None:
@@ -98,16 +115,18 @@ def run_script(
     script: Path, settings: Settings, on_call: Callable[[Capture], object] | None = None
 ) -> Run:
     """`on_call` is given calls in order while R runs, as many as there is time for."""
-    code, home = _code_of(script, settings.encoding), r_home()
+    code, home = read_text(script, settings.encoding), r_home()
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as folder:
         scratch = Path(folder).resolve()
-        for name in _FOLDERS:
-            (scratch / name).mkdir()
+        FolderCopy(scratch, settings.replaced)
+        (scratch / "log").mkdir()
+        (scratch / "copies").mkdir()
         (scratch / "progress").touch()
         (scratch / "script").write_text(code, encoding="utf-8")
-        (scratch / "driver.R").write_text(_DRIVER)
+        reader = LogReader(script, scratch)
 
         def keep_up() -> None:
+            pass_on()
             until = time.monotonic() + _TURN
             for capture in reader.new_calls():
                 if on_call:
@@ -118,17 +137,16 @@ def run_script(
             if settings.on_progress and len(place) == 2:
                 settings.on_progress(f"R is at {place[0]}, line {place[1]}")
 
-        with (scratch / "messages").open("wb") as messages:
-            child = subprocess.Popen(
-                [home / "bin" / "Rscript", scratch / "driver.R"],
+        with (
+            printing_in(scratch, settings.echo) as (streams, pass_on),
+            running(
+                [home / "bin" / "Rscript", _HARNESS],
+                writes_in=scratch,
                 cwd=settings.folder or script.parent,  # where R finds a project's .Rprofile
-                env=_environment(script, settings, scratch),
-                stdin=subprocess.DEVNULL,
-                stdout=settings.echo or subprocess.DEVNULL,
-                stderr=settings.echo or messages,
-                start_new_session=True,
-            )
-            reader = LogReader(script, scratch / "log", child.pid)
+                env=harness_environment("run_script", script, settings, scratch),
+                **streams,
+            ) as child,
+        ):
             status = wait_for(child, settings.timeout, keep_up)
         run = reader.finish()
         run.error = run.error or _why_it_ended(run, status, settings.timeout, scratch / "messages")

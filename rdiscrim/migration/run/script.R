@@ -6,6 +6,9 @@ current <- new.env()  # what the statement under way has read, printed and had c
 globals <- list()     # the script's variables after the last statement
 last_seed <- NULL
 borrowed <- character()
+last_collation <- NULL
+last_statement <- NULL   # its position
+stop_ends_script <- TRUE # but not in a chunk with error = TRUE
 
 # Data from packages that the statement may use, such as iris or MASS::crabs, the first time round.
 package_data <- function(code) {
@@ -26,7 +29,7 @@ qualified_data <- function(code) {
   if (!is.null(value) && !is.function(value)) stats::setNames(list(value_number(value)), code_text(code))
 }
 
-# What differs from before the statement: the variables, and the random stream.
+# What differs from before the statement: the variables, the random stream and the collation.
 changes_of_state <- function() {
   for (name in grep(TEXTBOOK, ls(globalenv()), value = TRUE)) assign(name, watched(name, get(name, globalenv())), globalenv())
   before <- globals
@@ -35,7 +38,10 @@ changes_of_state <- function() {
   seed <- globalenv()$.Random.seed
   moved <- !identical(seed, last_seed)
   last_seed <<- seed
-  list(assigned = lapply(globals[changed], value_number), removed = as.list(setdiff(names(before), names(globals))), seed = if (moved) seed)
+  resorted <- collation() != last_collation
+  last_collation <<- collation()
+  list(assigned = lapply(globals[changed], value_number), removed = as.list(setdiff(names(before), names(globals))),
+       seed = if (moved) seed, collation = if (resorted) last_collation)
 }
 
 # Whether an error is the script's own wish to end: stop() or stopifnot() outside any function.
@@ -49,25 +55,36 @@ ends_script <- function() {
 }
 
 evaluate <- function(code, scope, show) {
-  outcome <- withVisible(eval(prepared(code), scope))
+  outcome <- withVisible(eval(prepared(with_stand_ins(code)), scope))
   if (show && outcome$visible) {
     if (isS4(outcome$value)) methods::show(outcome$value) else watched_print(outcome$value)
   }
   outcome
 }
 
+printed_so_far <- function() {
+  flush(stdout())
+  unhooked$file.info(printed, extra_cols = FALSE)$size
+}
+
 run_statement <- function(statement, show) {
   outer <- current
   current <<- own <- list2env(list(number = next_number(), error = statement$error, ends = FALSE))
   on.exit(current <<- outer)
+  if (is.null(outer$number)) {  # knitr reads a child document between two statements
+    own$files <- outer$files
+    outer$files <- NULL
+  }
   own$sources <- called_name(statement$code) == "source"
+  last_statement <<- position
+  printed_before <- printed_so_far()
   writeLines(c(position$file, statement$lines[1]), progress)
   emit(kind = "begun", number = own$number, file = position$file, lines = statement$lines, text = statement$text,
        code = if (is.null(statement$error)) syntax_tree(statement$code), package_data = package_data(statement$code),
        packages = function_packages(statement$code))
   searched <- search()
   if (is.null(statement$error)) tryCatch(
-    withCallingHandlers(evaluate(statement$code, globalenv(), show), error = function(condition) own$ends <- ends_script()),
+    withCallingHandlers(evaluate(statement$code, globalenv(), show), error = function(condition) own$ends <- stop_ends_script && ends_script()),
     error = function(condition) {
       own$error <- paste(conditionMessage(condition), collapse = "\n")
       message("Error at ", position$file, ", line ", statement$lines[1], ": ", own$error)
@@ -77,7 +94,7 @@ run_statement <- function(statement, show) {
   attached <- length(search()) > length(searched) && !startsWith(search()[2], "package:")
   do.call(emit, c(changes_of_state(), list(
     kind = "ended", number = own$number, error = own$error, shown = own$shown, changes = as.list(own$changes),
-    files = unique(own$files), attached = if (attached) as.list(ls(2)),
+    printed = c(printed_before, printed_so_far()), files = unique(own$files), attached = if (attached) as.list(ls(2)),
     environment = as.list(own$environment), outputs = new_outputs(vapply(own$written, `[[`, "", "path")),
     written = lapply(unique(own$written), function(each) list(asked = each$asked, text = written_text(each$path)))
   )))
@@ -89,7 +106,7 @@ run_statement <- function(statement, show) {
 
 # A file that is sourced at the top level counts statement by statement, as the script itself does.
 run_file <- function(file, text, scope, show, by_statement) {
-  scripts <<- c(scripts, file)
+  scripts <<- union(scripts, file)
   outer <- position
   on.exit(position <<- outer)
   outcome <- NULL
@@ -122,15 +139,18 @@ watched_source <- function(file, local = FALSE, echo = FALSE, print.eval = echo,
 
 run_script <- function() {
   use_utf8()
+  if (nzchar(first_collation)) use_collation(first_collation)
+  emit(kind = "collation", name = last_collation <<- collation())
   compiler::enableJIT(2)  # a compiled top-level loop would lose its line numbers
   text <- readLines(script, warn = FALSE, encoding = "UTF-8")
   stand_in_for_console()
   watch_packages()
   emit_versions()
   enter_mirror(working_folder)
-  set.seed(as.integer(first_seed))
+  shift_seeds()
+  set.seed(as.integer(first_seed) + as.integer(seed_offset))
   last_seed <<- globalenv()$.Random.seed
-  run_file(script_name, text, globalenv(), TRUE, TRUE)
+  if (grepl("[.](rmd|qmd|rmarkdown)$", script_name, ignore.case = TRUE)) run_document(text) else run_file(script_name, text, globalenv(), TRUE, TRUE)
   emit_versions()
   invisible()
 }
