@@ -4,6 +4,8 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import softmax
+from scipy.stats import norm
 
 import rdiscrim as rd
 from rdiscrim.testing import assert_matches
@@ -66,6 +68,30 @@ def test_a_column_that_is_constant_in_a_group(r):
         'predict(e1071::naiveBayes(y ~ x, d), data.frame(x = c(0.102, 0.3)), type = "raw")', d=d
     )
     assert_matches(rd.naive_bayes("y ~ x", d).predict({"x": [0.102, 0.3]}, "raw"), theirs)
+
+
+def test_a_transformed_term_is_used_where_e1071_ignores_it(R, iris):
+    """e1071 looks in newdata for a column that is named as the term is."""
+    formula = "Species ~ log(Sepal.Length) + Petal.Width"
+    theirs, without, with_column = R.eval(
+        f"""f <- e1071::naiveBayes({formula}, iris); d <- iris; d[["log(Sepal.Length)"]] <- log(d$Sepal.Length)
+        list(suppressWarnings(predict(f, iris, type = "raw")), predict(e1071::naiveBayes(Species ~ Petal.Width, iris), iris, type = "raw"),
+             predict(f, d, type = "raw"))"""
+    )
+    assert_matches(theirs, without)
+    assert_matches(rd.naive_bayes(formula, iris).predict(iris, "raw"), with_column)
+
+
+def test_far_groups_odd_units_and_na_keep_their_accuracy():
+    rng, y = np.random.default_rng(0), np.arange(600) % 3
+    x = rng.normal(size=(600, 4)) + y[:, None] / 2
+    x[y == 2, 0] += 1e7
+    x = (x + [0, 1e6, 0, 0]) * [1, 1, 1e-170, 1e160]
+    x[::7, 1] = x[::5, 0] = np.nan
+    fit = rd.naive_bayes(x, y)
+    means, sd = np.array(list(fit.tables.values())).T
+    logs = np.nansum(norm.logpdf(x[:, None], means, sd), axis=2)
+    assert np.abs(fit.predict(x, "raw") - softmax(logs, axis=1)).max().max() < PARITY
 
 
 def test_thousands_of_columns_do_not_underflow():

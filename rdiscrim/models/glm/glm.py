@@ -223,7 +223,7 @@ class Logistic(Family):
         assert sample.passes is not None
         trials = _trials(sample)
         intercept = sample.design is None or sample.design.terms.intercept
-        found = fisher_scoring(sample.passes, sample.moments.grand_mean, intercept)
+        found = fisher_scoring(sample.passes, sample.moments, intercept, trials is not None)
         if len(aliased := np.flatnonzero(np.isnan(found.coefficients[int(intercept) :]))):
             sample.warn(
                 f"variables are collinear: the columns before them explain "

@@ -20,7 +20,7 @@ import numpy as np
 
 from rdiscrim.core.blocks import Array, Rows, pick_columns
 from rdiscrim.core.least_squares import Regression, Weighted, independent_columns
-from rdiscrim.core.moments import triangle
+from rdiscrim.core.moments import Moments, triangle
 from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.models.family import Passes
@@ -46,12 +46,37 @@ class Scored(NamedTuple):
     rounded_deviance: float
 
 
+def _weighed(
+    codes: Array, weights: Array | None, log_odds: Array | None
+) -> tuple[Array, Array, Array]:
+    """√w; √w times what a step regresses; and the deviance, its rounded form and saturated rows.
+
+    At the start there are no `log_odds`. A row's own class then has probability (a + ½)/(a + 1),
+    and the step regresses the log odds of that together with the residual.
+    """
+    signs = 2.0 * codes - 1
+    if log_odds is None:
+        own = np.log1p(2 * (np.ones(len(codes)) if weights is None else weights))
+    else:
+        own = signs * log_odds
+    extreme = (np.abs(own) > _SATURATED).nonzero()[0]
+    own[extreme] = np.copysign(math.log(EPS), own[extreme])
+    root_odds = np.exp(-0.5 * own)
+    odds = root_odds * root_odds
+    residuals = root_odds if weights is None else root_odds * np.sqrt(weights)
+    roots, losses = residuals / (1 + odds), np.log1p(odds)
+    if log_odds is None:
+        residuals = residuals + roots * own
+    if weights is None:
+        deviances = [2 * losses.sum()] * 2
+    else:
+        deviances = [2 * np.dot(each, losses) for each in (weights, np.round(weights))]
+    return roots, signs * residuals, np.array([*deviances, len(extreme)])
+
+
 @dataclass(frozen=True, eq=False)
 class _Pass:
-    """What a pass needs besides the rows. It is sent to each partition.
-
-    At the `start` there are no coefficients: a row's own class has probability (a + ½)/(a + 1).
-    """
+    """What a pass needs besides the rows. It is sent to each partition."""
 
     regression: Regression
     columns: list[int] | None = None
@@ -59,45 +84,43 @@ class _Pass:
     by_qr: bool = False
 
     def __call__(self, x: Rows, codes: Array, weights: Array | None) -> Weighted:
-        """Its figures are the deviance, the rounded deviance, and the number of saturated rows."""
-
         def weigh(span: slice, log_odds: Array) -> tuple[Array, Array, Array]:
-            signs = 2.0 * codes[span] - 1
-            prior = 1.0 if weights is None else weights[span]
-            own = np.log1p(2 * prior) + log_odds if self.start else signs * log_odds
-            extreme = np.flatnonzero(np.abs(own) > _SATURATED)
-            own[extreme] = np.copysign(math.log(EPS), own[extreme])
-            root_odds = np.exp(-0.5 * own)
-            odds = root_odds * root_odds
-            residuals = root_odds if weights is None else root_odds * np.sqrt(prior)
-            roots, losses = residuals / (1 + odds), np.log1p(odds)
-            if self.start:
-                residuals = residuals + roots * own
-            if weights is None:
-                deviances = [2 * losses.sum()] * 2
-            else:
-                deviances = [2 * np.dot(each, losses) for each in (prior, np.round(prior))]
-            return roots, signs * residuals, np.array([*deviances, len(extreme)])
+            prior = None if weights is None else weights[span]
+            return _weighed(codes[span], prior, None if self.start else log_odds)
 
         rows = x if self.columns is None else pick_columns(x, self.columns)
         return self.regression.moments(rows, weigh, self.by_qr)
 
 
-def fisher_scoring(passes: Passes, means: Array, intercept: bool) -> Scored:
-    """`means` are those of the columns, which do not include the intercept's."""
+def _unweighted_start(moments: Moments, intercept: bool) -> Weighted:
+    """All rows start with one w, and a class with one response. So its moments spare a pass."""
+    roots, responses, figures = _weighed(np.arange(2), None, None)
+    within, sizes = moments.within_root(), np.sqrt(moments.counts)[:, None]
+    rows = np.zeros((2 + len(within), within.shape[1] + 2))
+    rows[:2] = sizes * np.column_stack([np.ones(2), moments.means, responses / roots])
+    rows[2:, 1:-1] = within
+    return Weighted(triangle(roots[0] * rows[:, 1 - intercept :]), figures * moments.n / 2, False)
+
+
+def fisher_scoring(passes: Passes, moments: Moments, intercept: bool, weighted: bool) -> Scored:
+    """`moments` are the two classes' own, whatever the weights."""
 
     def merged(work: _Pass) -> Weighted:
         return functools.reduce(Weighted.merge, passes(work))
 
+    means = moments.grand_mean
     first, width = int(intercept), len(means) + intercept
-    last = merged(_Pass(Regression(intercept, means, np.zeros(width)), start=True))
+    if weighted:
+        last = merged(_Pass(Regression(intercept, means, np.zeros(width)), start=True))
+    else:
+        last = _unweighted_start(moments, intercept)
     kept, columns = independent_columns(last.root[:, :-1], _ALIASED), None
     if not kept:
         raise RDiscrimError("every predictor is 0, and there is no intercept.")
     if (rank := len(kept)) < width:
         columns = [j - first for j in kept[first:]]
         last, means = (
-            Weighted(triangle(last.root[:, [*kept, -1]]), last.figures, False),
+            last._replace(root=triangle(last.root[:, [*kept, -1]]), by_qr=False),
             means[columns],
         )
     estimates, iterations, converged = np.zeros(rank), 0, False
