@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import click
 import pandas as pd
 
 from rdiscrim.errors import RDiscrimError
@@ -69,9 +70,5 @@ def progress(file: Path, wanted: bool) -> Iterator[Callable[[int], None] | None]
     if not (wanted and sys.stderr.isatty() and file.is_file()):
         yield None
         return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("Classifying", total=file.stat().st_size)
-        yield lambda done: bar.update(task, completed=done)
+    with click.progressbar(length=file.stat().st_size, label="Classifying", file=sys.stderr) as bar:
+        yield lambda done: bar.update(done - bar.pos)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -125,6 +127,25 @@ def group_legend(panel: Any, handles: Sequence[Any], title: str | None, outside:
         legend(panel, handles, title)
 
 
+def _has_glyphs(text: Any) -> bool:
+    from matplotlib import font_manager
+
+    fonts = [
+        font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family])))
+        for family in text.get_fontfamily()
+    ]
+    wide = [ord(character) for character in text.get_text() if width(character) > 1]
+    return all(any(font.get_char_index(code) for font in fonts) for code in wide)
+
+
+@functools.cache
+def _warn_once_of_font() -> None:
+    warn(
+        "matplotlib knows no Chinese font. Install one, such as Noto Sans CJK, and delete "
+        "matplotlib's font cache; or name yours in rcParams['font.family']."
+    )
+
+
 def finish(axes: Array, ticks: Sequence[Any] = ()) -> None:
     """Show the user's labels as they are: never as mathematics, and in a font that has Chinese."""
     from matplotlib import font_manager
@@ -139,10 +160,9 @@ def finish(axes: Array, ticks: Sequence[Any] = ()) -> None:
     if wide := [text for text in texts if width(text.get_text()) > len(text.get_text())]:
         installed = set(font_manager.get_font_names())
         fonts = [name for name in _CJK_FONTS if name in installed][:1]
-        if not fonts:
-            warn(
-                "matplotlib knows no Chinese font. Install one, such as Noto Sans CJK, and delete "
-                "matplotlib's font cache; or name yours in rcParams['font.family']."
-            )
+        if not fonts and not all(map(_has_glyphs, wide)):
+            # matplotlib would say it again for each character, whenever the figure is drawn.
+            warnings.filterwarnings("ignore", r"Glyph \d+ \(\\N\{(CJK|FULLWIDTH|IDEOGRAPHIC)")
+            _warn_once_of_font()
         for text in wide:
             text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *fonts])))

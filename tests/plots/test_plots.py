@@ -9,7 +9,7 @@ import pytest
 from matplotlib import font_manager
 
 import rdiscrim as rd
-from rdiscrim.plots.style import _CJK_FONTS
+from rdiscrim.plots.style import _CJK_FONTS, _warn_once_of_font
 from rdiscrim.testing import assert_matches
 from tests.problems import outcome, real
 
@@ -135,7 +135,18 @@ def test_labels_are_drawn_as_they_are(iris):
     ax.figure.savefig(io.BytesIO())
 
 
+def test_a_missing_font_gives_one_warning(firms, monkeypatch):
+    monkeypatch.setattr(font_manager, "get_font_names", list)
+    _warn_once_of_font.cache_clear()
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        for _ in range(2):
+            rd.lda("类别 ~ .", firms).biplot().figure.savefig(io.BytesIO())
+    assert ["knows no Chinese font" in str(each.message) for each in warned] == [True]
+
+
 def test_chinese_labels_get_a_font_or_a_remedy(firms):
+    _warn_once_of_font.cache_clear()
     axes, warned = outcome(rd.partimat, "类别 ~ .", firms)
     if set(_CJK_FONTS).isdisjoint(font_manager.get_font_names()):
         assert "knows no Chinese font" in warned[0]
