@@ -117,11 +117,15 @@ len(rd.ldahist(x["Petal.Length"], y))
 @pytest.mark.slow
 def test_results_are_typed_and_documented_usage_passes(tmp_path):
     script = tmp_path / "user.py"
-    script.write_text(DOCUMENTED + "".join(f"reveal_type({call})\n" for call in TYPED))
+    revealed = [*TYPED, *(f"rd.{name}" for name in rd.__all__)]
+    script.write_text(DOCUMENTED + "".join(f"reveal_type({each})\n" for each in revealed))
     command = [sys.executable, "-m", "mypy", "--strict", "--cache-dir", tmp_path, script]
     printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
     assert not re.search(r"user.py:\d+: error", printed), printed
-    assert re.findall(r'Revealed type is "(?:\w+\.)*(\w+)', printed) == list(TYPED.values())
+    found = re.findall(r'Revealed type is "(?:\w+\.)*(\w+)', printed)
+    assert found[: len(TYPED)] == list(TYPED.values())
+    assert len(found) == len(revealed)
+    assert [name for name, kind in zip(revealed, found, strict=True) if kind == "Any"] == []
 
 
 def test_a_fit_shows_only_rs_fields_and_its_methods(iris):

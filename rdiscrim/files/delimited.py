@@ -26,7 +26,7 @@ _DECLARED = re.compile(r'"?sep=(.)"? *\n')  # Excel's own first line
 _NOTE = r"^(```\w*|#([#\s].*)?)\s*$"  # a line that is a remark, or Markdown's fence
 
 
-def _below(blocks: Iterator[str], skip: int) -> Iterator[str]:
+def below(blocks: Iterator[str], skip: int) -> Iterator[str]:
     """The blocks without the first `skip` lines. Each ends in a newline."""
     for block in blocks:
         *skipped, rest = (block if block.endswith("\n") else block + "\n").split("\n", skip)
@@ -50,6 +50,7 @@ def _dialect(sep: str, options: Options) -> Dialect:
 
 def _without_notes(chunk: Chunk, options: Options) -> Chunk:
     """In a table of several columns, R would make a remark a row, and its column text."""
+    chunk = chunk.without_empty_rows()
     lone = chunk.lengths == 1
     if options.comment_char is not None or lone.all() or not lone.any():
         return chunk
@@ -108,7 +109,7 @@ def _quotes_numbers(sample: str) -> bool:
 def text_table(source: Source, options: Options) -> CellTable:
     source.require(None)
     name, line, sep = source.name, options.skip + 1, options.sep
-    blocks = _below(source.blocks(), options.skip)
+    blocks = below(source.blocks(), options.skip)
     first = next(blocks, "")
     if declared := _DECLARED.match(first):
         first, line = first[declared.end() :], line + 1

@@ -31,14 +31,25 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
+def _unquoted(part: re.Match[str]) -> str:
+    quote = part[0][0]
+    return part[0][1:-1].replace(2 * quote, quote)
+
+
 @dataclass(frozen=True)
 class Dialect:
-    """R's `sep`, `quote`, `comment.char` and `strip.white`."""
+    """R's `sep`, `quote`, `comment.char` and `strip.white`.
+
+    `blanks` are what counts as white space. With `inner_quotes`, a quote opens anywhere in a field,
+    as it does for R's `scan` when there is a separator.
+    """
 
     sep: str
     quote: str
     comment: str
     strip: bool
+    blanks: str = BLANKS
+    inner_quotes: bool = False
 
     @property
     def delimiter(self) -> str:
@@ -47,7 +58,12 @@ class Dialect:
 
     @property
     def _blanks(self) -> str:
-        return _escaped(BLANKS.replace(self.sep, "") if self.sep else " \t")
+        return _escaped(self.blanks.replace(self.sep, "") if self.sep else " \t")
+
+    @property
+    def _inner_part(self) -> str:
+        """A quoted part of a field. One that ran on to another line would swallow rows."""
+        return "|".join(f"{q}(?:[^{q}\n]|{q}{q})*+{q}" for q in self.quote)
 
     @functools.cached_property
     def _departures(self) -> re.Pattern[str]:
@@ -55,7 +71,7 @@ class Dialect:
         ends, blank = _escaped((self.sep or "\t") + self.delimiter + "\n"), f"[{self._blanks}]"
         comment = _escaped(self.comment)
         start, end = f"(?<![^{ends}])", f"(?=[{ends}{comment}])"
-        pad = f"{blank}*+" if self.sep else ""
+        pad = f"{blank}*+" if self.sep and (self.strip or not self.inner_quotes) else ""
         doubled, escaped = r'"(?P<doubled>(?:[^"]++|"")*+)"', r'"(?P<escaped>(?:[^"\\]++|\\"?)*+)"'
         forms = ["(?!)"]
         if '"' in self.quote:
@@ -63,6 +79,10 @@ class Dialect:
         if "'" in self.quote:
             forms.append(r"'(?P<single>[^'\n]*+)'")
         found = [f"{start}{pad}(?:{'|'.join(forms)}){pad}{end}"]
+        if self.inner_quotes and self.sep and self.quote:
+            bare = f"[^{ends}{comment}{self.quote}]*+"
+            found.append(f"{start}(?P<inner>(?:{bare}(?:{self._inner_part}))++{bare}){end}")
+            found.append(f"{start}(?P<open>{bare}[{self.quote}])")
         found.append(f'{start}{pad}(?P<stray>"[^{ends}{comment}]*+)')
         if self.comment:
             found.append(f"{comment}[^\n]*+")
@@ -81,6 +101,11 @@ class Dialect:
         if kind == "sep":
             return self.delimiter
         text = match[kind]
+        if kind == "open":
+            raise _OpenQuote(match.start())
+        if kind == "inner":
+            text = text.strip(self.blanks) if self.strip else text
+            text = re.sub(self._inner_part, _unquoted, text)
         if text.count("\n") > MOST_QUOTED_LINES or (kind == "stray" and '"' in self.quote):
             raise _OpenQuote(match.start())
         if kind == "doubled":
@@ -89,7 +114,7 @@ class Dialect:
 
     def _is_standard(self, text: str) -> bool:
         """A quick test, which spares most files the rewriting."""
-        if not self.sep.isascii():
+        if not self.sep.isascii() or (not self.sep and " \n" in text):
             return False
         special = _escaped(self.delimiter + '"\n' + self.comment + self.quote)
         inner, edge = f"[^{special}]", f"[^{special}{self._blanks}]"

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import io
-from collections.abc import Sequence
-from typing import Any
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from rdiscrim.files.workbooks import sheet_table
 from rdiscrim.inputs.annotations import FileLike
 from rdiscrim.inputs.cells import first_bad_cell
 from rdiscrim.inputs.scalars import as_flag
-from rdiscrim.signatures import checked_arguments
+from rdiscrim.signatures import P, checked_arguments
 
 
 def _row_name_column(table: Table, row_names: str | int | None) -> int | None:
@@ -81,16 +81,6 @@ def _read(
     return frame
 
 
-def _text_source(file: FileLike | None, text: object, encoding: str | None) -> Source:
-    if text is None:
-        return Source.of(file, encoding)
-    if file is not None:
-        raise RDiscrimError("give either 'file' or 'text', not both.")
-    if not isinstance(text, str):
-        raise RDiscrimError(f"'text' must be one string, not {type(text).__name__}.")
-    return Source.of(io.StringIO(text), encoding)
-
-
 _TEXT_PARAMETERS = """
     Parameters
     ----------
@@ -111,42 +101,55 @@ _TEXT_PARAMETERS = """
 """
 
 
-def _text_reader(name: str, usual_sep: str, summary: str, example: str) -> Any:
-    def read(
-        file: FileLike | None = None,
-        header: bool | None = None,
-        sep: str | None = None,
-        quote: str | None = None,
-        dec: str | None = None,
-        *,
-        row_names: str | int | Sequence[str] | None = None,
-        col_names: Sequence[str] | None = None,
-        na_strings: str | Sequence[str] | None = None,
-        col_classes: ColumnClasses = None,
-        nrows: int | None = None,
-        skip: int = 0,
-        check_names: bool = True,
-        fill: bool | None = None,
-        strip_white: bool = False,
-        comment_char: str | None = None,
-        strings_as_factors: bool = False,
-        file_encoding: str | None = None,
-        text: str | None = None,
-        empty_as_na: bool = True,
-    ) -> pd.DataFrame:
-        source = _text_source(file, text, file_encoding)
-        options = Options(
-            header, sep, quote, dec, col_names, na_strings, nrows, skip, check_names, fill,
-            strip_white, comment_char, usual_sep, empty_as_na,
-        )  # fmt: skip
-        return _read(text_table(source, options), row_names, col_classes, strings_as_factors)
+def _read_text(
+    usual_sep: str,
+    /,
+    file: FileLike | None = None,
+    header: bool | None = None,
+    sep: str | None = None,
+    quote: str | None = None,
+    dec: str | None = None,
+    *,
+    row_names: str | int | Sequence[str] | None = None,
+    col_names: Sequence[str] | None = None,
+    na_strings: str | Sequence[str] | None = None,
+    col_classes: ColumnClasses = None,
+    nrows: int | None = None,
+    skip: int = 0,
+    check_names: bool = True,
+    fill: bool | None = None,
+    strip_white: bool = False,
+    comment_char: str | None = None,
+    strings_as_factors: bool = False,
+    file_encoding: str | None = None,
+    text: str | None = None,
+    empty_as_na: bool = True,
+) -> pd.DataFrame:
+    source = Source.of_either(file, text, file_encoding)
+    options = Options(
+        header, sep, quote, dec, col_names, na_strings, nrows, skip, check_names, fill,
+        strip_white, comment_char, usual_sep, empty_as_na,
+    )  # fmt: skip
+    return _read(text_table(source, options), row_names, col_classes, strings_as_factors)
 
-    read.__name__ = read.__qualname__ = name
+
+def _text_reader(
+    read_text: Callable[Concatenate[str, P], pd.DataFrame],
+    name: str,
+    usual_sep: str,
+    summary: str,
+    example: str,
+) -> Callable[P, pd.DataFrame]:
+    """`read_text` is an argument so that type checkers see its parameters."""
+    read: Any = functools.partial(read_text, usual_sep)
+    read.__name__, read.__qualname__, read.__module__ = name, name, __name__
+    read.__annotations__ = read_text.__annotations__
     read.__doc__ = f"{summary}\n{_TEXT_PARAMETERS}{example}"
     return checked_arguments(name.replace("_", "."))(read)
 
 
 read_csv = _text_reader(
+    _read_text,
     "read_csv",
     ",",
     "R's `read.csv`, `read.csv2` and `read.delim`: a text file with a header.",
@@ -156,6 +159,7 @@ read_csv = _text_reader(
     """,
 )
 read_table = _text_reader(
+    _read_text,
     "read_table",
     SPACES,
     "R's `read.table`: fields between white space, `#` for comments, and usually no header.",

@@ -78,7 +78,9 @@ def count_lines(content: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
 
 
-def _parsed(content: bytes, delimiter: str, width: int) -> tuple[Any, list[Any]]:
+def _parsed(
+    content: bytes, delimiter: str, width: int, nulls: Sequence[str]
+) -> tuple[Any, list[Any]]:
     """The rows that have `width` fields, as a table; and the other rows."""
     names, others = list(map(str, range(width))), []
 
@@ -101,7 +103,7 @@ def _parsed(content: bytes, delimiter: str, width: int) -> tuple[Any, list[Any]]
         csv.ConvertOptions(
             check_utf8=False,
             column_types=dict.fromkeys(names, pa.string()),
-            null_values=[""],
+            null_values=list(nulls),
             strings_can_be_null=True,
             quoted_strings_can_be_null=False,
         ),
@@ -109,9 +111,14 @@ def _parsed(content: bytes, delimiter: str, width: int) -> tuple[Any, list[Any]]
     return table, others
 
 
-def split(content: bytes, delimiter: str, width: int, line: int, name: str) -> Chunk:
-    """The rows of a block that starts at `line`. It is quickest if they have `width` fields."""
-    table, others = _parsed(content, delimiter, width)
+def split(
+    content: bytes, delimiter: str, width: int, line: int, name: str, nulls: Sequence[str] = ("",)
+) -> Chunk:
+    """The rows of a block that starts at `line`. It is quickest if they have `width` fields.
+
+    A field is null if it is one of the `nulls` and has no quotes.
+    """
+    table, others = _parsed(content, delimiter, width, nulls)
     lengths = np.full(len(table) + len(others), width)
     if others:
         is_other = np.zeros(len(lengths), dtype=bool)
@@ -124,7 +131,7 @@ def split(content: bytes, delimiter: str, width: int, line: int, name: str) -> C
                 f"{MOST_COLUMNS} columns, the limit, or far more than the lines around it."
             )
         padded = "".join(f"{r.text}{delimiter * (widest - r.actual_columns)}\n" for r in others)
-        parts = [table, _parsed(padded.encode(), delimiter, widest)[0]]
+        parts = [table, _parsed(padded.encode(), delimiter, widest, nulls)[0]]
         order = np.argsort(np.argsort(is_other, kind="stable"))
         table = pa.concat_tables(parts, promote_options="default").take(order)
     columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
@@ -132,4 +139,4 @@ def split(content: bytes, delimiter: str, width: int, line: int, name: str) -> C
     if b'"' in content and count_lines(content) > len(lengths):  # some quoted fields span lines
         breaks = np.sum([pc.count_substring(c, "\n").fill_null(0) for c in columns], axis=0)
         lines += breaks.cumsum() - breaks
-    return Chunk(lines, lengths, columns).without_empty_rows()
+    return Chunk(lines, lengths, columns)

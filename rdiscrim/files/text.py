@@ -78,6 +78,17 @@ class Source:
                 source.content = pipe.read()
         return source
 
+    @classmethod
+    def of_either(cls, file: Any, text: object, encoding: str | None) -> Source:
+        """A reader's `file`, or the `text` that stands in for one."""
+        if text is None:
+            return cls.of(file, encoding)
+        if file is not None:
+            raise RDiscrimError("give either 'file' or 'text', not both.")
+        if not isinstance(text, str):
+            raise RDiscrimError(f"'text' must be one string, not {type(text).__name__}.")
+        return cls.of(io.StringIO(text), encoding)
+
     def _stored(self) -> IO[bytes]:
         try:
             return open(self.name, "rb") if self.content is None else io.BytesIO(self.content)

@@ -90,15 +90,18 @@ def _named_sheet(names: list[str], sheet: str | int, file: str) -> str:
     return str(sheet)
 
 
-def _sheet(source: Source, sheet: str | int | None) -> tuple[str, Rows]:
-    """A sheet's name and rows: the one asked for, or else the first that holds a table."""
+def sheet_rows(source: Source, sheet: str | int | None, merges: bool = True) -> tuple[str, Rows]:
+    """A sheet's name and rows: the one asked for, or else the first that holds a table.
+
+    With `merges`, a label that is merged over several rows stands in each.
+    """
     calamine = require("python_calamine", "excel")
     source.require("read_excel")
     with source.open() as file:
         content = io.BytesIO(file.read())
     try:
         parts = zipfile.ZipFile(content).namelist() if content.read(2) == b"PK" else []
-        knows_merges = set(parts).isdisjoint(_WITHOUT_MERGES)
+        knows_merges = merges and set(parts).isdisjoint(_WITHOUT_MERGES)
         content.seek(0)
         book = calamine.CalamineWorkbook.from_filelike(content)
         visible = [
@@ -128,7 +131,7 @@ def _column_number(letters: str) -> int:
     return number
 
 
-def _area(cells: str) -> tuple[str | None, slice, slice]:
+def area(cells: str) -> tuple[str | None, slice, slice]:
     """The sheet, rows and columns of a range such as Sheet1!B3:F40, B:F or 3:40."""
     if not (match := _RANGE.fullmatch(str(cells))):
         raise RDiscrimError(f"invalid 'range' {cells!r:.60}: write B3:F40, or Sheet1!B3:F40.")
@@ -141,10 +144,10 @@ def sheet_table(
     source: Source, options: Options, sheet: str | int | None, cells: str | None
 ) -> CellTable:
     """`cells` is a range, which takes the place of `skip`."""
-    named, down, across = _area(cells) if cells else (None, slice(options.skip, None), slice(None))
+    named, down, across = area(cells) if cells else (None, slice(options.skip, None), slice(None))
     if cells and sheet is None:
         sheet = 1
-    sheet, rows = _sheet(source, named or sheet)
+    sheet, rows = sheet_rows(source, named or sheet)
     name = f"{source.name} (sheet {sheet})"
     numbered = enumerate((row[across] for row in rows[down]), down.start + 1)
     used = {line: row for line, row in numbered if any(str(value).strip(BLANKS) for value in row)}

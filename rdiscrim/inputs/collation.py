@@ -48,6 +48,10 @@ def set_collation(locale: Collation | None) -> None:
     ----------
     locale : "zh_CN" for pinyin, "en_US", or "C" for code points. None takes the choice back.
 
+    Returns
+    -------
+    Nothing.
+
     >>> rd.set_collation("zh_CN")
     >>> rd.table(["正常", "破产", "正常"]).index.tolist()
     ['破产', '正常']

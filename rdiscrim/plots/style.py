@@ -131,7 +131,7 @@ def _has_glyphs(text: Any) -> bool:
     from matplotlib import font_manager
 
     fonts = [
-        font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family])))
+        font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[family])))
         for family in text.get_fontfamily()
     ]
     wide = [ord(character) for character in text.get_text() if width(character) > 1]

@@ -141,7 +141,7 @@ def test_a_missing_font_gives_one_warning(firms, monkeypatch):
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         for _ in range(2):
-            rd.lda("类别 ~ .", firms).biplot().figure.savefig(io.BytesIO())
+            rd.partimat("类别 ~ 总负债率 + 收益性指标", firms)[0].figure.savefig(io.BytesIO())
     assert ["knows no Chinese font" in str(each.message) for each in warned] == [True]
 
 
