@@ -69,6 +69,12 @@ def trimmed(cells: Cells) -> Cells:
     return pc.utf8_trim(cells, BLANKS).fill_null("")
 
 
+def nulled(cells: Cells, where: Any) -> Cells:
+    """Null where the mask is true. In pyarrow 17, `if_else` garbles a slice of strings."""
+    mask = np.asarray(where.fill_null(False))
+    return cells.take(pa.array(np.arange(len(cells)), mask=mask)) if mask.any() else cells
+
+
 def is_filled(cells: Cells) -> Array:
     return np.asarray(pc.binary_length(trimmed(cells))) > 0
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from rdiscrim.files.columns import cast
 from rdiscrim.files.exact.contract import Kind, Place, as_text, stray_cell
-from rdiscrim.files.records import Cells
+from rdiscrim.files.records import Cells, nulled
 
 _PROBE = 100  # cells that are tried first, so that most wrong forms cost nothing
 _EXACT_DOUBLES = 2**53
@@ -136,7 +136,7 @@ def fread_forms(dec: str) -> list[Form]:
 
 def _known(cells: Cells) -> Cells:
     """Outside a column of text, a blank cell is missing."""
-    return pc.if_else(pc.equal(pc.ascii_trim_whitespace(cells), ""), None, cells)
+    return nulled(cells, pc.equal(pc.ascii_trim_whitespace(cells), ""))
 
 
 def guessed_form(cells: Cells, forms: Sequence[Form]) -> Form | None:

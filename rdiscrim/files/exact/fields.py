@@ -18,7 +18,7 @@ from rdiscrim.files.delimited import below
 from rdiscrim.files.dialect import Dialect
 from rdiscrim.files.exact.cell_types import Form, typed
 from rdiscrim.files.exact.contract import Contract, Kind, promised_kinds
-from rdiscrim.files.records import Cells, Chunk, joined, split
+from rdiscrim.files.records import Cells, Chunk, joined, nulled, split
 from rdiscrim.files.text import Source
 from rdiscrim.inputs.labels import as_factor
 
@@ -90,7 +90,7 @@ def of_width(body: Chunk, width: int, fill: bool, name: str) -> Chunk:
 def without(cells: Cells, missing: Collection[str]) -> Cells:
     """A short line's last cells are empty, and those that spell `missing` are null."""
     cells = cells.fill_null("")
-    return pc.if_else(pc.is_in(cells, pa.array(list(missing), pa.string())), None, cells)
+    return nulled(cells, pc.is_in(cells, pa.array(list(missing), pa.string())))
 
 
 @dataclass(frozen=True)
