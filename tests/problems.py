@@ -1,5 +1,6 @@
 """Real data sets and seeded random problems for the parity tests."""
 
+import itertools
 import warnings
 from dataclasses import dataclass
 
@@ -114,3 +115,18 @@ def outcome(function, *args, **kwargs):
         except rd.RDiscrimError as error:
             result = error
     return result, [str(w.message) for w in caught if issubclass(w.category, rd.RDiscrimWarning)]
+
+
+def three_data_sets(r):
+    """Each one's formula and complete rows. The glass fragments' groups have from 9 to 76 rows."""
+    for name in ("iris", "bankruptcy", "MASS::fgl"):
+        formula, d = real(r, name)
+        yield formula, d.dropna().reset_index(drop=True).astype({formula.split()[0]: "category"})
+
+
+def rounded_problems(kinds, count):
+    """Random problems of these kinds, rounded so that every machine has the same bits."""
+    problems = (random_problem(seed) for seed in itertools.count())
+    chosen = (each for each in problems if each.kind in kinds and each.data.shape[1] < 12)
+    for each in itertools.islice(chosen, count):
+        yield each.data.round(6), each.new.dropna().drop(columns="y")[:1].round(6)

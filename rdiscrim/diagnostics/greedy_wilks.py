@@ -11,14 +11,12 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import serial_blas
-from rdiscrim.core.names import column_titles
 from rdiscrim.diagnostics.wilks import rao_f
-from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.formula.model_frame import either_training
-from rdiscrim.formula.syntax import quote_name
+from rdiscrim.formula.selectable import selectable_terms
 from rdiscrim.inputs.annotations import FrameLike, TableLike, VectorLike
 from rdiscrim.inputs.scalars import as_number
-from rdiscrim.inputs.training import Training
 from rdiscrim.models.calls import as_r_code
 from rdiscrim.results import Result
 from rdiscrim.signatures import checked_arguments
@@ -68,21 +66,6 @@ def _recipe(x: Any, second: Any, level: float, has_missing: bool) -> str:
     )
 
 
-def _terms(training: Training) -> tuple[str, list[str], list[str]]:
-    """The response, and each column's name and spelling in a formula."""
-    names = column_titles(training.x.names, training.x.p)
-    if training.design is None:
-        return "grouping", names, list(map(quote_name, names))
-    codings = training.design.codings.items()
-    if wide := [
-        text for text, coding in codings if coding.kind != "numeric" or len(coding.levels) > 1
-    ]:
-        raise RDiscrimError(
-            f"greedy_wilks selects single numeric columns, unlike {listing(wide)}. Leave those out."
-        )
-    return training.design.terms.variables[0].text, names, names
-
-
 @checked_arguments("greedy.wilks")
 @serial_blas
 def greedy_wilks(
@@ -109,7 +92,7 @@ def greedy_wilks(
     """
     level = as_number(niveau, "niveau", "between 0 and 1", lambda v: 0 < v <= 1)
     training = either_training(x, grouping, data)
-    response, names, spellings = _terms(training)
+    response, names, spellings = selectable_terms(training, "greedy_wilks")
     samples = grouped(training)
     groups = len(samples.moments.counts)
     q, residual_df = groups - 1, samples.moments.n - groups

@@ -54,7 +54,7 @@ def as_r_code(name: str, value: Any) -> str:
     if isinstance(value, bool | int | float | np.number | np.bool_):
         return label(value)
     if (
-        name == "prior"
+        name != "subset"
         and isinstance(value, list | tuple)
         and all(isinstance(v, float | int) for v in value)
     ):
@@ -71,8 +71,8 @@ def _spelling(function: str) -> tuple[str, dict[str, str], bool]:
     # Where the data come second in a usage, they follow the formula; in glm the family does.
     first = own[:2] if "formula" in own[:1] else ["formula", "x", "data", "grouping"]
     in_r = {python_name(name): name for name in (*first, *own)}
-    if "y" in own[:2]:
-        in_r["grouping"] = "y"
+    if twin and "grouping" in twin.renamed:
+        in_r["grouping"] = twin.renamed["grouping"]
     if twin is None or twin.package in ("MASS", ""):
         return function, in_r, False
     return twin.name, in_r, True

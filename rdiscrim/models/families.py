@@ -16,6 +16,11 @@ FAMILIES = {
     "rda": "rdiscrim.models.rda.rda:Regularized",
     "naive_bayes": "rdiscrim.models.naive_bayes.naive_bayes:NaiveBayes",
     "glm": "rdiscrim.models.glm.glm:Logistic",
+    "fda": "rdiscrim.models.fda.fda:Flexible",
+    "mda": "rdiscrim.models.mda.mda:Mixture",
+    "plsda": "rdiscrim.models.plsda.plsda:PartialLeastSquares",
+    "dapc": "rdiscrim.models.dapc.dapc:OnComponents",
+    "knn": "rdiscrim.models.knn.nearest:Nearest",
     "distance": "rdiscrim.models.textbook.rules:Distance",
     "bayes": "rdiscrim.models.textbook.rules:Bayes",
     "fisher": "rdiscrim.models.textbook.rules:Fisher",
@@ -24,6 +29,6 @@ FAMILIES = {
 
 def family_named(name: str) -> type[Family]:
     if name not in FAMILIES:
-        hint = suggestion(str(name), FAMILIES) or f"; there are {listing(FAMILIES)}."
+        hint = suggestion(str(name), FAMILIES) or f"; there are {listing(FAMILIES, len(FAMILIES))}."
         raise RDiscrimError(f"there is no model family {name!r:.60}{hint}")
     return pkgutil.resolve_name(FAMILIES[name])

@@ -49,6 +49,13 @@ class Sample:
     design: Design | None = None
     passes: Passes | None = None
 
+    def need_two_groups(self, family: str) -> None:
+        if len(self.prior) < 2:
+            raise RDiscrimError(
+                f"{family} needs at least two groups, but every row is in group "
+                f"'{self.names.of_group(0)}'. Check the grouping and the subset."
+            )
+
 
 class Axes(NamedTuple):
     """The labels for a fit's tables."""
@@ -99,7 +106,6 @@ class Family:
     drops_empty_groups : whether a level without rows is left out, or left to `estimate` to refuse.
     fits_in_passes : whether rows that it needs may come part by part. If not, Dask is refused.
     reading : how it reads factors, NA and weights.
-    breaks_ties_at_random : whether R draws among nearly equal posteriors, as MASS does.
     r_fields : those of its `fields` that R's fit has too, if not all.
     caret_title : its name in `train`'s printout, if that is not its title.
     report_omits : the parts of the report that do not apply to it.
@@ -118,7 +124,6 @@ class Family:
     drops_empty_groups: ClassVar[bool] = True
     fits_in_passes: ClassVar[bool] = False
     reading: ClassVar[Reading] = AS_LDA
-    breaks_ties_at_random: ClassVar[bool] = False
     r_fields: ClassVar[tuple[str, ...] | None] = None
     caret_title: ClassVar[str | None] = None
     report_omits: ClassVar[tuple[str, ...]] = ()
@@ -180,6 +185,10 @@ class Family:
     ) -> Posteriors:
         """A family without posteriors defines this in place of `scorer`."""
         return posteriors(x, self.scorer(prior, method, dimen), len(prior), dimen, log)
+
+    def break_ties(self, found: Posteriors) -> Array:
+        """Each row's group as R's `predict` picks it, with any draws that R makes for that."""
+        return found.best
 
     def leave_one_out(self, x: Rows, codes: Array, prior: Array) -> Update | None:
         """A formula for leave-one-out on the training rows. Without one, each row is refitted."""

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
+from rdiscrim.core.blocks import Array, read, serial_blas
 from rdiscrim.errors import RDiscrimError, choose, suggestion
 from rdiscrim.inputs.annotations import PerGroup, TableLike
 from rdiscrim.inputs.frames import is_dask
@@ -108,10 +111,18 @@ class Fit(Result):
 
             return cast(Prediction, predict_lazily(model, newdata, prior, dimen, method, costs))
         x = model.matrix(newdata)
-        found = decide(
-            model.posteriors(x, prior, dimen, method), costs, model.rule.breaks_ties_at_random
-        )
+        found = decide(model.posteriors(x, prior, dimen, method), costs, model.rule)
         return Prediction(found, model.classes, x.index)
+
+    def _mapped(
+        self, newdata: Any, function: Callable[[Array], Array], columns: Any = None
+    ) -> pd.DataFrame:
+        """A family's own figures for each row of `newdata`, or of the training rows."""
+        if is_dask(newdata):
+            raise RDiscrimError("only classes and posteriors run on Dask. Call .compute() first.")
+        x = self._model.matrix(newdata)
+        with serial_blas, np.errstate(all="ignore"):
+            return pd.DataFrame(function(read(x.rows)), x.index, columns)
 
     def summary(self) -> Summary:
         """The whole report: tests, coefficients, classification functions and confusion tables."""
@@ -166,7 +177,7 @@ class Fit(Result):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model without its training rows: for R if `path` ends in .rds, else as JSON.
 
-        `rdiscrim.load` opens both.
+        `rdiscrim.load` opens both. Nearest neighbours are the exception: their rows are the model.
         """
         from rdiscrim.files.saved_models import save
 

@@ -58,6 +58,10 @@ def predict(
     *,
     cost: TableLike | None = ...,
     type: str | None = ...,
+    dimension: int | None = ...,
+    ncomp: int | None = ...,
+    interval: str | None = ...,
+    level: float | None = ...,
 ) -> Any: ...
 @checked_arguments("predict")
 def predict(
@@ -69,6 +73,10 @@ def predict(
     *,
     cost: TableLike | None = None,
     type: str | None = None,
+    dimension: int | None = None,
+    ncomp: int | None = None,
+    interval: str | None = None,
+    level: float | None = None,
 ) -> Any:
     """R's `predict`: classify or transform `newdata`, or the training rows.
 
@@ -81,7 +89,8 @@ def predict(
     method : "plug-in", "predictive", "debiased" or, for qda, "looCV".
     cost : a K×K matrix whose [i, j] is the cost of assigning a row of group i to group j. The
         class is then the one of least expected cost.
-    type : for glm, naive_bayes and train, as their own `predict` describes. It may come third.
+    type, dimension, ncomp, interval, level : for the models whose own `predict` describes them.
+        `type` may come third.
 
     Returns
     -------
@@ -99,21 +108,22 @@ def predict(
     if type is None and takes_type:
         type, prior = str(prior), None
     given = {"prior": prior, "dimen": dimen, "cost": cost, "type": type}
+    given |= {"dimension": dimension, "ncomp": ncomp, "interval": interval, "level": level}
     given["method"] = None if method == "plug-in" else method
     return fit.predict(newdata, **{name: v for name, v in given.items() if v is not None})
 
 
 @checked_arguments("coef")
 def coef(fit: Fit) -> pd.DataFrame | pd.Series[float]:
-    """R's `coef`: the coefficients of the linear discriminants, or of a logistic regression.
+    """R's `coef`: the coefficients of the discriminants, or of a regression.
 
     Parameters
     ----------
-    fit : an lda or glm fit.
+    fit : a fit that has coefficients.
 
     Returns
     -------
-    For lda its `scaling`, with a column per discriminant; for glm its `coefficients`.
+    For lda and dapc its `scaling`, with a column per discriminant; otherwise its `coefficients`.
 
     >>> rd.coef(rd.lda("Species ~ .", rd.datasets.iris())).shape
     (4, 2)
@@ -122,7 +132,7 @@ def coef(fit: Fit) -> pd.DataFrame | pd.Series[float]:
         return model_of(fit).fields()["scaling"]
     if not hasattr(fit, "coefficients"):
         raise RDiscrimError(
-            f"only an lda fit has coefficients, or a glm, and this is {type(fit).__name__}."
+            f"only an lda fit has coefficients, or a regression, and this is {type(fit).__name__}."
         )
     return fit.coefficients
 

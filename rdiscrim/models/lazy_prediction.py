@@ -22,7 +22,7 @@ from rdiscrim.results import Fields
 def _packed(model: Model, options: tuple[Any, ...], cost: Array | None, rows: Any) -> Any:
     """Each row's group, posteriors and scores side by side, so that one task serves all three."""
     x = model.matrix(rows)
-    found = decide(model.posteriors(x, *options), cost, draws=False)
+    found = decide(model.posteriors(x, *options), cost)
     values = np.column_stack([found.best, found.posterior, found.scores])
     return pd.DataFrame(values, rows.index) if isinstance(rows, pd.DataFrame) else values
 

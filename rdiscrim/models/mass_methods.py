@@ -6,16 +6,17 @@ import math
 from typing import ClassVar
 
 from rdiscrim.core.blocks import Array
+from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.scalars import as_number
 from rdiscrim.models.family import Family, Options
+from rdiscrim.random import stream
 
 
 class MassFamily(Family):
     """`method` chooses the estimator, and `nu` is the degrees of freedom of method "t"."""
 
     r_package = "MASS"
-    breaks_ties_at_random = True
     defaults: ClassVar[Options] = {"method": "moment", "nu": 5}
 
     @classmethod
@@ -38,6 +39,10 @@ class MassFamily(Family):
                 f"cannot use leave-one-out CV with method '{options['method']}'. Use 'moment' or "
                 "'mle'."
             )
+
+    def break_ties(self, found: Posteriors) -> Array:
+        seeded = stream.seeded()
+        return stream.random_ties(found.posterior, found.best, seeded) if seeded else found.best
 
 
 def group_df(counts: Array, method: str) -> Array:

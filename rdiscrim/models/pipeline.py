@@ -123,8 +123,10 @@ class Problem:
 
     def moments(self, training: Training) -> Moments:
         """The rows' moments, which are finite unless the family takes NA."""
-        if self.family.reading.keeps_missing and not np.isinf(read(training.x.rows)).any():
-            return moments_of(training.x.rows, training.y.codes, len(training.y.levels))
+        if self.family.reading.keeps_missing:
+            moments = moments_of(training.x.rows, training.y.codes, len(training.y.levels))
+            if np.isfinite(moments.means).all() or not np.isinf(read(training.x.rows)).any():
+                return moments
         return training_moments(training, "Correct it, or for NA pass na_action='omit'.")
 
     def fit(self, origin: Origin) -> Model:
@@ -243,7 +245,7 @@ def fit_arguments(
     if not cross_validate:
         return as_fit(model)
     x = origin.rows.x
-    found = decide(model.posteriors(x, method="looCV"), draws=family.breaks_ties_at_random)
+    found = decide(model.posteriors(x, method="looCV"), rule=model.rule)
     return CrossValidation(found, model.classes, x.index, model)
 
 

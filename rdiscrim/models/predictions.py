@@ -14,11 +14,11 @@ from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.pairing import position_index
-from rdiscrim.random import stream
 from rdiscrim.results import Result
 from rdiscrim.stats.tables import accuracy_text, table, table_text
 
 if TYPE_CHECKING:
+    from rdiscrim.models.family import Family
     from rdiscrim.models.model import Model
 
 
@@ -66,15 +66,13 @@ def discriminant_names(d: int) -> pd.Index[Any]:
     return _discriminant_names(d).view()
 
 
-def decide(found: Posteriors, cost: Array | None = None, draws: bool = True) -> Posteriors:
-    """Choose the classes: by least expected `cost`, or after `set_seed` with R's own draws."""
+def decide(found: Posteriors, cost: Array | None = None, rule: Family | None = None) -> Posteriors:
+    """Choose the classes: by least expected `cost`, or else with the draws of the `rule`."""
     if cost is not None:
         with serial_blas:
             cheapest = (found.posterior @ cost).argmin(axis=1)
         return found._replace(best=np.where(found.best < 0, -1, cheapest))
-    if draws and (seeded := stream.seeded()):
-        return found._replace(best=stream.random_ties(found.posterior, found.best, seeded))
-    return found
+    return found._replace(best=rule.break_ties(found)) if rule else found
 
 
 @dataclass(frozen=True, eq=False, repr=False)

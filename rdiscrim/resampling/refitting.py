@@ -100,7 +100,7 @@ class Fold:
             self._moments, levels, keys, self._rows, design, warn=lambda message: None
         )
         found = Model(rule, classes, keys, None, "").posteriors(self._held)
-        found = decide(found, draws=rule.breaks_ties_at_random)
+        found = decide(found, rule=rule)
         posterior = np.zeros((self._held.n, len(levels) * rule.gives_posteriors))
         if rule.gives_posteriors:
             posterior[:, classes.present] = found.posterior

@@ -27,6 +27,7 @@ from rdiscrim.models.fit import Fit, as_fit, model_of
 from rdiscrim.models.model import Model
 from rdiscrim.models.origin import Origin
 from rdiscrim.models.pipeline import Problem, fit_arguments, refuse_other_options
+from rdiscrim.resampling.caret_methods import NESTED, family_of, method_of
 from rdiscrim.resampling.control import SUMMARIES, TrainControl, train_control
 from rdiscrim.resampling.refitting import Preparation
 from rdiscrim.resampling.trained import Trained
@@ -41,8 +42,9 @@ def _family(method: Any, options: Mapping[str, Any]) -> type[Family]:
         if unknown := options.keys() - known:
             name = min(unknown)
             raise ArgumentError(f"train() has no argument '{name}'{suggestion(name, known)}")
-        raise RDiscrimError(f"train needs a method, which is one of {listing(FAMILIES)}.")
-    family = family_named(method)
+        methods = listing(map(method_of, FAMILIES), len(FAMILIES))
+        raise RDiscrimError(f"train needs a method, which is one of {methods}.")
+    family = family_of(method)
     refuse_other_options(family, options, prior="prior")
     if tuned := options.keys() & family.tuning_grid(1).keys():
         raise RDiscrimError(
@@ -163,7 +165,8 @@ def train(
     Parameters
     ----------
     x, y : the predictors and one label per row; or a formula and its data.
-    method : the family: "lda", "qda", "rda", "naive_bayes" or "glm".
+    method : "lda", "qda", "rda", "naive_bayes", "glm", "knn", "mda", "pls", "dapc", or for fda
+        "polyreg".
     preProcess : any of "center", "scale" and "pca", learnt anew in each resample.
     metric : the figure whose largest mean chooses the tuning; by default the first.
     trControl : from `train_control`; by default 25 bootstraps.
@@ -207,6 +210,8 @@ def train(
     if tuneLength is None:
         tuneLength = 1 if control.method == "none" else 3
     tunings = grid_rows(family, tuneGrid, tuneLength)
+    if family.name in NESTED and tuneGrid is None:
+        tunings = tunings[: max(rows.x.p - 1, 1)]
     trial = Trial(
         replace(rows, design=by_level), control, candidates(family, options, prior, tunings)
     )
@@ -221,7 +226,7 @@ def train(
     predictions = [found for each in saved if (found := trial.predictions(each)) is not None]
     final, learnt, model = _final_model(rows, best.problem, preparation)
     return Trained(
-        family.name,
+        method_of(family.name),
         results if trial.resamples else results.iloc[:0],
         results.loc[[position], list(map(in_r, family.tuning_grid(1))) or list(best.settings)],
         None if is_pooled else pd.DataFrame(trial.by_resample(best)),

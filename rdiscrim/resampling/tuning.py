@@ -23,6 +23,7 @@ from rdiscrim.random import stream as streams
 from rdiscrim.random.draws import current_stream
 from rdiscrim.random.sampling import equal_draws
 from rdiscrim.random.stream import Stream
+from rdiscrim.resampling.caret_methods import NESTED
 from rdiscrim.resampling.control import SUMMARIES, Resample, TrainControl
 from rdiscrim.resampling.metrics import mean_and_sd, measure
 from rdiscrim.resampling.refitting import Fold, Preparation, round_moments
@@ -113,21 +114,23 @@ class Trial:
         fits = len(self.resamples) * len(self.candidates)
         if fits > MOST_FITS:
             raise RDiscrimError(f"this would take {fits} fits, and the limit is {MOST_FITS}.")
-        seeds = iter(equal_draws(stream, 10**6, fits + 1, False))
+        family = self.candidates[0].problem.family
+        seeded = self.candidates[: 1 if family.name in NESTED else None]
+        seeds = iter(equal_draws(stream, 10**6, len(self.resamples) * len(seeded) + 1, False))
 
         def reseed() -> None:
             if is_seeded:
                 streams.install(Stream.from_seed(next(seeds) + 1, stream.rounding))
 
-        family = self.candidates[0].problem.family
         needs_rows = any(family.needs_rows(each.problem.options) for each in self.candidates)
         needs_rows |= family.reading.keeps_missing and not self.data.x.complete().all()
         for resamples in rounds:
             merged = round_moments(self.data, resamples, needs_rows)
             for resample, moments in zip(resamples, merged, strict=True):
                 fold = None
-                for candidate in self.candidates:
-                    reseed()
+                for position, candidate in enumerate(self.candidates):
+                    if position < len(seeded):
+                        reseed()
                     try:
                         fold = fold or Fold(self.data, resample, moments, preparation)
                         candidate.outcomes.append(fold.classify(candidate.problem))

@@ -58,7 +58,7 @@ def test_the_page_is_complete_and_self_contained(iris, saved):
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_every_family_has_a_page(name, saved):
-    options = {"gamma": 0.1, "lambda_": 0.5} if name == "rda" else {}
+    options = {"rda": {"gamma": 0.1, "lambda_": 0.5}, "dapc": {"n_pca": 2}}.get(name, {})
     summary = fit_model(
         family_named(name), "class ~ .", rd.datasets.bankruptcy(), **options
     ).summary()

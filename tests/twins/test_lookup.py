@@ -78,7 +78,7 @@ def test_other_spellings(typed, name):
     [("mahalanobsi", "mahalanobis"), ("fisher", "discriminiant.fisher"), ("马氏", "mahalanobis"),
      ("怎么做距离判别", "discriminiant.distance"), ("方差分析", "manova"), ("cov.trob", "cov.rob"),
      ("shapiro.test", "mshapiro.test"), ("save", "rd.load"), ("topicmodels::LDA", "lda"),
-     ("rstatix::mahalanobis_distance", "mahalanobis"), ("knn", ""), ("randomForest", ""), ("lm", ""), ("", "")],
+     ("rstatix::mahalanobis_distance", "mahalanobis"), ("svm", ""), ("randomForest", ""), ("lm", ""), ("", "")],
 )  # fmt: skip
 def test_only_a_real_twin_is_an_answer(typed, near):
     with pytest.raises(rd.RDiscrimError, match=f"no Python twin.*{near}"):

@@ -1,0 +1,1 @@
+"""Flexible discriminant analysis."""

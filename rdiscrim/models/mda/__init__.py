@@ -1,0 +1,1 @@
+"""Mixture discriminant analysis."""

@@ -1,0 +1,61 @@
+"""mda's random start: k-means within each group, tried several times."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+from rdiscrim.core.euclidean import summed_squares
+from rdiscrim.core.names import Names
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.models.knn.majority import winners
+from rdiscrim.models.knn.neighbours import NEAR
+from rdiscrim.models.mda.hartigan_wong import k_means
+from rdiscrim.random.stream import Stream
+
+
+def nearest_owners(x: Array, centres: Array, owners: Array, stream: Stream) -> Array:
+    """The group of each row's nearest centre, with the draws of class's `knn1`.
+
+    The centres are scanned in order. One that is about as near as the last to be taken joins it,
+    and those that end up together vote.
+    """
+    votes, nearest = np.zeros((len(x), owners.max() + 1), dtype=int), np.full(len(x), np.inf)
+    for centre, owner in zip(centres, owners, strict=True):
+        distances = summed_squares(x, centre)
+        taken = distances <= nearest * (1 + NEAR)
+        votes[distances < nearest * (1 - NEAR)] = 0
+        votes[taken, owner] += 1
+        nearest[taken] = distances[taken]
+    best: Array = votes.argmax(axis=1)
+    tied = votes.sum(axis=1) > 1
+    best[tied] = winners(votes[tied], np.full(tied.sum(), -1), stream)
+    return best
+
+
+def starting_weights(
+    x: Array, codes: Array, sizes: Array, tries: int, names: Names, stream: Stream
+) -> list[Array]:
+    """For each group, its rows' indicators of `sizes` subclasses.
+
+    Of the tries, this is the first whose centres misclassify the fewest rows.
+    """
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+
+    def divided(group: int) -> tuple[Array, Array]:
+        rows = x[codes == group]
+        if sizes[group] == 1:
+            return np.zeros(len(rows), dtype=int), rows.mean(axis=0, keepdims=True)
+        try:
+            return k_means(rows, int(sizes[group]), stream)
+        except RDiscrimError as error:
+            raise RDiscrimError(
+                f"in group '{names.of_group(group)}', {error} Ask for fewer subclasses."
+            ) from None
+
+    def errors(division: list[tuple[Array, Array]]) -> int:
+        centres = np.concatenate([each for _, each in division])
+        return int(np.count_nonzero(nearest_owners(x, centres, owners, stream) != codes))
+
+    best = min(([divided(group) for group in range(len(sizes))] for _ in range(tries)), key=errors)
+    return [np.eye(size)[clusters] for size, (clusters, _) in zip(sizes, best, strict=True)]
