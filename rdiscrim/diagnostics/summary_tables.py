@@ -33,9 +33,10 @@ def variable_names(model: Model) -> list[str]:
 
 
 def structure_correlations(found: Discriminants) -> Array:
-    """Each variable's within-group correlation with each discriminant."""
+    """Each variable's within-group correlation with each discriminant; 0 if it is constant."""
     root = found.within_root()
-    return (root / column_norms(root)).T @ (root @ found.scaling)
+    norms = column_norms(root)
+    return (root / np.where(norms > 0, norms, 1)).T @ (root @ found.scaling)
 
 
 class SummaryTables:

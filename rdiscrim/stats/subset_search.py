@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import BLOCK_CELLS, Array
 from rdiscrim.core.distance import squared_lengths
 from rdiscrim.core.moments import column_norms
 from rdiscrim.core.whitening import QR_TOLERANCE
@@ -22,7 +22,7 @@ from rdiscrim.random.sampling import swap_draws
 _ALL_SUBSETS_BELOW = 5000
 _DRAWS_PER_ROW, _MOST_DRAWS = 500, 3000
 _MOST_DISTANCES = 200_000_000  # subsets × rows, in a search longer than the default one
-_BATCH_CELLS = 2**19  # candidates are whitened together up to 4 MB
+_LEAST_BATCH = 16  # subsets, for matrix products to pay
 TIE = 1e-10  # log-volumes, or relative distances, as close as this differ only by rounding
 
 
@@ -58,7 +58,10 @@ def _drawn_subsets(x: Array, count: int, batch: int) -> Iterator[Array]:
     for start in range(0, count, batch):
         uniforms = stream.uniform(min(batch, count - start) * (p + 1)).reshape(-1, p + 1)
         picks = (uniforms * (m - np.arange(p + 1))).astype(int)
-        yield rows[np.array([swap_draws(m, row) for row in picks.tolist()])]
+        # A pick is its own row, unless an earlier pick has moved another row to its place.
+        for i in np.flatnonzero((np.diff(np.sort(picks)) == 0).any(axis=1)):
+            picks[i] = swap_draws(m, picks[i].tolist())
+        yield rows[picks]
 
 
 def candidates(x: Array, nsamp: int | str) -> Iterator[Array]:
@@ -71,7 +74,7 @@ def candidates(x: Array, nsamp: int | str) -> Iterator[Array]:
             f"nsamp={nsamp!r} asks for too many subsets of {p + 1} rows: the limit for {m} rows is "
             f"{most:,}. Give a smaller number, or nsamp='best'."
         )
-    batch = max(1, _BATCH_CELLS // x.size)
+    batch = max(_LEAST_BATCH, BLOCK_CELLS // max(m, p * p))
     return _every_subset(m, p + 1, batch) if draws is None else _drawn_subsets(x, draws, batch)
 
 
@@ -84,16 +87,21 @@ class SubsetFits(NamedTuple):
 
 
 def fit_subsets(x: Array, subsets: Array) -> SubsetFits:
+    """By QR. The rows are whitened for a few subsets at a time, so that they stay in the cache."""
+    columns, step = np.ascontiguousarray(x.T), max(1, BLOCK_CELLS // 2 // x.size)
     rows = x[subsets]
     centres = rows.mean(axis=1, keepdims=True)
     uppers = np.linalg.qr(rows - centres, mode="r")
     pivots = np.abs(uppers.diagonal(axis1=1, axis2=2))
     rounding = 1e-14 * np.abs(centres[:, 0])
     regular = (pivots > np.maximum(QR_TOLERANCE * column_norms(uppers), rounding)).all(axis=1)
-    white = (x - centres[regular]) @ np.linalg.inv(uppers[regular])
-    return SubsetFits(
-        2 * np.log(pivots[regular]).sum(axis=1), np.einsum("bij,bij->bi", white, white)
-    )
+    whiteners, centres = np.linalg.inv(uppers[regular]).mT, centres[regular].mT
+    distances = np.empty((len(centres), len(x)))
+    for start in range(0, len(centres), step):
+        some = slice(start, start + step)
+        white = whiteners[some] @ (columns - centres[some])
+        np.einsum("bji,bji->bi", white, white, out=distances[some])
+    return SubsetFits(2 * np.log(pivots[regular]).sum(axis=1), distances)
 
 
 def hth_smallest(distances: Array, h: int) -> Array:

@@ -118,6 +118,22 @@ def test_mcd_on_random_problems(R):
     assert compared >= 105
 
 
+@pytest.mark.parametrize(
+    "kind", ["gross outliers", "nearly collinear", "a tight cluster", "copies"]
+)
+def test_mcd_where_cross_products_cannot_be_trusted(R, kind):
+    x = np.random.default_rng(0).normal(size=(120, 3))
+    if kind == "gross outliers":
+        x[:25] = x[:25] * 1e3 + 1e6
+    elif kind == "nearly collinear":
+        x[:, 2] = x[:, 0] + 1e-3 * x[:, 2]
+    elif kind == "a tight cluster":
+        x[:70, 2] = x[:70, 0] + 1e-3 * x[:70, 2]
+    else:
+        x[:40] = x[40:80]
+    assert check_search(R, x, "mcd", 40)
+
+
 def test_mcd_of_stackloss_by_every_subset(R):
     assert check_search(R, R.eval("stackloss"), "mcd", "exact")
 
