@@ -1,0 +1,8 @@
+library(MASS)
+loans <- read.csv("loans.csv")
+set.seed(4)
+keep <- sample(nrow(loans), 9)
+fit <- lda(status ~ income, loans[keep, ])
+pred <- predict(fit, loans)
+tab <- table(loans$status, pred$class)
+accuracy <- mean(pred$class == loans$status)
