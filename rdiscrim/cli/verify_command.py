@@ -40,6 +40,13 @@ def _pairs(context: click.Context, option: click.Parameter, words: list[str]) ->
     callback=_pairs,
     help="Pair a variable of the script with one of the port. Repeat it for more.",
 )
+@click.option(
+    "--waive",
+    "waived",
+    metavar="NAME",
+    multiple=True,
+    help="Do without a result that the report names, such as fit, print:12 or out.csv.",
+)
 @click.option("--all", "show_all", is_flag=True, help="Also list the matches, with their Python.")
 @click.option(
     "--write-tests",
@@ -60,13 +67,14 @@ def verify(
     script: Path,
     port: Path | None,
     pairs: dict[str, str],
+    waived: tuple[str, ...],
     show_all: bool,
     write_tests: Path | None,
     tolerance: float,
     settings: Settings,
     as_json: bool,
 ) -> None:
-    """Run an R script and its Python PORT, and compare their variables.
+    """Run an R script and its Python PORT, and compare their variables, printing and files.
 
     Each discriminant call is also repeated with rdiscrim; without a PORT, that is all. Both
     programs really run, with your permissions, but write their files to a temporary folder. The
@@ -77,6 +85,7 @@ def verify(
       rdiscrim verify analysis.R analysis.py --write-tests tests
     """
     from rdiscrim.migration.port import port_tests
+    from rdiscrim.migration.port.environment import withhold_messages
     from rdiscrim.migration.port.port_report import compare_port
     from rdiscrim.migration.port.port_run import check_port
     from rdiscrim.migration.run.running import run_script
@@ -86,26 +95,25 @@ def verify(
 
     if port:
         check_port(port)
-    elif pairs:
-        raise click.UsageError("--map needs a PORT.")
+    elif pairs or waived:
+        raise click.UsageError(f"{'--map' if pairs else '--waive'} needs a PORT.")
     tests = write_tests and writing.tests_path(write_tests, script.name)
     checker = Checker(tolerance)
     run = run_script(script, settings, checker.verdict)
+    withhold_messages(run)
     calls = checker.report(run, settings.on_progress)
-    ported = compare_port(run, port, calls.verdicts, settings, pairs, tolerance) if port else None
+    names = list(map(utf8_text, waived))
+    ported = (
+        compare_port(run, port, calls.verdicts, settings, pairs, tolerance, names) if port else None
+    )
     verification = Verification(calls, ported, show_all)
     print_report(verification, as_json)
     if tests and ported:
-        count = port_tests.write_tests_of(ported, run, tests, port_tests.worth_testing(ported))
-        written = f"Wrote tests of {count} variables to {tests}." if count else "Wrote no tests."
-        click.echo(written, err=True)
+        checks = port_tests.worth_testing(ported)
+        problem = calls.lasting_problem or ported.lasting_problem
+        click.echo(port_tests.write_tests_of(ported, run, tests, checks, problem), err=True)
     elif tests:
-        count = writing.write_tests(calls, tests, tolerance)
-        written = f"Wrote {count} tests of rdiscrim alone to {tests}" if count else "Wrote no tests"
-        matched = calls.counts["match"]
-        click.echo(f"{written}; {len(calls.sites) - matched} call sites did not match.", err=True)
-        if matched > count:
-            click.echo(f"For the other {matched - count}, write tests with a PORT.", err=True)
+        click.echo(writing.write_tests(calls, tests, tolerance, settings.encoding), err=True)
     if verification.problem:
         click.echo(f"Error: {verification.problem}", err=True)
     sys.exit(verification.exit_status)

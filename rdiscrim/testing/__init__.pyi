@@ -1,3 +1,4 @@
+from rdiscrim.migration.port.recorded import RecordedPort as RecordedPort
 from rdiscrim.testing.comparison import Comparison as Comparison
 from rdiscrim.testing.comparison import assert_matches as assert_matches
 from rdiscrim.testing.comparison import compare as compare
@@ -7,6 +8,7 @@ from rdiscrim.testing.recordings import Recorder as Recorder
 from rdiscrim.testing.recordings import RecordingError as RecordingError
 from rdiscrim.testing.recordings import Replay as Replay
 from rdiscrim.testing.session import RSession as RSession
+from rdiscrim.testing.stored import assert_recorded as assert_recorded
 from rdiscrim.testing.stored import read_values as read_values
 from rdiscrim.testing.stored import resume_stream as resume_stream
 from rdiscrim.testing.values_from_r import from_r as from_r

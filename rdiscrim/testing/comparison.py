@@ -2,37 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from rdiscrim.comparison.forms import Grid
+from rdiscrim.comparison.measures import TOLERANCE
+from rdiscrim.comparison.policies import KIT
+from rdiscrim.comparison.python_forms import from_python
+from rdiscrim.comparison.walk import Finding, findings
 from rdiscrim.inputs.annotations import VectorLike
-from rdiscrim.inputs.frames import native
-from rdiscrim.inputs.labels import find_level, level_positions
 from rdiscrim.inputs.scalars import as_number
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.predictions import CrossValidation
 from rdiscrim.models.textbook.blong import Blong
-from rdiscrim.results import Fields
 from rdiscrim.rformat import left, number, width
 from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats.tables import paired
 from rdiscrim.testing.carried_fits import RFit
-from rdiscrim.testing.field_comparison import (
-    Finding,
-    Measure,
-    compare_field,
-    differing_labels,
-    layout_fault,
-    values_of,
-)
-from rdiscrim.testing.r_lists import ResultFields, result_fields
-
-TOLERANCE = 1e-9
-_NEAR_TIE = 1.001e-5  # R picks at random among posteriors within 1e-5 of the largest
 
 
 @dataclass(frozen=True)
@@ -57,164 +45,32 @@ class Comparison:
         )
 
 
-def _fields(value: Any) -> Any:
-    """One of our results as the list that R has for it."""
-    return isinstance(value, Fields) and result_fields(value) or native(value)
+def _as_r_gave_it(theirs: Any, ours: Any) -> Any:
+    """R's fits as R's own numbers, and not our reading of them, where the fields are the same."""
+    if isinstance(theirs, RFit):
+        return dict(theirs) if "means" in theirs or not isinstance(ours, Fit) else theirs
+    if isinstance(theirs, dict) and isinstance(ours, dict):
+        return {name: _as_r_gave_it(part, ours.get(name)) for name, part in theirs.items()}
+    if isinstance(theirs, list | tuple) and isinstance(ours, list | tuple):
+        return list(map(_as_r_gave_it, theirs, ours)) if len(ours) == len(theirs) else theirs
+    return theirs
 
 
-def _accuracies(finding: Finding, ours: Any, theirs: Any, truth: Any) -> Finding:
-    if truth is None or len(ours) != len(theirs):
+def _with_accuracies(finding: Finding, truth: Any) -> Finding:
+    ours, theirs = finding.ours, finding.theirs
+    if not isinstance(ours, Grid) or not isinstance(theirs, Grid) or len(ours.shape) > 1:
+        return finding
+    are_classes = ours.kind == "blong" or ours.columns[0].levels or finding.field.endswith("class")
+    if not are_classes or len(theirs.cells()) != ours.shape[0]:
         return finding
     shares = []
     for predicted in (ours, theirs):
-        known, guess = paired([truth, predicted])
-        if isinstance(ours, Blong) and not set(known.levels) <= set(
-            range(1, len(known.levels) + 2)
-        ):
+        known, guess = paired([truth, predicted.cells().tolist()])
+        if ours.kind == "blong" and not set(known.levels) <= set(range(1, len(known.levels) + 2)):
             known = replace(known, levels=list(range(1, len(known.levels) + 1)))
         right = guess.recode(known.levels).codes == known.codes
         shares.append(number(right[known.codes >= 0].mean()))
     return replace(finding, detail=f"{finding.detail}; accuracy ours {shares[0]}, R {shares[1]}")
-
-
-def _classes(field: str, ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Finding:
-    """Classes that differ only where both sides' posteriors tie are a near-tie."""
-    a, b = ours["class"], theirs["class"]
-    finding = compare_field(field, a, b, None)
-    posterior = ours["posterior"]
-    comparable = isinstance(posterior, pd.DataFrame) and len(posterior) == len(values_of(a))
-    if finding.status == "match" or not comparable or layout_fault(a, b, True):
-        return finding
-    if (
-        layout_fault(posterior, theirs["posterior"], True)
-        or (pd.isna(values_of(a)) != pd.isna(values_of(b))).any()
-    ):
-        return finding
-    rows, groups = differing_labels(a, b)[:, 0], level_positions(posterior.columns)
-    for labels in (a, b):
-        chosen = [find_level(groups, label) for label in values_of(labels)[rows]]
-        for side in (ours, theirs):
-            cells = values_of(side["posterior"])[rows]
-            if (
-                -1 in chosen
-                or not (
-                    cells[range(len(rows)), chosen] >= (1 - _NEAR_TIE) * cells.max(axis=1)
-                ).all()
-            ):
-                return finding
-    return Finding(
-        field, "near-tie", f"{finding.detail} (R picks at random when posteriors are this close)"
-    )
-
-
-@dataclass(frozen=True)
-class _Walk:
-    measure: Measure
-    truth: Any
-
-    def findings(self, name: str, ours: Any, theirs: Any) -> Iterator[Finding]:
-        if isinstance(theirs, RFit) and ("means" in theirs or not isinstance(ours, Fit)):
-            theirs = dict(theirs)  # R's own numbers, not our reading of them
-        result = isinstance(ours, Fields | ResultFields) or isinstance(theirs, Fields)
-        truth = (
-            model_of(ours).remembered().labels
-            if self.truth is None and isinstance(ours, CrossValidation)
-            else self.truth
-        )
-        ours, theirs = _fields(ours), _fields(theirs)
-        field = name or "value"
-        if isinstance(ours, Mapping) and isinstance(theirs, Mapping):
-            yield from replace(self, truth=truth).lists(name, ours, theirs, result)
-        elif isinstance(ours, Mapping) or isinstance(theirs, Mapping):
-            kinds = type(ours).__name__, type(theirs).__name__
-            yield Finding(
-                field,
-                "mismatch",
-                f"only one side is a list of fields: ours {kinds[0]}, R {kinds[1]}",
-            )
-        elif isinstance(ours, Blong):
-            codes = values_of(theirs)
-            codes = codes[0] if codes.ndim == 2 and len(codes) == 1 else codes
-            yield _accuracies(compare_field(name or "blong", ours, codes, None), ours, codes, truth)
-        elif all(_is_list(side) for side in (ours, theirs)) and len(ours) == len(theirs):
-            for i, pair in enumerate(zip(ours, theirs, strict=True)):
-                yield from self.findings(f"{name}[{i}]", *pair)
-        elif (
-            _is_mixed_frame(ours)
-            and isinstance(theirs, pd.DataFrame)
-            and not layout_fault(ours, theirs, True)
-        ):
-            for j, column in enumerate(ours.columns):
-                yield from self.findings(
-                    f"{name}.{column}".lstrip("."), ours.iloc[:, j], theirs.iloc[:, j]
-                )
-        else:
-            is_table = getattr(theirs, "attrs", {}).get("r_class") == "table"
-            scores = any(str(column) == "LD1" for column in getattr(ours, "columns", ()))
-            finding = compare_field(
-                field, ours, theirs, replace(self.measure, may_flip=scores), not is_table
-            )
-            labels = isinstance(getattr(ours, "dtype", None), pd.CategoricalDtype)
-            yield _accuracies(finding, ours, values_of(theirs), truth) if labels else finding
-
-    def lists(
-        self, name: str, ours: Mapping[Any, Any], theirs: Mapping[Any, Any], result: bool
-    ) -> Iterator[Finding]:
-        """For a fit or prediction, R's further fields (call, terms) are not compared."""
-        scales = ours.scales if isinstance(ours, ResultFields) else {}
-        ours, theirs = (
-            {str(k).replace(".", "_"): v for k, v in side.items()} for side in (ours, theirs)
-        )
-        fit, prediction = (
-            "means" in ours and "prior" in ours,
-            "class" in ours and "posterior" in ours,
-        )
-        only_theirs = [key for key in theirs if key not in ours]
-        for key in [*ours, *(k for k in only_theirs if not result or (prediction and k == "x"))]:
-            field = f"{name}.{key}".lstrip(".")
-            if key not in ours or key not in theirs:
-                if not (result and key in ours and ours[key] is None):
-                    yield Finding(
-                        field,
-                        "mismatch",
-                        f"only {'we have' if key in ours else 'R has'} this field",
-                    )
-            elif prediction and key == "class" and "posterior" in theirs:
-                yield _accuracies(_classes(field, ours, theirs), ours[key], theirs[key], self.truth)
-            elif key in scales:
-                measure = replace(self.measure, least=scales[key])
-                yield compare_field(field, ours[key], theirs[key], measure)
-            elif fit and key == "lev":
-                yield compare_field(field, ours[key], theirs[key], None)
-            elif (fit or prediction) and key in _MEASURES:
-                measure = replace(self.measure, **_MEASURES[key])
-                yield compare_field(
-                    field, ours[key], theirs[key], measure, prediction or key == "scaling"
-                )
-            else:
-                yield from self.findings(field, ours[key], theirs[key])
-
-
-# How each field's error is measured, where that differs from the default.
-_MEASURES: dict[str, dict[str, Any]] = {
-    "prior": {},
-    "counts": {},
-    "means": {"floor": 1.0},
-    "scaling": {"may_flip": True},
-    "ldet": {"least": 1.0},
-    "posterior": {"least": 1.0},
-    "x": {"floor": 1.0, "may_flip": True},
-}
-
-
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple) and not all(map(pd.api.types.is_scalar, value))
-
-
-def _is_mixed_frame(value: Any) -> bool:
-    return isinstance(value, pd.DataFrame) and not all(
-        dtype.kind in "fiub" for dtype in value.dtypes
-    )
 
 
 @checked_arguments()
@@ -245,13 +101,20 @@ def compare(
     >>> from rdiscrim.testing import compare
     >>> compare([1.0, 2.0], [1.0, 2.5])
     The results differ from R's.
-      value  mismatch   1 of 2 differ; worst error 2.0e-01 at [1] ours 2.0, R 2.5
+      value  mismatch   1 of 2 differ; worst error 2.0e-01 at [1] ours 2, R 2.5
     """
-    measure = Measure(as_number(tolerance, "tolerance", "0 or more", lambda v: 0 <= v < np.inf))
-    findings = tuple(_Walk(measure, truth).findings("", ours, theirs))
+    policy = KIT.within(as_number(tolerance, "tolerance", "0 or more", lambda v: 0 <= v < np.inf))
+    known: Any = truth
+    if truth is None and isinstance(ours, CrossValidation):
+        known = model_of(ours).remembered().labels
+    whole = "blong" if isinstance(ours, Blong) else "value"
+    found = tuple(
+        replace(each if known is None else _with_accuracies(each, known), field=each.field or whole)
+        for each in findings(from_python(ours), from_python(_as_r_gave_it(theirs, ours)), policy)
+    )
     accepted = {"match": True, "sign flip": allow_sign_flips, "near-tie": allow_near_ties}
     allowed = tuple(status for status in accepted if accepted[status])
-    return Comparison(findings or (Finding("value", "match", "both are empty"),), allowed)
+    return Comparison(found or (Finding("value", "match", "both are empty"),), allowed)
 
 
 def assert_matches(ours: object, theirs: object, **options: Any) -> None:

@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +37,9 @@ def request(code: str, inputs: dict[str, wire.Wire]) -> dict[str, Any]:
     return {"code": code, "inputs": digests}
 
 
-def file_digest(path: str | os.PathLike[str]) -> str:
+def file_digest(path: str | os.PathLike[str], prefix: bytes = b"") -> str:
     """A hash of a file, whichever line endings a checkout gave it."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(prefix)
     try:
         with open(path, "rb") as file:
             for line in file:
@@ -46,6 +47,11 @@ def file_digest(path: str | os.PathLike[str]) -> str:
     except OSError as error:
         raise RDiscrimError(f"cannot open file {path}: {error.strerror}.") from None
     return digest.hexdigest()
+
+
+def key_of(files: Iterable[Path]) -> str:
+    """A text that only those who have the files can know: their stored digests do not give it."""
+    return "".join(file_digest(file, b"key") for file in files)
 
 
 def relative_path(path: str | os.PathLike[str], folder: Path) -> str:

@@ -73,9 +73,9 @@ def test_the_program_its_test_and_its_report(folder):
     assert "6 ported" in (folder / "out" / "holdout_report.txt").read_text()
     assert_passes_ruff(folder)
     assert 0.4 < float(python(program, folder=folder.parent).stdout) < 1
-    assert "5 passed" in python("-m", "pytest", "out", folder=folder).stdout
+    assert "6 passed" in python("-m", "pytest", "out", folder=folder).stdout
     program.write_text(text.replace("0.7", "0.6"))
-    assert "3 failed" in python("-m", "pytest", "out", folder=folder).stdout
+    assert "4 failed" in python("-m", "pytest", "out", folder=folder).stdout
 
     again = run("migrate", script, "-o", folder / "out")
     assert (again.returncode, "already exists" in again.stderr) == (2, True)
@@ -102,7 +102,7 @@ def test_a_planted_wrong_rule_leaves_its_statement_in_r(folder, monkeypatch):
     monkeypatch.setitem(rules(), "sd", wrong)
     migration = migrated(folder, code)
     assert statuses(migration) == {2: "ported", 3: "left in R", 4: "ported"}
-    assert "in column spread" in migration.outcomes[2].reason
+    assert '"spread"] the Python' in migration.outcomes[2].reason
     assert (migration.exit_status, migration.problem) == (1, None)
 
 

@@ -63,10 +63,10 @@ def test_the_report_names_the_cell_the_labels_and_both_accuracies(R):
     )
     report = str(compare(rd.lda(X, Y).predict(), theirs, truth=Y))
     assert (
-        "1 of 150 differ: [70] ours virginica, R versicolor; accuracy ours 0.98, R 0.9866667"
+        "1 of 150 differ: [70] ours 'virginica', R 'versicolor'; accuracy ours 0.98, R 0.9866667"
         in report
     )
-    assert "worst error 5.0e-01 at [2, setosa] ours 1.0, R 0.5" in report
+    assert 'worst error 5.0e-01 at [2, "setosa"] ours 1, R 0.5' in report
     blong = rd.distinguish.distance(X, Y)
     assert "accuracy ours 0.98, R 0.3333333" in str(compare(blong, np.ones(150), truth=Y))
 

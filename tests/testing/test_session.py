@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
+from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.testing import RError, RWarning, installation
-from rdiscrim.testing.comparison import TOLERANCE
 from tests.commands import start
 from tests.tolerances import PARITY
 

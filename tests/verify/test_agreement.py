@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rdiscrim.migration.port.agreement import faults
-from rdiscrim.migration.port.concealing import restored, stored
-from rdiscrim.migration.port.forms import from_python, from_r
+from rdiscrim.comparison.policies import VERIFY
+from rdiscrim.comparison.python_forms import from_python
+from rdiscrim.comparison.r_forms import from_r
+from rdiscrim.comparison.storing import Storer, restored
+from rdiscrim.comparison.walk import faults
 from rdiscrim.migration.run.running import Settings, run_script
 
 pytestmark = pytest.mark.needs_r
@@ -63,13 +65,16 @@ def r_values(tmp_path_factory):
 def test_same_and_different(r_values, at):
     _, same, different = CASES[at]
     public = {"a.b", "id", "a", "b"}
-    concealed = restored(json.loads(json.dumps(stored(r_values[at], public), allow_nan=False)))
+    stored = Storer("key", public, result=False).stored(r_values[at])
+    concealed = restored(json.loads(json.dumps(stored, allow_nan=False)), "key")
     for theirs in (r_values[at], concealed):
-        assert [value for value in same if faults(from_python(value), theirs, 1e-9)] == []
-        assert [value for value in different if not faults(from_python(value), theirs, 1e-9)] == []
+        assert [value for value in same if faults(from_python(value), theirs, VERIFY)] == []
+        assert [
+            value for value in different if not faults(from_python(value), theirs, VERIFY)
+        ] == []
 
 
 def test_the_worst_cell_is_named_as_in_r():
     theirs = from_python(Frame({"a": [1.0, 2.0], "b": [3.0, 4.0]}))
-    (fault,) = faults(from_python([[1.1, 2], [2, 4]]), theirs, 1e-9)
-    assert str(fault) == '2 of 4 differ; worst error 3.3e-01 at [1, "b"]: the port 2, R 3'
+    (fault,) = faults(from_python([[1.1, 2], [2, 4]]), theirs, VERIFY)
+    assert str(fault) == '2 of 4 differ; worst error 3.3e-01 at [1, "b"] the port 2, R 3'

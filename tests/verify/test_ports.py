@@ -14,11 +14,10 @@ import pytest
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.port.port_report import compare_port
 from rdiscrim.migration.port.port_tests import worth_testing, write_tests_of
-from rdiscrim.migration.port.recorded import RecordedPort
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check
 from rdiscrim.migration.verify.verification import Verification
-from rdiscrim.testing import RecordingError
+from rdiscrim.testing import RecordedPort, RecordingError
 from tests.commands import ROOT, run, run_json
 
 pytestmark = pytest.mark.needs_r
@@ -135,7 +134,7 @@ def test_the_command_and_its_tests_in_a_moved_project_without_r(tmp_path):
         done = subprocess.run(command, cwd=moved, env=environment, capture_output=True, text=True)
         return done.stdout
 
-    assert "\n10 passed" in pytest_output()
+    assert "\n11 passed" in pytest_output()
     edit(moved / "holdout.py", "/ len(test)", "/ len(train)")
     assert re.findall(r"FAILED \S+::(\w+)", pytest_output()) == ["test_accuracy"]
     done = run("verify", moved / "holdout.R", moved / "holdout.py")
@@ -146,7 +145,7 @@ def test_the_command_and_its_tests_in_a_moved_project_without_r(tmp_path):
     )
     assert "train" not in done.stdout
     (moved / "holdout.py").unlink()
-    assert "\n10 failed" in pytest_output()
+    assert "\n11 failed" in pytest_output()
 
 
 @pytest.mark.parametrize(
@@ -170,7 +169,9 @@ def test_concealed_text_is_still_checked(written, tmp_path):
 def test_tests_of_chosen_variables(written, tmp_path):
     _, ran, report = written("models")
     chosen = [each for each in report.variables if each.expected.name == "fit"]
-    assert write_tests_of(report, ran, tmp_path / "test_models.py", chosen) == 2
+    assert write_tests_of(report, ran, tmp_path / "test_models.py", chosen).startswith(
+        "Wrote tests of 2 "
+    )
     tests = re.findall(r"def test_(\w+)", (tmp_path / "test_models.py").read_text())
     assert tests == ["the_port_runs_to_its_end", "fit_line_5", "fit"]
 
@@ -181,7 +182,7 @@ def test_tests_of_chosen_variables(written, tmp_path):
         ("cv = rd.lda", "cv = 1 / 0; rd.lda", "models.py, line 17: ZeroDivisionError"),
         ("cv", "held_out", "'cv' could not be compared"),
         ("fit = rd.lda(cars, size, prior=[0.5, 0.3, 0.2])\nclass_ = rd.predict(fit).class_", "", "'fit:5'"),
-        ("scores =", "cv = object(); {0: 0} or", "'cv' could not be compared"),
+        ("scores =", "cv = object(); {0: 0} or", "'cv', 'scores' could not be compared"),
         ("scores =", "import os; os._exit(0); scores =", "Python ended"),
     ],
 )  # fmt: skip
@@ -212,7 +213,7 @@ def pair(folder, r, python):
 def test_matching_data_alone_verify_nothing(tmp_path):
     found = pair(tmp_path, "d <- iris\nlda(Species ~ ., d)", "")
     assert (statuses(found), found.exit_status) == ({"d": "match"}, 2)
-    assert "only prints or saves, which were not compared\n  line 3: lda(" in str(found)
+    assert "Results that were not compared\n  print:3: missing" in str(found)
 
 
 def test_only_an_index_may_count_from_zero(tmp_path):
@@ -288,18 +289,6 @@ def test_a_damaged_recording(written, tmp_path):
     data.write_text(json.dumps({**json.loads(data.read_text()), "variables": [{}]}))
     with pytest.raises(RecordingError, match="damaged"):
         recorded(project, "folds").assert_finished()
-
-
-def test_a_result_that_is_saved_or_printed_in_a_loop_is_said_to_be_unchecked(tmp_path):
-    r = """fit <- lda(Species ~ ., iris); unrelated <- 1
-        write.csv(fit$means, "means.csv")
-        for (k in 1:2) print(k / fit$N)
-        for (k in 1:2) { n <- fit$N; cat(k / n) }
-        { m <- fit$N; print(paste("m is", m)) }"""
-    found = pair(tmp_path, r, 'fit = rd.lda("Species ~ .", d); n = m = 150')
-    assert [each.line for each in found.port.printed] == [3, 4, 5]
-    assert str(found).startswith("s.py against s.R: verified, but for")
-    assert "Not compared, but outside the analysis: 1 variable" in str(found)
 
 
 @pytest.mark.parametrize("later", ["def n(): pass", "n = lambda: 1", "import os as n", "n = int"])

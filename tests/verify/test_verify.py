@@ -36,11 +36,11 @@ def verify(folder, code, *options, status=0):
     return run_json("verify", folder / "script.R", *options, status=status)
 
 
-def assert_written_tests_pass(folder, count):
+def assert_written_tests_pass(folder, count, failed=""):
     for mode in ("replay", "live"):
         command = [sys.executable, "-m", "pytest", f"--r-mode={mode}"]
         written = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-        assert f"= {count} passed" in written.stdout, written.stdout
+        assert f"= {failed}{count} passed" in written.stdout, written.stdout
 
 
 @pytest.mark.parametrize("name", SITES)
@@ -202,7 +202,7 @@ def test_a_package_s_own_calls_are_not_the_user_s(tmp_path):
         (4, "lda", "match"),
     ]
     assert (calls[1]["r"], calls[1]["python"]) == ("outliers(stackloss)", None)
-    assert_written_tests_pass(tmp_path / "out", 2)
+    assert_written_tests_pass(tmp_path / "out", 2, "1 failed, ")
 
 
 @pytest.mark.parametrize(

@@ -13,17 +13,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, STATUSES, Outcome
 from rdiscrim.migration.migrate.porting import Porting
 from rdiscrim.migration.migrate.program import Program
+from rdiscrim.migration.new_files import require_new, write_new
+from rdiscrim.migration.port.environment import WITHHELD, secret_statements, withhold_messages
 from rdiscrim.migration.port.expectations import expectations
-from rdiscrim.migration.port.port_report import compare_port
+from rdiscrim.migration.port.port_report import run_and_check
 from rdiscrim.migration.port.port_tests import write_tests_of
 from rdiscrim.migration.run.run_records import Run
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.writing import tests_path
-from rdiscrim.testing.comparison import TOLERANCE
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Migration:
     needs_first_seed: bool
     files: list[Path] = field(default_factory=list)
     problem: str | None = None
+    stored: str = ""
 
     @property
     def analysis(self) -> list[Outcome]:
@@ -66,7 +69,9 @@ class Migration:
         }
 
     def __str__(self) -> str:
-        return "\n".join([self.summary(), "", *(f"Wrote {path}" for path in self.files)])
+        return "\n".join(
+            [self.summary(), "", *(f"Wrote {path}" for path in self.files), self.stored]
+        )
 
     def summary(self) -> str:
         def counted(outcomes: list[Outcome]) -> str:
@@ -116,6 +121,11 @@ def translate(run: Run, settings: Settings) -> Migration:
         warnings.simplefilter("ignore")
         porting = Porting(run, Path(scratch), settings.encoding, settings.timeout)
         outcomes = porting.port_all(settings.on_progress)
+    secret = secret_statements(run)
+    for outcome in outcomes:  # any other reason may quote a value
+        if outcome.statement in secret and outcome.reason and not outcome.quiet:
+            is_of_code = outcome.reason.startswith(("there is no rule", "it needs"))
+            outcome.reason = outcome.reason if is_of_code else WITHHELD
     return Migration(run, outcomes, porting.needs_first_seed, problem=run.error)
 
 
@@ -125,20 +135,28 @@ def _test_whole_program(
     """Run the written program by itself, compare it with R once more, and write its tests."""
     run = migration.run
     sources = [source for outcome in migration.outcomes for source in outcome.offers]
-    compared = {each.name for each in expectations(run, {})}
-    pairs = {s.name: s.python for s in sources if s.python and s.name in compared}
+    names = {source.name: source.python for source in sources if source.python}
     assigned = {
         (source.name, source.outcome.statement.line)
         for source in sources
         if source.outcome.status == PORTED and not source.line
     }
-    report = compare_port(run, program, (), replace(settings, folder=None), pairs, TOLERANCE)
-    checks = [c for c in report.variables if (c.expected.name, c.expected.line) in assigned]
-    differing = [check.expected.label for check in checks if check.status == "mismatch"]
-    if report.error or differing:
+    ported = {o.statement.number for o in migration.outcomes if o.status == PORTED}
+    expected = [
+        each
+        for each in expectations(run, settings.folder)
+        if each.kind == "variable" or each.statement in ported
+    ]
+    for each in (each for each in expected if each.kind == "variable" and each.name in names):
+        each.spellings = [names[each.name]]
+    report = run_and_check(run, program, expected, replace(settings, folder=None), TOLERANCE)
+    variables = [c for c in report.variables if (c.expected.name, c.expected.line) in assigned]
+    checks = [check for check in (*variables, *report.outputs) if check.passed or check.differs]
+    if report.error or (differing := [check.expected.label for check in checks if check.differs]):
         fault = report.error or f"{listing(differing)} differed from R's"
         migration.problem = f"When the whole program was run, {fault}."
-    write_tests_of(report, run, tests, [c for c in checks if c.passed or c.status == "mismatch"])
+    problem = "R had stopped before the end of the script." if run.error else None
+    migration.stored = write_tests_of(report, run, tests, checks, problem)
 
 
 def migrate(script: Path, folder: Path, settings: Settings) -> Migration:
@@ -146,15 +164,15 @@ def migrate(script: Path, folder: Path, settings: Settings) -> Migration:
     tests = tests_path(folder, script.name)
     program, report = folder / f"{stem}.py", folder / f"{stem}_report.txt"
     paths = [program, folder / "data" / stem, tests, folder / "data" / tests.stem, report]
-    for path in paths:
-        if os.path.lexists(path):
-            raise RDiscrimError(f"{path} already exists. Delete it, or write to another folder.")
+    require_new(*paths)
     run = run_script(script, settings)
+    withhold_messages(run)
     if not any(statement.analysis for statement in run.statements):
         raise RDiscrimError(run.error or f"{script.name} has no discriminant analysis to migrate.")
     migration = translate(run, settings)
+    require_new(*paths)
     Program(run, program).write(migration.outcomes, migration.needs_first_seed)
     _test_whole_program(migration, program, tests, settings)
-    migration.files = [path for path in paths if path.exists() or path == report]
-    report.write_text(f"{migration.summary()}\n", encoding="utf-8")
+    write_new(report, f"{migration.summary()}\n")
+    migration.files = [path for path in paths if path.exists()]
     return migration

@@ -6,9 +6,11 @@ from collections.abc import Collection
 
 import numpy as np
 
+from rdiscrim.comparison.digests import Checksums
+from rdiscrim.comparison.forms import Grid
+from rdiscrim.comparison.grids import reshaped
+from rdiscrim.comparison.walk import Finding
 from rdiscrim.core.blocks import Array
-from rdiscrim.migration.port.agreement import Fault, reshaped
-from rdiscrim.migration.port.forms import Grid
 
 OTHER_STREAM = (
     "another random stream: R drew here, and the port's stream is not where R's was. Use "
@@ -17,7 +19,9 @@ OTHER_STREAM = (
 
 
 def _numbers(grid: Grid) -> Array | None:
-    """The columns that hold numbers, side by side."""
+    """The columns that hold numbers, side by side, unless only their checksums are known."""
+    if any(isinstance(column.cells, Checksums) for column in grid.columns):
+        return None
     columns = [numbers for column in grid.columns if (numbers := column.numbers) is not None]
     return np.column_stack(columns) if columns else None
 
@@ -41,9 +45,11 @@ def _level_order(ours: Grid, theirs: Grid) -> str | None:
         return None
     moved = False
     for axis, (mine, other) in enumerate(zip(ours.labels[:2], theirs.labels, strict=False)):
-        if _reordered(mine, other) and len(mine or ()) == a.shape[axis]:
-            position = {name: i for i, name in enumerate(mine or ())}
-            a, moved = a.take([position[name] for name in other or ()], axis), True
+        if not isinstance(mine, list) or not isinstance(other, list):
+            continue
+        if _reordered(mine, other) and len(mine) == a.shape[axis]:
+            position = {name: i for i, name in enumerate(mine)}
+            a, moved = a.take([position[name] for name in other], axis), True
     return "another level order: the cells agree by label" if moved and _close(a, b) else None
 
 
@@ -98,7 +104,7 @@ def _divisor(a: Array, b: Array, divisors: Collection[tuple[int, int]]) -> str |
     return None
 
 
-def cause_of(fault: Fault, divisors: Collection[tuple[int, int]]) -> str | None:
+def cause_of(fault: Finding, divisors: Collection[tuple[int, int]]) -> str | None:
     """`divisors` are the script's numbers of rows, each with what R may subtract from it."""
     if not isinstance(fault.ours, Grid) or not isinstance(fault.theirs, Grid):
         return None

@@ -1,20 +1,25 @@
-"""Which of a script's values its port should have, and under what names."""
+"""Which of a script's values its port should have, print and write, and under what names."""
 
 from __future__ import annotations
 
 import builtins
 import keyword
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
+from rdiscrim.comparison.forms import Form, Grid, Items
+from rdiscrim.comparison.measures import TRULY_TINY
+from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.errors import RDiscrimError, suggestion
-from rdiscrim.migration.port.forms import Form, Grid, Items, from_r
+from rdiscrim.migration.port import outputs
+from rdiscrim.migration.port.environment import is_secret_path, secret_statements
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.dataflow import Step, draws, flow_of, is_plot
 from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
-from rdiscrim.migration.run.run_records import Run
+from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.random.stream import Stream
 from rdiscrim.testing import wire
 from rdiscrim.twins.registry import python_name
@@ -24,15 +29,19 @@ _TAKEN = {*keyword.kwlist, *dir(builtins), "np", "pd", "rd", "plt", "stats"}
 
 @dataclass(eq=False)
 class Expected:
-    """One of the values that an R variable had.
+    """One of the values that an R variable had, what a statement printed, or a written file.
 
     `label` is the name, with `:line` if the script goes on to overwrite the value. `spellings` are
     the port's possible names. The `last` value of a name is compared with the port's last.
-    A `result` comes from a discriminant call. A `required` one is a model or a prediction, which is
-    `repeated` if its statement, such as a loop, gave it other values first. `next_draw` is R's next
-    uniform, if the statement drew. `superseded` are earlier values, which a port keeps if it leaves
-    out a statement outside the analysis. `known` has the reason for each known difference, with
-    rdiscrim's value.
+    A `result` comes from a discriminant call. A `required` one is a model, a prediction, or a
+    result that goes into no other. It is `repeated` if its statement, such as a loop, gave it other
+    values first. `next_draw` is R's next uniform, if the statement drew. `superseded` are earlier
+    values, which a port keeps if it leaves out a statement outside the analysis. `known` has the
+    reason for each known difference, with rdiscrim's value.
+
+    `kind` is variable, printed or file. Printing that only `shows` variables is not required
+    once those match. A `secret` value may derive from an environment variable. In one that may be
+    `tiny`, such as a p-value, no number is taken for rounding.
     """
 
     name: str
@@ -50,6 +59,12 @@ class Expected:
     next_draw: float | None = None
     superseded: list[Form] = field(default_factory=list)
     known: list[tuple[str, Form]] = field(default_factory=list)
+    kind: str = "variable"
+    shows: list[str] = field(default_factory=list)
+    secret: bool = False
+    tiny: bool = False
+    waived: bool = False
+    statement: int = 0
 
 
 def _index_names(code: Code) -> Iterator[str]:
@@ -200,40 +215,124 @@ def _as_written(step: Step, found: list[Expected]) -> list[Expected]:
     return sorted(found, key=lambda each: [*names, each.name].index(each.name))
 
 
-def expectations(run: Run, pairs: Mapping[str, str]) -> list[Expected]:
-    """In the script's order. `pairs` has the port's name for a variable, or for a `name:line`."""
-    steps = flow_of(run)
-    results, called = results_of(steps, run), {capture.statement for capture in run.calls}
-    assignments = _assignments(steps)
-    by_step = defaultdict[Step, list[Expected]](list)
-    for name in sorted(assignments):
-        for step, expected in _expected(assignments[name], results, called):
-            by_step[step].append(expected)
-    found = [each for step in steps for each in _as_written(step, by_step[step])]
+def _printed(step: Step, variables: dict[Step, list[Expected]]) -> Iterator[Expected]:
+    statement, values = step.statement, outputs.printed_by(step)
+    if values:
+        label = f"print:{statement.line}"
+        found = Expected(label, label, statement.file, statement.line, Items(values), [])
+        found.kind, found.analysis = "printed", statement.analysis
+        if outputs.shows_only_variables(step):
+            made = [each for maker in step.needs for each in variables[maker]]
+            shown = [each for each in made if each.name in step.names] + variables[step]
+            found.shows = sorted(each.label for each in shown if each.result)
+        yield found
+
+
+def _files(
+    run: Run, folder: Path, steps: list[Step], results: set[Step], secret: set[Statement]
+) -> Iterator[tuple[Step, Expected]]:
+    for path, output in run.outputs.items():
+        if path.suffix.lower() in outputs.FIGURES:
+            continue
+        writers = outputs.writers_of(path, steps)
+        first, last = writers[0].statement, writers[-1]
+        name = outputs.relative_name(path, folder)
+        names = [] if is_secret_path(output.asked, first, secret) else [name]
+        label = name if names else f"file:{first.line}"
+        value = outputs.file_form(output.content)
+        found = Expected(label, label, first.file, first.line, value, names, kind="file")
+        found.analysis = any(each.statement.analysis for each in writers)
+        found.result = found.required = not results.isdisjoint(writers)
+        found.secret = any(each.statement in secret for each in writers)
+        yield last, found
+
+
+def _passed_on(step: Step) -> Iterator[str]:
+    """The variables that a loop or block prints, or uses for another of its variables."""
+    for call in _calls(step.statement.code):
+        if call.name in r_code.ASSIGNMENTS:
+            read = {part.name for part in r_code.walk(call) if isinstance(part, Name)}
+            yield from read - set(r_code.names_assigned(call))
+        elif call.name in ("print", "cat") and step.statement.shown:
+            yield from r_code.names_read(call)
+
+
+def _require_final_results(by_step: dict[Step, list[Expected]], results: set[Step]) -> None:
+    """A result that goes into a later one is answered for by that. Any other is required."""
+    used = defaultdict[Step, set[str]](set)
+    for step in reversed(by_step):
+        if step in results and (by_step[step] or used[step] or step.statement.outputs):
+            for maker in step.needs:
+                used[maker] |= step.names
+            passed_on = used[step] | set(_passed_on(step))
+            for each in by_step[step]:
+                each.required |= each.result and each.name not in passed_on
+
+
+def _number_repeats(found: list[Expected]) -> None:
+    """A line, or a file that is sourced twice, may assign a name twice."""
     seen = Counter[str]()
-    for each in found:  # a line, or a file that is sourced twice, may assign a name twice
+    for each in found:
         seen[each.label] += 1
         each.label += f":{seen[each.label]}" if seen[each.label] > 1 else ""
-    known = {name for each in found for name in (each.name, each.label)}
-    for name in pairs:
-        if name not in known:
-            raise RDiscrimError(f"the script has no variable '{name}'{suggestion(name, known)}")
-    for each in found:
-        paired = pairs.get(each.label) or pairs.get(each.name)
-        each.spellings = [paired] if paired else _spellings(each.name, set(assignments))
-        each.required |= each.label in pairs
+
+
+def expectations(run: Run, folder: Path | None = None) -> list[Expected]:
+    """In the script's order. Files are named from the `folder` that it ran in."""
+    steps, secret = flow_of(run), secret_statements(run)
+    results, called = results_of(steps, run), {capture.statement for capture in run.calls}
+    assignments, variables = _assignments(steps), {step: list[Expected]() for step in steps}
+    for name in sorted(assignments):
+        for step, expected in _expected(assignments[name], results, called):
+            expected.spellings = _spellings(name, set(assignments))
+            variables[step].append(expected)
+    by_step = {step: _as_written(step, variables[step]) for step in steps}
+    _number_repeats([each for step in steps for each in by_step[step]])
+    for step in set(steps) - set(outputs.sunk(steps)):
+        for each in _printed(step, variables):
+            each.result = step in results
+            by_step[step].append(each)
+    for step, each in _files(run, (folder or run.script.parent).resolve(), steps, results, secret):
+        by_step[step].append(each)
+    _require_final_results(by_step, results)
+    tiny = set[Step]()
+    for step in steps:
+        if step.needs & tiny or TRULY_TINY.search(step.statement.text):
+            tiny.add(step)
+        for each in by_step[step]:
+            each.statement, each.tiny = step.statement.number, step in tiny
+            each.secret |= step.statement in secret
+    found = [each for step in steps for each in by_step[step]]
+    _number_repeats([each for each in found if each.kind != "variable"])
     return found
+
+
+def follow_user(
+    expected: list[Expected], pairs: Mapping[str, str], waived: Collection[str]
+) -> None:
+    """`pairs` has the port's name for a variable or a `name:line`. The `waived` may be absent."""
+    variables = [each for each in expected if each.kind == "variable"]
+    for names, among, what in ((pairs, variables, "variable"), (waived, expected, "result")):
+        known = {name for each in among for name in (each.name, each.label)}
+        for name in (name for name in names if name not in known):
+            raise RDiscrimError(f"the script has no {what} '{name}'{suggestion(name, known)}")
+    for each in variables:
+        if paired := pairs.get(each.label) or pairs.get(each.name):
+            each.spellings = [paired]
+        each.required |= each.label in pairs
+    for each in expected:
+        each.waived = each.label in waived or each.name in waived
 
 
 def divisors_of(expected: list[Expected], run: Run) -> list[tuple[int, int]]:
     """The script's numbers of rows, each with what R may subtract from it for a variance."""
     data = [from_r(value) for each in run.statements for value in each.package_data.values()]
     found = set[tuple[int, int]]()
-    for value in [*data, *(each.value for each in expected)]:
+    for value in [*data, *(each.value for each in expected if each.kind == "variable")]:
         if isinstance(value, Grid):
             found.add((value.shape[0], 1))
         elif isinstance(value, Items) and value.kind == "model":
-            counts = dict(zip(value.names or (), value.values, strict=True)).get("counts")
+            counts = value.by_name().get("counts")
             sizes = [int(n) for n in counts.cells()] if isinstance(counts, Grid) else []
             found |= {(sum(sizes), len(sizes)), *((n, 1) for n in sizes)}
     return sorted((n, lost) for n, lost in found if n > 2 * lost)

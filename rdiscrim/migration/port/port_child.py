@@ -4,7 +4,9 @@ from __future__ import annotations
 import __future__
 
 import ast
+import builtins
 import copy
+import functools
 import hashlib
 import io
 import json
@@ -43,8 +45,18 @@ class _Reporter:
         self.log.write(pickle.dumps(event))
         self.log.flush()
 
+    def watch_printing(self) -> None:
+        """Report the values themselves, since pandas cuts and rounds what it prints."""
+
+        @functools.wraps(plain := builtins.print)
+        def watched(*values: Any, **options: Any) -> None:
+            for value in values if options.get("file") in (None, sys.__stdout__) else ():
+                self.emit("shown", _pickled_form(value))
+            plain(*values, **options)
+
+        builtins.print = watched
+
     def report(self, line: int, touched: set[str], assigned: Collection[str] = ()) -> None:
-        from rdiscrim.migration.port.forms import Opaque, from_python
         from rdiscrim.random import stream
 
         for name in self.wanted:
@@ -55,15 +67,22 @@ class _Reporter:
             if name not in touched and self.objects.get(name, sys) is value:
                 continue
             self.objects[name] = value
-            try:
-                content = _plain_pickle(from_python(value))
-            except Exception:  # the port's own objects may fail in any way
-                content = _plain_pickle(Opaque(type(value).__name__))
+            content = _pickled_form(value)
             digest = hashlib.sha256(content).digest()
             if name in assigned or self.digests.get(name) != digest:
                 self.digests[name] = digest
                 seeded = copy.deepcopy(stream.seeded())
                 self.emit("value", name, line, content, seeded and float(seeded.uniform(1)[0]))
+
+
+def _pickled_form(value: Any) -> bytes:
+    from rdiscrim.comparison.forms import Opaque
+    from rdiscrim.comparison.python_forms import from_python
+
+    try:
+        return _plain_pickle(from_python(value))
+    except Exception:  # the port's own objects may fail in any way
+        return _plain_pickle(Opaque(type(value).__name__))
 
 
 def _plain_pickle(value: Any) -> bytes:
@@ -84,6 +103,7 @@ def _plain_pickle(value: Any) -> bytes:
 
 def _run(tree: ast.Module, path: str, reporter: _Reporter) -> None:
     line, flags, error = 0, 0, None
+    reporter.watch_printing()
     try:
         for statement in _statements(tree.body):
             reporter.emit("begun", line := statement.lineno)

@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 
 import rdiscrim
+from rdiscrim.comparison.forms import Form
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.migration.port.forms import Form
 from rdiscrim.migration.run.folder_copy import FolderCopy
 from rdiscrim.migration.run.run_records import FIRST_SEED
 from rdiscrim.migration.run.running import Settings, harness_environment, printing_in
@@ -47,6 +47,7 @@ class PortRun:
     """Each variable's values in turn, and why the port stopped early, if it did.
 
     `outputs` has the files that it wrote, by the user's absolute paths, and `printed` its output.
+    `shown` has each value that it gave to `print`.
     """
 
     path: Path
@@ -54,6 +55,7 @@ class PortRun:
     error: str | None = None
     outputs: dict[Path, bytes] = field(default_factory=dict)
     printed: str = ""
+    shown: list[Snapshot] = field(default_factory=list)
 
 
 def check_port(port: Path) -> None:
@@ -78,6 +80,8 @@ def _read(port: Path, scratch: Path, abrupt_end: str) -> PortRun:
     for kind, *details in _events(scratch / "log"):
         if kind == "value":
             run.history.setdefault(details[0], []).append(Snapshot(*details[1:]))
+        elif kind == "shown":
+            run.shown.append(Snapshot(line, details[0], None))
         elif kind == "begun":
             (line,) = details
         else:

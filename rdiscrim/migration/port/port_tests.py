@@ -1,33 +1,36 @@
-"""`--write-tests` with a port: a test for each variable, against R's recorded values."""
+"""`--write-tests` with a port: a test for each variable and output, against R's recorded values."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from rdiscrim.files.documents import replacing, write_document
-from rdiscrim.migration.port.concealing import stored
-from rdiscrim.migration.port.expectations import Expected, divisors_of
-from rdiscrim.migration.port.forms import Form, Grid, Items
+from rdiscrim.files.documents import write_document
+from rdiscrim.migration.new_files import new_folder, write_new
+from rdiscrim.migration.port.environment import nameable_inputs, secret_statements
+from rdiscrim.migration.port.expectations import Expected
+from rdiscrim.migration.port.output_checks import all_checks
 from rdiscrim.migration.port.port_report import PortReport
-from rdiscrim.migration.port.recorded import FORMAT, VERSION
+from rdiscrim.migration.port.recorded import FORMAT, VERSION, restored_expectation
+from rdiscrim.migration.port.recording import Recorder, without_secrets
 from rdiscrim.migration.port.variable_checks import VariableCheck
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.run_records import Run, Statement
+from rdiscrim.migration.run.run_records import Run
 from rdiscrim.migration.verify.twin_calls import python_text
-from rdiscrim.testing.recordings import file_digest, relative_path
+from rdiscrim.migration.verify.writing import data_folder, failing_test, size_of
+from rdiscrim.testing.recordings import file_digest, key_of, relative_path
 
 _HEADER = '''"""The port gives what its R script gave. Written by rdiscrim.
 
-The tests run the port and compare its variables with R's recorded values, so they need no R.
+The tests run the port and compare what it computes, prints and writes with R's recorded values, so
+they need no R.
 """
 
 from pathlib import Path
 
 import pytest
-from rdiscrim.migration.port.recorded import RecordedPort
+from rdiscrim.testing import RecordedPort
 
 HERE = Path(__file__).parent
 
@@ -47,42 +50,8 @@ def test_the_port_runs_to_its_end(port):
 '''
 
 
-def _public_text(value: Form) -> Iterator[str | None]:
-    """What describes the data without being it: names of columns and fields, and the groups."""
-    if isinstance(value, Grid) and value.kind == "frame":
-        yield from value.labels[1] or ()
-    elif isinstance(value, Items):
-        for part in value.values:
-            yield from _public_text(part)
-            if value.is_discriminant and isinstance(part, Grid):
-                axes = part.labels if value.kind == "model" else part.labels[1:]
-                yield from (label for axis in axes for label in axis or ())
-                yield from (level for column in part.columns for level in column.levels or ())
-        if value.kind != "list":
-            yield from value.names or ()
-
-
-def _names_in(statement: Statement) -> Iterator[str]:
-    """The names in the script's own code, such as those of a list's fields."""
-    for part in r_code.walk(statement.code) if statement.code else ():
-        if isinstance(part, r_code.Name):
-            yield part.name
-        elif isinstance(part, r_code.Call) and part.name == "list":
-            yield from part.names
-
-
-def _stored(expected: Expected, public: set[str | None]) -> dict[str, Any]:
-    return {
-        **vars(expected),
-        "file": Path(expected.file).name,
-        "value": stored(expected.value, public),
-        "superseded": [],
-        "known": [[reason, stored(value, public)] for reason, value in expected.known],
-    }
-
-
 def _functions(tested: list[Expected]) -> Iterator[str]:
-    names = {"the_port_runs_to_its_end"}
+    names = {"the_port_runs_to_its_end", "the_script_was_verified"}
     for number, each in enumerate(tested):
         name = re.sub(r"\W", "_", each.label.replace(":", "_line_"))
         if name in names or not f"test_{name}".isidentifier():
@@ -94,42 +63,65 @@ def _functions(tested: list[Expected]) -> Iterator[str]:
 
 
 def worth_testing(report: PortReport) -> list[VariableCheck]:
-    """What was compared, and any model or prediction that the port has yet to make."""
-    return [
-        each
-        for each in report.variables
-        if each.passed or each.status == "mismatch" or each.expected.required
-    ]
+    """What was compared, and any result that the port has yet to give."""
+    return [each for each in report.checks if each.passed or each.differs or each.required]
 
 
-def write_tests_of(report: PortReport, run: Run, path: Path, checks: list[VariableCheck]) -> int:
-    """Write a test for each of the report's `checks`, and return how many there are."""
-    expected, settings = [check.expected for check in report.variables], report.settings
-    tested = [check.expected for check in checks]
+def _as_tested(check: VariableCheck) -> Expected:
+    """Printing that the port has already must stay, even if its variables match."""
+    return replace(check.expected, shows=[]) if check.passed else check.expected
+
+
+def write_tests_of(
+    report: PortReport,
+    run: Run,
+    path: Path,
+    checks: list[VariableCheck],
+    problem: str | None = None,
+) -> str:
+    """Write a test for each of the report's `checks`, and say what was stored.
+
+    With a `problem` that no change to the port can mend, one more test fails with it.
+    """
+    tested = list(filter(None, (without_secrets(_as_tested(check)) for check in checks)))
     if not tested:
-        return 0
-    variables = {each.name for each in tested}
-    data = path.parent / "data" / path.stem / "variables.json"
-    public = {None, "", *(text for each in expected for text in _public_text(each.value))}
-    public |= {name for each in run.statements for name in _names_in(each)}
+        return "Wrote no tests."
+    settings, folder = report.settings, data_folder(path)
+    files = list(dict.fromkeys([run.script, *nameable_inputs(run, secret_statements(run))]))
+    key, expected = key_of(files), [check.expected for check in report.checks]
+    recorder, by_label = Recorder(expected, run, key), {each.label: each for each in tested}
+    # A variable's other values decide which of the port's is whose.
+    names = {each.name for each in tested} | {name for each in tested for name in each.shows}
+    others = (each for each in expected if names & {each.name, each.label})
+    kept = (by_label.get(each.label) or without_secrets(each) for each in others)
+    stored = [recorder.stored(each) for each in kept if each]
+    if not problem and any(not check.passed for check in checks):
+        recorded = [restored_expectation(each, key) for each in stored]
+        folders = [settings.folder or each.parent for each in (report.path, run.script)]
+        again = all_checks(recorded, report.ran, report.judge, folders)
+        if all(check.passed for check in again if check.expected.label in by_label):
+            problem = "the port differed from R in a value that may not be recorded."
     recording = {
         "versions": run.versions,
-        "files": {
-            relative_path(file, data.parent): file_digest(file)
-            for file in (run.script, *run.inputs)
-        },
-        "folder": settings.folder and relative_path(settings.folder, data.parent),
-        "divisors": divisors_of(expected, run),
-        "variables": [_stored(each, public) for each in expected if each.name in variables],
+        "files": {relative_path(file, folder): file_digest(file) for file in files},
+        "folder": settings.folder and relative_path(settings.folder, folder),
+        "collation": run.collation,
+        "divisors": list(map(list, report.judge.divisors)),
+        "variables": stored,
     }
-    data.parent.mkdir(parents=True, exist_ok=True)
-    write_document(data, FORMAT, VERSION, recording)
     header = _HEADER.format(
         port=python_text(relative_path(report.path, path.parent)),
-        data=python_text(relative_path(data, path.parent)),
-        tolerance=report.tolerance,
+        data=python_text(relative_path(folder / "variables.json", path.parent)),
+        tolerance=report.judge.tolerance,
         timeout=settings.timeout,
     )
-    with replacing(path) as file:
-        file.write((header + "".join(_functions(tested))).encode())
-    return len(tested)
+    new_folder(folder)
+    write_document(folder / "variables.json", FORMAT, VERSION, recording)
+    write_new(path, header + "".join(_functions(tested)) + failing_test(problem))
+    withheld = len(checks) - len(tested) or any(each.secret for each in tested)
+    return (
+        f"Wrote tests of {len(tested)} variables and outputs to {path}.\n"
+        f"Stored in {folder} ({size_of(folder)}): {recorder.numbers_kept} numbers of the results, "
+        "names of columns and groups, and digests and checksums of the rest. No cell of the data "
+        f"is stored{', nor text that depends on an environment variable' if withheld else ''}."
+    )

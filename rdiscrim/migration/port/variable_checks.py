@@ -2,28 +2,40 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from rdiscrim.comparison.forms import Column, Form, Grid, Items
+from rdiscrim.comparison.policies import VERIFY, Policy
+from rdiscrim.comparison.walk import faults, fields_left_out
 from rdiscrim.errors import listing
-from rdiscrim.migration.port.agreement import faults, fields_left_out
 from rdiscrim.migration.port.causes import OTHER_STREAM, cause_of
 from rdiscrim.migration.port.expectations import Expected
-from rdiscrim.migration.port.forms import Column, Form, Grid, Items
 from rdiscrim.migration.port.port_run import PortRun, Snapshot
 
 VARIABLE_STATUSES = ("match", "known difference", "mismatch", "missing", "not comparable")
 
+_QUOTED = re.compile(r"""['"].*['"]""")
+
+
+def policy_for(expected: Expected, tolerance: float) -> Policy:
+    measure = replace(VERIFY.measure, tolerance=tolerance, residues=not expected.tiny)
+    return replace(VERIFY, measure=measure).of_name(expected.name)
+
 
 @dataclass(frozen=True)
 class VariableCheck:
+    """The status of a variable, or of an output. One that is `excused` need not be compared."""
+
     expected: Expected
     status: str
     reason: str = ""
     cause: str | None = None
     port_name: str | None = None
     port_line: int | None = None
+    excused: bool = False
 
     @property
     def passed(self) -> bool:
@@ -33,12 +45,35 @@ class VariableCheck:
     def unchecked(self) -> bool:
         return self.status in ("missing", "not comparable")
 
+    @property
+    def waived(self) -> bool:
+        """A variable that is there and differs cannot be waived."""
+        may_be = self.unchecked or (self.expected.kind != "variable" and not self.passed)
+        return self.expected.waived and may_be
+
+    @property
+    def required(self) -> bool:
+        return self.expected.required and not self.excused and not self.waived
+
+    @property
+    def differs(self) -> bool:
+        return self.status == "mismatch" and not self.waived
+
+    @property
+    def explanation(self) -> str:
+        """The reason, without what an environment variable may have put in it."""
+        if not self.expected.secret or self.status != "mismatch":
+            return self.reason
+        if self.expected.result and self.expected.kind == "variable":
+            return _QUOTED.sub("...", self.reason)
+        return "the values are not shown, as they may come from an environment variable"
+
     def lines(self, port: str) -> Iterator[str]:
         places = [f"{self.expected.file}, line {self.expected.line}"]
         if self.port_line:
             places.append(f"{port}, line {self.port_line}")
         yield f"{self.expected.label}: {self.status} ({'; '.join(places)})"
-        yield from (f"  {line}" for line in self.reason.splitlines())
+        yield from (f"  {line}" for line in self.explanation.splitlines())
         if self.cause:
             yield f"  cause: {self.cause}"
 
@@ -48,29 +83,31 @@ class VariableCheck:
             "file": self.expected.file,
             "line": self.expected.line,
             "status": self.status,
-            "reason": self.reason or None,
+            "reason": self.explanation or None,
             "cause": self.cause,
             "port_name": self.port_name,
             "port_line": self.port_line,
             "overwritten": not self.expected.last,
             "only_last_compared": self.expected.repeated,
             "analysis": self.expected.analysis,
+            "required": self.required,
+            "waived": self.waived,
         }
 
 
-def _from_zero(positions: Form) -> Form:
-    """R's positions, or a list of them, as Python counts; None for anything else."""
+def _from_one(positions: Form) -> Form:
+    """Python's positions, or a list of them, as R counts; None for anything else."""
     if isinstance(positions, Items):
-        parts = [_from_zero(part) for part in positions.values]
+        parts = [_from_one(part) for part in positions.values]
         return None if None in parts else replace(positions, values=parts)
-    if not isinstance(positions, Grid) or positions.kind != "array":
+    if not isinstance(positions, Grid):
         return None
     columns = []
     for column in positions.columns:
         numbers = column.numbers
-        if numbers is None or not ((numbers >= 1) & (numbers == numbers.round())).all():
+        if numbers is None or not ((numbers >= 0) & (numbers == numbers.round())).all():
             return None
-        columns.append(Column(numbers - 1))
+        columns.append(Column(numbers + 1))
     return replace(positions, columns=columns)
 
 
@@ -79,24 +116,23 @@ class Judge:
     tolerance: float
     divisors: Collection[tuple[int, int]]
 
-    def _agree(self, ours: Form, theirs: Form) -> bool:
-        return not faults(ours, theirs, self.tolerance)
-
     def _compared(self, expected: Expected, snapshot: Snapshot) -> VariableCheck:
         ours, check = snapshot.value, VariableCheck(expected, "match", port_line=snapshot.line)
-        found = faults(ours, expected.value, self.tolerance)
+        policy = policy_for(expected, self.tolerance)
+        found = faults(ours, expected.value, policy)
         if not found:
             rest = fields_left_out(ours, expected.value)
             return replace(check, reason=f"only R has {listing(rest)}" if rest else "")
-        positions = _from_zero(expected.value) if expected.is_index else None
-        if positions and self._agree(ours, positions):
+        is_index = expected.is_index and getattr(expected.value, "kind", "") in ("array", "list")
+        positions = _from_one(ours) if is_index else None
+        if positions and not faults(positions, expected.value, policy):
             return replace(check, reason="the same positions, counted from 0")
         for reason, value in expected.known:
-            if self._agree(ours, value):
+            if not faults(ours, value, policy):
                 return replace(check, status="known difference", reason=reason)
-        if any(self._agree(ours, value) for value in expected.superseded):
+        if any(not faults(ours, value, policy) for value in expected.superseded):
             return VariableCheck(expected, "missing", "the port keeps an earlier value")
-        wrong = [fault for fault in found if fault.comparable]
+        wrong = [fault for fault in found if fault.status != "not comparable"]
         if not wrong:
             return replace(check, status="not comparable", reason=str(found[0]))
         cause = next(filter(None, (cause_of(fault, self.divisors) for fault in wrong)), None)

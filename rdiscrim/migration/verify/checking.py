@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.inputs.collation import Collation, collating
 from rdiscrim.migration.run.run_records import Capture, Run
 from rdiscrim.migration.verify.accidents import met_a_tie
 from rdiscrim.migration.verify.differences import Difference, known_difference, nearest_imitation
@@ -19,7 +21,7 @@ from rdiscrim.migration.verify.workflow_differences import known_accident, why_u
 from rdiscrim.migration.verify.workflow_twins import workflow_twins
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.testing import wire
-from rdiscrim.testing.comparison import TOLERANCE, compare
+from rdiscrim.testing.comparison import compare
 
 STATUSES = ("match", "known difference", "unsupported", "mismatch")  # a site gets its calls' last
 
@@ -35,11 +37,21 @@ class Verdict:
     reason: str = ""
     twin: TwinCall | None = None
     difference: Difference | None = None
+    collation: Collation = "en_US"
+
+    @property
+    def sorts_text(self) -> bool:
+        """Whether an argument has text that is not yet a factor."""
+        values = [self.capture.values[name] for name in self.capture.values]
+        columns = [c for v in values if v for c in (v["values"] if v["type"] == "list" else [v])]
+        return any(c and c["type"] == "character" and len(c["values"]) > 1 for c in columns)
 
     def notes(self) -> Iterator[str]:
         yield from mistakes(self.capture)
         if self.twin and self.twin.seeded and self.status == "match" and self.capture.seed:
             yield "it uses random numbers: call rd.set_seed and make the same draws before it."
+        if self.twin and self.collation != "en_US" and self.sorts_text:
+            yield f'R sorted text by {self.collation}: call rd.set_collation("{self.collation}").'
         if self.twin and self.capture.constants:
             yield f"{listing(self.capture.constants)} is written out as its value in this run."
 
@@ -166,6 +178,13 @@ class Report:
             )
         return None
 
+    @property
+    def lasting_problem(self) -> str | None:
+        """What a written test must fail with. It quotes nothing of the data."""
+        if self.problem or self.counts["mismatch"]:
+            return "rdiscrim verify could not verify the script itself. Run it to see why."
+        return None
+
     def as_json(self) -> dict[str, Any]:
         return {
             "script": self.script,
@@ -177,20 +196,29 @@ class Report:
 
 
 class Checker:
-    """Gives each call its verdict once. It may be told of calls while R is still running."""
+    """Gives each call its verdict once. It may be told of calls while R is still running.
+
+    R's collation is known only at the end, so a call under another than en_US is repeated then.
+    """
 
     def __init__(self, tolerance: float = TOLERANCE) -> None:
         self._tolerance, self._verdicts = tolerance, dict[int, Verdict]()
 
-    def verdict(self, capture: Capture) -> Verdict:
-        if capture.number not in self._verdicts:
-            self._verdicts[capture.number] = _verdict(capture, self._verdicts, self._tolerance)
+    def verdict(self, capture: Capture, collation: Collation = "en_US") -> Verdict:
+        known = self._verdicts.get(capture.number)
+        if not known or known.collation != collation:
+            with collating(collation):
+                found = _verdict(capture, self._verdicts, self._tolerance)
+            self._verdicts[capture.number] = replace(found, collation=collation)
         return self._verdicts[capture.number]
 
     def report(self, run: Run, on_progress: Callable[[str], None] | None = None) -> Report:
         sites: dict[tuple[str, int, str, str], Site] = {}
         analysis = {statement.number for statement in run.statements if statement.analysis}
         order = {statement.number: at for at, statement in enumerate(run.statements)}
+        collations, current = dict[int, Collation](), run.collation
+        for statement in run.statements:
+            collations[statement.number] = current = statement.collation or current
         calls, optional = [*run.calls, *run.other_calls], {each.number for each in run.other_calls}
         for done, capture in enumerate(
             sorted(calls, key=lambda each: order.get(each.statement, 0))
@@ -199,7 +227,7 @@ class Checker:
                 on_progress(f"Python has repeated {done} of {len(calls)} calls")
             place = capture.file, capture.line, capture.code, capture.name
             site = sites.setdefault(place, Site(optional=capture.number in optional))
-            site.verdicts.append(self.verdict(capture))
+            site.verdicts.append(self.verdict(capture, collations.get(capture.statement, current)))
             site.analysis |= capture.statement in analysis
         return Report(run.script.name, run, list(sites.values()))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rdiscrim.migration.port.port_report import PortReport
-from rdiscrim.migration.port.variable_checks import VARIABLE_STATUSES
+from rdiscrim.migration.port.variable_checks import VARIABLE_STATUSES, VariableCheck
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.verify.checking import STATUSES, Report
 
@@ -20,6 +20,11 @@ Entry = Sequence[str]
 
 def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def _totals(checks: list[VariableCheck], noun: str) -> str:
+    counts = (f"{sum(c.status == status for c in checks)} {status}" for status in VARIABLE_STATUSES)
+    return f"{_counted(len(checks), noun)}: {', '.join(counts)}"
 
 
 def _where(statement: Statement) -> dict[str, Any]:
@@ -39,7 +44,7 @@ class Verification:
 
     @property
     def exit_status(self) -> int:
-        if self.calls.counts["mismatch"] or (self.port and self.port.counts["mismatch"]):
+        if self.calls.counts["mismatch"] or (self.port and self.port.differs):
             return 1
         return 2 if self.problem else 0
 
@@ -64,7 +69,12 @@ class Verification:
         if self.port:
             found["variables"] = [check.as_json() for check in self.port.variables]
             found["variable_counts"] = {s: self.port.counts[s] for s in VARIABLE_STATUSES}
-            found["only_printed"] = [_where(statement) for statement in self.port.printed]
+            found["outputs"] = [check.as_json() for check in self.port.outputs]
+            found["only_printed"] = [
+                {"file": check.expected.file, "line": check.expected.line}
+                for check in self.port.outputs
+                if check.unchecked and check.expected.result and not check.excused
+            ]
         return found
 
     def _summary(self) -> Iterator[str]:
@@ -72,13 +82,14 @@ class Verification:
         subject = f"{self.port.path.name} against " if self.port else "rdiscrim against "
         verdict = ("verified", "mismatch", "not verified")[self.exit_status]
         if self.port and not self.exit_status:
-            checks = [check for check in self.port.variables if check.expected.analysis]
-            partial = self.port.printed or any(not c.passed or c.expected.repeated for c in checks)
+            checks = [check for check in self.port.checks if check.expected.analysis]
+            partial = any(not (c.passed or c.excused) or c.expected.repeated for c in checks)
             verdict += ", but for the values below that were not compared" if partial else ""
         yield f"{subject}{self.calls.script}: {verdict}"
         if self.port:
-            totals = ", ".join(f"{self.port.counts[s]} {s}" for s in VARIABLE_STATUSES)
-            yield f"{_counted(len(self.port.variables), 'variable')}: {totals}"
+            yield _totals(self.port.variables, "variable")
+            if outputs := [check for check in self.port.outputs if not check.excused]:
+                yield _totals(outputs, "output")
         totals = ", ".join(f"{counts[status]} {status}" for status in STATUSES)
         versions = [
             f"{name} {run.versions[name]}" for name in ("R", "MASS") if name in run.versions
@@ -87,6 +98,11 @@ class Verification:
         analysis = sum(statement.analysis for statement in run.statements)
         statements = _counted(len(run.statements), "statement")
         yield f"{statements}: {analysis} in the analysis, {len(self._failed)} failed in R"
+        sorts_otherwise = run.collation != "en_US" and any(
+            v.sorts_text for v in self.calls.verdicts
+        )
+        if self.port and sorts_otherwise and b"set_collation" not in self.port.path.read_bytes():
+            yield f'The port was checked after rd.set_collation("{run.collation}"). Add that line.'
         if not self.port:
             yield _NO_PORT
         elif aside := sum(c.unchecked and not c.expected.analysis for c in self.port.variables):
@@ -102,19 +118,24 @@ class Verification:
             yield f"  and {len(entries) - len(shown)} more (--all)"
 
     def _variables(self, port: PortReport) -> Iterator[str]:
-        def entries(*statuses: str, analysis: tuple[bool, ...] = (True, False)) -> list[Entry]:
-            checks = (c for c in port.variables if c.expected.analysis in analysis)
-            return [[*c.lines(port.path.name)] for c in checks if c.status in statuses]
+        def entries(checks: Iterable[VariableCheck]) -> list[Entry]:
+            return [[*check.lines(port.path.name)] for check in checks]
 
+        differing = entries(check for check in port.checks if check.differs)
+        known = (check for check in port.checks if check.status == "known difference")
+        unchecked = [c for c in port.checks if c.unchecked and not (c.waived or c.excused)]
+        optional = [check for check in unchecked if not check.required]
         yield from self._section("The port did not finish", [[port.error]] if port.error else [])
-        yield from self._section("First divergence", entries("mismatch")[:1])
-        yield from self._section("Later mismatches", entries("mismatch")[1:])
-        yield from self._section("Known differences", entries("known difference"))
-        unchecked = entries("missing", "not comparable", analysis=(True,))
-        yield from self._section("Variables of the analysis that were not compared", unchecked)
+        yield from self._section("First divergence", differing[:1])
+        yield from self._section("Later mismatches", differing[1:])
+        yield from self._section("Known differences", entries(known))
         yield from self._section(
-            "Results that the script only prints or saves, which were not compared",
-            ([self._quoted(statement)] for statement in port.printed),
+            "Results that were not compared", entries(c for c in unchecked if c.required)
+        )
+        yield from self._section("Waived", entries(c for c in port.checks if c.waived))
+        yield from self._section(
+            "Not compared, which a port need not keep",
+            entries(check for check in optional if check.expected.analysis),
         )
         repeated = (check.expected for check in port.variables if check.expected.repeated)
         yield from self._section(
@@ -122,9 +143,10 @@ class Verification:
             ([f"{self.calls.run.place(each.file, each.line)}: {each.name}"] for each in repeated),
         )
         if self.show_all:
-            others = entries("missing", "not comparable", analysis=(False,))
-            yield from self._section("Other variables that were not compared", others)
-            yield from self._section("Variables that match", entries("match"))
+            others = entries(check for check in optional if not check.expected.analysis)
+            matching = entries(check for check in port.checks if check.status == "match")
+            yield from self._section("Not compared, and outside the analysis", others)
+            yield from self._section("Variables and outputs that match", matching)
 
     def _quoted(self, statement: Statement) -> str:
         text = textwrap.shorten(statement.text, 70, placeholder=" ...")

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rdiscrim.comparison.python_forms import named_fields, result_fields
 from rdiscrim.core.blocks import Array, read
+from rdiscrim.formula.design import predictors
 from rdiscrim.migration.verify.twin_calls import TwinCall
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.glm.glm import Logistic
@@ -21,7 +23,6 @@ from rdiscrim.results import Fields
 from rdiscrim.stats.prcomp import PrincipalComponents
 from rdiscrim.testing import wire
 from rdiscrim.testing.comparison import compare
-from rdiscrim.testing.r_lists import ResultFields, result_fields
 
 _UNDERFLOWS = -700  # exp() of less than about this is no ordinary double
 _NO_VARIANCE = 1e-10  # of a component's standard deviation, beside the first's
@@ -50,10 +51,9 @@ def _rows(value: Any, kept: Array) -> Any:
 def _with_signs_of(theirs: Any, ours: Any, arbitrary: list[str]) -> Any:
     """`ours` with R's sign for each component, and R's values for the `arbitrary` ones."""
     if isinstance(ours, Fields):
-        fields = result_fields(ours) or ResultFields()
-        return ResultFields(
-            {k: _with_signs_of(theirs.get(k), v, arbitrary) for k, v in fields.items()}
-        )
+        fields = result_fields(ours) or {}
+        signed = {k: _with_signs_of(theirs.get(k), v, arbitrary) for k, v in fields.items()}
+        return named_fields(signed, "result")
     if not isinstance(ours, pd.DataFrame) or np.shape(theirs) != ours.shape:
         return ours
     changed = ours.copy()
@@ -107,6 +107,10 @@ def why_unrepeatable(twin: TwinCall) -> str | None:
     rule = model_of(fit.result).rule if isinstance(fit.result, Fit) else None
     if isinstance(rule, Logistic) and (rule.saturated or not rule.converged):
         return "the classes are all but separated, where rounding decides the coefficients."
+    if name == "predict.naiveBayes" and (design := model_of(fit.result).design):
+        variables = (design.terms.variables[i] for i in predictors(design.terms))
+        if any(variable.kind != "name" for variable in variables):
+            return "e1071 leaves a transformed term out of its predictions, and rdiscrim uses it."
     if isinstance(rule, NaiveBayes) and rule.options["laplace"]:
         data = pd.DataFrame(fit.arguments.get("data", fit.arguments.get("x")))
         texts = [

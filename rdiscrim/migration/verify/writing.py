@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from rdiscrim.errors import RDiscrimError
-from rdiscrim.files.documents import replacing
-from rdiscrim.migration.verify.checking import Report
+from rdiscrim.comparison.forms import grids_in
+from rdiscrim.comparison.measures import TOLERANCE
+from rdiscrim.comparison.python_forms import from_python
+from rdiscrim.files.documents import write_document
+from rdiscrim.inputs.collation import collating
+from rdiscrim.migration.new_files import new_folder, require_new, write_new
+from rdiscrim.migration.port.environment import secret_statements
+from rdiscrim.migration.verify.call_data import CallData, NotStorable
+from rdiscrim.migration.verify.checking import Report, Verdict
 from rdiscrim.migration.verify.privacy import needed_only, without_row_names
 from rdiscrim.migration.verify.twin_calls import TwinCall, is_literal, python_literal, python_text
-from rdiscrim.testing import wire
-from rdiscrim.testing.comparison import TOLERANCE
+from rdiscrim.testing import stored, wire
 from rdiscrim.testing.recordings import recording_path, request, write_recording
-from rdiscrim.testing.stored import write_values
 
 _HEADER = '''"""rdiscrim gives what R gave. Written by `rdiscrim verify`.
 
@@ -38,14 +43,28 @@ pytestmark = [
 '''
 
 
+def data_folder(tests: Path) -> Path:
+    return tests.parent / "data" / tests.stem
+
+
 def tests_path(folder: Path, script: str) -> Path:
     """Where the script's tests go. An existing file may hold edits, so it is never replaced."""
     path = folder / ("test_" + re.sub(r"\W", "_", Path(script).stem) + ".py")
-    if path.exists():
-        raise RDiscrimError(
-            f"{path} already exists. Delete it, or write the tests to another folder."
-        )
+    require_new(path, data_folder(path), recording_path(path, "").parent)
     return path
+
+
+def size_of(*folders: Path) -> str:
+    files = (file for folder in folders for file in folder.glob("*"))
+    return f"{sum(file.stat().st_size for file in files) / 1000:,.0f} kB"
+
+
+def failing_test(problem: str | None) -> str:
+    """Tests that are written after "not verified" must not pass."""
+    if not problem:
+        return ""
+    message = python_text(f"When these tests were written, {problem}")
+    return f"\n\ndef test_the_script_was_verified():\n    pytest.fail({message})\n"
 
 
 class _Test:
@@ -87,45 +106,79 @@ class _Test:
         self.r.append(f"fit <- {call}" if target == "fit" else call)
 
 
-def write_tests(report: Report, path: Path, tolerance: float) -> int:
-    """Write a test for the first call at each site that matched, and return how many there are."""
-    matched = [site.worst for site in report.sites if site.worst.status == "match"]
-    matched = [verdict for verdict in matched if not verdict.capture.workflow]
-    if not matched:
-        return 0
-    data = path.parent / "data" / path.stem
-    data.mkdir(parents=True, exist_ok=True)
-    functions: dict[str, str] = {}
-    for verdict in matched:
-        assert verdict.twin is not None
+def _has_text(value: Any) -> bool:
+    """Whether an input has labels that the call has yet to sort."""
+    columns = (column for grid in grids_in(from_python(value)) for column in grid.columns)
+    return any(column.numbers is None and column.levels is None for column in columns)
+
+
+def _body(
+    verdict: Verdict, name: str, path: Path, data: CallData, tolerance: float
+) -> tuple[list[str], dict[str, Any], dict[str, Any] | None]:
+    """A test's lines, its data, and R's recorded answer unless that is too large to keep whole."""
+    assert verdict.twin is not None
+    with collating(verdict.collation):
         capture, test = verdict.capture, _Test(needed_only(verdict.twin))
-        name = f"line_{capture.line}_{verdict.twin.function.replace('.', '_')}"
-        if name in functions:
-            name += f"_{len(functions)}"
-        stored = {key: wire.encode(value, {}) for key, value in test.inputs.items()}
-        write_values(data / f"{name}.json", stored)
-        code = "; ".join(test.r)
-        asked = request(
-            code, {key: wire.encode(wire.decode(value), {}) for key, value in stored.items()}
-        )
-        write_recording(
-            recording_path(path, f"test_{name}"),
-            report.run.versions,
-            [{**asked, "result": without_row_names(capture.result, verdict.twin)}],
-        )
-        options = "" if tolerance == TOLERANCE else f", tolerance={tolerance!r}"
-        body = [
-            python_text(f"{capture.file}, line {capture.line}: {capture.name}"),
-            f'inputs = read_values(DATA / "{name}.json")',
-            *test.python,
-            f"theirs = r.eval({python_text(code)}, **inputs)",
-            f"assert_matches(ours, theirs{options})",
-        ]
-        functions[name] = f"\n\ndef test_{name}(r):\n" + "".join(f"    {line}\n" for line in body)
-    text = "".join(functions.values())
-    imports = "assert_matches, read_values"
-    if "    resume_stream(" in text:
-        imports += ", resume_stream"
-    with replacing(path) as file:
-        file.write((_HEADER.format(imports=imports) + text).encode())
-    return len(functions)
+    if any(map(_has_text, test.inputs.values())):
+        chosen = f'rd.set_collation("{verdict.collation}")'
+        test.python = [chosen, *test.python, "rd.set_collation(None)"]
+    result = without_row_names(capture.result, verdict.twin)
+    document, values = data.document(test.inputs, result, data_folder(path))
+    options = "" if tolerance == TOLERANCE else f", tolerance={tolerance!r}"
+    lines = [
+        python_text(f"{capture.file}, line {capture.line}: {capture.name}"),
+        f'inputs = read_values(DATA / "{name}.json")',
+        *test.python,
+    ]
+    if "result" in document:
+        return [*lines, f'assert_recorded(ours, DATA / "{name}.json"{options})'], document, None
+    code = "; ".join(test.r)
+    lines += [f"theirs = r.eval({python_text(code)}, **inputs)"]
+    asked = request(code, {key: wire.encode(wire.decode(v), {}) for key, v in values.items()})
+    return [*lines, f"assert_matches(ours, theirs{options})"], document, {**asked, "result": result}
+
+
+def write_tests(report: Report, path: Path, tolerance: float, encoding: str | None = None) -> str:
+    """Write a test for the first call at each site that matched, and say what was stored."""
+    run, folder, recordings = report.run, data_folder(path), recording_path(path, "").parent
+    secret = {statement.number for statement in secret_statements(run)}
+    data, left_out = CallData(run, encoding), Counter[str]()
+    tests = dict[str, tuple[list[str], dict[str, Any], dict[str, Any] | None]]()
+    for verdict in (site.worst for site in report.sites):
+        capture = verdict.capture
+        if verdict.status != "match" or not verdict.twin:
+            left_out["did not match"] += 1
+        elif capture.workflow:
+            left_out["can be tested only with a PORT"] += 1
+        elif capture.statement in secret:
+            left_out["may depend on an environment variable, so test them with a PORT"] += 1
+        else:
+            name = f"line_{capture.line}_{verdict.twin.function.replace('.', '_')}"
+            name += f"_{len(tests)}" if name in tests else ""
+            try:
+                tests[name] = _body(verdict, name, path, data, tolerance)
+            except NotStorable as reason:
+                left_out[f"{reason}, so test them with a PORT"] += 1
+    notes = [f"Of the call sites, {count} {reason}." for reason, count in left_out.items()]
+    if not tests:
+        return "\n".join(["Wrote no tests.", *notes])
+    new_folder(folder)
+    new_folder(recordings)
+    text = ""
+    for name, (lines, document, answer) in tests.items():
+        write_document(folder / f"{name}.json", stored.FORMAT, stored.VERSION, document)
+        if answer:
+            write_recording(recording_path(path, f"test_{name}"), run.versions, [answer])
+        text += f"\n\ndef test_{name}({'r' if answer else ''}):\n"
+        text += "".join(f"    {line}\n" for line in lines)
+    used = ("assert_matches", "assert_recorded", "read_values", "resume_stream")
+    imports = ", ".join(name for name in used if f" {name}(" in text)
+    write_new(path, _HEADER.format(imports=imports) + text + failing_test(report.lasting_problem))
+    stored_there = (
+        f"Stored in {folder} and {recordings} ({size_of(folder, recordings)}): R's results, and "
+        f"{data.cells_copied} cells that the script computed or took from a package. Columns of "
+        "its data files are read from those."
+    )
+    return "\n".join(
+        [f"Wrote {len(tests)} tests of rdiscrim alone to {path}.", stored_there, *notes]
+    )

@@ -6,6 +6,7 @@ The tests run the port and compare its variables with R's recorded values, so th
 from pathlib import Path
 
 import pytest
+
 from rdiscrim.migration.port.recorded import RecordedPort
 
 HERE = Path(__file__).parent

@@ -1,0 +1,1 @@
+"""Comparing Python's values with R's: one walk, and a policy each for tests, verify and migrate."""

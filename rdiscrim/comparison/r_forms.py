@@ -1,0 +1,104 @@
+"""R's values in the form in which they are compared."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rdiscrim.comparison.digests import Text
+from rdiscrim.comparison.forms import (
+    Column,
+    Form,
+    Grid,
+    Items,
+    Opaque,
+    as_text,
+    date_labels,
+    grid_of,
+)
+from rdiscrim.core.blocks import Array
+from rdiscrim.files.rdata.wire_form import Wire
+
+_BOOKKEEPING = ("call", "terms", "xlevels", "na.action")
+# The lists from cov.rob and discrim.dist, which have no class.
+_UNCLASSED = ({"center", "cov", "n.obs"}, {"Dist", "newG"})
+_INDEXING = re.compile(r"[\w.]+[\[$]")  # a predictor such as d[, 1], which a port names otherwise
+_SECONDS = {"Date": 86400, "POSIXct": 1}
+
+
+def _cells(value: dict[str, Any]) -> tuple[Array, dict[str, Any]]:
+    """The cells, and what else a `Column` says of them."""
+    classes, values = value.get("class", ()), value["values"]
+    if "levels" in value:
+        codes = np.nan_to_num(np.array(values, dtype=float)).astype(int)
+        cells = np.array([None, *value["levels"]], dtype=object)[codes]
+        return cells, {"levels": value["levels"], "ordered": "ordered" in classes}
+    for name in _SECONDS.keys() & classes:
+        seconds = np.array(values, dtype=float) * _SECONDS[name]
+        ticks = np.where(np.isfinite(seconds), seconds * 1e6, np.nan).round()
+        return date_labels(ticks.astype("datetime64[us]")), {"dates": True}
+    if value["type"] == "logical":
+        return np.array(values, dtype=object if None in values else bool), {}
+    return np.array(values, dtype=object if value["type"] == "character" else float), {}
+
+
+def _frame(value: dict[str, Any]) -> Form:
+    names, columns = Text(), list[Column]()
+    for name, part in zip(value.get("names", ()), map(from_r, value["values"]), strict=True):
+        if not isinstance(part, Grid):
+            return Opaque("data frame with a list column")
+        columns += part.columns
+        names += [name] if len(part.columns) == 1 else [""] * len(part.columns)
+    rows = as_text(value["row.names"]) if "row.names" in value else None
+    return Grid((value["nrow"], len(columns)), columns, (rows, names), "frame")
+
+
+def _without_indexing(field: Form) -> Form:
+    if not isinstance(field, Grid):
+        return field
+    labels = (
+        ["" if _INDEXING.match(name or "") else name for name in axis]
+        if isinstance(axis, list)
+        else axis
+        for axis in field.labels
+    )
+    return replace(field, labels=tuple(labels))
+
+
+def _list(value: dict[str, Any]) -> Items:
+    names = value.get("names")
+    is_model = {"lda", "qda"} & set(value.get("class", ()))
+    if not is_model and not {"class", "posterior"} <= set(names or ()):
+        is_result = "class" in value or any(set(names or ()) >= known for known in _UNCLASSED)
+        kind = "result" if is_result else "list"
+        items = [from_r(item) for item in value["values"]]
+        if "train" in value.get("class", ()):  # only some of its final model is compared
+            items = [
+                replace(each, kind="result") if isinstance(each, Items) else each for each in items
+            ]
+        return Items(items, names, kind)
+    pairs = zip(value["names"], value["values"], strict=True)
+    fields = {name: from_r(item) for name, item in pairs if name not in _BOOKKEEPING}
+    for name in fields.keys() & {"means", "scaling"}:
+        fields[name] = _without_indexing(fields[name])
+    return Items([*fields.values()], [*fields], "model" if is_model else "prediction")
+
+
+def from_r(value: Wire) -> Form:
+    if value is None:
+        return None
+    classes = value.get("class", ())
+    if "opaque" in classes or "language" in classes:
+        return Opaque(classes[0], value["values"][0] if "formula" in classes else "")
+    if "nrow" in value:
+        return _frame(value)
+    if value["type"] == "list":
+        return _list(value)
+    cells, traits = _cells(value)
+    if "dim" not in value:
+        return grid_of(cells, [value.get("names")], **traits)
+    grid = grid_of(cells.reshape(value["dim"], order="F"), value.get("dimnames", ()))
+    return replace(grid, kind="table") if "table" in classes or len(grid.shape) == 1 else grid
