@@ -115,7 +115,7 @@ class RProcess:
         except BaseException:
             self._stack.close()
             raise
-        return unserialize(content)
+        return unserialize(content, trusted=True)
 
     def close(self) -> None:
         """Let R end as a script does, which closes its figures and files."""

@@ -313,3 +313,9 @@ def test_a_run_on_other_data_and_another_seed(tmp_path):
     assert (list(values["x"]), found.inputs, found.outputs) == ([2] * 3, [tmp_path / "a.csv"], {})
     as_after_seeds_3_2_1 = [0.1680415, 0.1848823, 0.2655087]
     assert [values[name] for name in "uvw"] == pytest.approx(as_after_seeds_3_2_1, abs=1e-7)
+
+
+def test_a_formula_of_many_terms_and_text_that_is_invalid(tmp_path):
+    terms = " + ".join(f"x{i}" for i in range(600))
+    found = ran(tmp_path, f"f <- y ~ {terms}\ntext <- rawToChar(as.raw(c(97, 255)))")
+    assert (errors(found), variables(found)["text"]) == ([], "a\\xff")

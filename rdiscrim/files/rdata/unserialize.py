@@ -32,11 +32,14 @@ _MOST_NAME = 10_000  # R's own limit for a symbol
 
 Step: TypeAlias = Generator[Any, Any, Any]
 
-_INTEGER = struct.Struct(">i")
-_NUMBERS = {
-    Type.LOGICAL: ">i4", Type.INTEGER: ">i4", Type.DOUBLE: ">f8", Type.COMPLEX: ">c16",
-    Type.RAW: "u1",
+_integer, _two_integers = struct.Struct(">i").unpack_from, struct.Struct(">ii").unpack_from
+_TYPES = {kind.value: kind for kind in Type}
+_STRING, _CHARACTER = Type.STRING.value, Type.CHARACTER.value
+_CODES = {
+    Type.LOGICAL: "i4", Type.INTEGER: "i4", Type.DOUBLE: "f8", Type.COMPLEX: "c16", Type.RAW: "u1",
 }  # fmt: skip
+_NUMBERS = {kind: (np.dtype(f">{code}"), np.dtype(code)) for kind, code in _CODES.items()}
+_VECTORS = {*_NUMBERS, Type.CHARACTER}
 _LINKED = (Type.PAIRLIST, Type.CALL, Type.DOTS)
 _SINGLETONS = (
     Type.BASE_ENVIRONMENT, Type.EMPTY_ENVIRONMENT, Type.BASE_NAMESPACE, Type.GLOBAL_ENVIRONMENT,
@@ -46,20 +49,29 @@ _CODE_WITH_ATTRIBUTES = (Type.CALL_WITH_ATTRIBUTES, Type.PAIRLIST_WITH_ATTRIBUTE
 
 
 class _Reader:
-    def __init__(self, content: bytes, encoding: str | None) -> None:
+    def __init__(self, content: bytes, encoding: str | None, trusted: bool) -> None:
         self.content, self.at = content, 0
-        self.encoding = encoding
+        self.encoding, self.trusted = encoding, trusted
+        self.objects = 0
         self.references: list[RObject] = []
         self.expansion = 0  # values that the file does not spell out
 
-    def take(self, count: int) -> bytes:
-        if not 0 <= count <= len(self.content) - self.at:
+    def skip_to(self, end: int) -> int:
+        """Returns where we were."""
+        start, self.at = self.at, end
+        if not start <= end <= len(self.content):
             raise ValueError("it ends too soon")
-        self.at += count
-        return self.content[self.at - count : self.at]
+        return start
+
+    def take(self, count: int) -> bytes:
+        return self.content[self.skip_to(self.at + count) : self.at]
 
     def integer(self) -> int:
-        return _INTEGER.unpack(self.take(4))[0]
+        self.at += 4
+        try:
+            return _integer(self.content, self.at - 4)[0]
+        except struct.error:
+            raise ValueError("it ends too soon") from None
 
     def length(self) -> int:
         count = self.integer()
@@ -81,52 +93,79 @@ class _Reader:
             if self.encoding is None and native != "ANSI_X3.4-1968":  # the C locale's
                 self.encoding = native
 
-    def string(self, flags: int) -> str | None:
-        if flags & 0xFF != Type.STRING:
-            raise ValueError("a text is not where it should be")
-        count = self.integer()
-        if count == -1:
-            return None
-        if flags & LATIN1:
-            encoding = "cp1252"  # which is what R takes latin1 to mean
-        else:
-            encoding = "utf-8" if flags & UTF8 else self.encoding or "utf-8"
+    def texts(self, count: int) -> list[str | None]:
+        """Most of a file's items are texts, so this loop calls as little as it can."""
+        content, at, texts = self.content, self.at, list[str | None]()
+        unmarked = encoding = self.encoding or "utf-8"
+        errors = "backslashreplace" if self.trusted else "strict"
         try:
-            return self.take(count).decode(encoding)
+            for _ in range(count):
+                flags, size = _two_integers(content, at)
+                at += 8
+                if flags & 0xFF != _STRING or size < -1:
+                    raise ValueError("a text is not where it should be")
+                if size < 0:
+                    texts.append(None)
+                    continue
+                # R takes latin1 to mean cp1252.
+                encoding = "cp1252" if flags & LATIN1 else "utf-8" if flags & UTF8 else unmarked
+                texts.append(content[at : (at := at + size)].decode(encoding, errors))
+        except struct.error:
+            at = len(content) + 1
         except (UnicodeError, LookupError):
-            raise RDiscrimError(
-                f"it holds text that is not {encoding:.40}. Give the file_encoding of the R that "
-                "wrote it: gbk on Chinese Windows, cp1252 on Western."
-            ) from None
+            if at <= len(content):
+                raise RDiscrimError(
+                    f"it holds text that is not {encoding:.40}. Give the file_encoding of the R "
+                    "that wrote it: gbk on Chinese Windows, cp1252 on Western."
+                ) from None
+        self.skip_to(at)
+        return texts
 
-    def strings(self) -> list[str | None]:
-        return [self.string(self.integer()) for _ in range(self.length())]
+    def vector(self, kind: Type) -> Any:
+        """The cells of a vector of numbers or texts."""
+        count = self.length()
+        if kind == _CHARACTER:
+            return self.texts(count)
+        stored, native = _NUMBERS[kind]
+        start = self.skip_to(self.at + count * stored.itemsize)
+        return np.frombuffer(self.content, stored, count, start).astype(native)
+
+    def leaf(self, flags: int) -> RObject | None:
+        """An item that has no inner ones, which needs no step of its own; or else None."""
+        self.objects += 1
+        if self.objects > MOST_OBJECTS and not self.trusted:
+            raise RDiscrimError(f"it holds more than {MOST_OBJECTS} objects, the limit.")
+        kind = _TYPES.get(flags & 0xFF)
+        if kind in _VECTORS and not flags & HAS_ATTRIBUTES:
+            return RObject(kind, self.vector(kind))
+        if kind == Type.NULL:
+            return NULL
+        if kind == Type.REFERENCE:
+            return self.references[(flags >> 8 or self.integer()) - 1]
+        if kind == Type.SYMBOL:
+            (name,) = self.texts(1)
+            if name is None or len(name) > _MOST_NAME:
+                raise ValueError("a name is missing or too long")
+            return self.remembered(RObject(kind, name))
+        return RObject(kind) if kind in _SINGLETONS else None
 
     def remembered(self, found: RObject) -> RObject:
         self.references.append(found)
         return found
 
     def attributes(self) -> Step:
-        found = yield self.item()
+        found = yield from self.item()
         return dict(zip(found.tags, found.values, strict=True))
 
     def item(self, flags: int | None = None) -> Step:
         flags = self.integer() if flags is None else flags
+        return self.leaf(flags) or (yield self.branch(flags))
+
+    def branch(self, flags: int) -> Step:
         kind = Type(flags & 0xFF)
-        if kind == Type.NULL:
-            return NULL
-        if kind in _SINGLETONS:
-            return RObject(kind)
-        if kind == Type.REFERENCE:
-            return self.references[(flags >> 8 or self.integer()) - 1]
-        if kind == Type.SYMBOL:
-            name = self.string(self.integer())
-            if name is None or len(name) > _MOST_NAME:
-                raise ValueError("a name is missing or too long")
-            return self.remembered(RObject(kind, name))
         if kind in (Type.NAMESPACE, Type.PACKAGE, Type.PERSISTENT):
             self.integer()
-            self.strings()
+            self.texts(self.length())
             return self.remembered(RObject(Type.ENVIRONMENT))
         if kind == Type.ENVIRONMENT:
             self.integer()  # whether it is locked
@@ -139,7 +178,7 @@ class _Reader:
         if kind in _LINKED:
             return (yield from self.linked(kind, flags))
         if kind == Type.ALTREP:
-            about, state = (yield self.item()), (yield self.item())
+            about, state = (yield from self.item()), (yield from self.item())
             found = self.expanded(about.values[0].values, state)
             found.attributes = yield from self.attributes()
             return found
@@ -151,33 +190,30 @@ class _Reader:
 
     def skip(self, count: int) -> Step:
         for _ in range(count):
-            yield self.item()
+            yield from self.item()
 
     def linked(self, kind: Type, flags: int) -> Step:
         """A pairlist or call, as flat lists."""
         values, tags, attributes = [], [], []
         while flags & 0xFF in _LINKED:
             attributes.append((yield from self.attributes()) if flags & HAS_ATTRIBUTES else {})
-            tags.append(str((yield self.item()).values) if flags & HAS_TAG else "")
-            values.append((yield self.item()))
+            tags.append(str((yield from self.item()).values) if flags & HAS_TAG else "")
+            values.append((yield from self.item()))
             flags = self.integer()
         if flags & 0xFF != Type.NULL:  # a dotted pair
             tags.append("")
-            values.append((yield self.item(flags)))
+            values.append((yield from self.item(flags)))
         return RObject(kind, values, attributes[0], tags)
 
     def contents(self, found: RObject) -> Step:
         kind = found.type
-        if kind in _NUMBERS:
-            dtype = np.dtype(_NUMBERS[kind])
-            stored = np.frombuffer(self.take(self.length() * dtype.itemsize), dtype)
-            return stored.astype(dtype.newbyteorder("="))
-        if kind == Type.CHARACTER:
-            return self.strings()
+        if kind in _VECTORS:
+            return self.vector(kind)
         if kind in (Type.LIST, Type.EXPRESSION):
             values = []
             for _ in range(self.length()):
-                values.append((yield self.item()))
+                flags = self.integer()
+                values.append(self.leaf(flags) or (yield self.branch(flags)))
             return values
         if kind in (Type.SPECIAL, Type.BUILTIN):
             self.take(self.integer())
@@ -194,7 +230,7 @@ class _Reader:
         return ()
 
     def bytecode(self) -> Step:
-        yield self.item()  # the instructions, which their constants follow
+        yield from self.item()  # the instructions, which their constants follow
         for _ in range(self.length()):
             yield self.constant(self.integer())
 
@@ -211,7 +247,7 @@ class _Reader:
             yield self.constant(self.integer())
             yield self.constant(self.integer())
         else:
-            yield self.item()
+            yield from self.item()
 
     def grow(self, count: int) -> None:
         self.expansion += abs(count)
@@ -238,24 +274,25 @@ class _Reader:
         raise RDiscrimError(f"it holds a vector of class '{name:.60}', which only R can expand.")
 
     def run(self) -> RObject:
-        steps, result, objects = [self.item()], None, 0
+        steps, result = [self.item()], None
         while steps:
             try:
                 steps.append(steps[-1].send(result))
-                result, objects = None, objects + 1
+                result = None
             except StopIteration as finished:
                 steps.pop()
                 result = finished.value
             if len(steps) > MOST_DEPTH:
                 raise RDiscrimError(f"it is nested more than {MOST_DEPTH} deep, the limit.")
-            if objects > MOST_OBJECTS:
-                raise RDiscrimError(f"it holds more than {MOST_OBJECTS} objects, the limit.")
         assert result is not None
         return result
 
 
-def unserialize(content: bytes, encoding: str | None = None) -> RObject:
-    """The object in uncompressed bytes. `encoding` is that of texts that R did not mark."""
-    reader = _Reader(content, encoding)
+def unserialize(content: bytes, encoding: str | None = None, trusted: bool = False) -> RObject:
+    """The object in uncompressed bytes. `encoding` is that of texts that R did not mark.
+
+    What our own R wrote is `trusted`: it may hold any number of objects, and text that is invalid.
+    """
+    reader = _Reader(content, encoding, trusted)
     reader.header()
     return reader.run()

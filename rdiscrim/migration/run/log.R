@@ -8,7 +8,7 @@ main_process <- Sys.getpid()
 next_number <- function() Sys.getpid() * 1e8 + (numbered <<- numbered + 1)
 
 append_record <- function(number, record) {
-  bytes <- serialize(record, NULL, xdr = FALSE, version = 2)
+  bytes <- serialize(record, NULL, version = 2)
   connection <- unhooked$file(file.path(log, if (Sys.getpid() == main_process) "main" else Sys.getpid()), "ab")
   on.exit(close(connection))
   writeBin(c(number, length(bytes)), connection)

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from rdiscrim.migration.run.log_values import read_event, read_value
 from rdiscrim.migration.run.r_code import from_tree
 from rdiscrim.migration.run.run_records import Capture, Output, Run, Statement
-from rdiscrim.migration.run.serialized import read_event, read_value
 from rdiscrim.testing import wire
 
 _MOST_PRINTED = 10**6
