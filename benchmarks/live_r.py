@@ -22,7 +22,11 @@ def main() -> None:
         "a number, there and back": (lambda: r("x + 1", x=1.0), 200),
         "the same with a draw": (lambda: (rd.runif(1), r("x + runif(1)", x=1.0)), 200),
         "iris, there and back": (lambda: r("d", d=iris), 200),
-        "200,000 rows of 11 columns, there": (lambda: r("nrow(d)", d=large), 5),
+        "200,000 rows of 11 columns, there": (
+            lambda: r("1", d=large.assign(x0=random.random())),
+            5,
+        ),
+        "the same, unchanged since": (lambda: r("1", d=large), 5),
         "the same, back": (lambda: r("d"), 5),
     }
     rd.set_seed(1)

@@ -24,6 +24,7 @@ local(envir = new.env(parent = baseenv()), {
   made <- function(kind, x, groups) {
     switch(kind,
       handle = held[[x]],
+      file = arrived(using(x, "rb", unserialize)),  # anew each time, as data.table changes values in place
       fit = { loadNamespace(groups); x },
       tibble = if (length(groups)) dplyr::grouped_df(tibble::as_tibble(x), groups) else tibble::as_tibble(x, .name_repair = "minimal"),
       data.table = data.table::as.data.table(x),

@@ -16,9 +16,10 @@ import pandas as pd
 from rdiscrim.base import r_stream
 from rdiscrim.base.r_process import RProcess, Sandbox
 from rdiscrim.base.r_results import RHandle, python_value
-from rdiscrim.base.r_values import r_object
+from rdiscrim.base.r_values import digest_if_large, in_file, r_object
 from rdiscrim.errors import MissingDependencyError, RDiscrimError, warn
 from rdiscrim.files.rdata.objects import RObject, Type, named_list, numbers, texts
+from rdiscrim.files.rdata.serialize import serialize
 from rdiscrim.inputs.collation import chosen_collation, set_collation
 from rdiscrim.testing.evaluator import RError, RWarning
 
@@ -44,6 +45,7 @@ class _Session:
         self._seed: tuple[int, ...] = ()
         self._collation: str | None = None
         self._released: list[str] = []
+        self._sent: dict[str, Path] = {}  # by name, the latest large input
 
     def _handle(self, description: list[str]) -> RHandle:
         number, *classes = description
@@ -59,6 +61,19 @@ class _Session:
         weakref.finalize(handle, self._released.append, number)
         return handle
 
+    def _input(self, name: str, value: Any) -> RObject:
+        """A large value that is given again, as in a loop, is converted and written only once."""
+        digest = digest_if_large(value)
+        if digest is None:
+            return r_object(value)
+        file, earlier = self.process.folder / digest.hex(), self._sent.get(name)
+        if file not in self._sent.values():
+            file.write_bytes(serialize(r_object(value)))
+        self._sent[name] = file
+        if earlier and earlier not in self._sent.values():
+            earlier.unlink()
+        return in_file(file)
+
     def _inputs(self, inputs: Mapping[str, Any]) -> RObject:
         _receiving.set(self)
         converted = {}
@@ -66,7 +81,7 @@ class _Session:
             if not isinstance(name, str) or not name:
                 raise RDiscrimError(f"an input's name must be text, not {name!r}.")
             try:
-                converted[name] = r_object(value)
+                converted[name] = self._input(name, value)
             except RDiscrimError as error:
                 raise RDiscrimError(f"the input '{name}' cannot go to R: {error}") from None
         return named_list(converted)

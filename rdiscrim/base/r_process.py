@@ -42,7 +42,7 @@ class _Printed:
 
     def __init__(self, path: Path, stack: contextlib.ExitStack) -> None:
         self._name = path.name
-        self.file = stack.enter_context(path.open("wb"))
+        self.file = stack.enter_context(path.open("ab"))
         self._unread = stack.enter_context(path.open("rb", buffering=0))
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._decoder = io.IncrementalNewlineDecoder(decoder, translate=os.name == "nt")
@@ -50,6 +50,10 @@ class _Printed:
     def pass_on(self) -> None:
         if text := self._decoder.decode(self._unread.read()):
             getattr(sys, self._name).write(text)
+
+    def empty(self) -> None:
+        self.file.truncate(0)
+        self._unread.seek(0)
 
 
 class RProcess:
@@ -59,8 +63,8 @@ class RProcess:
         command = [r_home() / "bin" / "Rscript", Path(__file__).with_name("live_r.R")]
         with contextlib.ExitStack() as stack:
             folder = stack.enter_context(tempfile.TemporaryDirectory("", "rdiscrim-", scratch))
-            self._folder = Path(folder)
-            self._printed = [_Printed(self._folder / name, stack) for name in ("stdout", "stderr")]
+            self.folder = Path(folder)
+            self._printed = [_Printed(self.folder / name, stack) for name in ("stdout", "stderr")]
             ours = {
                 "TMPDIR": folder,
                 "RDISCRIM_LIVE_FOLDER": folder,
@@ -92,19 +96,21 @@ class RProcess:
         while not reply.exists():
             waited, status = time.monotonic() - started, self._child.poll()
             self._pass_on()
-            if status is not None and (self._folder / "quit").exists():
+            if status is not None and (self.folder / "quit").exists():
                 raise SystemExit(status)
             if status is not None:
                 raise RError(f"R crashed with status {status}, and its variables are lost.")
             if waited > self._timeout:
                 raise RError(f"R was stopped at the time limit of {self._timeout:g} seconds.")
             time.sleep(min(max(waited / 20, _SHORTEST_WAIT), _LONGEST_WAIT))
-        self._pass_on()
+        for printed in self._printed:
+            printed.pass_on()
+            printed.empty()
 
     def ask(self, request: RObject) -> RObject:
         """R's reply. If there is none, as after Ctrl-C, R is ended."""
-        (self._folder / "request").write_bytes(serialize(request))
-        reply = self._folder / "reply"
+        (self.folder / "request").write_bytes(serialize(request))
+        reply = self.folder / "reply"
         try:
             assert self._child.stdin
             with contextlib.suppress(BrokenPipeError):

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
+import xxhash
 
 from rdiscrim.base.r_results import LOCAL_ZONE, RHandle
 from rdiscrim.errors import RDiscrimError, listing
@@ -24,6 +27,7 @@ Kind: TypeAlias = Literal[
 ]  # fmt: skip
 
 _DAY = 86400
+_LARGE = 5000  # cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +67,28 @@ def _made_in_r(kind: str, value: RObject, groups: Sequence[str] = ()) -> RObject
     made = named_list({"kind": texts([kind]), "value": value, "groups": texts(groups)})
     made.attributes["class"] = texts(["rdiscrim_input"])
     return made
+
+
+def in_file(path: Path) -> RObject:
+    """An input that R is to read from this file."""
+    return _made_in_r("file", texts([path.as_posix()]))
+
+
+def digest_if_large(value: Any) -> bytes | None:
+    """Equal digests mean equal inputs. It takes far less time than converting the value."""
+    cells = value.value if isinstance(value, AsR) else value
+    if not isinstance(cells, pd.DataFrame | pd.Series | np.ndarray) or cells.size < _LARGE:
+        return None
+    digest = xxhash.xxh3_128()
+    try:
+        digest.update(pickle.dumps(value, 5, buffer_callback=lambda b: digest.update(b.raw())))
+    except (
+        pickle.PicklingError,
+        TypeError,
+        AttributeError,
+    ):  # converting it will say what is wrong
+        return None
+    return digest.digest()
 
 
 def _times(seconds: Any, zone: str) -> RObject:

@@ -6,12 +6,14 @@ import signal
 import subprocess
 import sys
 import threading
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import rdiscrim as rd
+from rdiscrim.base import live_r
 from rdiscrim.base.live_r import LiveR, RError, RHandle, RWarning
 from rdiscrim.base.r_values import as_r
 from rdiscrim.errors import MissingDependencyError, RDiscrimError, RDiscrimWarning
@@ -143,6 +145,19 @@ def test_our_fit_predicts_in_r(r):
     fit = rd.lda("Species ~ .", iris)
     found = r("predict(lda.fit, d)$class", {"lda.fit": fit}, d=iris)
     assert found.tolist() == list(fit.predict(iris)["class"])
+
+
+def test_a_large_input_is_converted_again_only_when_it_has_changed(r, monkeypatch):
+    converted = mock.Mock(wraps=live_r.r_object)
+    monkeypatch.setattr(live_r, "r_object", converted)
+    frame = pd.DataFrame({"x": np.ones(5000), "text": "a"})
+    code = "total <- sum(d$x); data.table::set(d, 1L, 'x', 100); paste0(total, d$text[1])"
+    assert ([r(code, d=frame) for _ in range(2)], converted.call_count) == (["5000a"] * 2, 1)
+    frame.loc[0, "x"] = 2.0
+    assert r(code, d=frame) == "5001a"
+    frame.loc[0, "text"] = "b"
+    assert r(code, d=frame) == "5001b"
+    assert r("class(d)[1]", d=as_r(frame, "tibble")) == "tbl_df"
 
 
 def test_inputs_are_never_code(r):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 from click.testing import CliRunner
@@ -11,6 +12,7 @@ from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check
 from rdiscrim.migration.verify.verification import Verification
 from rdiscrim.testing import wire
+from rdiscrim.testing.installation import r_home
 from tests.commands import run, run_json
 
 pytestmark = pytest.mark.needs_r
@@ -273,7 +275,7 @@ def test_the_package_and_parameters_of_each_function(tmp_path):
 
 
 def test_what_each_statement_printed_and_what_a_value_leaves_out(tmp_path):
-    code = "1 + 1\nx <- scale(1:2)\nwriteLines('甲'); g <- dplyr::group_by(iris, Species)"
+    code = "1 + 1\nx <- scale(1:2)\nwriteLines('甲', '/dev/stdout'); g <- dplyr::group_by(iris, Species)"
     found = ran(tmp_path, code).statements
     assert [each.output for each in found] == ["[1] 2\n", "", "甲\n", ""]
     assert found[1].assigned["x"]["attributes"] == ["scaled:center", "scaled:scale"]
@@ -319,3 +321,28 @@ def test_a_formula_of_many_terms_and_text_that_is_invalid(tmp_path):
     terms = " + ".join(f"x{i}" for i in range(600))
     found = ran(tmp_path, f"f <- y ~ {terms}\ntext <- rawToChar(as.raw(c(97, 255)))")
     assert (errors(found), variables(found)["text"]) == ([], "a\\xff")
+
+
+def test_a_statement_s_text_after_chinese_and_tabs(tmp_path):
+    texts = ['x <- "数据"', "长度 <- c(1,\t2,\n\t3)", "y <- '甲'", "z"]
+    found = ran(tmp_path, "\t{};\t{}; {} # 注\n{}".format(*texts))
+    assert [each.text for each in found.statements] == texts
+
+
+FOLDER_WORK = """here <- "{folder}"; writeLines("new", "data/new.csv")
+list.files(); list.files("data", full.names = TRUE); dir(c("data", "data/"), "csv", full.names = TRUE)
+list.files(file.path(here, "data"), recursive = TRUE, full.names = TRUE); list.dirs(); dir("absent")
+Sys.glob(c("*/*.csv", "./data/*", "data/a.csv")); Sys.glob(file.path(here, "d*/*")); dir(character())
+dir.create("out"); file.copy("data", "out", recursive = TRUE); file.rename(file.path(here, "data"), "old")
+unlink("gone.txt"); list.files(recursive = TRUE); dir(here); Sys.glob("*"); dir("data")
+file.exists(c("gone.txt", "data/sub/b.csv", file.path(here, "data/sub/b.csv"), "old/sub/b.csv"))"""
+
+
+def test_folders_look_as_they_do_to_rscript(tmp_path):
+    (tmp_path / "data" / "sub").mkdir(parents=True)
+    for name in ("data/a.csv", "data/sub/b.csv", "gone.txt"):
+        (tmp_path / name).touch()
+    found = ran(tmp_path, FOLDER_WORK.format(folder=tmp_path.as_posix()))
+    command = [r_home() / "bin" / "Rscript", "script.R"]
+    alone = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert "".join(each.output for each in found.statements) == alone.stdout

@@ -30,6 +30,22 @@ copy_in <- function(path) {
   note_copied(path)
 }
 
+# A folder that is copied or renamed needs all that is in it.
+filled <- function(paths) {
+  if (copying || !is.character(paths)) return(paths)
+  for (place in vapply(Filter(is_path, paths), absolute, "")) {
+    inside <- if (is_mirrored(place)) unhooked$list.files(real(place), all.files = TRUE, recursive = TRUE, include.dirs = TRUE)
+    for (path in file.path(place, inside)) copy_in(path)
+  }
+  paths
+}
+
+# The places of the user's files and folders that the script has removed.
+removed_places <- function() {
+  places <- names(asked_for)[!unhooked$file.exists(names(asked_for))]
+  places[unhooked$file.exists(vapply(places, real, ""))]
+}
+
 is_device <- function(path) grepl("^/(dev|proc|sys)/", path) && !startsWith(path, "/dev/shm/")
 
 # Whether a file is part of R or of an installed package. A library may hold the user's projects too.
@@ -172,7 +188,9 @@ opening <- function(frame) {
   if (copying || !is_path(path) || path == "stdin") return()
   path <- sub(if (windows) "^file://(/(?=.:))?" else "^file://", "", path, perl = TRUE)
   if (grepl("^[a-z]+://", path)) return()
-  if (grepl("^[wa]", frame$open)) {
+  if (path %in% c("/dev/stdout", "/dev/stderr")) {
+    frame$open <- sub("^w", "a", frame$open)  # they are files of ours, which must not be emptied
+  } else if (grepl("^[wa]", frame$open)) {
     frame$description <- writable(path)
   } else if (grepl("^clipboard", path)) {
     frame$description <- readable(path)

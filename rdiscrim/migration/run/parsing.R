@@ -21,6 +21,21 @@ unparsable <- function(text) {
   found
 }
 
+# A statement's own text. R's count of bytes is wrong after a Chinese character, so this goes by columns.
+text_at <- function(reference, text) {
+  at <- as.integer(reference)
+  lines <- text[at[7]:at[8]]
+  character_in <- function(line, column) {
+    if (!grepl("\t", line, fixed = TRUE)) return(column)
+    after <- function(so_far, character) if (character == "\t") so_far + 8 - so_far %% 8 else so_far + 1
+    match(column, Reduce(after, strsplit(line, "")[[1]], 0, accumulate = TRUE)[-1])
+  }
+  last <- length(lines)
+  lines[last] <- substr(lines[last], 1, character_in(lines[last], at[6]))
+  lines[1] <- substring(lines[1], character_in(lines[1], at[5]))
+  paste(lines, collapse = "\n")
+}
+
 # Each statement's `lines` and `text`, and its `code` or else its `error`.
 statements_in <- function(file, text) {
   broken <- lapply(unparsable(text), function(each) c(each, text = paste(text[each$lines[1]:each$lines[2]], collapse = "\n")))
@@ -29,7 +44,7 @@ statements_in <- function(file, text) {
   note_tokens(utils::getParseData(expressions), file)
   whole <- lapply(seq_along(expressions), function(i) {
     at <- attr(expressions, "srcref")[[i]]
-    list(lines = as.integer(at)[c(1, 3)], text = paste(as.character(at), collapse = "\n"), code = expressions[[i]])
+    list(lines = as.integer(at)[c(1, 3)], text = text_at(at, text), code = expressions[[i]])
   })
   all <- c(whole, broken)
   all[order(vapply(all, function(each) each$lines[1], 0))]

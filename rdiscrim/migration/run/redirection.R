@@ -74,28 +74,42 @@ redirect_writers <- function(package) {
 }
 
 # A function that lists files, made to list the user's as well as those in the mirror.
-listing_both <- function(f) {
-  force(f)
+listing_both <- function(name) {
+  f <- unhooked[[name]]
   function(...) {
-    if (copying || !is_mirrored(getwd())) return(f(...))
-    arguments <- list(...)
-    at <- c(which(names(arguments) %in% c("path", "paths")), which(!nzchar(c(names(arguments), "")[seq_along(arguments)])))[1]
-    folder <- if (!is.na(at) && is_path(arguments[[at]]) && is_absolute(arguments[[at]])) absolute(arguments[[at]])
-    listed <- function(place, ...) if (is.null(folder)) f(...) else do.call(f, replace(arguments, at, place(folder)))
-    ours <- listed(mirrored, ...)
-    back <- getwd()
-    on.exit(unhooked$setwd(back))
-    if (!unhooked$dir.exists(real(back))) return(f(...))
-    unhooked$setwd(real(back))
-    if (isTRUE(is_mirrored(c(folder, "")[1]))) {
-      theirs <- vapply(listed(real), function(path) if (is_absolute(path)) mirrored(path) else path, "", USE.NAMES = FALSE)
-    } else {
-      theirs <- f(...)
-      ours <- vapply(ours, real, "", USE.NAMES = FALSE)
-      if (!is.null(folder)) ours <- ours[!basename(ours) %in% basename(theirs)]
-    }
-    if (all(ours %in% theirs)) theirs else sort(union(ours, theirs))
+    if (copying || !is_mirrored(getwd()) || !unhooked$dir.exists(real(getwd()))) return(f(...))
+    arguments <- as.list(match.call(f, as.call(c(f, list(...)))))[-1]
+    parameter <- names(formals(f))[1]
+    folders <- c(arguments[[parameter]], if (is.null(arguments[[parameter]])) ".")
+    if (!length(folders) || !all(vapply(folders, is_path, NA))) return(f(...))
+    listed <- function(folder) do.call(f, replace(arguments, parameter, folder))
+    found <- lapply(folders, listed_in_both, listed, name == "Sys.glob")
+    if (length(found) == 1 || name %in% c("Sys.glob", "list.dirs")) unlist(found) else sort(unlist(found))
   }
+}
+
+listed_in_both <- function(folder, listed, is_pattern) {
+  place <- mirrored(absolute(folder))
+  if (!is_mirrored(place)) return(listed(folder))
+  # Full names begin with the folder as the script spelt it, whichever one was listed.
+  in_place <- function(place) {
+    found <- listed(place)
+    if (is_pattern) return(vapply(found, function(path) as_spelt(path, folder), "", USE.NAMES = FALSE))
+    ifelse(startsWith(found, place), paste0(path.expand(folder), substring(found, nchar(place) + 1)), found)
+  }
+  ours <- as.character(in_place(place))
+  theirs <- as.character(in_place(real(place)))
+  if (length(gone <- removed_places())) {
+    paths <- ifelse(is_pattern | startsWith(theirs, path.expand(folder)), theirs, file.path(folder, theirs))
+    theirs <- theirs[!vapply(paths, function(path) is_within(mirrored(absolute(path)), gone), NA)]
+  }
+  if (all(ours %in% theirs)) theirs else sort(union(ours, theirs))
+}
+
+# A path that a pattern matched, with the folders before the first wildcard spelt as in the pattern.
+as_spelt <- function(path, pattern) {
+  fixed <- path.expand(sub("[^/]*([*?[].*)?$", "", pattern))
+  paste0(fixed, substring(real(path), nchar(sub("/?$", "/", real(absolute(paste0(fixed, "."))))) + 1))
 }
 
 redirect_files <- function() {
@@ -105,7 +119,9 @@ redirect_files <- function() {
   for (name in names(LOOKING$base)) redirect("base", name, LOOKING$base[[name]], as_seen)
   redirect("base", "normalizePath", "path", function(paths) as_seen(paths, unless_real = TRUE))
   for (package in names(CHANGING)) for (name in names(CHANGING[[package]])) redirect(package, name, CHANGING[[package]][[name]], protected)
-  for (name in LISTINGS) replace_binding(name, listing_both(unhooked[[name]]), baseenv())
+  redirect("base", "file.copy", "from", filled)
+  redirect("base", "file.rename", "from", function(paths) filled(protected(paths)))
+  for (name in LISTINGS) replace_binding(name, listing_both(name), baseenv())
   replace_binding("setwd", change_folder, baseenv())
   for (package in setdiff(loadedNamespaces(), c("utils", "methods", "tools"))) redirect_writers(package)
   replace_binding("loadNamespace", function(package, ...) {

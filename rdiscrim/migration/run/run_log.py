@@ -80,7 +80,7 @@ def _end(statement: Statement, event: dict[str, Any], values: _Values) -> None:
 def _printed(file: Path, start: float, end: float) -> str:
     with file.open("rb") as printed:
         printed.seek(int(start))
-        content = printed.read(int(min(end - start, _MOST_PRINTED)))
+        content = printed.read(int(min(max(end - start, 0), _MOST_PRINTED)))
     return content.decode("utf-8", "replace").replace(os.linesep, "\n")
 
 

@@ -83,7 +83,7 @@ def printing_in(
     """Popen's streams, as the files "printed" and "messages", and a way to echo what is new."""
     with contextlib.ExitStack() as stack:
         files = [scratch / "printed", scratch / "messages"]
-        stdout, stderr = (stack.enter_context(file.open("wb")) for file in files)
+        stdout, stderr = (stack.enter_context(file.open("ab")) for file in files)
         unread = [stack.enter_context(file.open("rb")) for file in files]
 
         def pass_on() -> None:
