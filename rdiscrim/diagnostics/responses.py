@@ -9,12 +9,14 @@ import numpy as np
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.formula.case_weights import fitted_weights
 from rdiscrim.formula.design import Design
-from rdiscrim.formula.model_frame import ModelFrame, either_training, scope_of
+from rdiscrim.formula.model_frame import AS_LDA, ModelFrame, Reading, either_training, scope_of
 from rdiscrim.formula.syntax import parse_formula
 from rdiscrim.formula.values import numeric
 from rdiscrim.inputs.frames import Frame
 from rdiscrim.inputs.matrix import Matrix
+from rdiscrim.inputs.selection import omits_missing
 from rdiscrim.inputs.training import Training
 
 
@@ -45,25 +47,38 @@ def with_class_on_the_left(formula: str, data: Any) -> str:
 
 @dataclass(frozen=True, eq=False)
 class LinearModel:
-    """The complete rows' responses `y` and model matrix `x`, which has no intercept column."""
+    """The complete rows' responses `y` and model matrix `x`, which has no intercept column.
+
+    `dropped` counts the rows that had NA.
+    """
 
     y: Matrix
     x: Matrix
     design: Design
+    weights: Array | None
+    dropped: int
 
 
-def linear_model(formula: str, data: Any) -> LinearModel:
-    scope = scope_of(data)
-    model = ModelFrame(formula, tuple(scope.frame.names), None, True, measured=True)
+def linear_model(
+    formula: str,
+    data: Any,
+    subset: Any = None,
+    weights: Any = None,
+    na_action: Any = None,
+    reading: Reading = AS_LDA,
+) -> LinearModel:
+    scope, omit = scope_of(data), omits_missing(na_action, True)
+    columns = tuple(scope.frame.names)
+    model = ModelFrame(formula, columns, subset, omit, True, reading, weights)
     design, response = model.learn(scope.whole, scope.learnt)
-    rows, left = model.select(scope).rows, model.terms.variables[0]
+    (rows, dropped, _, _), left = model.select(scope), model.terms.variables[0]
     values: Array = numeric(scope.value(left), left.text).reshape(scope.frame.n, -1)
     names = tuple(name or f"Y{j + 1}" for j, name in enumerate(response.levels))
     y, x = Matrix(values, names, scope.frame.index).take(rows), design.matrix(scope, rows)
     for part, what in ((y, left.text), (x, "x")):
         if not np.isfinite(part.rows[:]).all():
             part.refuse_non_finite(what, "Correct or drop that row.")
-    return LinearModel(y, x, design)
+    return LinearModel(y, x, design, fitted_weights(weights, scope, rows), dropped)
 
 
 def grouped_rows(x: Any, grouping: Any, data: Any) -> Training:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rdiscrim.core.blocks import Array
-from rdiscrim.diagnostics.roc_area import Auc, AucInterval, area, delong_interval
+from rdiscrim.diagnostics.roc_area import Auc, AucInterval, area, delong_interval, row_placements
 from rdiscrim.diagnostics.roc_samples import Scored, controls_and_cases, from_formula, from_vectors
 from rdiscrim.errors import RDiscrimError, choose, listing
 from rdiscrim.formula.syntax import quote_text
@@ -47,19 +47,21 @@ class Roc(Result):
     controls: Array
     cases: Array
     call: str
-    _response_name: str
-    _predictor_name: str
-    _counts: tuple[Array, Array]
+    _scored: Scored
+
+    def _placements(self) -> list[Array]:
+        sign = 1 if self.direction == "<" else -1
+        return row_placements(sign * self.controls, sign * self.cases)
 
     def _in_r(self) -> dict[str, Any]:
         names = "auc", "thresholds", "sensitivities", "specificities", "direction"
         return {name: self[name] for name in names}
 
     def _blocks(self) -> dict[str, Any]:
-        control, case = (f"{self._response_name} {label(level)}" for level in self.levels)
+        control, case = (f"{self._scored.response_name} {label(level)}" for level in self.levels)
         return {
             "Call": self.call,
-            "": f"Data: {self._predictor_name} in {len(self.controls)} controls ({control}) "
+            "": f"Data: {self._scored.predictor_name} in {len(self.controls)} controls ({control}) "
             f"{self.direction} {len(self.cases)} cases ({case}).\n{self.auc}",
         }
 
@@ -77,7 +79,7 @@ class Roc(Result):
         """
         from rdiscrim.plots.roc_plot import plot_roc
 
-        return plot_roc(self, self._response_name, self._predictor_name, ax)
+        return plot_roc(self, self._scored.response_name, self._scored.predictor_name, ax)
 
 
 def _thresholds(scores: Array) -> Array:
@@ -87,7 +89,7 @@ def _thresholds(scores: Array) -> Array:
     return np.concatenate([[-np.inf], inner, [np.inf]])
 
 
-def _curve(scored: Scored, levels: Any, na_rm: bool, direction: str, call: str) -> Roc:
+def curve_of(scored: Scored, levels: Any, na_rm: bool, direction: str, call: str) -> Roc:
     two_levels, controls, cases = controls_and_cases(scored, levels, na_rm)
     if direction == "auto":
         direction = "<" if np.median(controls) <= np.median(cases) else ">"
@@ -105,9 +107,7 @@ def _curve(scored: Scored, levels: Any, na_rm: bool, direction: str, call: str) 
         controls=controls,
         cases=cases,
         call=call,
-        _response_name=scored.response_name,
-        _predictor_name=scored.predictor_name,
-        _counts=(control_counts, case_counts),
+        _scored=scored,
     )
 
 
@@ -182,7 +182,7 @@ def roc(
     direction = choose("direction", direction, ("auto", "<", ">"))
     wanted = None if levels is None else list(as_vector(levels, "levels"))
     scored, call = _scored(response, predictor, data)
-    curve = _curve(scored, wanted, na_rm, direction, f"{call}{_option_code(wanted, direction)})")
+    curve = curve_of(scored, wanted, na_rm, direction, f"{call}{_option_code(wanted, direction)})")
     if plot:
         curve.plot()
     return curve
@@ -270,4 +270,4 @@ def ci_auc(
     curve = _given_or_built(
         response, predictor, levels=levels, na_rm=na_rm, direction=direction, quiet=quiet, data=data
     )
-    return delong_interval(*curve._counts, level)
+    return delong_interval(curve.auc, curve._placements(), level)

@@ -54,32 +54,39 @@ def _interval(values: list[float], conf_level: float | None) -> AucInterval:
     return interval
 
 
-def _placements(counts: Array) -> Array:
-    """At each score, the share of a sample that is below it, with half of those that equal it."""
-    return (counts.cumsum() - counts / 2) / counts.sum()
-
-
 def area(controls: Array, cases: Array) -> Auc:
     """P(case > control) + P(case = control)/2, from the counts at each score in rising order."""
     pairs = cases @ (2 * controls.cumsum() - controls)
     return Auc(int(pairs) / (2 * int(controls.sum()) * int(cases.sum())))
 
 
-def delong_interval(controls: Array, cases: Array, conf_level: float) -> AucInterval:
-    """The normal interval, cut to [0, 1], from the same counts.
+def _share_below(sample: Array, scores: Array) -> Array:
+    """For each score, the share of the sample below it, with half of those that equal it."""
+    ordered = np.sort(sample)
+    return (ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")) / (
+        2 * len(sample)
+    )
 
-    The area's variance is the sum, over the two samples, of the variance of their placements in
-    the other sample divided by their size.
-    """
-    if min(controls.sum(), cases.sum()) < 2:
+
+def row_placements(controls: Array, cases: Array) -> list[Array]:
+    """Each case's share of controls below it, and each control's share of cases above it."""
+    return [_share_below(controls, cases), 1 - _share_below(cases, controls)]
+
+
+def area_variance(placements: list[Array]) -> float:
+    """The sum, over the two samples, of the variance of their placements divided by their size."""
+    cases, controls = map(len, placements)
+    if min(cases, controls) < 2:
         raise RDiscrimError(
-            f"DeLong's interval needs two controls and two cases, and there are {controls.sum()} "
-            f"and {cases.sum()}."
+            f"DeLong's method needs two controls and two cases, and there are {controls} and "
+            f"{cases}."
         )
-    centre, variance = float(area(controls, cases)), 0.0
-    for own, placements in ((cases, _placements(controls)), (controls, 1 - _placements(cases))):
-        variance += own @ (placements - centre) ** 2 / (own.sum() - 1) / own.sum()
+    return float(sum(each.var(ddof=1) / len(each) for each in placements))
+
+
+def delong_interval(centre: float, placements: list[Array], conf_level: float) -> AucInterval:
+    """The normal interval about the area, cut to [0, 1]."""
+    margin = -ndtri((1 - conf_level) / 2) * np.sqrt(area_variance(placements))
     if centre == 1:
         warn("ci_auc() of a ROC curve with AUC == 1 is always 1-1 and can be misleading.")
-    margin = -ndtri((1 - conf_level) / 2) * np.sqrt(variance)
     return _interval([max(centre - margin, 0.0), centre, min(centre + margin, 1.0)], conf_level)

@@ -15,7 +15,7 @@ from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats.samples import whitened
 
 
-def _shapiro_wilk(values: Array) -> tuple[float, float]:
+def shapiro_wilk(values: Array) -> tuple[float, float]:
     """W and its p-value by Royston's (1992) approximations. SciPy's agree with R's to 1e-7 only."""
     n = len(values)
     scores = ndtri((np.arange(1, n + 1) - 0.375) / (n + 0.25))
@@ -70,5 +70,5 @@ def mshapiro_test(x: TableLike) -> TestResult:
             "mardia."
         )
     z = whitened(rows)
-    w, p = _shapiro_wilk(z @ z[(z**2).sum(axis=1).argmax()])
+    w, p = shapiro_wilk(z @ z[(z**2).sum(axis=1).argmax()])
     return TestResult("Multivariate Shapiro-Wilk normality test", "W", w, None, p)

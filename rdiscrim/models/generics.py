@@ -114,7 +114,7 @@ def predict(
 
 
 @checked_arguments("coef")
-def coef(fit: Fit) -> pd.DataFrame | pd.Series[float]:
+def coef(fit: Result) -> pd.DataFrame | pd.Series[float]:
     """R's `coef`: the coefficients of the discriminants, or of a regression.
 
     Parameters

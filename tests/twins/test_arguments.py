@@ -17,6 +17,8 @@ METHODS = {
     "qda": "MASS:::qda.default",
     "predict": "MASS:::predict.lda",
     "prcomp": "stats:::prcomp.default",
+    "t.test": "stats:::t.test.default",
+    "bartlett.test": "stats:::bartlett.test.default",
     "update": "stats:::update.default",
 }
 IN_R = [entry for entry in TWINS if {"base", "stats", "utils", "MASS"} & {*entry.package.split()}]

@@ -76,9 +76,9 @@ def test_other_spellings(typed, name):
 @pytest.mark.parametrize(
     ("typed", "near"),
     [("mahalanobsi", "mahalanobis"), ("fisher", "discriminiant.fisher"), ("马氏", "mahalanobis"),
-     ("怎么做距离判别", "discriminiant.distance"), ("方差分析", "manova"), ("cov.trob", "cov.rob"),
-     ("shapiro.test", "mshapiro.test"), ("save", "rd.load"), ("topicmodels::LDA", "lda"),
-     ("rstatix::mahalanobis_distance", "mahalanobis"), ("svm", ""), ("randomForest", ""), ("lm", ""), ("", "")],
+     ("怎么做距离判别", "discriminiant.distance"), ("多元方差", "manova"), ("cov.trob", "cov.rob"),
+     ("mvshapiro.test", "mshapiro.test"), ("save", "rd.load"), ("topicmodels::LDA", "lda"),
+     ("rstatix::mahalanobis_distance", "mahalanobis"), ("svm", ""), ("randomForest", ""), ("lmer", ""), ("", "")],
 )  # fmt: skip
 def test_only_a_real_twin_is_an_answer(typed, near):
     with pytest.raises(rd.RDiscrimError, match=f"no Python twin.*{near}"):

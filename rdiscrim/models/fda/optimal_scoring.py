@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rdiscrim.core.blocks import Array
-from rdiscrim.core.independent_columns import independent_columns
+from rdiscrim.core.least_squares import independent_columns
 from rdiscrim.core.moments import Moments, column_norms, triangle
-from rdiscrim.core.whitening import EPS
+from rdiscrim.core.whitening import EPS, QR_TOLERANCE
 from rdiscrim.errors import RDiscrimError
 
 _LEAST_UNEXPLAINED = 1e-12  # of a variate's variance; less than this is mostly rounding
@@ -50,8 +50,9 @@ class Regression:
 
     def __init__(self, moments: Moments) -> None:
         self.n, self.centre, root = moments.n, moments.grand_mean, moments.total_root()
-        rounding = EPS * np.sqrt(self.n) * np.abs(self.centre)
-        self.kept, upper = independent_columns(triangle(root), rounding)
+        varies = column_norms(root) > EPS * np.sqrt(self.n) * np.abs(self.centre)
+        kept = independent_columns(triangle(root * varies), QR_TOLERANCE)
+        self.kept, upper = np.isin(np.arange(len(varies)), kept), triangle(root[:, kept])
         if not self.kept.any():
             raise RDiscrimError("every predictor is constant, so nothing separates the groups.")
         lengths = column_norms(upper)

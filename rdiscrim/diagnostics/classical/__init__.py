@@ -1,0 +1,1 @@
+"""The classical tests of one variable or one table."""

@@ -1,0 +1,71 @@
+"""R's class "htest"."""
+
+from __future__ import annotations
+
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from rdiscrim import rformat
+from rdiscrim.core.blocks import Array
+from rdiscrim.diagnostics.significance import TestResult, p_text
+from rdiscrim.models.calls import as_r_code
+
+ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+_WIDTH = 71
+
+
+def data_name(value: Any, otherwise: str) -> str:
+    """A column's own name, or else what the caller calls it."""
+    name = getattr(value, "name", None)
+    if isinstance(name, str) and name:
+        return name
+    found = as_r_code("data", value)
+    return otherwise if found == "data" else found
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class HTest(TestResult):
+    """`parameter` is R's name for `df`. What a test does not have is None."""
+
+    data_name: str
+    conf_int: Array | None = None
+    conf_level: float | None = None
+    estimate: pd.Series[float] | None = None
+    null_value: pd.Series[float] | None = None
+    alternative: str | None = None
+    stderr: float | None = None
+
+    @property
+    def parameter(self) -> Any:
+        return self.df
+
+    def _in_r(self) -> dict[str, Any]:
+        names = "statistic", "parameter", "p_value", "conf_int", "estimate", "null_value", "stderr"
+        return {name: self[name] for name in names if self[name] is not None}
+
+    def _blocks(self) -> dict[str, Any]:
+        return {**super()._blocks(), "": "\n".join([f"data:  {self.data_name}", *self._details()])}
+
+    def _details(self) -> list[str]:
+        lines = []
+        if self.null_value is not None:
+            ((name, value),) = self.null_value.items()
+            claim = f"{ALTERNATIVES[str(self.alternative)]} {rformat.number(value)}"
+            lines.append(f"alternative hypothesis: true {name} is {claim}")
+        if self.conf_int is not None and self.conf_level:
+            lines.append(f"{rformat.number(100 * self.conf_level)} percent confidence interval:")
+            lines.append(f" {' '.join(rformat.aligned_numbers(self.conf_int))}")
+        if self.estimate is not None:
+            lines.append("sample estimates:")
+            lines.append(rformat.named_vector(list(self.estimate.index), self.estimate))
+        return lines
+
+    def __repr__(self) -> str:
+        figures = [f"{self.name} = {rformat.number(self.statistic, 5)}"]
+        if self.df is not None:
+            figures.append(f"df = {rformat.number(self.parameter, 5)}")
+        line = textwrap.fill(", ".join([*figures, f"p-value {p_text(self.p_value)}"]), _WIDTH)
+        return "\n".join([f"\t{self.method}\n", f"data:  {self.data_name}", line, *self._details()])

@@ -1,0 +1,1 @@
+"""Linear models, and the tables that compare models."""
