@@ -35,8 +35,8 @@ def _significant(value: float, digits: int) -> tuple[int, int]:
     return max(1, len(mantissa.replace(".", "").rstrip("0"))), int(exponent)
 
 
-def numbers(values: Iterable[float], digits: int = 7) -> list[str]:
-    """Format numbers together: common decimals, or scientific notation if that is narrower."""
+def numbers(values: Iterable[float], digits: int = 7, scipen: int = 0) -> list[str]:
+    """Format numbers together: common decimals, or scientific if narrower by over `scipen`."""
     floats = [float(value) + 0.0 for value in values]
     shapes = [(v < 0, *_significant(v, digits)) for v in floats if math.isfinite(v)]
     spec = ""
@@ -47,7 +47,7 @@ def numbers(values: Iterable[float], digits: int = 7) -> list[str]:
         exponent = 5 if any(abs(power) >= 100 for _, _, power in shapes) else 4
         scientific = any(sign for sign, _, _ in shapes) + most + (most > 1) + exponent
         fixed = whole + decimals + (decimals > 0)
-        spec = f".{decimals}f" if fixed <= scientific else f".{most - 1}e"
+        spec = f".{decimals}f" if fixed <= scientific + scipen else f".{most - 1}e"
     special = {"nan": "NA", "inf": "Inf", "-inf": "-Inf"}
     return [format(v, spec) if math.isfinite(v) else special[str(v)] for v in floats]
 
@@ -58,15 +58,15 @@ def aligned_numbers(values: Iterable[float], digits: int = 7) -> list[str]:
     return [right(cell, max(map(len, cells))) for cell in cells]
 
 
-def number(value: float, digits: int = 7) -> str:
-    return numbers([value], digits)[0]
+def number(value: float, digits: int = 7, scipen: int = 0) -> str:
+    return numbers([value], digits, scipen)[0]
 
 
 def p_value(p: float) -> str:
     return "< 2.2e-16" if p < 2.2e-16 else number(p, 4)
 
 
-def label(value: object) -> str:
+def label(value: object, scipen: int = 0) -> str:
     """R's `as.character` of one class label."""
     if isinstance(value, str):
         return str(value)
@@ -75,7 +75,7 @@ def label(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float | np.floating):
-        value, text = float(value), number(float(value), 15)
+        value, text = float(value), number(float(value), 15, scipen)
         # R's 15 digits would give two long identifiers, such as card numbers, one label.
         return f"{value:.0f}" if 1e15 <= abs(value) < 1e22 and float(text) != value else text
     if isinstance(value, datetime.datetime):

@@ -28,6 +28,9 @@ class NumberRange(click.FloatRange):
 
 PATH = click.Path(path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace a file even if it is no earlier output of its kind."
+)
 version_option = click.version_option(__version__, prog_name="rdiscrim")
 
 

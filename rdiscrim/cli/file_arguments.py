@@ -1,18 +1,16 @@
-"""The files that a command reads and writes."""
+"""The files that a command reads."""
 
 from __future__ import annotations
 
 import contextlib
-import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 import pandas as pd
 
-from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.delimited import text_table
 from rdiscrim.files.dialect import SPACES
 from rdiscrim.files.frame_table import FrameTable
@@ -33,6 +31,7 @@ def open_table(
     source = Source.of(file, options.pop("encoding"))
     source.on_progress = on_progress
     sep, sheet, cells, name, na = map(options.pop, ("sep", "sheet", "range", "name", "na"))
+    value_labels = options.pop("value_labels")
     given = Options(
         sep=_SEPARATORS.get(sep, sep),
         na_strings=["NA", *na] if na else None,
@@ -46,22 +45,8 @@ def open_table(
     if reader in ("read_rds", "read_rdata"):
         return FrameTable(*only_object(source, pd.DataFrame, "data frame", name), na)
     if reader in ("read_sav", "read_dta", "read_sas"):
-        return FrameTable(source.name, read_package_file(source, reader), na)
+        return FrameTable(source.name, read_package_file(source, reader, value_labels), na)
     return text_table(source, given)
-
-
-def protect(inputs: Sequence[Path], outputs: Sequence[Path | int | None]) -> None:
-    """Refuse to write over an input, under any of its names, or to write one file twice."""
-    paths = [output.resolve() for output in outputs if isinstance(output, Path)]
-    if len(set(paths)) < len(paths):
-        raise RDiscrimError(f"two outputs are both {paths[0]}. Give each its own name.")
-    for output in filter(None, outputs):
-        for source in inputs:
-            with contextlib.suppress(OSError):
-                if os.path.samestat(os.stat(output), os.stat(source)):
-                    raise RDiscrimError(
-                        f"the output would overwrite the input {source}. Choose another name."
-                    )
 
 
 @contextlib.contextmanager

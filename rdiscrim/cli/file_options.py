@@ -30,6 +30,12 @@ def file_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option("--comment-char", help="The character that starts a comment; '' for none."),
         click.option("--encoding", help="The encoding if it is not UTF-8, such as gbk or cp1252."),
         click.option("--name", type=utf8_text, help="The data frame in an .RData file."),
+        click.option(
+            "--value-labels",
+            type=click.Choice(["auto", "labels", "codes"]),
+            default="auto",
+            help="For SPSS and Stata. auto takes a column's labels if all its values have one.",
+        ),
         click.option("--range", type=utf8_text, help="A workbook's cells, such as B3:F40."),
         click.option(
             "--sheet", type=utf8_text, help="A workbook's sheet, by name or by number from 1."

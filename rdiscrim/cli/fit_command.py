@@ -11,6 +11,7 @@ from rdiscrim.cli.common import (
     PATH,
     NumberRange,
     json_option,
+    overwrite_option,
     print_report,
     utf8_text,
     version_option,
@@ -79,11 +80,17 @@ from rdiscrim.models.families import FAMILIES
 @click.option("--plot", type=PATH, help="Draw the fit in this PNG, PDF or SVG file.")
 @click.option("--report", type=PATH, help="Write the report, with figures, to this HTML file.")
 @click.option("--save", type=PATH, help="Save the model: for R as .rds, else as JSON.")
+@overwrite_option
 @json_option
 @file_options
 @version_option
 def fit(
-    file: Path, formula: str, as_json: bool, collation: Collation | None, **options: Any
+    file: Path,
+    formula: str,
+    as_json: bool,
+    overwrite: bool,
+    collation: Collation | None,
+    **options: Any,
 ) -> None:
     """Fit a model to a file, and classify the rows whose class is missing.
 
@@ -94,9 +101,11 @@ def fit(
       rdiscrim fit data/bankruptcy.csv "class ~ ." --cv --save model.json
     """
     from rdiscrim.cli.analysis import Request, analyse
-    from rdiscrim.cli.file_arguments import open_table, protect
+    from rdiscrim.cli.file_arguments import open_table
+    from rdiscrim.cli.outputs import protect
 
-    protect([file], [options["plot"], options["report"], options["save"]])
+    outputs = {"plot": options["plot"], "report": options["report"], "model": options["save"]}
+    protect([file], outputs, overwrite)
     with collating(collation):
         table = open_table(file, options)
         print_report(analyse(table, Request(formula, **options)), as_json)

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from rdiscrim.cli.common import PATH, closable_output, utf8_text, version_option
+from rdiscrim.cli.common import PATH, closable_output, overwrite_option, utf8_text, version_option
 from rdiscrim.cli.file_options import file_options
 from rdiscrim.errors import RDiscrimError
 
@@ -32,6 +32,7 @@ _NOT_CSV = (".xlsx", ".xls", ".ods", ".rds", ".rdata", ".rda", ".sav", ".dta", "
     help="MASS's prediction method.",
 )
 @click.option("--model-name", type=utf8_text, help="The model in an .RData file.")
+@overwrite_option
 @file_options
 @version_option
 def predict(
@@ -40,6 +41,7 @@ def predict(
     output: Path | None,
     method: str,
     model_name: str | None,
+    overwrite: bool,
     **options: Any,
 ) -> None:
     """Apply a saved model: the file's own columns, then each row's class and posteriors.
@@ -50,12 +52,13 @@ def predict(
     Example:
       rdiscrim predict model.json data/bankruptcy.csv -o classified.csv
     """
-    from rdiscrim.cli.file_arguments import open_table, progress, protect
+    from rdiscrim.cli.file_arguments import open_table, progress
+    from rdiscrim.cli.outputs import protect
     from rdiscrim.files.classify import classify_file
     from rdiscrim.files.documents import replacing
     from rdiscrim.files.saved_models import load
 
-    protect([model, file], [output or _redirected()])
+    protect([model, file], {"table of predictions": output or _redirected()}, overwrite)
     if output and output.suffix.lower() in _NOT_CSV:
         raise RDiscrimError(
             f"the output is CSV, which Excel opens. Name it {output.with_suffix('.csv')}."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,12 +10,16 @@ import pandas as pd
 
 from rdiscrim.errors import RDiscrimError, listing, suggestion, warn
 from rdiscrim.files.classify import find_column
-from rdiscrim.files.numerals import MISSING_MEASURE, MISSING_NUMBER
+from rdiscrim.files.columns import Kind
+from rdiscrim.files.numerals import MISSING_MEASURE, MISSING_NUMBER, is_numeral
+from rdiscrim.files.records import Chunk
 from rdiscrim.files.table import Table
-from rdiscrim.formula.design import Design
+from rdiscrim.files.totals import Totals
+from rdiscrim.formula.design import Design, predictors
 from rdiscrim.formula.scope import UNLESS_COLUMNS
 from rdiscrim.formula.syntax import Node, parse, parse_formula
-from rdiscrim.inputs.cells import first_bad_cell
+from rdiscrim.formula.terms import terms_of
+from rdiscrim.inputs.cells import MOST_NUMERAL_LEVELS, first_bad_cell
 from rdiscrim.inputs.labels import Factor, as_factor, lookalikes
 from rdiscrim.rformat import label
 
@@ -58,12 +63,38 @@ def _refuse_doubtful_labels(labels: pd.Series[object], file: str) -> None:
                 f"{file}, line {(labels == level).idxmax()}, {column}: '{level}' could be a label "
                 f"or a gap. Pass --unknown '{level}' if it marks rows to classify, {remedy}"
             )
-    if pair := lookalikes(as_factor(labels).levels):
+    _refuse_lookalikes(labels, file)
+
+
+def _refuse_lookalikes(labels: pd.Series[object], file: str) -> None:
+    if pair := lookalikes(as_factor(labels).used()):
         rare, common = sorted(pair, key=lambda level: (labels == level).sum())
         raise RDiscrimError(
-            f"{file}, line {(labels == rare).idxmax()}, {column}: '{rare}' differs from '{common}' "
-            f"only in case, spacing, punctuation or Unicode form. Correct it, {remedy}"
+            f"{file}, line {(labels == rare).idxmax()}, column '{labels.name}': '{rare}' differs "
+            f"from '{common}' only in case, spacing, punctuation or Unicode form. Correct it, or "
+            f"write factor({labels.name}) in the formula if it is a group of its own."
         )
+
+
+def _is_measurement(column: pd.Series[object]) -> bool:
+    """Whether text holds only numbers, as a workbook may store them, and too many for a factor."""
+    cells = [str(cell) for cell in column.dropna().unique() if cell not in MISSING_MEASURE]
+    return len(cells) > MOST_NUMERAL_LEVELS and all(
+        is_numeral(cell) and not re.match("0[0-9]", cell) for cell in cells
+    )
+
+
+def _typed(table: Table, chunk: Chunk, used: list[str], plain: list[str]) -> pd.DataFrame:
+    """Columns that are not `used` may hold anything. The `plain` ones are predictors by name."""
+    kinds: dict[int, Kind] = {
+        j: None if table.names[j] in used else "text" for j in table.data_columns()
+    }
+    frame = table.frame(chunk, kinds)
+    for position, j in enumerate(kinds):
+        column = frame.iloc[:, position]
+        if table.names[j] in plain and column.dtype.kind == "O" and _is_measurement(column):
+            frame.isetitem(position, table.frame(chunk, {j: "number"}).iloc[:, 0])
+    return frame.set_axis(pd.Index(chunk.lines, name="line"))
 
 
 def prepared(
@@ -71,14 +102,24 @@ def prepared(
 ) -> pd.DataFrame:
     """The table by line, with columns named as in the formula and unknown classes missing."""
     response, right = parse_formula(formula)
-    wanted = _columns_in(response, right, *([parse(subset)] if subset else []))
+    conditions = [parse(subset)] if subset else []
+    wanted = _columns_in(response, right, *conditions)
     for name in wanted:
         if (j := find_column(name, table.names)) is not None and table.names[j] not in wanted:
             table.names[j] = name
     chunk = table.whole()
     if not len(chunk):
         raise RDiscrimError(f"no rows to fit: {table.name} has a header and nothing below it.")
-    frame = table.frame(chunk).set_axis(pd.Index(chunk.lines, name="line"))
+    terms = terms_of(formula, tuple(table.names[j] for j in table.data_columns()))
+    variables = [terms.variables[i] for i in predictors(terms)]
+    plain = [node.value for node in variables if node.kind == "name"]
+    used = _columns_in(response, *variables, *conditions)
+    frame, totals = _typed(table, chunk, used, plain), Totals()
+    totals.add(chunk, frame.loc[:, frame.columns.isin(_columns_in(*variables))])
+    totals.warn(table.name)
+    for name, labels in frame.items():
+        if name in plain and labels.dtype.kind == "O" and subset is None:
+            _refuse_lookalikes(labels, table.name)
     for column in _columns_in(response):
         if column in frame:
             _mark_unknown(frame, column, unknown, table.name)

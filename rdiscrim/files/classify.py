@@ -18,6 +18,7 @@ from rdiscrim.files.numerals import read_number
 from rdiscrim.files.records import Cells
 from rdiscrim.files.syntactic_names import make_name, make_unique
 from rdiscrim.files.table import Table
+from rdiscrim.files.totals import Totals
 from rdiscrim.formula.design import Design
 from rdiscrim.formula.syntax import quote_name
 from rdiscrim.inputs.pairing import column_names
@@ -119,11 +120,12 @@ def classify_file(
     added = ["class", *(f"posterior.{label(group)}" for group in model.classes.groups)]
     titles = table.titles + make_unique(table.titles + added)[len(table.titles) :]
     header = sep.join(_fields(pa.array(titles), sep).to_pylist()) + "\r\n"
-    rows = unclassified = 0
+    rows, unclassified, totals = 0, 0, Totals()
     for count, chunk in enumerate(table.chunks()):
         frame = table.frame(chunk, kinds).set_axis(names or range(len(kinds)), axis=1)
         frame.index = pd.Index(chunk.lines, name="line")
         prediction = Fit.predict(fit, frame, method=method)  # whatever R's predict gives for it
+        totals.add(chunk, frame)
         codes = prediction.class_.array.codes
         if count == 0:
             out.write(header.encode("utf-8-sig" if bom else "utf-8"))
@@ -131,4 +133,5 @@ def classify_file(
         posteriors = [_numerals(column, table.mark) for column in prediction.posterior.to_numpy().T]
         _write([*own, labels.take(pa.array(codes, mask=codes < 0)), *posteriors], sep, out)
         rows, unclassified = rows + len(codes), unclassified + int((codes < 0).sum())
+    totals.warn(table.name)
     return rows, unclassified

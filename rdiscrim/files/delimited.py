@@ -158,6 +158,8 @@ def text_table(source: Source, options: Options) -> CellTable:
     european = sep == ";" and options.sep is None
     unsplit = len(layout.titles) == 1 and "," in layout.titles[0]  # so its commas are no decimals
     notation = Notation([] if unsplit else layout.body, options, missing, "," if european else ".")
+    if sep == "," and not options.dec:  # so "1,2" is two answers, or needs dec to be a number
+        notation.mark = "."
     fill = False if options.fill is None and sep == SPACES else options.fill
     table = CellTable(name, layout, options, notation, _fitted(body, layout, name, fill))
     table.sep = ";" if sep == ";" or notation.mark == "," else ","

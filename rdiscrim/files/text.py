@@ -21,10 +21,19 @@ from rdiscrim.errors import RDiscrimError
 MOST_LINE = 1 << 22
 _BLOCK = 1 << 21  # characters; less than MOST_LINE, so that only a block's last line can be longer
 _R_NAMES = {"UTF-8-BOM": "utf-8", "UCS-2LE": "utf-16-le", "UCS-2BE": "utf-16-be"}
-_COMPRESSED: dict[bytes, Any] = {
-    rb"\x1f\x8b": gzip,
-    rb"BZh[1-9](1AY|\x17rE)": bz2,
-    rb"\xfd7zXZ": lzma,
+
+
+def _open_zstd(stored: IO[bytes]) -> Any:
+    import pyarrow as pa
+
+    return io.BufferedReader(pa.input_stream(stored, compression="zstd"))
+
+
+_COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY|\x17rE)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd": _open_zstd,
 }
 # Each reader of binary files, with what they are and how they start.
 _BINARY = {
@@ -100,15 +109,15 @@ class Source:
     def _decompressed(self, stored: IO[bytes]) -> Iterator[IO[bytes]]:
         start = stored.read(_SIGNATURE)
         stored.seek(0)
-        module = next((m for mark, m in _COMPRESSED.items() if re.match(mark, start)), None)
+        opener = next((f for mark, f in _COMPRESSED.items() if re.match(mark, start)), None)
         try:
-            yield module.open(stored) if module else stored
+            yield opener(stored) if opener else stored
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
             raise RDiscrimError(f"{self.name} is truncated or damaged ({error}).") from None
 
     @contextlib.contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The bytes, decompressed if they are gzip, bzip2 or xz."""
+        """The bytes, decompressed if they are gzip, bzip2, xz or zstd."""
         with self._stored() as stored, self._decompressed(stored) as file:
             yield file
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import io
 import re
+import shutil
 import zipfile
 from typing import Any, TypeAlias
 
@@ -45,6 +46,14 @@ def _text(value: Any, options: Options) -> str:
     if _is_number(value):
         return repr(float(value)).removesuffix(".0").replace(".", options.dec or ".")
     return "" if value is None else label(value)
+
+
+def _flags_as_numbers(values: list[Any]) -> list[Any]:
+    """Among numbers, and no text, TRUE and FALSE are 1 and 0."""
+    texts = (value.strip(BLANKS) for value in values if isinstance(value, str))
+    if not any(map(_is_number, values)) or not MISSING_MEASURE.issuperset(texts):
+        return values
+    return [int(value) if isinstance(value, bool) else value for value in values]
 
 
 def _kind(values: list[Any], missing: frozenset[str]) -> Kind:
@@ -90,6 +99,20 @@ def _named_sheet(names: list[str], sheet: str | int, file: str) -> str:
     return str(sheet)
 
 
+def _repacked(content: io.BytesIO) -> io.BytesIO:
+    """The archive with fresh headers. calamine refuses two that disagree, if only on a date."""
+    repacked = io.BytesIO()
+    with (
+        zipfile.ZipFile(content) as old,
+        zipfile.ZipFile(repacked, "w", zipfile.ZIP_DEFLATED) as new,
+    ):
+        for name in old.namelist():
+            with old.open(name) as part, new.open(name, "w") as copy:
+                shutil.copyfileobj(part, copy)
+    repacked.seek(0)
+    return repacked
+
+
 def sheet_rows(source: Source, sheet: str | int | None, merges: bool = True) -> tuple[str, Rows]:
     """A sheet's name and rows: the one asked for, or else the first that holds a table.
 
@@ -103,7 +126,12 @@ def sheet_rows(source: Source, sheet: str | int | None, merges: bool = True) -> 
         parts = zipfile.ZipFile(content).namelist() if content.read(2) == b"PK" else []
         knows_merges = merges and set(parts).isdisjoint(_WITHOUT_MERGES)
         content.seek(0)
-        book = calamine.CalamineWorkbook.from_filelike(content)
+        try:
+            book = calamine.CalamineWorkbook.from_filelike(content)
+        except calamine.CalamineError:
+            if not parts:
+                raise
+            book = calamine.CalamineWorkbook.from_filelike(_repacked(content))
         visible = [
             s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible
         ]
@@ -164,7 +192,7 @@ def sheet_table(
                 "columns. Name its column, or give range."
             )
     missing = frozenset(["", *(options.na_strings or ())])
-    columns = [[used[line][j] for line in lines] for j in layout.kept]
+    columns = [_flags_as_numbers([used[line][j] for line in lines]) for j in layout.kept]
     texts = ([_text(value, options) for value in column] for column in columns)
     arrays = [pa.array([None if t in missing else t for t in c], pa.string()) for c in texts]
     chunk = Chunk(np.array(lines, dtype=int), np.full(len(lines), len(columns)), arrays)

@@ -15,6 +15,7 @@ from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.frames import Vector
 
+MOST_NUMERAL_LEVELS = 12  # text with more different numbers is no factor
 _NUMERAL = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
 _QUANTITY = re.compile(r"[\s$€£¥￥<>~+-]*\d[\d.,\s]*\D{0,4}")  # such as $1,200 or 5.1 cm
 
@@ -102,7 +103,8 @@ def refuse_numbers_as_text(column: Vector, name: str, levels: list[Any], counts:
         np.array([bool(form.fullmatch(str(level))) for level in levels], dtype=bool)
         for form in (_NUMERAL, _QUANTITY)
     )
-    many = (numeral | quantity).sum() > 12 and 2 * counts[numeral | quantity].sum() > counts.sum()
+    either = numeral | quantity
+    many = either.sum() > MOST_NUMERAL_LEVELS and 2 * counts[either].sum() > counts.sum()
     if many or (2 < numeral.sum() < len(levels) and 2 * counts[numeral].sum() > counts.sum()):
         remedy = f"Correct or convert the column, or write factor({name}) if these are categories."
         raise _text_error(column, f"column '{name}'", remedy)

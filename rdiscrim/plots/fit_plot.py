@@ -98,5 +98,7 @@ def save_plot(model: Model, path: Path) -> None:
             f"cannot tell the picture's format from {path.name}. End it in .png, .pdf or .svg."
         )
     figure = np.ravel(plot_fit(model, None, None))[0].figure
+    # Other formats name their maker by themselves, and so are known as plots to be replaced.
+    signed = {"pil_kwargs": {"comment": "Matplotlib"}} if kind in ("jpg", "jpeg") else {}
     with replacing(path) as file:
-        figure.savefig(file, format=kind, dpi=200)
+        figure.savefig(file, format=kind, dpi=200, **signed)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import rdiscrim as rd
@@ -351,3 +352,44 @@ def test_mistaken_arguments_are_named(iris):
         with pytest.raises(rd.RDiscrimError, match=message):
             call()
     assert rd.read_csv(text=text, row_names=np.int64(1)).index.tolist() == ["u"]
+
+
+def test_zstd(iris):
+    rd.save_rds(iris, "f.rds")
+    packed = pa.compress(gzip.decompress(Path("f.rds").read_bytes()), "zstd", asbytes=True)
+    assert_matches(rd.read_rds(io.BytesIO(packed)), iris)
+    text = pa.compress(b"a,b\n1,2\n", "zstd", asbytes=True)
+    assert rd.read_csv(io.BytesIO(text)).b.tolist() == [2]
+    with pytest.raises(rd.RDiscrimError, match="truncated or damaged"):
+        rd.read_rds(io.BytesIO(packed[:-20]))
+
+
+def test_times_keep_their_zone(R):
+    R.eval("saveRDS(data.frame(t = as.POSIXct('2020-01-02 03:00', tz = 'Asia/Shanghai')), 'f')")
+    assert rd.read_rds("f").t[0].isoformat() == "2020-01-02T03:00:00+08:00"
+
+
+def test_values_that_spss_declared_missing_are_missing(R):
+    R.eval("""declared <- function(x, ...) structure(x, ..., class = c("haven_labelled_spss", "haven_labelled"))
+        saveRDS(list(x = declared(c(1, 9, 97, NA), na_values = 9, na_range = c(90, Inf)),
+            n = declared(c(1L, 9L), na_values = 9L), s = declared(c("a", "?"), na_values = "?")), "f")""")
+    found = rd.read_rds("f")
+    assert [pd.isna(cells).tolist() for cells in found.values()] == [[0, 1, 1, 1], [0, 1], [0, 1]]
+
+
+def test_numbers_made_text_under_another_scipen(R):
+    theirs = R.eval("""old <- options(scipen = 100); x <- as.character(c(1e5, 1e-7)); options(old)
+        saveRDS(x, "f"); readRDS("f")""")
+    assert rd.read_rds("f") == theirs == ["100000", "0.0000001"]
+
+
+def test_a_caret_model_predicts_as_carets_does():
+    stored = rd.read_rdata(FIXTURES / "caret.RData", names=["lda", "new", "expected"])
+    found = rd.predict(stored["lda"], stored["new"], type="prob")
+    assert_matches(found.to_numpy(), stored["expected"]["lda"])
+
+
+def test_a_sum_of_thousands_of_terms_goes_through_a_file(iris):
+    fit = rd.lda(f"Species ~ I({' + '.join(['Sepal.Width'] * 3000)})", iris)
+    fit.save("f.rds")
+    assert_matches(rd.load("f.rds").predict(iris).posterior, fit.predict().posterior)

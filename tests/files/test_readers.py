@@ -8,6 +8,7 @@ import lzma
 import pickle
 import re
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -130,7 +131,6 @@ SAVED = {
     "old mac": CLEAN.replace("\n", "\r"),
     "semicolons": CLEAN.replace(",", ";"),
     "decimal commas": EUROPEAN,
-    "quoted decimal commas": per_cell(lambda c: '"' + c.replace(".", ",") + '"'),
     "sep line": "sep=;\n" + EUROPEAN,
     "spaces": CLEAN.replace(",\n", ",NA\n").replace(",", "   "),
     "spaces and commas": EUROPEAN.replace(";\n", ";NA\n").replace(";", " "),
@@ -368,3 +368,25 @@ def test_a_hidden_sheet_is_passed_over():
     sheet.sheet_state, book.active = "hidden", 1
     book.save("f.xlsx")
     pd.testing.assert_frame_equal(rd.read_excel("f.xlsx"), FIRMS)
+
+
+def test_a_comma_separated_file_has_no_decimal_commas_unless_told():
+    text = 'answers,x\n"1,2",1\n"1,3",2\n"2",3\n"1,10",4\n'
+    assert rd.read_csv(text=text).answers.tolist() == ["1,2", "1,3", "2", "1,10"]
+    assert rd.read_csv(text=text, dec=",").answers.tolist() == [1.2, 1.3, 2, 1.1]
+    quoted = per_cell(lambda cell: '"' + cell.replace(".", ",") + '"')
+    pd.testing.assert_frame_equal(rd.read_csv(text=quoted, dec=","), FIRMS)
+
+
+def test_flags_among_a_sheets_numbers_are_numbers():
+    pd.DataFrame({"x": [1.5, True, 2], "g": list("aba")}).to_excel("f.xlsx", index=False)
+    assert rd.read_excel("f.xlsx").x.tolist() == [1.5, 1, 2]
+
+
+def test_a_workbook_whose_zip_headers_disagree_on_a_date():
+    pd.DataFrame({"x": [1.5, 2]}).to_excel("f.xlsx", index=False)
+    content = bytearray(Path("f.xlsx").read_bytes())
+    for part in zipfile.ZipFile("f.xlsx").infolist():
+        content[part.header_offset + 10] ^= 1
+    Path("f.xlsx").write_bytes(content)
+    assert rd.read_excel("f.xlsx").x.tolist() == [1.5, 2]

@@ -20,9 +20,35 @@ LABELS = {"g": {2: "high", 1: "low", 3: "top", 4: "top"}}
 @pytest.mark.parametrize("kind", ["sav", "dta"])
 def test_value_labels_are_levels_in_the_codes_order(kind):
     getattr(pyreadstat, f"write_{kind}")(DATA, "f", variable_value_labels=LABELS)
-    found = getattr(rd, f"read_{kind}")("f")
+    found = getattr(rd, f"read_{kind}")("f", value_labels="labels")
     assert found.g.cat.categories.tolist() == ["low", "high", "top (3)", "top (4)", "7"]
     assert cells(found) == {**cells(DATA), "g": ["high", "low", "7", None], "day": [pd.Timestamp(DAY)] * 4}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", ["sav", "dta"])
+def test_a_partly_labelled_column_stays_numbers(kind):
+    data = pd.DataFrame({"age": [23.0, 90, 41], "g": [2, 1, 2]})
+    labels = {"age": {90: "90 or more"}, "g": {1: "low", 2: "high"}}
+    getattr(pyreadstat, f"write_{kind}")(data, "f", variable_value_labels=labels)
+    read = getattr(rd, f"read_{kind}")
+    assert cells(read("f")) == {"age": [23, 90, 41], "g": ["high", "low", "high"]}
+    assert cells(read("f", value_labels="codes")) == cells(data)
+
+
+@pytest.mark.parametrize(("writer", "reader"), [("sav", "sav"), ("xport", "sas")])
+def test_a_duration_may_be_longer_than_a_day(writer, reader):
+    data = pd.DataFrame({"t": [90000.5, None]})
+    getattr(pyreadstat, f"write_{writer}")(data, "f", variable_format={"t": "TIME8"})
+    found = getattr(rd, f"read_{reader}")("f").t
+    assert found.tolist() == [pd.Timedelta(hours=25, milliseconds=500), pd.NaT]
+
+
+def test_a_date_beyond_pythons_years():
+    data = pd.DataFrame({"t": [6306149606400.0, 13630867160]})
+    pyreadstat.write_sav(data, "f", variable_format={"t": "DATETIME20"})
+    found = rd.read_sav("f").t.to_numpy().astype("datetime64[s]").astype(str)
+    assert found[0].startswith("201416-")
+    assert found[1] == "2014-09-23T15:59:20"
 
 
 def test_a_user_defined_missing_value_is_no_level():

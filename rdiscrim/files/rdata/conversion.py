@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import zoneinfo
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -59,6 +61,31 @@ def _rows(item: RObject) -> dict[str, Any]:
     return {"nrow": len(names.values), "row.names": _cells(names, 0)[1]}
 
 
+def _without_declared_missing(item: RObject) -> RObject:
+    """haven's column from SPSS, in which the codes that `is.na` counts as missing are NA."""
+    codes, bounds = item.attribute("na_values").values, item.attribute("na_range").values
+    if item.type == Type.CHARACTER:
+        return replace(item, values=[None if cell in codes else cell for cell in item.values])
+    numbers = np.where(np.isnan(item.values), np.nan, item.values)
+    gaps = np.isin(numbers, codes)
+    if len(bounds):
+        gaps |= (bounds[0] <= numbers) & (numbers <= bounds[1])
+    missing = NA_INTEGER if item.type == Type.INTEGER else np.nan
+    return replace(item, values=np.where(gaps, missing, item.values))
+
+
+def _time_zone(item: RObject) -> str | None:
+    """The zone that the times name, unless it is UTC."""
+    zone = next(iter(item.attribute("tzone").values), "")
+    if zone in (None, "", "UTC", "GMT"):
+        return None
+    try:
+        return zoneinfo.ZoneInfo(zone).key
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        warn(f"the time zone '{zone:.60}' is unknown, so its times are given in UTC.")
+        return None
+
+
 def _wire(item: RObject, depth: int) -> Wire:
     if depth > MOST_LIST_DEPTH:
         raise RDiscrimError(f"its lists are nested more than {MOST_LIST_DEPTH} deep, the limit.")
@@ -70,10 +97,14 @@ def _wire(item: RObject, depth: int) -> Wire:
         return {"type": "fit", "values": [imported_preprocessing(item)]}
     if "POSIXlt" in item.classes:
         raise RDiscrimError("it holds times of class POSIXlt. Convert them with as.POSIXct.")
+    if "haven_labelled_spss" in item.classes:
+        item = _without_declared_missing(item)
     kind, values = _cells(item, depth)
     if kind == "double" and {"Date", "POSIXct"} & {*item.classes} and np.isinf(values).any():
         raise RDiscrimError("it holds infinite dates or times. Make them NA in R.")
     wire = {"type": kind, "values": values, "class": item.classes}
+    if "POSIXct" in item.classes and (zone := _time_zone(item)):
+        wire["tzone"] = zone
     if "factor" in item.classes:
         wire["levels"] = item.attribute("levels").values
         if (item.values[item.values != NA_INTEGER] < 1).any():

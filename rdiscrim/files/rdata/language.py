@@ -19,7 +19,7 @@ def function_of(item: RObject) -> str | None:
     return None
 
 
-def _is_binary(item: RObject) -> bool:
+def is_binary(item: RObject) -> bool:
     return function_of(item) in (*_SPACED, *_TIGHT) and len(item.values) == 3
 
 
@@ -47,9 +47,9 @@ def deparse(item: RObject, depth: int = 0) -> str:
         return cells[0] if len(cells) == 1 else f"c({', '.join(cells)})"
     if item.type != Type.CALL or depth > MOST_NESTING:
         return _DATA
-    if _is_binary(item):
+    if is_binary(item):
         pieces = []
-        while _is_binary(item):  # a long sum nests on its left
+        while is_binary(item):  # a long sum nests on its left
             operator, item, right = item.values
             sign = operator.values if operator.values in _TIGHT else f" {operator.values} "
             pieces.append(sign + deparse(right, depth + 1))

@@ -87,6 +87,5 @@ def imported_model(item: RObject) -> Model:
         _check_indicators(design, rule.means if projection is None else projection.centre[None])
     call = _call_text(family.name if fit is item else "train", item.element("call"))
     dropped = len(item.element("na.action").values)
-    return Model(
-        rule, classes, tuple(columns) or None, design, call, dropped, projection=projection
-    )
+    keys, trained = tuple(columns) or None, fit is not item
+    return Model(rule, classes, keys, design, call, dropped, projection=projection, trained=trained)

@@ -100,6 +100,16 @@ def only_object(source: Source, kind: type[T], noun: str, name: str | None = Non
     return what, value
 
 
+def holds_plain_fit(path: str | os.PathLike[str]) -> bool:
+    """Whether it is an .rds file with a model of a kind that `save_rds` writes."""
+    try:
+        item = _stored(Source.of(path), "read_rds")
+        with reading(str(path)):
+            return is_model(item) and "train" not in item.classes
+    except RDiscrimError:
+        return False
+
+
 @checked_arguments("readRDS")
 def read_rds(file: FileLike, *, file_encoding: str | None = None) -> Any:
     """R's `readRDS`. It needs no R, and runs nothing from the file.

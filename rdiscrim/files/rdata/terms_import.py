@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rdiscrim.errors import RDiscrimError, listing
-from rdiscrim.files.rdata.language import deparse, function_of
+from rdiscrim.files.rdata.language import deparse, function_of, is_binary
 from rdiscrim.files.rdata.objects import NULL, RObject, Type
 from rdiscrim.formula.design import Coding, Design, predictors
 from rdiscrim.formula.functions import bind
@@ -101,16 +101,17 @@ def _learnt(node: Node, frozen: RObject) -> dict[str, Any]:
 
 def _recover(written: RObject, frozen: RObject, learnt: dict[str, Any]) -> None:
     """Fill in `learnt` for a variable and the calls inside it, from its entry in `predvars`."""
-    if written.type != Type.CALL:
-        return
-    if function_of(frozen) != function_of(written):  # save_rds has wrapped it
-        frozen = frozen.values[1]
-    node = parse(deparse(written))
-    if learner(node):
-        learnt[node.text] = _learnt(node, frozen)
-    for inner, frozen_inner in zip(written.values[1:], frozen.values[1:], strict=False):
-        if frozen_inner.type == Type.CALL:
-            _recover(inner, frozen_inner, learnt)
+    waiting = [(written, frozen)]  # a long sum nests deeper than Python can recurse
+    while waiting:
+        written, frozen = waiting.pop()
+        if written.type != Type.CALL:
+            continue
+        if function_of(frozen) != function_of(written):  # save_rds has wrapped it
+            frozen = frozen.values[1]
+        if not is_binary(written) and learner(node := parse(deparse(written))):
+            learnt[node.text] = _learnt(node, frozen)
+        inner = zip(written.values[1:], frozen.values[1:], strict=False)
+        waiting += [pair for pair in inner if pair[1].type == Type.CALL]
 
 
 def _coding(node: Node, owner: RObject, columns: Sequence[str]) -> Coding:

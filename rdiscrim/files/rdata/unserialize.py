@@ -266,11 +266,12 @@ class _Reader:
         if name.startswith("wrap_"):
             return RObject(state.values[0].type, state.values[0].values)
         if name == "deferred_string":
-            source = state.values[0]
+            source, scipen = state.values[0], int(state.values[1].values[0])
             self.grow(len(source.values))
             gaps = np.isnan(source.values) | (source.values == NA_INTEGER)
             cells = zip(source.values.tolist(), gaps, strict=True)
-            return RObject(Type.CHARACTER, [None if gap else label(cell) for cell, gap in cells])
+            texts = [None if gap else label(cell, scipen) for cell, gap in cells]
+            return RObject(Type.CHARACTER, texts)
         raise RDiscrimError(f"it holds a vector of class '{name:.60}', which only R can expand.")
 
     def run(self) -> RObject:

@@ -154,9 +154,9 @@ def _flat(wire: dict[str, Any], labels: Labels) -> Any:
         )
         return pd.Categorical.from_codes(codes, categories, "ordered" in classes)
     if "Date" in classes or "POSIXct" in classes:
-        return pd.to_datetime(
-            np.array(values, dtype=float), unit="D" if "Date" in classes else "s"
-        ).array
+        unit = "D" if "Date" in classes else "s"
+        times = pd.to_datetime(np.array(values, dtype=float), unit=unit).array
+        return times.tz_localize("UTC").tz_convert(wire["tzone"]) if "tzone" in wire else times
     if kind == "double":
         return np.array(values, dtype=float)
     if kind in ("integer", "logical"):
