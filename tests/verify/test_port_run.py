@@ -85,16 +85,16 @@ print("类别", 0.5)"""
     assert ran.printed == "类别 0.5\n"
 
 
-def test_a_port_starts_with_the_collation_seed_and_data_that_it_is_given(tmp_path):
+def test_a_port_starts_with_the_seed_and_data_that_it_is_given(tmp_path):
     (tmp_path / "a").write_text("first")
     (tmp_path / "b").write_text("other")
     code = f"""import rdiscrim as rd
-print(*rd.table(["正", "破"]).index, open("a").read(), open({str(tmp_path / "a")!r}).read())
+print(open("a").read(), open({str(tmp_path / "a")!r}).read())
 print(rd.runif(1).round(3))
 rd.set_seed(0)
 print(rd.runif(1).round(3))"""
     (tmp_path / "port.py").write_text(code, encoding="utf-8")
     replaced = {tmp_path / "a": tmp_path / "b"}
-    settings = Settings(60, collation="zh_CN", replaced=replaced, seed_offset=1)
+    settings = Settings(60, replaced=replaced, seed_offset=1)
     ran = run_port(tmp_path / "port.py", [], settings)
-    assert (ran.printed, ran.outputs) == ("破 正 other other\n[0.185]\n[0.266]\n", {})
+    assert (ran.printed, ran.outputs) == ("other other\n[0.185]\n[0.266]\n", {})

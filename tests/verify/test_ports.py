@@ -210,6 +210,21 @@ def pair(folder, r, python):
     return verification(run_script(folder / "s.R", Settings(60)), folder / "s.py")
 
 
+def test_a_port_must_choose_its_own_collation(tmp_path):
+    script, port = tmp_path / "s.R", tmp_path / "s.py"
+    script.write_text(
+        'fit <- MASS::lda(iris[1:2], rep(c("正常", "破产"), 75), c(0.1, 0.9))', "utf-8"
+    )
+    ran = run_script(script, Settings(60, collation="zh_CN"))
+    fit = 'fit = rd.lda(rd.datasets.iris().iloc[:, :2], ["正常", "破产"] * 75, [0.1, 0.9])'
+    port.write_text(f"import rdiscrim as rd\n{fit}", "utf-8")
+    found = verification(ran, port)
+    assert found.exit_status == 2
+    assert 'begin the port with rd.set_collation("zh_CN")' in str(found)
+    port.write_text(f"import rdiscrim as rd\nrd.set_collation('zh_CN')\n{fit}", "utf-8")
+    assert verification(ran, port).exit_status == 0
+
+
 def test_matching_data_alone_verify_nothing(tmp_path):
     found = pair(tmp_path, "d <- iris\nlda(Species ~ ., d)", "")
     assert (statuses(found), found.exit_status) == ({"d": "match"}, 2)

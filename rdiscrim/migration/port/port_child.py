@@ -152,7 +152,6 @@ def _start_as_r_did(request: dict[str, Any]) -> None:
     if offset:
         vars(rd)["set_seed"] = shifted
     rd.set_seed(request["seed"])
-    rd.set_collation(request["collation"])
 
 
 def main(scratch: Path) -> None:

@@ -110,7 +110,7 @@ def run_and_check(
 ) -> PortReport:
     wanted = {name for each in expected if each.kind == "variable" for name in each.spellings}
     inputs = [run.script, *run.inputs]  # with the script, its folder is there for a path with `..`
-    ran = run_port(port, wanted, replace(settings, inputs=inputs, collation=run.collation))
+    ran = run_port(port, wanted, replace(settings, inputs=inputs))
     judge = Judge(tolerance, divisors_of(expected, run))
     folders = [settings.folder or each.parent for each in (port, run.script)]
     return PortReport(ran, all_checks(expected, ran, judge, folders), settings, judge)

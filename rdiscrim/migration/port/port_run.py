@@ -112,7 +112,6 @@ def run_port(port: Path, wanted: Iterable[str], settings: Settings) -> PortRun:
         "wanted": sorted(wanted),
         "seed": FIRST_SEED,
         "seed_offset": settings.seed_offset,
-        "collation": settings.collation,
     }
 
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as folder:

@@ -105,7 +105,6 @@ def write_tests_of(
         "versions": run.versions,
         "files": {relative_path(file, folder): file_digest(file) for file in files},
         "folder": settings.folder and relative_path(settings.folder, folder),
-        "collation": run.collation,
         "divisors": list(map(list, report.judge.divisors)),
         "variables": stored,
     }

@@ -77,8 +77,7 @@ class RecordedPort:
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise RDiscrimError(f"{path} is damaged ({error!r}). {_REMEDY}") from None
         wanted = {name for each in expected if each.kind == "variable" for name in each.spellings}
-        settings = Settings(timeout, folder, files, collation=document.get("collation", "en_US"))
-        run = run_port(self._port, wanted, settings)
+        run = run_port(self._port, wanted, Settings(timeout, folder, files))
         self._error = run.error
         checks = all_checks(expected, run, judge, folders)
         self._checks = {check.expected.label: check for check in checks}

@@ -36,8 +36,8 @@ class Settings:
 
     `inputs` stand in for the clipboard and `file.choose()`, in order, and for a missing file of the
     same name. `encoding` is that of the script and of the text files that it reads. `on_progress`
-    hears many times a second where the run is. `collation` is the order of text to start with, in
-    place of R's own. For a run on altered data, `replaced` has the file to read in place of each of
+    hears many times a second where the run is. `collation` is the order of text that R starts with,
+    not a port. For a run on altered data, `replaced` has the file to read in place of each of
     the user's, and `seed_offset` is added to every seed.
     """
 

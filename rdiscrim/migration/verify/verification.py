@@ -102,7 +102,7 @@ class Verification:
             v.sorts_text for v in self.calls.verdicts
         )
         if self.port and sorts_otherwise and b"set_collation" not in self.port.path.read_bytes():
-            yield f'The port was checked after rd.set_collation("{run.collation}"). Add that line.'
+            yield f'To sort text as R did, begin the port with rd.set_collation("{run.collation}").'
         if not self.port:
             yield _NO_PORT
         elif aside := sum(c.unchecked and not c.expected.analysis for c in self.port.variables):
