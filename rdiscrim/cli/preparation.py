@@ -76,12 +76,13 @@ def _refuse_lookalikes(labels: pd.Series[object], file: str) -> None:
         )
 
 
-def _is_measurement(column: pd.Series[object]) -> bool:
-    """Whether text holds only numbers, as a workbook may store them, and too many for a factor."""
+def _count_of_numerals(column: pd.Series[object]) -> int:
+    """How many different numbers text holds, as a workbook may store them; 0 if anything else."""
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
+        return 0
     cells = [str(cell) for cell in column.dropna().unique() if cell not in MISSING_MEASURE]
-    return len(cells) > MOST_NUMERAL_LEVELS and all(
-        is_numeral(cell) and not re.match("0[0-9]", cell) for cell in cells
-    )
+    only_numbers = all(is_numeral(cell) and not re.match("0[0-9]", cell) for cell in cells)
+    return len(cells) if only_numbers else 0
 
 
 def _typed(table: Table, chunk: Chunk, used: list[str], plain: list[str]) -> pd.DataFrame:
@@ -91,9 +92,15 @@ def _typed(table: Table, chunk: Chunk, used: list[str], plain: list[str]) -> pd.
     }
     frame = table.frame(chunk, kinds)
     for position, j in enumerate(kinds):
-        column = frame.iloc[:, position]
-        if table.names[j] in plain and column.dtype.kind == "O" and _is_measurement(column):
+        name = table.names[j]
+        count = _count_of_numerals(frame.iloc[:, position]) if name in plain else 0
+        if count > MOST_NUMERAL_LEVELS:
             frame.isetitem(position, table.frame(chunk, {j: "number"}).iloc[:, 0])
+        elif count > 2:  # two give the same model either way
+            warn(
+                f"{table.name}, column '{name}' stores its numbers as text, so they were taken as "
+                f"categories. Write factor({name}) if they are, and as.numeric({name}) if not."
+            )
     return frame.set_axis(pd.Index(chunk.lines, name="line"))
 
 

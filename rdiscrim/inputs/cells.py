@@ -18,6 +18,7 @@ from rdiscrim.inputs.frames import Vector
 MOST_NUMERAL_LEVELS = 12  # text with more different numbers is no factor
 _NUMERAL = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
 _QUANTITY = re.compile(r"[\s$€£¥￥<>~+-]*\d[\d.,\s]*\D{0,4}")  # such as $1,200 or 5.1 cm
+_COUNT = re.compile(r"\d+( ?(\+|(or )?more|plus|[及或]?以上))?")  # with a top code, such as 5more
 
 
 class NumberCell(str):
@@ -104,6 +105,8 @@ def refuse_numbers_as_text(column: Vector, name: str, levels: list[Any], counts:
         for form in (_NUMERAL, _QUANTITY)
     )
     either = numeral | quantity
+    if len(levels) <= MOST_NUMERAL_LEVELS and all(_COUNT.fullmatch(str(each)) for each in levels):
+        return
     many = either.sum() > MOST_NUMERAL_LEVELS and 2 * counts[either].sum() > counts.sum()
     if many or (2 < numeral.sum() < len(levels) and 2 * counts[numeral].sum() > counts.sum()):
         remedy = f"Correct or convert the column, or write factor({name}) if these are categories."

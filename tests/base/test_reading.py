@@ -274,3 +274,12 @@ def test_any_frame_can_be_checked():
         reading.checked(frame, "d.rds", numbers=["t"])
     with pytest.raises(rd.RDiscrimError, match="is a factor, not numbers"):
         reading.checked(frame.astype("category"), numbers=["n"])
+
+
+@pytest.mark.parametrize("top", ["5more", "5+", "5 or more", "5以上"])
+def test_a_count_with_a_top_code_is_a_factor(top):
+    rows = [f"{size},{'ab'[i % 3 == 0]}" for i, size in enumerate(["2", "3", "4", top] * 5)]
+    cars = reading.read_csv(text="\n".join(["doors,g", *rows]))
+    assert rd.lda("g ~ doors", cars).scaling.index.tolist() == ["doors3", "doors4", f"doors{top}"]
+    with pytest.raises(rd.RDiscrimError, match="holds text: '5x'"):
+        rd.lda("g ~ doors", cars.replace(top, "5x"))

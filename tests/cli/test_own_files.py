@@ -57,6 +57,14 @@ def test_fit_and_predict_both_take_numbers_stored_as_text(data):
     assert command("predict", "sheet.json", "d.xlsx") == command("predict", "model.json", "d.csv")
 
 
+def test_a_few_numbers_stored_as_text_are_not_made_a_factor_in_silence(data):
+    data.assign(score=list("12345") * 4).to_excel("d.xlsx", index=False)
+    with pytest.warns(rd.RDiscrimWarning, match="'score' stores its numbers as text"):
+        assert "score5" in command("fit", "d.xlsx", "g ~ x + score")
+    assert "score5" not in command("fit", "d.xlsx", "g ~ x + as.numeric(score)")
+    command("fit", "d.xlsx", "g ~ x + factor(score)")
+
+
 def test_a_predictors_lookalike_levels_stop_the_command(data):
     data.assign(region=["north"] * 9 + ["south"] * 10 + ["SOUTH"]).to_csv("d.csv", index=False)
     with pytest.raises(rd.RDiscrimError, match="line 21, column 'region': 'SOUTH' differs"):
