@@ -7,9 +7,12 @@ import io
 import re
 import shutil
 import zipfile
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from rdiscrim.errors import RDiscrimError, listing, require, suggestion, warn
@@ -17,7 +20,7 @@ from rdiscrim.files.columns import Kind, Notation
 from rdiscrim.files.layout import find_layout, head_length
 from rdiscrim.files.numerals import BLANKS, MISSING_MEASURE, is_numeral
 from rdiscrim.files.options import Options
-from rdiscrim.files.records import Chunk
+from rdiscrim.files.records import Cells, Chunk
 from rdiscrim.files.table import CellTable
 from rdiscrim.files.text import Source
 from rdiscrim.rformat import label
@@ -48,11 +51,13 @@ def _text(value: Any, options: Options) -> str:
     return "" if value is None else label(value)
 
 
-def _flags_as_numbers(values: list[Any]) -> list[Any]:
-    """Among numbers, and no text, TRUE and FALSE are 1 and 0."""
+def _flags_as_numbers(values: list[Any]) -> list[Any] | None:
+    """Among numbers, and no text, TRUE and FALSE are 1 and 0. None for any other column."""
+    if bool not in map(type, values):
+        return None
     texts = (value.strip(BLANKS) for value in values if isinstance(value, str))
     if not any(map(_is_number, values)) or not MISSING_MEASURE.issuperset(texts):
-        return values
+        return None
     return [int(value) if isinstance(value, bool) else value for value in values]
 
 
@@ -168,6 +173,19 @@ def area(cells: str) -> tuple[str | None, slice, slice]:
     return sheet, rows, slice(_column_number(left or "A") - 1, _column_number(right) or None)
 
 
+class _Sheet(CellTable):
+    """`flagged` has the columns of numbers and flags as numbers, unless they are wanted as text."""
+
+    flagged: dict[int, Cells]
+
+    def frame(self, chunk: Chunk, kinds: Mapping[int, Kind] | None = None) -> pd.DataFrame:
+        columns = [
+            cells if kinds and kinds.get(j) == "text" else self.flagged.get(j, cells)
+            for j, cells in enumerate(chunk.columns)
+        ]
+        return super().frame(replace(chunk, columns=columns), kinds)
+
+
 def sheet_table(
     source: Source, options: Options, sheet: str | int | None, cells: str | None
 ) -> CellTable:
@@ -192,11 +210,18 @@ def sheet_table(
                 "columns. Name its column, or give range."
             )
     missing = frozenset(["", *(options.na_strings or ())])
-    columns = [_flags_as_numbers([used[line][j] for line in lines]) for j in layout.kept]
-    texts = ([_text(value, options) for value in column] for column in columns)
-    arrays = [pa.array([None if t in missing else t for t in c], pa.string()) for c in texts]
+
+    def as_cells(column: list[Any]) -> Cells:
+        texts = (_text(value, options) for value in column)
+        return pa.array([None if text in missing else text for text in texts], pa.string())
+
+    columns = [[used[line][j] for line in lines] for j in layout.kept]
+    arrays = list(map(as_cells, columns))
     chunk = Chunk(np.array(lines, dtype=int), np.full(len(lines), len(columns)), arrays)
-    kinds = {j: _kind(column, missing) for j, column in enumerate(columns)}
+    flagged = {j: found for j, column in enumerate(columns) if (found := _flags_as_numbers(column))}
+    kinds = {j: _kind(flagged.get(j, column), missing) for j, column in enumerate(columns)}
     notation = Notation(layout.body, options, missing, ".")
     notation.mark = options.dec or "."  # which is how the cells that are numbers were written
-    return CellTable(name, layout, options, notation, iter([chunk]), kinds)
+    table = _Sheet(name, layout, options, notation, iter([chunk]), kinds)
+    table.flagged = {j: as_cells(column) for j, column in flagged.items()}
+    return table

@@ -387,6 +387,10 @@ def test_a_caret_model_predicts_as_carets_does():
     stored = rd.read_rdata(FIXTURES / "caret.RData", names=["lda", "new", "expected"])
     found = rd.predict(stored["lda"], stored["new"], type="prob")
     assert_matches(found.to_numpy(), stored["expected"]["lda"])
+    assert len(rd.Fit.predict(stored["lda"], stored["new"]).x) == len(found)
+    for name in ("f.json", "f.rds"):
+        stored["lda"].save(name)
+        assert_matches(rd.load(name).predict(stored["new"]).posterior, found)
 
 
 def test_a_sum_of_thousands_of_terms_goes_through_a_file(iris):

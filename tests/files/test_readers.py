@@ -381,6 +381,7 @@ def test_a_comma_separated_file_has_no_decimal_commas_unless_told():
 def test_flags_among_a_sheets_numbers_are_numbers():
     pd.DataFrame({"x": [1.5, True, 2], "g": list("aba")}).to_excel("f.xlsx", index=False)
     assert rd.read_excel("f.xlsx").x.tolist() == [1.5, 1, 2]
+    assert rd.read_excel("f.xlsx", col_types="text").x.tolist() == ["1.5", "TRUE", "2"]
 
 
 def test_a_workbook_whose_zip_headers_disagree_on_a_date():

@@ -6,7 +6,7 @@ import numpy as np
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.files.rdata.language import deparse
+from rdiscrim.files.rdata.language import deparse, function_of
 from rdiscrim.files.rdata.objects import NULL, RObject, Type, symbol
 from rdiscrim.files.rdata.preprocess_import import centre_and_unit, pca_columns, pca_projection
 from rdiscrim.files.rdata.terms_import import imported_design
@@ -27,6 +27,8 @@ def is_model(item: RObject) -> bool:
 def _options(family: type[Family], call: RObject) -> Options:
     """The options that the call spells out. Prediction depends on none of them."""
     options = dict(family.defaults)
+    if function_of(call) == "train":  # saved from a trained model: its method is the family
+        return family.checked(options)
     for name in options:
         if (given := call.element(name)).type in (Type.CHARACTER, Type.DOUBLE):
             options[name] = given.values[0]
