@@ -6,5 +6,5 @@ the pytest plugin and `rdiscrim --help` do, costs next to nothing.
 
 from rdiscrim.resources import lazy_names
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__, __getattr__, __dir__ = lazy_names(globals())
