@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from rdiscrim.formula.syntax import RESERVED
 
 
-def make_unique(names: Sequence[str], first: Sequence[int] | None = None) -> list[str]:
+def make_unique(
+    names: Sequence[str], first: Sequence[int] | None = None, sep: str = "."
+) -> list[str]:
     """R's `make.unique`; names at the positions `first` have first claim on their spelling."""
     result, taken, seen = list(names), set(names), dict[str, int]()
     for i in range(len(names)) if first is None else first:
@@ -17,7 +19,7 @@ def make_unique(names: Sequence[str], first: Sequence[int] | None = None) -> lis
         if name in seen:
             while result[i] in taken:
                 seen[name] += 1
-                result[i] = f"{name}.{seen[name]}"
+                result[i] = f"{name}{sep}{seen[name]}"
             taken.add(result[i])
         seen.setdefault(name, 0)
     return result

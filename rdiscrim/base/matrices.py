@@ -1,0 +1,223 @@
+"""Making matrices, and their algebra. Cells pair by position, and results keep R's names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.base.coercion import as_number, as_text, joined
+from rdiscrim.base.values import (
+    Values,
+    Vector,
+    as_floats,
+    as_table,
+    as_vector,
+    by_column,
+    filled_by_column,
+    has_names,
+    is_table,
+    kind_of,
+    numbers,
+    recycled,
+    single,
+)
+from rdiscrim.base.vectors import named_parts, set_names
+from rdiscrim.errors import RDiscrimError
+
+
+def _names(axis: pd.Index[Any]) -> pd.Index[Any] | None:
+    return axis if has_names(axis) else None
+
+
+def matrix(
+    data: Values = np.nan,
+    nrow: Values = None,
+    ncol: Values = None,
+    byrow: bool = False,
+    dimnames: Any = None,
+) -> pd.DataFrame:
+    """R's `matrix`: the values, recycled, column by column unless `byrow`."""
+    cells = as_vector(data)
+    cells = as_text(cells) if kind_of(cells) == "factor" else cells
+    columns = None if ncol is None else int(single(ncol))
+    rows = -(-len(cells) // (columns or 1)) if nrow is None else int(single(nrow))
+    columns = -(-len(cells) // max(rows, 1)) if columns is None else columns
+    axes = [pd.RangeIndex(rows), pd.RangeIndex(columns)]
+    filled = filled_by_column(recycled(cells, rows * columns), *(axes[::-1] if byrow else axes))
+    return set_dimnames(filled.T if byrow else filled, dimnames)
+
+
+def set_dimnames(x: Values, dimnames: Any) -> pd.DataFrame:
+    """A copy of a matrix with a list's two vectors as its row and column names."""
+    titles = list(dimnames) if isinstance(dimnames, dict) else [None, None]
+    vectors = list(dimnames.values()) if isinstance(dimnames, dict) else dimnames or [None, None]
+    for axis, labels in enumerate(vectors):
+        x = set_names(x, labels, axis).rename_axis(titles[axis], axis=axis)
+    return x
+
+
+def as_matrix(x: Values) -> pd.DataFrame:
+    """R's `as.matrix` of numbers. A frame with other columns raises, where R would give text."""
+    return numbers(as_table(x))
+
+
+def data_matrix(frame: pd.DataFrame) -> pd.DataFrame:
+    """R's `data.matrix`, in which a factor counts by its levels' numbers."""
+    return by_column(lambda c: as_number(c) if kind_of(c) == "factor" else numbers(c), frame)
+
+
+def transpose(x: Values) -> pd.DataFrame:
+    """R's `t`, which makes a vector a row."""
+    return as_table(x).T
+
+
+def _bound(parts: list[tuple[str, Values]], axis: int) -> pd.DataFrame:
+    """Matrices and vectors side by side, or for axis 0 one below another."""
+    parts = [(name, part) for name, part in parts if is_table(part) or len(as_vector(part))]
+    tables = [as_table(p) if axis else as_table(p).T for _, p in parts if is_table(p)]
+    vectors = [as_vector(part) for _, part in parts if not is_table(part)]
+    size = len(tables[0]) if tables else max(map(len, vectors), default=0)
+    if any(len(table) != size for table in tables):
+        raise RDiscrimError(
+            f"the matrices have different numbers of {'rows' if axis else 'columns'}."
+        )
+    cells, labels = [], []
+    for name, part in parts:
+        if is_table(part):
+            table = as_table(part) if axis else as_table(part).T
+            cells.append(as_vector(table))
+            labels += list(table.columns) if has_names(table.columns) else [""] * table.shape[1]
+        else:
+            vector = recycled(part, size)
+            cells.append(as_number(vector) if kind_of(vector) in ("factor", "date") else vector)
+            labels.append(name)
+    along = [each.index for each in (*tables, *vectors) if len(each) == size]
+    index = next(filter(has_names, along), along[0] if along and axis else pd.RangeIndex(size))
+    across = pd.Index(labels if any(labels) else range(len(labels)))
+    found = filled_by_column(joined(cells), index.rename(None), across)
+    return found if axis else found.T
+
+
+def cbind(*parts: Values, **named: Values) -> pd.DataFrame:
+    """R's `cbind` of vectors and matrices. A factor counts by its levels' numbers."""
+    return _bound(named_parts(parts, named), axis=1)
+
+
+def rbind(*parts: Values, **named: Values) -> pd.DataFrame:
+    """R's `rbind` of vectors and matrices."""
+    return _bound(named_parts(parts, named), axis=0)
+
+
+def matmul(x: Values, y: Values) -> pd.DataFrame:
+    """R's `x %*% y`. A vector counts as a row or a column, whichever fits."""
+    left, right = as_table(x), as_table(y)
+    if not is_table(x):
+        left = left.reset_index(drop=True)
+        left = left.T if len(left) == len(right) else left
+    if not is_table(y):
+        right = right.reset_index(drop=True)
+        right = right if len(right) == left.shape[1] else right.T
+    if left.shape[1] != len(right):
+        raise RDiscrimError(f"the shapes {np.shape(x)} and {np.shape(y)} do not conform.")
+    return pd.DataFrame(as_floats(left) @ as_floats(right), left.index, _names(right.columns))
+
+
+def crossprod(x: Values, y: Values = None) -> pd.DataFrame:
+    """`t(x) %*% y`, by default with `x` itself."""
+    return matmul(transpose(x), as_table(x if y is None else y))
+
+
+def _square(x: Values) -> np.ndarray:
+    cells = as_floats(as_table(x))
+    if cells.shape[0] != cells.shape[1]:
+        raise RDiscrimError(f"a square matrix is needed, and this has the shape {cells.shape}.")
+    return cells
+
+
+def solve(a: Values, b: Values = None) -> Values:
+    """The inverse of `a`, or the solution of `a %*% x = b`. A singular `a` raises."""
+    table, cells = as_table(a), _square(a)
+    if not np.isnan(cells).any() and np.linalg.cond(cells, 1) * np.finfo(float).eps > 1:
+        raise RDiscrimError("the matrix is singular, so it has no inverse.")
+    if b is None:
+        return pd.DataFrame(np.linalg.inv(cells), _names(table.columns), _names(table.index))
+    found = np.linalg.solve(cells, as_floats(as_table(b)))
+    if not is_table(b):
+        return pd.Series(found[:, 0], _names(table.columns))
+    return pd.DataFrame(found, _names(table.columns), _names(as_table(b).columns))
+
+
+def det(x: Values) -> np.float64:
+    """The determinant."""
+    with np.errstate(invalid="ignore"):
+        return np.linalg.det(_square(x))
+
+
+def chol(x: Values) -> pd.DataFrame:
+    """The upper triangle whose cross-product is `x`."""
+    return pd.DataFrame(np.linalg.cholesky(_square(x).T).T, *as_table(x).axes)
+
+
+def diag(x: Values) -> Vector:
+    """A matrix's diagonal, named if its rows and columns have the same names."""
+    table = as_table(x)
+    rows, columns = (axis[: min(table.shape)] for axis in table.axes)
+    cells = as_vector(np.diagonal(table.to_numpy()).copy())
+    return cells.set_axis(list(rows)) if has_names(rows) and list(rows) == list(columns) else cells
+
+
+def diagonal_matrix(x: Values) -> pd.DataFrame:
+    """R's `diag` of a vector. Of a single number, it is the identity of that size."""
+    vector = as_vector(x)
+    if len(vector) == 1:
+        return pd.DataFrame(np.eye(int(vector.iloc[0])))
+    return pd.DataFrame(np.diag(as_floats(vector)), _names(vector.index), _names(vector.index))
+
+
+def set_diag(x: Values, values: Values) -> pd.DataFrame:
+    """A copy of a matrix after R's `diag(x) <- values`."""
+    cells = as_floats(x).copy()
+    np.fill_diagonal(cells, as_floats(values))
+    return pd.DataFrame(cells, *as_table(x).axes)
+
+
+def outer(x: Values, y: Values) -> pd.DataFrame:
+    """The product of each element of `x` with each of `y`."""
+    a, b = as_vector(x), as_vector(y)
+    return pd.DataFrame(np.outer(as_floats(a), as_floats(b)), _names(a.index), _names(b.index))
+
+
+def sweep(
+    x: Values, margin: int, stats: Values, operation: Callable[..., np.ndarray] = np.subtract
+) -> pd.DataFrame:
+    """Take a value off each row (margin 1) or column (2), or apply another operation."""
+    table = as_table(x)
+    values = as_floats(as_vector(stats))
+    if len(values) not in (1, table.shape[margin - 1]):
+        raise RDiscrimError(
+            f"there are {len(values)} values for {table.shape[margin - 1]} rows or columns."
+        )
+    with np.errstate(all="ignore"):
+        cells = operation(as_floats(table), values[:, np.newaxis] if margin == 1 else values)
+    return pd.DataFrame(cells, *table.axes)
+
+
+def eigen(x: Values) -> dict[str, Values]:
+    """Eigenvalues from the largest down, and their vectors, by the LAPACK routines that R calls."""
+    from scipy import linalg
+
+    cells = _square(x)
+    if not np.isfinite(cells).all():
+        raise RDiscrimError("the matrix has missing or infinite values.")
+    if np.abs(cells - cells.T).sum() <= 100 * np.finfo(float).eps * np.abs(cells).sum():
+        values, vectors = linalg.eigh(cells, lower=True, driver="evr")
+        ranked = np.arange(len(values))[::-1]
+    else:
+        values, vectors = np.linalg.eig(cells)
+        ranked = np.argsort(-np.abs(values), kind="stable")
+    if np.iscomplexobj(values):
+        raise RDiscrimError("the matrix has complex eigenvalues, which are not supported.")
+    return {"values": pd.Series(values[ranked]), "vectors": pd.DataFrame(vectors[:, ranked])}

@@ -1,0 +1,263 @@
+"""Sums, means and the like. NA spreads unless `na_rm`, and sums have R's extended precision."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim import rformat
+from rdiscrim.base.coercion import LARGEST_INTEGER
+from rdiscrim.base.factors import as_factor
+from rdiscrim.base.values import (
+    Values,
+    Vector,
+    as_floats,
+    as_table,
+    as_vector,
+    elementwise,
+    has_names,
+    is_table,
+    kind_of,
+    numbers,
+    single,
+)
+from rdiscrim.base.vectors import combine, sort
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.stats.tables import table
+
+_QUARTILES = (0, 0.25, 0.5, 0.75, 1)
+
+
+def _cells(x: Values, na_rm: bool) -> np.ndarray:
+    cells = as_floats(x).ravel(order="F")
+    return cells[~np.isnan(cells)] if na_rm else cells
+
+
+def sum_(x: Values, na_rm: bool = False) -> Any:
+    """R's `sum`. Logical values are counted."""
+    total = np.float64(_cells(x, na_rm).sum(dtype=np.longdouble))
+    kinds = {each.kind for each in as_table(x).dtypes}
+    is_count = kinds <= {"b", "i"} and not np.isnan(total)
+    return np.int64(total) if is_count else total
+
+
+def prod(x: Values, na_rm: bool = False) -> np.float64:
+    """R's `prod`."""
+    return np.float64(_cells(x, na_rm).prod(dtype=np.longdouble))
+
+
+def mean(x: Values, na_rm: bool = False) -> np.float64:
+    """R's `mean`, with its second pass over the deviations. Of text or a factor it is NA."""
+    if not is_table(x) and kind_of(as_vector(x)) in ("text", "factor"):
+        return np.float64("nan")
+    cells = _cells(x, na_rm).astype(np.longdouble)
+    if not len(cells):
+        return np.float64("nan")
+    first = cells.mean()
+    return np.float64(first + (cells - first).mean() if np.isfinite(first) else first)
+
+
+def weighted_mean(x: Values, w: Values, na_rm: bool = False) -> np.float64:
+    """R's `weighted.mean`."""
+    values, weights = _cells(x, False), _cells(w, False)
+    if len(values) != len(weights):
+        raise RDiscrimError(f"there are {len(weights)} weights for {len(values)} values.")
+    kept = ~np.isnan(values) if na_rm else np.ones(len(values), dtype=bool)
+    return sum_((values * weights)[kept & (weights != 0)]) / sum_(weights[kept])
+
+
+def median(x: Values, na_rm: bool = False) -> np.float64:
+    """R's `median`."""
+    cells = _cells(x, na_rm)
+    return np.median(cells) if len(cells) else np.float64("nan")
+
+
+def sd(x: Values, na_rm: bool = False) -> np.float64:
+    """The standard deviation, with divisor n - 1."""
+    cells = _cells(x, na_rm)
+    if len(cells) < 2:
+        return np.float64("nan")
+    squares = (cells - np.longdouble(mean(cells))) ** 2
+    return np.sqrt(np.float64(squares.sum() / (len(cells) - 1)))
+
+
+def _extreme(parts: tuple[Values, ...], na_rm: bool, greatest: bool) -> Any:
+    vector = as_vector(parts[0]) if len(parts) == 1 else combine(*parts)
+    if vector.hasnans and not na_rm:
+        return np.float64("nan")
+    if kind_of(vector) == "factor":
+        raise RDiscrimError("a factor has no greatest or least value here. Use its numbers.")
+    if not vector.count():
+        return np.float64("-inf" if greatest else "inf")
+    if kind_of(vector) == "text":
+        return sort(vector, decreasing=greatest).iloc[0]
+    vector = numbers(vector) if kind_of(vector) == "logical" else vector
+    return vector.max() if greatest else vector.min()
+
+
+def max_(*parts: Values, na_rm: bool = False) -> Any:
+    """The greatest of all the values."""
+    return _extreme(parts, na_rm, greatest=True)
+
+
+def min_(*parts: Values, na_rm: bool = False) -> Any:
+    """The least of all the values."""
+    return _extreme(parts, na_rm, greatest=False)
+
+
+def range_(*parts: Values, na_rm: bool = False) -> Vector:
+    """The least and the greatest value."""
+    return combine(min_(*parts, na_rm=na_rm), max_(*parts, na_rm=na_rm))
+
+
+def quantile(
+    x: Values, probs: Values = _QUARTILES, na_rm: bool = False, names: bool = True
+) -> Vector:
+    """R's default quantiles, named by their percentages."""
+    cells, shares = np.sort(_cells(x, na_rm)), as_floats(as_vector(probs))
+    if np.isnan(cells).any():
+        raise RDiscrimError("there are missing values. Leave them out with na_rm=True.")
+    if not ((shares >= 0) & (shares <= 1)).all():
+        raise RDiscrimError("probs must lie between 0 and 1.")
+    cells = cells if len(cells) else np.array([np.nan])
+    place = 1 + (len(cells) - 1) * shares
+    below, above = cells[np.floor(place).astype(int) - 1], cells[np.ceil(place).astype(int) - 1]
+    weight = place - np.floor(place)
+    with np.errstate(invalid="ignore"):
+        found = np.where(below == above, below, (1 - weight) * below + weight * above)
+    return pd.Series(found, [f"{100 * share:.7g}%" for share in shares] if names else None)
+
+
+def iqr(x: Values, na_rm: bool = False) -> np.float64:
+    """The distance between the quartiles."""
+    return np.diff(quantile(x, [0.25, 0.75], na_rm))[0]
+
+
+def summary(x: Values) -> Vector:
+    """R's `summary` of numbers, or the counts of a factor, with that of NA if there are any."""
+    vector = as_vector(x)
+    if kind_of(vector) == "factor":
+        found = table(as_factor(vector))
+    elif kind_of(vector) == "number":
+        found = pd.Series(
+            np.insert(quantile(vector, na_rm=True).to_numpy(), 3, mean(vector, na_rm=True)),
+            ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."],
+        )
+    else:
+        raise RDiscrimError(f"numbers or a factor are needed, not the kind {kind_of(vector)}.")
+    return combine(found, **{"NA's": vector.isna().sum()}) if vector.hasnans else found
+
+
+def _along(x: Values, axis: int, na_rm: bool, averages: bool) -> Vector:
+    if not is_table(x):
+        raise RDiscrimError("a matrix or data frame is needed here, and this is a vector.")
+    cells = as_floats(x)
+    counted = ~np.isnan(cells) if na_rm else np.ones(cells.shape, dtype=bool)
+    totals = cells.sum(axis=axis, dtype=np.longdouble, where=counted)
+    with np.errstate(invalid="ignore"):
+        found = totals / counted.sum(axis=axis) if averages else totals
+    return pd.Series(found.astype(float), as_table(x).axes[1 - axis])
+
+
+def row_sums(x: Values, na_rm: bool = False) -> Vector:
+    """R's `rowSums`."""
+    return _along(x, 1, na_rm, averages=False)
+
+
+def col_sums(x: Values, na_rm: bool = False) -> Vector:
+    """R's `colSums`."""
+    return _along(x, 0, na_rm, averages=False)
+
+
+def row_means(x: Values, na_rm: bool = False) -> Vector:
+    """R's `rowMeans`."""
+    return _along(x, 1, na_rm, averages=True)
+
+
+def _accumulated(x: Values, function: Callable[..., np.ndarray]) -> Vector:
+    vector = as_vector(x)
+    return pd.Series(function(as_floats(vector), dtype=np.longdouble).astype(float), vector.index)
+
+
+def cumsum(x: Values) -> Vector:
+    """Running sums, which are NA from the first NA on."""
+    return _accumulated(x, np.cumsum)
+
+
+def cumprod(x: Values) -> Vector:
+    """Running products."""
+    return _accumulated(x, np.cumprod)
+
+
+def diff(x: Values) -> Vector:
+    """Each element less the one before it."""
+    return numbers(as_vector(x)).diff().iloc[1:]
+
+
+def cor(x: Values, y: Values = None, use: str = "everything", method: str = "pearson") -> Values:
+    """R's `cor`: a number for two vectors, and otherwise a matrix."""
+    tables = [numbers(as_table(each)) for each in (x, x if y is None else y)]
+    cells, width = pd.DataFrame(np.hstack(tables)), tables[0].shape[1]
+    if use == "complete.obs":
+        cells = cells.dropna()
+    found = cells.corr(method, min_periods=len(cells) if use == "everything" else 1)
+    found = found.to_numpy()[:width, width:].copy()
+    if y is None and use == "everything" and len(cells) > 1:
+        np.fill_diagonal(found, 1)
+    if not (is_table(x) or is_table(y)):
+        return found[0, 0]
+    return pd.DataFrame(found, *(t.columns if has_names(t.columns) else None for t in tables))
+
+
+def _rounded(values: np.ndarray, digits: np.ndarray | int) -> np.ndarray:
+    """To the nearer decimal as it is stored, and on a tie to the even one."""
+    scale = 10.0 ** np.abs(digits)
+    with np.errstate(invalid="ignore", over="ignore"):
+        scaled = np.where(np.less(digits, 0), values / scale, values * scale)
+        below, above = (
+            np.where(np.less(digits, 0), each * scale, each / scale)
+            for each in (np.floor(scaled), np.ceil(scaled))
+        )
+        down, up = values - below, above - values
+        nearer = np.where((down < up) | ((down == up) & (np.floor(scaled) % 2 == 0)), below, above)
+    return np.where(np.abs(scaled) < 1e15, nearer, values)
+
+
+def round_(x: Values, digits: Values = 0) -> Values:
+    """R's `round`, which gives 0.1 for 0.15 where NumPy gives 0.2."""
+    return elementwise(lambda cells: _rounded(as_floats(cells), int(single(digits))), x)
+
+
+def signif(x: Values, digits: Values = 6) -> Values:
+    """Rounded to this many significant digits."""
+
+    def cells(vector: Vector) -> np.ndarray:
+        values = as_floats(vector)
+        sizes = np.where(np.isfinite(values) & (values != 0), np.abs(values), 1)
+        scale = 10.0 ** (max(int(single(digits)), 1) - 1 - np.floor(np.log10(sizes)))
+        return np.array([float(f"{each:.15g}") for each in np.round(values * scale) / scale])
+
+    return elementwise(cells, x)
+
+
+def arithmetic(operation: Callable[..., np.ndarray], *operands: Values) -> Values:
+    """A NumPy operation as R applies it: by position, recycling the shorter operand."""
+    with np.errstate(all="ignore"):
+        return elementwise(lambda *cells: operation(*map(as_floats, cells)), *operands)
+
+
+def integer_product(a: Values, b: Values) -> Values:
+    """`a * b` for columns that R holds as integers if it can, whose product may then overflow."""
+    product = arithmetic(np.multiply, a, b)
+    factors = np.concatenate([_cells(each, True) for each in (a, b)])
+    are_integers = ((factors == factors.round()) & (np.abs(factors) <= LARGEST_INTEGER)).all()
+    largest = np.abs(_cells(product, True)).max(initial=0)
+    if are_integers and largest > LARGEST_INTEGER:
+        raise RDiscrimError(
+            f"the product {rformat.number(largest)} overflows R's integers, so the R script gives "
+            "NA here. For the true product, write a * b."
+        )
+    return product

@@ -1,0 +1,179 @@
+"""Joining, formatting and searching text."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Callable
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim import rformat
+from rdiscrim.base.coercion import as_number, as_text, integer_text
+from rdiscrim.base.patterns import compiled, substitution
+from rdiscrim.base.values import (
+    Values,
+    Vector,
+    as_vector,
+    elementwise,
+    is_single,
+    kind_of,
+    recycled,
+    shaped_like,
+    to_one_length,
+)
+from rdiscrim.errors import RDiscrimError
+
+FIELD = re.compile(r"%(?P<flags>[-+ 0#]*)(?P<width>\d*)(?P<precision>\.\d+)?(?P<type>[dieEfgGs%])")
+
+
+def _spelled(x: Values, digits: int = 15) -> Vector:
+    vector = as_vector(x)
+    texts = integer_text(vector) if kind_of(vector) == "factor" else as_text(vector, digits)
+    return texts.astype(object).where(texts.notna(), "NA")
+
+
+def paste(*parts: Values, sep: str = " ", collapse: str | None = None) -> Values:
+    """R's `paste`: the parts joined element by element, and with `collapse` into one text."""
+    vectors = [_spelled(part) for part in parts]
+    size = max(map(len, vectors), default=0)
+    columns = [recycled(vector if len(vector) else "", size) for vector in vectors]
+    texts = [sep.join(row) for row in zip(*columns, strict=True)]
+    if collapse is not None:
+        return collapse.join(texts)
+    return texts[0] if parts and all(map(is_single, parts)) else pd.Series(texts, dtype=str)
+
+
+def paste0(*parts: Values, collapse: str | None = None) -> Values:
+    """`paste` with nothing between the parts."""
+    return paste(*parts, sep="", collapse=collapse)
+
+
+def _as_printed(parts: tuple[Values, ...]) -> list[str]:
+    vectors = [as_vector(part) for part in parts]
+    vectors = [as_number(v) if kind_of(v) in ("factor", "date") else v for v in vectors]
+    return [text for vector in vectors for text in _spelled(vector, 7)]
+
+
+def cat(*parts: Values, sep: str = " ") -> None:
+    """Print as R's `cat` does: numbers to 7 digits, and no newline of its own."""
+    print(sep.join(_as_printed(parts)) + ("\n" if sep == "\n" else ""), end="")
+
+
+def message(*parts: Values) -> None:
+    """Write a line to standard error."""
+    sys.stderr.write("".join(text for part in parts for text in _spelled(part)) + "\n")
+
+
+def _field(found: re.Match[str], value: Any) -> str:
+    flags, width, kind = found["flags"], found["width"], found["type"]
+    if kind == "s" or pd.isna(value) or (isinstance(value, float) and np.isinf(value)):
+        text = _spelled(value).iloc[0]
+        precision = found["precision"] if kind == "s" else None
+        return f"%{'-' if '-' in flags else ''}{width}{precision or ''}s" % text
+    if isinstance(value, str) or (kind in "di" and value != int(value)):
+        raise RDiscrimError(f"the format {found[0]} does not suit the value '{value}'.")
+    return found[0] % value
+
+
+def sprintf(fmt: Values, *parts: Values) -> Values:
+    """R's `sprintf`, element by element."""
+
+    def filled(template: str, *values: Any) -> str:
+        if "%" in FIELD.sub("", template):
+            raise RDiscrimError(f"the format '{template}' has a field that is not supported.")
+        waiting = iter(values)
+        return FIELD.sub(lambda f: "%" if f["type"] == "%" else _field(f, next(waiting)), template)
+
+    texts = [filled(*row) for row in zip(*to_one_length([fmt, *parts]), strict=True)]
+    return texts[0] if all(map(is_single, [fmt, *parts])) else pd.Series(texts, dtype=str)
+
+
+def format_(x: Values, digits: int = 7, nsmall: int = 0) -> Values:
+    """R's `format` of numbers, which gives them all the same decimals and width."""
+    vector = as_vector(x)
+    if vector.dtype.kind == "i":
+        texts = list(map(str, vector))
+    else:
+        texts = rformat.numbers(vector, int(digits))
+        for at, (text, value) in enumerate(zip(texts, vector, strict=True)):
+            if np.isfinite(value) and "e" not in text and len(text.partition(".")[2]) < nsmall:
+                texts[at] = f"{value:.{int(nsmall)}f}"
+    size = max(map(len, texts), default=0)
+    return shaped_like(pd.Series([text.rjust(size) for text in texts], dtype=str), x)
+
+
+def _each_text(function: Callable[[str], Any], x: Values) -> Values:
+    return elementwise(lambda v: as_text(v).astype(object).map(function, na_action="ignore"), x)
+
+
+def nchar(x: Values) -> Values:
+    """The number of characters. That of a missing number is 2, as in R."""
+    return _each_text(len, x if kind_of(as_vector(x)) == "text" else _like(x))
+
+
+def _like(x: Values) -> Values:
+    if kind_of(as_vector(x)) == "factor":
+        raise RDiscrimError("nchar needs text, and this is a factor.")
+    return shaped_like(_spelled(x), x)
+
+
+def toupper(x: Values) -> Values:
+    """In capitals, letter for letter."""
+    return _each_text(lambda t: "".join(c.upper() if len(c.upper()) == 1 else c for c in t), x)
+
+
+def tolower(x: Values) -> Values:
+    """In small letters."""
+    return _each_text(lambda text: "".join(char.lower()[0] for char in text), x)
+
+
+def trimws(x: Values) -> Values:
+    """Without spaces, tabs and newlines at either end."""
+    return _each_text(lambda text: text.strip(" \t\r\n"), x)
+
+
+def basename(path: Values) -> Values:
+    """The last part of a path."""
+    return _each_text(lambda text: PurePosixPath(text).name, path)
+
+
+def substr(x: Values, start: int, stop: int = 1_000_000) -> Values:
+    """The characters from `start` to `stop`, counted from 1."""
+    return _each_text(lambda text: text[max(int(start), 1) - 1 : max(int(stop), 0)], x)
+
+
+def gsub(
+    pattern: str, replacement: str, x: Values, ignore_case: bool = False, fixed: bool = False
+) -> Values:
+    """Replace every match of one of R's regular expressions."""
+    found, new = compiled(pattern, ignore_case, fixed), substitution(replacement, fixed)
+    return _each_text(lambda text: found.sub(new, text), x)
+
+
+def sub(
+    pattern: str, replacement: str, x: Values, ignore_case: bool = False, fixed: bool = False
+) -> Values:
+    """Replace the first match."""
+    found, new = compiled(pattern, ignore_case, fixed), substitution(replacement, fixed)
+    return _each_text(lambda text: found.sub(new, text, count=1), x)
+
+
+def grepl(pattern: str, x: Values, ignore_case: bool = False, fixed: bool = False) -> Values:
+    """Whether each text has a match. A missing one has none."""
+    found = compiled(pattern, ignore_case, fixed, only_whether=True)
+    texts = as_text(as_vector(x))
+    matches = [isinstance(text, str) and bool(found.search(text)) for text in texts]
+    return shaped_like(pd.Series(matches, dtype=bool), x if is_single(x) else texts)
+
+
+def grep(
+    pattern: str, x: Values, ignore_case: bool = False, value: bool = False, fixed: bool = False
+) -> Vector:
+    """The numbers from 1 of the texts that have a match, or with `value` those texts."""
+    texts = as_text(as_vector(x))
+    at = np.flatnonzero(grepl(pattern, texts, ignore_case, fixed))
+    return texts.iloc[at] if value else pd.Series(at + 1)

@@ -1,0 +1,191 @@
+"""How R's values are held in pandas and NumPy, and the steps that all the twins share.
+
+A vector is a Series or an array, a matrix a DataFrame or a 2-d array, and NULL is None. An axis of
+integers numbers the rows from 0; names are text. The twins take any of these, and give a Series
+for a vector and a DataFrame for a matrix.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.errors import RDiscrimError
+
+Values: TypeAlias = Any  # a single value, a vector or a matrix, in any of the forms above
+Vector: TypeAlias = "pd.Series[Any]"
+Kind: TypeAlias = Literal["logical", "number", "text", "factor", "date"]
+
+_KINDS: dict[str, Kind] = {"b": "logical", "i": "number", "u": "number", "f": "number", "M": "date"}
+_NUMBERS = ("integer", "floating", "mixed-integer-float")
+
+
+def is_single(x: Values) -> bool:
+    return x is not None and pd.api.types.is_scalar(x)
+
+
+def is_table(x: Values) -> bool:
+    """Whether it is a matrix or a data frame."""
+    return getattr(x, "ndim", 0) == 2
+
+
+def kind_of(vector: Vector) -> Kind:
+    if isinstance(vector.dtype, pd.CategoricalDtype):
+        return "factor"
+    return _KINDS.get(vector.dtype.kind, "text")
+
+
+def has_names(axis: pd.Index[Any]) -> bool:
+    return axis.dtype.kind not in "iu"
+
+
+def _with_plain_type(vector: Vector) -> Vector:
+    if isinstance(vector.dtype, np.dtype) and vector.dtype != object:
+        return vector
+    if vector.dtype.kind in "iuf":  # pandas' nullable numbers
+        return vector.astype(float if vector.hasnans or vector.dtype.kind == "f" else int)
+    if vector.dtype != object:
+        return vector
+    found = pd.api.types.infer_dtype(vector)
+    if found == "boolean" or (len(vector) and vector.iloc[0] is pd.NA and vector.isna().all()):
+        return vector.astype("boolean")
+    return pd.to_numeric(vector) if found in _NUMBERS else vector
+
+
+def as_vector(x: Values) -> Vector:
+    """Any single value, vector or matrix as a Series. A matrix is read column by column."""
+    if isinstance(x, pd.Series):
+        return _with_plain_type(x)
+    if x is None:
+        return pd.Series([], dtype=float)
+    if isinstance(x, pd.DataFrame):
+        columns = [column for _, column in x.items()]
+        return as_vector(pd.concat(columns, ignore_index=True) if columns else None)
+    if isinstance(x, np.ndarray):
+        return _with_plain_type(pd.Series(np.asarray(x).ravel(order="F")))
+    if is_single(x):
+        return _with_plain_type(pd.Series([x]))
+    if isinstance(x, list | tuple | range | pd.Index | pd.api.extensions.ExtensionArray):
+        return _with_plain_type(pd.Series(x if len(x) else np.array([])))
+    raise RDiscrimError(f"a vector is needed here, and this is a {type(x).__name__}.")
+
+
+def as_table(x: Values) -> pd.DataFrame:
+    """A matrix or data frame as a DataFrame, and a vector as its one column."""
+    if isinstance(x, pd.DataFrame):
+        return x
+    return pd.DataFrame(x) if is_table(x) else as_vector(x).to_frame(0)
+
+
+def as_floats(x: Values) -> np.ndarray:
+    """Numbers or logical values as an array of the same shape, with NaN for NA."""
+    if isinstance(x, np.ndarray) and x.dtype.kind in "biuf":
+        return np.asarray(x, dtype=float)
+    found = numbers(x)
+    return found.to_numpy(dtype=float) if hasattr(found, "to_numpy") else np.asarray(found, float)
+
+
+def numbers(x: Values) -> Values:
+    """The same values, with TRUE as 1. Text and factors raise, since R cannot compute with them."""
+    if isinstance(x, pd.DataFrame):
+        is_numeric = all(isinstance(each, np.dtype) and each.kind == "f" for each in x.dtypes)
+        return x if is_numeric else by_column(numbers, x)
+    if isinstance(x, np.ndarray) and x.dtype.kind in "biuf":
+        return x.astype(float)
+    vector = as_vector(x)
+    if kind_of(vector) not in ("number", "logical") and vector.notna().any():
+        which = f"the column {vector.name}" if isinstance(vector.name, str) else "this"
+        example = vector.dropna().iloc[0]
+        raise RDiscrimError(f"numbers are needed, and {which} has values such as '{example}'.")
+    floats = vector.to_numpy(dtype=float, na_value=np.nan)
+    return shaped_like(pd.Series(floats, name=vector.name), x)
+
+
+def by_column(function: Callable[[Vector], Values], table: pd.DataFrame) -> pd.DataFrame:
+    columns = {at: as_vector(function(each)).array for at, (_, each) in enumerate(table.items())}
+    return pd.DataFrame(columns, table.index).set_axis(table.columns, axis=1)
+
+
+def filled_by_column(cells: Vector, rows: pd.Index[Any], columns: pd.Index[Any]) -> pd.DataFrame:
+    if isinstance(cells.dtype, np.dtype):
+        shape = len(rows), len(columns)
+        return pd.DataFrame(cells.to_numpy().reshape(shape, order="F"), rows, columns)
+    size = len(rows)
+    parts = {at: cells.array[at * size : (at + 1) * size] for at in range(len(columns))}
+    return pd.DataFrame(parts, rows).set_axis(columns, axis=1)
+
+
+def shaped_like(cells: Vector, *models: Values) -> Values:
+    """The cells with the shape and labels of the first table, or else vector, of their size."""
+    if all(map(is_single, models)):
+        return cells if kind_of(cells) == "factor" else cells.iloc[0]
+    if tables := [as_table(model) for model in models if is_table(model)]:
+        if any(table.shape != tables[0].shape or table.size != len(cells) for table in tables):
+            shapes = " and ".join(str(np.shape(model)) for model in models)
+            raise RDiscrimError(f"the shapes {shapes} do not conform.")
+        rows = next((t.index for t in tables if has_names(t.index)), tables[0].index)
+        columns = next((t.columns for t in tables if has_names(t.columns)), tables[0].columns)
+        return filled_by_column(cells, rows, columns)
+    axes = [m.index for m in models if isinstance(m, pd.Series) and len(m) == len(cells)]
+    return cells.set_axis(next(filter(has_names, axes), axes[0] if axes else range(len(cells))))
+
+
+def at_positions(vector: Vector, positions: np.ndarray) -> Vector:
+    """The elements at positions from 0, numbered afresh. The position -1 gives NA."""
+    if len(positions) and positions.min() < 0 and vector.dtype == bool:
+        vector = vector.astype("boolean")
+    cells = vector.to_numpy() if isinstance(vector.dtype, np.dtype) else vector.array
+    taken = pd.api.extensions.take(cells, positions, allow_fill=True)
+    return pd.Series(taken, name=vector.name, dtype=taken.dtype)
+
+
+def recycled(x: Values, size: int) -> Vector:
+    """The values, repeated or cut to `size` of them."""
+    vector = as_vector(x)
+    if len(vector) == size:
+        return vector.reset_index(drop=True)
+    return at_positions(vector, np.arange(size) % len(vector) if len(vector) else np.full(size, -1))
+
+
+def to_one_length(operands: Iterable[Values]) -> list[Vector]:
+    vectors = [as_vector(operand) for operand in operands]
+    sizes = [len(vector) for vector in vectors]
+    return [recycled(vector, max(sizes) if min(sizes) else 0) for vector in vectors]
+
+
+def elementwise(function: Callable[..., Values], *operands: Values) -> Values:
+    """Apply a function of vectors as R applies an operator: by position, recycling the shorter."""
+    first, *others = operands
+    if isinstance(first, pd.DataFrame) and all(map(is_single, others)):
+        return by_column(lambda column: elementwise(function, column, *others), first)
+    return shaped_like(as_vector(function(*to_one_length(operands))), *operands)
+
+
+def single(x: Values) -> Any:
+    """The one element of a vector or matrix. Any other number of them raises."""
+    if is_single(x):
+        return x
+    vector = as_vector(x)
+    if len(vector) != 1:
+        raise RDiscrimError(f"one value is needed here, and there are {len(vector)}.")
+    return vector.iloc[0]
+
+
+def several(x: Values) -> Values:
+    """The same value. A single row or column raises, since R would then make it a vector."""
+    if not is_table(x) or 1 in np.shape(x):
+        raise RDiscrimError(
+            "there is only one row, column or element here, which R treats otherwise than several."
+        )
+    return x
+
+
+def one_column(x: Values) -> Vector:
+    """The only column of a matrix."""
+    table = as_table(x)
+    if table.shape[1] != 1:
+        raise RDiscrimError(f"one column is needed here, and there are {table.shape[1]}.")
+    return table.iloc[:, 0]

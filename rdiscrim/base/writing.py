@@ -1,0 +1,77 @@
+"""Writing tables as R's functions do."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import pandas as pd
+
+from rdiscrim.base.coercion import as_text, integer_text, labels_of
+from rdiscrim.base.values import Vector, as_vector, kind_of
+
+FilePath = str | os.PathLike[str]
+
+
+def _quoted(texts: Vector, escape: str) -> Vector:
+    return texts.map(lambda text: '"' + text.replace('"', escape) + '"', na_action="ignore")
+
+
+def _write(file: FilePath, header: list[str] | None, columns: list[Vector], sep: str) -> None:
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    with Path(file).open("w", encoding="utf-8") as lines:
+        lines.writelines(sep.join(row) + "\n" for row in ([] if header is None else [header]))
+        lines.writelines(sep.join(row) + "\n" for row in rows)
+
+
+def write_table(
+    x: pd.DataFrame,
+    file: FilePath,
+    quote: bool = True,
+    sep: str = " ",
+    na: str = "NA",
+    row_names: bool = True,
+    col_names: bool | None = True,
+    qmethod: str = "escape",
+) -> None:
+    """R's `write.table`. With `col_names=None`, the row names get an empty title."""
+    escape = '""' if qmethod == "double" else '\\"'
+
+    def cells(vector: Vector) -> Vector:
+        texts = integer_text(vector).astype(object)
+        texts = _quoted(texts, escape) if quote and kind_of(vector) in ("text", "factor") else texts
+        return texts.where(texts.notna(), na)
+
+    columns = [as_vector(column) for _, column in x.items()]
+    titles = [*([""] if row_names and col_names is None else []), *x.columns]
+    header = None if col_names is False else list(cells(pd.Series(titles, dtype=object)))
+    names = [pd.Series(labels_of(x.index))] if row_names else []
+    _write(file, header, [cells(column) for column in (*names, *columns)], sep)
+
+
+def write_csv(
+    x: pd.DataFrame, file: FilePath, quote: bool = True, na: str = "NA", row_names: bool = True
+) -> None:
+    """R's `write.csv`: text in quotes, TRUE and FALSE, and rows numbered from 1."""
+    write_table(x, file, quote, ",", na, row_names, None, "double")
+
+
+def readr_write_csv(x: pd.DataFrame, file: FilePath, na: str = "NA") -> None:
+    """readr's `write_csv`: no row names, every digit, and quotes only where they are needed."""
+
+    def cells(vector: Vector) -> Vector:
+        if vector.dtype.kind == "f":
+            texts = vector.map(lambda value: repr(value).removesuffix(".0"), na_action="ignore")
+            return (
+                texts.astype(object)
+                .replace({"inf": "Inf", "-inf": "-Inf"})
+                .where(vector.notna(), na)
+            )
+        texts = as_text(vector).astype(object)
+        needs_quotes = texts.map(
+            lambda t: isinstance(t, str) and (t == na or bool(set(t) & set(',"\r\n')))
+        )
+        return texts.mask(needs_quotes, _quoted(texts, '""')).where(texts.notna(), na)
+
+    columns = [cells(as_vector(column)) for _, column in x.items()]
+    _write(file, list(cells(pd.Series(x.columns, dtype=object))), columns, ",")
