@@ -24,14 +24,22 @@ if TYPE_CHECKING:
     required=True,
     help="The folder for the program, its data, its test and the report.",
 )
+@click.option(
+    "--altered",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="How many altered copies of the data to check on; 0 for none. By default, as time allows.",
+)
 @script_options
 @json_option
 @version_option
-def migrate(script: Path, output: Path, settings: Settings, as_json: bool) -> None:
+def migrate(
+    script: Path, output: Path, altered: int | None, settings: Settings, as_json: bool
+) -> None:
     """Turn an R script into a Python program, checking each statement against R.
 
     The script really runs, with your permissions. No file is ever overwritten. The exit status is 0
-    if the whole analysis is ported, 1 if some of it is not, and 2 for bad input or no analysis.
+    if the program needs no R, 1 if it works but needs R, and 2 if there is no checked program.
 
     \b
     Example:
@@ -39,6 +47,6 @@ def migrate(script: Path, output: Path, settings: Settings, as_json: bool) -> No
     """
     from rdiscrim.migration.migrate import migrating
 
-    migration = migrating.migrate(script, output, settings)
+    migration = migrating.migrate(script, output, settings, altered)
     print_report(migration, as_json)
     sys.exit(migration.exit_status)

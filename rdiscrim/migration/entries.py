@@ -8,19 +8,23 @@ import functools
 import inspect
 import operator
 import textwrap
-from collections.abc import Callable
+import tomllib
+from collections.abc import Callable, Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-from rdiscrim.migration.migrate.translation.helper_source import helpers_for
-from rdiscrim.migration.migrate.translation.rule_table import Rule, rules
+from rdiscrim import base
+from rdiscrim.migration.translate import rules
+from rdiscrim.migration.translate.core.arguments import RULES
 from rdiscrim.twins.registry import SECTIONS, Twin, python_name, section
 
 SETUP = {
     "r": "library(MASS)\nx <- iris[1:4]\ny <- iris$Species",
     "python": (
-        "import numpy as np\nimport pandas as pd\nfrom scipy import stats\n\nimport rdiscrim as "
-        "rd\n\niris = rd.datasets.iris()\nx, y = iris.iloc[:, :4], iris.Species"
+        "import os\nimport sys\n\nimport numpy as np\nimport pandas as pd\n"
+        "from scipy import stats\n\nimport rdiscrim as rd\n\n"
+        "iris = rd.datasets.iris()\nx, y = iris.iloc[:, :4], iris.Species"
     ),
 }
 
@@ -97,34 +101,56 @@ def entries_in(name: str) -> tuple[Entry, ...]:
     return tuple(Entry(**{key: getattr(twin, key) for key in names}) for twin in section(name))
 
 
-def _entry_of(rule: Rule, taken: set[str]) -> Entry:
-    helpers = helpers_for(rule.python)
-    needed = {"re.sub": "import re", "linalg.eigh": "from scipy import linalg"}
-    imports = [line for word, line in needed.items() if word in "".join(helpers)]
-    definitions = "\n\n".join([*imports, "from typing import Any", *helpers, ""]) if helpers else ""
+@dataclasses.dataclass(frozen=True)
+class Example:
+    """A row of examples.toml, whose head explains the fields."""
+
+    name: str
+    r: str
+    python: str
+    also: Sequence[str] = ()
+    note: str = ""
+    needs: str = ""
+
+    @property
+    def usage(self) -> str:
+        parameters = RULES[self.name][0].parameters if self.name in RULES else ("...",)
+        return f"{self.name}({', '.join(parameters)})"
+
+
+@functools.cache
+def examples() -> tuple[Example, ...]:
+    text = Path(rules.__file__).with_name("examples.toml").read_text(encoding="utf-8")
+    return tuple(Example(name, **fields) for name, fields in tomllib.loads(text).items())
+
+
+def _entry_of(example: Example, taken: set[str]) -> Entry:
+    module = ast.parse(example.python)
+    names = [node for node in ast.walk(module) if isinstance(node, ast.Name)]
+    assigned = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    twins = sorted({node.id for node in names} & {*base.__all__} - assigned)
+    imports = f"from rdiscrim.base import {', '.join(twins)}\n\n" if twins else ""
     return Entry(
-        name=rule.name,
-        usage=[f"{rule.name}({rule.usage})"],
+        name=example.name,
+        usage=[example.usage],
         result="R's value.",
-        r=rule.r,
-        python=definitions + rule.python,
-        package=rule.needs or "base stats utils",
-        terms=[name for name in rule.also if name not in taken],
-        use=max(map(ast.unparse, ast.parse(rule.python).body), key=len).partition("\n")[0],
+        r=example.r,
+        python=imports + example.python,
+        package=example.needs or "base stats utils",
+        terms=[name for name in example.also if name not in taken],
+        use=max(map(ast.unparse, module.body), key=len).partition("\n")[0],
         arguments="`rdiscrim migrate` translates these.",
-        difference=rule.note or None,
-        needs=rule.needs or None,
-        draws=rule.invisible or rule.name == "plot",
+        difference=example.note or None,
+        needs=example.needs or None,
     )
 
 
 @functools.cache
 def translated_entries() -> tuple[Entry, ...]:
-    """The rows of migrate's table that no section of twins has an entry for."""
+    """The examples of migrate's rules that no section of twins has an entry for."""
     written = [entry for name in SECTIONS for entry in entries_in(name)]
     taken = {name for entry in written for name in (entry.name, *entry.terms)}
-    rows = {rule.name: rule for rule in rules().values() if rule.name not in taken}
-    return tuple(_entry_of(rule, taken) for rule in rows.values())
+    return tuple(_entry_of(each, taken) for each in examples() if each.name not in taken)
 
 
 def entries() -> list[Entry]:
@@ -135,7 +161,7 @@ def _cell(code: str) -> str:
     return "<br>".join(f"`{line.strip()}`" for line in code.replace("|", "\\|").splitlines())
 
 
-def _row(rule: Rule) -> str:
+def _row(rule: Example) -> str:
     names = ", ".join(map(_cell, [rule.name, *rule.also]))
     return f"| {names} | {_cell(rule.r)} | {_cell(rule.python)} |"
 
@@ -153,11 +179,12 @@ def page() -> str:
     ]
     for name, title in SECTIONS.items():
         parts += [f"## {title}\n", *(entry.markdown() for entry in entries_in(name))]
-    rows = [rules()[entry.name] for entry in translated_entries()]
+    listed = {entry.name for entry in translated_entries()}
+    rows = [each for each in examples() if each.name in listed]
     parts += [
         "## What else `migrate` translates\n",
-        "A name that is none of pandas', NumPy's or rdiscrim's is a small helper, which `migrate` "
-        "copies into\nthe program and `lookup` prints.\n",
+        "A function that is none of Python's, pandas', NumPy's or `rd`'s is imported from\n"
+        "[`rdiscrim.base`](base.md).\n",
         "| R | example | in Python |\n|---|---|---|",
         *map(_row, rows),
         "",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -78,17 +78,9 @@ def stream_digest() -> str:
     return digest(running and list(running.state()))
 
 
-def write_values_from_r(
-    path: Path,
-    values: Mapping[str, wire.Wire],
-    inputs: Mapping[str, str] | None = None,
-    stream_before: str | None = None,
-    seed_after: Sequence[int] | None = None,
-) -> None:
-    content = {"values": dict(values), "inputs": dict(inputs or {})}
-    write_document(
-        path, _FORMAT, _VERSION, {**content, "stream": stream_before, "seed": seed_after}
-    )
+def write_package_data(path: Path, values: Mapping[str, wire.Wire]) -> None:
+    content = {"values": dict(values), "inputs": {}, "stream": None, "seed": None}
+    write_document(path, _FORMAT, _VERSION, content)
 
 
 def from_r(path: str | os.PathLike[str], *inputs: object) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A made-up data set, and the ways in which a user's next one may differ."""
+"""A made-up data set."""
 
 import numpy as np
 import pandas as pd
@@ -18,21 +18,3 @@ def loans(seed=0, rows=90):
             "grade": (group + (random.random(rows) < 0.2)) % 3 + 1,
         }
     )
-
-
-def other_rows():
-    """More of them, and ages that are no longer whole numbers."""
-    data = loans(1, 113)
-    return data.assign(age=data["age"] + 0.25)
-
-
-def with_na():
-    data = loans(2).astype({"age": "Int64"})
-    for row, column in enumerate(["income", "debt", "age", "status", "debt", "region"]):
-        data.loc[7 * row + 3, column] = None
-    data.loc[50:58, "region"] = ""  # which is not missing to R
-    return data
-
-
-def other_level_order():
-    return loans(3).replace({"bad": "written off", "late": "arrears", "north": "Upper"})

@@ -1,26 +1,31 @@
-"""Seeded random R over indexing, replacement, recycling, NA and factors.
+"""Seeded random R over indexing, replacement, recycling, NA, factors, matrices and verbs.
 
-Whatever is called ported gives R's value on fresh inputs too, or raises.
+Whatever is called ported on one table gives R's value on other tables too, or raises. These have
+other rows, more groups and another column. `python -m tests.migrate.test_generated_expressions N`
+runs N further seeds.
 """
 
-import copy
 import random
+import re
+import sys
+import tempfile
 import warnings
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from rdiscrim.migration.migrate.migrating import translate
-from rdiscrim.migration.migrate.same_as_r import disagreement
-from rdiscrim.migration.migrate.translation.r_scope import HELPERS, LIBRARIES
+from rdiscrim.migration.migrate.trial import Trial, source_of
 from rdiscrim.migration.run.running import Settings, run_script
 
-pytestmark = pytest.mark.needs_r
+pytestmark = [pytest.mark.needs_r, pytest.mark.sweep]
 
-SETUP = """d <- read.csv("d.csv")
+SETUP = """library(dplyr); d <- read.csv("d.csv")
 v <- d$v; w <- d$w; k <- d$k; s <- d$s; f <- factor(d$s); g <- factor(d$w)
-m <- cbind(d$v, d$w, d$k); named <- c(a = 1.5, b = -2, c = 4); has_na <- anyNA(d)"""
+m <- cbind(d$v, d$w, d$k); named <- c(a = 1.5, b = -2, c = 4)"""
 
 GRAMMAR = {
     "NUMBERS": """v | w | k | named | c(1, 2) | c(0.5, NA, 3) | 1:4 | ONE | NUMBERS + NUMBERS | NUMBERS * NUMBERS | NUMBERS / NUMBERS
@@ -28,7 +33,10 @@ GRAMMAR = {
         | ifelse(MASK, NUMBERS, NUMBERS) | as.numeric(FACTOR) | as.integer(NUMBERS) | which(MASK) | order(NUMBERS) | sort(NUMBERS)
         | rep(NUMBERS, 2) | cumsum(NUMBERS) | round(NUMBERS / 4, 1) | abs(NUMBERS) | MATRIX[INDEX] | MATRIX[, 2] | MATRIX[1, ]
         | FRAME$v | FRAME[INDEX, "w"] | MASK + MASK | unique(NUMBERS) | head(NUMBERS, 3) | rowSums(MATRIX) | table(FACTOR) | 1:ONE
-        | pmax(NUMBERS, 1) | tapply(v, FACTOR, sum) | sqrt(NUMBERS) | rank(NUMBERS) | scale(v)[, 1] | log(NUMBERS) | diff(NUMBERS)""",
+        | pmax(NUMBERS, 1) | tapply(v, FACTOR, sum) | sqrt(NUMBERS) | rank(NUMBERS) | scale(v)[, 1] | log(NUMBERS) | diff(NUMBERS)
+        | colMeans(MATRIX) | apply(MATRIX, 1, max) | sapply(NUMBERS, function(x) x + ONE) | match(TEXT, TEXT) | nchar(TEXT) | diag(MATRIX)
+        | quantile(NUMBERS, c(0.1, 0.5), na.rm = TRUE) | setdiff(NUMBERS, NUMBERS) | NUMBERS %/% 2 | range(NUMBERS) | seq_along(NUMBERS)
+        | tail(NUMBERS, 2) | unlist(lapply(split(v, FACTOR), length)) | as.vector(MATRIX) | signif(NUMBERS, 1) | FRAME[[2]]""",
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)
         | min(NUMBERS, na.rm = TRUE) | max(v[MASK]) | mean(v[MASK]) | sum(NUMBERS, na.rm = TRUE) | var(NUMBERS)""",
@@ -37,17 +45,23 @@ GRAMMAR = {
     "MASK": """v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
         | FACTOR != TEXT | g == "2" | TEXT %in% c("a", "c") | NUMBERS %in% 1:2 | MASK[INDEX] | duplicated(NUMBERS)""",
     "FACTOR": """f | g | factor(TEXT) | factor(NUMBERS) | FACTOR[INDEX] | droplevels(FACTOR) | factor(TEXT, levels = c("c", "a"))
-        | as.factor(MASK) | factor(FACTOR) | rev(FACTOR)""",
+        | as.factor(MASK) | factor(FACTOR) | rev(FACTOR) | cut(NUMBERS, c(-9, 0, 1.5, 9)) | relevel(FACTOR, "b")""",
     "TEXT": """s | "b" | TEXT[INDEX] | as.character(FACTOR) | levels(FACTOR) | ifelse(MASK, "a", "b") | paste(TEXT, NUMBERS) | c(TEXT, "z")
-        | sort(TEXT) | as.character(NUMBERS)""",
+        | sort(TEXT) | as.character(NUMBERS) | toupper(TEXT) | gsub("[ab]", "x", TEXT) | sprintf("%.1f", NUMBERS) | rownames(FRAME)
+        | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)""",
     "MATRIX": """m | m | MATRIX[INDEX, ] | MATRIX[, -1] | MATRIX * NUMBERS | t(MATRIX) | matrix(NUMBERS, nrow = 2) | cbind(NUMBERS, NUMBERS)
-        | rbind(NUMBERS, NUMBERS) | MATRIX[INDEX, , drop = FALSE]""",
-    "FRAME": """d | d | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)""",
+        | rbind(NUMBERS, NUMBERS) | MATRIX[INDEX, , drop = FALSE] | MATRIX %*% t(MATRIX) | as.matrix(FRAME[, c("v", "w")])
+        | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))""",
+    "FRAME": """d | d | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
+        | filter(FRAME, v > ONE) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
+        | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)
+        | aggregate(v ~ w, FRAME, mean) | cbind(FRAME, z = NUMBERS) | left_join(FRAME, count(FRAME, w), by = "w") | FRAME[, 1:2]""",
     "STATEMENT": """X <- NUMBERS | X <- NUMBERS | X <- ONE | X <- MASK | X <- FACTOR | X <- TEXT | X <- MATRIX | X <- FRAME
         | { X <- NUMBERS; X[INDEX] <- ONE } | { X <- NUMBERS; X[INDEX] <- NUMBERS } | { X <- NUMBERS; X[INDEX] <- NA }
         | { X <- FACTOR; X[INDEX] <- "a" } | { X <- TEXT; X[INDEX] <- ONE } | { X <- MATRIX; X[INDEX, 2] <- NUMBERS }
         | { X <- FRAME; X$w[INDEX] <- ONE } | { X <- FRAME; X$z <- NUMBERS } | { X <- FRAME; X[INDEX, "v"] <- NUMBERS }
-        | { X <- MASK; X[INDEX] <- MASK }""",
+        | { X <- MASK; X[INDEX] <- MASK } | { X <- 0; for (i in NUMBERS) X <- X + i * ONE } | { X <- NUMBERS; names(X) <- TEXT }
+        | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
 }
 CHOICES = {kind: [each.strip() for each in text.split("|")] for kind, text in GRAMMAR.items()}
 
@@ -66,64 +80,63 @@ def write_data(folder, seed, rows, missing):
     draw = np.random.default_rng(seed)
     data = pd.DataFrame(
         {
-            "v": draw.normal(0.5, 2, rows).round(1),
-            "w": draw.integers(1, 4, rows),
+            "v": draw.normal(0.5, 2, rows).round(seed % 4 and 1),
+            "w": draw.integers(1, 4 + seed % 2, rows),
             "k": draw.integers(-2 if seed % 2 else 0, 5, rows),
-            "s": draw.choice(["a", "b", "c"] if seed % 3 else ["b", "c", "d"], rows),
+            "s": draw.choice(["a", "b", "c"] if seed % 3 else ["b", "c", "d", "e"], rows),
+            **({"extra": draw.normal(size=rows)} if seed % 5 == 3 else {}),
         }
     ).astype(object)
     data.mask(draw.random(data.shape) < missing).to_csv(folder / "d.csv", index=False, na_rep="NA")
 
 
-def wrong_results(folder, migration):
-    """Each ported statement that now gives a value other than R's, and how many gave R's."""
-    names = {**LIBRARIES, **HELPERS, "INPUT": folder}
-    wrong, right = [], 0
-    statements = run_script(folder / "script.R", Settings()).statements
-    for outcome, statement in zip(migration.outcomes, statements, strict=True):
-        if statement.line <= 3:
-            exec("\n".join(outcome.lines), names)
-        elif outcome.status == "ported" and not statement.error:
-            own = {
-                name: copy.copy(value) if name in "dvwksfgm" else value
-                for name, value in names.items()
-            }
-            try:
-                exec("\n".join(outcome.lines), own)
-            except (ValueError, IndexError, TypeError, KeyError, ArithmeticError):
-                continue
-            ((name, theirs),) = statement.assigned.items()
-            if fault := disagreement(own[name], theirs):
-                wrong.append((statement.text, outcome.lines, fault))
-            right += not fault
-    return wrong, right
+def faults_on_fresh_data(folder, migration, script):
+    """For each ported statement that R runs, its fault or None."""
+    run = run_script(folder / "script.R", Settings())
+    trial = Trial(run, Settings())
+    with trial.copy, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        trial.begin(script)
+        for outcome, statement in zip(migration.outcomes, run.statements, strict=True):
+            if outcome.status == "ported" and not statement.error:
+                source = source_of(outcome.translation, script)
+                yield statement, source, trial.attempt(outcome.translation, source, statement)
 
 
 def check(folder, seed, count):
+    """The silent differences, and counts of the pairs of statement and table by what happened."""
     draw = random.Random(seed)
-    lines = [
-        generated(draw, "STATEMENT", 3)
-        .replace("X[", "X_[")
-        .replace("X$", "X_$")
-        .replace("X <-", "X_ <-")
-        .replace("X_", f"x{n}")
-        for n in range(count)
-    ]
+    lines = [re.sub(r"\bX\b", f"x{n}", generated(draw, "STATEMENT", 3)) for n in range(count)]
     (folder / "script.R").write_text("\n".join([SETUP, *lines]))
-    write_data(folder, 2 * seed, 6, 0.1 * (seed % 2))
-    migration = translate(run_script(folder / "script.R", Settings()), Settings())
-    wrong, right = [], 0
+    write_data(folder, 30 * seed + 1, 6, 0.1 * (seed % 2))
+    migration, settled = translate(run_script(folder / "script.R", Settings()), Settings())
+    silent, counts = [], Counter(migration.counts)
     for fresh, (rows, missing) in enumerate([(6, 0), (6, 0.15), (12, 0), (4, 0), (7, 0.1)], 1):
         write_data(folder, 100 * seed + fresh, rows, missing)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            faults, agreed = wrong_results(folder, migration)
-        wrong, right = wrong + faults, right + agreed
-    return migration, wrong, right
+        for statement, source, fault in faults_on_fresh_data(folder, migration, settled.script):
+            counts[
+                "raised" if fault and fault.raised else "differed" if fault else "agreed",
+                bool(missing),
+            ] += 1
+            if fault and not fault.raised:
+                silent.append((statement.text, source, fault.detail))
+    return silent, counts
 
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_ported_statements_hold_on_fresh_inputs(tmp_path, seed):
-    _, wrong, right = check(tmp_path, seed, 200)
-    assert wrong == []
-    assert right > 300  # or else raising everywhere would pass
+    silent, counts = check(tmp_path, seed, 150)
+    assert silent == []
+    assert (
+        counts["agreed", True] > 10 * counts["raised", True] + 100
+    )  # or raising everywhere would pass
+
+
+if __name__ == "__main__":
+    total = Counter()
+    for seed in range(int(sys.argv[2]) if sys.argv[2:] else 3, int(sys.argv[1]) + 3):
+        with tempfile.TemporaryDirectory() as folder:
+            silent, counts = check(Path(folder), seed, 300)
+        total += counts
+        print(*silent, sep="\n")
+    print(dict(total))

@@ -28,9 +28,8 @@ def check_example(r, entry):
         assert_matches(ours, r.eval(code))
 
 
-# tests/migrate/test_table.py runs these against R: cat has no value, and dplyr must be attached.
-ELSEWHERE = {e.name for e in translated_entries() if e.name == "cat" or e.needs == "dplyr"}
-EXAMPLES = [entry for entry in entries() if entry.name not in ELSEWHERE]
+# tests/migrate/test_programs.py checks the examples of migrate's rules against R.
+EXAMPLES = [entry for entry in entries() if entry not in translated_entries()]
 
 
 @pytest.mark.usefixtures("scratch")

@@ -2,65 +2,137 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import dataclass, field
 
+from rdiscrim.migration.migrate.parts import Parts, parts_of
+from rdiscrim.migration.migrate.settling import Settled
+from rdiscrim.migration.run import dataflow, r_code
 from rdiscrim.migration.run.run_records import Statement
-from rdiscrim.testing import wire
+from rdiscrim.migration.translate.core.arguments import RULES
+from rdiscrim.migration.translate.core.script import Definition
+from rdiscrim.migration.translate.core.statements import STATEMENTS
+from rdiscrim.migration.translate.core.value import RCall
+from rdiscrim.migration.translate.passes import effects
+from rdiscrim.migration.translate.translator import Translation
 
-PORTED, LEFT_IN_R, NOT_PORTED, FAILED_IN_R = STATUSES = (
-    "ported",
-    "left in R",
-    "not ported",
-    "failed in R",
-)
+STATUSES = ("ported", "left in R", "not needed", "failed in R")
+PORTED, LEFT_IN_R, NOT_NEEDED, FAILED_IN_R = STATUSES
 
-
-@dataclass(eq=False)
-class Source:
-    """Where a variable's value comes from. `taken` says that the program needs it.
-
-    It is assigned by `line`, or loaded as R's `value`, or else assigned by its statement's Python.
-    """
-
-    outcome: Outcome
-    name: str
-    python: str
-    line: str | None = None
-    value: wire.Wire = None
-    taken: bool = False
+Versions = list[ast.FunctionDef | None]
 
 
 @dataclass(eq=False)
 class Outcome:
-    """`data` are the package data that the statement first names, and `offers` its variables.
-
-    For a statement that is not ported, `inputs` has the digest of each Python expression that R's
-    result depends on, `needs` their sources, and `stream` the digest of the stream before it.
-    `quiet` ones, such as `library`, need no Python.
+    """
+    Attributes
+    ----------
+    body, r_calls, setup : its Python, what of that runs in R, and the R code that it queues.
+    detail : how its Python differed. It may quote the data, so it is never stored.
+    is_accident : R's answer is a listed accident, and ours rightly differs.
+    is_steady : its results neither differ from run to run, as times do, nor follow an accident.
     """
 
-    statement: Statement
-    status: str = NOT_PORTED
+    translation: Translation
+    status: str
     reason: str | None = None
-    lines: list[str] = field(default_factory=list)
-    data: list[Source] = field(default_factory=list)
-    offers: list[Source] = field(default_factory=list)
-    inputs: dict[str, str] = field(default_factory=dict)
-    needs: list[Source] = field(default_factory=list)
-    stream: str | None = None
-    needed: bool = False
-    quiet: bool = False
+    detail: str | None = None
+    body: list[ast.stmt] = field(default_factory=list)
+    r_calls: list[RCall] = field(default_factory=list)
+    setup: str = ""
+    is_accident: bool = False
+    is_steady: bool = True
 
-    def is_from_r(self) -> bool:
-        return self.status != PORTED
+    @property
+    def statement(self) -> Statement:
+        return self.translation.statement
 
 
-def take(source: Source) -> None:
-    """Mark a value as needed, and with it whatever guards it against going stale."""
-    source.taken, outcome = True, source.outcome
-    if source in outcome.offers and outcome.is_from_r() and not outcome.needed:
-        outcome.needed = True
-        if outcome.status == NOT_PORTED:
-            outcome.status = LEFT_IN_R
-        for each in outcome.needs:
-            take(each)
+def _causes(calls: list[RCall]) -> str:
+    return "; ".join(dict.fromkeys(str(each.cause) for each in calls))
+
+
+def _of_statement(translation: Translation, parts: Parts, settled: Settled) -> Outcome:
+    statement = translation.statement
+    outcome = Outcome(translation, PORTED, body=translation.body, r_calls=parts.r_calls)
+    if statement.error:
+        outcome.status, outcome.reason = FAILED_IN_R, statement.error
+    elif parts.r_calls:
+        outcome.status, outcome.reason = LEFT_IN_R, _causes(parts.r_calls)
+        outcome.detail = settled.faults[statement].detail if statement in settled.faults else None
+    elif translation.is_set_up and not translation.body and not translation.data:
+        outcome.status = NOT_NEEDED
+    if accident := settled.accidents.get(statement):
+        outcome.is_accident, outcome.reason = True, f"it rightly differs from R: {accident}"
+    return outcome
+
+
+def _of_function(outcome: Outcome, versions: Versions, settled: Settled, is_in_r: bool) -> None:
+    outcome.body = [version for version in versions if version]
+    outcome.r_calls = parts_of(outcome.body, settled.script).r_calls
+    if is_in_r or outcome.r_calls:
+        outcome.status = LEFT_IN_R
+        outcome.reason = _causes(outcome.r_calls) or "code that is left in R calls it"
+    elif not versions:
+        outcome.status, outcome.reason = NOT_NEEDED, "nothing calls it"
+    elif not outcome.body:
+        outcome.reason = "rdiscrim has this function"
+
+
+def _names_in_r(translation: Translation, parts: Parts) -> set[str]:
+    """The names that a statement's calls to R may look up."""
+    codes = (code for call in parts.r_calls for code in (call.code, *call.before))
+    found = {name for code in codes for name in effects.names_reached(code, translation.variables)}
+    is_reflective = any(effects.finds_variables(call.code) for call in parts.r_calls)
+    return found | (translation.variables.keys() if is_reflective else set())
+
+
+def _add_versions(known: dict[Definition, Versions], caller: Translation, parts: Parts) -> None:
+    """A twin that stands for a function stands for that function's helpers too."""
+    for function, versions in parts.functions.items():
+        helpers = effects.definitions_reached(function.code, caller.variables)
+        found: dict[Definition, Versions] = {each: [None] for each in helpers if None in versions}
+        for each, new in (found | {function: versions}).items():
+            known[each] = list(dict.fromkeys([*known.get(each, ()), *new]))
+
+
+def _may_be_a_method(function: Definition) -> bool:
+    """R finds `print.report` or `%||%` though no code names it as a function."""
+    return "." in function.name or not function.name.isidentifier()
+
+
+def _unsteady(settled: Settled) -> set[Statement]:
+    after_accident = set(settled.accidents)
+    for step in dataflow.flow_of(settled.script.run) if after_accident else ():
+        if any(each.statement in after_accident for each in step.needs):
+            after_accident.add(step.statement)
+    return after_accident | settled.volatile
+
+
+def outcomes_of(settled: Settled) -> list[Outcome]:
+    outcomes, versions, in_r = list[Outcome](), dict[Definition, Versions](), set[str]()
+    for translation in settled.translations:
+        parts = parts_of(translation.body, settled.script)
+        outcomes.append(_of_statement(translation, parts, settled))
+        in_r |= _names_in_r(translation, parts)
+        _add_versions(versions, translation, parts)
+    last_in_r = max((at for at, each in enumerate(outcomes) if each.r_calls), default=-1)
+    unsteady = _unsteady(settled)
+    for at, outcome in enumerate(outcomes):
+        outcome.is_steady = outcome.statement not in unsteady
+        r_needs_it = at < last_in_r
+        if function := outcome.translation.defines:
+            is_called_in_r = r_needs_it and function.name in in_r
+            _of_function(outcome, versions.get(function, []), settled, is_called_in_r)
+            is_method = function not in versions and _may_be_a_method(function)
+            r_needs_it = is_called_in_r or (r_needs_it and is_method)
+        outcome.setup = outcome.translation.setup if r_needs_it else ""
+    return outcomes
+
+
+def functions_needed(call: RCall, own: set[str]) -> list[str]:
+    """The function that the call is in R for, and any others in it that have no rule."""
+    known = {*own, *RULES, *STATEMENTS, "function", "(", "::"}
+    others = (each.name for each in effects.calls_in(call.code) if each.name not in known)
+    names = dict.fromkeys([call.cause.function, *others])
+    return [name for name in names if name not in ("", *r_code.ASSIGNMENTS, "+", "{", "(")]

@@ -1,253 +1,199 @@
-"""The text of the Python program, and the files of R's values that it loads."""
+"""The text of the Python program, and the files of the packages' data that it loads."""
 
 from __future__ import annotations
 
 import ast
-import copy
-import json
 import os
 import re
-import subprocess
-import sys
 import textwrap
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from rdiscrim.errors import RDiscrimError
-from rdiscrim.migration.lookup import lookup
-from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, Outcome, Source
-from rdiscrim.migration.migrate.translation.helper_source import helpers_for
-from rdiscrim.migration.migrate.translation.python_code import names_in
-from rdiscrim.migration.migrate.translation.rule_table import rules
-from rdiscrim.migration.migrate.translation.statements import with_comments
+from rdiscrim import base
+from rdiscrim.migration.migrate.layout import WIDTH, formatted
+from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, LEFT_IN_R, NOT_NEEDED, Outcome
+from rdiscrim.migration.migrate.trial import READERS, WRITERS
+from rdiscrim.migration.new_files import new_folder, write_new
 from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.run_records import FIRST_SEED, Run
-from rdiscrim.testing.values_from_r import write_values_from_r
+from rdiscrim.migration.run.run_records import FIRST_SEED
+from rdiscrim.migration.translate.core import tree
+from rdiscrim.migration.translate.core.script import Script
+from rdiscrim.migration.translate.passes import effects, link
+from rdiscrim.testing import wire
+from rdiscrim.testing.values_from_r import write_package_data
 
-WIDTH = 100
-
-_IMPORTS = (
-    {
-        "re": "import re",
-        "deepcopy": "from copy import deepcopy",
-        "Path": "from pathlib import Path",
-        "PureWindowsPath": "from pathlib import PureWindowsPath",
-        "Any": "from typing import Any",
-    },
-    {
-        "plt": "import matplotlib.pyplot as plt",
-        "np": "import numpy as np",
-        "pd": "import pandas as pd",
-        "linalg": "from scipy import linalg",
-        "stats": "from scipy import stats",
-        "rd": "import rdiscrim as rd",
-        "from_r": "from rdiscrim.testing import from_r",
-    },
-)
-_RUFF_OPTIONS = ("--isolated", "--config=src=[]", "--no-cache", "--quiet", "-")
-_DRAWING = re.compile(r"\.plot\(|rd\.(ldahist|partimat)\(")
-_LONE_ITEM = re.compile(r' +(-?[\d.]+(e-?\d+| / \d+)?|np\.nan|None|True|False|"[^"\\]{0,20}"),')
+_IMPORTS = {
+    "os": "import os",
+    "sys": "import sys",
+    "Path": "from pathlib import Path",
+    "plt": "import matplotlib.pyplot as plt",
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "stats": "from scipy import stats",
+    "rd": "import rdiscrim as rd",
+    "from_r": "from rdiscrim.testing import from_r",
+}
+_USING_FILES = {*READERS, *WRITERS, "r"}
+_PICTURES = {"plot", "biplot", "ldahist", "partimat"}
 
 
-def _comment(text: str, prefix: str = "# ") -> list[str]:
-    return [f"{prefix}{line}".rstrip() for line in text.replace("\0", "").splitlines()]
+def _comments(text: str, prefix: str = "# ") -> list[ast.stmt]:
+    return [tree.comment(f"{prefix}{line}".rstrip()) for line in text.splitlines()]
 
 
-def _hint(outcome: Outcome) -> list[str]:
-    """What lookup knows of the functions that have no rule."""
-    parts = r_code.walk(outcome.statement.code) if outcome.statement.code else ()
-    for name in dict.fromkeys(part.name for part in parts if isinstance(part, r_code.Call)):
-        if name.replace(".", "_").isidentifier() and name not in rules():
-            try:
-                return _comment(f"For {name}, see {lookup(name).spelling}.")
-            except RDiscrimError:
-                continue
-    return []
+def _note(text: str) -> list[ast.stmt]:
+    return _comments(textwrap.fill(text, WIDTH - 2))
 
 
-@dataclass
+def _needs_first_seed(outcomes: list[Outcome]) -> bool:
+    """Whether it draws before it sets a seed. Breaking a prediction's ties hardly counts."""
+    for outcome in outcomes:
+        code, variables = outcome.statement.code, outcome.translation.variables
+        if r_code.is_call(code, "set.seed"):
+            return False
+        if (
+            code
+            and outcome.statement.seed
+            and (outcome.r_calls or effects.draws(code, variables, ties=False))
+        ):
+            return True
+    return False
+
+
 class Program:
-    """`kept` has the values for each of its data files, and the statement that they come from."""
+    """`data` has the packages' data that it loads, by file name."""
 
-    run: Run
-    path: Path
-    kept: dict[str, tuple[Outcome | None, list[Source]]] = field(default_factory=dict)
+    def __init__(self, script: Script, outcomes: list[Outcome], path: Path, folder: Path) -> None:
+        """`folder` is the one that the R script runs in."""
+        self.script, self.outcomes, self.path, self.folder = script, outcomes, path, folder
+        self.data: dict[str, dict[str, wire.Wire]] = {}
+        self._comments = {file: dict(lines) for file, lines in script.run.comments.items()}
+        self._read = tree.names_in(*(node for outcome in outcomes for node in outcome.body))
 
-    def __post_init__(self) -> None:
-        self.comments = copy.deepcopy(self.run.comments)
+    def write(self) -> None:
+        write_new(self.path, self.text())
+        if self.data:
+            new_folder(folder := self.path.parent / "data" / self.path.stem)
+            for name, values in self.data.items():
+                write_package_data(folder / name, values)
 
-    def _file(self, name: str, outcome: Outcome | None, sources: list[Source]) -> str:
-        name = re.sub(r"\W", "_", name)
-        while f"{name}.json".lower() in map(str.lower, self.kept):
-            name += "_"
-        self.kept[f"{name}.json"] = outcome, sources
-        return f"DATA / {f'{name}.json'!r}"
+    def _loading(self, outcome: Outcome) -> Iterator[ast.stmt]:
+        for python, (name, value) in outcome.translation.data.items():
+            if python not in self._read and not (
+                name in outcome.statement.assigned and outcome.statement.analysis
+            ):
+                continue
+            file = f"{re.sub(r'[^A-Za-z0-9_]', '_', python)}.json"
+            while file.lower() in map(str.lower, self.data):
+                file = f"_{file}"
+            self.data[file] = {name: value}
+            yield tree.statement("{} = from_r(DATA / {})[{}]", tree.name(python), file, name)
 
-    def write(self, outcomes: list[Outcome], needs_first_seed: bool) -> None:
-        text, folder = (
-            self._text(outcomes, needs_first_seed),
-            self.path.parent / "data" / self.path.stem,
+    def _statements(self, outcome: Outcome) -> Iterator[ast.stmt]:
+        statement, function = outcome.statement, outcome.translation.defines
+        place = self.script.run.place(statement.file, statement.line)
+        yield from self._loading(outcome)
+        if outcome.status == FAILED_IN_R:
+            yield from _note(f"Failed in R ({place}): {outcome.reason}")
+            yield from () if outcome.body else _comments(statement.text, "#   ")
+        elif outcome.status == LEFT_IN_R and not function:
+            yield from _note(f"Left in R: {outcome.reason}.")
+        elif (
+            function
+            and outcome.status == NOT_NEEDED
+            and not outcome.setup
+            and statement.file == self.script.run.script.name
+        ):
+            yield from _note(f"Not translated, since {outcome.reason} ({place}):")
+            yield from _comments(statement.text, "#   ")
+        if outcome.setup:
+            yield tree.statement("r.setup({})", tree.long_text(outcome.setup))
+        yield from outcome.body
+
+    def _with_comments(self, outcome: Outcome) -> Iterator[ast.stmt]:
+        """The statement's comments that its Python does not have yet."""
+        statement, body = outcome.statement, list(self._statements(outcome))
+        comments = self._comments.get(statement.file, {})
+        inside = [
+            comments.pop(at)
+            for at in range(statement.line, statement.last_line + 1)
+            if at in comments
+        ]
+        text = tree.source(body) if inside else ""
+        missing = [each for each in inside if each.strip("# ") and each not in text and body]
+        is_one_line = (
+            len(body) == 1
+            and statement.line == statement.last_line
+            and not hasattr(body[0], "body")
         )
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_text(text, encoding="utf-8")
-        for name, (outcome, sources) in self.kept.items():
-            folder.mkdir(parents=True, exist_ok=True)
-            values = {source.name: source.value for source in sources}
-            if outcome is None:
-                write_values_from_r(folder / name, values)
-            else:
-                write_values_from_r(
-                    folder / name, values, outcome.inputs, outcome.stream, outcome.statement.seed
-                )
-
-    def _loading(self, outcome: Outcome) -> Iterator[str]:
-        sources = [source for source in outcome.offers if source.taken and source.python]
-        file = self._file(f"line_{outcome.statement.line}", outcome, sources)
-        loaded = f"from_r({', '.join([file, *outcome.inputs])})"
-        if len(sources) == 1:
-            yield f"{sources[0].python} = {loaded}[{sources[0].name!r}]"
-        elif sources:
-            yield f"{', '.join(source.python for source in sources)} = {loaded}.values()"
+        if missing and is_one_line:
+            yield from (body[0], tree.comment(f"{tree.TRAILING}{missing[0]}"))
         else:
-            yield f"{loaded}  # raises if R would now give something else"
+            yield from (*map(tree.comment, missing), *body)
 
-    def _lines(self, outcome: Outcome) -> Iterator[str]:
-        statement = outcome.statement
-        asked_for = statement.analysis and r_code.is_call(statement.code, "data")
-        for source in (source for source in outcome.data if source.taken or asked_for):
-            if source.line:
-                yield source.line
-            else:
-                file = self._file(source.name, None, [source])
-                yield f"{source.python} = from_r({file})[{source.name!r}]"
-        if outcome.status == PORTED:
-            lines = [*outcome.lines, *(s.line for s in outcome.offers if s.taken and s.line)]
-            comments = self.comments.get(statement.file, {})
-            yield from with_comments(lines, comments, statement.line, statement.last_line)
-        elif outcome.needed or (statement.file == self.run.script.name and not outcome.quiet):
-            title = (
-                "R's error"
-                if outcome.status == FAILED_IN_R
-                else outcome.status[0].upper() + outcome.status[1:]
-            )
-            heading = (
-                f"{title} ({self.run.place(statement.file, statement.line)}): {outcome.reason}"
-            )
-            yield from _comment(textwrap.fill(heading, WIDTH - 2))
-            yield from _comment(statement.text, "#   ")
-            yield from _hint(outcome)
-            if outcome.needed:
-                yield from self._loading(outcome)
-
-    def _body(self, outcomes: list[Outcome]) -> list[str]:
-        lines, last = list[str](), 0
-        comments = self.comments.get(self.run.script.name, {})
-        for outcome in outcomes:
-            statement = outcome.statement
-            if statement.file == self.run.script.name:
-                lines += [comments.get(at, "") for at in range(last + 1, statement.line)]
-                if statement.line == last:  # an earlier statement on this line has its comment
-                    comments.pop(last, None)
-                last = statement.last_line
-            lines += self._lines(outcome)
-        return [*lines, *(text for at, text in comments.items() if at > last)]
-
-    def _places(self, used: set[str]) -> list[str]:
-        relative = Path(
-            os.path.relpath(self.run.script.resolve().parent, self.path.parent.resolve())
-        )
-        upwards = set(relative.parts) <= {".."}
-        where = (
-            "HERE" + ".parent" * len(relative.parts)
-            if upwards
-            else f"HERE / {relative.as_posix()!r}"
-        )
-        places = {
-            "HERE": "HERE = Path(__file__).resolve().parent",
-            "INPUT": f"INPUT = {where}  # the R script's folder",
-            "DATA": f"DATA = HERE / 'data' / {self.path.stem!r}",
-        }
-        return [
-            line
-            for name, line in places.items()
-            if name in used or (name == "HERE" and used & places.keys())
-        ]
-
-    def _text(self, outcomes: list[Outcome], needs_first_seed: bool) -> str:
-        body = self._body(outcomes)
-        if needs_first_seed:
-            body.insert(
-                0,
-                f"rd.set_seed({FIRST_SEED})  # the script draws before it sets a seed of its own",
-            )
-        if any(_DRAWING.search(line) for outcome in outcomes for line in outcome.lines):
-            body += ["", "plt.show()"]
-        definitions = helpers_for("\n".join(body))
-        used = names_in("\n".join([*definitions, *body]))
-        places = self._places(used)
-        used |= {"Path"} if places else set()
-        imports = [
-            "\n".join(line for name, line in group.items() if name in used) for group in _IMPORTS
-        ]
-        title = repr(
-            f"{self.run.script.name} in Python, as written and checked by `rdiscrim migrate`."
-        )
-        return _formatted(
-            "\n\n".join(
-                [
-                    f'"""{title[1:-1].replace(chr(34), chr(39))}"""',
-                    *imports,
-                    "\n".join(places),
-                    *definitions,
-                    "\n".join(body),
-                    "",
+    def _body(self) -> list[ast.stmt]:
+        body, last, name = list[ast.stmt](), 0, self.script.run.script.name
+        comments = self._comments.get(name, {})
+        for outcome in self.outcomes:
+            if outcome.statement.file == name:
+                body += [
+                    tree.comment(comments.pop(at, ""))
+                    for at in range(last + 1, outcome.statement.line)
                 ]
+                last = max(last, outcome.statement.last_line)
+            body += self._with_comments(outcome)
+        return [*body, *(tree.comment(text) for at, text in comments.items() if at > last)]
+
+    def _opening(self, body: list[ast.stmt]) -> Iterator[ast.stmt]:
+        used = link.library_names(body)
+        fields = {node.attr for node in tree.walk(body) if isinstance(node, ast.Attribute)}
+        here = tree.py("Path(__file__).resolve().parent")
+        if "DATA" in used:
+            yield tree.statement("DATA = {} / 'data' / {}", here, self.path.stem)
+        if used & _USING_FILES or fields & {"read_rds", "chdir", "makedirs"}:
+            steps = Path(os.path.relpath(self.folder, self.path.parent.resolve())).parts
+            for _ in range(steps.count("..")):
+                here = tree.attribute(here, "parent")
+            down = "/".join(step for step in steps if step not in ("..", "."))
+            yield tree.statement("os.chdir({})", tree.py("{} / {}", here, down) if down else here)
+            yield tree.comment(f"{tree.TRAILING}# where the R script ran")
+        if self.script.run.collation != "en_US" or self._has_other_text():
+            yield tree.statement("rd.set_collation({})", self.script.run.collation)
+            yield tree.comment(f"{tree.TRAILING}# the order in which R sorted text")
+        if _needs_first_seed(self.outcomes):
+            yield tree.statement("rd.set_seed({})", FIRST_SEED)
+            yield tree.comment(
+                f"{tree.TRAILING}# the script draws before it sets a seed of its own"
             )
+
+    def _has_other_text(self) -> bool:
+        """Whether labels other than English ones may reach it, from its text or a file."""
+        run = self.script.run
+        return bool(run.inputs) or not all(each.text.isascii() for each in run.statements)
+
+    def _imports(self, body: list[ast.stmt]) -> list[str]:
+        used = link.library_names(body)
+        twins = sorted(name for name in used & set(base.__all__) if name not in self.script.taken)
+        lines = [line for name, line in _IMPORTS.items() if name in used]
+        lines += (
+            ["from rdiscrim import base"] if used & set(base.__all__) & self.script.taken else []
         )
+        return [*lines, *([f"from rdiscrim.base import {', '.join(twins)}"] if twins else [])]
 
-
-def _ruff(source: str, *arguments: str) -> str:
-    command = [sys.executable, "-m", "ruff", *arguments, *_RUFF_OPTIONS]
-    done = subprocess.run(command, input=source.encode(), capture_output=True, check=True)
-    return done.stdout.decode().replace("\r\n", "\n")
-
-
-def _with_data_filled_in(source: str) -> str:
-    """The formatter gives each number of a long vector a line. This fills the lines again."""
-    lines, filled = source.split("\n"), list[str]()
-    statements = [
-        node
-        for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.Assign | ast.Expr | ast.Return)
-    ]
-    for node in statements:
-        if (
-            sum(bool(_LONE_ITEM.fullmatch(line)) for line in lines[node.lineno : node.end_lineno])
-            > 8
+    def text(self) -> str:
+        for contract in self.script.contracts:
+            contract.write()
+        self.script.contracts.clear()
+        body = self._body()
+        if any(
+            isinstance(node, ast.Attribute) and node.attr in _PICTURES for node in tree.walk(body)
         ):
-            lines[(node.end_lineno or 0) - 1] += "  # fmt: skip"
-            for at in range(node.lineno, node.end_lineno or 0):
-                lines[at] += "\0" if _LONE_ITEM.fullmatch(lines[at]) else ""
-    for line in lines:
-        if (
-            line.endswith("\0")
-            and filled[-1].endswith("\0")
-            and len(filled[-1]) + len(line.strip()) <= WIDTH
-        ):
-            line = f"{filled.pop()[:-1]} {line.strip()}"
-        filled.append(line)
-    return "\n".join(filled).replace("\0", "")
-
-
-def _formatted(source: str) -> str:
-    """Sorted imports and ruff's layout. What ruff dislikes in the script's own code is marked."""
-    source = _ruff(source, "check", "--select=I", "--fix-only")
-    source = _with_data_filled_in(_ruff(source, "format", f"--line-length={WIDTH}"))
-    lines, codes = source.split("\n"), defaultdict[int, set[str]](set)
-    for finding in json.loads(_ruff(source, "check", "--exit-zero", "--output-format=json")):
-        codes[finding["noqa_row"] - 1].add(finding["code"])
-    for at, found in codes.items():
-        lines[at] += f"  # noqa: {', '.join(sorted(found))}"
-    return "\n".join(lines)
+            body += [tree.comment(""), tree.statement("plt.show()")]
+        body = [*self._opening(body), tree.comment(""), *body]
+        name = self.script.run.script.name
+        title = repr(f"{name} in Python, as written and checked by `rdiscrim migrate`.")
+        docstring = f'"""{title[1:-1].replace(chr(34), chr(39))}"""'
+        code = re.sub(
+            rf"\n{tree.TRAILING}(?=#)", "  ", tree.source(link.linked(body, self.script.taken))
+        )
+        return formatted("\n\n".join([docstring, "\n".join(self._imports(body)), code, ""]))

@@ -32,6 +32,7 @@ with_readable_path <- function(code) {
   at <- c(which(given %in% FILE_ARGUMENTS), which(given == "")[-1])[1]
   if (is.na(at) || identical(code[[at]], quote(expr = ))) return(code)
   if (identical(code[[at]], quote(pipe("pbpaste")))) code[[at]] <- "clipboard"
+  if (length(inputs) && called_name(code[[at]]) == "url" && length(code[[at]]) == 2) code[[at]] <- code[[at]][[2]]
   code[[at]] <- as.call(list(readable, code[[at]]))
   code
 }

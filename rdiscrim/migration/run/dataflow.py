@@ -202,9 +202,13 @@ def _unsupported_calls(step: Step, run: Run, own: set[str]) -> Iterator[Capture]
         )
 
 
+def is_draw(function: str) -> bool:
+    return function in _WORDS["draws"]
+
+
 def draws(step: Step) -> bool:
     """Whether a statement calls a function that draws random numbers, tie-breaking aside."""
-    return any(call.name in _WORDS["draws"] for call in step.calls())
+    return any(is_draw(call.name) for call in step.calls())
 
 
 def _only_draws(step: Step, own: set[str]) -> bool:

@@ -117,10 +117,23 @@ lying_beside <- function(path) {
   }
 }
 
+# The input that stands in for a URL: the one of its file's name, or else the next.
+input_for_address <- function(address) {
+  name <- utils::URLdecode(basename(sub("[?#].*", "", address)))
+  if (name %in% basename(inputs)) {
+    note_change("read %s in place of its URL", name)
+    return(seen_at(inputs[match(name, basename(inputs))]))
+  }
+  if (inputs_taken < length(inputs)) next_input("a URL")
+}
+
 # The path at which to read what the script calls `path`.
 readable <- function(path) {
-  if (!is_path(path) || grepl("^[a-z]+://|\n", path) || path == "stdin") return(path)
-  if (grepl("^clipboard(-[0-9]+)?$", path)) {
+  if (!is_path(path) || grepl("\n", path) || path == "stdin") return(path)
+  if (grepl("^[a-z]+://", path)) {
+    found <- input_for_address(path)
+    if (is.null(found)) return(path)
+  } else if (grepl("^clipboard(-[0-9]+)?$", path)) {
     found <- next_input("the clipboard")
   } else {
     found <- absolute(path)

@@ -34,6 +34,9 @@ class LiveCopy:
         """The place in the copy for a real or relative path, with the user's file in it."""
         return Path(self._copy.mirrored(os.path.abspath(self.folder / Path(path).expanduser())))
 
+    def change_folder(self, path: str | os.PathLike[str]) -> None:
+        self._sandbox.folder = self.path(path)
+
     def outputs(self) -> dict[Path, bytes]:
         """The written files, by the user's paths. `r.close()` first finishes those still open."""
         return self._copy.outputs()

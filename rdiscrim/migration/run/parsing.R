@@ -21,6 +21,27 @@ unparsable <- function(text) {
   found
 }
 
+PROMPT <- "^\\s*[>\uff1e] ?"
+
+# A session that was pasted from the console: it has prompts, and no assignment without one.
+is_transcript <- function(text) {
+  any(grepl(PROMPT, text)) && !any(grepl("^[[:alnum:]._]+\\s*<-", text)) && !is.null(parse_error(text))
+}
+
+# The lines of a transcript that were typed, with the output and prose between them left empty.
+typed_lines <- function(text) {
+  code <- rep("", length(text))
+  open <- NULL  # the lines of a statement that is not finished yet
+  for (at in seq_along(text)) {
+    if (grepl(PROMPT, text[at])) open <- NULL else if (is.null(open)) next
+    code[at] <- sub(if (is.null(open)) PROMPT else "^\\s*[+] ?", "", text[at])
+    open <- c(open, at)
+    message <- parse_error(code[open])
+    if (is.null(message) || !is_unfinished(message, open)) open <- NULL
+  }
+  code
+}
+
 # A statement's own text. R's count of bytes is wrong after a Chinese character, so this goes by columns.
 text_at <- function(reference, text) {
   at <- as.integer(reference)

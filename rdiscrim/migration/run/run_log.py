@@ -14,7 +14,7 @@ from rdiscrim.migration.run.r_code import from_tree
 from rdiscrim.migration.run.run_records import Capture, Output, Run, Statement
 from rdiscrim.testing import wire
 
-_MOST_PRINTED = 10**6
+MOST_PRINTED = 10**6
 _HEADER = struct.Struct("=dd")  # a value's number, or 0 for an event, and the size in bytes
 
 
@@ -80,7 +80,7 @@ def _end(statement: Statement, event: dict[str, Any], values: _Values) -> None:
 def _printed(file: Path, start: float, end: float) -> str:
     with file.open("rb") as printed:
         printed.seek(int(start))
-        content = printed.read(int(min(max(end - start, 0), _MOST_PRINTED)))
+        content = printed.read(int(min(max(end - start, 0), MOST_PRINTED)))
     return content.decode("utf-8", "replace").replace(os.linesep, "\n")
 
 

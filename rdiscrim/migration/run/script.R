@@ -73,7 +73,8 @@ run_statement <- function(statement, show) {
   on.exit(current <<- outer)
   if (is.null(outer$number)) {  # knitr reads a child document between two statements
     own$files <- outer$files
-    outer$files <- NULL
+    own$changes <- outer$changes
+    outer$files <- outer$changes <- NULL
   }
   own$sources <- called_name(statement$code) == "source"
   last_statement <<- position
@@ -150,7 +151,15 @@ run_script <- function() {
   shift_seeds()
   set.seed(as.integer(first_seed) + as.integer(seed_offset))
   last_seed <<- globalenv()$.Random.seed
-  if (grepl("[.](rmd|qmd|rmarkdown)$", script_name, ignore.case = TRUE)) run_document(text) else run_file(script_name, text, globalenv(), TRUE, TRUE)
+  if (grepl("[.](rmd|qmd|rmarkdown)$", script_name, ignore.case = TRUE)) {
+    run_document(text)
+  } else {
+    if (is_transcript(text)) {
+      note_change("took the script for a console transcript, and ran only the lines after a prompt")
+      text <- typed_lines(text)
+    }
+    run_file(script_name, text, globalenv(), TRUE, TRUE)
+  }
   emit_versions()
   invisible()
 }

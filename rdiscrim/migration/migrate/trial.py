@@ -1,0 +1,257 @@
+"""Running a program statement by statement in a temporary copy, beside R's run on those data."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import copy
+import functools
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import rdiscrim as rd
+from rdiscrim import base
+from rdiscrim.base.live_r import RHandle
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.inputs.collation import Collation
+from rdiscrim.migration.migrate import branches, printing
+from rdiscrim.migration.migrate.parts import parts_of
+from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_file
+from rdiscrim.migration.run import r_code
+from rdiscrim.migration.run.live_copy import LiveCopy
+from rdiscrim.migration.run.run_records import FIRST_SEED, Run, Statement
+from rdiscrim.migration.run.running import Settings
+from rdiscrim.migration.translate.core import tree
+from rdiscrim.migration.translate.core.script import Script
+from rdiscrim.migration.translate.core.types import Frame, Function, InR, Mixed
+from rdiscrim.migration.translate.passes import link
+from rdiscrim.migration.translate.translator import Translation
+from rdiscrim.random import stream
+from rdiscrim.random.stream import Stream
+from rdiscrim.testing import wire
+from rdiscrim.testing.stored import resume_stream
+from rdiscrim.testing.values_from_r import as_variable
+
+READERS = [name for name in base.__all__ if "read" in name and "write" not in name]
+WRITERS = [name for name in base.__all__ if "write" in name]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """How the Python failed. `detail` may quote the data, so it is never stored."""
+
+    summary: str
+    detail: str
+    raised: bool = False
+    variable: str = ""
+
+
+def source_of(translation: Translation, script: Script) -> str:
+    """A statement's Python, after the script's functions that it calls."""
+    body = [*parts_of(translation.body, script).global_definitions, *translation.body]
+    return tree.source(link.linked(body, script.taken))
+
+
+class _LazyStats:
+    def __getattr__(self, name: str) -> Any:
+        from scipy import stats
+
+        return getattr(stats, name)
+
+
+class _Overlay:
+    """A module with some of its names replaced."""
+
+    def __init__(self, module: Any, **replaced: Any) -> None:
+        self._module = module
+        vars(self).update(replaced)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._module, name)
+
+
+def _without_handles(ours: dict[str, Any], theirs: dict[str, Any]) -> tuple[Any, wire.Wire]:
+    """Of a list, the items that are not left in R."""
+    kept = [not isinstance(each, RHandle) for each in ours.values()]
+    parts = {key: list(compress(theirs[key], kept)) for key in ("names", "values")}
+    return dict(compress(ours.items(), kept)), theirs | parts
+
+
+class Trial:
+    """The state of the program on one set of data. `alteration` says how these were altered."""
+
+    def __init__(self, run: Run, settings: Settings, alteration: str = "") -> None:
+        self.run, self.settings, self.alteration = run, settings, alteration
+        self.copy = LiveCopy(run.script, settings)
+        self.stream: Stream | None = Stream.from_seed(FIRST_SEED + settings.seed_offset)
+        self.namespace: dict[str, Any] = {}
+        self.in_r: dict[str, Statement] = {}
+        self.printed = printing.Printed()
+        self.collation = run.collation
+        self.branches_taken: set[branches.Branch] = set()
+        self._deadline = 0.0
+
+    def _in_copy(self, function: Callable[..., Any], place: int) -> Callable[..., Any]:
+        """The function, with its path at this `place` among the arguments taken into the copy."""
+
+        @functools.wraps(function)
+        def redirected(*arguments: Any, **named: Any) -> Any:
+            given = [self.copy.path(x) if at == place else x for at, x in enumerate(arguments)]
+            return function(*given, **named)
+
+        return redirected
+
+    def _set_seed(self, seed: int, **kinds: Any) -> None:
+        rd.set_seed(seed + self.settings.seed_offset, **kinds)
+
+    def _set_collation(self, locale: Collation) -> None:
+        rd.set_collation(locale)
+        self.collation = locale
+
+    def _took(self, test: str, value: Any) -> bool:
+        self.branches_taken.add(branches.Branch(test, bool(value)))
+        return bool(value)
+
+    def _check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise TimeoutError("a loop did not end within the time limit")
+
+    def begin(self, script: Script) -> None:
+        """Give the program its libraries, with the files and the R of this trial's copy."""
+        base.set_scipen(0)
+        twins = {name: getattr(base, name) for name in base.__all__}
+        twins |= {name: self._in_copy(twins[name], 0) for name in READERS}
+        twins |= {name: self._in_copy(twins[name], 1) for name in WRITERS}
+        twins["r"] = self.printed.watching(self.copy.r)
+        self.namespace |= {name: each for name, each in twins.items() if name not in script.taken}
+        self.namespace |= {
+            "base": SimpleNamespace(**twins),
+            "np": np,
+            "pd": pd,
+            "stats": _LazyStats(),
+            "rd": _Overlay(
+                rd,
+                read_rds=self._in_copy(rd.read_rds, 0),
+                set_seed=self._set_seed,
+                set_collation=self._set_collation,
+            ),
+            "os": _Overlay(
+                os, chdir=self.copy.change_folder, makedirs=self._in_copy(os.makedirs, 0)
+            ),
+            "sys": _Overlay(sys, argv=[""]),
+            "print": self.printed.record,
+            "__check_time__": self._check_time,
+            branches.HOOK: self._took,
+        }
+
+    def peek(self, reading: ast.Call) -> pd.DataFrame | None:
+        try:
+            table = eval(
+                tree.source(link.linked([ast.Expr(reading)], base.__all__)), self.namespace
+            )
+        except (RDiscrimError, OSError, TypeError, ValueError):
+            return None
+        return table if isinstance(table, pd.DataFrame) else None
+
+    def _execute(self, source: str) -> None:
+        module = ast.parse(source)
+        for node in ast.walk(module):
+            if isinstance(node, ast.While):
+                node.body.insert(0, ast.parse("__check_time__()").body[0])
+        branches.watch(module)
+        self._deadline = time.monotonic() + self.settings.timeout
+        with (
+            contextlib.redirect_stdout(self.printed),
+            contextlib.redirect_stderr(printing.Printed()),
+            contextlib.suppress(SystemExit),
+        ):
+            exec(compile(module, "<program>", "exec"), self.namespace)
+
+    @contextlib.contextmanager
+    def undoing(self, translation: Translation) -> Iterator[Callable[[], None]]:
+        """Puts the variables back as they were, unless the function that it gives is called."""
+        before, kept = (dict(self.namespace), self.stream, dict(self.in_r)), list[bool]()
+        code = translation.statement.code
+        for name in r_code.names_assigned(code) if code else ():
+            python = getattr(translation.variables.get(name), "python", "")
+            if isinstance(self.namespace.get(python), pd.DataFrame | pd.Series | dict):
+                self.namespace[python] = self.namespace[python].copy()
+        try:
+            yield lambda: kept.append(True)
+        finally:
+            if not kept:
+                self.namespace.clear()
+                self.namespace.update(before[0])
+                _, self.stream, self.in_r = before
+
+    def attempt(self, translation: Translation, source: str, statement: Statement) -> Fault | None:
+        """Run a statement's Python, and compare it with `statement` of this trial's run."""
+        wanted = self._stream_after(statement)
+        self.namespace |= {
+            python: as_variable(value) for python, (_, value) in translation.data.items()
+        }
+        stream.install(copy.deepcopy(self.stream))
+        rd.set_collation(self.collation)
+        self.printed.clear()
+        self.in_r |= dict.fromkeys(statement.assigned, statement)
+        try:
+            self._execute(source)
+        except Exception as error:  # whatever the program raises costs only this translation
+            return Fault(f"its Python raised {type(error).__name__}", str(error), raised=True)
+        finally:
+            ours, self.stream = stream.seeded(), wanted
+        if statement.error:
+            return None
+        if (ours and ours.state()) != (wanted and wanted.state()):
+            return Fault("its Python left the random stream elsewhere than R did", "")
+        return next(self._faults(translation, statement), None)
+
+    def _stream_after(self, statement: Statement) -> Stream | None:
+        if not statement.seed:
+            return self.stream
+        with contextlib.suppress(RDiscrimError):
+            resume_stream(statement.seed)
+            return stream.seeded()
+        return None
+
+    def _variable_fault(self, translation: Translation, name: str, theirs: wire.Wire) -> str | None:
+        variable = translation.variables.get(name)
+        if variable and (isinstance(variable.type, Function | InR | Mixed)):
+            return None
+        if variable is None or variable.python not in self.namespace:
+            is_unused = theirs is None or (variable is None and translation.leaves_variables)
+            return None if is_unused else "it is not assigned"
+        if theirs and isinstance(variable.type, Frame) != ("nrow" in theirs):
+            return "only one of the two is a data frame"
+        ours = self.namespace[variable.python]
+        if isinstance(ours, dict) and theirs and list(ours) == theirs.get("names"):
+            ours, theirs = _without_handles(ours, theirs)
+        return disagreement(ours, theirs, translation.statement.text)
+
+    def _faults(self, translation: Translation, statement: Statement) -> Iterator[Fault]:
+        made = (
+            name
+            for name, each in translation.variables.items()
+            if each.made_by is translation.statement
+        )
+        for name in dict.fromkeys(
+            [*statement.assigned, *(name for name in made if name in self.in_r)]
+        ):
+            if fault := self._variable_fault(translation, name, self.in_r[name].assigned[name]):
+                yield Fault(f"its Python gave another {name} than R did", fault, variable=name)
+        if translation.body and (fault := self.printed.disagreement(statement)):
+            yield Fault("its Python printed something else than R did", fault)
+        for output in statement.outputs if "sink" not in translation.options else ():
+            path = self.copy.path(output.path)
+            if output.content and not is_same_file(path, output.content):
+                yield Fault(f"its Python did not write {Path(output.asked).name} as R did", "")

@@ -1,0 +1,120 @@
+"""Assignment. R copies, so a variable is changed in place only while nothing shares its memory."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from rdiscrim.migration.run import r_code
+from rdiscrim.migration.run.r_code import Call, Code, Name
+from rdiscrim.migration.translate.core import in_r, tree
+from rdiscrim.migration.translate.core.arguments import RULES, Arguments
+from rdiscrim.migration.translate.core.scope import Recipe, Scope, Versions
+from rdiscrim.migration.translate.core.script import Definition
+from rdiscrim.migration.translate.core.types import Function, ListOf, Null, Record, holds_handles
+from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.passes import effects
+
+NEW = " value"  # the name under which a replacement's rule finds the new value
+
+
+@dataclass(frozen=True, eq=False)
+class Changed(Value):
+    """A changed copy, with a way to write the change in place instead."""
+
+    in_place: Callable[[], ast.stmt] | None = None
+
+
+def _recipe(scope: Scope, name: str, statement: Call) -> Recipe | None:
+    is_whole = statement.arguments[0] == Name(name) and statement.name != "<<-"
+    if (
+        not is_whole
+        or scope.masks
+        or not effects.is_repeatable(statement.arguments[1], scope.variables)
+    ):
+        return None
+    return Recipe(
+        statement, scope.versions(effects.names_reached(statement.arguments[1], scope.variables))
+    )
+
+
+def _captures(scope: Scope, statement: Call | None) -> Versions:
+    code = statement or scope.script.statement.code
+    read = scope.versions(effects.names_reached(code, scope.variables) if code else ())
+    further = (each for name, _ in read for each in scope.variables[name].captures)
+    return tuple(dict.fromkeys([*read, *further]))
+
+
+def _assign_function(scope: Scope, name: str, function: Function) -> None:
+    if isinstance(function.definition, Definition) and not function.definition.name:
+        function.definition.name = name
+        function.definition.is_global = (
+            r_code.is_call(scope.script.statement.code, *r_code.ASSIGNMENTS) and not scope.calling
+        )
+    scope.bind(name, Value(ast.Constant(None), function))
+
+
+def assign_name(scope: Scope, name: str, value: Value, statement: Call | None = None) -> None:
+    if isinstance(value.type, Function):
+        return _assign_function(scope, name, value.type)
+    if value.r_call and not scope.calling and name in scope.script.statement.assigned:
+        value = in_r.as_in_run(scope, value, scope.script.statement.assigned[name], Name(name))
+    if value.type == Record(()) and name in scope.script.keyed:
+        value = Value(tree.as_node({}), ListOf(Null(), True), fresh=True)
+    recipe = _recipe(scope, name, statement) if statement else None
+    captures = _captures(scope, statement) if holds_handles(value.type) else ()
+    target, variable = tree.name(scope.python_name(name)), scope.variables.get(name)
+    in_place = (
+        value.in_place if isinstance(value, Changed) and variable and variable.owned else None
+    )
+    if in_place:
+        scope.body.append(in_place())
+    elif getattr(value.node, "id", None) != target.id:
+        scope.share(value)
+        scope.emit("{} = {}", target, value)
+    scope.bind(name, value, owned=value.fresh)
+    scope.variables[name] = replace(scope.variables[name], recipe=recipe, captures=captures)
+
+
+def _replaced(scope: Scope, target: Call, value: Value) -> Value:
+    """The owner with this part replaced, by the rule for `name<-`."""
+    rules = RULES.get(f"{target.name}<-")
+    is_own = isinstance(getattr(scope.variables.get(f"{target.name}<-"), "type", None), Function)
+    if not rules or is_own:
+        raise Untranslatable(f"{target.name}<- has no translation", f"{target.name}<-")
+    names: Sequence[str] = [*(name for name, _ in target.items()), "value"]
+    call = Call(Name(f"{target.name}<-"), (*target.arguments, Name(NEW)), tuple(names))
+    arguments = Arguments(scope.with_values(**{NEW: value}), call, rules[0].parameters)
+    changed = rules[0].lower(arguments)
+    arguments.check_all_seen()
+    return changed
+
+
+def _outwards(scope: Scope, target: Code, value: Value) -> Value:
+    """`names(d)[1] <- x` replaces in the names, and then those in `d`."""
+    while isinstance(target, Call):
+        value, target = _replaced(scope, target, value), target.arguments[0]
+        if isinstance(target, Call):
+            value = Value(value.node, value.type, fresh=value.fresh)
+    return value
+
+
+def assign(scope: Scope, target: Code, value: Value, statement: Call) -> None:
+    name = r_code.assigned_name(target)
+    if not name:
+        raise Untranslatable("it assigns to no variable")
+    if not isinstance(target, Call):
+        return assign_name(scope, name, value, statement)
+    written = len(scope.body)
+    scope.share(value)
+    try:
+        changed = _outwards(scope, target, value)
+    except Untranslatable as cause:
+        del scope.body[written:]
+        if not effects.is_self_contained(statement.arguments[1], scope.variables):
+            raise
+        cause.function = cause.function or f"{target.name}<-"
+        code = r_code.call("{", r_code.call("<-", *statement.arguments), Name(name))
+        changed = in_r.held(scope, in_r.gathered(scope, code, cause))
+    assign_name(scope, name, changed)

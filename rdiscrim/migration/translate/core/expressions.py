@@ -1,0 +1,111 @@
+"""Any R expression: a constant, a variable, or a call that goes to its rule or else to R."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from rdiscrim.migration.run.r_code import Call, Code, Constant, Name, text_of
+from rdiscrim.migration.translate.core import functions, in_r, statements
+from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Rule
+from rdiscrim.migration.translate.core.deparse import deparse
+from rdiscrim.migration.translate.core.scope import Scope
+from rdiscrim.migration.translate.core.script import Definition
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import TEXT, Axis, Function, InR, vector
+from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, literal
+
+_ALPHABET = "abcdefghijklmnopqrstuvwxyz"
+
+
+def _constant(code: Constant) -> Value:
+    if code.type == "complex":
+        raise Untranslatable("complex numbers are not translated")
+    return NULL if code.type == "NULL" else literal(code.value, code.type == "integer")
+
+
+def _built_in(name: str) -> Value | None:
+    if name in ("T", "F"):
+        return literal(name == "T")
+    if name == "pi":
+        return replace(literal(3.14159), node=py("np.pi"), constant=None)
+    if name in ("letters", "LETTERS"):
+        node = py("np.array(list({}))", _ALPHABET if name.islower() else _ALPHABET.upper())
+        return Value(node, vector(replace(TEXT, na=False), Axis.of(26), "numpy"))
+    return None
+
+
+def _variable(scope: Scope, name: str) -> Value:
+    if name in scope.values:
+        return scope.values[name]
+    built_in = _built_in(name)
+    for mask in reversed(scope.masks):
+        is_elsewhere = name in scope.variables or built_in or name in RULES and mask.frame.columns
+        if name in mask.frame.names or not (is_elsewhere or mask.frame.closed):
+            return Value(py("{}[{}]", mask, name), mask.frame.column(name))
+        if name in scope.variables and not isinstance(scope.variables[name].type, Function):
+            mask.frame.lacks(name)
+    if name in scope.variables:
+        return scope.read(name)
+    if built_in:
+        return built_in
+    if name in RULES or name in scope.script.packages:
+        return replace(NULL, type=Function(name))
+    raise Untranslatable(f"Python has no variable {name}")
+
+
+def _rule_for(scope: Scope, call: Call) -> Rule:
+    """The rule for the function that the name stands for, in whichever package that is."""
+    if isinstance(call.function, Call) and call.name:
+        package = text_of(call.function.arguments[0])
+    else:
+        package = scope.script.packages.get(call.name)
+    for rule in RULES.get(call.name, ()):
+        if not package or package in rule.packages:
+            return rule
+    name = call.name or f"{deparse(call.function):.40}"
+    known_as = f"{package}::{name}" if package and name in RULES else name
+    raise Untranslatable(f"{known_as}() has no translation", name)
+
+
+def _by_rule(scope: Scope, call: Call) -> Value:
+    variable = scope.variables.get(call.name) if isinstance(call.function, Name) else None
+    if variable and variable.type == InR() and scope.script.packages.get(call.name, "") == "":
+        raise Untranslatable(f"{call.name} is a function that only R has", call.name)
+    if variable and isinstance(variable.type, Function):
+        if isinstance(variable.type.definition, Definition):
+            return functions.call_of(scope, variable.type.definition, call)
+        call = replace(call, function=Name(variable.type.definition))
+    rule = _rule_for(scope, call)
+    arguments = Arguments(scope, call, rule.parameters)
+    value = rule.lower(arguments)
+    arguments.check_all_seen()
+    return value
+
+
+def _call(scope: Scope, call: Call) -> Value:
+    if call.name == "function":
+        return replace(NULL, type=Function(functions.defined(scope, "", call)))
+    if call.name in ("::", ":::") and isinstance(call.function, Name):
+        if deparse(call) in scope.variables:
+            return scope.read(deparse(call))
+        return replace(NULL, type=Function(text_of(call.arguments[1]) or ""))
+    if call.name == "(":
+        return replace(scope.translate(call.arguments[0]), visible=True)
+    if call.name in statements.STATEMENTS and isinstance(call.function, Name):
+        return statements.value_of(scope, call)
+    return _by_rule(scope, call)
+
+
+def lower(scope: Scope, code: Code) -> Value:
+    """The Python for an expression. The smallest call that has no rule is left in R."""
+    if isinstance(code, Constant):
+        return _constant(code)
+    if isinstance(code, Name):
+        return _variable(scope, code.name)
+    written = len(scope.body)
+    try:
+        return _call(scope, code)
+    except Untranslatable as cause:
+        del scope.body[written:]
+        cause.function = cause.function or code.name
+        return in_r.expression(scope, code, cause)

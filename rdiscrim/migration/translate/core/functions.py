@@ -1,0 +1,248 @@
+"""The script's own functions, each translated for the kinds of argument that it is called with."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from rdiscrim.migration.run import r_code
+from rdiscrim.migration.run.r_code import GAP, Call, Code, Constant, Name
+from rdiscrim.migration.translate.core import in_r, joins, statements, tree
+from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Dots, match
+from rdiscrim.migration.translate.core.scope import Scope, Variable
+from rdiscrim.migration.translate.core.script import Definition
+from rdiscrim.migration.translate.core.types import Function, Mixed, Type
+from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value
+from rdiscrim.migration.translate.passes import desugar, effects
+
+TEXTBOOK_RULE = "<textbook>"
+
+
+@dataclass(frozen=True)
+class Translated:
+    """A function's body, and what is known of its result."""
+
+    parameters: ast.arguments
+    body: list[ast.stmt]
+    result: Value
+
+
+def defined(scope: Scope, name: str, code: Call) -> Definition:
+    return Definition(name, code, scope.script.statement, scope.line, is_global=False)
+
+
+def _result(results: Sequence[Value]) -> Value:
+    """Beside plain vectors, a result from R is fetched as one."""
+    if any(each.ndim in (0, 1) for each in results):
+        results = [in_r.now_as_vector(each) for each in results]
+    type_ = joins.any_of(each.type for each in results)
+    if type_ == Mixed():
+        raise Untranslatable("what kind of value the function gives depends on the data")
+    may_be_null = any(each.is_null or each.may_be_null for each in results)
+    visible = any(each.visible and not each.is_null for each in results)
+    return Value(NULL.node, type_, visible=visible, may_be_null=may_be_null)
+
+
+def _enter(scope: Scope, function: Definition, body: Code, parameters: Sequence[str]) -> Scope:
+    """The function's scope. A variable that it reads from outside and then assigns gets a new name,
+    since Python would take it for its own from the start."""
+    script, shared = scope.script, effects.assigned_outside(body)
+    own = {name: script.python_name(name) for name in (*parameters, *r_code.names_assigned(body))}
+    own = {name: python for name, python in own.items() if name not in shared}
+    inner = replace(
+        scope.fork(), calling=(*scope.calling, function), own=own, results=[], exits=[], settled={}
+    )
+    inner.file, inner.line = function.statement.file, function.line
+    inner.temporaries = set() if function.is_global else set(scope.temporaries)
+    if function.is_global:
+        inner.variables, inner.masks, inner.values = dict(scope.globals or scope.variables), (), {}
+    inner.globals = scope.globals or scope.variables
+    inner.variables = {
+        name: replace(v, owned=False) if v.owned else v for name, v in inner.variables.items()
+    }
+    if shared:
+        if not set(shared) <= inner.globals.keys() - scope.own.keys():
+            raise Untranslatable("it assigns an outer variable that is not at the top level")
+        inner.body.append(ast.Global([script.python_name(name) for name in shared]))
+    borrowed = set(r_code.names_read(body, set(parameters))) & own.keys() & inner.variables.keys()
+    for name in sorted(borrowed):
+        if not isinstance(inner.variables[name].type, Function):
+            value, own[name] = inner.read(name), inner.new_name(f"own_{own[name]}").id
+            inner.emit("{} = {}", tree.name(own[name]), value)
+            inner.bind(name, value)
+    for name in own.keys() - borrowed:
+        if name in inner.variables and not isinstance(inner.variables[name].type, Function):
+            del inner.variables[name]
+    return inner
+
+
+def _translated(
+    scope: Scope, function: Definition, code: Call, given: dict[str, Value]
+) -> Translated:
+    if function in scope.calling:
+        raise Untranslatable(f"{function.name} calls itself", function.name)
+    defaults, body = dict(code.items()[:-1]), desugar.with_lazy_defaults(code)
+    shared = effects.assigned_outside(body)
+    inner, signature = _enter(scope, function, body, list(defaults)), dict[str, ast.expr | None]()
+    for name in shared:
+        inner.variables[name] = _loosened(inner.variables[name])
+    before = dict(inner.variables)
+    for name, default in defaults.items():
+        usual = inner.translate(default) if desugar.is_written_out(default) else NULL
+        if (
+            name in given
+            and given[name].is_null
+            and default != GAP
+            and usual is NULL
+            and default != Constant("NULL", None)
+        ):
+            raise Untranslatable(f"{name} is NULL, and has a computed default")
+        inner.bind(name, given.get(name) or replace(usual, type=joins.loosened(usual.type)))
+        if not isinstance(inner.variables[name].type, Function):
+            is_optional = default != GAP or name not in given or any(signature.values())
+            signature[inner.python_name(name)] = usual.node if is_optional else None
+    statements.perform(inner, body, statements.give_back)
+    for name in shared:
+        if _loosened(inner.variables[name]).type != before[name].type:
+            raise Untranslatable(f"it changes what kind of value {name} has")
+    is_bare_return = isinstance(inner.body[-1], ast.Return) and inner.body[-1].value is None
+    lines = inner.body[:-1] if is_bare_return else inner.body
+    return Translated(tree.signature(signature), lines, _result(inner.results))
+
+
+def _loosened(variable: Variable) -> Variable:
+    return Variable(
+        variable.python, joins.loosened(variable.type), variable.made_by, variable.may_be_null
+    )
+
+
+def _after_call(scope: Scope, code: Code) -> None:
+    """What the function may have assigned outside itself is no longer known so well."""
+    for name in effects.assigned_outside(code, scope.variables):
+        if name in scope.variables and name not in scope.own:
+            scope.variables[name] = _loosened(scope.variables[name])
+
+
+def _version(scope: Scope, function: Definition, found: Translated) -> ast.FunctionDef:
+    """The `def` with this body. A function inside another is defined where it is called."""
+    written = tree.definition("", found.parameters, found.body)
+    for known in function.versions:
+        if ast.dump(tree.definition("", known.args, known.body)) == ast.dump(written):
+            break
+    else:
+        first = scope.script.python_name(function.name)
+        taken = [each.name for each in function.versions]
+        written.name = scope.script.new_name(first, taken) if taken else first
+        function.versions.append(known := written)
+    if not function.is_global and known not in scope.body:
+        scope.body.append(known)
+    return known
+
+
+def _called(scope: Scope, function: Definition, code: Call, given: dict[str, Value]) -> Value:
+    loose = {
+        name: Value(NULL.node, joins.loosened(value.type), may_be_null=value.may_be_null)
+        for name, value in given.items()
+    }
+    outer = (scope.globals or scope.variables) if function.is_global else scope.variables
+    read = [outer[name].facts() for name in effects.names_reached(code, outer) if name in outer]
+    key = code, scope.script.plan, *read, *((n, v.type, v.may_be_null) for n, v in loose.items())
+    if key not in function.calls or not function.is_global:
+        function.calls[key] = _translated(scope, function, code, loose)
+    found: Translated = function.calls[key]
+    version = _version(scope, function, found)
+    in_order, named = list[Value](), dict[str, Value]()
+    passed = {scope.script.python_name(name): value for name, value in given.items()}
+    for at, parameter in enumerate(each.arg for each in version.args.args):
+        if (
+            parameter in passed
+            and at == len(in_order)
+            and at < len(version.args.args) - len(version.args.defaults)
+        ):
+            in_order.append(passed[parameter])
+        elif parameter in passed:
+            named[parameter] = passed[parameter]
+    node = tree.call(tree.name(version.name), *in_order, **named)
+    scope.script.own_calls[node] = function, version
+    _after_call(scope, code)
+    return replace(
+        found.result, node=node, type=joins.identified(joins.forgetting(found.result.type))
+    )
+
+
+def _with_dots_named(function: Definition, dots: Dots) -> tuple[Call, dict[str, Code]]:
+    """The function with a parameter for each argument that its `...` is given."""
+    names = [name or f"dots_{at}" for at, (name, _) in enumerate(dots, 1)]
+    if set(names) & {
+        *r_code.names_read(function.code),
+        *r_code.names_assigned(function.code.arguments[-1]),
+    }:
+        raise Untranslatable(
+            f"an argument in the dots of {function.name} has the name of a variable"
+        )
+    passed = [(name, Name(each)) for each, (name, _) in zip(names, dots, strict=True)]
+    code = desugar.without_dots(function.code, names, passed)
+    return code, {name: each for name, (_, each) in zip(names, dots, strict=True)}
+
+
+def call_of(scope: Scope, function: Definition, call: Call) -> Value:
+    parameters = function.code.names[:-1]
+    if twin := effects.textbook_twin_of(function, scope.variables):
+        value = RULES[TEXTBOOK_RULE][0].lower(
+            Arguments(scope, replace(call, function=Name(twin)), parameters)
+        )
+        scope.script.own_calls[value.node] = function, None
+        return value
+    codes, dots = match(call, parameters)
+    code, passed_on = _with_dots_named(function, dots)
+    given = {name: scope.translate(each) for name, each in (codes | passed_on).items()}
+    for value in given.values():
+        definition = getattr(value.type, "definition", None)
+        if isinstance(definition, Definition) and not definition.is_global:
+            raise Untranslatable(f"{function.name} is given a function that has no name")
+    return _called(scope, function, code, given)
+
+
+def callback(scope: Scope, hint: str, code: Call, types: Sequence[Type]) -> Value:
+    """A function as something to pass to a twin. The value's type is that of its results."""
+    parameters = code.names[:-1]
+    given = {name: Value(NULL.node, type_) for name, type_ in zip(parameters, types, strict=False)}
+    found = _translated(scope, defined(scope, "", code), code, given)
+    _after_call(scope, code)
+    result = replace(found.result, type=joins.forgetting(found.result.type))
+    return replace(result, node=as_callable(scope, hint, found.parameters, found.body))
+
+
+def as_callable(
+    scope: Scope, hint: str, parameters: ast.arguments, body: list[ast.stmt]
+) -> ast.expr:
+    """The function that is only called, a lambda, or else the name of a new `def`."""
+    if len(body) == 1 and isinstance(body[0], ast.Return) and body[0].value:
+        value = body[0].value
+        if isinstance(value, ast.Call) and not value.keywords and tree.is_simple(value.func):
+            passed = [getattr(argument, "id", None) for argument in value.args]
+            own = [each.arg for each in parameters.args]
+            if own and passed == own and not tree.names_in(value.func) & set(own):
+                if value in scope.script.own_calls:
+                    scope.script.own_calls[value.func] = scope.script.own_calls[value]
+                return value.func
+        return ast.Lambda(parameters, value)
+    name = scope.new_name(hint)
+    scope.body.append(tree.definition(name.id, parameters, body))
+    return name
+
+
+def of_frame(scope: Scope, frame: Value, lower: Callable[[Scope], Value]) -> Value:
+    """A function of a data frame, in whose body the columns are variables."""
+    inner = scope.fork()
+    parameter = tree.name(
+        scope.script.new_name("rows", {getattr(m.node, "id", "") for m in scope.masks})
+    )
+    value = lower(inner.masked_by(Value(parameter, frame.type)))
+    body = [*inner.body, ast.Return(value.node)]
+    if value.constant is not None:
+        return value
+    return Value(
+        as_callable(scope, "of_rows", tree.signature({parameter.id: None}), body), value.type
+    )

@@ -1,0 +1,124 @@
+"""What the translation of each statement knows of the whole script."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import itertools
+import keyword
+import unicodedata
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from rdiscrim import base
+from rdiscrim.migration.run.r_code import Call, Code
+from rdiscrim.migration.run.run_records import Run, Statement
+from rdiscrim.migration.translate.core.contracts import Contract
+from rdiscrim.migration.translate.core.value import RCall, Value
+
+if TYPE_CHECKING:
+    from rdiscrim.migration.translate.core.scope import Scope
+
+MODULES = ("np", "pd", "rd", "os", "sys", "plt", "stats", "base", "Path", "DATA", "from_r")
+
+_RESERVED = {*dir(builtins), *keyword.kwlist, *MODULES}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to translate one statement. The check tries one plan after another.
+
+    Attributes
+    ----------
+    general : write the twins that hold for any data, where pandas' own operation might raise.
+    other_shapes : the code for whose value the usual one of two shapes was not the right one.
+    in_r : leave the whole statement in R, for this reason.
+    keeps : leave its variables there too.
+    """
+
+    general: bool = False
+    other_shapes: frozenset[Code] = frozenset()
+    in_r: str = ""
+    keeps: bool = False
+
+
+@dataclass(eq=False)
+class Definition:
+    """One of the script's functions. `versions` has a `def` for each distinct translation."""
+
+    name: str
+    code: Call
+    statement: Statement
+    line: int
+    is_global: bool
+    versions: list[ast.FunctionDef] = field(default_factory=list)
+    calls: dict[Any, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Script:
+    """
+    Attributes
+    ----------
+    words : every name that the script gives a variable.
+    keyed : the lists that it fills by name.
+    read_by_functions : the variables that some function reads from outside.
+    peek : gives the table that a reader's call gives in this run, if it can be told.
+    packages : the package that each function's name stands for at present.
+    options : the options that the script has changed.
+    shadowed : the names under which R was sent something other than the script's variable.
+    guesses : the code in the statement in hand whose value could have one of two shapes.
+    r_calls, own_calls : what the nodes that call R, or one of the script's functions, call.
+    """
+
+    run: Run
+    words: set[str]
+    keyed: set[str]
+    read_by_functions: set[str]
+    peek: Callable[[ast.Call], pd.DataFrame | None]
+    lower: Callable[[Scope, Code], Value]
+    statement: Statement
+    encoding: str | None = None
+    plan: Plan = Plan()
+    packages: dict[str, str] = field(default_factory=dict)
+    options: set[str] = field(default_factory=set)
+    shadowed: set[str] = field(default_factory=set)
+    guesses: dict[Code, None] = field(default_factory=dict)
+    contracts: list[Contract] = field(default_factory=list)
+    r_calls: dict[ast.AST, RCall] = field(default_factory=dict)
+    own_calls: dict[ast.AST, tuple[Definition, ast.FunctionDef | None]] = field(
+        default_factory=dict
+    )
+    python_names: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.taken = set(_RESERVED)
+        for word in sorted(self.words, key=lambda word: (not word.isidentifier(), word)):
+            self.python_name(word)
+
+    def python_name(self, name: str) -> str:
+        if name not in self.python_names:
+            plain = "".join(c if f"_{c}".isidentifier() else "_" for c in name)
+            plain = unicodedata.normalize("NFKC", plain if plain.isidentifier() else f"_{plain}")
+            plain = f"r{plain}" if plain.startswith("__") else plain
+            while plain in self.taken:
+                plain += "_"
+            self.python_names[name] = plain
+            self.taken.add(plain)
+        return self.python_names[name]
+
+    def new_name(self, hint: str, also_taken: Collection[str] = ()) -> str:
+        """A name for a value that has none in the script."""
+        names = itertools.chain([hint], (f"{hint}_{number}" for number in itertools.count(2)))
+        avoided = (self.taken, also_taken, base.__all__)
+        return next(name for name in names if not any(name in each for each in avoided))
+
+    def own_word(self, hint: str) -> str:
+        """A name for a variable in R code that a rule makes up."""
+        name = next(
+            (word for word in self.python_names if word == hint and word not in self.words), None
+        )
+        return name or self.new_name(hint)

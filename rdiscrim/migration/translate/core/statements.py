@@ -1,0 +1,274 @@
+"""Blocks, assignments, `if` and loops."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import replace
+
+from rdiscrim.migration.run import r_code
+from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
+from rdiscrim.migration.translate.core import assignment, in_r, joins, tree
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core.scope import Scope, Variables, either_variables
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import (
+    ANY,
+    Array,
+    Frame,
+    Function,
+    ListOf,
+    Mixed,
+    Record,
+    Type,
+    holds_handles,
+    new_token,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
+
+Use = Callable[[Scope, Value], None]  # what is done with the value of a statement
+
+_MOST_PASSES = 10
+
+
+def discard(scope: Scope, value: Value) -> None:
+    if value.r_call:
+        in_r.run(scope, value.r_call, shows=False)
+    elif not tree.is_simple(value.node):
+        scope.body.append(ast.Expr(value.node))
+
+
+def show(scope: Scope, value: Value) -> None:
+    if not value.visible:
+        discard(scope, value)
+    elif value.r_call:
+        in_r.run(scope, value.r_call, shows=True)
+    elif isinstance(value.type, Function) or holds_handles(value.type):
+        raise Untranslatable("it prints a value that only R has")
+    else:
+        scope.needs_default("sink")
+        scope.emit("print({})", value)
+
+
+def give_back(scope: Scope, value: Value) -> None:
+    if isinstance(value.type, Function):
+        raise Untranslatable("it returns a function")
+    scope.results.append(value)
+    is_none = isinstance(value.node, ast.Constant) and value.node.value is None
+    scope.body.append(ast.Return(None if is_none else value.node))
+    scope.ended = True
+
+
+def _block(scope: Scope, block: Call, use: Use) -> None:
+    comments, first = scope.script.run.comments.get(scope.file, {}), scope.line
+    places = block.lines or [(0, -1)] * len(block.arguments)
+    for at, (code, (line, last)) in enumerate(zip(block.arguments, places, strict=True)):
+        has_block = any(is_call(part, "{") for part in r_code.walk(code))
+        lines = range(first, line if has_block else last + 1)
+        scope.body += [tree.comment(comments[n]) for n in lines if comments.get(n, "").strip("# ")]
+        scope.line, first = line or scope.line, max(first, last + 1)
+        perform(scope, code, use if at == len(block.arguments) - 1 else discard)
+        if scope.ended:
+            return
+    if not block.arguments:
+        use(scope, NOTHING)
+
+
+def condition(scope: Scope, value: Value) -> Value:
+    """One truth value. R stops at NA here, and so does Python."""
+    return to.scalar(scope, to.logical(scope, value))
+
+
+def _branch(scope: Scope, code: Code | None, use: Use) -> Scope:
+    branch = scope.fork()
+    perform(branch, code, use) if code else use(branch, NOTHING)
+    return branch
+
+
+def _dead_branch(scope: Scope, code: Code | None, use: Use) -> Scope:
+    """One that a function's arguments rule out. It is kept for other callers, if it is Python."""
+    try:
+        branch = _branch(replace(scope, results=[], exits=[]), code, use)
+        if not scope.script.r_calls.keys() & set(tree.walk(branch.body)):
+            return branch
+    except Untranslatable:
+        pass
+    refusal = tree.statement("raise NotImplementedError({})", "The R script never got here.")
+    return replace(scope, body=[refusal])
+
+
+def _if(scope: Scope, code: Call, use: Use) -> None:
+    test = condition(scope, scope.translate(code.arguments[0]))
+    codes = {True: code.arguments[1], False: (*code.arguments, None)[2]}
+    live = [outcome for outcome in codes if test.constant in (None, outcome)]
+    yes, no = branches = [
+        (_branch if outcome in live else _dead_branch)(scope, each, use)
+        for outcome, each in codes.items()
+    ]
+    otherwise = [] if [getattr(each, "value", 1) for each in no.body] == [None] else no.body
+    scope.body.append(ast.If(test.node, tree.block(yes.body), otherwise and tree.block(otherwise)))
+    going_on = [
+        b for b, outcome in zip(branches, codes, strict=True) if outcome in live and not b.ended
+    ]
+    _adopt(scope, either_variables(branch.variables for branch in going_on))
+    scope.ended = not going_on
+    if no.body and not otherwise and going_on:
+        scope.body += no.body
+
+
+def _adopt(scope: Scope, variables: Variables) -> None:
+    for name, variable in variables.items():
+        if variable is not scope.variables.get(name):
+            scope.variables[name] = replace(variable, type=joins.identified(variable.type))
+
+
+def elements(scope: Scope, x: Value) -> tuple[ast.expr, Type]:
+    """What to iterate over, and the type of each element."""
+    if isinstance(x.type, Frame):
+        return py("as_list({}).values()", x), vector(ANY, replace(x.type.rows, names="none"))
+    if isinstance(x.type, Record | ListOf):
+        if x.type.is_named is None:
+            raise Untranslatable("whether this list has names depends on the data")
+        node = py("{}.values()", x) if x.type.is_named else x.node
+        return node, joins.forgetting(joins.item_of(x.type))
+    x = to.vector(scope, x)
+    x = to.text(scope, x) if x.is_kind("factor") else x
+    if x.is_kind("date"):
+        raise Untranslatable("R loops over dates as numbers")
+    return to.bare(x).node, Array(x.cells)
+
+
+def _loop(scope: Scope, code: Call, begin: Callable[[Scope], None]) -> list[ast.stmt]:
+    """The body is translated until what is known at the start of a round stays true.
+
+    It starts from what held last time, so that nested loops do not multiply the passes.
+    """
+    since, start = new_token(), either_variables([scope.variables, scope.settled.get(id(code), {})])
+    for _ in range(_MOST_PASSES):
+        inner = replace(scope.fork(), exits=[], results=[], temporaries=set(scope.temporaries))
+        _adopt(inner, start)
+        begin(inner)
+        perform(inner, code.arguments[-1], discard)
+        ends = [*inner.exits, *([] if inner.ended else [inner.variables])]
+        after = either_variables([start, *ends])
+        changed = {
+            name: each for name, each in after.items() if each is not scope.variables.get(name)
+        }
+        changed = {
+            name: replace(v, type=joins.forgetting(v.type, since)) for name, v in changed.items()
+        }
+        is_settled = all(
+            name in start and v.facts() == start[name].facts() for name, v in changed.items()
+        )
+        start = {**start, **changed}
+        if is_settled:
+            scope.settled[id(code)] = changed
+            scope.results += inner.results
+            _adopt(scope, start)
+            return tree.block(inner.body)
+    raise Untranslatable("the types of its variables keep changing")
+
+
+def _for(scope: Scope, code: Call, use: Use) -> None:
+    name, sequence = r_code.text_of(code.arguments[0]) or "", scope.translate(code.arguments[1])
+    scope.share(sequence)
+    iterable, type_ = elements(scope, sequence)
+    body = _loop(scope, code, lambda inner: inner.bind(name, replace(NOTHING, type=type_)))
+    scope.body.append(ast.For(tree.name(scope.python_name(name)), iterable, body, []))
+    use(scope, NOTHING)
+
+
+def _while(scope: Scope, code: Call, use: Use) -> None:
+    tests = [py("True")]
+
+    def begin(inner: Scope) -> None:
+        if code.name == "while":
+            tests.append(condition(inner, inner.without_statements(code.arguments[0])).node)
+
+    body = _loop(scope, code, begin)
+    scope.body.append(ast.While(tests[-1], body, []))
+    use(scope, NOTHING)
+
+
+def _leave_round(scope: Scope, code: Call, use: Use) -> None:
+    scope.exits.append(dict(scope.variables))
+    scope.body.append(ast.Break() if code.name == "break" else ast.Continue())
+    scope.ended = True
+
+
+def _return(scope: Scope, code: Call, use: Use) -> None:
+    if not scope.calling or len(code.arguments) > 1:
+        raise Untranslatable("it returns from no function")
+    perform(scope, code.arguments[0], give_back) if code.arguments else give_back(scope, NOTHING)
+
+
+def _stop(scope: Scope, code: Call, use: Use) -> None:
+    parts = tuple(part for name, part in code.items() if not name)
+    message = scope.translate(Call(Name("paste0"), parts, ()) if len(parts) != 1 else parts[0])
+    scope.emit("raise ValueError({})", to.values(scope, message))
+    scope.ended = True
+
+
+def _assignment(scope: Scope, code: Call, use: Use) -> None:
+    target, source = code.arguments
+    if code.name == "%<>%":
+        source = r_code.call("%>%", target, source)
+    if code.name == "<<-" and scope.calling and r_code.assigned_name(target) in scope.own:
+        raise Untranslatable("it assigns both a variable of its own and an outer one of that name")
+    has_blocks = is_call(source, "if") and any(
+        is_call(c, "{", "stop", "return") for c in r_code.walk(source)
+    )
+    if has_blocks or is_call(source, "{"):
+        perform(scope, source, lambda branch, value: assignment.assign(branch, target, value, code))
+    else:
+        assignment.assign(scope, target, scope.translate(source), code)
+    if use not in (discard, show) and not scope.ended:
+        use(scope, replace(scope.translate(target), visible=False))
+
+
+STATEMENTS: dict[str, Callable[[Scope, Call, Use], None]] = {
+    **dict.fromkeys((*r_code.ASSIGNMENTS, "%<>%"), _assignment),
+    **dict.fromkeys(("while", "repeat"), _while),
+    **dict.fromkeys(("break", "next"), _leave_round),
+    "{": _block,
+    "if": _if,
+    "for": _for,
+    "return": _return,
+    "stop": _stop,
+}
+
+
+def perform(scope: Scope, code: Code, use: Use) -> None:
+    """Write the Python for a statement."""
+    if isinstance(code, Call) and code.name in STATEMENTS:
+        return STATEMENTS[code.name](scope, code, use)
+    use(scope, scope.translate(code))
+
+
+def _conditional(scope: Scope, code: Call) -> Value:
+    test = condition(scope, scope.translate(code.arguments[0]))
+    yes = scope.without_statements(code.arguments[1])
+    no = scope.without_statements(code.arguments[2]) if code.arguments[2:] else NOTHING
+    type_ = joins.either(yes.type, no.type)
+    if type_ == Mixed() or isinstance(type_, Function):
+        raise Untranslatable("what kind of value this `if` gives depends on the data")
+    may_be_null = any(each.is_null or each.may_be_null for each in (yes, no))
+    return Value(ast.IfExp(test.node, yes.node, no.node), type_, may_be_null=may_be_null)
+
+
+def value_of(scope: Scope, code: Call) -> Value:
+    """A statement inside an expression."""
+    if code.name == "if":
+        return _conditional(scope, code)
+    if code.name not in ("{", *r_code.ASSIGNMENTS):
+        raise Untranslatable(f"`{code.name}` stands inside an expression")
+    if code.name == "{" and len(code.arguments) == 1:
+        return scope.translate(code.arguments[0])
+    if scope.masks or scope.values:
+        raise Untranslatable("it assigns a variable among a frame's columns")
+    found: list[tuple[Scope, Value]] = []
+    perform(scope, code, lambda inner, value: found.append((inner, value)))
+    if len(found) != 1 or found[0][0] is not scope:
+        raise Untranslatable("a block with branches stands inside an expression")
+    return found[0][1]

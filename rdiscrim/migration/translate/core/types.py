@@ -1,0 +1,291 @@
+"""What is known of a value, whatever the data are.
+
+A token is a number that stands for one length or one index. Two values have the same only if they
+have the same token, and None is no token.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from rdiscrim.migration.translate.core.contracts import Contract
+    from rdiscrim.migration.translate.core.script import Definition
+
+Kind: TypeAlias = Literal["logical", "number", "text", "factor", "date", "missing", "any"]
+Names: TypeAlias = Literal["none", "index", "lost"]
+Token: TypeAlias = int | None
+
+new_token = itertools.count(1).__next__
+
+
+@dataclass(frozen=True)
+class Cells:
+    """What each element is. The kind "missing" is a plain NA's, and "any" is left to run time.
+
+    Attributes
+    ----------
+    na : some may be missing.
+    held_as, in_r : how numbers are stored in Python and in R. R's readers choose by the values.
+    low, high : no number is less or greater.
+    within, length_of : the length that no number exceeds, or that each number equals.
+    distinct : no value is repeated.
+    text_levels : a factor's categories are text.
+    origin : the table and column that this kind was seen in, which has yet to promise it.
+    """
+
+    kind: Kind
+    na: bool = True
+    held_as: Literal["int", "float", "either"] = "either"
+    in_r: Literal["integer", "double", "as read", "unknown"] = "unknown"
+    low: float = -math.inf
+    high: float = math.inf
+    within: Token = None
+    length_of: Token = None
+    distinct: bool = False
+    text_levels: bool = False
+    origin: tuple[Contract, str] | None = None
+
+    @property
+    def is_label_text(self) -> bool:
+        return self.kind == "text" or self.text_levels
+
+    def picked(self, na: bool = False) -> Cells:
+        """Some of these cells, perhaps repeated, and with `na` perhaps NA among them."""
+        held_as = "either" if na and self.held_as == "int" else self.held_as
+        return replace(self, na=self.na or na, held_as=held_as, distinct=False)
+
+
+ANY, MISSING, TEXT, DATE = Cells("any"), Cells("missing"), Cells("text"), Cells("date")
+LOGICAL, TRUE_OR_FALSE = Cells("logical"), Cells("logical", na=False)
+NUMBER = Cells("number")
+DOUBLE = Cells("number", held_as="float", in_r="double")
+FACTOR = Cells("factor", text_levels=True)
+COUNT = Cells("number", na=False, held_as="int", in_r="integer", low=0)
+POSITION = replace(COUNT, low=1)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The elements of a vector, or the rows or columns of a table.
+
+    Attributes
+    ----------
+    size, least : their number, if that is fixed, and the fewest that there can be.
+    length, index : the tokens of their number and of pandas' index.
+    names : whether R has no names for them, or those of the index, or others that Python lacks.
+    numbering : the index counts 0, 1, 2, ...; or it is of integers; or it may be text.
+    """
+
+    size: int | None = None
+    least: int = 0
+    length: Token = field(default_factory=new_token)
+    index: Token = field(default_factory=new_token)
+    names: Names = "none"
+    numbering: Literal["automatic", "numbers", "unknown"] = "unknown"
+
+    @classmethod
+    def of(cls, size: int | None = None, least: int = 0) -> Axis:
+        """A new one without names."""
+        return cls(size, least if size is None else size, numbering="automatic")
+
+    @classmethod
+    def named(cls, size: int | None = None, least: int = 0) -> Axis:
+        return cls(size, least if size is None else size, names="index")
+
+    def picked(self, size: int | None = None, least: int = 0) -> Axis:
+        """Some of these, under their labels."""
+        numbering: Any = "unknown" if self.numbering == "unknown" else "numbers"
+        return Axis(size, least if size is None else size, names=self.names, numbering=numbering)
+
+    def renumbered(self) -> Axis:
+        """As many, without their labels."""
+        return replace(Axis.of(self.size, self.least), length=self.length)
+
+    def is_as_long_as(self, other: Axis) -> bool:
+        same_size = self.size is not None and self.size == other.size
+        return same_size or (self.length is not None and self.length == other.length)
+
+    def is_aligned_with(self, other: Axis) -> bool:
+        """Whether pandas pairs them by position."""
+        both_count = self.numbering == other.numbering == "automatic" and self.is_as_long_as(other)
+        return both_count or (self.index is not None and self.index == other.index)
+
+
+Holder: TypeAlias = Literal["numpy", "pandas", "either"]
+
+
+@dataclass(frozen=True)
+class Array:
+    """A single value (no axes), a vector or a matrix. `is_table` says that R has it as a table."""
+
+    cells: Cells
+    axes: tuple[Axis, ...] = ()
+    holder: Holder = "pandas"
+    is_table: bool = False
+
+    @property
+    def rows(self) -> Axis:
+        return self.axes[0] if self.axes else Axis.of(1)
+
+    @property
+    def size(self) -> int | None:
+        sizes = [axis.size for axis in self.axes if axis.size is not None]
+        return math.prod(sizes) if len(sizes) == len(self.axes) else None
+
+    def holding(self, cells: Cells) -> Array:
+        """Other cells in the same places, as the twins in rdiscrim.base give them."""
+        return replace(self, cells=cells, holder="pandas")
+
+
+def vector(cells: Cells, axis: Axis | None = None, holder: Holder = "pandas") -> Array:
+    return Array(cells, (axis or Axis.of(),), holder)
+
+
+def matrix(cells: Cells, rows: Axis | None = None, columns: Axis | None = None) -> Array:
+    return Array(cells, (rows or Axis(names="index"), columns or Axis(names="index")))
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A data frame, whose index is always R's row names.
+
+    Unless it is `closed`, the columns are those that one run had, and other data may have others.
+    `contracts` are then those of the tables that it came from.
+    """
+
+    columns: tuple[tuple[str, Cells], ...]
+    rows: Axis
+    closed: bool = False
+    contracts: frozenset[Contract] = frozenset()
+    flavour: Literal["data.frame", "tibble", "data.table"] = "data.frame"
+    groups: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _ in self.columns]
+
+    @property
+    def across(self) -> Axis:
+        return Axis.named(len(self.columns) if self.closed else None, 1)
+
+    def cells_of(self, name: str) -> Cells:
+        """Asking for a column's kind puts it into the contract of the table that it came from."""
+        cells = dict(self.columns).get(name, ANY)
+        if cells.origin:
+            contract, title = cells.origin
+            contract.kinds[title] = cells.kind
+        return replace(cells, origin=None)
+
+    def column(self, name: str) -> Array:
+        return vector(self.cells_of(name), replace(self.rows, names="none"))
+
+    def lacks(self, name: str) -> bool:
+        """Asking puts it into the contracts that no such column may appear."""
+        if name in self.names:
+            return False
+        for contract in self.contracts:
+            contract.absent.add(name)
+        return True
+
+    def with_column(self, name: str, cells: Cells) -> Frame:
+        return replace(self, columns=tuple({**dict(self.columns), name: cells}.items()))
+
+    def only(self, names: list[str]) -> Frame:
+        columns = tuple((name, dict(self.columns).get(name, ANY)) for name in names)
+        return replace(self, columns=columns, closed=True, contracts=frozenset())
+
+    def without(self, names: list[str]) -> Frame:
+        return replace(self, columns=tuple(each for each in self.columns if each[0] not in names))
+
+    def with_rows(self, rows: Axis, na: bool = False) -> Frame:
+        columns = tuple((name, cells.picked(na)) for name, cells in self.columns)
+        return replace(self, columns=columns, rows=rows)
+
+    def holding(self, cells: Cells) -> Frame:
+        return replace(self, columns=tuple((name, cells) for name in self.names))
+
+
+@dataclass(frozen=True)
+class Record:
+    """A list whose items are known: a dict if they have names."""
+
+    items: tuple[tuple[str, Type], ...]
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.items and self.items[0][0])
+
+
+@dataclass(frozen=True)
+class ListOf:
+    """A list of any length. `is_named` is None if that depends on how it is filled."""
+
+    item: Type
+    is_named: bool | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """A fit, prediction or test of rdiscrim's, by its name in the table of models.
+
+    `rows` are those that it was computed for, and `classes` what its labels are. `data` has the
+    versions of the variables that a fit was made from, if they are known.
+    """
+
+    name: str
+    rows: Axis = field(default_factory=lambda: Axis(names="index"))
+    classes: Cells = Cells("factor")
+    data: tuple[tuple[str, int], ...] | None = None
+
+
+@dataclass(frozen=True)
+class Formula:
+    """It is text in Python."""
+
+
+@dataclass(frozen=True)
+class Function:
+    """One of the script's, or a package's by its name."""
+
+    definition: Definition | str
+
+
+@dataclass(frozen=True)
+class Null:
+    pass
+
+
+@dataclass(frozen=True)
+class InR:
+    """A value that stays in R. Python holds a handle."""
+
+
+@dataclass(frozen=True)
+class Mixed:
+    """What kind of value it is depends on the data."""
+
+
+Type: TypeAlias = Array | Frame | Record | ListOf | Result | Formula | Function | Null | InR | Mixed
+
+
+def holds_handles(type_: Type) -> bool:
+    if isinstance(type_, Record):
+        return any(holds_handles(each) for _, each in type_.items)
+    return holds_handles(type_.item) if isinstance(type_, ListOf) else type_ == InR()
+
+
+def describe(type_: Type) -> str:
+    if isinstance(type_, Array):
+        return ("a single value", "a vector", "a matrix")[len(type_.axes)]
+    if isinstance(type_, Result):
+        return f"the result of {type_.name}"
+    if isinstance(type_, Frame):
+        return f"a {'grouped ' if type_.groups else ''}{type_.flavour}"
+    words = {Formula: "a formula", Function: "a function", Null: "NULL", InR: "a value in R"}
+    return (
+        "a list" if isinstance(type_, Record | ListOf) else words.get(type(type_), "a mixed value")
+    )

@@ -1,0 +1,1 @@
+"""The steps before and after the rules, each from tree to tree."""

@@ -1,0 +1,45 @@
+"""Shorter Python that does the same."""
+
+from __future__ import annotations
+
+import ast
+
+from rdiscrim.migration.translate.core import tree
+
+
+def _is_field(node: ast.AST, *fields: str) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr in fields
+
+
+class _Simplifier(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        """Printing a shape needs no array."""
+        self.generic_visit(node)
+        parts = tree.arguments_of(node, "print") or []
+        inner = tree.arguments_of(parts[0], "np.array") if len(parts) == 1 else None
+        if inner and _is_field(inner[0], "shape"):
+            node.args = inner
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        """Nor does one element of it."""
+        self.generic_visit(node)
+        inner = tree.arguments_of(node.value, "np.array")
+        if inner and _is_field(inner[0], "shape") and isinstance(node.slice, ast.Constant):
+            node.value = inner[0]
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        """`x + 1 - 1`, as when R's positions are used as Python's."""
+        self.generic_visit(node)
+        step = getattr(node.right, "value", None)
+        is_sum = isinstance(node.left, ast.BinOp) and tree.arguments_of(
+            node.left.left, "np.flatnonzero"
+        )
+        if is_sum and type(step) is int and isinstance(node.op, ast.Sub):
+            return tree.shifted(node.left, -step)
+        return node
+
+
+def simplified(body: list[ast.stmt]) -> list[ast.stmt]:
+    return [_Simplifier().visit(statement) for statement in body]

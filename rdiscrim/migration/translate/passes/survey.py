@@ -1,0 +1,95 @@
+"""What must be known of the whole script before its first statement is translated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from rdiscrim.migration.run import dataflow, r_code
+from rdiscrim.migration.run.r_code import Call, is_call
+from rdiscrim.migration.run.run_records import Run, Statement
+
+_DEVICES = {"png", "pdf", "jpeg", "tiff", "svg", "bmp", "postscript", "cairo_pdf"}
+_ADDITIONS = {
+    "points", "lines", "abline", "text", "legend", "title", "mtext", "axis", "contour", "dev.copy",
+    "grid",
+}  # fmt: skip
+
+
+def _calls(statement: Statement) -> Iterator[Call]:
+    parts = r_code.walk(statement.code) if statement.code else ()
+    return (part for part in parts if isinstance(part, Call))
+
+
+def _all_calls(run: Run) -> Iterator[Call]:
+    return (call for statement in run.statements for call in _calls(statement))
+
+
+def words(run: Run) -> set[str]:
+    """Every name that the script gives a variable or a parameter."""
+    found = {
+        name
+        for each in run.statements
+        for name in (*each.assigned, *each.attached, *each.package_data)
+    }
+    for call in _all_calls(run):
+        found |= {*call.names} if call.name == "function" else set()
+        if call.name in (*r_code.ASSIGNMENTS, "for") and call.arguments:
+            found.add(r_code.assigned_name(call.arguments[0]) or "")
+    return found - {"", "..."}
+
+
+def keyed(run: Run) -> set[str]:
+    """The lists that the script fills by name."""
+    targets = [
+        call.arguments[0]
+        for call in _all_calls(run)
+        if call.name in r_code.ASSIGNMENTS and call.arguments
+    ]
+    names = {r_code.assigned_name(target) or "" for target in targets if is_call(target, "$")}
+    for name in {r_code.assigned_name(target) or "" for target in targets if is_call(target, "[[")}:
+        values = (each.assigned[name] for each in run.statements if name in each.assigned)
+        if any(value and "names" in value for value in values):
+            names.add(name)
+    return names
+
+
+def read_by_functions(run: Run) -> set[str]:
+    """The variables that a function with a name reads from outside, and so may hand on."""
+    definitions = (dataflow.defined_function(call) for call in _all_calls(run))
+    return {name for each in definitions if each for name in r_code.names_read(each[1])}
+
+
+def last_readers(run: Run) -> dict[str, int]:
+    """For each name, the place among the statements of the last that mentions it."""
+    return {
+        part.name: at
+        for at, statement in enumerate(run.statements)
+        for part in (r_code.walk(statement.code) if statement.code else ())
+        if isinstance(part, r_code.Name)
+    }
+
+
+def on_r_s_device(run: Run) -> set[Statement]:
+    """The statements whose pictures go to a file of R's, or that R then draws more on."""
+    found, is_open, last_picture = set[Statement](), False, list[Statement]()
+    for statement in run.statements:
+        called = {call.name for call in _calls(statement)}
+        is_open = is_open or bool(called & _DEVICES)
+        if is_open or called & _ADDITIONS:
+            found.add(statement)
+        if called & _ADDITIONS and not called & {"plot"}:
+            found.update(last_picture)
+        elif any(dataflow.is_plot(r_code.call(name)) for name in called - {"par"}):
+            last_picture = [statement]
+        is_open = is_open and not called & {"dev.off", "graphics.off"}
+    return found
+
+
+def under_a_sink(run: Run) -> set[Statement]:
+    """The statements whose printing R sends to a file."""
+    found, depth = set[Statement](), 0
+    for statement in run.statements:
+        sinks = [call for call in _calls(statement) if call.name == "sink"]
+        found |= {statement} if depth or sinks else set()
+        depth = max(depth + sum(1 if call.arguments else -1 for call in sinks), 0)
+    return found

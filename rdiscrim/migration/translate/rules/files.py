@@ -1,0 +1,189 @@
+"""Reading and writing files. Each read is R's own function's, with a contract."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+from typing import Any
+
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import samples, tree
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import Axis, Frame
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
+from rdiscrim.migration.translate.rules import frames
+
+_TABLE = (
+    "file, header, sep, quote, dec, numerals, row.names, col.names, as.is, na.strings, colClasses, "
+    "nrows, skip, check.names, fill, strip.white, blank.lines.skip, comment.char, allowEscapes, "
+    "flush, stringsAsFactors, fileEncoding, encoding, text"
+)
+_CSV = "file, header, sep, quote, dec, fill, comment.char"
+_CSV += "".join(f", {name}" for name in _TABLE.split(", ") if name not in _CSV.split(", "))
+_PASSED_ON = (
+    "header", "sep", "quote", "dec", "row.names", "col.names", "na.strings", "nrows", "skip",
+    "check.names", "fill", "strip.white", "comment.char", "text",
+)  # fmt: skip
+
+
+def _path(call: Arguments, name: str) -> Value:
+    path = to.scalar(call.scope, call[name])
+    if not path.is_kind("text", "any") or "://" in str(path.constant):
+        raise Untranslatable("it reads or writes something other than a file")
+    return path
+
+
+def _read(
+    call: Arguments, function: str, path: Value | None, options: dict[str, Any], **facts: Any
+) -> Value:
+    """The run's own file shows which columns there are, and of what kinds."""
+    script = call.scope.script
+    reading = tree.call(function, *([path] if path else []), **options)
+    files = {str(file or asked) for asked, file in script.statement.files}
+    example = [path.constant or files.pop()] if path and (path.constant or len(files) == 1) else []
+    is_fixed = all(getattr(each, "constant", each) is not None for each in options.values())
+    trial = tree.call(function, *example, **options) if is_fixed and (example or not path) else None
+    usual = {
+        "takes_contract": True,
+        "in_r": "as read",
+        "flavour": "data.frame",
+        "has_row_names": False,
+    }
+    return Value(reading, samples.table_read(script, reading, trial, **usual | facts), fresh=True)
+
+
+def _encoding(call: Arguments) -> dict[str, Any]:
+    encoding = call.scope.script.encoding
+    return {"file_encoding": encoding} if encoding else {}
+
+
+@rule("utils::read.table", _TABLE)
+@rule("utils::read.csv read.csv2 read.delim", _CSV)
+def read_table(call: Arguments) -> Value:
+    call.scope.needs_default("stringsAsFactors")
+    call.ignore("encoding")
+    path = None if "text" in call else _path(call, "file")
+    options: dict[str, Any] = {**(_encoding(call) if path else {}), **call.options(*_PASSED_ON)}
+    options |= {"file_encoding": call["fileEncoding"]} if "fileEncoding" in call else {}
+    factors = call.choice("stringsAsFactors", False, True) or not call.choice("as.is", True, False)
+    options |= {"strings_as_factors": True} if factors else {}
+    return _read(
+        call, call.name.replace(".", "_"), path, options, has_row_names="row_names" in options
+    )
+
+
+@rule(
+    "readr::read_csv read_tsv read_csv2",
+    "file, col_names, col_types, col_select, id, locale, na, ..., skip, show_col_types, progress",
+)
+def read_by_readr(call: Arguments) -> Value:
+    call.ignore("show_col_types", "progress")
+    options = call.options("col_names", "na", "skip")
+    return _read(
+        call, f"readr_{call.name}", _path(call, "file"), options, in_r="double", flavour="tibble"
+    )
+
+
+@rule("data.table::fread", "input, file, ..., header, data.table")
+def fread(call: Arguments) -> Value:
+    flavour = "data.table" if call.choice("data.table", True, False) else "data.frame"
+    return _read(
+        call,
+        "fread",
+        _path(call, "file" if "file" in call else "input"),
+        call.options("header"),
+        flavour=flavour,
+    )
+
+
+@rule(
+    "readxl::read_excel read_xlsx read_xls",
+    "path, sheet, range, col_names, col_types, na, trim_ws, skip",
+)
+def read_excel(call: Arguments) -> Value:
+    options = call.options("sheet", "range", "col_names", "na", "skip")
+    return _read(call, "read_excel", _path(call, "path"), options, in_r="double", flavour="tibble")
+
+
+@rule("openxlsx::read.xlsx", "xlsxFile, sheet, startRow, colNames, rowNames")
+def read_xlsx(call: Arguments) -> Value:
+    options = call.options("sheet", "colNames", "rowNames")
+    return _read(
+        call,
+        "read_xlsx",
+        _path(call, "xlsxFile"),
+        options,
+        in_r="double",
+        has_row_names="rowNames" in options,
+    )
+
+
+@rule("readRDS", "file")
+def read_rds(call: Arguments) -> Value:
+    found = _read(
+        call,
+        "rd.read_rds",
+        _path(call, "file"),
+        {},
+        takes_contract=False,
+        in_r="unknown",
+        has_row_names=True,
+    )
+    if not found.frame.columns:
+        raise Untranslatable("readRDS() is translated for a data frame only")
+    is_tibble = not call.scope.has_usual_shape(call.call)
+    return replace(
+        found, type=replace(found.frame, flavour="tibble" if is_tibble else "data.frame")
+    )
+
+
+def _written(call: Arguments) -> Value:
+    """The table as the writer makes a data frame of it."""
+    x = call["x"]
+    if x.ndim in (0, 1) and not x.array.is_table:
+        vector = to.vector(call.scope, x)
+        return frames.assembled(
+            [("x", vector if vector.array.rows.names == "index" else to.unlabelled(vector))]
+        )
+    if x.ndim == 2 and x.array.is_table:
+        return Value(py("as_data_frame({})", x), Frame((), Axis.named()))
+    return frames.as_frame(call.scope, x)
+
+
+def _writing(node: ast.expr) -> Value:
+    return replace(NOTHING, node=node)
+
+
+@rule("utils::write.csv", "x, file, append, quote, sep, eol, na, dec, row.names")
+@rule("utils::write.table", "x, file, append, quote, sep, eol, na, dec, row.names, col.names")
+def write_table(call: Arguments) -> Value:
+    call.scope.needs_default("OutDec")
+    if call.scope.script.encoding:
+        raise Untranslatable("the file would be written in the script's own encoding")
+    for name in ("quote", "row.names", "col.names"):
+        call.choice(name, True, False)
+    options = call.options(
+        "quote", "na", "row.names", "col.names", *(["sep"] if call.name == "write.table" else [])
+    )
+    table, path = _written(call), _path(call, "file")
+    if path.constant in ("", "clipboard"):
+        raise Untranslatable("it writes to the console or the clipboard")
+    return _writing(tree.call(call.name.replace(".", "_"), table, path, **options))
+
+
+@rule("readr::write_csv", "x, file, na")
+def write_by_readr(call: Arguments) -> Value:
+    table = replace(call["x"], type=call["x"].frame)
+    return _writing(tree.call("readr_write_csv", table, _path(call, "file"), **call.options("na")))
+
+
+@rule("dir.create", "path, showWarnings, recursive")
+def make_folder(call: Arguments) -> Value:
+    call.ignore("showWarnings", "recursive")
+    return _writing(py("os.makedirs({}, exist_ok=True)", _path(call, "path")))
+
+
+@rule("setwd", "dir")
+def change_folder(call: Arguments) -> Value:
+    return _writing(py("os.chdir({})", _path(call, "dir")))

@@ -1,0 +1,353 @@
+"""`x[i]`, `x[i, j]`, `x[[i]]`, `x$name`, `head` and `tail`."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from rdiscrim.migration.run.r_code import Code, text_of
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import joins, tree
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.scope import Scope
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import (
+    ANY,
+    Array,
+    Axis,
+    Frame,
+    ListOf,
+    Mixed,
+    Record,
+    Result,
+    Type,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
+from rdiscrim.migration.translate.rules import model_results
+from rdiscrim.migration.translate.rules.subscripts import EVERYTHING, Subscript
+
+
+def _located(x: Value, *keys: ast.expr) -> ast.expr:
+    """By position, in whichever holds it."""
+    key = keys[0] if len(keys) == 1 or keys[1] is EVERYTHING else ast.Tuple(list(keys))
+    owner = x.node if x.is_in("numpy") else py("{}.iloc", x if x.is_frame else to.pandas(x))
+    return ast.Subscript(owner, key)
+
+
+def _holder(x: Value) -> Array:
+    return replace(x.array, holder="numpy" if x.is_in("numpy") else "pandas")
+
+
+def of_vector(scope: Scope, x: Value, index: Subscript) -> Value:
+    if not index.value:
+        return x
+    rows, cells = x.array.rows, x.cells.picked(index.may_give_na)
+    keeps_more = x.is_kind("factor") or (
+        scope.general and (rows.names != "none" or x.is_kind("any"))
+    )
+    if index.is_single and not keeps_more:
+        if index.is_inside and not x.may_be_null:
+            return scalar(_located(x, index.from_zero()), cells)
+        return scalar(py("element({}, {})", x, index.node), cells)
+    chosen = index.chosen()
+    if index.is_mask or index.is_negative or (index.is_inside and index.value.cells.distinct):
+        cells = replace(cells, distinct=x.cells.distinct)
+    if index.is_mask and not x.may_be_null:
+        x = x if x.is_in("numpy") else to.pandas(x)
+        mask = to.unlabelled(index.value).node if x.is_in("numpy") else index.mask()
+        return Value(py("{}[{}]", x, mask), replace(x.array, cells=cells, axes=(chosen,)))
+    if index.is_inside and index.value.ndim == 1 and not x.may_be_null:
+        return Value(
+            _located(x, index.from_zero()), replace(_holder(x), cells=cells, axes=(chosen,))
+        )
+    type_ = Array(cells, (chosen,), is_table=x.array.is_table and chosen.size != 1)
+    return Value(py("take({}, {})", x, index.node), type_, fresh=True)
+
+
+def renumbered(rows: Value) -> Value:
+    """A frame as dplyr leaves it: with its rows numbered afresh, unless they have names."""
+    frame = rows.frame
+    if frame.rows.numbering == "automatic":
+        return rows
+    if frame.rows.numbering == "unknown" and frame.flavour == "data.frame":
+        return Value(
+            py("{}.pipe(renumbered)", rows), replace(frame, rows=replace(frame.rows, index=None))
+        )
+    type_ = replace(frame, rows=replace(frame.rows.renumbered(), names="index"))
+    return Value(py("{}.reset_index(drop=True)", rows), type_, fresh=True)
+
+
+def rows_of(x: Value, index: Subscript) -> Value:
+    if not index.value:
+        return x
+    chosen, cells = index.chosen(), index.value.cells
+    if index.is_mask:
+        node = py("{}[{}]", x, index.mask())
+    elif index.is_inside and index.value.ndim == 0:
+        node = _located(x, tree.as_node([index.from_zero()]))
+    elif index.is_inside and cells.distinct:
+        node = _located(x, index.from_zero())
+    else:
+        node = py("take_rows({}, {})", x, index.node)
+        chosen = replace(chosen, numbering="unknown") if not index.is_negative else chosen
+    found = Value(node, x.frame.with_rows(chosen, index.may_give_na))
+    return found if x.frame.flavour == "data.frame" else renumbered(found)
+
+
+def column(x: Value, name: str) -> Value:
+    return Value(py("{}[{}]", x, name), x.frame.column(name))
+
+
+def _one_column(scope: Scope, x: Value, index: Subscript) -> Value:
+    frame, names = x.frame, index.names_in(x.frame)
+    if names and (frame.closed or index.is_kind("text")) and frame.names.count(names[0]) < 2:
+        return column(x, names[0])
+    cells = joins.together(frame.cells_of(name) for name in frame.names) if frame.closed else ANY
+    if len({each.kind for _, each in frame.columns}) > 1 or cells.kind == "factor":
+        cells = ANY
+    if index.is_kind("text"):
+        node = py("{}[{}]", x, index.node)
+    elif index.is_positive:
+        node = _located(x, EVERYTHING, index.from_zero())
+    else:
+        node = py("one_column(take_columns({}, {}, drop=False))", x, index.node)
+    return Value(node, vector(cells, replace(frame.rows, names="none")))
+
+
+def columns_of(x: Value, index: Subscript, drop: bool = False) -> Value:
+    """Several columns, as a frame. With `drop`, the code raises if they turn out to be one."""
+    if not index.value:
+        return x
+    frame, names = x.frame, index.names_in(x.frame)
+    is_sure = not drop or index.chosen().least > 1
+    if (
+        names is not None
+        and (frame.closed or index.is_kind("text"))
+        and (is_sure or len(names) > 1)
+    ):
+        type_ = frame.only(names)
+        if index.is_kind("text") or (not index.is_positive and len(names) <= 3):
+            return Value(py("{}[{}]", x, names), type_)
+    else:
+        kept = frame.names if names is None else names
+        type_ = replace(frame, columns=frame.only(kept).columns if names else (), closed=False)
+    if frame.groups:
+        raise Untranslatable("it chooses among the columns of a grouped tibble")
+    if index.is_positive and index.value.cells.distinct and is_sure:
+        key = index.from_zero() if index.value.ndim else tree.as_node([index.from_zero()])
+        return Value(_located(x, EVERYTHING, key), type_)
+    return Value(
+        tree.call("take_columns", x, index.node, **({} if drop else {"drop": False})), type_
+    )
+
+
+def _of_frame(call: Arguments, x: Value, codes: list[Code]) -> Value:
+    scope, frame = call.scope, x.frame
+    rows, across = (
+        Subscript.of(scope, *pair) for pair in zip(codes, (frame.rows, frame.across), strict=True)
+    )
+    if frame.flavour == "data.table" and across.value and not across.value.constants:
+        raise Untranslatable("data.table's own indexing is not translated")
+    drop = call.choice("drop", *((True, False) if frame.flavour == "data.frame" else (False, True)))
+    names = across.names_in(frame) if across.value else None
+    if drop and across.value and across.is_single:
+        part = _one_column(scope, x, across)
+    elif (
+        drop
+        and across.value
+        and (
+            len(names) == 1
+            if names
+            else across.chosen().least < 2 and not scope.has_usual_shape(call.call)
+        )
+    ):
+        part = columns_of(x, across)
+        part = Value(py("one_column({})", part), vector(ANY, replace(frame.rows, names="none")))
+    else:
+        return rows_of(columns_of(x, across, drop), rows)
+    return of_vector(scope, part, rows)
+
+
+def _line(x: Value, index: Subscript, along: int) -> ast.expr | None:
+    """Plain code for one row or column of a matrix."""
+    if index.is_positive:
+        return _located(
+            x, *([index.from_zero()] if along == 0 else [EVERYTHING, index.from_zero()])
+        )
+    is_named = x.is_in("pandas") and x.array.axes[along].names == "index"
+    if index.is_kind("text") and is_named and along == 1:
+        return py("{}[{}]", x, index.node)
+    return None
+
+
+def _block(x: Value, rows: Subscript, across: Subscript) -> Value:
+    """Rows and columns of a matrix, as a matrix."""
+    if not rows.value and not across.value:
+        return x
+    axes = (rows.chosen(), across.chosen())
+    cells = x.cells.picked(bool(rows.value and rows.value.cells.na))
+    type_ = Array(cells, axes, is_table=x.array.is_table)
+    keys = [
+        each.from_zero() if not each.value or (each.is_positive and each.value.ndim == 1) else None
+        for each in (rows, across)
+    ]
+    if (
+        keys[0]
+        and keys[1]
+        and (not x.is_in("numpy") or any(isinstance(key, ast.Slice) for key in keys))
+    ):
+        return Value(_located(x, keys[0], keys[1]), replace(type_, holder=_holder(x).holder))
+    if rows.is_mask and not across.value and x.array.holder != "either":
+        mask = to.unlabelled(rows.value).node if rows.value and x.is_in("numpy") else rows.mask()
+        return Value(py("{}[{}]", x, mask), replace(type_, holder=x.array.holder))
+    if not rows.value:
+        return Value(tree.call("submatrix", x, columns=across.node), type_)
+    return Value(
+        tree.call("submatrix", x, rows.node, *([across.node] if across.value else [])), type_
+    )
+
+
+def _as_line(block: Value, kept: int, is_sure: bool) -> Value:
+    """A matrix of one row or column as the vector that R makes of it."""
+    if is_sure:
+        node = _located(block, *([EVERYTHING, tree.as_node(0)] if kept == 0 else [tree.as_node(0)]))
+    else:
+        node = py("one_column({})" if kept == 0 else "one_column({}.T)", block)
+    holder = _holder(block).holder if is_sure else "pandas"
+    return Value(node, vector(block.cells, block.array.axes[kept], holder))
+
+
+def _of_matrix(call: Arguments, x: Value, codes: list[Code]) -> Value:
+    scope = call.scope
+    rows, across = both = [
+        Subscript.of(scope, *pair) for pair in zip(codes, x.array.axes, strict=True)
+    ]
+    if not call.choice("drop", True, False):
+        return _block(x, rows, across)
+    if rows.is_single and across.is_single:
+        if rows.is_positive and across.is_positive:
+            return scalar(_located(x, rows.from_zero(), across.from_zero()), x.cells.picked())
+        return scalar(py("single({})", _block(x, rows, across)), x.cells.picked(na=True))
+    for along, (index, other) in enumerate((both, both[::-1])):
+        is_plain = index.is_single and (not other.value or other.is_inside or other.is_mask)
+        if is_plain and (node := _line(x, index, along)):
+            line = vector(x.cells.picked(), x.array.axes[1 - along], _holder(x).holder)
+            return of_vector(scope, Value(node, line), other)
+    block = _block(x, rows, across)
+    for along, (index, axis) in enumerate(zip(both, block.array.axes, strict=True)):
+        if index.is_single or axis.size == 1:
+            return _as_line(block, 1 - along, is_sure=axis.size == 1)
+    unsure = [along for along in (1, 0) if block.array.axes[along].least < 2]
+    for along in unsure:
+        if not scope.has_usual_shape(codes[along] if both[along].value else call.call):
+            return _as_line(block, 1 - along, is_sure=False)
+    return replace(block, node=py("several({})", block)) if unsure else block
+
+
+def _item_type(type_: Type) -> Type:
+    if type_ == Mixed():
+        raise Untranslatable("the list's items are of different kinds")
+    return joins.identified(type_)
+
+
+def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
+    """For R's `dollar`, the start of a name will do."""
+    if isinstance(x.type, ListOf):
+        return Value(py("{}[{}]", x, name), _item_type(joins.forgetting(x.type.item)))
+    if isinstance(x.type, Result):
+        return model_results.field(x, x.type, name, dollar)
+    if not isinstance(x.type, Frame | Record):
+        raise x.unsuited("a data frame or a list")
+    names = x.type.names if isinstance(x.type, Frame) else [each for each, _ in x.type.items]
+    begun = [each for each in names if dollar and each.startswith(name)]
+    if isinstance(x.type, Frame) and (
+        not names or name in names or (len(begun) == 1 and x.type.lacks(name))
+    ):
+        return column(x, begun[0] if name not in names and begun else name)
+    if not isinstance(x.type, Record) or (name not in names and len(begun) != 1):
+        raise Untranslatable(f"${name} is NULL")
+    name = name if name in names else begun[0]
+    return Value(py("{}[{}]", x, name), _item_type(dict(x.type.items)[name]))
+
+
+def _item(x: Value, items: Record | ListOf, index: Value) -> Value:
+    if isinstance(index.constant, str):
+        return field(x, index.constant)
+    if (
+        isinstance(items, Record)
+        and isinstance(index.constant, int)
+        and 0 < index.constant <= len(items.items)
+    ):
+        name, type_ = items.items[index.constant - 1]
+        return Value(py("{}[{}]", x, name or index.constant - 1), _item_type(type_))
+    type_ = _item_type(joins.forgetting(joins.item_of(items)))
+    if items.is_named and index.is_kind("text"):
+        return Value(py("{}[{}]", x, index), type_)
+    if items.is_named is False and index.cells.held_as == "int" and index.cells.low >= 1:
+        return Value(py("{}[{}]", x, tree.shifted(index, -1)), type_)
+    return Value(py("item({}, {})", x, index), type_)
+
+
+@rule("$", "x, name")
+def dollar(call: Arguments) -> Value:
+    return field(call["x"], text_of(call.code("name")) or "", call)
+
+
+@rule("[[", "x, i")
+def double_bracket(call: Arguments) -> Value:
+    scope, x, index = call.scope, call["x"], to.scalar(call.scope, call["i"])
+    if isinstance(x.type, Record | ListOf):
+        return _item(x, x.type, index)
+    if isinstance(index.constant, str) and isinstance(x.type, Frame | Result):
+        return field(x, index.constant)
+    if isinstance(x.type, Frame):
+        return _one_column(scope, x, Subscript(scope, index, x.type.across))
+    cells = to.vector(scope, replace(x, type=x.array))
+    return of_vector(scope, cells, Subscript(scope, index, cells.array.rows))
+
+
+@rule("[", "x, ..., drop")
+def single_bracket(call: Arguments) -> Value:
+    scope, x, codes = call.scope, call["x"], [code for name, code in call.dots if not name]
+    if len(codes) != len(call.dots):
+        raise Untranslatable("a subscript has a name")
+    if len(codes) == 3 and isinstance(x.type, Record):  # package data with three axes
+        x, codes = _item(x, x.type, to.scalar(scope, scope.translate(codes[2]))), codes[:2]
+    if isinstance(x.type, Result) and x.type.name == "blong" and len(codes) == 2:
+        x = model_results.blong_matrix(x)
+    if len(codes) == 2 and x.is_frame:
+        return _of_frame(call, x, codes)
+    if len(codes) == 2 and x.ndim == 2:
+        return _of_matrix(call, x, codes)
+    if len(codes) != 1 or isinstance(x.type, Record | ListOf):
+        raise x.unsuited("a vector, matrix or data frame")
+    if isinstance(x.type, Frame):
+        index = Subscript.of(scope, codes[0], x.type.across)
+        if x.type.flavour == "data.table" or (index.value and index.value.ndim == 2):
+            raise Untranslatable("it chooses a frame's rows or cells by one subscript")
+        return columns_of(x, index)
+    x = to.values(scope, x) if isinstance(x.type, Result) else replace(x, type=x.array)
+    index = Subscript.of(scope, codes[0], x.array.rows if x.ndim == 1 else Axis.of())
+    if x.ndim == 2 and index.value and index.value.ndim == 2:
+        return Value(py("take({}, {})", x, index.node), vector(x.cells.picked(na=True)), fresh=True)
+    found = of_vector(scope, to.vector(scope, x), index)
+    if call.choice("drop", False, True) and found.is_kind("factor", "any"):
+        return replace(found, node=py("droplevels({})", found))
+    return found
+
+
+@rule("utils::head tail", "x, n")
+def first_or_last(call: Arguments) -> Value:
+    x = call["x"] if call["x"].is_frame else replace(call["x"], type=call["x"].array)
+    n = to.scalar(call.scope, to.numbers(call.scope, call["n"])) if "n" in call else None
+    count = n.constant if n else 6
+    if (x.is_frame or x.is_in("pandas")) and isinstance(count, int) and count > 0:
+        node = tree.method(x, call.name, count)
+    else:
+        node = tree.call(call.name, x, *([n] if n else []))
+    if isinstance(x.type, Frame):
+        found = Value(node, replace(x.type, rows=x.type.rows.picked()))
+        return found if x.type.flavour == "data.frame" or call.name == "head" else renumbered(found)
+    rows = x.array.rows.picked(least=min(x.array.rows.least, max(count or 0, 0)))
+    return Value(node, replace(x.array, axes=(rows, *x.array.axes[1:]), holder="pandas"))

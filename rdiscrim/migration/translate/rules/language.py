@@ -1,0 +1,154 @@
+"""Pipes, `switch`, checks, and questions about what a value is."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from rdiscrim.migration.run.r_code import GAP, Call, Code, Name
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import in_r, joins, tree
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.deparse import deparse
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import (
+    TEXT,
+    TRUE_OR_FALSE,
+    Array,
+    Frame,
+    Function,
+    InR,
+    ListOf,
+    Mixed,
+    Record,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
+from rdiscrim.migration.translate.passes import desugar
+
+DOT = Name(".")
+
+_KINDS = {
+    "is.numeric": "number",
+    "is.factor": "factor",
+    "is.character": "text",
+    "is.logical": "logical",
+}
+
+
+def _uses_of_dot(code: Code) -> int:
+    if not isinstance(code, Call) or code.name in ("~", "function"):
+        return code == DOT
+    return sum(map(_uses_of_dot, code.arguments[:1] if code.name == "%>%" else code.arguments))
+
+
+@rule("magrittr|dplyr::%>%", "lhs, rhs")
+def pipe(call: Arguments) -> Value:
+    scope, left, right = call.scope, call["lhs"], call.code("rhs")
+    step = right if isinstance(right, Call) and right.name != "::" else Call(right)
+    if call.code("lhs") == DOT and "." not in scope.values:
+        raise Untranslatable("a pipeline that begins with a dot is a function")
+    if DOT not in step.arguments and step.name != "{":
+        step = desugar.with_items(step, [("", DOT), *step.items()])
+    if _uses_of_dot(step) > 1:
+        left = scope.repeatable(left, "piped")
+    return in_r.step_of_pipe(scope, call.call, left, step)
+
+
+@rule("invisible identity I", "x")
+@rule("suppressWarnings suppressMessages", "expr")
+def unchanged(call: Arguments) -> Value:
+    value = call.get("expr" if call.name.startswith("suppress") else "x") or NOTHING
+    if value.r_call:
+        raise value.r_call.cause
+    return replace(value, visible=value.visible and call.name != "invisible")
+
+
+@rule("switch", "EXPR, ...")
+def switch(call: Arguments) -> Value:
+    scope = call.scope
+    choice = scope.repeatable(to.scalar(scope, call["EXPR"]), "choice")
+    if not choice.is_kind("text") or any(code == GAP for _, code in call.dots):
+        raise Untranslatable("switch() is translated for text, with a value for each case")
+    cases = [(name, scope.without_statements(code)) for name, code in call.dots]
+    last = cases.pop()[1] if not cases[-1][0] else NOTHING
+    type_ = joins.any_of([last.type, *(value.type for _, value in cases)])
+    if type_ == Mixed() or isinstance(type_, Function):
+        raise Untranslatable("what kind of value this switch() gives depends on the data")
+    node = last.node
+    for name, value in reversed(cases):
+        node = ast.IfExp(py("{} == {}", choice, name), value.node, node)
+    return Value(node, type_, may_be_null=last.is_null)
+
+
+@rule("stopifnot", "..., exprs, exprObject, local")
+def stopifnot(call: Arguments) -> Value:
+    scope = call.scope
+    for name, code in call.dots:
+        test = to.table(scope, scope.translate(code))
+        holds = test.node if test.ndim == 0 and not test.cells.na else py("is_true(all_({}))", test)
+        refusal = tree.statement("raise ValueError({})", name or f"{deparse(code)} is not TRUE")
+        scope.body.append(ast.If(py("not {}", holds), [refusal], []))
+    return NOTHING
+
+
+@rule("is.null missing", "x")
+def is_null(call: Arguments) -> Value:
+    x = call["x"]
+    if x.type == InR() or isinstance(x.type, Function):
+        raise x.unsuited("a value of its own")
+    is_sure = isinstance(call.code("x"), Name) and not x.may_be_null
+    return Value(py("{} is None", x), Array(TRUE_OR_FALSE), x.is_null if is_sure else None)
+
+
+@rule("is.numeric is.factor is.character is.logical", "x")
+def is_of_kind(call: Arguments) -> Value:
+    x = call["x"]
+    if x.is_frame or x.is_null:
+        return literal(False)
+    return scalar(
+        py("kind_of(as_vector({})) == {}", replace(x, type=x.array), _KINDS[call.name]),
+        TRUE_OR_FALSE,
+    )
+
+
+@rule("is.vector is.matrix is.data.frame is.list", "x")
+def has_shape(call: Arguments) -> Value:
+    """Python holds a matrix and a data frame alike, so the answer is that for this caller's."""
+    x = call["x"]
+    if (
+        not isinstance(x.type, Array | Frame | Record | ListOf)
+        or x.may_be_null
+        or not tree.is_simple(x.node)
+    ):
+        raise x.unsuited("a variable of its own")
+    is_list = isinstance(x.type, Record | ListOf)
+    answers = {
+        "is.matrix": x.ndim == 2,
+        "is.data.frame": x.is_frame,
+        "is.list": is_list or x.is_frame,
+    }
+    if call.name in answers:
+        return literal(answers[call.name])
+    if x.ndim in (0, 1) and x.is_kind("any"):
+        return scalar(py("kind_of(as_vector({})) not in ('factor', 'date')", x), TRUE_OR_FALSE)
+    return literal(
+        is_list or (x.ndim in (0, 1) and not x.is_kind("factor", "date") and not x.array.is_table)
+    )
+
+
+@rule("Sys.getenv", "x, unset")
+def environment_variable(call: Arguments) -> Value:
+    name = to.scalar(call.scope, call["x"])
+    unset = to.scalar(call.scope, call.get("unset") or literal(""))
+    unset = unset if unset.is_kind("missing") else to.text(call.scope, unset)
+    return scalar(py("os.environ.get({}, {})", name, unset), replace(TEXT, na=unset.cells.na))
+
+
+@rule("commandArgs", "trailingOnly")
+def command_line(call: Arguments) -> Value:
+    if not call.constant("trailingOnly"):
+        raise Untranslatable("only the arguments after the script's name are translated")
+    return Value(
+        py("pd.Series(sys.argv[1:], dtype=str)"), vector(replace(TEXT, na=False)), fresh=True
+    )

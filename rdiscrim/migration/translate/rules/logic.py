@@ -1,0 +1,313 @@
+"""Comparisons, logic and choices. Pandas' operators stand where no NA can reach them."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from rdiscrim.migration.run.r_code import Call, Code
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import functions, joins, statements, tree
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.scope import Scope
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import (
+    ANY,
+    LOGICAL,
+    NUMBER,
+    POSITION,
+    TRUE_OR_FALSE,
+    Array,
+    Axis,
+    Cells,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
+from rdiscrim.migration.translate.passes import effects
+from rdiscrim.migration.translate.rules import pairing
+
+_RELATIONS: dict[str, tuple[ast.cmpop, str]] = {
+    "==": (ast.Eq(), "equal"),
+    "!=": (ast.NotEq(), "not_equal"),
+    "<": (ast.Lt(), "less"),
+    "<=": (ast.LtE(), "less_equal"),
+    ">": (ast.Gt(), "greater"),
+    ">=": (ast.GtE(), "greater_equal"),
+}
+
+
+def _truths(*operands: Value) -> Cells:
+    return replace(LOGICAL, na=any(each.cells.na for each in operands))
+
+
+def _compare_alike(operator: str, a: Value, b: Value) -> bool:
+    """Whether Python compares these kinds as R does, NA aside."""
+    if operator in ("==", "!=") and a.cells.is_label_text and b.cells.is_label_text:
+        return not (a.cells.na and b.cells.na) or a.is_in("pandas") or b.is_in("pandas")
+    return all(
+        each.is_kind("number") or (each.is_kind("logical") and not each.cells.na) for each in (a, b)
+    )
+
+
+@rule("== != < <= > >=", "e1, e2")
+def comparison(call: Arguments) -> Value:
+    scope, (relation, twin) = call.scope, _RELATIONS[call.name]
+    a, b = to.table(scope, call["e1"]), to.table(scope, call["e2"])
+    if a.is_kind("logical") and isinstance(b.constant, bool) and call.name in ("==", "!="):
+        return a if b.constant == (call.name == "==") else _negated(a)
+    if a.cells.is_label_text != b.cells.is_label_text and not (
+        a.is_kind("date") or b.is_kind("date")
+    ):
+        a, b = (to.text(scope, each) if each.is_kind("number") else each for each in (a, b))
+    cells = _truths(a, b)
+    if call.name not in ("==", "!=") and (a.is_kind("factor", "any") or b.is_kind("factor", "any")):
+        cells = LOGICAL
+    found = Value(tree.call(twin, a, b), pairing.recycled_shape(cells, a, b), fresh=True)
+    paired = (
+        _compare_alike(call.name, a, b) and not scope.general and pairing.for_operator(scope, a, b)
+    )
+    if a.array.size == b.array.size == 1 and found.ndim == 1 and found.array.rows.names == "none":
+        return to.scalar(scope, found)
+    if not paired:
+        return found
+    plain = ast.Compare(paired[0].node, [relation], [paired[1].node])
+    shape = replace(paired[2], cells=cells)
+    if not cells.na:
+        return Value(plain, shape, fresh=True)
+    is_same_shape = not shape.axes or (shape.holder == "pandas" and shape.axes == found.array.axes)
+    if call.name == "!=" or not (is_same_shape or shape.holder == "pandas"):
+        return found
+    return replace(
+        found, where_true=plain, type=found.type if is_same_shape else _unplaced(found.array)
+    )
+
+
+def _unplaced(array: Array) -> Array:
+    return replace(
+        array, axes=tuple(replace(axis, index=None, numbering="unknown") for axis in array.axes)
+    )
+
+
+def _negated(x: Value) -> Value:
+    if x.is_kind("logical") and x.ndim == 0 and not x.cells.na:
+        constant = None if x.constant is None else not x.constant
+        return Value(py("not {}", x), x.type, constant)
+    if x.is_kind("logical") and x.ndim and (x.array.holder != "either" or not x.cells.na):
+        return Value(py("~{}", x), replace(x.array, cells=_truths(x)), fresh=True)
+    return x.giving(py("negate({})", x), _truths(x))
+
+
+@rule("!", "x")
+def negation(call: Arguments) -> Value:
+    return _negated(to.values(call.scope, call["x"]))
+
+
+@rule("& |", "e1, e2")
+def and_or(call: Arguments) -> Value:
+    return joined(
+        call.scope, call.name, to.values(call.scope, call["e1"]), to.values(call.scope, call["e2"])
+    )
+
+
+def joined(scope: Scope, operator: str, a: Value, b: Value) -> Value:
+    sign, twin = (ast.BitAnd(), "both") if operator == "&" else (ast.BitOr(), "either")
+    are_truths = all(
+        each.is_kind("logical") and (each.ndim or not each.cells.na) for each in (a, b)
+    )
+    paired = are_truths and pairing.for_operator(scope, a, b)
+    if not paired or any(each.array.holder == "either" and each.cells.na for each in paired[:2]):
+        return Value(tree.call(twin, a, b), pairing.recycled_shape(_truths(a, b), a, b), fresh=True)
+    left, right, shape = paired
+    plain = [each.where_true if each.cells.na else each.node for each in (left, right)]
+    where_true = ast.BinOp(plain[0], sign, plain[1]) if plain[0] and plain[1] else None
+    node = ast.BinOp(left.node, sign, right.node)
+    return Value(node, replace(shape, cells=_truths(a, b)), fresh=True, where_true=where_true)
+
+
+@rule("&& ||", "x, y")
+def short_circuit(call: Arguments) -> Value:
+    scope = call.scope
+    a = statements.condition(scope, call["x"])
+    b = statements.condition(scope, scope.without_statements(call.code("y")))
+    decides = call.name == "||"
+    constant = decides if a.constant is decides else b.constant if a.constant is not None else None
+    node = ast.BoolOp(ast.Or() if decides else ast.And(), [a.node, b.node])
+    return Value(node, Array(_truths(b)), constant)
+
+
+@rule("xor", "x, y")
+def exclusive_or(call: Arguments) -> Value:
+    a, b = (to.logical(call.scope, call[name]) for name in ("x", "y"))
+    return Value(py("not_equal({}, {})", a, b), pairing.recycled_shape(_truths(a, b), a, b))
+
+
+@rule("isTRUE", "x")
+def is_true(call: Arguments) -> Value:
+    x = to.values_or_null(call.scope, call["x"])
+    if x.ndim == 0 and x.is_kind("logical"):
+        return to.where_true(call.scope, x)
+    return scalar(py("is_true({})", x), TRUE_OR_FALSE)
+
+
+@rule("any all", "..., na.rm")
+def any_or_all(call: Arguments) -> Value:
+    x, *others = [to.table(call.scope, each) for each in call.unnamed_values()]
+    if (
+        not others
+        and x.ndim == 1
+        and x.is_kind("logical")
+        and not x.cells.na
+        and "na.rm" not in call
+    ):
+        return scalar(tree.method(x, call.name), TRUE_OR_FALSE)
+    cells = tree.call("combine", x, *others) if others else x
+    return scalar(tree.call(f"{call.name}_", cells, **call.options("na.rm")), _truths(x, *others))
+
+
+def _unnamed(array: Array, cells: Cells) -> Array:
+    rows = replace(array.rows, names="none") if len(array.axes) == 1 else Axis.of(array.size)
+    return Array(cells, (rows,) if array.axes else ())
+
+
+def _pair_to_match(call: Arguments) -> tuple[Value, Value]:
+    x, table = (to.values_or_null(call.scope, call[name]) for name in ("x", "table"))
+    if x.cells.is_label_text != table.cells.is_label_text:
+        return to.spelled_as_in_r(x), to.spelled_as_in_r(table)
+    return x, table
+
+
+@rule("%in%", "x, table")
+def membership(call: Arguments) -> Value:
+    x, table = _pair_to_match(call)
+    if table.constant is True and x.is_kind("logical"):  # R's way to say "and not NA"
+        return to.where_true(call.scope, x)
+    is_alike = (
+        x.cells.is_label_text
+        and table.is_kind("text")
+        or x.is_kind("number")
+        and table.is_kind("number")
+    )
+    shape = _unnamed(x.array, TRUE_OR_FALSE)
+    if is_alike and not table.cells.na and table.ndim == 1 and x.ndim == 1 and x.is_in("pandas"):
+        return Value(py("{}.isin({})", x, to.bare(table)), shape, fresh=True)
+    if is_alike and table.constants and x.ndim == 0:
+        return Value(py("{} in {}", x, table.constants), shape)
+    return Value(py("is_in({}, {})", x, to.bare(table)), shape, fresh=True)
+
+
+@rule("match", "x, table, nomatch, incomparables")
+def match(call: Arguments) -> Value:
+    x, table = _pair_to_match(call)
+    cells = replace(NUMBER, held_as="float", in_r="integer", low=1)
+    return Value(
+        py("match({}, {})", to.bare(x), to.bare(table)), _unnamed(x.array, cells), fresh=True
+    )
+
+
+@rule("which", "x, arr.ind, useNames")
+def which(call: Arguments) -> Value:
+    x = to.vector(
+        call.scope, to.logical(call.scope, call["x"]) if call["x"].ndim == 2 else call["x"]
+    )
+    cells, rows = replace(POSITION, within=x.array.rows.length, distinct=True), x.array.rows
+    if rows.names == "none" and x.is_kind("logical"):
+        return to.as_numpy(
+            py("np.flatnonzero({}) + 1", to.where_true(call.scope, x)), cells, Axis.of()
+        )
+    return Value(py("which({})", x), vector(cells, rows.picked()), fresh=True)
+
+
+def _option(scope: Scope, code: Code) -> Value:
+    """One that draws random numbers is passed as a function, since R may never compute it."""
+    if not effects.draws(code, scope.variables):
+        return to.values(scope, scope.translate(code))
+    value = to.values(scope, scope.without_statements(code))
+    return Value(
+        functions.as_callable(scope, "", tree.signature({}), [ast.Return(value.node)]), value.type
+    )
+
+
+def _chosen(test: Value, options: list[Value]) -> Cells:
+    """The kind is that of the options that were chosen, so it is known only if they agree."""
+    cells = [NUMBER if each.is_kind("factor", "date") else each.cells for each in options]
+    kinds = {each.kind for each in cells} - {"missing"}
+    return (joins.together(cells) if len(kinds) == 1 and "any" not in kinds else ANY).picked(
+        na=test.cells.na
+    )
+
+
+@rule("ifelse", "test, yes, no")
+def ifelse(call: Arguments) -> Value:
+    scope = call.scope
+    test = to.table(scope, call["test"])
+    yes, no = options = [_option(scope, call.code(name)) for name in ("yes", "no")]
+    cells = _chosen(test, options)
+    are_single = all(each.ndim == 0 and tree.is_simple(each.node) for each in options)
+    if (
+        are_single
+        and test.is_kind("logical")
+        and not test.cells.na
+        and cells.kind in ("number", "text")
+    ):
+        if test.ndim == 0:
+            return Value(ast.IfExp(test.node, yes.node, no.node), Array(cells))
+        if test.ndim == 1 and test.array.rows.names == "none":
+            return to.as_numpy(
+                py("np.where({}, {}, {})", test, yes, no), cells, test.array.rows.renumbered()
+            )
+    if cells.kind == "any":
+        yes, no = (
+            to.spelled_as_in_r(each)
+            if each.is_kind("number") and each.constant is not None
+            else each
+            for each in options
+        )
+    held_as = "either" if cells.held_as == "int" else cells.held_as
+    return test.giving(py("ifelse({}, {}, {})", test, yes, no), replace(cells, held_as=held_as))
+
+
+@rule("dplyr::if_else", "condition, true, false, missing")
+def if_else(call: Arguments) -> Value:
+    test, *options = (to.values(call.scope, call[name]) for name in ("condition", "true", "false"))
+    cells = joins.together(each.cells for each in options).picked(na=True)
+    return Value(
+        tree.call("if_else", test, *options), vector(cells, replace(test.array.rows, names="none"))
+    )
+
+
+@rule("dplyr::case_when", "..., .default")
+def case_when(call: Arguments) -> Value:
+    scope, cases = call.scope, []
+    for _, code in call.dots:
+        if not isinstance(code, Call) or code.name != "~" or len(code.arguments) != 2:
+            raise Untranslatable("each case must be written out as a formula")
+        cases.append(tuple(to.values(scope, scope.translate(side)) for side in code.arguments))
+    default = call.get(".default")
+    if len(cases) > 1 and cases[-1][0].constant is True and not default:
+        default = cases.pop()[1]
+    values = [*(value for _, value in cases), to.values(scope, default or literal(None))]
+    tests = [(to.where_true(scope, test), value) for test, value in cases]
+    shape = pairing.recycled_shape(
+        joins.together(each.cells for each in values).picked(True), *(t for t, _ in tests)
+    )
+    node = tree.call("case_when", *tests, **({"default": values[-1]} if default else {}))
+    return Value(node, vector(shape.cells, replace(shape.rows, names="none")), fresh=True)
+
+
+@rule("is.na", "x")
+def is_na(call: Arguments) -> Value:
+    x = to.table(call.scope, call["x"])
+    node = py("{}.isna()" if x.is_in("pandas") else "pd.isna({})", x)
+    return Value(node, replace(x.array, cells=TRUE_OR_FALSE, is_table=False), fresh=True)
+
+
+@rule("is.finite is.infinite", "x")
+def is_finite(call: Arguments) -> Value:
+    x = to.numbers(call.scope, call["x"])
+    node = py("np.isfinite({})" if call.name == "is.finite" else "np.isinf({})", x)
+    return Value(node, replace(x.array, cells=TRUE_OR_FALSE), fresh=True)
+
+
+@rule("anyNA", "x, recursive")
+def any_na(call: Arguments) -> Value:
+    return scalar(py("np.any(pd.isna({}))", to.table(call.scope, call["x"])), TRUE_OR_FALSE)

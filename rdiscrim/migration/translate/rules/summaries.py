@@ -1,0 +1,256 @@
+"""Sums, means, quantiles, covariances and tables."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from rdiscrim.migration.run.r_code import Name
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import joins, tree
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import (
+    ANY,
+    COUNT,
+    DOUBLE,
+    NUMBER,
+    Array,
+    Axis,
+    Result,
+    matrix,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
+from rdiscrim.migration.translate.rules import indexing, model_results
+
+_TWINS = {"IQR": "iqr", "weighted.mean": "weighted_mean", "rowSums": "row_sums"}
+_TWINS |= {"colSums": "col_sums", "rowMeans": "row_means", "colMeans": "rd.col_means"}
+
+
+def _is_countable(call: Arguments, x: Value) -> bool:
+    """Whether pandas' own method does: logical values without NA are summed exactly."""
+    return (
+        x.ndim == 1
+        and x.is_kind("logical")
+        and not x.cells.na
+        and x.array.holder != "either"
+        and "na.rm" not in call
+    )
+
+
+@rule("sum prod", "..., na.rm")
+def total(call: Arguments) -> Value:
+    scope = call.scope
+    x, *others = [
+        to.values_or_null(scope, v) if v.is_null else to.table(scope, v)
+        for v in call.unnamed_values()
+    ]
+    is_mask = x.ndim == 1 and x.is_kind("logical") and x.array.holder != "either"
+    skips_na = "na.rm" in call and call["na.rm"].constant is True
+    if call.name == "sum" and not others and is_mask and (skips_na or not x.cells.na):
+        cells = replace(COUNT, within=x.array.rows.length)
+        return scalar(py("{}.sum()", to.where_true(scope, x)), cells)
+    cells = joins.together(each.cells for each in (x, *others))
+    low = 0 if cells.kind == "logical" or cells.low >= 0 else -math.inf
+    in_r: Any = (
+        "double" if call.name == "prod" else "integer" if cells.kind == "logical" else cells.in_r
+    )
+    summed = tree.call("combine", x, *others) if others else x
+    node = tree.call("sum_" if call.name == "sum" else "prod", summed, **call.options("na.rm"))
+    return scalar(node, replace(NUMBER, na=cells.na, low=low, in_r=in_r))
+
+
+@rule("mean", "x, trim, na.rm")
+def mean(call: Arguments) -> Value:
+    x = to.values(call.scope, call["x"])
+    cells = replace(
+        DOUBLE, na=x.cells.na or not x.is_kind("number", "logical") or not x.array.rows.least
+    )
+    if _is_countable(call, x):
+        return scalar(py("{}.mean()", x), cells)
+    return scalar(tree.call("mean", x, **call.options("na.rm")), cells)
+
+
+@rule("stats::median sd IQR", "x, na.rm")
+def statistic(call: Arguments) -> Value:
+    x = to.values(call.scope, call["x"])
+    cells = replace(DOUBLE, na=x.cells.na or x.array.rows.least < 2, in_r="unknown")
+    return scalar(tree.call(_TWINS.get(call.name, call.name), x, **call.options("na.rm")), cells)
+
+
+@rule("stats::weighted.mean", "x, w, ..., na.rm")
+def weighted_mean(call: Arguments) -> Value:
+    x, w = (to.values(call.scope, call[name]) for name in ("x", "w"))
+    return scalar(tree.call("weighted_mean", x, w, **call.options("na.rm")), DOUBLE)
+
+
+@rule("max min range", "..., na.rm")
+def extreme(call: Arguments) -> Value:
+    parts = [to.table(call.scope, each) for each in call.unnamed_values()]
+    cells = joins.together(each.cells for each in parts)
+    cells = (
+        NUMBER if cells.kind == "logical" else ANY if cells.kind in ("factor", "missing") else cells
+    )
+    if not any(each.array.rows.least for each in parts) or cells.na:  # of nothing, it is infinite
+        cells = replace(
+            cells.picked(na=True), na=cells.na, low=-math.inf, high=math.inf, within=None
+        )
+    node = tree.call(f"{call.name}_", *parts, **call.options("na.rm"))
+    return Value(node, vector(cells, Axis.of(2))) if call.name == "range" else scalar(node, cells)
+
+
+@rule("stats::quantile", "x, probs, na.rm, names, type")
+def quantile(call: Arguments) -> Value:
+    x, options = to.values(call.scope, call["x"]), call.options("probs", "na.rm", "names")
+    probs = [options.pop("probs")] if "probs" in options else []
+    size = probs[0].array.size if probs else 5
+    axis = Axis.named(size) if call.choice("names", True, False) else Axis.of(size)
+    return Value(tree.call("quantile", x, *probs, **options), vector(DOUBLE, axis), fresh=True)
+
+
+@rule("summary", "object")
+def summary(call: Arguments) -> Value:
+    x = call["object"]
+    if isinstance(x.type, Result):
+        return model_results.summary(x, x.type)
+    if x.ndim != 1 or x.array.is_table or not x.is_kind("number", "factor", "any"):
+        raise x.unsuited("numbers or a factor")
+    return Value(py("summary({})", x), vector(NUMBER, Axis.named(least=1)), fresh=True)
+
+
+@rule("cumsum cumprod", "x")
+def cumulative(call: Arguments) -> Value:
+    x = to.vector(call.scope, call["x"])
+    cells = replace(DOUBLE, na=x.cells.na or not x.is_kind("number", "logical"), in_r="unknown")
+    return Value(tree.call(call.name, x), vector(cells, x.array.rows), fresh=True)
+
+
+@rule("diff", "x, lag, differences")
+def diff(call: Arguments) -> Value:
+    if call["x"].ndim != 1:
+        raise call["x"].unsuited("a vector")
+    x = call["x"]
+    return Value(
+        py("diff({})", x),
+        vector(replace(DOUBLE, in_r="unknown"), x.array.rows.picked()),
+        fresh=True,
+    )
+
+
+def _as_matrix(call: Arguments, name: str) -> Value:
+    x = to.table(call.scope, call[name])
+    if x.ndim != 2:
+        raise x.unsuited("a matrix or data frame")
+    return x
+
+
+@rule("rowSums colSums rowMeans colMeans", "x, na.rm, dims")
+def along_an_axis(call: Arguments) -> Value:
+    x = _as_matrix(call, "x")
+    axis = x.array.axes[call.name.startswith("col")]
+    node = tree.call(_TWINS[call.name], to.pandas(x), **call.options("na.rm"))
+    return Value(node, vector(DOUBLE, axis), fresh=True)
+
+
+def _of_columns(call: Arguments, function: str, *options: str) -> Value:
+    """A number for vectors, and otherwise a matrix with an axis for each argument's columns."""
+    x, y = (to.table(call.scope, each) if each else None for each in (call["x"], call.get("y")))
+    assert x
+    parts = [
+        to.pandas(x) if x.ndim == 2 else x,
+        *([to.unlabelled(y) if y.ndim == 1 else to.pandas(y)] if y else []),
+    ]
+    node = tree.call(function, *parts, **call.options(*options))
+    if all(each.ndim != 2 for each in parts):
+        return scalar(node, DOUBLE)
+    axes = [each.array.axes[1] if each.ndim == 2 else Axis.of(1) for each in (x, y or x)]
+    return Value(node, matrix(DOUBLE, *axes), fresh=True)
+
+
+@rule("stats::var", "x, y, na.rm, use")
+def var(call: Arguments) -> Value:
+    return _of_columns(call, "rd.var", "na.rm", "use")
+
+
+@rule("stats::cov", "x, y, use, method")
+def cov(call: Arguments) -> Value:
+    return _of_columns(call, "rd.cov", "use")
+
+
+@rule("stats::cor", "x, y, use, method")
+def cor(call: Arguments) -> Value:
+    use = call.choice("use", "everything", "complete.obs", "pairwise.complete.obs")
+    if call.choice("method", "pearson", "spearman", "kendall") != "pearson" and use != "everything":
+        raise Untranslatable("rank correlations are translated for complete data only")
+    return _of_columns(call, "cor", "use", "method")
+
+
+@rule("scale", "x, center, scale")
+def scale(call: Arguments) -> Value:
+    x = to.table(call.scope, call["x"])
+    options = {name: to.unlabelled(call[name]) for name in ("center", "scale") if name in call}
+    if x.ndim != 2:
+        x = Value(py("as_matrix({})", x), matrix(x.cells, x.array.rows, Axis.of(1)))
+    return Value(
+        tree.call("rd.scale", to.pandas(x), **options), matrix(DOUBLE, *x.array.axes), fresh=True
+    )
+
+
+@rule("table", "..., exclude, useNA, dnn, deparse.level")
+def table(call: Arguments) -> Value:
+    scope, pairs = call.scope, call.dot_values()
+    titles = [name or (code.name if isinstance(code, Name) else "") for name, code in call.dots]
+    if len(pairs) == 1 and pairs[0][1].is_frame and pairs[0][1].frame.closed:
+        frame = scope.repeatable(pairs[0][1], "rows")
+        titles = frame.frame.names
+        pairs = [(name, indexing.column(frame, name)) for name in titles]
+    if len(pairs) not in (1, 2):
+        raise Untranslatable("a table of more than two factors is not translated")
+    values = [to.vector(scope, value) for _, value in pairs]
+    values = [each if each.cells.is_label_text else to.factor(scope, each) for each in values]
+    values[1:] = [to.for_a_model(call.scope, each, values[0].array.rows) for each in values[1:]]
+    options: dict[str, Any] = call.options("useNA", "dnn")
+    by_keyword = (
+        all(map(tree.is_identifier, titles)) and len({*titles, "dnn", "useNA"}) == len(titles) + 2
+    )
+    if "dnn" not in options and by_keyword:
+        node = tree.call("rd.table", **dict(zip(titles, values, strict=True)), **options)
+    else:
+        options = {"dnn": titles, **options} if any(titles) else options
+        node = tree.call("rd.table", *values, **options)
+    return Value(node, Array(COUNT, tuple(Axis.named() for _ in values), is_table=True), fresh=True)
+
+
+@rule("prop.table proportions", "x, margin")
+def prop_table(call: Arguments) -> Value:
+    x = to.pandas(to.numbers(call.scope, to.values(call.scope, call["x"])))
+    return x.giving(tree.call("rd.prop_table", x, *call.options("margin").values()), DOUBLE)
+
+
+@rule("stats::addmargins", "A, margin, FUN, quiet")
+def addmargins(call: Arguments) -> Value:
+    x = to.pandas(to.numbers(call.scope, to.values(call.scope, call["A"])))
+    type_ = replace(
+        x.array,
+        cells=replace(x.cells, in_r="double", high=math.inf),
+        axes=tuple(Axis.named() for _ in x.array.axes),
+    )
+    return Value(tree.call("rd.addmargins", x, *call.options("margin").values()), type_, fresh=True)
+
+
+@rule("margin.table marginSums", "x, margin")
+def margin_table(call: Arguments) -> Value:
+    x, along = _as_matrix(call, "x"), call.choice("margin", None, 1, 2)
+    if along is None:
+        return scalar(py("sum_({})", x), NUMBER)
+    node = tree.call(("row_sums", "col_sums")[along - 1], x)
+    return Value(
+        node,
+        Array(
+            replace(DOUBLE, in_r=x.cells.in_r),
+            (x.array.axes[along - 1],),
+            is_table=x.array.is_table,
+        ),
+    )

@@ -1,0 +1,326 @@
+"""Printing, and joining, formatting and searching text."""
+
+from __future__ import annotations
+
+import ast
+import re
+from dataclasses import replace
+
+from rdiscrim.base.patterns import compiled
+from rdiscrim.base.text import FIELD
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.migration.run.r_code import Call
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import statements, tree
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.scope import Scope
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import (
+    NUMBER,
+    POSITION,
+    TEXT,
+    TRUE_OR_FALSE,
+    Array,
+    Axis,
+    InR,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
+
+_KNOWN_TEXT = replace(TEXT, na=False)
+
+Piece = str | ast.FormattedValue
+
+
+def _in_braces(node: ast.expr, spec: str = "") -> ast.FormattedValue | None:
+    """Python 3.11 allows no backslash there, and runs out of kinds of quote."""
+    parts = list(ast.walk(node))
+    texts = [
+        part.value
+        for part in parts
+        if isinstance(part, ast.Constant) and isinstance(part.value, str)
+    ]
+    if any(isinstance(part, ast.JoinedStr | ast.Lambda) for part in parts) or not all(
+        re.fullmatch(r"[\w .%-]*", t) for t in texts
+    ):
+        return None
+    return ast.FormattedValue(node, -1, ast.JoinedStr([ast.Constant(spec)]) if spec else None)
+
+
+def _f_string(pieces: list[Piece]) -> ast.expr:
+    parts: list[ast.expr] = []
+    for piece in pieces:
+        if isinstance(piece, str) and parts and isinstance(last := parts[-1], ast.Constant):
+            parts[-1] = ast.Constant(f"{last.value!s}{piece}")
+        elif piece:
+            parts.append(ast.Constant(piece) if isinstance(piece, str) else piece)
+    is_plain = all(isinstance(part, ast.Constant) for part in parts)
+    return (parts[0] if parts else ast.Constant("")) if is_plain else ast.JoinedStr(parts)
+
+
+def _pieces(scope: Scope, value: Value) -> list[Piece] | None:
+    """A single value that Python writes as R does, as part of an f-string."""
+    if value.ndim != 0 or value.cells.na or value.may_be_null:
+        return None
+    if isinstance(value.node, ast.JoinedStr):
+        return [
+            str(p.value) if isinstance(p, ast.Constant) else p
+            for p in value.node.values
+            if isinstance(p, ast.Constant | ast.FormattedValue)
+        ]
+    is_count = (
+        value.is_kind("number") and value.cells.held_as == "int" and value.cells.in_r == "integer"
+    )
+    if value.constant is not None and (text := to.text(scope, value)).constant is not None:
+        return [text.constant]
+    field = _in_braces(value.node) if is_count or value.is_kind("text") else None
+    return [field] if field else None
+
+
+def _joined(scope: Scope, values: list[Value], sep: str) -> list[Piece] | None:
+    parts = [_pieces(scope, value) for value in values]
+    if any(part is None for part in parts):
+        return None
+    return [
+        piece for at, part in enumerate(parts) for piece in ([sep] if at else []) + (part or [])
+    ]
+
+
+def _parts(call: Arguments) -> list[Value]:
+    call.scope.needs_default("OutDec")
+    return [to.values_or_null(call.scope, value) for _, value in call.dot_values()]
+
+
+def _recycled(values: list[Value]) -> Array:
+    if not any(each.ndim or each.may_be_null for each in values):
+        return Array(_KNOWN_TEXT)
+    axes = [each.array.rows for each in values if each.ndim]
+    is_one = len(axes) == 1 and axes[0].least and all(each.ndim != 2 for each in values)
+    return vector(_KNOWN_TEXT, axes[0].renumbered() if is_one else None)
+
+
+@rule("paste", "..., sep, collapse")
+@rule("paste0", "..., collapse")
+@rule("file.path", "..., fsep")
+def paste(call: Arguments) -> Value:
+    values, options = _parts(call), call.options("sep", "collapse")
+    usual = {"paste": " ", "paste0": "", "file.path": "/"}[call.name]
+    sep = options["sep"].constant if "sep" in options else usual
+    pieces = (
+        _joined(call.scope, values, sep)
+        if isinstance(sep, str) and "collapse" not in options
+        else None
+    )
+    if pieces is not None:
+        node = _f_string(pieces)
+        return Value(node, Array(_KNOWN_TEXT), getattr(node, "value", None))
+    given = [to.bare(to.spelled_as_in_r(each)) for each in values]
+    node = tree.call(
+        "paste0" if call.name == "paste0" else "paste",
+        *given,
+        **options,
+        **({"sep": "/"} if usual == "/" else {}),
+    )
+    return Value(
+        node, Array(_KNOWN_TEXT) if "collapse" in options else _recycled(values), fresh=True
+    )
+
+
+def _formatted(
+    scope: Scope, template: str, values: list[Value], is_printed: bool
+) -> list[Piece] | None:
+    """A printed NaN may read nan, so there an f-string does for numbers that may be missing."""
+    pieces, waiting, end = list[Piece](), list(values), 0
+    for field in FIELD.finditer(template):
+        pieces, end = [*pieces, template[end : field.start()]], field.end()
+        value = None if field["type"] == "%" or not waiting else waiting.pop(0)
+        spec = field["flags"].replace("-", "<") + field["width"] + (field["precision"] or "")
+        if field[0] == "%%":
+            more: list[Piece] | None = ["%"]
+        elif value and field[0] == "%s":
+            more = _pieces(scope, value)
+        elif (
+            value
+            and value.ndim == 0
+            and value.is_kind("number")
+            and re.fullmatch(r"<?[+ ]?0?\d*(\.\d+)?", spec)
+        ):
+            is_exact = field["type"] in "feg" and (is_printed or not value.cells.na)
+            is_whole = (
+                field["type"] == "d" and value.cells.held_as == "int" and not field["precision"]
+            )
+            braces = (
+                _in_braces(value.node, spec + ("" if is_whole else field["type"]))
+                if is_exact or is_whole
+                else None
+            )
+            more = [braces] if braces else None
+        else:
+            more = None
+        if more is None:
+            return None
+        pieces += more
+    return None if waiting or "%" in FIELD.sub("", template) else [*pieces, template[end:]]
+
+
+def _sprintf(call: Arguments, is_printed: bool = False) -> Value:
+    template, values = to.values(call.scope, call["fmt"]), _parts(call)
+    if isinstance(template.constant, str):
+        if "%" in FIELD.sub("", template.constant):
+            raise Untranslatable("its format has a field that is not translated")
+        if pieces := _formatted(call.scope, template.constant, values, is_printed):
+            return scalar(_f_string(pieces), _KNOWN_TEXT)
+    return Value(
+        tree.call("sprintf", template, *values), _recycled([template, *values]), fresh=True
+    )
+
+
+@rule("sprintf", "fmt, ...")
+def sprintf(call: Arguments) -> Value:
+    return _sprintf(call)
+
+
+def _printed(call: Arguments) -> list[Value]:
+    scope, codes = call.scope, [code for _, code in call.dots]
+    if (
+        len(codes) == 1
+        and isinstance(codes[0], Call)
+        and codes[0].name == "sprintf"
+        and "sprintf" not in scope.variables
+    ):
+        return [_sprintf(Arguments(scope, codes[0], ("fmt", "...")), is_printed=True)]
+    return _parts(call)
+
+
+@rule("cat", "..., file, sep, fill, labels, append")
+def cat(call: Arguments) -> Value:
+    scope = call.scope
+    scope.needs_default("digits", "sink")
+    values, sep = _printed(call), call.constant("sep", " ")
+    is_rounded = any(
+        each.is_kind("number") and each.constant is not None and each.cells.held_as != "int"
+        for each in values
+    )
+    if not isinstance(sep, str):
+        raise Untranslatable("cat() is translated with one separator")
+    pieces = None if is_rounded or sep == "\n" else _joined(scope, values, sep)
+    if not pieces:
+        given = [
+            to.bare(each if each.cells.in_r != "double" else to.spelled_as_in_r(each))
+            for each in values
+        ]
+        return replace(NOTHING, node=tree.call("cat", *given, **call.options("sep")))
+    while len(pieces) > 1 and pieces[-1] == "":
+        pieces.pop()
+    last = pieces[-1]
+    if isinstance(last, str) and last.endswith("\n"):
+        return replace(NOTHING, node=py("print({})", _f_string([*pieces[:-1], last[:-1]])))
+    return replace(NOTHING, node=py("print({}, end='')", _f_string(pieces)))
+
+
+@rule("message", "..., domain, appendLF")
+def message(call: Arguments) -> Value:
+    return replace(NOTHING, node=tree.call("message", *map(to.spelled_as_in_r, _parts(call))))
+
+
+@rule("print", "x, digits, quote, ..., row.names")
+def print_value(call: Arguments) -> Value:
+    """How many digits show, and in what layout, is left to pandas."""
+    call.ignore("digits", "quote", "row.names")
+    scope, x = call.scope, call["x"]
+    if x.type == InR():
+        raise x.unsuited("a value of its own")
+    statements.show(scope, replace(x, visible=True))
+    return replace(x, visible=False) if tree.is_simple(x.node) else NOTHING
+
+
+@rule("format", "x, trim, digits, nsmall")
+def format_value(call: Arguments) -> Value:
+    x = to.values(call.scope, call["x"])
+    if x.is_kind("date"):
+        format_ = call.constant("trim", "%Y-%m-%d")  # the method for dates has its format there
+        if not re.fullmatch(r"(%[Ymdy]|[^%])*", str(format_)):
+            raise Untranslatable("only %Y, %y, %m and %d are translated in a date's format")
+        return x.giving(py("format_date({}, {})", x, format_), TEXT)
+    call.scope.needs_default("digits", "OutDec", "scipen")
+    if not x.is_kind("number"):
+        raise x.unsuited("numbers or dates")
+    x = (
+        replace(x, node=py("whole({})", x))
+        if x.cells.in_r in ("integer", "as read") and x.cells.held_as != "int"
+        else x
+    )
+    x = to.spelled_as_in_r(x) if x.cells.in_r == "double" else x
+    return x.giving(tree.call("format_", x, **call.options("digits", "nsmall")), _KNOWN_TEXT)
+
+
+def _texts(call: Arguments, name: str = "x") -> Value:
+    return to.spelled_as_in_r(to.values(call.scope, call[name]))
+
+
+@rule("nchar", "x, type")
+def nchar(call: Arguments) -> Value:
+    x = _texts(call)
+    return x.giving(py("nchar({})", x), replace(NUMBER, na=x.cells.na, low=0, in_r="integer"))
+
+
+@rule("toupper tolower trimws", "x")
+@rule("basename", "path")
+def changed_text(call: Arguments) -> Value:
+    x = _texts(call, "path" if call.name == "basename" else "x")
+    return x.giving(tree.call(call.name, x), replace(TEXT, na=x.cells.na))
+
+
+@rule("substr", "x, start, stop")
+@rule("substring", "text, first, last")
+def substr(call: Arguments) -> Value:
+    subject, *ends = ("x", "start", "stop") if call.name == "substr" else ("text", "first", "last")
+    x, places = (
+        _texts(call, subject),
+        [to.integer(call.scope, call[end]) for end in ends if end in call],
+    )
+    return x.giving(tree.call("substr", x, *places), replace(TEXT, na=x.cells.na))
+
+
+def _pattern(call: Arguments, only_whether: bool) -> Value:
+    """One that Python would refuse is better left in R."""
+    pattern = to.scalar(call.scope, call["pattern"])
+    if isinstance(pattern.constant, str):
+        try:
+            compiled(pattern.constant, False, bool(call.constant("fixed")), only_whether)
+        except (RDiscrimError, re.error) as error:
+            raise Untranslatable(str(error).rstrip(".")) from None
+    return pattern
+
+
+@rule("gsub sub", "pattern, replacement, x, ignore.case, perl, fixed")
+def substitute(call: Arguments) -> Value:
+    parts = _pattern(call, False), to.scalar(call.scope, call["replacement"]), (x := _texts(call))
+    return x.giving(
+        tree.call(call.name, *parts, **call.options("ignore.case", "fixed")),
+        replace(TEXT, na=x.cells.na),
+    )
+
+
+@rule("grepl", "pattern, x, ignore.case, perl, fixed")
+def grepl(call: Arguments) -> Value:
+    pattern, x = _pattern(call, True), _texts(call)
+    x = to.vector(call.scope, x) if x.ndim else x
+    type_ = Array(TRUE_OR_FALSE, tuple(replace(axis, names="none") for axis in x.array.axes))
+    return Value(
+        tree.call("grepl", pattern, x, **call.options("ignore.case", "fixed")), type_, fresh=True
+    )
+
+
+@rule("grep", "pattern, x, ignore.case, perl, value, fixed")
+def grep(call: Arguments) -> Value:
+    pattern, x = _pattern(call, True), to.vector(call.scope, _texts(call))
+    positions = replace(POSITION, within=x.array.rows.length, distinct=True)
+    type_ = (
+        vector(_KNOWN_TEXT, x.array.rows.picked())
+        if call.choice("value", False, True)
+        else vector(positions, Axis.of())
+    )
+    return Value(
+        tree.call("grep", pattern, x, **call.options("ignore.case", "value", "fixed")), type_
+    )

@@ -1,0 +1,88 @@
+"""Statements that set up R's session, and compute nothing: `library`, `options`, `attach`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from rdiscrim.migration.run import r_code
+from rdiscrim.migration.run.r_code import Call, Constant
+from rdiscrim.migration.run.run_records import Statement
+from rdiscrim.migration.translate.core import assignment
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core.deparse import deparse
+from rdiscrim.migration.translate.core.scope import Scope
+from rdiscrim.migration.translate.core.value import Untranslatable
+from rdiscrim.migration.translate.passes import effects
+from rdiscrim.migration.translate.rules import indexing
+
+_LOADING = {"library", "require"}
+_FOR_A_PERSON = {
+    "View", "fix", "help", "?", "??", "help.search", "example", "demo", "vignette", "browseURL",
+    "install.packages", "update.packages", "install_github", "install", "windows", "x11", "X11",
+    "quartz", "win.graph", "gc", "graphics.off", "getwd", "ls", "rm", "remove", "sessionInfo",
+    "requireNamespace", "installed.packages", "knit_exit",
+}  # fmt: skip
+_SETTING = {"options", "Sys.setlocale"}
+_AROUND = {
+    "suppressPackageStartupMessages", "suppressMessages", "suppressWarnings", "invisible", "if",
+    "!", "{", "(", "c", "::",
+}  # fmt: skip
+
+
+def _is_for_knitr(code: Call) -> bool:
+    return deparse(code.function).removeprefix("knitr::").startswith(("opts_chunk$", "opts_knit$"))
+
+
+def is_set_up(code: Call, statement: Statement) -> bool:
+    if (
+        _is_for_knitr(code)
+        or (code.name == "setwd" and statement.changes)
+        or (code.name in ("q", "quit") and not code.arguments)
+    ):
+        return True
+    if code.name == "detach":
+        return deparse(code).startswith(("detach(package:", 'detach("package:'))
+    called = {call.name for call in effects.calls_in(code)}
+    if code.name == "source":  # its statements follow by themselves
+        return not statement.assigned
+    known = _LOADING | _FOR_A_PERSON | _SETTING
+    return bool(called & known) and called <= known | _AROUND and not statement.assigned
+
+
+def set_up(scope: Scope, code: Call) -> str:
+    """Follow what changes results in Python. Gives the code that calls to R will rely on."""
+    statement, lines = scope.script.statement, []
+    for call in effects.calls_in(code):
+        if call.name in _LOADING and not statement.changes:
+            lines.append(deparse(replace(call, function=r_code.Name("library"))))
+        elif call.name in (*_SETTING, "detach"):
+            lines.append(deparse(call))
+        for name, value in call.items() if call.name == "options" else ():
+            is_usual = name == "stringsAsFactors" or (
+                name == "digits" and value == Constant("double", 7)
+            )
+            scope.script.options |= set() if is_usual else {name}
+            if name == "scipen":
+                scope.emit("set_scipen({})", to.integer(scope, scope.translate(value)))
+    if statement.collation:
+        scope.emit("rd.set_collation({})", statement.collation)
+    return "\n".join(dict.fromkeys(lines))
+
+
+def attach_or_detach(scope: Scope, code: Call, is_read_later: Callable[[str], bool]) -> None:
+    """The columns that are used by name become variables, unless the script has its own."""
+    owner = deparse(code.arguments[0]).strip('"') if code.arguments else None
+    if code.name == "detach":
+        for name, variable in list(scope.variables.items()):
+            if variable.attached_from and owner in (None, variable.attached_from):
+                del scope.variables[name]
+        return
+    frame = scope.repeatable(scope.translate(code.arguments[0]), "attached")
+    if not frame.is_frame:
+        raise Untranslatable("attach() is translated for a data frame only", "attach")
+    for name in filter(is_read_later, scope.script.statement.attached):
+        known = scope.variables.get(name)
+        if known is None or known.attached_from or known.in_package:
+            assignment.assign_name(scope, name, indexing.column(frame, name))
+            scope.variables[name] = replace(scope.variables[name], attached_from=owner)

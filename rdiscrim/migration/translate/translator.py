@@ -1,0 +1,218 @@
+"""A script's top-level statements, one after another, through the passes."""
+
+from __future__ import annotations
+
+import ast
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from rdiscrim.migration.run import dataflow, r_code
+from rdiscrim.migration.run.r_code import Call, Code, Constant, Name, is_call
+from rdiscrim.migration.run.run_records import Run, Statement
+from rdiscrim.migration.translate import rules, session
+from rdiscrim.migration.translate.core import (
+    assignment,
+    expressions,
+    in_r,
+    samples,
+    statements,
+)
+from rdiscrim.migration.translate.core.deparse import deparse
+from rdiscrim.migration.translate.core.scope import Scope, Variable, Variables
+from rdiscrim.migration.translate.core.script import Definition, Plan, Script
+from rdiscrim.migration.translate.core.types import Function, InR, Mixed
+from rdiscrim.migration.translate.core.value import RCall, Untranslatable
+from rdiscrim.migration.translate.passes import effects, resolve, simplify, survey
+from rdiscrim.testing.wire import Wire
+
+__all__ = ["Translation", "Translator", "rules"]
+
+
+@dataclass(eq=False)
+class Translation:
+    """One statement in Python.
+
+    Attributes
+    ----------
+    variables, options : those of the script once it has run.
+    data : the packages' data that it is the first to name, by their Python names.
+    setup : R code that later calls to R rely on, such as `library` or a function's definition.
+    defines : the function that it defines.
+    guesses : the code whose value could have another shape than the one assumed.
+    is_set_up : it only sets up R's session.
+    leaves_variables : it runs in R, which keeps the variables that nothing reads later.
+    """
+
+    statement: Statement
+    plan: Plan
+    variables: Variables
+    options: set[str]
+    folder: Path
+    body: list[ast.stmt] = field(default_factory=list)
+    data: dict[str, tuple[str, Wire]] = field(default_factory=dict)
+    setup: str = ""
+    defines: Definition | None = None
+    guesses: tuple[Code, ...] = ()
+    is_set_up: bool = False
+    leaves_variables: bool = False
+
+
+def _target(code: Code) -> str:
+    """The variable that a statement assigns as a whole, if it does."""
+    if isinstance(code, Call) and code.name in ("<-", "="):
+        return r_code.text_of(code.arguments[0]) or ""
+    return ""
+
+
+class Translator:
+    def __init__(
+        self,
+        run: Run,
+        folder: Path,
+        encoding: str | None,
+        peek: Callable[[ast.Call], pd.DataFrame | None],
+    ) -> None:
+        """`folder` is where the script starts, and `peek` reads a table as the run did."""
+        words, keyed, read = survey.words(run), survey.keyed(run), survey.read_by_functions(run)
+        self.script = Script(
+            run, words, keyed, read, peek, expressions.lower, run.statements[0], encoding
+        )
+        self.start = Translation(run.statements[0], Plan(), {}, set(), folder)
+        self._last_readers = survey.last_readers(run)
+        self._diverted = {"device": survey.on_r_s_device(run), "sink": survey.under_a_sink(run)}
+        self._places = {statement: at for at, statement in enumerate(run.statements)}
+
+    def _is_read_later(self, name: str) -> bool:
+        at = self._places[self.script.statement]
+        return self._last_readers.get(name, -1) > at or name in self.script.read_by_functions
+
+    def translate(self, statement: Statement, plan: Plan, previous: Translation) -> Translation:
+        """Raises NeededInR if an earlier statement must stay in R for this one's sake."""
+        script = self.script
+        script.statement, script.plan, script.guesses = statement, plan, {}
+        script.packages |= statement.packages
+        script.options = previous.options - self._diverted.keys()
+        script.options |= {name for name, among in self._diverted.items() if statement in among}
+        scope = Scope(script, dict(previous.variables), file=statement.file, line=statement.line)
+        found = Translation(statement, plan, scope.variables, script.options, previous.folder)
+        for name, value in statement.package_data.items():
+            self._offer_data(scope, found, name, value)
+        if statement.code is not None:
+            code = resolve.with_real_paths(statement.code, statement, previous.folder)
+            self._lower(scope, found, code, statement.text if code is statement.code else None)
+        for name in statement.removed:
+            scope.variables.pop(name, None)
+        found.body, found.guesses = simplify.simplified(scope.body), tuple(script.guesses)
+        return found
+
+    def _offer_data(self, scope: Scope, found: Translation, name: str, value: Wire) -> None:
+        type_ = samples.of_package_data(value, self.script)
+        if type_ != InR() and (name not in scope.variables or name in found.statement.assigned):
+            python = self.script.python_name(name)
+            scope.variables[name] = Variable(python, type_, found.statement, in_package=True)
+            found.data[python] = name, value
+
+    def _lower(self, scope: Scope, found: Translation, code: Code, text: str | None) -> None:
+        statement = found.statement
+        if statement.error:
+            if statement.assigned or statement.outputs or statement.seed:
+                self._leave_in_r(
+                    scope, r_code.call("try", code), Untranslatable(statement.error), None
+                )
+            return
+        if is_call(code, "data") and not found.plan.in_r:
+            for name, value in statement.assigned.items():
+                self._offer_data(scope, found, name, value)
+            if len(found.data) >= len(statement.assigned):
+                found.setup = statement.text
+                return
+        if isinstance(code, Call) and session.is_set_up(code, statement):
+            found.setup, found.is_set_up = session.set_up(scope, code), True
+            return
+        if (
+            isinstance(code, Call)
+            and code.name == "setwd"
+            and isinstance(code.arguments[0], Constant)
+        ):
+            found.folder = (found.folder / os.path.expanduser(code.arguments[0].value)).resolve()
+        try:
+            if found.plan.in_r and not dataflow.defined_function(code):
+                raise Untranslatable(found.plan.in_r)
+            self._in_python(scope, found, code, text)
+        except Untranslatable as cause:
+            found.leaves_variables = True
+            self._leave_in_r(scope, code, cause, text)
+
+    def _in_python(self, scope: Scope, found: Translation, code: Code, text: str | None) -> None:
+        inner = scope.fork()
+        if isinstance(code, Call) and code.name in ("attach", "detach"):
+            session.attach_or_detach(inner, code, self._is_read_later)
+        else:
+            statements.perform(
+                inner, code, statements.show if self._shows(found.statement) else statements.discard
+            )
+        for name, variable in inner.variables.items():
+            if (
+                variable.type == Mixed()
+                and variable is not scope.variables.get(name)
+                and self._is_read_later(name)
+            ):
+                raise Untranslatable(f"what kind of value {name} has depends on the data")
+        scope.variables.clear()
+        scope.variables.update(inner.variables)
+        scope.body += inner.body
+        type_ = getattr(scope.variables.get(_target(code)), "type", None)
+        function = type_.definition if isinstance(type_, Function) else None
+        if isinstance(function, Definition) and function.statement is found.statement:
+            found.defines, found.setup = function, text or deparse(code)
+
+    def _shows(self, statement: Statement) -> bool:
+        """A file that is sourced prints only what it asks to, and a change in place nothing."""
+        if statement.code and effects.changed_in_place(statement.code):
+            return bool(statement.output)
+        return statement.file == self.script.run.script.name or bool(statement.shown)
+
+    def _leave_in_r(
+        self, scope: Scope, code: Code, cause: Untranslatable, text: str | None
+    ) -> None:
+        """The whole statement runs in R, and Python takes the variables that it may change."""
+        statement, variables = self.script.statement, scope.variables
+        scope.body.clear()
+        changed = [
+            *r_code.names_assigned(code),
+            *effects.assigned_outside(code, variables),
+            *effects.changed_in_place(code),
+        ]
+        changed = list(dict.fromkeys([*changed, *statement.assigned]))
+        is_plain = changed == [_target(code)]
+        source = code.arguments[1] if isinstance(code, Call) and is_plain else None
+        if source and effects.is_self_contained(source, variables):
+            return assignment.assign_name(scope, changed[0], in_r.expression(scope, source, cause))
+        sees_all = any(map(effects.finds_variables, effects.code_reached(code, variables)))
+        also = [
+            name
+            for name, each in variables.items()
+            if (sees_all or name in changed) and each.type != Mixed()
+        ]
+        in_r.run(scope, in_r.gathered(scope, code, cause, *also), self._shows(statement), text)
+        for name in changed:
+            is_new = name in statement.assigned
+            if (
+                (is_new or name in variables)
+                and name not in statement.removed
+                and (self._is_read_later(name) or name in variables)
+            ):
+                self._take_from_r(scope, name, cause)
+
+    def _take_from_r(self, scope: Scope, name: str, cause: Untranslatable) -> None:
+        value, maker = (
+            in_r.held(scope, RCall(Name(name), cause)),
+            getattr(scope.variables.get(name), "made_by", None),
+        )
+        if name not in self.script.statement.assigned and maker and name in maker.assigned:
+            value = in_r.as_in_run(scope, value, maker.assigned[name], Name(name))
+        assignment.assign_name(scope, name, value)

@@ -1,0 +1,26 @@
+library(MASS)
+library(caret)
+source("discriminiant.R")
+d <- read.csv("loans.csv", stringsAsFactors = TRUE)
+a <- lda(d[, 6] ~ d[, 2] + d[, 3])
+a <- lda(d$status ~ d$income + d$debt)
+a <- lda(d$status ~ income, d[c("income", "debt")])
+m <- as.matrix(d[2:3])
+g <- d$status
+a <- lda(g ~ m)
+a <- lda(status ~ income, d, subset = -(1:5))
+fit <- lda(status ~ income + debt, d)
+a <- fit$lev
+a <- update(fit, . ~ . - debt)
+p <- predict(fit, list(income = 50, debt = 10))
+a <- names(p)
+ldahist(d$income, d$status)
+a <- confusionMatrix(predict(fit)$class, d$status)$byClass
+set.seed(1)
+a <- createDataPartition(d$status, p = 0.8, list = FALSE)
+a <- createFolds(d$status, 3, list = FALSE)
+a <- train(status ~ income, d, method = "lda", trControl = trainControl("none"))$finalModel$prior
+blong <- discriminiant.distance(m[g == "good", ], m[g == "bad", ])
+a <- ncol(blong)
+source("distinguish.R")
+a <- discrim.dist(d[2:3], d$status, d[1:2, 2:3])

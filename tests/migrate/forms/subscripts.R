@@ -1,0 +1,58 @@
+d <- read.csv("loans.csv")
+x <- iris[1:4]
+m <- as.matrix(d[c("income", "debt", "age")])
+j <- d$grade[1]
+a <- d[, j]
+a <- d[["age"]]
+a <- d$age[[2]]
+a <- x$Sepal.Length[floor(1:3 * 1.5)]
+a <- head(m, 2)
+a <- m[, ]
+a <- m[1:8, ]
+a <- m[!is.na(d$age), ]
+a <- m[, -1]
+a <- m[1, , drop = FALSE]
+a <- m[j, j]
+a <- m[1, 2]
+a <- m[m > 60]
+a <- m[d$id == "L001", ]
+a <- factor(d$status)[1:2, drop = TRUE]
+a <- d[, c(TRUE, FALSE)]
+a <- t(d$age)
+a <- solve(cov(m), colMeans(m))
+a <- as.matrix(m)
+a <- drop(d$age)
+groups <- split(d$age, d$status)
+a <- groups$bad
+a <- groups[["bad"]]
+a <- groups[[d$status[1]]]
+a <- groups[[j]]
+a <- length(groups)
+names(groups) <- c("a", "b", "c")
+pair <- list(1, "b")
+a <- pair[[2]]
+names(pair) <- c("one", "two")
+items <- vector("list", 2)
+for (i in 1:2) items[[i]] <- mean(d$age) * i
+for (i in 1:2) a <- items[[i]]
+f <- factor(d$status)
+f[1] <- "bad"
+a <- d[, 2]
+a[1] <- 0
+a <- d$age
+a[[2]] <- 0
+e <- d
+e$id <- NULL
+e[, "age"] <- e$age + 1
+e[c("grade", "debt")] <- NULL
+e$half <- c(1, 2)
+e[[1]] <- 0
+e[is.na(e)] <- 0
+rownames(e) <- d$id
+names(x) <- c("a", "b", "c", "d")
+colnames(m) <- c("a", "b", "c")
+m[1, 2] <- 0
+m[m > 60] <- 60
+s <- cov(m)
+diag(s) <- 1
+a <- s[as.numeric(iris$Species)[1], 1]

@@ -1,0 +1,123 @@
+"""Programs that would be right on the first data only, if a rule assumed anything of them.
+
+Each is migrated without altered data, so that the rules alone must see to it. On the later data it
+prints what R prints, or stops with these words.
+"""
+
+import pytest
+
+from tests.migrate import loans
+from tests.migrate.migrations import migrated, python, rscript
+
+pytestmark = [pytest.mark.needs_r, pytest.mark.sweep]
+
+FIT = "fit <- lda(status ~ income + debt, d)\n"
+RIGHT = "cat(sum(predict(fit, d)$class == d$status, na.rm = TRUE))"
+
+
+def outlier(d):
+    return d.assign(income=d.income.mask(d.index < 3, 500))
+
+
+def gaps(d):
+    return d.assign(income=d.income.mask(d.index % 7 == 0))
+
+
+CASES = {
+    "whole numbers": (
+        "X <- cbind(d$income, d$debt)\nfor (j in 1:2) X[, j] <- X[, j] / sd(X[, j])\ncat(sum(X))",
+        lambda d: d.round().astype({"income": int, "debt": int}),
+    ),
+    "an unused NA": (FIT + RIGHT, lambda d: d.assign(region=d.region.mask(d.index == 3), age=None)),
+    "a used NA": (FIT + RIGHT + "\ncat('', mean(d$income), nrow(d[d$income > 50, ]))", gaps),
+    "lazy draws": (
+        "set.seed(1)\nd$income <- ifelse(is.na(d$income), rnorm(nrow(d)), d$income)\ncat(runif(1))",
+        gaps,
+    ),
+    "the type of ifelse": (
+        'cat(levels(factor(ifelse(d$income > 400, "huge", d$grade * 5)))[1])',
+        outlier,
+    ),
+    "a lazy default": (
+        "f <- function(a, b = a) {\n a <- a[a$income < 400, ]\n nrow(b)\n}\ncat(f(d))",
+        outlier,
+    ),
+    "a loop's copy": (
+        "for (e in list(d)) e$income[e$income > 400] <- 5\ncat(sum(d$income))",
+        outlier,
+    ),
+    "a change in place": (
+        "d <- data.table::as.data.table(d)\nd[income > 400, income := 5]\ncat(sum(d$income))",
+        outlier,
+    ),
+    "data that update reads again": (
+        FIT + "d <- d[d$income < 400, ]\nfit <- update(fit, . ~ . + age)\ncat(fit$N)",
+        outlier,
+    ),
+    "an edited textbook function": (
+        """discriminiant.distance <- function(TrnX1, TrnX2, TstX = NULL, var.equal = FALSE) {
+          if (is.null(TstX)) TstX <- rbind(TrnX1, TrnX2)
+          w <- mahalanobis(TstX, colMeans(TrnX2), var(TrnX2)) - mahalanobis(TstX, colMeans(TrnX1), var(TrnX1))
+          matrix(ifelse(w > 0 & TstX[, 1] < 400, 1, 2), nrow = 1, dimnames = list("blong", 1:nrow(TstX)))
+        }
+        cat(sum(discriminiant.distance(d[1:45, 2:3], d[46:90, 2:3])))""",
+        outlier,
+    ),
+    "NaN": (
+        "tab <- table(factor(d$status, c('bad', 'good', 'late')), d$grade)\ncat(is.na(mean(diag(prop.table(tab, 1)))))",
+        lambda d: d.replace({"late": "good"}),
+    ),
+    "repeated names": (
+        "m <- as.matrix(d[2:3])\nrownames(m) <- d$id\ncat(length(apply(m, 1, which.max)))",
+        lambda d: d.assign(id=d.id.str[:3]),
+    ),
+    "row numbers": (
+        'write.csv(d[d$income < 400, 1:2], "o.csv")\ncat(sum(read.csv("o.csv")$X))',
+        outlier,
+    ),
+    "scipen": ("options(scipen = 99)\ncat(paste(max(d$income) * 200))", outlier),
+    "digits of other scripts": (
+        'cat(length(unique(gsub("\\\\d", "", d$region))))',
+        lambda d: d.assign(region=d.region.mask(d.index == 0, "north３")),
+    ),
+    "the signs of eigen": ("cat(sign(eigen(cor(d[2:4]))$vectors[1, ]))", lambda d: loans.loans(8)),
+    "an untaken branch": (
+        "library(dplyr)\nif (max(d$income) > 400) d <- mutate(d, age = age - mean(age), .by = region)\ncat(max(d$age))",
+        outlier,
+    ),
+    "a stray cell": (
+        FIT + RIGHT,
+        lambda d: d.assign(debt=d.debt.astype(object).mask(d.index == 4, "?")),
+        "line 6, column 'debt'",
+    ),
+    "a column that is gone": (FIT + RIGHT, lambda d: d.drop(columns="debt"), "'debt'"),
+    "a column that hides a variable": (
+        "cutoff <- 50\ncat(nrow(subset(d, income > cutoff)))",
+        lambda d: d.assign(cutoff=0),
+        "would hide the script's variable",
+    ),
+    "labels that no longer fit": (
+        'cat(levels(factor(d$grade, labels = c("a", "b", "c"))))',
+        lambda d: d[d.grade > 1],
+        "3 labels for the 2 levels",
+    ),
+    "integers that overflow": (
+        "cat(sum(d$age * d$grade))",
+        lambda d: d.assign(age=d.age * 10**5, grade=d.grade * 10**4),
+        "overflows R's integers",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_later_data(folder, name):
+    code, change, *refusal = CASES[name]
+    migration = migrated(folder, f'library(MASS)\nd <- read.csv("loans.csv")\n{code}')
+    assert migration.problem is None
+    change(loans.loans()).to_csv(folder / "loans.csv", index=False, na_rep="NA")
+    ours = python("out/analysis.py", folder=folder, with_r=True)
+    if refusal:
+        assert refusal[0] in ours.stderr.splitlines()[-1]
+    else:
+        theirs = rscript("analysis.R", folder=folder).stdout
+        assert (ours.stdout.split(), bool(theirs)) == (theirs.split(), True), ours.stderr

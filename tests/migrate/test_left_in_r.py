@@ -1,0 +1,82 @@
+"""What has no rule runs in R, and the program still does its script's job on other data."""
+
+import pytest
+
+from rdiscrim.migration.migrate.migrating import translate
+from rdiscrim.migration.run import r_code
+from rdiscrim.migration.run.running import Settings, run_script
+from rdiscrim.migration.translate.core.arguments import RULES
+from tests.migrate import loans, recorded
+from tests.migrate.migrations import READING, lines_in_r, migrated, python, rscript, statuses
+
+pytestmark = pytest.mark.needs_r
+
+SAMPLE = """d$ratio <- d$debt / d$income
+set.seed(4)
+keep <- sample(nrow(d), 60)
+spread <- sd(d$ratio)
+band <- cut(d$age, c(0, 40, 99))
+fit <- lda(status ~ income + ratio, d[keep, ])
+guess <- predict(fit, d[-keep, ])$class
+counts <- table(guess, d$status[-keep])
+right <- sum(diag(counts)) / length(guess)
+inverse <- solve(cov(d[2:3]))
+label <- paste(levels(band)[1], round(right * spread, 2), inverse[1, 1] > 0)
+for (j in 1:2) print(mean(d$age[keep]) * j)
+"""
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        pytest.param(each, marks=[] if each.stem in ("folds", "verbs") else pytest.mark.sweep)
+        for each in recorded.STYLES
+    ],
+    ids=lambda path: path.stem,
+)
+def test_with_every_rule_switched_off_the_program_still_agrees(tmp_path, monkeypatch, style):
+    for name in list(RULES):
+        monkeypatch.delitem(RULES, name)
+    migration = migrated(recorded.with_data(tmp_path), style.read_text("utf-8"), altered=1)
+    assert (migration.problem, migration.exit_status) == (None, 1)
+
+
+def test_with_one_rule_switched_off_only_its_statements_are_left_in_r(folder, monkeypatch):
+    (folder / "a.R").write_text(READING + SAMPLE)
+    run = run_script(folder / "a.R", Settings())
+    for name in ("sd", "cut", "sample", "table", "diag", "solve", "paste", "mean", "round", "read.csv", "set.seed"):  # fmt: skip
+        with monkeypatch.context() as patch:
+            patch.delitem(RULES, name)
+            migration, _ = translate(run, Settings())
+        users = [s.line for s in run.statements if any(r_code.is_call(each, name) for each in r_code.walk(s.code))]  # fmt: skip
+        assert (lines_in_r(migration), migration.problem) == (users, None), name
+
+
+def test_the_program_follows_new_data_through_r(folder):
+    code = """set.seed(4)
+        d$cluster <- kmeans(d[2:3], 2)$cluster
+        d$day <- as.POSIXct("2024-01-01", tz = "UTC") + d$age * 86400
+        rows <- sample(nrow(d), 60)
+        fit <- lda(status ~ income + cluster, d[rows, ])
+        model <- nls(debt ~ a * income, d, list(a = 1))
+        d <- d[d$age > 30, ]
+        cat(sum(predict(fit, d)$class == d$status), round(coef(update(model)), 6), "\\n")
+        png("ages.png"); hist(d$age); invisible(dev.off())"""
+    migration = migrated(folder, READING + code)
+    assert (migration.problem, [statuses(migration)[line] for line in (6, 7)]) == (
+        None,
+        ["ported"] * 2,
+    )
+    loans.loans(5, 120).to_csv(folder / "loans.csv", index=False)
+    ours = python("out/analysis.py", folder=folder, with_r=True)
+    assert (folder / "ages.png").read_bytes().startswith(b"\x89PNG")
+    assert ours.stdout.split() == rscript("analysis.R", folder=folder).stdout.split()
+
+
+def test_without_r_a_figure_is_skipped_and_a_computation_stops(folder):
+    code = "hist(d$age)\nnrow(d)\nsmooth <- lowess(d$age)$y"
+    assert lines_in_r(migrated(folder, READING + code)) == [3, 5]
+    done = python("out/analysis.py", folder=folder)
+    assert (done.stdout, done.returncode) == ("90\n", 1)
+    assert "skipping what R was to print or draw" in done.stderr
+    assert "MissingDependencyError" in done.stderr.splitlines()[-1]

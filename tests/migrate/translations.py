@@ -1,0 +1,49 @@
+"""What the translator makes of the styles, the forms and the examples."""
+
+import ast
+import re
+
+from rdiscrim.migration.entries import SETUP, examples
+from rdiscrim.migration.migrate.migrating import translate
+from rdiscrim.migration.migrate.program import Program
+from rdiscrim.migration.migrate.trial import source_of
+from rdiscrim.migration.run.running import Settings
+
+
+def not_ported(migration):
+    return [
+        (outcome.statement.text, outcome.reason, outcome.detail)
+        for outcome in migration.outcomes
+        if outcome.status not in ("ported", "not needed")
+    ]
+
+
+def program_of(run):
+    migration, settled = translate(run, Settings())
+    assert not_ported(migration) == [], not_ported(migration)
+    folder = run.script.parent
+    return Program(settled.script, migration.outcomes, folder / "program.py", folder).text()
+
+
+def examples_script(rows):
+    """Each example is followed by a comment with its name."""
+    parts = (f"{row.r}\n# {row.name}" for row in rows)
+    return "\n".join(["library(dplyr)", SETUP["r"], "# setup", *parts])
+
+
+def python_of_examples(run):
+    """As `lookup` shows it: ending in the value, rather than in its printing."""
+    migration, settled = translate(run, Settings())
+    assert not_ported(migration) == [], not_ported(migration)
+    ends, found = sorted(run.comments[run.script.name].items()), {}
+    for outcome in migration.outcomes:
+        name = next(text[2:] for line, text in ends if line > outcome.statement.line)
+        found.setdefault(name, []).append(source_of(outcome.translation, settled.script))
+    known = {row.name for row in examples()}
+    return {name: _as_shown(name, parts) for name, parts in found.items() if name in known}
+
+
+def _as_shown(name, parts):
+    if name not in ("print", "cat"):
+        parts[-1] = re.sub(r"^print\((.*)\)\Z", r"\1", parts[-1], flags=re.MULTILINE)
+    return ast.unparse(ast.parse("\n".join(parts)))
