@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rdiscrim.migration.migrate import alterations
+from rdiscrim.migration.run import alterations
 from rdiscrim.migration.translate.core.arguments import RULES
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import ANY, Axis, vector

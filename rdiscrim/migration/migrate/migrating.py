@@ -9,7 +9,6 @@ import sys
 import tempfile
 import time
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,24 +16,21 @@ from rdiscrim.base import set_scipen
 from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.collation import chosen_collation, set_collation
-from rdiscrim.migration.migrate import alterations
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, NOT_NEEDED, PORTED, outcomes_of
 from rdiscrim.migration.migrate.program import Program
 from rdiscrim.migration.migrate.report import Migration
-from rdiscrim.migration.migrate.settling import Alteration, Settled, settle
+from rdiscrim.migration.migrate.settling import Settled, settle
 from rdiscrim.migration.new_files import require_new, write_new
 from rdiscrim.migration.port.environment import secret_statements, withhold_messages
 from rdiscrim.migration.port.expectations import expectations
 from rdiscrim.migration.port.port_report import run_and_check
 from rdiscrim.migration.port.port_tests import write_tests_of
+from rdiscrim.migration.run.altered_runs import affordable, altered_runs
 from rdiscrim.migration.run.run_records import Run
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.types import Function, InR, Mixed
 from rdiscrim.migration.verify.writing import tests_path
 from rdiscrim.random import stream
-
-# By default, a script that R runs within so many seconds is checked on so many alterations.
-_BUDGET = {10: len(alterations.ALTERATIONS), 60: 3}
 
 
 def _stem(script: Path) -> str:
@@ -42,23 +38,6 @@ def _stem(script: Path) -> str:
     stem = re.sub(r"\W", "_", script.stem)
     installed = {*sys.stdlib_module_names, *importlib.metadata.packages_distributions(), "conftest"}
     return f"{stem}_analysis" if stem in installed or stem == "rdiscrim" else stem
-
-
-def altered_runs(run: Run, settings: Settings, count: int, scratch: Path) -> list[Alteration]:
-    """R's runs on altered copies of the data, which are kept in `scratch`."""
-    planned = []
-    for number, (name, contents, offset) in enumerate(alterations.altered(run, count)):
-        replaced = {
-            path: scratch / f"{number}_{at}{path.suffix}" for at, path in enumerate(contents)
-        }
-        for path, content in contents.items():
-            replaced[path].write_bytes(content)
-        planned.append((name, replace(settings, replaced=replaced, seed_offset=offset, echo=None)))
-    with ThreadPoolExecutor(os.cpu_count()) as workers:
-        runs = workers.map(lambda each: run_script(run.script, each[1]), planned)
-        return [
-            Alteration(name, found, each) for (name, each), found in zip(planned, runs, strict=True)
-        ]
 
 
 def translate(run: Run, settings: Settings, altered: int = 0) -> tuple[Migration, Settled]:
@@ -144,9 +123,7 @@ def migrate(
     if not run.statements:
         raise RDiscrimError(run.error or f"{script.name} has no R code to migrate.")
     if altered is None:
-        altered = next(
-            (count for seconds, count in _BUDGET.items() if time.monotonic() - started < seconds), 1
-        )
+        altered = affordable(time.monotonic() - started)
     migration, settled = translate(run, settings, altered)
     require_new(*paths)
     Program(

@@ -17,6 +17,7 @@ from rdiscrim.migration.migrate.branches import Branch, branches_in
 from rdiscrim.migration.migrate.parts import parts_of
 from rdiscrim.migration.migrate.trial import Fault, Trial, source_of
 from rdiscrim.migration.run import dataflow
+from rdiscrim.migration.run.altered_runs import Alteration
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.run.running import Settings
 from rdiscrim.migration.translate.core.in_r import NeededInR
@@ -34,15 +35,6 @@ _VOLATILE = {
 }  # fmt: skip
 
 Accepts = Callable[[Trial, Fault], bool]
-
-
-@dataclass
-class Alteration:
-    """R's run on altered data."""
-
-    name: str
-    run: Run
-    settings: Settings
 
 
 @dataclass
