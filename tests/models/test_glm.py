@@ -198,6 +198,22 @@ def test_on_dask_as_in_memory(R, name, weights):
     )
 
 
+def test_probabilities_are_bounded_where_rs_are(R, iris):
+    fit = rd.glm(WIDE, "binomial", iris)
+    links = np.array([-800, -37, -30.1, -29.9, 29.9, 30.1, 800])
+    far = pd.DataFrame({"Sepal.Length": (links - rd.coef(fit).iloc[0]) / rd.coef(fit).iloc[1]})
+    theirs = R.eval(
+        f'unname(predict(glm({WIDE}, binomial, iris), far, type = "response"))', far=far
+    )
+    lazy = fit.predict(dd.from_pandas(far, npartitions=2), "response").compute()
+    trained = rd.train(
+        WIDE.replace("I(", "factor("), iris, "glm", trControl=rd.train_control("none")
+    )
+    for ours in (fit.predict(far, "response"), lazy, trained.predict(far, "prob").iloc[:, 1]):
+        assert_matches(ours.to_numpy() / theirs, np.ones(7))
+        assert ours.tolist()[-2:] == theirs.tolist()[-2:]
+
+
 def test_log_odds_stay_finite_where_a_probability_underflows(iris):
     fit, far = rd.glm(WIDE, "binomial", iris), pd.DataFrame({"Sepal.Length": [1e5, -1e5, 5, None]})
     wanted = (rd.coef(fit).iloc[0] + rd.coef(fit).iloc[1] * far["Sepal.Length"]).tolist()

@@ -15,25 +15,25 @@ import pandas as pd
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, Rows
 from rdiscrim.core.names import Names, column_titles
-from rdiscrim.core.posterior import Scorer, log_scores
+from rdiscrim.core.posterior import Posteriors, Scorer, log_scores, posteriors
 from rdiscrim.errors import RDiscrimError, choose, listing
 from rdiscrim.formula.model_frame import Reading
 from rdiscrim.inputs.annotations import FrameLike, Subset, TableLike, VectorLike
 from rdiscrim.inputs.frames import is_dask
+from rdiscrim.inputs.weights import as_cost
 from rdiscrim.models.calls import wrapped
 from rdiscrim.models.family import Axes, Family, Options, Sample
 from rdiscrim.models.fit import Fit, model_of
-from rdiscrim.models.glm.scoring import MOST_ITERATIONS, fisher_scoring
+from rdiscrim.models.glm.scoring import MOST_ITERATIONS, bounded, fisher_scoring
 from rdiscrim.models.model import Model
 from rdiscrim.models.pipeline import fit_arguments
-from rdiscrim.models.predictions import PredictedValues
+from rdiscrim.models.predictions import PredictedValues, Prediction, decide
 from rdiscrim.signatures import checked_arguments
 
 if TYPE_CHECKING:
     from rdiscrim.diagnostics.glm_summary import GLMSummary
 
 _BINOMIAL = re.compile(r"""binomial(\(\s*((link\s*=\s*)?["']?logit["']?)?\s*\))?""")
-_UNDERFLOW = 1e-300  # a probability below this no longer gives the log odds
 _FRACTIONAL = 1e-3  # how far from a whole number a success's weight may be before R warns
 
 
@@ -76,6 +76,7 @@ class GLMFit(Fit):
         ----------
         newdata : the rows to predict; by default the training rows.
         type : "link" for the log odds of the second level, or "response" for its probability.
+            As in R, that is 2.2e-16 from 0 or 1 once the log odds are beyond ±30.
         cost : as for `rdiscrim.predict`. It decides `class_`.
 
         Returns
@@ -83,19 +84,16 @@ class GLMFit(Fit):
         A Series, which also has `class_` and `posterior`. For Dask data, a lazy column.
         """
         scale = choose("type", type, ("link", "response"))
-        prediction = super().predict(newdata, cost=cost)
-        if is_dask(newdata) and scale == "link":
+        model = self._model
+        costs = None if cost is None else as_cost(cost, model.classes.groups)
+        if is_dask(newdata):
             from rdiscrim.distributed.mapping import map_rows
 
-            return map_rows(partial(_log_odds, replace(self._model, origin=None)), newdata)
-        if is_dask(newdata):
-            return getattr(prediction.posterior, "iloc", prediction.posterior)[:, 1]
-        first, values = prediction.posterior.to_numpy().T
-        if scale == "link" and (np.minimum(first, values) < _UNDERFLOW).any():
-            values = np.asarray(_log_odds(self._model, newdata))
-        elif scale == "link":
-            values = np.log(values / first)
-        return PredictedValues.of(pd.Series(values, prediction.posterior.index), prediction)
+            return map_rows(partial(_column, replace(model, origin=None), scale), newdata)
+        x = model.matrix(newdata)
+        values, found = _predicted(model, scale, x.rows)
+        prediction = Prediction(decide(found, costs), model.classes, x.index)
+        return PredictedValues.of(pd.Series(values, x.index), prediction)
 
     def summary(self) -> GLMSummary:
         """R's `summary.glm`. Its `coefficients` are R's table."""
@@ -118,11 +116,22 @@ class GLMFit(Fit):
         )
 
 
-def _log_odds(model: Model, rows: Any) -> Any:
-    """A Series for a frame, and otherwise an array."""
-    scorer = model.rule.scorer(model.rule.prior, "plug-in", 0)
-    values = log_scores(model.matrix(rows).rows, scorer, 2)[:, 1]
-    return pd.Series(values, rows.index) if isinstance(rows, pd.DataFrame) else values
+def _predicted(model: Model, scale: str, x: Rows) -> tuple[Array, Posteriors]:
+    log_odds = cast(Logistic, model.rule).log_odds(x)
+    found = _bounded_posteriors(log_odds)
+    return log_odds if scale == "link" else found.posterior[:, 1], found
+
+
+def _column(model: Model, scale: str, partition: Any) -> Any:
+    values, _ = _predicted(model, scale, model.matrix(partition).rows)
+    return pd.Series(values, partition.index) if isinstance(partition, pd.DataFrame) else values
+
+
+def _bounded_posteriors(log_odds: Array) -> Posteriors:
+    def scorer(block: Array) -> tuple[Array, None]:
+        return np.stack([np.zeros(len(block)), bounded(block[:, 0])]), None
+
+    return posteriors(log_odds[:, None], scorer, 2)
 
 
 def deletion_line(dropped: int) -> str:
@@ -255,6 +264,17 @@ class Logistic(Family):
         slopes = np.nan_to_num(self.coefficients[int(self.intercept) :])
         constant = self.coefficients[0] if self.intercept else 0.0
         return lambda block: (np.stack([np.zeros(len(block)), block @ slopes + constant]), None)
+
+    def log_odds(self, x: Rows) -> Array:
+        return log_scores(x, self.scorer(self.prior, "plug-in", 0), 2)[:, 1]
+
+    def classify(
+        self, x: Rows, prior: Array, method: str, dimen: int, log: bool = False
+    ) -> Posteriors:
+        """Probabilities are bounded as R's are. Their logarithms, which R has not, are exact."""
+        if log:
+            return super().classify(x, prior, method, dimen, log)
+        return _bounded_posteriors(self.log_odds(x))
 
     def fields(self, axes: Axes) -> dict[str, Any]:
         columns = column_titles(axes.columns, self.means.shape[1])

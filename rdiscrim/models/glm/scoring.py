@@ -46,10 +46,15 @@ class Scored(NamedTuple):
     rounded_deviance: float
 
 
+def bounded(log_odds: Array) -> Array:
+    """As R takes them: beyond a limit, the odds are eps or 1/eps."""
+    return np.where(np.abs(log_odds) > _SATURATED, np.copysign(math.log(EPS), log_odds), log_odds)
+
+
 def _weighed(
     codes: Array, weights: Array | None, log_odds: Array | None
 ) -> tuple[Array, Array, Array]:
-    """√w; √w times what a step regresses; and the deviance, its rounded form and saturated rows.
+    """√w; √w times what a step regresses; and the deviance, its rounded form, and 1 if saturated.
 
     At the start there are no `log_odds`. A row's own class then has probability (a + ½)/(a + 1),
     and the step regresses the log odds of that together with the residual.
@@ -59,8 +64,8 @@ def _weighed(
         own = np.log1p(2 * (np.ones(len(codes)) if weights is None else weights))
     else:
         own = signs * log_odds
-    extreme = (np.abs(own) > _SATURATED).nonzero()[0]
-    own[extreme] = np.copysign(math.log(EPS), own[extreme])
+    if saturated := np.abs(own).max() > _SATURATED:
+        own = bounded(own)
     root_odds = np.exp(-0.5 * own)
     odds = root_odds * root_odds
     residuals = root_odds if weights is None else root_odds * np.sqrt(weights)
@@ -71,7 +76,7 @@ def _weighed(
         deviances = [2 * losses.sum()] * 2
     else:
         deviances = [2 * np.dot(each, losses) for each in (weights, np.round(weights))]
-    return roots, signs * residuals, np.array([*deviances, len(extreme)])
+    return roots, signs * residuals, np.array([*deviances, saturated])
 
 
 @dataclass(frozen=True, eq=False)
