@@ -14,11 +14,14 @@ import statsmodels.api as sm
 from samples import Sample
 from sklearn import metrics
 from sklearn.covariance import MinCovDet
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from statsmodels.multivariate.manova import MANOVA
 
@@ -224,6 +227,36 @@ MODELS = [
         HEAD,
         probabilities(logistic, "frame"),
         "fit <- glm(y ~ ., binomial, b)",
+    ),
+    Case("fda", lambda s: rd.fda("y ~ .", s.d), peers=linear("frame"), fit=True),
+    Case("mda", seeded(lambda s: rd.mda("y ~ .", s.d)), large=FEWER_ROWS, fit=True),
+    Case(
+        "plsda",
+        lambda s: rd.plsda(s.x, s.y),
+        peers={"scikit-learn": lambda s: PLSRegression(2, scale=False).fit(s.x, np.eye(3)[s.y])},
+        fit=True,
+    ),
+    Case(
+        "dapc",
+        lambda s: rd.dapc(s.x, s.y, n_pca=4, n_da=2),
+        peers={
+            "scikit-learn": lambda s: make_pipeline(
+                PCA(4), LinearDiscriminantAnalysis(solver="eigen")
+            ).fit(s.x, s.y)
+        },
+        fit=True,
+    ),
+    Case(
+        "knn",
+        seeded(lambda s: rd.knn(s.x[::2], s.x[1::2], s.y[::2], 5)),
+        "set.seed(1); class::knn(x[c(TRUE, FALSE), ], x[c(FALSE, TRUE), ], y[c(TRUE, FALSE)], 5)",
+        ("as.integer(value) - 1", lambda found: found.to_numpy(float)),
+        {
+            "scikit-learn": lambda s: (
+                KNeighborsClassifier(5).fit(s.x[::2], s.y[::2]).predict(s.x[1::2])
+            )
+        },
+        large=(10_000, 24),
     ),
     Case(
         "discriminiant.bayes",
