@@ -190,11 +190,6 @@ def level_texts(factor: Vector) -> list[str]:
 def as_plain(x: Values) -> Vector:
     """R's `as.vector`: a factor gives its labels, and dates their numbers of days."""
     vector = as_vector(x)
-    kind = kind_of(vector)
-    return (
-        integer_text(vector)
-        if kind == "factor"
-        else as_number(vector)
-        if kind == "date"
-        else vector
-    )
+    if kind_of(vector) == "factor":
+        return integer_text(vector)
+    return as_number(vector) if kind_of(vector) == "date" else vector

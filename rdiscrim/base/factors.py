@@ -7,15 +7,7 @@ import pandas as pd
 
 from rdiscrim.base.coercion import integer_text, level_texts
 from rdiscrim.base.logic import match
-from rdiscrim.base.values import (
-    Values,
-    Vector,
-    as_floats,
-    as_vector,
-    by_column,
-    is_single,
-    kind_of,
-)
+from rdiscrim.base.values import Values, Vector, as_floats, as_vector, by_column, is_single, kind_of
 from rdiscrim.base.vectors import sort, unique
 from rdiscrim.errors import RDiscrimError, listing
 
@@ -54,9 +46,8 @@ def factor(
 def as_factor(x: Values) -> Vector:
     """R's `as.factor`, in which a factor keeps its unused levels."""
     vector = as_vector(x)
-    return (
-        set_levels(vector, level_texts(vector)) if kind_of(vector) == "factor" else factor(vector)
-    )
+    is_factor = kind_of(vector) == "factor"
+    return set_levels(vector, level_texts(vector)) if is_factor else factor(vector)
 
 
 def levels(x: Values) -> Vector:
@@ -101,9 +92,8 @@ def droplevels(x: Values) -> Values:
 def gl(n: int, k: int, length: int | None = None, labels: Values = None) -> Vector:
     """A factor of `n` levels, each `k` times in a row."""
     texts = list(integer_text(as_vector(range(1, int(n) + 1) if labels is None else labels)))
-    codes = np.resize(
-        np.repeat(np.arange(int(n)), int(k)), int(n * k if length is None else length)
-    )
+    size = int(n * k if length is None else length)
+    codes = np.resize(np.repeat(np.arange(int(n)), int(k)), size)
     return _from_codes(codes, texts, pd.Series(codes), False)
 
 

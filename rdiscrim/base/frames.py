@@ -89,9 +89,8 @@ def as_data_frame(x: Values) -> pd.DataFrame:
     index = table.index.rename(None)
     if not index.is_unique:
         index = make_names(list(labels_of(index)))
-    return table.set_axis([name or f"V{at}" for at, name in enumerate(own, 1)], axis=1).set_axis(
-        index
-    )
+    names = [name or f"V{at}" for at, name in enumerate(own, 1)]
+    return table.set_axis(names, axis=1).set_axis(index)
 
 
 def expand_grid(**vectors: Values) -> pd.DataFrame:

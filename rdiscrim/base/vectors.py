@@ -159,9 +159,8 @@ def sort_key(x: Values) -> np.ndarray:
 def order(*keys: Values, decreasing: Values = False) -> np.ndarray:
     """The numbers from 1 that sort the keys. Ties keep their order, and NA goes last."""
     signs = np.where(np.resize(decreasing, len(keys)), -1, 1)
-    return (
-        np.lexsort([sign * sort_key(key) for key, sign in zip(keys, signs, strict=True)][::-1]) + 1
-    )
+    signed = [sign * sort_key(key) for key, sign in zip(keys, signs, strict=True)]
+    return np.lexsort(signed[::-1]) + 1
 
 
 def sort(x: Values, decreasing: bool = False) -> Vector:

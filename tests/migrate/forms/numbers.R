@@ -46,3 +46,7 @@ a <- paste("a", gsub("\\.", "/", "b.c"))
 a <- format(as.Date("2024-03-01"), "%Y-%m")
 cat("rows:", nrow(d))
 a <- d$status %in% d$region
+a <- d$age + d$grade
+a <- seq(3)
+a <- sprintf("%s!", "done")
+a <- c(rowMeans(d[order(v), 2:3]), 1)

@@ -56,3 +56,8 @@ m[m > 60] <- 60
 s <- cov(m)
 diag(s) <- 1
 a <- s[as.numeric(iris$Species)[1], 1]
+a <- d$inc
+a <- x[, -(1:3)]
+a <- matrix(0, 1, 2, dimnames = list("a", c("b", "c")))
+pair$three <- 3
+a <- rbind(data.frame(v = d$age), data.frame(v = d$id))

@@ -3,6 +3,7 @@
 from rdiscrim.migration.translate.rules import (
     applying,
     arithmetic,
+    coercion,
     draws,
     factors,
     files,
@@ -13,7 +14,10 @@ from rdiscrim.migration.translate.rules import (
     matrices,
     model_results,
     models,
+    naming,
+    ordering,
     replacement,
+    sequences,
     summaries,
     text,
     vectors,
@@ -21,7 +25,7 @@ from rdiscrim.migration.translate.rules import (
 )
 
 __all__ = [
-    "applying", "arithmetic", "draws", "factors", "files", "frames", "indexing", "language",
-    "logic", "matrices", "model_results", "models", "replacement", "summaries", "text", "vectors",
-    "verbs",
+    "applying", "arithmetic", "coercion", "draws", "factors", "files", "frames", "indexing",
+    "language", "logic", "matrices", "model_results", "models", "naming", "ordering", "replacement",
+    "sequences", "summaries", "text", "vectors", "verbs",
 ]  # fmt: skip

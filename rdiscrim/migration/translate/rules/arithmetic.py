@@ -12,7 +12,7 @@ from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import DOUBLE, Array, Cells, Frame
+from rdiscrim.migration.translate.core.types import DOUBLE, NUMBER, Array, Cells, Frame
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
 from rdiscrim.migration.translate.rules import pairing
 
@@ -41,36 +41,34 @@ def _bounds(operator: str, a: Cells, b: Cells) -> tuple[float, float]:
     return a.low * b.low if operator == "*" else 0, math.inf
 
 
+def _held_as(operator: str, a: Cells, b: Cells) -> Any:
+    if operator == "/" or "float" in (a.held_as, b.held_as):
+        return "float"
+    return "int" if a.held_as == b.held_as == "int" else "either"
+
+
+def _in_r(operator: str, a: Cells, b: Cells) -> Any:
+    if operator in ("/", "^") or "double" in (a.in_r, b.in_r):
+        return "double"
+    if "as read" in (a.in_r, b.in_r):
+        return "as read"
+    return a.in_r if a.in_r == b.in_r else "unknown"
+
+
 def _is_defined(operator: str, a: Cells, b: Cells) -> bool:
     """Whether it gives a number for any two, and Python's operator the same one."""
     if operator == "^":
-        return (b.held_as == "int" and b.low >= 0) or (
-            a.low > 0 and "float" in (a.held_as, b.held_as)
-        )
+        is_counted = b.held_as == "int" and b.low >= 0
+        return is_counted or (a.low > 0 and "float" in (a.held_as, b.held_as))
     return operator in "+-*" or b.low > 0
 
 
 def _result_cells(operator: str, a: Cells, b: Cells) -> Cells:
-    low, high = _bounds(operator, a, b)
-    held = {a.held_as, b.held_as}
-    held_as: Any = (
-        "float" if "float" in held or operator == "/" else "int" if held == {"int"} else "either"
-    )
-    kinds = {a.in_r, b.in_r}
-    is_double = "double" in kinds or operator in ("/", "^")
-    in_r: Any = (
-        "double"
-        if is_double
-        else "as read"
-        if "as read" in kinds
-        else a.in_r
-        if len(kinds) == 1
-        else "unknown"
-    )
+    na, (low, high) = a.na or b.na or not _is_defined(operator, a, b), _bounds(operator, a, b)
+    cells = Cells("number", na, _held_as(operator, a, b), _in_r(operator, a, b), low, high)
     is_shift = operator in "+-" and b.low == b.high
     within = (a.within or a.length_of) if operator == "-" and b.low >= 0 else None
-    na = a.na or b.na or not _is_defined(operator, a, b)
-    return Cells("number", na, held_as, in_r, low, high, within, distinct=a.distinct and is_shift)
+    return replace(cells, within=within, distinct=a.distinct and is_shift)
 
 
 def _with_frame(value: Value, *operands: Value) -> Value:
@@ -101,24 +99,19 @@ def arithmetic(call: Arguments) -> Value:
         return _signed(scope, operator, call["e1"])
     a, b = to.numbers(scope, call["e1"]), to.numbers(scope, call["e2"])
     cells, (sign, function) = _result_cells(operator, a.cells, b.cells), _OPERATORS[operator]
-    may_overflow = operator == "*" and a.cells.in_r == b.cells.in_r == "as read"
-    is_plain = _is_defined(operator, a.cells, b.cells) or (
-        operator == "/" and (a.ndim or b.ndim or not scope.general)
-    )
+    is_division = operator == "/" and (a.ndim or b.ndim or not scope.general)
     paired = pairing.for_operator(scope, a, b)
-    if paired and is_plain and not may_overflow:
-        node: ast.expr = ast.BinOp(paired[0].node, sign, paired[1].node)
+    found = pairing.recycled_shape(replace(cells, held_as="float", na=True), a, b)
+    if operator == "*" and a.cells.in_r == b.cells.in_r == "as read":
+        node = py("integer_product({}, {})", a, b)
+    elif paired and (is_division or _is_defined(operator, a.cells, b.cells)):
+        node = ast.BinOp(paired[0].node, sign, paired[1].node)
         found = replace(paired[2], cells=cells)
     elif paired and operator == "^":
         node = py("np.float_power({}, {})", *paired[:2])
         found = replace(paired[2], cells=replace(cells, held_as="float"))
     else:
-        node = (
-            py("integer_product({}, {})", a, b)
-            if may_overflow
-            else py("arithmetic({}, {}, {})", py(function), a, b)
-        )
-        found = pairing.recycled_shape(replace(cells, held_as="float", na=True), a, b)
+        node = py("arithmetic({}, {}, {})", py(function), a, b)
     return _with_frame(Value(node, found, fresh=True), call["e1"], call["e2"])
 
 
@@ -179,13 +172,9 @@ def parallel_extreme(call: Arguments) -> Value:
     function = f"np.f{word}" if call.choice("na.rm", False, True) else f"np.{word}imum"
     cells = replace(DOUBLE, in_r="unknown")
     if paired := pairing.for_operator(call.scope, *values):
-        return Value(
-            tree.call(function, *paired[:2]),
-            replace(paired[2], cells=replace(cells, held_as="either")),
-        )
-    return Value(
-        tree.call("arithmetic", py(function), *values), pairing.recycled_shape(cells, *values)
-    )
+        return Value(tree.call(function, *paired[:2]), replace(paired[2], cells=NUMBER))
+    node = tree.call("arithmetic", py(function), *values)
+    return Value(node, pairing.recycled_shape(cells, *values))
 
 
 def _distribution(call: Arguments, *parameters: str) -> Value:
@@ -194,29 +183,25 @@ def _distribution(call: Arguments, *parameters: str) -> Value:
     name = {"d": "pdf", "p": "sf" if upper else "cdf", "q": "isf" if upper else "ppf"}[call.name[0]]
     function = py(f"stats.{_SCIPY_NAMES[call.name[1:]]}.{name}")
     usual = {"mean": literal(0), "sd": literal(1)}
-    given = [each for each in parameters if each not in usual or usual.keys() & call.given.keys()]
-    values = [
-        to.numbers(call.scope, call[each] if each in call else usual.get(each) or call[each])
-        for each in given
-    ]
+    needed = [each for each in parameters if each not in usual or usual.keys() & call.given.keys()]
+    given = [call.get(each) or usual.get(each) or call[each] for each in needed]
+    values = [to.numbers(call.scope, each) for each in given]
     if not any(value.ndim for value in values):
         return Value(tree.call(function, *values), Array(DOUBLE))
-    return Value(
-        tree.call("arithmetic", function, *values), pairing.recycled_shape(DOUBLE, *values)
-    )
+    node = tree.call("arithmetic", function, *values)
+    return Value(node, pairing.recycled_shape(DOUBLE, *values))
 
 
 def _declare_distribution(name: str, *parameters: str) -> None:
+    noncentral = [] if name == "norm" else ["ncp"]
     for letter, first in {"d": "x", "p": "q", "q": "p"}.items():
         names = (first, *parameters)
-        rest = ("ncp",) * (name != "norm") + (
-            ("log",) if letter == "d" else ("lower.tail", "log.p")
-        )
+        last = "log" if letter == "d" else "lower.tail, log.p"
 
         def lower(call: Arguments, names: tuple[str, ...] = names) -> Value:
             return _distribution(call, *names)
 
-        rule(f"stats::{letter}{name}", ", ".join((*names, *rest)))(lower)
+        rule(f"stats::{letter}{name}", ", ".join((*names, *noncentral, last)))(lower)
 
 
 _declare_distribution("chisq", "df")

@@ -13,13 +13,14 @@ from rdiscrim.migration.translate.core.types import (
     DOUBLE,
     POSITION,
     TRUE_OR_FALSE,
+    Array,
     Axis,
     ListOf,
     matrix,
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal
-from rdiscrim.migration.translate.rules import vectors
+from rdiscrim.migration.translate.rules import sequences, vectors
 from rdiscrim.twins.registry import twin_of
 
 _KNOWN = replace(DOUBLE, na=False)
@@ -45,18 +46,15 @@ def sample(call: Arguments) -> Value:
     scope = call.scope
     x = to.values(scope, call["x" if call.name == "sample" else "n"])
     if x.ndim == 0 and x.is_kind("number"):
-        x = vectors.counting(literal(1), to.integer(scope, x))
+        x = sequences.counting(literal(1), to.integer(scope, x))
     size = [to.scalar(scope, to.numbers(scope, call["size"]))] if "size" in call else []
     options = call.options("replace", "prob")
     rows = vectors.axis_of_size(size[0]) if size else x.array.rows.renumbered()
     may_repeat = "replace" in options and options["replace"].constant is not False
     cells = replace(x.cells, distinct=x.cells.distinct and not may_repeat)
     is_count = any(tree.arguments_of(x.node, each) for each in ("one_to", "np.arange"))
-    if (
-        x.is_in("numpy")
-        and x.ndim == 1
-        and (x.array.rows.least > 1 or (is_count and x.cells.low == 1))
-    ):
+    means_itself = x.array.rows.least > 1 or (is_count and x.cells.low == 1)
+    if x.is_in("numpy") and x.ndim == 1 and means_itself:
         options = {name: to.unlabelled(each) for name, each in options.items()}
         return to.as_numpy(tree.call("rd.sample", to.bare(x), *size, **options), cells, rows)
     if x.array.rows.least < 2:  # one number stands for all those up to it
@@ -89,18 +87,14 @@ def mvrnorm(call: Arguments) -> Value:
     if n.constant == 1:
         return Value(node, vector(_KNOWN, across, "either"), fresh=True)
     node = node if n.cells.low > 1 else py("several({})", node)
-    return Value(
-        node, replace(matrix(_KNOWN, vectors.axis_of_size(n), across), holder="either"), fresh=True
-    )
+    return Value(node, Array(_KNOWN, (vectors.axis_of_size(n), across), "either"), fresh=True)
 
 
 @rule("caTools::sample.split", "Y, SplitRatio, group")
 def sample_split(call: Arguments) -> Value:
     y = to.vector(call.scope, call["Y"])
-    node = py(
-        "np.asarray({})", tree.call("rd.sample_split", y, *call.options("SplitRatio").values())
-    )
-    return to.as_numpy(node, TRUE_OR_FALSE, y.array.rows.renumbered())
+    node = tree.call("rd.sample_split", y, *call.options("SplitRatio").values())
+    return to.as_numpy(py("np.asarray({})", node), TRUE_OR_FALSE, y.array.rows.renumbered())
 
 
 @rule("caret::createDataPartition", "y, times, p, list, groups")

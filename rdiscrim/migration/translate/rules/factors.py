@@ -19,7 +19,7 @@ from rdiscrim.migration.translate.core.types import (
     matrix,
     vector,
 )
-from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
+from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, literal, scalar
 
 
 def _subject(call: Arguments) -> Value:
@@ -30,12 +30,10 @@ def _subject(call: Arguments) -> Value:
 @rule("ordered", "x, levels, labels")
 def factor(call: Arguments) -> Value:
     x, options = _subject(call), call.options("levels", "labels", "ordered")
-    node = tree.call(
-        "factor", to.bare(x), **options, **({"ordered": True} if call.name == "ordered" else {})
-    )
-    return Value(
-        node, vector(replace(FACTOR, na=x.cells.na or bool(options)), x.array.rows), fresh=True
-    )
+    cells = replace(FACTOR, na=x.cells.na or bool(options))
+    if call.name == "ordered":
+        options["ordered"] = literal(True)
+    return x.giving(tree.call("factor", to.bare(x), **options), cells)
 
 
 @rule("as.factor", "x")
@@ -52,19 +50,17 @@ def gl(call: Arguments) -> Value:
 
 @rule("levels", "x")
 def levels(call: Arguments) -> Value:
-    if not _subject(call).is_kind("factor", "any"):
+    x = _subject(call)
+    if not x.is_kind("factor", "any"):
         raise Untranslatable("only a factor has levels")
-    return Value(
-        py("levels({})", _subject(call)), vector(replace(TEXT, na=False, distinct=True)), fresh=True
-    )
+    return Value(py("levels({})", x), vector(replace(TEXT, na=False, distinct=True)), fresh=True)
 
 
 @rule("nlevels", "x")
 def nlevels(call: Arguments) -> Value:
     x = _subject(call)
-    return scalar(
-        py("len({}.cat.categories)" if x.is_kind("factor") else "len(levels({}))", x), COUNT
-    )
+    template = "len({}.cat.categories)" if x.is_kind("factor") else "len(levels({}))"
+    return scalar(py(template, x), COUNT)
 
 
 @rule("droplevels", "x")
@@ -77,27 +73,19 @@ def droplevels(call: Arguments) -> Value:
 
 @rule("stats::relevel", "x, ref")
 def relevel(call: Arguments) -> Value:
-    x = _subject(call)
-    return x.giving(
-        py("relevel({}, {})", x, to.scalar(call.scope, call["ref"])), replace(FACTOR, na=x.cells.na)
-    )
+    x, first = _subject(call), to.scalar(call.scope, call["ref"])
+    return x.giving(py("relevel({}, {})", x, first), replace(FACTOR, na=x.cells.na))
 
 
 @rule("cut", "x, breaks, labels, include.lowest, right, dig.lab, ordered_result")
 def cut(call: Arguments) -> Value:
     x, breaks = to.numbers(call.scope, _subject(call)), to.numbers(call.scope, call["breaks"])
     options = call.options("labels", "include.lowest", "right", "dig.lab", "ordered_result")
-    labels = options.get("labels")
-    if (
-        labels
-        and labels.is_kind("logical", "any")
-        and labels.ndim == 0
-        and labels.constant is not False
-    ):
+    labels, cells = options.get("labels", NULL), FACTOR
+    if labels.constant is False:
+        cells = replace(DOUBLE, low=1, in_r="integer")
+    elif labels.ndim == 0 and labels.is_kind("logical", "any"):
         raise Untranslatable("labels in cut() must be written out, or be a vector")
-    cells = (
-        replace(DOUBLE, low=1, in_r="integer") if labels and labels.constant is False else FACTOR
-    )
     node = tree.call("cut", x, to.bare(breaks), **options)
     return Value(node, vector(cells, replace(x.array.rows, names="none")), fresh=True)
 

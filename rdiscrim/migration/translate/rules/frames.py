@@ -8,7 +8,7 @@ from typing import Any
 
 from rdiscrim.files.syntactic_names import make_names
 from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code, Name
+from rdiscrim.migration.run.r_code import Call, Code, Name, is_call, text_of
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
@@ -53,7 +53,7 @@ def call_with_names(function: str, parts: Parts, **options: Any) -> ast.Call:
     return tree.call(function, *groups, **names, **options)
 
 
-def _fresh_rows(size: int | None = None) -> Axis:
+def fresh_rows(size: int | None = None) -> Axis:
     return replace(Axis.of(size), names="index")
 
 
@@ -74,10 +74,8 @@ def _as_part(scope: Scope, name: str, code: Code, value: Value) -> tuple[str, Va
             is_one = value.array.axes[1].size == 1
             name = deparse(code) if is_one else ""
         if rows.names != "index" and rows.numbering != "automatic" and not value.is_in("numpy"):
-            value = Value(
-                py("{}.reset_index(drop=True)", to.pandas(value)),
-                matrix(value.cells, rows.renumbered(), value.array.axes[1]),
-            )
+            type_ = matrix(value.cells, rows.renumbered(), value.array.axes[1])
+            value = Value(py("{}.reset_index(drop=True)", to.pandas(value)), type_)
         return name, value
     keeps_index = rows.names == "index" or rows.numbering == "automatic"
     return name or deparse(code), value if keeps_index else to.unlabelled(value)
@@ -85,69 +83,55 @@ def _as_part(scope: Scope, name: str, code: Code, value: Value) -> tuple[str, Va
 
 def _columns_of(name: str, value: Value) -> list[tuple[str, Cells]] | None:
     if isinstance(value.type, Frame):
-        is_prefixed = name and len(value.type.columns) > 1
-        return [
-            (f"{name}.{each}" if is_prefixed else each, cells) for each, cells in value.type.columns
-        ]
+        prefix = f"{name}." if name and len(value.type.columns) > 1 else ""
+        return [(prefix + each, cells) for each, cells in value.type.columns]
     return None if value.ndim == 2 else [(name, replace(value.cells, length_of=None))]
+
+
+def _assembled_rows(values: list[Value]) -> Axis:
+    axes = [v.frame.rows if v.is_frame else v.array.rows for v in values if v.ndim != 0]
+    first = axes[0] if axes else Axis.of(1 if values else 0)
+    is_one_length = all(axis.is_as_long_as(first) for axis in axes)
+    rows = replace(first.renumbered() if is_one_length else Axis.of(), names="index")
+    numberings = {axis.numbering for axis in axes} - {"automatic"}
+    if not numberings:
+        return rows
+    return replace(rows, numbering="unknown" if "unknown" in numberings else "numbers")
 
 
 def assembled(parts: Parts, check_names: bool = True, factors: bool = False) -> Value:
     columns = [_columns_of(name, value) for name, value in parts]
     known = [column for each in columns for column in each or ()]
-    names = [name for name, _ in known]
-    cells = [
-        FACTOR if factors and c.kind == "text" else ANY if factors and c.kind == "any" else c
-        for _, c in known
-    ]
-    frames = [value.type for _, value in parts if isinstance(value.type, Frame)]
+    names, cells = [name for name, _ in known], [each for _, each in known]
+    frames = [value.frame for _, value in parts if value.is_frame]
     closed = None not in columns and all(frame.closed for frame in frames)
-    axes = [
-        value.frame.rows if value.is_frame else value.array.rows
-        for _, value in parts
-        if value.ndim != 0
-    ]
-    rows = axes[0] if axes else Axis.of(1 if parts else 0)
-    is_one_length = all(axis.is_as_long_as(rows) for axis in axes)
-    rows = replace(rows.renumbered(), names="index") if is_one_length else _fresh_rows()
-    if any(axis.numbering != "automatic" for axis in axes):
-        rows = replace(
-            rows, numbering="unknown" if any(a.numbering == "unknown" for a in axes) else "numbers"
-        )
+    options = {}
+    if check_names:
+        names = make_names(names)
+    elif not closed or make_names(names) != names:
+        options["check_names"] = False
+    if factors:
+        cells = [{"text": FACTOR, "any": ANY}.get(each.kind, each) for each in cells]
+        options["strings_as_factors"] = True
     contracts = frozenset(contract for frame in frames for contract in frame.contracts)
-    titles = make_names(names) if check_names else names
-    type_ = Frame(tuple(zip(titles, cells, strict=True)), rows, closed, contracts)
-    options = (
-        {"check_names": False}
-        if not check_names and (not closed or make_names(names) != names)
-        else {}
-    )
-    options |= {"strings_as_factors": True} if factors else {}
+    rows = _assembled_rows([value for _, value in parts])
+    type_ = Frame(tuple(zip(names, cells, strict=True)), rows, closed, contracts)
     return Value(call_with_names("data_frame", parts, **options), type_, fresh=True)
 
 
 def _parts(call: Arguments, values: Parts) -> Parts:
-    pairs = zip(call.dots, values, strict=True)
-    return [
-        _as_part(call.scope, name, code, value)
-        for (name, code), (_, value) in pairs
-        if not value.is_null
-    ]
+    pairs = zip(call.dots, (value for _, value in values), strict=True)
+    return [_as_part(call.scope, *written, value) for written, value in pairs if not value.is_null]
 
 
 @rule("data.frame", "..., row.names, check.rows, check.names, fix.empty.names, stringsAsFactors")
 def data_frame(call: Arguments) -> Value:
     parts = _parts(call, call.dot_values())
-    if (
-        len(parts) == 1
-        and not parts[0][0]
-        and parts[0][1].ndim == 2
-        and parts[0][1].array.axes[1].names == "none"
-    ):
-        parts = [("", Value(py("pd.DataFrame({})", parts[0][1]), parts[0][1].type))]
-    found = assembled(
-        parts, call.choice("check.names", True, False), call.choice("stringsAsFactors", False, True)
-    )
+    only = parts[0][1] if len(parts) == 1 and not parts[0][0] else None
+    if only and only.ndim == 2 and only.array.axes[1].names == "none":
+        parts = [("", Value(py("pd.DataFrame({})", only), only.type))]
+    factors = call.choice("stringsAsFactors", False, True)
+    found = assembled(parts, call.choice("check.names", True, False), factors)
     if "row.names" not in call:
         return found
     if call["row.names"].ndim == 0:
@@ -156,9 +140,8 @@ def data_frame(call: Arguments) -> Value:
 
 
 def as_tibble(found: Value) -> Value:
-    return indexing.renumbered(
-        replace(found, type=replace(found.frame, flavour="tibble", groups=()))
-    )
+    type_ = replace(found.frame, flavour="tibble", groups=())
+    return indexing.renumbered(replace(found, type=type_))
 
 
 @rule("tibble|dplyr::tibble", "..., .rows")
@@ -186,26 +169,15 @@ def as_frame(scope: Scope, x: Value, code: Code = r_code.GAP) -> Value:
         x = scope.repeatable(x, "columns")
         return assembled([_as_part(scope, name, code, indexing.field(x, name)) for name in names])
     if x.array.is_table:
-        return Value(py("as_long({})", x), Frame((), _fresh_rows()), fresh=True)
+        return Value(py("as_long({})", x), Frame((), fresh_rows()), fresh=True)
     if x.ndim != 2:
         return assembled([_as_part(scope, "", code, x)], check_names=False)
-    rows = (
-        x.array.rows
-        if x.array.rows.names == "index" or x.array.rows.numbering == "automatic"
-        else None
-    )
-    node = py("as_data_frame({})" if rows else "as_data_frame({}).reset_index(drop=True)", x)
-    rows = replace(rows or x.array.rows.renumbered(), names="index")
-    return Value(
-        node,
-        Frame(
-            (),
-            rows
-            if rows.numbering == "automatic"
-            else replace(rows, index=None, numbering="unknown"),
-        ),
-        fresh=True,
-    )
+    node, rows = py("as_data_frame({})", x), x.array.rows
+    if rows.numbering != "automatic" and rows.names == "index":
+        rows = replace(rows, index=None, numbering="unknown")
+    elif rows.numbering != "automatic":
+        node, rows = py("{}.reset_index(drop=True)", node), rows.renumbered()
+    return Value(node, Frame((), replace(rows, names="index")), fresh=True)
 
 
 @rule("as.data.frame", "x")
@@ -220,22 +192,18 @@ def to_tibble(call: Arguments) -> Value:
     return as_tibble(as_frame(call.scope, call["x"]))
 
 
+def _stacked_cells(frames: list[Frame], name: str) -> Cells:
+    first, *others = (dict(frame.columns).get(name, ANY) for frame in frames)
+    if all(each == first for each in others):
+        return first
+    if all(each.kind == first.kind for each in others):
+        return joins.together(frame.cells_of(name) for frame in frames)
+    return ANY
+
+
 def stacked_type(frames: list[Frame], rows: Axis) -> Frame:
-    first = frames[0]
-    same = [dict(frame.columns) for frame in frames]
-    columns = []
-    for name, cells in first.columns:
-        is_alike = all(name in each and each[name].kind == cells.kind for each in same)
-        is_same = all(each.get(name) == cells for each in same)
-        joined = (
-            cells
-            if is_same
-            else joins.together(frame.cells_of(name) for frame in frames)
-            if is_alike
-            else ANY
-        )
-        columns.append((name, joined.picked()))
-    return replace(first, columns=tuple(columns), rows=rows, groups=())
+    columns = tuple((name, _stacked_cells(frames, name).picked()) for name in frames[0].names)
+    return replace(frames[0], columns=columns, rows=rows, groups=())
 
 
 def bound(call: Arguments, given: Parts) -> Value:
@@ -250,10 +218,8 @@ def bound(call: Arguments, given: Parts) -> Value:
     if any(name or not (value.is_frame or value.is_null) for name, value in given):
         raise Untranslatable("rbind() is translated for data frames alone, without names")
     is_plain = all(frame.rows.numbering == "automatic" for frame in frames)
-    type_ = stacked_type(
-        [each for each in frames if each.columns or not each.closed] or frames,
-        _fresh_rows() if is_plain else Axis.named(),
-    )
+    filled = [each for each in frames if each.columns or not each.closed] or frames
+    type_ = stacked_type(filled, fresh_rows() if is_plain else Axis.named())
     found = Value(tree.call("stack_rows", *(value for _, value in given)), type_, fresh=True)
     return found if type_.flavour == "data.frame" else indexing.renumbered(found)
 
@@ -268,7 +234,7 @@ def expand_grid(call: Arguments) -> Value:
         (name, FACTOR if v.is_kind("text") else v.cells.picked()) for name, v in parts.items()
     )
     node = tree.call("expand_grid", **{name: to.bare(value) for name, value in parts.items()})
-    return Value(node, Frame(columns, _fresh_rows(), closed=True), fresh=True)
+    return Value(node, Frame(columns, fresh_rows(), closed=True), fresh=True)
 
 
 def _selected_columns(scope: Scope, x: Value, code: Code) -> Value:
@@ -342,22 +308,15 @@ def transform(call: Arguments) -> Value:
 def within(call: Arguments) -> Value:
     """R adds the new columns last first."""
     scope, code = call.scope, call.code("expr")
-    x, steps = (
-        call["data"],
-        code.arguments if isinstance(code, Call) and code.name == "{" else (code,),
-    )
-    old = x.frame.names
+    x, old = call["data"], call["data"].frame.names
+    steps = code.arguments if isinstance(code, Call) and code.name == "{" else (code,)
     for step in steps:
-        if not (
-            isinstance(step, Call)
-            and step.name in ("<-", "=")
-            and isinstance(step.arguments[0], Name)
-        ):
+        name = is_call(step, "<-", "=") and isinstance(step, Call) and text_of(step.arguments[0])
+        if not isinstance(step, Call) or not name:
             raise Untranslatable("within() is translated for plain assignments only")
         x = scope.repeatable(x, "rows")
-        found = replacement.with_column(
-            scope, x, step.arguments[0].name, scope.masked_by(x).translate(step.arguments[1])
-        )
+        value = scope.masked_by(x).translate(step.arguments[1])
+        found = replacement.with_column(scope, x, name, value)
         x = Value(found.node, found.type, fresh=True)
     added = [name for name in x.frame.names if name not in old]
     if len(added) < 2:
@@ -386,8 +345,5 @@ def complete_cases(call: Arguments) -> Value:
     x, *others = (to.table(call.scope, each) for each in call.unnamed_values())
     if others:
         raise Untranslatable("complete.cases() is translated for one argument")
-    return Value(
-        py("complete_cases({})", x),
-        vector(TRUE_OR_FALSE, replace(x.array.rows, names="none")),
-        fresh=True,
-    )
+    type_ = vector(TRUE_OR_FALSE, replace(x.array.rows, names="none"))
+    return Value(py("complete_cases({})", x), type_, fresh=True)

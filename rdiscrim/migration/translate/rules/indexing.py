@@ -43,9 +43,8 @@ def of_vector(scope: Scope, x: Value, index: Subscript) -> Value:
     if not index.value:
         return x
     rows, cells = x.array.rows, x.cells.picked(index.may_give_na)
-    keeps_more = x.is_kind("factor") or (
-        scope.general and (rows.names != "none" or x.is_kind("any"))
-    )
+    may_have_more = rows.names != "none" or x.is_kind("any")  # a name, or levels
+    keeps_more = x.is_kind("factor") or (scope.general and may_have_more)
     if index.is_single and not keeps_more:
         if index.is_inside and not x.may_be_null:
             return scalar(_located(x, index.from_zero()), cells)
@@ -58,9 +57,8 @@ def of_vector(scope: Scope, x: Value, index: Subscript) -> Value:
         mask = to.unlabelled(index.value).node if x.is_in("numpy") else index.mask()
         return Value(py("{}[{}]", x, mask), replace(x.array, cells=cells, axes=(chosen,)))
     if index.is_inside and index.value.ndim == 1 and not x.may_be_null:
-        return Value(
-            _located(x, index.from_zero()), replace(_holder(x), cells=cells, axes=(chosen,))
-        )
+        type_ = replace(_holder(x), cells=cells, axes=(chosen,))
+        return Value(_located(x, index.from_zero()), type_)
     type_ = Array(cells, (chosen,), is_table=x.array.is_table and chosen.size != 1)
     return Value(py("take({}, {})", x, index.node), type_, fresh=True)
 
@@ -71,9 +69,8 @@ def renumbered(rows: Value) -> Value:
     if frame.rows.numbering == "automatic":
         return rows
     if frame.rows.numbering == "unknown" and frame.flavour == "data.frame":
-        return Value(
-            py("{}.pipe(renumbered)", rows), replace(frame, rows=replace(frame.rows, index=None))
-        )
+        type_ = replace(frame, rows=replace(frame.rows, index=None))
+        return Value(py("{}.pipe(renumbered)", rows), type_)
     type_ = replace(frame, rows=replace(frame.rows.renumbered(), names="index"))
     return Value(py("{}.reset_index(drop=True)", rows), type_, fresh=True)
 
@@ -121,60 +118,48 @@ def columns_of(x: Value, index: Subscript, drop: bool = False) -> Value:
         return x
     frame, names = x.frame, index.names_in(x.frame)
     is_sure = not drop or index.chosen().least > 1
-    if (
-        names is not None
-        and (frame.closed or index.is_kind("text"))
-        and (is_sure or len(names) > 1)
-    ):
+    are_known = frame.closed or index.is_kind("text")
+    if names is not None and are_known and (is_sure or len(names) > 1):
         type_ = frame.only(names)
         if index.is_kind("text") or (not index.is_positive and len(names) <= 3):
             return Value(py("{}[{}]", x, names), type_)
     else:
-        kept = frame.names if names is None else names
-        type_ = replace(frame, columns=frame.only(kept).columns if names else (), closed=False)
+        type_ = replace(frame, columns=frame.only(names or []).columns, closed=False)
     if frame.groups:
         raise Untranslatable("it chooses among the columns of a grouped tibble")
     if index.is_positive and index.value.cells.distinct and is_sure:
         key = index.from_zero() if index.value.ndim else tree.as_node([index.from_zero()])
         return Value(_located(x, EVERYTHING, key), type_)
-    return Value(
-        tree.call("take_columns", x, index.node, **({} if drop else {"drop": False})), type_
-    )
+    template = "take_columns({}, {})" if drop else "take_columns({}, {}, drop=False)"
+    return Value(py(template, x, index.node), type_)
+
+
+def _turns_out_one(call: Arguments, frame: Frame, across: Subscript) -> bool:
+    if names := across.names_in(frame):
+        return len(names) == 1
+    return across.chosen().least < 2 and not call.scope.has_usual_shape(call.call)
 
 
 def _of_frame(call: Arguments, x: Value, codes: list[Code]) -> Value:
     scope, frame = call.scope, x.frame
-    rows, across = (
-        Subscript.of(scope, *pair) for pair in zip(codes, (frame.rows, frame.across), strict=True)
-    )
+    rows, across = Subscript.pair(scope, codes, x)
     if frame.flavour == "data.table" and across.value and not across.value.constants:
         raise Untranslatable("data.table's own indexing is not translated")
-    drop = call.choice("drop", *((True, False) if frame.flavour == "data.frame" else (False, True)))
-    names = across.names_in(frame) if across.value else None
-    if drop and across.value and across.is_single:
-        part = _one_column(scope, x, across)
-    elif (
-        drop
-        and across.value
-        and (
-            len(names) == 1
-            if names
-            else across.chosen().least < 2 and not scope.has_usual_shape(call.call)
-        )
-    ):
-        part = columns_of(x, across)
-        part = Value(py("one_column({})", part), vector(ANY, replace(frame.rows, names="none")))
-    else:
-        return rows_of(columns_of(x, across, drop), rows)
-    return of_vector(scope, part, rows)
+    usual = frame.flavour == "data.frame"
+    drop = call.choice("drop", usual, not usual)
+    if drop and across.is_single:
+        return of_vector(scope, _one_column(scope, x, across), rows)
+    if drop and across.value and _turns_out_one(call, frame, across):
+        type_ = vector(ANY, replace(frame.rows, names="none"))
+        return of_vector(scope, Value(py("one_column({})", columns_of(x, across)), type_), rows)
+    return rows_of(columns_of(x, across, drop), rows)
 
 
 def _line(x: Value, index: Subscript, along: int) -> ast.expr | None:
     """Plain code for one row or column of a matrix."""
     if index.is_positive:
-        return _located(
-            x, *([index.from_zero()] if along == 0 else [EVERYTHING, index.from_zero()])
-        )
+        key = index.from_zero()
+        return _located(x, EVERYTHING, key) if along else _located(x, key)
     is_named = x.is_in("pandas") and x.array.axes[along].names == "index"
     if index.is_kind("text") and is_named and along == 1:
         return py("{}[{}]", x, index.node)
@@ -185,27 +170,19 @@ def _block(x: Value, rows: Subscript, across: Subscript) -> Value:
     """Rows and columns of a matrix, as a matrix."""
     if not rows.value and not across.value:
         return x
-    axes = (rows.chosen(), across.chosen())
     cells = x.cells.picked(bool(rows.value and rows.value.cells.na))
-    type_ = Array(cells, axes, is_table=x.array.is_table)
-    keys = [
-        each.from_zero() if not each.value or (each.is_positive and each.value.ndim == 1) else None
-        for each in (rows, across)
-    ]
-    if (
-        keys[0]
-        and keys[1]
-        and (not x.is_in("numpy") or any(isinstance(key, ast.Slice) for key in keys))
-    ):
-        return Value(_located(x, keys[0], keys[1]), replace(type_, holder=_holder(x).holder))
+    type_ = Array(cells, (rows.chosen(), across.chosen()), is_table=x.array.is_table)
+    if all(not each.value or (each.is_positive and each.value.ndim) for each in (rows, across)):
+        keys = rows.from_zero(), across.from_zero()
+        if not x.is_in("numpy") or any(isinstance(key, ast.Slice) for key in keys):
+            return Value(_located(x, *keys), replace(type_, holder=_holder(x).holder))
     if rows.is_mask and not across.value and x.array.holder != "either":
         mask = to.unlabelled(rows.value).node if rows.value and x.is_in("numpy") else rows.mask()
         return Value(py("{}[{}]", x, mask), replace(type_, holder=x.array.holder))
     if not rows.value:
         return Value(tree.call("submatrix", x, columns=across.node), type_)
-    return Value(
-        tree.call("submatrix", x, rows.node, *([across.node] if across.value else [])), type_
-    )
+    given = [each.node for each in (rows, across) if each.value]
+    return Value(tree.call("submatrix", x, *given), type_)
 
 
 def _as_line(block: Value, kept: int, is_sure: bool) -> Value:
@@ -220,9 +197,7 @@ def _as_line(block: Value, kept: int, is_sure: bool) -> Value:
 
 def _of_matrix(call: Arguments, x: Value, codes: list[Code]) -> Value:
     scope = call.scope
-    rows, across = both = [
-        Subscript.of(scope, *pair) for pair in zip(codes, x.array.axes, strict=True)
-    ]
+    rows, across = both = Subscript.pair(scope, codes, x)
     if not call.choice("drop", True, False):
         return _block(x, rows, across)
     if rows.is_single and across.is_single:
@@ -261,10 +236,10 @@ def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
         raise x.unsuited("a data frame or a list")
     names = x.type.names if isinstance(x.type, Frame) else [each for each, _ in x.type.items]
     begun = [each for each in names if dollar and each.startswith(name)]
-    if isinstance(x.type, Frame) and (
-        not names or name in names or (len(begun) == 1 and x.type.lacks(name))
-    ):
-        return column(x, begun[0] if name not in names and begun else name)
+    if x.is_frame and (not names or name in names):
+        return column(x, name)
+    if x.is_frame and len(begun) == 1 and x.frame.lacks(name):
+        return column(x, begun[0])
     if not isinstance(x.type, Record) or (name not in names and len(begun) != 1):
         raise Untranslatable(f"${name} is NULL")
     name = name if name in names else begun[0]
@@ -274,11 +249,7 @@ def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
 def _item(x: Value, items: Record | ListOf, index: Value) -> Value:
     if isinstance(index.constant, str):
         return field(x, index.constant)
-    if (
-        isinstance(items, Record)
-        and isinstance(index.constant, int)
-        and 0 < index.constant <= len(items.items)
-    ):
+    if isinstance(items, Record) and index.constant in range(1, len(items.items) + 1):
         name, type_ = items.items[index.constant - 1]
         return Value(py("{}[{}]", x, name or index.constant - 1), _item_type(type_))
     type_ = _item_type(joins.forgetting(joins.item_of(items)))

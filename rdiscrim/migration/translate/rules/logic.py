@@ -36,6 +36,10 @@ _RELATIONS: dict[str, tuple[ast.cmpop, str]] = {
 }
 
 
+def _is_plain_truth(x: Value) -> bool:
+    return x.is_kind("logical") and not x.cells.na
+
+
 def _truths(*operands: Value) -> Cells:
     return replace(LOGICAL, na=any(each.cells.na for each in operands))
 
@@ -44,9 +48,7 @@ def _compare_alike(operator: str, a: Value, b: Value) -> bool:
     """Whether Python compares these kinds as R does, NA aside."""
     if operator in ("==", "!=") and a.cells.is_label_text and b.cells.is_label_text:
         return not (a.cells.na and b.cells.na) or a.is_in("pandas") or b.is_in("pandas")
-    return all(
-        each.is_kind("number") or (each.is_kind("logical") and not each.cells.na) for each in (a, b)
-    )
+    return all(each.is_kind("number") or _is_plain_truth(each) for each in (a, b))
 
 
 @rule("== != < <= > >=", "e1, e2")
@@ -55,17 +57,15 @@ def comparison(call: Arguments) -> Value:
     a, b = to.table(scope, call["e1"]), to.table(scope, call["e2"])
     if a.is_kind("logical") and isinstance(b.constant, bool) and call.name in ("==", "!="):
         return a if b.constant == (call.name == "==") else _negated(a)
-    if a.cells.is_label_text != b.cells.is_label_text and not (
-        a.is_kind("date") or b.is_kind("date")
-    ):
+    has_dates = a.is_kind("date") or b.is_kind("date")
+    if a.cells.is_label_text != b.cells.is_label_text and not has_dates:
         a, b = (to.text(scope, each) if each.is_kind("number") else each for each in (a, b))
     cells = _truths(a, b)
     if call.name not in ("==", "!=") and (a.is_kind("factor", "any") or b.is_kind("factor", "any")):
         cells = LOGICAL
     found = Value(tree.call(twin, a, b), pairing.recycled_shape(cells, a, b), fresh=True)
-    paired = (
-        _compare_alike(call.name, a, b) and not scope.general and pairing.for_operator(scope, a, b)
-    )
+    is_plain = _compare_alike(call.name, a, b) and not scope.general
+    paired = is_plain and pairing.for_operator(scope, a, b)
     if a.array.size == b.array.size == 1 and found.ndim == 1 and found.array.rows.names == "none":
         return to.scalar(scope, found)
     if not paired:
@@ -77,15 +77,13 @@ def comparison(call: Arguments) -> Value:
     is_same_shape = not shape.axes or (shape.holder == "pandas" and shape.axes == found.array.axes)
     if call.name == "!=" or not (is_same_shape or shape.holder == "pandas"):
         return found
-    return replace(
-        found, where_true=plain, type=found.type if is_same_shape else _unplaced(found.array)
-    )
+    type_ = found.array if is_same_shape else _unplaced(found.array)
+    return replace(found, where_true=plain, type=type_)
 
 
 def _unplaced(array: Array) -> Array:
-    return replace(
-        array, axes=tuple(replace(axis, index=None, numbering="unknown") for axis in array.axes)
-    )
+    axes = (replace(axis, index=None, numbering="unknown") for axis in array.axes)
+    return replace(array, axes=tuple(axes))
 
 
 def _negated(x: Value) -> Value:
@@ -104,16 +102,13 @@ def negation(call: Arguments) -> Value:
 
 @rule("& |", "e1, e2")
 def and_or(call: Arguments) -> Value:
-    return joined(
-        call.scope, call.name, to.values(call.scope, call["e1"]), to.values(call.scope, call["e2"])
-    )
+    a, b = (to.values(call.scope, call[name]) for name in ("e1", "e2"))
+    return joined(call.scope, call.name, a, b)
 
 
 def joined(scope: Scope, operator: str, a: Value, b: Value) -> Value:
     sign, twin = (ast.BitAnd(), "both") if operator == "&" else (ast.BitOr(), "either")
-    are_truths = all(
-        each.is_kind("logical") and (each.ndim or not each.cells.na) for each in (a, b)
-    )
+    are_truths = all(_is_plain_truth(v) or (v.is_kind("logical") and v.ndim) for v in (a, b))
     paired = are_truths and pairing.for_operator(scope, a, b)
     if not paired or any(each.array.holder == "either" and each.cells.na for each in paired[:2]):
         return Value(tree.call(twin, a, b), pairing.recycled_shape(_truths(a, b), a, b), fresh=True)
@@ -152,13 +147,7 @@ def is_true(call: Arguments) -> Value:
 @rule("any all", "..., na.rm")
 def any_or_all(call: Arguments) -> Value:
     x, *others = [to.table(call.scope, each) for each in call.unnamed_values()]
-    if (
-        not others
-        and x.ndim == 1
-        and x.is_kind("logical")
-        and not x.cells.na
-        and "na.rm" not in call
-    ):
+    if not others and x.ndim == 1 and _is_plain_truth(x) and "na.rm" not in call:
         return scalar(tree.method(x, call.name), TRUE_OR_FALSE)
     cells = tree.call("combine", x, *others) if others else x
     return scalar(tree.call(f"{call.name}_", cells, **call.options("na.rm")), _truths(x, *others))
@@ -181,12 +170,8 @@ def membership(call: Arguments) -> Value:
     x, table = _pair_to_match(call)
     if table.constant is True and x.is_kind("logical"):  # R's way to say "and not NA"
         return to.where_true(call.scope, x)
-    is_alike = (
-        x.cells.is_label_text
-        and table.is_kind("text")
-        or x.is_kind("number")
-        and table.is_kind("number")
-    )
+    are_texts = x.cells.is_label_text and table.is_kind("text")
+    is_alike = are_texts or (x.is_kind("number") and table.is_kind("number"))
     shape = _unnamed(x.array, TRUE_OR_FALSE)
     if is_alike and not table.cells.na and table.ndim == 1 and x.ndim == 1 and x.is_in("pandas"):
         return Value(py("{}.isin({})", x, to.bare(table)), shape, fresh=True)
@@ -206,14 +191,11 @@ def match(call: Arguments) -> Value:
 
 @rule("which", "x, arr.ind, useNames")
 def which(call: Arguments) -> Value:
-    x = to.vector(
-        call.scope, to.logical(call.scope, call["x"]) if call["x"].ndim == 2 else call["x"]
-    )
+    scope, x = call.scope, call["x"]
+    x = to.vector(scope, to.logical(scope, x) if x.ndim == 2 else x)
     cells, rows = replace(POSITION, within=x.array.rows.length, distinct=True), x.array.rows
     if rows.names == "none" and x.is_kind("logical"):
-        return to.as_numpy(
-            py("np.flatnonzero({}) + 1", to.where_true(call.scope, x)), cells, Axis.of()
-        )
+        return to.as_numpy(py("np.flatnonzero({}) + 1", to.where_true(scope, x)), cells, Axis.of())
     return Value(py("which({})", x), vector(cells, rows.picked()), fresh=True)
 
 
@@ -222,48 +204,33 @@ def _option(scope: Scope, code: Code) -> Value:
     if not effects.draws(code, scope.variables):
         return to.values(scope, scope.translate(code))
     value = to.values(scope, scope.without_statements(code))
-    return Value(
-        functions.as_callable(scope, "", tree.signature({}), [ast.Return(value.node)]), value.type
-    )
+    node = functions.as_callable(scope, "", tree.signature({}), [ast.Return(value.node)])
+    return Value(node, value.type)
 
 
 def _chosen(test: Value, options: list[Value]) -> Cells:
     """The kind is that of the options that were chosen, so it is known only if they agree."""
     cells = [NUMBER if each.is_kind("factor", "date") else each.cells for each in options]
     kinds = {each.kind for each in cells} - {"missing"}
-    return (joins.together(cells) if len(kinds) == 1 and "any" not in kinds else ANY).picked(
-        na=test.cells.na
-    )
+    found = joins.together(cells) if len(kinds) == 1 and "any" not in kinds else ANY
+    return found.picked(na=test.cells.na)
 
 
 @rule("ifelse", "test, yes, no")
 def ifelse(call: Arguments) -> Value:
-    scope = call.scope
-    test = to.table(scope, call["test"])
-    yes, no = options = [_option(scope, call.code(name)) for name in ("yes", "no")]
-    cells = _chosen(test, options)
+    test = to.table(call.scope, call["test"])
+    options = [_option(call.scope, call.code(name)) for name in ("yes", "no")]
+    cells, rows = _chosen(test, options), test.array.rows
     are_single = all(each.ndim == 0 and tree.is_simple(each.node) for each in options)
-    if (
-        are_single
-        and test.is_kind("logical")
-        and not test.cells.na
-        and cells.kind in ("number", "text")
-    ):
+    if are_single and _is_plain_truth(test) and cells.kind in ("number", "text"):
         if test.ndim == 0:
-            return Value(ast.IfExp(test.node, yes.node, no.node), Array(cells))
-        if test.ndim == 1 and test.array.rows.names == "none":
-            return to.as_numpy(
-                py("np.where({}, {}, {})", test, yes, no), cells, test.array.rows.renumbered()
-            )
+            return Value(ast.IfExp(test.node, options[0].node, options[1].node), Array(cells))
+        if test.ndim == 1 and rows.names == "none":
+            return to.as_numpy(tree.call("np.where", test, *options), cells, rows.renumbered())
     if cells.kind == "any":
-        yes, no = (
-            to.spelled_as_in_r(each)
-            if each.is_kind("number") and each.constant is not None
-            else each
-            for each in options
-        )
+        options = [v if v.constant is None else to.spelled_as_in_r(v) for v in options]
     held_as = "either" if cells.held_as == "int" else cells.held_as
-    return test.giving(py("ifelse({}, {}, {})", test, yes, no), replace(cells, held_as=held_as))
+    return test.giving(tree.call("ifelse", test, *options), replace(cells, held_as=held_as))
 
 
 @rule("dplyr::if_else", "condition, true, false, missing")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from rdiscrim.migration.run.r_code import Name, text_of
@@ -67,53 +68,30 @@ def cell_numbers(call: Arguments) -> Value:
     return to.as_numpy(node, POSITION, *(axis.renumbered() for axis in _axes(x)))
 
 
+def _matrix_axes(data: Value, sizes: dict[str, Value]) -> list[Axis]:
+    """The side that is not given follows from the number of values."""
+    given = {name: vectors.axis_of_size(size) for name, size in sizes.items()}
+    given = given or {"ncol": Axis.of(1)}
+    side, cells = next(iter(given.values())).size, data.array.size
+    other = Axis.of(math.ceil(cells / side) if side and cells is not None else None)
+    return [given.get(name, other) for name in ("nrow", "ncol")]
+
+
 @rule("matrix", "data, nrow, ncol, byrow, dimnames")
 def make_matrix(call: Arguments) -> Value:
     scope = call.scope
     data = to.values(scope, call.get("data") or literal(None))
-    sizes = {
-        name: to.scalar(scope, to.numbers(scope, call[name]))
-        for name in ("nrow", "ncol")
-        if name in call
-    }
-    axes = [
-        vectors.axis_of_size(sizes[name]) if name in sizes else Axis.of()
-        for name in ("nrow", "ncol")
-    ]
-    size = data.array.size
-    if (
-        size is not None
-        and len(sizes) < 2
-        and (known := axes["ncol" in sizes].size if sizes else 1)
-    ):
-        axes["nrow" in sizes] = Axis.of(-(-size // known))
-    if not sizes:
-        axes[1] = Axis.of(1)
+    sides = [name for name in ("nrow", "ncol") if name in call]
+    sizes = {name: to.scalar(scope, to.numbers(scope, call[name])) for name in sides}
     cells = (TEXT if data.is_kind("factor") else data.cells).picked(na=not data.array.rows.least)
-    if (
-        cells.held_as == "int"
-        and cells.in_r == "double"
-        and data.constant is not None
-        and data.ndim == 0
-    ):
-        data, cells = (
-            replace(data, node=tree.as_node(float(data.constant))),
-            replace(cells, held_as="float"),
-        )
-    labels = call.get("dimnames")
-    node = tree.call(
-        "matrix",
-        to.bare(data),
-        **sizes,
-        **call.options("byrow"),
-        **({"dimnames": labels} if labels else {}),
-    )
-    found = (
-        replacement.with_dimnames(node, matrix(cells, *axes), labels)
-        if labels
-        else Value(node, matrix(cells, *axes))
-    )
-    return replace(found, fresh=True)
+    if isinstance(data.constant, int) and cells.in_r == "double":
+        data = replace(data, node=tree.as_node(float(data.constant)))
+        cells = replace(cells, held_as="float")
+    type_, options = matrix(cells, *_matrix_axes(data, sizes)), sizes | call.options("byrow")
+    if labels := call.get("dimnames"):
+        node = tree.call("matrix", to.bare(data), **options, dimnames=labels)
+        return replace(replacement.with_dimnames(node, type_, labels), fresh=True)
+    return Value(tree.call("matrix", to.bare(data), **options), type_, fresh=True)
 
 
 @rule("as.matrix", "x")
@@ -145,42 +123,37 @@ def transpose(call: Arguments) -> Value:
     return Value(py("transpose({})", x), matrix(x.cells, *_axes(x)[::-1]))
 
 
-def _bound_axis(parts: list[tuple[str, Value]], axis: int) -> tuple[Axis, Axis]:
-    """The axis that the parts share, and the one along which they are bound."""
-    tables = [value.array.axes[1 - axis] for _, value in parts if value.ndim == 2]
-    lines = [value.array.rows for _, value in parts if value.ndim == 1]
-    candidates = [*tables, *lines] or [Axis.of(1)]
+def _shared_axis(values: list[Value], axis: int) -> Axis:
+    """The axis that the bound parts have in common."""
+    tables = [each.array.axes[1 - axis] for each in values if each.ndim == 2]
+    candidates = [*tables, *(each.array.rows for each in values if each.ndim == 1)] or [Axis.of(1)]
     first = next((each for each in candidates if each.names == "index"), candidates[0])
-    is_alike = bool(tables) or all(each.is_as_long_as(first) for each in candidates)
-    least = max(each.least for each in candidates)
-    shared = Axis(first.size if is_alike else None, least, names=first.names)
-    shared = replace(shared, length=candidates[0].length) if is_alike else shared
-    if (
-        first.names == "index"
-        and first.numbering != "unknown"
-        and (first is not candidates[0] or not axis)
-    ):
-        shared = replace(shared, names="lost")
-    sizes = [
-        v.array.axes[axis].size if v.ndim == 2 else 1 if v.array.rows.least else None
-        for _, v in parts
-    ]
-    sizes = [
-        None if value.may_be_null else size for size, (_, value) in zip(sizes, parts, strict=True)
-    ]
-    has_names = any(
-        name or (v.ndim == 2 and v.array.axes[axis].names == "index") for name, v in parts
-    )
+    shared = Axis(None, max(each.least for each in candidates), names=first.names)
+    if tables or all(each.is_as_long_as(first) for each in candidates):
+        shared = replace(shared, size=first.size, length=candidates[0].length)
+    is_numbered = first.names == "index" and first.numbering != "unknown"
+    keeps_numbers = axis and first is candidates[0]
+    return replace(shared, names="lost") if is_numbered and not keeps_numbers else shared
+
+
+def _lines_added(value: Value, axis: int) -> int | None:
+    is_sure = not value.may_be_null and (value.ndim == 2 or value.array.rows.least)
+    lines = value.array.axes[axis].size if value.ndim == 2 else 1
+    return lines if is_sure else None
+
+
+def _grown_axis(parts: list[tuple[str, Value]], axis: int) -> Axis:
+    """The axis along which the parts are bound."""
+    sizes = [_lines_added(value, axis) for _, value in parts]
+    tables = [value.array.axes[axis] for _, value in parts if value.ndim == 2]
+    has_names = any(name for name, _ in parts) or any(each.names == "index" for each in tables)
     total = sum(filter(None, sizes))
-    return shared, Axis(
-        None if None in sizes else total, total, names="index" if has_names else "none"
-    )
+    return Axis(None if None in sizes else total, total, names="index" if has_names else "none")
 
 
 def _bound_cells(values: list[Value]) -> Cells:
-    return joins.together(
-        NUMBER if v.is_kind("factor", "date") else v.cells for v in values
-    ).picked()
+    cells = [NUMBER if each.is_kind("factor", "date") else each.cells for each in values]
+    return joins.together(cells).picked()
 
 
 @rule("cbind rbind", "..., deparse.level")
@@ -200,7 +173,7 @@ def bind(call: Arguments) -> Value:
     cells = _bound_cells([value for _, value in parts])
     if cells.kind == "text":
         parts = [(name, to.spelled_as_in_r(value)) for name, value in parts]
-    shared, across = _bound_axis(parts, axis)
+    shared, across = _shared_axis([value for _, value in parts], axis), _grown_axis(parts, axis)
     node = frames.call_with_names(call.name, parts)
     return Value(node, matrix(cells, *((shared, across) if axis else (across, shared))), fresh=True)
 
@@ -209,27 +182,18 @@ def bind(call: Arguments) -> Value:
 def product(call: Arguments) -> Value:
     a, b = (to.values(call.scope, call[name]) for name in ("x", "y"))
     is_inner = a.ndim == b.ndim == 1
-    rows = (
-        a.array.rows
-        if a.ndim == 2
-        else Axis.of(1 if is_inner or (b.ndim == 2 and b.array.rows.least > 1) else None)
-    )
-    columns = (
-        b.array.axes[1]
-        if b.ndim == 2
-        else Axis.of(1 if is_inner or (a.ndim == 2 and a.array.axes[1].least > 1) else None)
-    )
+    is_row = is_inner or (b.ndim == 2 and b.array.rows.least > 1)
+    is_column = is_inner or (a.ndim == 2 and a.array.axes[1].least > 1)
+    rows = a.array.rows if a.ndim == 2 else Axis.of(1 if is_row else None)
+    columns = b.array.axes[1] if b.ndim == 2 else Axis.of(1 if is_column else None)
     return Value(py("matmul({}, {})", a, b), matrix(DOUBLE, rows, columns), fresh=True)
 
 
 @rule("crossprod", "x, y")
 def crossprod(call: Arguments) -> Value:
     parts = [to.values(call.scope, each) for each in (call["x"], call.get("y")) if each]
-    return Value(
-        tree.call("crossprod", *parts),
-        matrix(DOUBLE, _axes(parts[0])[1], _axes(parts[-1])[1]),
-        fresh=True,
-    )
+    type_ = matrix(DOUBLE, _axes(parts[0])[1], _axes(parts[-1])[1])
+    return Value(tree.call("crossprod", *parts), type_, fresh=True)
 
 
 @rule("solve", "a, b")
@@ -256,23 +220,17 @@ def chol(call: Arguments) -> Value:
 @rule("diag", "x, nrow, ncol, names")
 def diag(call: Arguments) -> Value:
     x = _table(call)
+    rows, columns = _axes(x)
     if x.ndim == 2:
-        rows, columns = x.array.axes
         size = rows.size if rows.size == columns.size else None
         names: Names = "index" if rows.names == columns.names == "index" else "none"
-        return Value(
-            py("diag({})", x),
-            vector(x.cells.picked(), Axis(size, min(rows.least, columns.least), names=names)),
-            fresh=True,
-        )
-    axis = (
-        vectors.axis_of_size(x)
-        if x.ndim == 0
-        else x.array.rows
-        if x.array.rows.least > 1
-        else Axis(names=x.array.rows.names)
-    )
-    return Value(py("diagonal_matrix({})", x), matrix(DOUBLE, axis, axis), fresh=True)
+        axis = Axis(size, min(rows.least, columns.least), names=names)
+        return Value(py("diag({})", x), vector(x.cells.picked(), axis), fresh=True)
+    if x.ndim == 0:
+        rows = vectors.axis_of_size(x)
+    elif rows.least < 2:  # one number would be the size
+        rows = Axis(names=rows.names)
+    return Value(py("diagonal_matrix({})", x), matrix(DOUBLE, rows, rows), fresh=True)
 
 
 @rule("outer %o%", "X, Y, FUN")
@@ -288,13 +246,10 @@ def drop(call: Arguments) -> Value:
     x = _table(call)
     if x.ndim != 2:
         return x
-    is_row = x.array.rows.size == 1 or (
-        x.array.axes[1].size != 1 and not call.scope.has_usual_shape(call.call)
-    )
-    return Value(
-        py("one_column({}.T)" if is_row else "one_column({})", x),
-        vector(x.cells, x.array.axes[is_row]),
-    )
+    rows, columns = x.array.axes
+    is_row = rows.size == 1 or (columns.size != 1 and not call.scope.has_usual_shape(call.call))
+    node = py("one_column({}.T)" if is_row else "one_column({})", x)
+    return Value(node, vector(x.cells, columns if is_row else rows))
 
 
 @rule("sweep", "x, MARGIN, STATS, FUN")
@@ -305,12 +260,8 @@ def sweep(call: Arguments) -> Value:
         raise Untranslatable("sweep() is translated for a matrix and + - * /")
     operation = [py(name)] if (name := _OPERATIONS[sign]) else []
     node = tree.call("sweep", x, margin, to.values(call.scope, call["STATS"]), *operation)
-    frame = call["x"].type
-    return Value(
-        node,
-        frame.holding(DOUBLE) if isinstance(frame, Frame) else x.array.holding(DOUBLE),
-        fresh=True,
-    )
+    shape = call["x"].frame if call["x"].is_frame else x.array
+    return Value(node, shape.holding(DOUBLE), fresh=True)
 
 
 @rule("eigen", "x, symmetric, only.values")

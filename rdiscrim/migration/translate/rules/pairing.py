@@ -22,13 +22,8 @@ def _axis_of(axes: list[Axis], in_numpy: list[bool]) -> Axis:
     if same_length and all(axis.is_aligned_with(first) for axis in labelled):
         return first if labelled else first.renumbered()
     names: Names = "none" if all(axis.names == "none" for axis in axes) else "lost"
-    least = min(axis.least for axis in axes)
-    return Axis(
-        first.size if same_length else None,
-        least,
-        first.length if same_length else None,
-        names=names,
-    )
+    size, length = (first.size, first.length) if same_length else (None, None)
+    return Axis(size, min(axis.least for axis in axes), length, names=names)
 
 
 def recycled_shape(cells: Cells, *operands: Value) -> Array:
@@ -57,13 +52,8 @@ def for_operator(scope: Scope, a: Value, b: Value) -> tuple[Value, Value, Array]
         return None
     is_table = a.array.is_table or b.array.is_table
     if all(x.is_aligned_with(y) for x, y in pairs) and a.is_in("pandas") and b.is_in("pandas"):
-        return (
-            a,
-            b,
-            replace(
-                a.array, axes=tuple(_names_from(list(pair)) for pair in pairs), is_table=is_table
-            ),
-        )
+        axes = tuple(_names_from(list(pair)) for pair in pairs)
+        return a, b, replace(a.array, axes=axes, is_table=is_table)
 
     def rank(value: Value) -> tuple[bool, bool]:
         return any(axis.names == "index" for axis in value.array.axes), value.is_in("pandas")

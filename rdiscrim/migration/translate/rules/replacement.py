@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import replace
+from functools import partial
 
 from rdiscrim.migration.run.r_code import GAP, Code, text_of
 from rdiscrim.migration.translate.core import conversions as to
@@ -24,6 +25,7 @@ from rdiscrim.migration.translate.core.types import (
     Function,
     ListOf,
     Record,
+    Type,
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
@@ -41,13 +43,18 @@ def _after(old: Cells, new: Cells, may_have_gaps: bool) -> Cells:
     return replace(found, held_as="float") if "float" in (old.held_as, new.held_as) else found
 
 
+def _changed(copy: ast.expr, type_: Type, in_place: str, *parts: object) -> Value:
+    """`in_place` is the template of the statement that makes the change without a copy."""
+    return Changed(copy, type_, fresh=True, in_place=partial(statement, in_place, *parts))
+
+
 def _for_text(scope: Scope, old: Cells, value: Value) -> Value:
     return to.spelled_as_in_r(value) if old.kind == "text" else value
 
 
 def _for_assigning(index: Subscript, value: Value) -> Subscript:
     """One value goes where a mask is TRUE, and NA there is passed over."""
-    if index.value and index.is_kind("logical") and index.value.ndim == 1 and value.ndim == 0:
+    if index.value and index.is_condition and value.ndim == 0:
         return replace(index, value=to.where_true(index.scope, index.value))
     return index
 
@@ -70,37 +77,19 @@ def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
     node = py("replace({}, {}, {})", x, index.node, to.bare(_for_text(scope, x.cells, value)))
     if index.is_inside and index.is_single and _is_storable(x, value) and x.is_in("pandas"):
         key = index.from_zero()
-        return Changed(
-            node, type_, fresh=True, in_place=lambda: statement("{}.iloc[{}] = {}", x, key, value)
-        )
+        return _changed(node, type_, "{}.iloc[{}] = {}", x, key, value)
     return Value(node, type_, fresh=True)
 
 
 def _in_matrix(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value:
-    both = [
-        _for_assigning(Subscript.of(scope, *pair), value)
-        for pair in zip(codes, x.array.axes, strict=True)
-    ]
+    both = [_for_assigning(each, value) for each in Subscript.pair(scope, codes, x)]
     type_ = x.array.holding(_after(x.cells, value.cells, False))
-    node = py(
-        "replace_block({}, {}, {}, {})",
-        x,
-        both[0].node,
-        both[1].node,
-        to.bare(_for_text(scope, x.cells, value)),
-    )
-    if (
-        all(each.is_positive and each.is_single for each in both)
-        and _is_storable(x, value)
-        and x.is_in("pandas")
-    ):
+    new = to.bare(_for_text(scope, x.cells, value))
+    node = tree.call("replace_block", x, both[0].node, both[1].node, new)
+    is_one_cell = all(each.is_positive and each.is_single for each in both)
+    if is_one_cell and _is_storable(x, value) and x.is_in("pandas"):
         keys = [each.from_zero() for each in both]
-        return Changed(
-            node,
-            type_,
-            fresh=True,
-            in_place=lambda: statement("{}.iloc[{}, {}] = {}", x, *keys, value),
-        )
+        return _changed(node, type_, "{}.iloc[{}, {}] = {}", x, *keys, value)
     return Value(node, type_, fresh=True)
 
 
@@ -126,67 +115,36 @@ def with_column(scope: Scope, x: Value, name: str, value: Value) -> Value:
     if name in frame.groups or frame.names.count(name) > 1:
         raise Untranslatable(f"it replaces {name}, which is a grouping or a repeated column")
     if value.is_null:
-        node = tree.method(
-            x,
-            "drop",
-            columns=name,
-            **({} if frame.closed and name in frame.names else {"errors": "ignore"}),
-        )
+        options = {} if frame.closed and name in frame.names else {"errors": "ignore"}
+        node = tree.method(x, "drop", columns=name, **options)
         return Value(node, frame.without([name]), fresh=True)
     new = as_column(scope, x, value)
-    cells = replace(new.cells, length_of=None)
-    return Changed(
-        tree.method(x, "assign", **{name: new}),
-        frame.with_column(name, cells),
-        fresh=True,
-        in_place=lambda: statement("{}[{}] = {}", x, name, new),
-    )
+    type_ = frame.with_column(name, replace(new.cells, length_of=None))
+    return _changed(tree.method(x, "assign", **{name: new}), type_, "{}[{}] = {}", x, name, new)
 
 
 def _in_frame(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value:
-    frame = x.frame
-    rows, across = (
-        Subscript.of(scope, *pair) for pair in zip(codes, (frame.rows, frame.across), strict=True)
-    )
+    frame, (rows, across) = x.frame, Subscript.pair(scope, codes, x)
     if frame.flavour == "data.table" or frame.groups:
         raise Untranslatable("it replaces cells of a data.table or a grouped tibble")
-    names = (
-        across.names_in(frame)
-        if across.value and (frame.closed or across.is_kind("text"))
-        else None
-    )
-    if names and len(names) == 1 and not rows.value:
-        return with_column(scope, x, names[0], value)
+    seen = across.names_in(frame) if across.value else None
+    names = seen if frame.closed or across.is_kind("text") else None
+    only = names[0] if names and len(names) == 1 else None
+    if only and not rows.value:
+        return with_column(scope, x, only, value)
     if value.is_null and across.value and not rows.value:
-        kept = across.names_in(frame)
-        type_ = replace(
-            frame.without(kept or frame.names), closed=frame.closed and kept is not None
-        )
+        type_ = replace(frame.without(seen or frame.names), closed=frame.closed and bool(seen))
         return Value(py("drop_columns({}, {})", x, across.node), type_, fresh=True)
-    new = (
-        value
-        if value.is_frame or isinstance(value.type, Record | ListOf)
-        else to.values(scope, value)
-    )
-    rows = _for_assigning(rows, new) if scope.general is False and new.ndim == 0 else rows
-    if (
-        names
-        and len(names) == 1
-        and names[0] in frame.names
-        and new.ndim is not None
-        and (rows.is_mask or rows.is_inside)
-    ):
-        return with_column(
-            scope, x, names[0], _in_vector(scope, indexing.column(x, names[0]), rows, new)
-        )
+    new = value if isinstance(value.type, Frame | Record | ListOf) else to.values(scope, value)
+    rows = rows if scope.general else _for_assigning(rows, new)
+    if only and only in frame.names and new.ndim is not None and (rows.is_mask or rows.is_inside):
+        return with_column(scope, x, only, _in_vector(scope, indexing.column(x, only), rows, new))
     keeps_rows = not rows.value or rows.is_inside or rows.is_mask or rows.is_negative
     type_ = frame if keeps_rows else frame.with_rows(Axis.named(least=frame.rows.least), na=True)
     for name in frame.names if names is None else names:
         type_ = type_.with_column(name, ANY)
-    type_ = replace(type_, closed=frame.closed and names is not None)
-    return Value(
-        py("replace_cells({}, {}, {}, {})", x, rows.node, across.node, new), type_, fresh=True
-    )
+    node = tree.call("replace_cells", x, rows.node, across.node, new)
+    return Value(node, replace(type_, closed=frame.closed and names is not None), fresh=True)
 
 
 @rule("[<-", "x, ..., value")
@@ -215,28 +173,22 @@ def bracket(call: Arguments) -> Value:
     return _in_vector(scope, x, Subscript.of(scope, codes[0], x.array.rows), value)
 
 
+def _with_item(items: Record | ListOf, index: Value, new: Type) -> Record | ListOf:
+    is_empty = items == Record(())
+    takes_names = items.is_named or is_empty
+    if isinstance(items, Record) and takes_names and isinstance(index.constant, str):
+        return Record(tuple({**dict(items.items), index.constant: new}.items()))
+    is_named = {"text": True, "number": items.is_named}.get(index.cells.kind)
+    return ListOf(joins.forgetting(joins.either(joins.item_of(items), new)), is_named)
+
+
 def _in_list(x: Value, index: Value, value: Value) -> Value:
     items = x.type if isinstance(x.type, Record | ListOf) else Record(())
     if value.is_null or value.may_be_null or isinstance(value.type, Function):
         raise Untranslatable("it stores NULL or a function in a list")
-    is_text = index.is_kind("text")
-    type_: Record | ListOf
-    if (
-        isinstance(items, Record)
-        and isinstance(index.constant, str)
-        and (items.is_named or not items.items)
-    ):
-        type_ = Record(tuple({**dict(items.items), index.constant: value.type}.items()))
-    else:
-        is_empty = items == Record(())
-        is_named = True if is_text else items.is_named if index.is_kind("number") else None
-        item = joins.forgetting(joins.either(joins.item_of(items), value.type))
-        type_ = ListOf(item, False if is_empty and index.is_kind("number") else is_named)
-    node = py("replace_item({}, {}, {})", x, index, value)
-    if is_text and items.is_named and not x.may_be_null:
-        return Changed(
-            node, type_, fresh=True, in_place=lambda: statement("{}[{}] = {}", x, index, value)
-        )
+    node, type_ = tree.call("replace_item", x, index, value), _with_item(items, index, value.type)
+    if index.is_kind("text") and items.is_named and not x.may_be_null:
+        return _changed(node, type_, "{}[{}] = {}", x, index, value)
     return Value(node, type_, fresh=True)
 
 
@@ -270,43 +222,34 @@ def _renamed_columns(x: Value, labels: Value) -> Value:
     if frame.groups:
         raise Untranslatable("it renames the columns of a grouped tibble")
     if not names or not labels.is_kind("text") or len(names) != len(frame.columns):
-        node = py("set_names({}, {}, axis=1)", x, to.bare(labels))
-        return Value(
-            node, replace(frame, columns=(), closed=False, contracts=frozenset()), fresh=True
-        )
+        type_ = replace(frame, columns=(), closed=False, contracts=frozenset())
+        return Value(py("set_names({}, {}, axis=1)", x, to.bare(labels)), type_, fresh=True)
     for contract in frame.contracts:
         contract.fixes_order = True
     is_known = frame.closed or (frame.contracts and all(each.takes_it for each in frame.contracts))
     cells = [each if is_known else ANY for _, each in frame.columns]
-    type_ = replace(
-        frame, columns=tuple(zip(names, cells, strict=True)), closed=True, contracts=frozenset()
-    )
+    type_ = replace(frame.only([]), columns=tuple(zip(names, cells, strict=True)))
     node = py("{}.set_axis({}, axis=1)", x, names)
-    return Changed(node, type_, fresh=True, in_place=lambda: statement("{}.columns = {}", x, names))
+    return _changed(node, type_, "{}.columns = {}", x, names)
+
+
+def _relabelled(axis: Axis, is_named: bool) -> Axis:
+    plain = axis.renumbered()
+    return replace(plain, names="index", numbering="unknown") if is_named else plain
 
 
 def with_names(scope: Scope, x: Value, value: Value, along: int) -> Value:
-    labels = value if value.is_null else to.values(scope, value)
     if x.is_frame and along == 1:
-        return _renamed_columns(x, to.values(scope, labels))
-    if isinstance(x.type, Frame):
-        rows = x.type.rows
-        rows = (
-            replace(rows.renumbered(), names="index")
-            if labels.is_null
-            else replace(rows, index=None, numbering="unknown")
+        return _renamed_columns(x, to.values(scope, value))
+    labels = value if value.is_null else to.bare(to.values(scope, value))
+    if x.is_frame:
+        rows = replace(_relabelled(x.frame.rows, not labels.is_null), names="index")
+        return Value(
+            py("set_row_names({}, {})", x, labels), replace(x.frame, rows=rows), fresh=True
         )
-        node = py("set_row_names({}, {})", x, labels if labels.is_null else to.bare(labels))
-        return Value(node, replace(x.type, rows=rows), fresh=True)
     axes = list(x.array.axes or [Axis.of(1)])
-    plain = axes[along].renumbered()
-    axes[along] = plain if labels.is_null else replace(plain, names="index", numbering="unknown")
-    node = tree.call(
-        "set_names",
-        x,
-        labels if labels.is_null else to.bare(labels),
-        **({"axis": 1} if along else {}),
-    )
+    axes[along] = _relabelled(axes[along], not labels.is_null)
+    node = py("set_names({}, {}, axis=1)" if along else "set_names({}, {})", x, labels)
     return Value(node, replace(x.array, axes=tuple(axes), holder="pandas"))
 
 
@@ -318,20 +261,10 @@ def names(call: Arguments) -> Value:
 def named(scope: Scope, x: Value, value: Value) -> Value:
     if isinstance(x.type, Record | ListOf):
         node = py("name_items({}, {})", x, to.bare(to.values(scope, value)))
-        if (
-            isinstance(x.type, Record)
-            and value.constants
-            and len(value.constants) == len(x.type.items)
-        ):
-            return Value(
-                node,
-                Record(
-                    tuple(
-                        (str(name), each)
-                        for name, (_, each) in zip(value.constants, x.type.items, strict=True)
-                    )
-                ),
-            )
+        titles = list(map(str, value.constants or ()))
+        if isinstance(x.type, Record) and titles and len(titles) == len(x.type.items):
+            types = [each for _, each in x.type.items]
+            return Value(node, Record(tuple(zip(titles, types, strict=True))))
         return Value(node, ListOf(joins.item_of(x.type), True))
     if x.ndim == 2:
         raise Untranslatable("it names the cells of a matrix")
@@ -348,28 +281,21 @@ def axis_names(call: Arguments) -> Value:
 def with_dimnames(node: ast.expr, matrix: Array, labels: Value) -> Value:
     if not isinstance(labels.type, Record) or len(labels.type.items) != 2 or len(matrix.axes) != 2:
         raise Untranslatable("dimnames must be a list of two, for a matrix")
-    axes = tuple(
-        replace(axis.renumbered(), names="index", numbering="unknown")
-        if isinstance(each, Array)
-        else axis.renumbered()
-        for axis, (_, each) in zip(matrix.axes, labels.type.items, strict=True)
-    )
+    are_named = [isinstance(each, Array) for _, each in labels.type.items]
+    axes = tuple(map(_relabelled, matrix.axes, are_named))
     return Value(node, replace(matrix, axes=axes, holder="pandas"))
 
 
 @rule("dimnames<-", "x, value")
 def dimnames(call: Arguments) -> Value:
-    return with_dimnames(
-        py("set_dimnames({}, {})", call["x"], call["value"]), call["x"].array, call["value"]
-    )
+    x, labels = call["x"], call["value"]
+    return with_dimnames(py("set_dimnames({}, {})", x, labels), x.array, labels)
 
 
 @rule("levels<-", "x, value")
 def levels(call: Arguments) -> Value:
-    x = to.vector(call.scope, call["x"])
-    return x.giving(
-        py("set_levels({}, {})", x, to.bare(to.values(call.scope, call["value"]))), FACTOR
-    )
+    x, labels = to.vector(call.scope, call["x"]), to.values(call.scope, call["value"])
+    return x.giving(py("set_levels({}, {})", x, to.bare(labels)), FACTOR)
 
 
 @rule("diag<-", "x, value")

@@ -33,6 +33,12 @@ class Subscript:
         value = scope.translate(code)
         return cls(scope, to.values_or_null(scope, value), axis)
 
+    @classmethod
+    def pair(cls, scope: Scope, codes: list[Code], x: Value) -> list[Subscript]:
+        """Those of the rows and the columns of a frame or matrix."""
+        axes = (x.frame.rows, x.frame.across) if x.is_frame else x.array.axes
+        return [cls.of(scope, code, axis) for code, axis in zip(codes, axes, strict=True)]
+
     @property
     def node(self) -> ast.expr:
         """As a twin takes it."""
@@ -56,9 +62,8 @@ class Subscript:
         if not self.value or not self.is_positive:
             return False
         cells, length = self.value.cells, self.axis.length
-        return cells.high <= self.axis.least or (
-            length is not None and length in (cells.within, cells.length_of)
-        )
+        is_bounded = length is not None and length in (cells.within, cells.length_of)
+        return is_bounded or cells.high <= self.axis.least
 
     @property
     def is_single(self) -> bool:
@@ -69,14 +74,13 @@ class Subscript:
         return self.is_positive or self.is_kind("text") or not (is_negated or self.scope.general)
 
     @property
+    def is_condition(self) -> bool:
+        return bool(self.value and self.is_kind("logical") and self.value.ndim == 1)
+
+    @property
     def is_mask(self) -> bool:
         """Whether it is a mask without NA that pandas applies as R does, or else refuses."""
-        if (
-            not self.value
-            or not self.is_kind("logical")
-            or self.value.ndim != 1
-            or self.value.cells.na
-        ):
+        if not self.value or not self.is_condition or self.value.cells.na:
             return False
         rows = self.value.array.rows
         return rows.is_as_long_as(self.axis) or not (self.scope.general or rows.size)
@@ -116,18 +120,13 @@ class Subscript:
         index = self.value.array
         if self.is_positive or self.is_kind("text"):
             found = self.axis.picked(index.size, index.rows.least)
-            found = replace(found, length=index.rows.length) if len(index.axes) == 1 else found
-        elif self.is_negative and index.size is not None:
+            return replace(found, length=index.rows.length) if len(index.axes) == 1 else found
+        if self.is_negative and index.size is not None:
             least = max(self.axis.least - index.size, 0)
-            is_exact = (
-                self.axis.size is not None
-                and self.value.cells.distinct
-                and -self.value.cells.low <= self.axis.least
-            )
-            found = self.axis.picked(least if is_exact else None, least)
-        else:
-            found = self.axis.picked()
-        return found
+            all_count = index.cells.distinct and -index.cells.low <= self.axis.least
+            is_exact = all_count and self.axis.size is not None
+            return self.axis.picked(least if is_exact else None, least)
+        return self.axis.picked()
 
     def names_in(self, frame: Frame) -> list[str] | None:
         """The columns that it chooses in this run's frame, if it is written out."""

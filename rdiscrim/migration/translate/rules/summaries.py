@@ -29,34 +29,23 @@ _TWINS = {"IQR": "iqr", "weighted.mean": "weighted_mean", "rowSums": "row_sums"}
 _TWINS |= {"colSums": "col_sums", "rowMeans": "row_means", "colMeans": "rd.col_means"}
 
 
-def _is_countable(call: Arguments, x: Value) -> bool:
-    """Whether pandas' own method does: logical values without NA are summed exactly."""
-    return (
-        x.ndim == 1
-        and x.is_kind("logical")
-        and not x.cells.na
-        and x.array.holder != "either"
-        and "na.rm" not in call
-    )
+def _is_countable(x: Value) -> bool:
+    """Whether pandas' own methods do, NA aside: logical values are summed exactly."""
+    return x.ndim == 1 and x.is_kind("logical") and x.array.holder != "either"
 
 
 @rule("sum prod", "..., na.rm")
 def total(call: Arguments) -> Value:
-    scope = call.scope
-    x, *others = [
-        to.values_or_null(scope, v) if v.is_null else to.table(scope, v)
-        for v in call.unnamed_values()
-    ]
-    is_mask = x.ndim == 1 and x.is_kind("logical") and x.array.holder != "either"
+    scope, given = call.scope, call.unnamed_values()
+    x, *others = [to.values_or_null(scope, v) if v.is_null else to.table(scope, v) for v in given]
     skips_na = "na.rm" in call and call["na.rm"].constant is True
-    if call.name == "sum" and not others and is_mask and (skips_na or not x.cells.na):
+    if call.name == "sum" and not others and _is_countable(x) and (skips_na or not x.cells.na):
         cells = replace(COUNT, within=x.array.rows.length)
         return scalar(py("{}.sum()", to.where_true(scope, x)), cells)
     cells = joins.together(each.cells for each in (x, *others))
-    low = 0 if cells.kind == "logical" or cells.low >= 0 else -math.inf
-    in_r: Any = (
-        "double" if call.name == "prod" else "integer" if cells.kind == "logical" else cells.in_r
-    )
+    cells = replace(COUNT, na=cells.na) if cells.kind == "logical" else cells
+    low = 0 if cells.low >= 0 else -math.inf
+    in_r: Any = "double" if call.name == "prod" else cells.in_r
     summed = tree.call("combine", x, *others) if others else x
     node = tree.call("sum_" if call.name == "sum" else "prod", summed, **call.options("na.rm"))
     return scalar(node, replace(NUMBER, na=cells.na, low=low, in_r=in_r))
@@ -65,10 +54,9 @@ def total(call: Arguments) -> Value:
 @rule("mean", "x, trim, na.rm")
 def mean(call: Arguments) -> Value:
     x = to.values(call.scope, call["x"])
-    cells = replace(
-        DOUBLE, na=x.cells.na or not x.is_kind("number", "logical") or not x.array.rows.least
-    )
-    if _is_countable(call, x):
+    is_known = x.is_kind("number", "logical") and x.array.rows.least and not x.cells.na
+    cells = replace(DOUBLE, na=not is_known)
+    if _is_countable(x) and not x.cells.na and "na.rm" not in call:
         return scalar(py("{}.mean()", x), cells)
     return scalar(tree.call("mean", x, **call.options("na.rm")), cells)
 
@@ -90,13 +78,10 @@ def weighted_mean(call: Arguments) -> Value:
 def extreme(call: Arguments) -> Value:
     parts = [to.table(call.scope, each) for each in call.unnamed_values()]
     cells = joins.together(each.cells for each in parts)
-    cells = (
-        NUMBER if cells.kind == "logical" else ANY if cells.kind in ("factor", "missing") else cells
-    )
+    cells = {"logical": NUMBER, "factor": ANY, "missing": ANY}.get(cells.kind, cells)
     if not any(each.array.rows.least for each in parts) or cells.na:  # of nothing, it is infinite
-        cells = replace(
-            cells.picked(na=True), na=cells.na, low=-math.inf, high=math.inf, within=None
-        )
+        unbounded = replace(cells.picked(na=True), low=-math.inf, high=math.inf, within=None)
+        cells = replace(unbounded, na=cells.na)
     node = tree.call(f"{call.name}_", *parts, **call.options("na.rm"))
     return Value(node, vector(cells, Axis.of(2))) if call.name == "range" else scalar(node, cells)
 
@@ -129,14 +114,11 @@ def cumulative(call: Arguments) -> Value:
 
 @rule("diff", "x, lag, differences")
 def diff(call: Arguments) -> Value:
-    if call["x"].ndim != 1:
-        raise call["x"].unsuited("a vector")
     x = call["x"]
-    return Value(
-        py("diff({})", x),
-        vector(replace(DOUBLE, in_r="unknown"), x.array.rows.picked()),
-        fresh=True,
-    )
+    if x.ndim != 1:
+        raise x.unsuited("a vector")
+    type_ = vector(replace(DOUBLE, in_r="unknown"), x.array.rows.picked())
+    return Value(py("diff({})", x), type_, fresh=True)
 
 
 def _as_matrix(call: Arguments, name: str) -> Value:
@@ -156,16 +138,13 @@ def along_an_axis(call: Arguments) -> Value:
 
 def _of_columns(call: Arguments, function: str, *options: str) -> Value:
     """A number for vectors, and otherwise a matrix with an axis for each argument's columns."""
-    x, y = (to.table(call.scope, each) if each else None for each in (call["x"], call.get("y")))
-    assert x
-    parts = [
-        to.pandas(x) if x.ndim == 2 else x,
-        *([to.unlabelled(y) if y.ndim == 1 else to.pandas(y)] if y else []),
-    ]
-    node = tree.call(function, *parts, **call.options(*options))
-    if all(each.ndim != 2 for each in parts):
+    given = [to.table(call.scope, each) for each in (call["x"], call.get("y")) if each]
+    x, *others = (to.pandas(each) if each.ndim == 2 else each for each in given)
+    others = [each if each.ndim == 2 else to.unlabelled(each) for each in others]
+    node = tree.call(function, x, *others, **call.options(*options))
+    if all(each.ndim != 2 for each in given):
         return scalar(node, DOUBLE)
-    axes = [each.array.axes[1] if each.ndim == 2 else Axis.of(1) for each in (x, y or x)]
+    axes = [each.array.axes[1] if each.ndim == 2 else Axis.of(1) for each in (x, given[-1])]
     return Value(node, matrix(DOUBLE, *axes), fresh=True)
 
 
@@ -232,11 +211,8 @@ def prop_table(call: Arguments) -> Value:
 @rule("stats::addmargins", "A, margin, FUN, quiet")
 def addmargins(call: Arguments) -> Value:
     x = to.pandas(to.numbers(call.scope, to.values(call.scope, call["A"])))
-    type_ = replace(
-        x.array,
-        cells=replace(x.cells, in_r="double", high=math.inf),
-        axes=tuple(Axis.named() for _ in x.array.axes),
-    )
+    cells = replace(x.cells, in_r="double", high=math.inf)
+    type_ = replace(x.array, cells=cells, axes=tuple(Axis.named() for _ in x.array.axes))
     return Value(tree.call("rd.addmargins", x, *call.options("margin").values()), type_, fresh=True)
 
 
@@ -245,12 +221,6 @@ def margin_table(call: Arguments) -> Value:
     x, along = _as_matrix(call, "x"), call.choice("margin", None, 1, 2)
     if along is None:
         return scalar(py("sum_({})", x), NUMBER)
-    node = tree.call(("row_sums", "col_sums")[along - 1], x)
-    return Value(
-        node,
-        Array(
-            replace(DOUBLE, in_r=x.cells.in_r),
-            (x.array.axes[along - 1],),
-            is_table=x.array.is_table,
-        ),
-    )
+    cells, axis = replace(DOUBLE, in_r=x.cells.in_r), x.array.axes[along - 1]
+    node = tree.call("row_sums" if along == 1 else "col_sums", x)
+    return Value(node, Array(cells, (axis,), is_table=x.array.is_table))

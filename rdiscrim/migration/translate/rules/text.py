@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from dataclasses import replace
+from typing import Any
 
 from rdiscrim.base.patterns import compiled
 from rdiscrim.base.text import FIELD
@@ -21,11 +22,10 @@ from rdiscrim.migration.translate.core.types import (
     TEXT,
     TRUE_OR_FALSE,
     Array,
-    Axis,
     InR,
     vector,
 )
-from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
 
 _KNOWN_TEXT = replace(TEXT, na=False)
 
@@ -34,16 +34,10 @@ Piece = str | ast.FormattedValue
 
 def _in_braces(node: ast.expr, spec: str = "") -> ast.FormattedValue | None:
     """Python 3.11 allows no backslash there, and runs out of kinds of quote."""
-    parts = list(ast.walk(node))
-    texts = [
-        part.value
-        for part in parts
-        if isinstance(part, ast.Constant) and isinstance(part.value, str)
-    ]
-    if any(isinstance(part, ast.JoinedStr | ast.Lambda) for part in parts) or not all(
-        re.fullmatch(r"[\w .%-]*", t) for t in texts
-    ):
-        return None
+    for part in ast.walk(node):
+        text = str(part.value) if isinstance(part, ast.Constant) else ""
+        if isinstance(part, ast.JoinedStr | ast.Lambda) or not re.fullmatch(r"[\w .%+-]*", text):
+            return None
     return ast.FormattedValue(node, -1, ast.JoinedStr([ast.Constant(spec)]) if spec else None)
 
 
@@ -63,14 +57,9 @@ def _pieces(scope: Scope, value: Value) -> list[Piece] | None:
     if value.ndim != 0 or value.cells.na or value.may_be_null:
         return None
     if isinstance(value.node, ast.JoinedStr):
-        return [
-            str(p.value) if isinstance(p, ast.Constant) else p
-            for p in value.node.values
-            if isinstance(p, ast.Constant | ast.FormattedValue)
-        ]
-    is_count = (
-        value.is_kind("number") and value.cells.held_as == "int" and value.cells.in_r == "integer"
-    )
+        parts: list[Any] = value.node.values
+        return [part.value if isinstance(part, ast.Constant) else part for part in parts]
+    is_count = value.cells.held_as == "int" and value.cells.in_r == "integer"
     if value.constant is not None and (text := to.text(scope, value)).constant is not None:
         return [text.constant]
     field = _in_braces(value.node) if is_count or value.is_kind("text") else None
@@ -78,12 +67,13 @@ def _pieces(scope: Scope, value: Value) -> list[Piece] | None:
 
 
 def _joined(scope: Scope, values: list[Value], sep: str) -> list[Piece] | None:
-    parts = [_pieces(scope, value) for value in values]
-    if any(part is None for part in parts):
-        return None
-    return [
-        piece for at, part in enumerate(parts) for piece in ([sep] if at else []) + (part or [])
-    ]
+    pieces: list[Piece] = []
+    for value in values:
+        more = _pieces(scope, value)
+        if more is None:
+            return None
+        pieces += [sep, *more]
+    return pieces[1:]
 
 
 def _parts(call: Arguments) -> list[Value]:
@@ -104,63 +94,46 @@ def _recycled(values: list[Value]) -> Array:
 @rule("file.path", "..., fsep")
 def paste(call: Arguments) -> Value:
     values, options = _parts(call), call.options("sep", "collapse")
-    usual = {"paste": " ", "paste0": "", "file.path": "/"}[call.name]
+    if call.name == "file.path":
+        options["sep"] = literal("/")
+    function, usual = ("paste0", "") if call.name == "paste0" else ("paste", " ")
     sep = options["sep"].constant if "sep" in options else usual
-    pieces = (
-        _joined(call.scope, values, sep)
-        if isinstance(sep, str) and "collapse" not in options
-        else None
-    )
-    if pieces is not None:
+    is_plain = isinstance(sep, str) and "collapse" not in options
+    if is_plain and (pieces := _joined(call.scope, values, sep)):
         node = _f_string(pieces)
         return Value(node, Array(_KNOWN_TEXT), getattr(node, "value", None))
     given = [to.bare(to.spelled_as_in_r(each)) for each in values]
-    node = tree.call(
-        "paste0" if call.name == "paste0" else "paste",
-        *given,
-        **options,
-        **({"sep": "/"} if usual == "/" else {}),
-    )
-    return Value(
-        node, Array(_KNOWN_TEXT) if "collapse" in options else _recycled(values), fresh=True
-    )
+    type_ = Array(_KNOWN_TEXT) if "collapse" in options else _recycled(values)
+    return Value(tree.call(function, *given, **options), type_, fresh=True)
+
+
+def _field(
+    scope: Scope, field: re.Match[str], value: Value, is_printed: bool
+) -> list[Piece] | None:
+    """A printed NaN may read nan, so there an f-string does for numbers that may be missing."""
+    if field[0] == "%s":
+        return _pieces(scope, value)
+    spec = field["flags"].replace("-", "<") + field["width"] + (field["precision"] or "")
+    is_number = value.ndim == 0 and value.is_kind("number")
+    is_exact = field["type"] in "feg" and (is_printed or not value.cells.na)
+    is_whole = field["type"] == "d" and value.cells.held_as == "int" and not field["precision"]
+    suits = is_number and (is_exact or is_whole) and re.fullmatch(r"<?[+ ]?0?\d*(\.\d+)?", spec)
+    braces = suits and _in_braces(value.node, spec if is_whole else spec + field["type"])
+    return [braces] if braces else None
 
 
 def _formatted(
-    scope: Scope, template: str, values: list[Value], is_printed: bool
+    scope: Scope, text: str, values: list[Value], is_printed: bool
 ) -> list[Piece] | None:
-    """A printed NaN may read nan, so there an f-string does for numbers that may be missing."""
     pieces, waiting, end = list[Piece](), list(values), 0
-    for field in FIELD.finditer(template):
-        pieces, end = [*pieces, template[end : field.start()]], field.end()
-        value = None if field["type"] == "%" or not waiting else waiting.pop(0)
-        spec = field["flags"].replace("-", "<") + field["width"] + (field["precision"] or "")
-        if field[0] == "%%":
-            more: list[Piece] | None = ["%"]
-        elif value and field[0] == "%s":
-            more = _pieces(scope, value)
-        elif (
-            value
-            and value.ndim == 0
-            and value.is_kind("number")
-            and re.fullmatch(r"<?[+ ]?0?\d*(\.\d+)?", spec)
-        ):
-            is_exact = field["type"] in "feg" and (is_printed or not value.cells.na)
-            is_whole = (
-                field["type"] == "d" and value.cells.held_as == "int" and not field["precision"]
-            )
-            braces = (
-                _in_braces(value.node, spec + ("" if is_whole else field["type"]))
-                if is_exact or is_whole
-                else None
-            )
-            more = [braces] if braces else None
-        else:
-            more = None
+    for field in FIELD.finditer(text):
+        more: list[Piece] | None = ["%"]
+        if field[0] != "%%":
+            more = _field(scope, field, waiting.pop(0), is_printed) if waiting else None
         if more is None:
             return None
-        pieces += more
-    return None if waiting or "%" in FIELD.sub("", template) else [*pieces, template[end:]]
+        pieces, end = [*pieces, text[end : field.start()], *more], field.end()
+    return None if waiting else [*pieces, text[end:]]
 
 
 def _sprintf(call: Arguments, is_printed: bool = False) -> Value:
@@ -181,14 +154,9 @@ def sprintf(call: Arguments) -> Value:
 
 
 def _printed(call: Arguments) -> list[Value]:
-    scope, codes = call.scope, [code for _, code in call.dots]
-    if (
-        len(codes) == 1
-        and isinstance(codes[0], Call)
-        and codes[0].name == "sprintf"
-        and "sprintf" not in scope.variables
-    ):
-        return [_sprintf(Arguments(scope, codes[0], ("fmt", "...")), is_printed=True)]
+    scope, only = call.scope, call.dots[0][1] if len(call.dots) == 1 else None
+    if isinstance(only, Call) and only.name == "sprintf" and "sprintf" not in scope.variables:
+        return [_sprintf(Arguments(scope, only, ("fmt", "...")), is_printed=True)]
     return _parts(call)
 
 
@@ -197,18 +165,12 @@ def cat(call: Arguments) -> Value:
     scope = call.scope
     scope.needs_default("digits", "sink")
     values, sep = _printed(call), call.constant("sep", " ")
-    is_rounded = any(
-        each.is_kind("number") and each.constant is not None and each.cells.held_as != "int"
-        for each in values
-    )
+    is_rounded = any(isinstance(each.constant, float) for each in values)
     if not isinstance(sep, str):
         raise Untranslatable("cat() is translated with one separator")
     pieces = None if is_rounded or sep == "\n" else _joined(scope, values, sep)
     if not pieces:
-        given = [
-            to.bare(each if each.cells.in_r != "double" else to.spelled_as_in_r(each))
-            for each in values
-        ]
+        given = [to.bare(to.spelled_as_in_r(v) if v.cells.in_r == "double" else v) for v in values]
         return replace(NOTHING, node=tree.call("cat", *given, **call.options("sep")))
     while len(pieces) > 1 and pieces[-1] == "":
         pieces.pop()
@@ -245,11 +207,8 @@ def format_value(call: Arguments) -> Value:
     call.scope.needs_default("digits", "OutDec", "scipen")
     if not x.is_kind("number"):
         raise x.unsuited("numbers or dates")
-    x = (
-        replace(x, node=py("whole({})", x))
-        if x.cells.in_r in ("integer", "as read") and x.cells.held_as != "int"
-        else x
-    )
+    if x.cells.in_r in ("integer", "as read") and x.cells.held_as != "int":
+        x = replace(x, node=py("whole({})", x))
     x = to.spelled_as_in_r(x) if x.cells.in_r == "double" else x
     return x.giving(tree.call("format_", x, **call.options("digits", "nsmall")), _KNOWN_TEXT)
 
@@ -275,10 +234,8 @@ def changed_text(call: Arguments) -> Value:
 @rule("substring", "text, first, last")
 def substr(call: Arguments) -> Value:
     subject, *ends = ("x", "start", "stop") if call.name == "substr" else ("text", "first", "last")
-    x, places = (
-        _texts(call, subject),
-        [to.integer(call.scope, call[end]) for end in ends if end in call],
-    )
+    x = _texts(call, subject)
+    places = [to.integer(call.scope, call[end]) for end in ends if end in call]
     return x.giving(tree.call("substr", x, *places), replace(TEXT, na=x.cells.na))
 
 
@@ -296,10 +253,8 @@ def _pattern(call: Arguments, only_whether: bool) -> Value:
 @rule("gsub sub", "pattern, replacement, x, ignore.case, perl, fixed")
 def substitute(call: Arguments) -> Value:
     parts = _pattern(call, False), to.scalar(call.scope, call["replacement"]), (x := _texts(call))
-    return x.giving(
-        tree.call(call.name, *parts, **call.options("ignore.case", "fixed")),
-        replace(TEXT, na=x.cells.na),
-    )
+    node = tree.call(call.name, *parts, **call.options("ignore.case", "fixed"))
+    return x.giving(node, replace(TEXT, na=x.cells.na))
 
 
 @rule("grepl", "pattern, x, ignore.case, perl, fixed")
@@ -315,12 +270,7 @@ def grepl(call: Arguments) -> Value:
 @rule("grep", "pattern, x, ignore.case, perl, value, fixed")
 def grep(call: Arguments) -> Value:
     pattern, x = _pattern(call, True), to.vector(call.scope, _texts(call))
-    positions = replace(POSITION, within=x.array.rows.length, distinct=True)
-    type_ = (
-        vector(_KNOWN_TEXT, x.array.rows.picked())
-        if call.choice("value", False, True)
-        else vector(positions, Axis.of())
-    )
-    return Value(
-        tree.call("grep", pattern, x, **call.options("ignore.case", "value", "fixed")), type_
-    )
+    node = tree.call("grep", pattern, x, **call.options("ignore.case", "value", "fixed"))
+    texts = vector(_KNOWN_TEXT, x.array.rows.picked())
+    positions = vector(replace(POSITION, within=x.array.rows.length, distinct=True))
+    return Value(node, texts if call.choice("value", False, True) else positions)

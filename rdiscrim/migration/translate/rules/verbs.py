@@ -24,6 +24,7 @@ from rdiscrim.migration.translate.rules import (
     logic,
     replacement,
     selection,
+    sequences,
     vectors,
 )
 
@@ -308,7 +309,7 @@ def row_count(call: Arguments) -> Value:
         raise Untranslatable(f"{call.name}() stands outside a verb")
     rows = call.scope.masks[-1]
     size = vectors.size_of(py("len({})", rows), rows.frame.rows)
-    return size if call.name == "n" else vectors.counting(literal(1), size)
+    return size if call.name == "n" else sequences.counting(literal(1), size)
 
 
 @rule("dplyr::n_distinct", "...")

@@ -1,0 +1,60 @@
+"""`as.numeric` and its kin."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import ANY, DOUBLE, LOGICAL, Axis, vector
+from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.rules import naming
+
+
+def _flat(call: Arguments) -> Value:
+    x = call["x"]
+    if x.is_frame:  # as of one row
+        return Value(py("one_column({}.T)", x), vector(ANY, Axis()))
+    x = to.values(call.scope, x)
+    return naming.without_names(to.vector(call.scope, x) if x.ndim == 2 else x)
+
+
+@rule("as.numeric as.double", "x")
+def as_numeric(call: Arguments) -> Value:
+    x = _flat(call)
+    if x.is_kind("number"):
+        return replace(x, type=replace(x.array, cells=replace(x.cells, in_r="double")))
+    low = {"factor": 1, "logical": 0}.get(x.cells.kind, -math.inf)
+    na = x.cells.na or x.is_kind("text", "any")
+    return x.giving(py("as_number({})", x), replace(DOUBLE, na=na, low=low))
+
+
+@rule("as.integer", "x")
+def as_integer(call: Arguments) -> Value:
+    x = _flat(call)
+    low = {"factor": 1, "logical": 0}.get(x.cells.kind, 0 if x.cells.low >= 0 else -math.inf)
+    na = x.cells.na or not x.is_kind("factor", "logical")
+    return x.giving(py("as_integer({})", x), replace(DOUBLE, na=na, in_r="integer", low=low))
+
+
+@rule("as.logical", "x")
+def as_logical(call: Arguments) -> Value:
+    x = _flat(call)
+    return x if x.is_kind("logical") else x.giving(py("as_logical({})", x), LOGICAL)
+
+
+@rule("as.character", "x")
+def as_character(call: Arguments) -> Value:
+    return to.text(call.scope, _flat(call))
+
+
+@rule("as.vector", "x, mode")
+def as_vector(call: Arguments) -> Value:
+    if call["x"].is_frame:
+        raise Untranslatable("as.vector() makes a list of a data frame")
+    x = _flat(call)
+    if x.is_kind("any", "date"):
+        return x.giving(py("as_plain({})", x), ANY)
+    return to.text(call.scope, x) if x.is_kind("factor") else x

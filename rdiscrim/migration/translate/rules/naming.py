@@ -1,0 +1,67 @@
+"""Reading, giving and removing names."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import tree
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import TEXT, Axis, ListOf, Record, Result, vector
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
+from rdiscrim.migration.translate.rules import replacement, vectors
+
+
+def labels(x: Value, along: int) -> Value:
+    """R's names along an axis."""
+    axes = (x.frame.rows, x.frame.across) if x.is_frame else x.array.axes
+    if len(axes) <= along or axes[along].names != "index":
+        raise Untranslatable("it asks for names that Python does not have")
+    cells, axis = replace(TEXT, na=not x.is_frame), axes[along].renumbered()
+    if x.is_frame and along:
+        return Value(py("{}.columns.to_numpy()", x), vector(cells, axis, "numpy"))
+    return Value(py("names({}.T)" if along else "names({})", x), vector(cells, axis))
+
+
+@rule("names", "x")
+def names(call: Arguments) -> Value:
+    x = call["x"]
+    if isinstance(x.type, Record | ListOf) and x.type.is_named:
+        return to.as_numpy(py("np.array(list({}))", x), replace(TEXT, na=False), Axis.of())
+    if isinstance(x.type, Result) and x.type.name == "lda prediction" and tree.is_simple(x.node):
+        fields = [("", literal(name)) for name in ("class", "posterior", "x")]
+        return vectors.combined(call.scope, fields)
+    if x.ndim == 2:
+        raise Untranslatable("a matrix has no names")
+    return labels(x, int(x.is_frame))
+
+
+@rule("colnames rownames row.names", "x")
+def axis_names(call: Arguments) -> Value:
+    x = call["x"]
+    if x.ndim == 1 and not x.array.is_table:
+        raise Untranslatable("a vector has no row or column names")
+    return labels(x, int(call.name == "colnames"))
+
+
+@rule("stats::setNames", "object, nm")
+def set_names(call: Arguments) -> Value:
+    found = replacement.named(call.scope, call["object"], call["nm"])
+    return Value(found.node, found.type)
+
+
+def without_names(x: Value) -> Value:
+    """A vector's index may stay, since nothing takes it for names then."""
+    rows = x.array.rows
+    if x.ndim == 1 and (rows.names == "none" or rows.numbering != "unknown"):
+        type_ = vector(x.cells, replace(rows, names="none"), x.array.holder)
+        return replace(x, type=type_, r_call=None)
+    if x.ndim == 1 and x.is_in("pandas"):
+        return Value(py("{}.reset_index(drop=True)", x), vector(x.cells, rows.renumbered()))
+    return to.unlabelled(x)
+
+
+@rule("unname", "obj, force")
+def unname(call: Arguments) -> Value:
+    return without_names(to.values(call.scope, call["obj"]))
