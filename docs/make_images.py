@@ -9,6 +9,7 @@ import numpy as np
 import rdiscrim as rd
 
 folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / "images"
+rd.set_collation("en_US")
 iris, firms = rd.datasets.iris(), rd.datasets.bankruptcy(lang="zh")
 firms["类别"] = firms["类别"].map({1: "破产", 2: "正常"})
 

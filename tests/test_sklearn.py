@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_digits, load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
@@ -97,7 +98,8 @@ def wine(classes):
 @pytest.mark.parametrize("priors", [[0.3, 0.7], [0.5, 0.3, 0.2]])
 def test_lda_has_scikit_learns_attributes(priors):
     x, y = wine(len(priors))
-    ours = LDA(method="mle", priors=priors, n_components=1, solver="svd").fit(x, y)
+    method = "moment" if sklearn.__version__.startswith("1.8.") else "mle"  # its divisor changed
+    ours = LDA(method=method, priors=priors, n_components=1, solver="svd").fit(x, y)
     theirs = LinearDiscriminantAnalysis(priors=priors, n_components=1).fit(x, y)
     for name in ("priors_", "means_", "xbar_", "coef_", "intercept_", "explained_variance_ratio_"):
         assert getattr(ours, name).shape == getattr(theirs, name).shape
@@ -107,7 +109,7 @@ def test_lda_has_scikit_learns_attributes(priors):
     assert_matches(abs(ours.transform(x)), abs(theirs.transform(x)))
     assert_matches(abs(ours.scalings_), abs(theirs.scalings_))
     stored = LinearDiscriminantAnalysis(store_covariance=True).fit(x, y)
-    assert_matches(ours.covariance_, stored.covariance_)
+    assert_matches(ours.set_params(method="mle").fit(x, y).covariance_, stored.covariance_)
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -102,7 +102,7 @@ def fit(
     """
     from rdiscrim.cli.analysis import Request, analyse
     from rdiscrim.cli.file_arguments import open_table
-    from rdiscrim.cli.outputs import protect
+    from rdiscrim.cli.overwriting import protect
 
     outputs = {"plot": options["plot"], "report": options["report"], "model": options["save"]}
     protect([file], outputs, overwrite)

@@ -53,7 +53,7 @@ def predict(
       rdiscrim predict model.json data/bankruptcy.csv -o classified.csv
     """
     from rdiscrim.cli.file_arguments import open_table, progress
-    from rdiscrim.cli.outputs import protect
+    from rdiscrim.cli.overwriting import protect
     from rdiscrim.files.classify import classify_file
     from rdiscrim.files.documents import replacing
     from rdiscrim.files.saved_models import load

@@ -6,10 +6,12 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
+from rdiscrim.models.fda.polynomial_basis import expanded
 from rdiscrim.models.mda.hartigan_wong import k_means
 from rdiscrim.random.draws import current_stream
 from rdiscrim.testing import assert_matches
 from tests.problems import rounded_problems, three_data_sets
+from tests.tolerances import conditioned
 
 EVERYTHING = """
 kept <- c("percent.explained", "values", "means", "dimension", "prior", "sub.prior", "deviance")
@@ -60,7 +62,10 @@ def test_mixtures_as_in_the_mda_package(r):
 @pytest.mark.r_mode("replay")
 def test_cubic_terms_and_small_groups_in_the_mda_package(r, iris):
     code = "suppressWarnings(coef(mda::fda(Species ~ . - Sepal.Width, iris, degree = 3)))"
-    assert_matches(rd.fda("Species ~ . - Sepal.Width", iris, degree=3).coefficients, r.eval(code))
+    basis = expanded(iris.iloc[:, [0, 2, 3]].to_numpy(), 3, monomial=False)
+    tolerance = conditioned(np.linalg.cond(rd.scale(basis)))
+    ours = rd.fda("Species ~ . - Sepal.Width", iris, degree=3).coefficients
+    assert_matches(ours, r.eval(code), tolerance=tolerance)
     rd.set_seed(1)
     ours = rd.mda("Species ~ .", iris[47:], [3, 1, 2])
     code = "set.seed(1); mda::mda(Species ~ ., iris[48:150, ], c(3, 1, 2))[c('means', 'sub.prior')]"

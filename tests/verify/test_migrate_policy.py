@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_csv
+from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_file
 
 
 def doubles(*values, **attributes):
@@ -45,7 +45,11 @@ def test_a_tail_area_is_never_rounding():
     assert disagreement(0.0, doubles(3e-16), "pchisq(67, 1, lower.tail = FALSE)")
 
 
-def test_files():
+def test_files(tmp_path):
+    def is_same_csv(ours, theirs):
+        (tmp_path / "a.csv").write_text(ours)
+        return is_same_file(tmp_path / "a.csv", theirs.encode())
+
     theirs = '"","id","p","ok"\n"1","007",1e-04,TRUE\n"2",NA,0.5,FALSE\n'
     ours = ",id,p,ok\n1,007,0.0001,True\n2,NA,0.5,False\n"
     assert is_same_csv(ours, theirs)
