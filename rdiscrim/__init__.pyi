@@ -54,6 +54,7 @@ from rdiscrim.models.lda.lda import LDAFit as LDAFit
 from rdiscrim.models.lda.lda import lda as lda
 from rdiscrim.models.mda.mda import MDAFit as MDAFit
 from rdiscrim.models.mda.mda import mda as mda
+from rdiscrim.models.naive_bayes.kernel_bayes import NaiveBayes as NaiveBayes
 from rdiscrim.models.naive_bayes.naive_bayes import NaiveBayesFit as NaiveBayesFit
 from rdiscrim.models.naive_bayes.naive_bayes import naive_bayes as naive_bayes
 from rdiscrim.models.plsda.plsda import PLSDAFit as PLSDAFit

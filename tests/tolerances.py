@@ -6,6 +6,8 @@ import numpy as np
 PARITY = 1e-9
 # R's glm stops once the deviance changes by less than this share.
 GLM_CONVERGENCE = 1e-8
+# caret's search for a Yeo-Johnson power stops within 1e-4, and rounding moves its last step.
+YEO_JOHNSON_SEARCH = 1e-6
 # Against a figure that R printed with seven significant digits, or with five.
 PRINTED = 5e-7
 PRINTED_SHORT = 5e-5

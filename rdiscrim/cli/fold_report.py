@@ -32,7 +32,7 @@ class Folds(Evaluation):
             name: values if name in self.tuned else options.get(name, family.defaults[name])
             for name, values in family.tuning_grid(_TUNE_LENGTH).items()
         }
-        tunings = grid_rows(family, grid, _TUNE_LENGTH)
+        tunings = grid_rows(family, grid)
         trial = Trial(data, train_control("cv", k), candidates(family, options, prior, tunings))
         trial.candidates[0].problem.moments(data)  # refuses Inf by its row and column
         trial.run(Preparation(None, None))

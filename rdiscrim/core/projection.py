@@ -1,24 +1,35 @@
-"""The affine map that preprocessing puts in front of a model."""
+"""The map that preprocessing puts in front of a model."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rdiscrim.core.blocks import Array, serial_blas
+from rdiscrim.core.shaping import Shaping
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """(row − centre) · matrix, whose columns have these `names`. A vector is a diagonal matrix."""
+    """(row − centre) · matrix, whose columns have these `names`. A vector is a diagonal matrix.
+
+    If there is a `shaping`, the row goes through that first.
+    """
 
     centre: Array
     matrix: Array
     names: tuple[str, ...] | None
+    shaping: Shaping | None = None
+
+    @property
+    def inputs(self) -> int:
+        """How many columns it takes."""
+        return len(self.shaping.kept if self.shaping else self.centre)
 
     @serial_blas
     def apply(self, rows: Array) -> Array:
+        rows = self.shaping.apply(rows) if self.shaping else rows
         times = np.multiply if self.matrix.ndim == 1 else np.matmul
         with np.errstate(all="ignore"):
             return np.asarray(times(rows - self.centre, np.ascontiguousarray(self.matrix)))
@@ -26,7 +37,7 @@ class Projection:
     def keeping(self, columns: list[int], names: tuple[str, ...]) -> Projection:
         """The map to some of its columns, under the given names."""
         if self.matrix.ndim == 2:
-            return Projection(self.centre, self.matrix[:, columns], names)
+            return replace(self, matrix=self.matrix[:, columns], names=names)
         matrix = np.zeros((len(self.centre), len(columns)))
         matrix[columns, range(len(columns))] = self.matrix[columns]
-        return Projection(self.centre, matrix, names)
+        return replace(self, matrix=matrix, names=names)

@@ -12,17 +12,23 @@ from scipy import stats
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, read
-from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.diagnostics.confusion_text import confusion_text
+from rdiscrim.errors import RDiscrimError, choose, listing
 from rdiscrim.inputs.annotations import Label, TableLike, VectorLike
 from rdiscrim.inputs.labels import find_level, level_positions
 from rdiscrim.inputs.level_order import refuse_open_order
 from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.results import Result
 from rdiscrim.signatures import checked_arguments
-from rdiscrim.stats.tables import shared_levels, table, table_text
+from rdiscrim.stats.tables import shared_levels, table
 
 _TRUTH = re.compile("true|truth|actual|reference|^obs|真实|实际")
 _PREDICTION = re.compile("pred|预测")
+_HIDDEN = {
+    "sens_spec": ["Precision", "Recall", "F1"],
+    "prec_recall": ["Sensitivity", "Specificity", "Pos Pred Value", "Neg Pred Value"],
+    "everything": [],
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,23 +39,20 @@ class ConfusionMatrix(Result):
     table: pd.DataFrame
     overall: pd.Series[float]
     by_class: Any
+    mode: str
 
     def _figures(self) -> list[pd.DataFrame]:
-        if self.positive is None:
-            return [self.overall.to_frame("Overall"), self.by_class.T]
+        """Those overall, and those by class that the `mode` shows."""
         title = f"Class: {rformat.label(self.positive)}"
-        return [self.overall.to_frame("Overall"), self.by_class.to_frame(title)]
+        by_class = self.by_class.T if self.positive is None else self.by_class.to_frame(title)
+        return [self.overall.to_frame("Overall"), by_class.drop(index=_HIDDEN[self.mode])]
 
     def _blocks(self) -> dict[str, Any]:
         overall, by_class = self._figures()
         return {"Confusion matrix": self.table, "Statistics": overall, "By class": by_class}
 
     def __repr__(self) -> str:
-        def lines(figures: pd.DataFrame) -> str:
-            columns = [[rformat.number(value, 4) for value in figures[name]] for name in figures]
-            return rformat.grid(list(figures.index), list(figures.columns), columns)
-
-        return "\n\n".join([table_text(self.table), *map(lines, self._figures())])
+        return confusion_text(self.table, self.overall, self._figures()[1], self.positive)
 
 
 def _overall(counts: Array) -> pd.Series[float]:
@@ -123,7 +126,11 @@ def _square_table(data: Any) -> pd.DataFrame:
 
 @checked_arguments("confusionMatrix")
 def confusion_matrix(
-    data: TableLike, reference: VectorLike | Label | None = None, positive: Label | None = None
+    data: TableLike,
+    reference: VectorLike | Label | None = None,
+    positive: Label | None = None,
+    *,
+    mode: str = "sens_spec",
 ) -> ConfusionMatrix:
     """caret's `confusionMatrix`: the predictions come first, and then the true classes.
 
@@ -132,6 +139,8 @@ def confusion_matrix(
     data : the predicted labels; or a table, with the predictions down.
     reference : the true labels.
     positive : of two classes, the one that sensitivity is about; by default the first.
+    mode : the figures that are printed: "sens_spec", "prec_recall" or "everything". `by_class`
+        always has them all.
 
     Returns
     -------
@@ -141,6 +150,7 @@ def confusion_matrix(
     >>> float(found.overall["Kappa"]), float(found.by_class["Sensitivity"])
     (0.5, 1.0)
     """
+    mode = choose("mode", mode, list(_HIDDEN))
     if positive is None and pd.api.types.is_scalar(reference):
         reference, positive = None, reference  # for a table, caret's second argument is this
     if reference is not None:
@@ -158,10 +168,11 @@ def confusion_matrix(
             f"'positive' must be one of the classes {listing(levels)}, not {positive!r}."
         )
     if len(levels) == 2:
-        return ConfusionMatrix(levels[k], square, overall, by_class.iloc[k].rename(None))
+        return ConfusionMatrix(levels[k], square, overall, by_class.iloc[k].rename(None), mode)
     return ConfusionMatrix(
         None,
         square,
         overall,
         by_class.set_axis([f"Class: {rformat.label(level)}" for level in levels]),
+        mode,
     )

@@ -24,7 +24,7 @@ def zapped(values: Array, digits: int) -> Array:
     return np.array([round(value, decimals) for value in values.tolist()])
 
 
-def _p_values(values: list[float], digits: int) -> list[str]:
+def p_value_cells(values: list[float], digits: int) -> list[str]:
     """Those below 0.0001 share one format, and the others another."""
     cells: dict[float, str] = {}
     for low, high in ((EPS, 1e-4), (1e-4, math.inf)):
@@ -54,13 +54,13 @@ def coefficient_text(table: pd.DataFrame) -> str:
     p_values = table.iloc[:, 3].tolist()
     columns = [cells[: len(table)], cells[len(table) :]]
     columns.append(rformat.numbers(table.iloc[:, 2].round(DIGITS - 1), DIGITS))
-    columns.append(_p_values(p_values, DIGITS - 1))
+    columns.append(p_value_cells(p_values, DIGITS - 1))
     return _with_stars(list(table.index), list(table.columns), columns, p_values)
 
 
 def _variance_cells(name: str, values: Array, digits: int) -> list[str]:
     if name.startswith("Pr("):
-        cells = _p_values(values.tolist(), digits - 1)
+        cells = p_value_cells(values.tolist(), digits - 1)
     elif name == "F value":
         cells = rformat.numbers(values.round(digits - 1), digits)
     elif name.startswith(("Sum ", "Mean ", "Deviance")):

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.core.projection import Projection
+from rdiscrim.core.shaping import Shaping
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.documents import as_path, read_document, write_document
 from rdiscrim.files.rdata.r_files import only_object, save_rds
@@ -25,7 +26,7 @@ from rdiscrim.models.fit import Fit, as_fit
 from rdiscrim.models.model import Model
 from rdiscrim.models.predictions import Classes
 
-_FORMAT, _VERSION = "rdiscrim model", 2  # which adds `projection` and `trained`
+_FORMAT, _VERSION = "rdiscrim model", 3  # 2 adds `projection` and `trained`, and 3 `shaping`
 _DAMAGE = LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError
 _DTYPES = {dtype.name: dtype for dtype in map(np.dtype, "?bhiqBHIQefd")}  # flags and real numbers
 
@@ -157,7 +158,10 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         }
     if model.trained:
         stored["trained"] = True
-    version = _VERSION if model.projection or model.trained else 1
+    version = 2 if model.projection or model.trained else 1
+    if model.projection and (shaping := model.projection.shaping):
+        stored["shaping"] = {name: _setting(name, each) for name, each in vars(shaping).items()}
+        version = 3
     write_document(path, _FORMAT, version, {"sha256": _checksum(stored), "model": stored})
 
 
@@ -192,7 +196,9 @@ def _fit(model: dict[str, Any]) -> Fit:
     projection = None
     if mapping := model.get("projection"):
         names = mapping["columns"] and tuple(mapping["columns"])
-        projection = Projection(np.array(mapping["center"]), np.array(mapping["matrix"]), names)
+        steps = {name: _restored(each) for name, each in model.get("shaping", {}).items()}
+        centre, matrix = np.array(mapping["center"]), np.array(mapping["matrix"])
+        projection = Projection(centre, matrix, names, Shaping(**steps) if steps else None)
     plain = Model(fitted, classes, columns, design, model["call"], model["dropped"])
     return as_fit(replace(plain, projection=projection, trained=model.get("trained", False)))
 

@@ -28,7 +28,9 @@ def _key(name: str) -> str:
 def _answer(name: str) -> Entry | None:
     """The entry that `name` names: in R, with or without its package; in Python; or in words."""
     package, _, bare = name.rpartition("::")
-    exact_first = sorted(entries(), key=lambda entry: bare not in (entry.name, *entry.terms))
+    exact_first = sorted(
+        entries(), key=lambda entry: bare not in (entry.name, entry.spelling, *entry.terms)
+    )
     for entry in exact_first:
         names = [entry.name, *entry.terms]
         if package:

@@ -12,9 +12,11 @@ if TYPE_CHECKING:
 
 FAMILIES = {
     "lda": "rdiscrim.models.lda.lda:Linear",
+    "lda2": "rdiscrim.models.lda.first_discriminants:FirstDiscriminants",
     "qda": "rdiscrim.models.qda.qda:Quadratic",
     "rda": "rdiscrim.models.rda.rda:Regularized",
     "naive_bayes": "rdiscrim.models.naive_bayes.naive_bayes:NaiveBayes",
+    "NaiveBayes": "rdiscrim.models.naive_bayes.kernel_bayes:KernelBayes",
     "glm": "rdiscrim.models.glm.glm:Logistic",
     "fda": "rdiscrim.models.fda.fda:Flexible",
     "mda": "rdiscrim.models.mda.mda:Mixture",

@@ -168,14 +168,6 @@ class Family:
     def estimate(cls, sample: Sample, options: Options) -> Self:
         raise NotImplementedError
 
-    @classmethod
-    def from_r(cls, options: Options, fields: Mapping[str, Array], unit: Array) -> Self:
-        """The rule in R's fit of class `name`, from that list's numeric `fields`.
-
-        R fitted the columns divided by `unit`. Only `means` is already in the columns' own units.
-        """
-        raise RDiscrimError(f"R's class '{cls.name}' cannot be read as a model.")
-
     def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
         """The function from rows to log posteriors, and to scores on `dimen` discriminants."""
         raise NotImplementedError

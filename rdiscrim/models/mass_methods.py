@@ -16,7 +16,7 @@ from rdiscrim.random import stream
 class MassFamily(Family):
     """`method` chooses the estimator, and `nu` is the degrees of freedom of method "t"."""
 
-    r_package = "MASS"
+    r_package: ClassVar[str | None] = "MASS"
     defaults: ClassVar[Options] = {"method": "moment", "nu": 5}
 
     @classmethod

@@ -83,7 +83,7 @@ class Model:
         if self.design:
             x = self.design.apply(newdata)
         else:
-            p = len(self.projection.centre) if self.projection else self.rule.means.shape[1]
+            p = self.projection.inputs if self.projection else self.rule.means.shape[1]
             x = aligned(as_matrix(newdata, "newdata", "row"), self.keys, p, "newdata")
         if self.projection is None:
             return x

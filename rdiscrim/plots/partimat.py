@@ -24,10 +24,18 @@ from rdiscrim.models.fit import model_of
 from rdiscrim.models.pipeline import fit_model
 from rdiscrim.plots import style
 from rdiscrim.plots.style import AxesLike
+from rdiscrim.random import stream
 from rdiscrim.signatures import checked_arguments
 
 _MARGIN = 0.05  # of each variable's range, on either side
 _LEAST_LOG = -1e6  # stands for the logarithm of 0, which contours cannot take
+
+
+def _grid(points: Array, margin: float, prec: int) -> tuple[Array, Array, Matrix]:
+    """The values across and up, and every pair of them."""
+    beyond = margin * np.ptp(points, axis=0)
+    across, up = np.linspace(points.min(axis=0) - beyond, points.max(axis=0) + beyond, prec).T
+    return across, up, Matrix(np.column_stack([axis.ravel() for axis in np.meshgrid(across, up)]))
 
 
 def _panel(
@@ -35,10 +43,11 @@ def _panel(
 ) -> list[Any]:
     model = model_of(fit_model(family, pair, y, prior=prior))
     points: Array = pair.to_numpy()
-    margin = _MARGIN * np.ptp(points, axis=0)
-    across, up = np.linspace(points.min(axis=0) - margin, points.max(axis=0) + margin, prec).T
-    grid = np.column_stack([axis.ravel() for axis in np.meshgrid(across, up)])
-    logs = model.posteriors(Matrix(grid), log=True).posterior.clip(_LEAST_LOG)
+    if stream.seeded():  # klaR classifies a grid without a margin, and R draws for near ties
+        model.rule.break_ties(model.posteriors(_grid(points, 0, prec)[2]))
+        model.rule.break_ties(model.posteriors(Matrix(points)))
+    across, up, grid = _grid(points, _MARGIN, prec)
+    logs = model.posteriors(grid, log=True).posterior.clip(_LEAST_LOG)
     for k in range(len(y.levels)):
         lead = (logs[:, k] - np.delete(logs, k, axis=1).max(axis=1)).reshape(prec, prec)
         if lead.min() < 0 < lead.max():
@@ -70,6 +79,8 @@ def partimat(
 ) -> Array:
     """klaR's `partimat`: fit "lda" or "qda" to each pair of variables, and draw its regions.
 
+    After `set_seed`, it leaves the random stream where klaR does.
+
     Parameters
     ----------
     x, grouping : rows of numbers and one label per row; or a formula and its data.
@@ -87,6 +98,7 @@ def partimat(
     6
     """
     drawable = [name for name in FAMILIES if family_named(name).gives_posteriors]
+    method = "naive_bayes" if method == "naiveBayes" else method
     family, prec = family_named(choose("method", method, drawable)), as_count(prec, "prec", 2)
     training = either_training(x, grouping, data)
     y, p = training.y.recode(training.y.used()), training.x.p

@@ -21,6 +21,7 @@ from rdiscrim.resampling.splits import numbered, partition
 from rdiscrim.results import Fields
 from rdiscrim.rformat import number
 from rdiscrim.signatures import checked_arguments
+from rdiscrim.stats.recipe import OPTIONS
 
 _METHODS = ("boot", "cv", "repeatedcv", "LOOCV", "LGOCV", "none")
 SUMMARIES = {"defaultSummary": ("Accuracy", "Kappa"), "twoClassSummary": ("ROC", "Sens", "Spec")}
@@ -56,6 +57,7 @@ class TrainControl(Fields):
     classProbs: bool
     summaryFunction: str
     preProcOptions: dict[str, Any]
+    sampling: str | None
     index: dict[str, Any] | None
 
     def _in_r(self) -> dict[str, Any]:
@@ -153,6 +155,7 @@ def train_control(
     classProbs: bool = False,
     summaryFunction: str = "defaultSummary",
     preProcOptions: Mapping[str, float] | None = None,
+    sampling: str | None = None,
     index: Mapping[str, VectorLike] | Sequence[VectorLike] | None = None,
     verboseIter: bool = False,
     allowParallel: bool = True,
@@ -170,7 +173,9 @@ def train_control(
     classProbs : keep their posteriors too.
     summaryFunction : "defaultSummary" for Accuracy and Kappa, or "twoClassSummary" for ROC, Sens
         and Spec, which are about the first level.
-    preProcOptions : `thresh` or `pcaComp`, as for `pre_process`.
+    preProcOptions : `thresh`, `pcaComp`, `freqCut` or `uniqueCut`, as for `pre_process`.
+    sampling : "down" or "up" makes the classes equally large before each fit and its
+        preprocessing, by leaving out rows or by repeating them. Held-out rows stay as they are.
     index : each resample's training rows, as positions from 0, in place of drawn ones.
     verboseIter, allowParallel : accepted, and without effect.
 
@@ -195,8 +200,8 @@ def train_control(
         savePredictions = "all" if as_flag(savePredictions, "savePredictions") else "none"
     if not isinstance(preProcOptions, Mapping | None):
         raise RDiscrimError("'preProcOptions' must be a dict, such as {'pcaComp': 3}.")
-    if others := set(preProcOptions or ()) - {"thresh", "pcaComp"}:
-        raise RDiscrimError(f"'preProcOptions' takes thresh and pcaComp, not {listing(others)}.")
+    if others := set(preProcOptions or ()) - set(OPTIONS):
+        raise RDiscrimError(f"'preProcOptions' takes {listing(OPTIONS)}, not {listing(others)}.")
     return TrainControl(
         method,
         count,
@@ -206,5 +211,6 @@ def train_control(
         as_flag(classProbs, "classProbs"),
         choose("summaryFunction", summaryFunction, list(SUMMARIES)),
         dict(preProcOptions or {}),
+        None if sampling is None else choose("sampling", sampling, ("down", "up")),
         _named_samples(index),
     )

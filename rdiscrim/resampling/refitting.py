@@ -21,9 +21,10 @@ from rdiscrim.inputs.training import Training
 from rdiscrim.models.model import Model
 from rdiscrim.models.pipeline import Problem
 from rdiscrim.models.predictions import decide
+from rdiscrim.resampling.balancing import balanced_rows
 from rdiscrim.resampling.control import Resample
 from rdiscrim.stats.forward_selection import forward_steps
-from rdiscrim.stats.pre_process import Recipe
+from rdiscrim.stats.recipe import Recipe
 from rdiscrim.stats.samples import Groups
 
 _FEW_PARTS = 12
@@ -31,18 +32,30 @@ _FEW_PARTS = 12
 
 @dataclass(frozen=True)
 class Preparation:
-    """What is learnt before the model: a `recipe`, and then a selection at the level `niveau`."""
+    """What comes before the model: `sampling`, a `recipe`, and selection at the level `niveau`."""
 
     recipe: Recipe | None
     niveau: float | None
+    sampling: str | None = None
+
+    @property
+    def needs_rows(self) -> bool:
+        return bool(self.sampling or (self.recipe and self.recipe.needs_rows))
+
+    def sampled(self, data: Training) -> Training:
+        if self.sampling is None:
+            return data
+        rows = balanced_rows(data.y, self.sampling)
+        return replace(data, x=data.x.take(rows), y=data.y.take(rows), positions=None)
 
     def selected(self, moments: Moments, mapping: Projection | None, names: Names) -> Projection:
-        """`mapping`, cut down to the columns that forward selection takes: at least the best."""
+        """`mapping`, cut down to the columns that forward selection takes: at least the best.
+
+        The moments are those of the columns that `mapping` gives.
+        """
         assert self.niveau is not None
-        p = moments.means.shape[1]
-        mapping = mapping or Projection(np.zeros(p), np.ones(p), None)
-        moments = moments.mapped(mapping.centre, mapping.matrix)
         present, width = np.flatnonzero(moments.counts), moments.means.shape[1]
+        mapping = mapping or Projection(np.zeros(width), np.ones(width), None)
         if len(present) < 2:
             raise RDiscrimError("every row is in one group, so no variable can be selected.")
         columns = column_titles(mapping.names or names.columns, width)
@@ -50,9 +63,26 @@ class Preparation:
         chosen = [step.column for step in forward_steps(samples, self.niveau)]
         return mapping.keeping(chosen, tuple(columns[j] for j in chosen))
 
-    def learn(self, moments: Moments, names: Names) -> Projection | None:
-        mapping = self.recipe.of_moments(moments, names) if self.recipe else None
-        return mapping if self.niveau is None else self.selected(moments, mapping, names)
+    def of_moments(self, moments: Moments, names: Names) -> Projection | None:
+        learnt = self.recipe.of_moments(moments, names) if self.recipe else None
+        mapping = learnt.projection(names.columns) if learnt else None
+        if self.niveau is None:
+            return mapping
+        return self.selected(_mapped(moments, mapping), mapping, names)
+
+    def with_selection(self, data: Training, mapping: Projection | None) -> Projection | None:
+        """What the recipe learnt from these rows, followed by any selection."""
+        if self.niveau is None:
+            return mapping
+        return self.selected(_moments(prepared(data, mapping)), mapping, Names(data.x.names))
+
+
+def _moments(data: Training) -> Moments:
+    return moments_of(data.x.rows, data.y.codes, len(data.y.levels))
+
+
+def _mapped(moments: Moments, mapping: Projection | None) -> Moments:
+    return moments.mapped(mapping.centre, mapping.matrix) if mapping else moments
 
 
 def _without_each(parts: Sequence[Moments], others: Sequence[Moments] = ()) -> Iterator[Moments]:
@@ -71,7 +101,11 @@ def _gathered(x: Rows, rows: Array) -> Array:
 
 
 def _projected(x: Matrix, mapping: Projection | None) -> Matrix:
-    return x if mapping is None else Matrix(mapping.apply(read(x.rows)), mapping.names)
+    return x if mapping is None else Matrix(mapping.apply(read(x.rows)), mapping.names, x.index)
+
+
+def prepared(data: Training, mapping: Projection | None) -> Training:
+    return replace(data, x=_projected(data.x, mapping))
 
 
 class Fold:
@@ -81,17 +115,23 @@ class Fold:
         self, data: Training, resample: Resample, moments: Moments | None, preparation: Preparation
     ) -> None:
         """Without `moments`, the fit gets the rows."""
-        x, y, self._rows = replace(data.x, index=None), data.y, None
+        x, rows, recipe = replace(data.x, index=None), None, preparation.recipe
         if moments is None:
             kept = resample.fitted_rows(x.n)
-            self._rows = Training(x.take(kept), y.take(kept), None, 0)
-            moments = moments_of(self._rows.x.rows, self._rows.y.codes, len(y.levels))
-        mapping = preparation.learn(moments, Names(x.names))
-        if mapping:
-            moments = moments.mapped(mapping.centre, mapping.matrix)
-            self._rows = self._rows and replace(self._rows, x=_projected(self._rows.x, mapping))
+            rows = preparation.sampled(Training(x.take(kept), data.y.take(kept), None, 0))
+        if rows and recipe and recipe.needs_rows:
+            learnt = recipe.of_rows(rows.x, lambda message: None)
+            mapping = preparation.with_selection(rows, learnt.projection(x.names))
+            rows = prepared(rows, mapping)
+            moments = _moments(rows)
+        else:
+            moments = _moments(rows) if rows else moments
+            assert moments is not None
+            mapping = preparation.of_moments(moments, Names(x.names))
+            rows, moments = rows and prepared(rows, mapping), _mapped(moments, mapping)
+        self._rows, self._moments = rows, moments
         self._held = _projected(Matrix(_gathered(x.rows, resample.held), x.keys), mapping)
-        self._moments, self._data = moments, data
+        self._data = data
 
     def classify(self, problem: Problem) -> Posteriors:
         """The held-out rows' classes and posteriors, under all of the data's levels."""

@@ -10,30 +10,29 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.core.blocks import read
-from rdiscrim.core.names import Names
-from rdiscrim.core.projection import Projection
 from rdiscrim.errors import ArgumentError, RDiscrimError, choose, listing, suggestion, warn
-from rdiscrim.formula.model_frame import AS_LDA, formula_training, frame_training
+from rdiscrim.formula.model_frame import Reading, formula_training, frame_training
 from rdiscrim.inputs.annotations import FrameLike, PerGroup, Subset, TableLike, VectorLike
 from rdiscrim.inputs.frames import as_table
 from rdiscrim.inputs.labels import warn_of_odd_labels
 from rdiscrim.inputs.level_order import GIVE_LEVELS, refuse_open_order
-from rdiscrim.inputs.scalars import as_number
+from rdiscrim.inputs.scalars import as_count, as_number
 from rdiscrim.inputs.selection import omits_missing
-from rdiscrim.inputs.training import Training, matrix_training, training_moments
+from rdiscrim.inputs.training import Training, matrix_training
 from rdiscrim.models.families import FAMILIES, family_named
 from rdiscrim.models.family import Family
 from rdiscrim.models.fit import Fit, as_fit, model_of
 from rdiscrim.models.model import Model
 from rdiscrim.models.origin import Origin
 from rdiscrim.models.pipeline import Problem, fit_arguments, refuse_other_options
-from rdiscrim.resampling.caret_methods import NESTED, family_of, method_of
+from rdiscrim.resampling.caret_methods import FINAL_FAMILIES, default_grid, family_of, method_of
 from rdiscrim.resampling.control import SUMMARIES, TrainControl, train_control
-from rdiscrim.resampling.refitting import Preparation
+from rdiscrim.resampling.refitting import Preparation, prepared
 from rdiscrim.resampling.trained import Trained
-from rdiscrim.resampling.tuning import Trial, candidates, grid_rows, in_r
+from rdiscrim.resampling.tuning import MOST_FITS, Trial, candidates, grid_rows, in_r
 from rdiscrim.signatures import checked_arguments
-from rdiscrim.stats.pre_process import PreProcess, Recipe
+from rdiscrim.stats.pre_process import PreProcess
+from rdiscrim.stats.recipe import Recipe
 
 
 def _family(method: Any, options: Mapping[str, Any]) -> type[Family]:
@@ -53,18 +52,23 @@ def _family(method: Any, options: Mapping[str, Any]) -> type[Family]:
     return family
 
 
-def _training(family: type[Family], x: Any, y: Any, subset: Any, na_action: Any) -> Training:
-    """As in caret, a formula turns factors into contrasts, and NA is an error unless omitted."""
+def _training(
+    family: type[Family], x: Any, y: Any, subset: Any, na_action: Any, recipe: Recipe | None
+) -> Training:
+    """As in caret, a formula gives contrasts, and NA is an error unless omitted or imputed."""
     action = "omit" if omits_missing(na_action, False) else "fail"
+    reading = Reading(keeps_missing=bool(recipe and "medianImpute" in recipe.steps))
+    if imputes := reading.under(na_action).keeps_missing:
+        action = "pass"
     if x is None or y is None:
         raise RDiscrimError(
             "give a formula with data, as in train('Species ~ .', iris, method='lda'), or x with y."
         )
     x = as_table(x, "x")
     if isinstance(x, str):
-        data = formula_training(x, y, subset, action)
+        data = formula_training(x, y, subset, action, reading)
     elif isinstance(x, pd.DataFrame) and any(dtype.kind not in "fiu" for dtype in x.dtypes):
-        reading = family.reading if family.reading.by_level else AS_LDA
+        reading = family.reading if family.reading.by_level else reading
         data = frame_training(x, y, subset, action, reading)
     else:
         data = matrix_training(x, y, subset, action)
@@ -79,8 +83,12 @@ def _training(family: type[Family], x: Any, y: Any, subset: Any, na_action: Any)
         )
     warn_of_odd_labels(used)
     values = np.array(read(data.x.rows), order="C")  # from which rows are quickest to gather
-    if not np.isfinite(values).all():
-        data.x.refuse_non_finite("x", "Correct it, or for NA pass na_action='omit'.")
+    if not imputes and not np.isfinite(values).all():
+        remedy = "Correct it; or for NA pass na_action='omit', or preProcess='medianImpute'."
+        data.x.refuse_non_finite("x", remedy)
+    if imputes and np.isinf(values).any():
+        filled = np.where(np.isnan(values), 0, values)
+        replace(data.x, rows=filled).refuse_non_finite("x", "Correct or drop that row.")
     return replace(data, x=replace(data.x, rows=values), y=data.y.recode(used))
 
 
@@ -92,7 +100,7 @@ def _preparation(steps: Any, control: TrainControl, select: Any, niveau: Any) ->
         given = 0.2 if niveau is None else niveau
         niveau = as_number(given, "niveau", "between 0 and 1", lambda v: 0 < v <= 1)
     recipe = None if steps is None else Recipe.of(steps, **control.preProcOptions)
-    return Preparation(recipe if recipe and recipe.steps else None, niveau)
+    return Preparation(recipe if recipe and recipe.steps else None, niveau, control.sampling)
 
 
 def _metric(family: type[Family], control: TrainControl, metric: Any, classes: int) -> str:
@@ -112,21 +120,29 @@ def _final_model(
     data: Training, problem: Problem, preparation: Preparation
 ) -> tuple[Fit, PreProcess | None, Model]:
     """The fit to the prepared columns, what prepared them, and the model of the original ones."""
-    learnt = preparation.recipe.of_rows(data.x) if preparation.recipe else None
-    mapping: Projection | None = learnt._projection if learnt else None
-    if preparation.niveau is not None:
-        mapping = preparation.selected(training_moments(data), mapping, Names(data.x.names))
+    everything, data = data, preparation.sampled(data)
+    learnt = PreProcess.of(preparation.recipe, data.x) if preparation.recipe else None
+    mapping = preparation.with_selection(data, learnt._projection if learnt else None)
     if data.design and data.design.by_level:
         model = problem.fit(Origin(data))
-        return as_fit(model), None, replace(model, trained=True)
+        return as_fit(model), None, replace(model, trained=True, origin=Origin(everything))
     values, names = read(data.x.rows), mapping.names if mapping else data.x.names
     if names and len(set(names)) < len(names):  # as when a factor V1 gives a contrast V11
         names = tuple(f"{name}.{j}" if name in names[:j] else name for j, name in enumerate(names))
     x = pd.DataFrame(mapping.apply(values) if mapping else values, data.x.index, names, copy=False)
     labels = replace(data.y, index=None)
-    arguments = {"x": x, "grouping": labels, "prior": problem.prior, **problem.options}
-    final = cast(Fit, fit_arguments(problem.family, arguments, {"x": "x", "grouping": "y"}))
+
+    def fitted(family: type[Family]) -> Fit:
+        options = {name: problem.options[name] for name in family.defaults}
+        arguments = {"x": x, "grouping": labels, "prior": problem.prior, **options}
+        return cast(Fit, fit_arguments(family, arguments, {"x": "x", "grouping": "y"}))
+
+    final = fitted(problem.family)
     whole = replace(model_of(final), keys=data.x.keys, design=data.design, dropped=data.dropped)
+    if preparation.sampling:  # without newdata, predict takes all the rows
+        whole = replace(whole, origin=Origin(prepared(everything, mapping)))
+    if problem.family.name in FINAL_FAMILIES:
+        final = fitted(family_named(FINAL_FAMILIES[problem.family.name]))
     return final, learnt, replace(whole, projection=mapping, trained=True)
 
 
@@ -165,15 +181,16 @@ def train(
     Parameters
     ----------
     x, y : the predictors and one label per row; or a formula and its data.
-    method : "lda", "qda", "rda", "naive_bayes", "glm", "knn", "mda", "pls", "dapc", or for fda
-        "polyreg".
-    preProcess : any of "center", "scale" and "pca", learnt anew in each resample.
+    method : "lda", "lda2", "qda", "rda", "naive_bayes", "nb", "glm", "knn", "mda", "pls", "dapc",
+        or for fda "polyreg".
+    preProcess : any of `pre_process`'s methods, learnt anew in each resample.
     metric : the figure whose largest mean chooses the tuning; by default the first.
     trControl : from `train_control`; by default 25 bootstraps.
     tuneGrid : the tunings to try: a frame of them, or a dict of values to cross.
     tuneLength : without a grid, the number of values of each parameter; by default 3.
     form, data, subset : as lda's formula, data and subset.
-    na_action : "omit" drops the rows with NA, which are otherwise an error.
+    na_action : "omit" drops the rows with NA, which are otherwise an error unless
+        "medianImpute" fills them.
     select, niveau : "greedy_wilks" selects variables anew in each resample, at the level `niveau`
         (0.2). The best one is always kept.
     prior, options : passed on to the model.
@@ -197,9 +214,10 @@ def train(
             "'trControl' must come from train_control(), as in train_control('cv')."
         )
     preparation = _preparation(preProcess, control, select, niveau)
-    rows = _training(family, form if x is None else x, data if y is None else y, subset, na_action)
+    x, y = form if x is None else x, data if y is None else y
+    rows = _training(family, x, y, subset, na_action, preparation.recipe)
     by_level = rows.design if rows.design and rows.design.by_level else None
-    if by_level and preparation != Preparation(None, None):
+    if by_level and (preparation.recipe or preparation.niveau):
         raise RDiscrimError(
             "preProcess and select need numeric columns. For factors, use a formula."
         )
@@ -209,9 +227,10 @@ def train(
 
     if tuneLength is None:
         tuneLength = 1 if control.method == "none" else 3
-    tunings = grid_rows(family, tuneGrid, tuneLength)
-    if family.name in NESTED and tuneGrid is None:
-        tunings = tunings[: max(rows.x.p - 1, 1)]
+    length = min(as_count(tuneLength, "tuneLength", 1), MOST_FITS)
+    if tuneGrid is None:
+        tuneGrid = default_grid(family, length, rows.x.p, len(rows.y.levels))
+    tunings = grid_rows(family, tuneGrid)
     trial = Trial(
         replace(rows, design=by_level), control, candidates(family, options, prior, tunings)
     )
@@ -237,6 +256,7 @@ def train(
         control,
         model,
         preparation,
+        rows.x.n,
         _variables(rows),
         [resample.size(rows.x.n) for resample in trial.resamples],
     )

@@ -20,7 +20,7 @@ from rdiscrim.resampling.refitting import Preparation
 from rdiscrim.resampling.tuning import UNTUNED
 from rdiscrim.results import Result
 from rdiscrim.signatures import checked_arguments
-from rdiscrim.stats.pre_process import STEP_TITLES, PreProcess
+from rdiscrim.stats.pre_process import PreProcess
 
 _SIZES_SHOWN = 6
 _OF_FINAL_MODEL = "prior", "svd", "ldet", "coefficients", "regularization", "means"
@@ -35,6 +35,10 @@ def _broken(text: str) -> str:
 
 
 def _cells(column: pd.Series[Any]) -> list[str]:
+    if column.dtype.kind == "b":
+        return [
+            rformat.label(flag).rjust(len("TRUE" if column.all() else "FALSE")) for flag in column
+        ]
     if column.dtype.kind not in "fiu":
         return list(map(rformat.label, column))
     return [cell.replace(" NA", "NaN") for cell in rformat.aligned_numbers(column)]
@@ -70,6 +74,7 @@ class Trained(Result):
     control: TrainControl
     _model: Model
     _preparation: Preparation
+    _samples: int
     _predictors: int
     _sizes: list[int]
 
@@ -96,7 +101,7 @@ class Trained(Result):
         fields, in_r = self._model.fields(), self._model.rule.r_fields
         names = (name for name in _OF_FINAL_MODEL if name in (in_r or fields) and name in fields)
         final: dict[str, Any] = {name: np.asarray(fields[name]) for name in names}
-        if "tables" in fields:  # caret's naive Bayes has the groups across
+        if self.method == "naive_bayes":  # whose tables have the groups across
             final["tables"] = {name: each.to_numpy().T for name, each in fields["tables"].items()}
         results = {"results": self.results} if len(self.results) else {}
         tuning = self.bestTune.reset_index(drop=True)
@@ -104,7 +109,7 @@ class Trained(Result):
 
     def _heading(self) -> str:
         rule, levels = self._model.rule, self.levels
-        sizes = self._model.n, self._predictors, len(levels)
+        sizes = self._samples, self._predictors, len(levels)
         n, p, k = (str(size).rjust(len(str(max(sizes)))) for size in sizes)
         plural = "" if p == "1" or p.startswith(" ") else "s"  # as caret has it
         classes = ", ".join(f"'{rformat.label(level)}'" for level in levels)
@@ -115,17 +120,17 @@ class Trained(Result):
             shown = [str(size) for size in self._sizes[:_SIZES_SHOWN]]
             shown += ["..."] if len(shown) == _SIZES_SHOWN else []
             lines.append(f"Summary of sample sizes: {', '.join(shown)} ")
+        if sampling := self.control.sampling:  # in caret's spelling
+            order = " prior to pre-processing" if self.preProcess else ""
+            lines.append(f"Addtional sampling using {sampling}-sampling{order}\n")
         return "\n".join(lines)
 
     def _preparing(self) -> list[str]:
-        lines, recipe, niveau = (
-            ["No pre-processing"],
-            self._preparation.recipe,
-            self._preparation.niveau,
-        )
-        if recipe and self.preProcess:
-            steps = (f"{STEP_TITLES[step]} ({len(self.preProcess._keys)})" for step in recipe.steps)
-            lines = [_broken(f"Pre-processing: {', '.join(steps)}") + " "]
+        lines, niveau = ["No pre-processing"], self._preparation.niveau
+        if self.preProcess:
+            counts = self.preProcess._counts() | {"remove": len(self.preProcess.removed)}
+            steps = ", ".join(f"{title} ({count})" for title, count in counts.items() if count)
+            lines = [_broken(f"Pre-processing: {steps or ' (None)'}") + " "]
         if niveau is not None:
             kept = len(self._model.columns or ())
             lines.append(
@@ -171,7 +176,7 @@ class Trained(Result):
 
     def __repr__(self) -> str:
         if not self._sizes:
-            return self._heading()
+            return self._heading().rstrip("\n")
         varied, remarks = self._tuned()
         title = f"Resampling results{' across tuning parameters' if varied else ''}:"
         table = _table(

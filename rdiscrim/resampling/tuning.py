@@ -15,7 +15,6 @@ from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError, listing, warn
 from rdiscrim.inputs.frames import native
-from rdiscrim.inputs.scalars import as_count
 from rdiscrim.inputs.training import Training
 from rdiscrim.models.family import Family, Options
 from rdiscrim.models.pipeline import Problem, options_of
@@ -38,11 +37,9 @@ def in_r(option: str) -> str:
     return option.removesuffix("_")
 
 
-def grid_rows(family: type[Family], grid: Any, length: Any) -> list[dict[str, Any]]:
+def grid_rows(family: type[Family], grid: Any) -> list[dict[str, Any]]:
     """Each candidate's options. A frame lists them, and a dict's values are crossed."""
-    length = as_count(length, "tuneLength", 1)
-    tuned = family.tuning_grid(min(length, MOST_FITS))
-    grid = tuned if grid is None else native(grid)
+    tuned, grid = family.tuning_grid(1), native(grid)
     if not isinstance(grid, pd.DataFrame | Mapping):
         raise RDiscrimError("'tuneGrid' must be a frame, or a dict of the values to cross.")
     names = {in_r(option): option for option in tuned}
@@ -123,6 +120,7 @@ class Trial:
                 streams.install(Stream.from_seed(next(seeds) + 1, stream.rounding))
 
         needs_rows = any(family.needs_rows(each.problem.options) for each in self.candidates)
+        needs_rows |= preparation.needs_rows
         needs_rows |= family.reading.keeps_missing and not self.data.x.complete().all()
         for resamples in rounds:
             merged = round_moments(self.data, resamples, needs_rows)
@@ -131,6 +129,7 @@ class Trial:
                 for position, candidate in enumerate(self.candidates):
                     if position < len(seeded):
                         reseed()
+                        fold = None if preparation.sampling else fold
                     try:
                         fold = fold or Fold(self.data, resample, moments, preparation)
                         candidate.outcomes.append(fold.classify(candidate.problem))

@@ -24,7 +24,9 @@ from rdiscrim.core.moments import column_norms, one_group
 from rdiscrim.core.names import Names
 from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.inputs.annotations import TableLike, VectorLike
+from rdiscrim.formula.design import Design
+from rdiscrim.formula.one_sided import numeric_variables
+from rdiscrim.inputs.annotations import FrameLike, Subset, TableLike, VectorLike
 from rdiscrim.inputs.matrix import SMALL_CELLS, Matrix, aligned, as_matrix, picked
 from rdiscrim.inputs.pairing import position_index
 from rdiscrim.inputs.scalars import as_count, as_flag, as_number
@@ -111,7 +113,8 @@ class PrincipalComponents(Result):
     scale: Any
     x: pd.DataFrame | None
     _keys: tuple[str, ...] | None
-    _spread: Array
+    _spread: Array | None = None
+    _design: Design | None = None
 
     def _in_r(self) -> dict[str, Any]:
         """Where none was used, R's `scale` may be that of an earlier `scale()`."""
@@ -119,7 +122,7 @@ class PrincipalComponents(Result):
         return {name: self[name] for name in names}
 
     def _error_scales(self) -> dict[str, Array]:
-        return {} if self.center is False else {"center": self._spread}
+        return {} if self.center is False or self._spread is None else {"center": self._spread}
 
     def _scores(self, rows: Matrix) -> pd.DataFrame:
         centre = np.zeros(rows.p) if self.center is False else np.asarray(self.center)
@@ -137,6 +140,8 @@ class PrincipalComponents(Result):
     @checked_arguments()
     def predict(self, newdata: TableLike | None = None) -> pd.DataFrame:
         """The scores of `newdata`, whose columns are found by name, or else of the fitted rows."""
+        if newdata is not None and self._design:
+            return self._scores(self._design.apply(newdata))
         if newdata is not None:
             rows = as_matrix(picked(newdata, self._keys), "newdata", "row")
             return self._scores(aligned(rows, self._keys, len(self.rotation), "newdata"))
@@ -197,22 +202,27 @@ def _is_flag(value: Any) -> bool:
 
 @checked_arguments("prcomp")
 def prcomp(
-    x: TableLike,
-    retx: bool = True,
+    x: TableLike | str,
+    retx: bool | FrameLike = True,
     center: bool | TableLike = True,
     scale_: bool | TableLike = False,
     tol: float | None = None,
     rank_: int | None = None,
+    *,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    na_action: str | None = None,
 ) -> PrincipalComponents:
     """R's `prcomp`: principal components, with R's signs.
 
     Parameters
     ----------
-    x : rows of numbers, without NA.
-    retx : keep the rows' scores, as `x`.
+    x : rows of numbers, without NA; or a formula without a response, such as "~ a + log(b)".
+    retx : keep the rows' scores, as `x`. After a formula, its data may come in this place.
     center, scale_ : as for `scale`. Without `scale_=True`, the columns' units matter.
     tol : keep the components whose standard deviation is above `tol` times the first's.
     rank_ : keep at most this many.
+    data, subset, na_action : the formula's, as for `lda`.
 
     Returns
     -------
@@ -221,9 +231,15 @@ def prcomp(
     >>> rd.prcomp(rd.datasets.iris().iloc[:, :4], scale_=True).sdev.round(4).tolist()
     [1.7084, 0.956, 0.3831, 0.1439]
     """
+    design = None
     if isinstance(x, str):
-        raise RDiscrimError("prcomp takes no formula. Pass the columns, as in data[['a', 'b']].")
-    rows = as_matrix(x, "x")
+        if data is None and not _is_flag(retx):
+            data, retx = retx, True  # type: ignore[assignment]
+        rows, design = numeric_variables(x, data, subset, na_action)
+    elif data is not None or subset is not None or na_action is not None:
+        raise RDiscrimError("data, subset and na_action need a formula, as in prcomp('~ .', data).")
+    else:
+        rows = as_matrix(x, "x")
     if rows.n < 2:
         raise RDiscrimError(f"'x' needs at least 2 rows, and has {rows.n}.")
     condense = rows.n * rows.p > SMALL_CELLS and rows.n > _TALL * rows.p
@@ -260,5 +276,6 @@ def prcomp(
         None,
         rows.keys,
         spread,
+        design,
     )
     return replace(found, x=found._scores(rows)) if as_flag(retx, "retx") else found

@@ -1,164 +1,157 @@
-"""caret's `preProcess`: centring, scaling and principal components, to be applied to new rows."""
+"""caret's `preProcess`: transformations of the columns, learnt once and applied to new rows."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, read
-from rdiscrim.core.moments import Moments, column_norms
-from rdiscrim.core.names import Names
 from rdiscrim.core.projection import Projection
-from rdiscrim.core.whitening import EPS
-from rdiscrim.errors import RDiscrimError, listing, suggestion, warn
+from rdiscrim.core.shaping import Shaping
+from rdiscrim.errors import RDiscrimError, listing, warn
 from rdiscrim.inputs.annotations import TableLike
 from rdiscrim.inputs.cells import refuse_bad_cells
 from rdiscrim.inputs.frames import as_table
 from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.matrix import Matrix, aligned, as_matrix, picked
 from rdiscrim.inputs.pairing import column_keys, column_names
-from rdiscrim.inputs.scalars import as_count, as_number
 from rdiscrim.results import Result
-from rdiscrim.rformat import number
 from rdiscrim.signatures import checked_arguments
-from rdiscrim.stats.means import refined_means
-from rdiscrim.stats.prcomp import centre_of, component_names, principal_components, spread_of
+from rdiscrim.stats.prcomp import component_names
+from rdiscrim.stats.recipe import STEPS, Learnt, Recipe
 
 STEP_TITLES = {
+    "BoxCox": "Box-Cox transformation",
+    "YeoJohnson": "Yeo-Johnson transformation",
     "center": "centered",
     "scale": "scaled",
+    "range": "re-scaling to [0, 1]",
+    "medianImpute": "median imputation",
     "pca": "principal component signal extraction",
 }
+_MOST_POWERS_LISTED = 10
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """What to do to the columns. `steps` are in the order given, and pca implies the other two."""
-
-    steps: tuple[str, ...]
-    thresh: float = 0.95
-    components: int | None = None
-
-    @classmethod
-    def of(cls, method: Any, thresh: Any = 0.95, pcaComp: Any = None) -> Recipe:
-        steps = list(method) if np.iterable(method) and not isinstance(method, str) else [method]
-        for step in steps:
-            if not isinstance(step, str) or step not in STEP_TITLES:
-                raise RDiscrimError(
-                    f"the preprocessing {step!r:.60} is not supported"
-                    + (suggestion(str(step), STEP_TITLES) or f"; there are {listing(STEP_TITLES)}.")
-                )
-        return cls(
-            tuple(dict.fromkeys([*steps, "center", "scale"] if "pca" in steps else steps)),
-            as_number(thresh, "thresh", "between 0 and 1", lambda v: 0 < v < 1),
-            None if pcaComp is None else as_count(pcaComp, "pcaComp", 1),
-        )
-
-    def _units(
-        self, means: Array, deviations: Array, names: Names, warn: Callable[[str], object]
-    ) -> Array:
-        """What to divide by. A constant column is left as it is."""
-        constant = ~(deviations > EPS * np.abs(means))
-        if "scale" not in self.steps:
-            return np.ones(len(means))
-        if constant.any():
-            fault = (
-                f"these variables have zero variances: {names.of_columns(np.flatnonzero(constant))}"
-            )
-            if "pca" in self.steps:
-                raise RDiscrimError(f"{fault}, so pca cannot scale them. Leave them out.")
-            warn(f"{fault}. They are not scaled.")
-        return np.where(constant, 1.0, deviations)
-
-    def _rotation(self, root: Array, n: int) -> Array:
-        """As many axes as were asked for, or as pass `thresh` of the variance but at least two."""
-        if root.shape[1] < 2:
-            raise RDiscrimError("pca needs at least two numeric columns.")
-        sdev, rotation = principal_components(root, n)
-        needed = np.count_nonzero((sdev**2).cumsum() / (sdev @ sdev) <= self.thresh) + 1
-        return rotation[:, : self.components or max(needed, 2)]
-
-    def of_moments(self, moments: Moments, names: Names) -> Projection:
-        """The map that these rows' `of_rows` gives, but for the components' signs."""
-        means, root = moments.grand_mean, moments.total_root()
-        deviations = column_norms(root) / np.sqrt(max(moments.n - 1, 1))
-        unit = self._units(means, deviations, names, lambda message: None)
-        rotation = self._rotation(root / unit, moments.n) if "pca" in self.steps else None
-        return projection(means * ("center" in self.steps), unit, rotation, names.columns)
-
-    def of_rows(self, x: Matrix, ignored: Sequence[str] = ()) -> PreProcess:
-        """Each column's mean and deviation skip its NA. The components are the complete rows'."""
-        values, names = read(x.rows), Names(x.names)
-        complete = values[~np.isnan(values).any(axis=1)]
-        if np.isinf(values).any():
-            Matrix(
-                np.nan_to_num(values, posinf=np.inf, neginf=-np.inf), x.keys, x.index
-            ).refuse_non_finite("x", "Correct or drop that row.")
-        known = (~np.isnan(values)).sum(axis=0)
-        if known.min() < 2 or ("pca" in self.steps and len(complete) < 2):
-            raise RDiscrimError("preprocessing needs at least two rows without NA.")
-        means = refined_means(values, skip_missing=True)
-        deviations = column_norms(np.nan_to_num(values - means)) / np.sqrt(known - 1)
-        unit, rotation = self._units(means, deviations, names, warn), None
-        if "pca" in self.steps:
-            centre = centre_of(complete)
-            centred = complete - centre
-            scaled = centred / self._units(centre, spread_of(centred), names, warn)
-            axes = self._rotation(scaled, len(complete))
-            rotation = pd.DataFrame(axes, x.keys, component_names(axes.shape[1]))
-        return PreProcess(
-            pd.Series(means, x.keys) if "center" in self.steps else None,
-            pd.Series(unit, x.keys) if "scale" in self.steps else None,
-            rotation,
-            self,
-            x.keys or tuple(map(str, range(x.p))),
-            tuple(ignored),
-            len(complete),
-            deviations,
-        )
-
-
-def projection(
-    centre: Array, unit: Array, rotation: Array | None, names: Sequence[str] | None
-) -> Projection:
-    if rotation is None:
-        return Projection(centre, 1 / unit, None if names is None else tuple(names))
-    return Projection(centre, rotation / unit[:, None], component_names(rotation.shape[1]))
+def _powers_text(step: str, powers: pd.Series[float]) -> str:
+    text = ", ".join(rformat.number(round(power, 2)) for power in powers)
+    if len(powers) > _MOST_POWERS_LISTED:
+        figures = np.insert(np.quantile(powers, np.linspace(0, 1, 5)), 3, powers.mean())
+        names = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
+        text = rformat.named_vector(names, figures.round(7), 4) + "\n"
+    return f"Lambda estimates for {STEP_TITLES[step]}:\n{text}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PreProcess(Result):
-    """caret's class "preProcess". A step that was not asked for has None."""
+    """caret's class "preProcess". A step that was not asked for has None.
 
-    mean: pd.Series[float] | None
-    std: pd.Series[float] | None
-    rotation: pd.DataFrame | None
+    `_keys` name the numeric columns, and `_rows` counts the complete rows that it learnt from.
+    """
+
     _recipe: Recipe
+    _learnt: Learnt
     _keys: tuple[str, ...]
     _ignored: tuple[str, ...]
     _rows: int
-    _spread: Array | None = None
 
-    def _error_scales(self) -> dict[str, Array]:
-        return {} if self.mean is None or self._spread is None else {"mean": self._spread}
+    @classmethod
+    def of(cls, recipe: Recipe, x: Matrix, ignored: Sequence[str] = ()) -> PreProcess:
+        keys = x.keys or tuple(map(str, range(x.p)))
+        return cls(recipe, recipe.of_rows(x), keys, tuple(ignored), int(x.complete().sum()))
+
+    @property
+    def _shaping(self) -> Shaping:
+        return self._learnt.shaping or Shaping.keeping(np.full(len(self._keys), True))
+
+    @property
+    def _projection(self) -> Projection:
+        return self._learnt.projection(column_names(self._keys))
+
+    @property
+    def _labels(self) -> pd.Index[Any]:
+        """Of the columns that stay."""
+        return pd.Index(column_names(self._keys) or range(len(self._keys)))[self._shaping.kept]
+
+    def _of_step(self, step: str, values: Array) -> pd.Series[float] | None:
+        """The figures of the columns that the step changes."""
+        return pd.Series(values, self._labels).dropna() if step in self._recipe.steps else None
+
+    @property
+    def mean(self) -> pd.Series[float] | None:
+        return self._of_step("center", self._learnt.centre)
+
+    @property
+    def std(self) -> pd.Series[float] | None:
+        return self._of_step("scale", self._learnt.unit)
+
+    @property
+    def ranges(self) -> pd.DataFrame | None:
+        """Each column's least and greatest value."""
+        if "range" not in self._recipe.steps:
+            return None
+        ends = self._learnt.centre + np.outer([0, 1], self._learnt.unit)
+        return pd.DataFrame(ends, columns=self._labels).dropna(axis=1)
+
+    @property
+    def bc(self) -> pd.Series[float] | None:
+        """The Box-Cox powers, of the columns that have one."""
+        return self._of_step("BoxCox", self._shaping.box_cox)
+
+    @property
+    def yj(self) -> pd.Series[float] | None:
+        """The Yeo-Johnson powers, likewise."""
+        return self._of_step("YeoJohnson", self._shaping.yeo_johnson)
+
+    @property
+    def median(self) -> pd.Series[float] | None:
+        """What fills each column's gaps, in the units that centring and scaling leave."""
+        units = Learnt(None, self._learnt.centre, self._learnt.unit).projection(None)
+        return self._of_step("medianImpute", units.apply(self._shaping.fill))
+
+    @property
+    def rotation(self) -> pd.DataFrame | None:
+        if (axes := self._learnt.rotation) is None:
+            return None
+        return pd.DataFrame(axes, self._labels, component_names(axes.shape[1]), copy=True)
 
     @property
     def numComp(self) -> int | None:
         return None if self.rotation is None else self.rotation.shape[1]
 
     @property
-    def _projection(self) -> Projection:
-        p = len(self._keys)
-        return projection(
-            np.zeros(p) if self.mean is None else self.mean.to_numpy(),
-            np.ones(p) if self.std is None else self.std.to_numpy(),
-            None if self.rotation is None else self.rotation.to_numpy(),
-            column_names(self._keys),
+    def removed(self) -> list[Any]:
+        """The columns that zv or nzv drops."""
+        names = column_names(self._keys) or range(len(self._keys))
+        return [names[j] for j in np.flatnonzero(~self._shaping.kept)]
+
+    def _in_r(self) -> dict[str, Any]:
+        names = "mean", "std", "ranges", "median", "yj", "rotation"
+        return {
+            name: self[name] for name in names if np.size(self[name]) and self[name] is not None
+        }
+
+    def _error_scales(self) -> dict[str, Array]:
+        return (
+            {}
+            if self.mean is None or self._learnt.spread is None
+            else {"mean": self._learnt.spread}
         )
+
+    def _changed(self) -> dict[str, Array]:
+        """For each step that changes some of the columns that stay, which."""
+        figures = {"BoxCox": self._shaping.box_cox, "YeoJohnson": self._shaping.yeo_johnson}
+        steps = (step for step in self._recipe.steps if step in STEP_TITLES)
+        figures["range"], everywhere = self._learnt.unit, np.zeros(len(self._labels))
+        changed = {step: ~np.isnan(figures.get(step, everywhere)) for step in steps}
+        return {step: columns for step, columns in changed.items() if columns.any()}
+
+    def _counts(self) -> dict[str, int]:
+        return {STEP_TITLES[step]: int(each.sum()) for step, each in self._changed().items()}
 
     @checked_arguments()
     def predict(self, newdata: TableLike) -> Any:
@@ -172,8 +165,13 @@ class PreProcess(Result):
             absent = [key for key in self._keys if key not in column_keys(table.columns)]
             raise RDiscrimError(f"newdata lacks the columns {listing(absent)}.")
         given = as_matrix(chosen, "newdata", "row")
-        mapping = self._projection
-        values = mapping.apply(read(aligned(given, self._keys, len(self._keys), "newdata").rows))
+        rows, kept = (
+            read(aligned(given, self._keys, len(self._keys), "newdata").rows),
+            self._shaping.kept,
+        )
+        values = self._projection.apply(rows)
+        if (negative := (rows[:, kept] <= 0).any(axis=0) & (self._shaping.box_cox < np.inf)).any():
+            warn(f"Box-Cox needs values above 0, and {listing(self._labels[negative])} has others.")
         if not isinstance(chosen, pd.DataFrame):
             return values
         if self.rotation is not None:
@@ -182,38 +180,39 @@ class PreProcess(Result):
                 raise RDiscrimError(f"newdata already has a column {listing(taken)}. Rename it.")
             return others.assign(**dict(zip(self.rotation.columns, values.T, strict=True)))
         labels = dict(zip(column_keys(chosen.columns), chosen.columns, strict=True))
-        columns = (
-            [labels[key] for key in self._keys]
-            if set(labels) == set(self._keys)
-            else chosen.columns
-        )
-        changed = table.copy()
-        changed[list(columns)] = values
+        by_name = set(labels) == set(self._keys)
+        columns = pd.Index([labels[key] for key in self._keys]) if by_name else chosen.columns
+        changed = table.drop(columns=columns[~kept])
+        changed[list(columns[kept])] = values
         return changed
 
     def _blocks(self) -> dict[str, Any]:
-        learnt = {"mean": self.mean, "std": self.std}
-        blocks = {
-            "": repr(self),
-            "Learnt": pd.DataFrame({k: v for k, v in learnt.items() if v is not None}),
-        }
-        return blocks if self.rotation is None else {**blocks, "Rotation": self.rotation}
+        learnt = {name: self[name] for name in ("bc", "yj", "mean", "std", "median")}
+        figures = pd.DataFrame({name: each for name, each in learnt.items() if each is not None})
+        blocks = {"Learnt": figures, "Ranges": self.ranges, "Rotation": self.rotation}
+        tables = {title: each for title, each in blocks.items() if each is not None and each.size}
+        return {"": repr(self), **tables}
 
-    def __repr__(self) -> str:
-        counts = {STEP_TITLES[step]: len(self._keys) for step in self._recipe.steps}
-        counts["ignored"] = len(self._ignored)
-        text = (
-            f"Created from {self._rows} samples and {len(self._keys) + len(self._ignored)} "
-            "variables\n\nPre-processing:\n"
-            + "\n".join(f"  - {title} ({counts[title]})" for title in sorted(counts))
-        )
-        if self.rotation is None:
-            return text
+    def _pca_text(self) -> str:
         components = f"{self.numComp} component{'' if self.numComp == 1 else 's'}"
         if self._recipe.components:
-            return f"{text}\n\nPCA used {components} as specified"
-        percent = number(100 * self._recipe.thresh)
-        return f"{text}\n\nPCA needed {components} to capture {percent} percent of the variance"
+            return f"PCA used {components} as specified"
+        percent = rformat.number(100 * self._recipe.thresh)
+        return f"PCA needed {components} to capture {percent} percent of the variance"
+
+    def __repr__(self) -> str:
+        counts = self._counts() | {"ignored": len(self._ignored)}
+        counts |= {"removed": len(self.removed)} if self.removed else {}
+        changed = np.count_nonzero(np.any(list(self._changed().values()), axis=0))
+        variables = changed + len(self._ignored) + len(self.removed)
+        steps = "".join(
+            f"  - {title} ({counts[title]})\n" for title in sorted(counts, key=str.lower)
+        )
+        powers = {"BoxCox": self.bc, "YeoJohnson": self.yj}
+        remarks = [_powers_text(k, v) for k, v in powers.items() if v is not None and len(v)]
+        remarks += [] if self.rotation is None else [self._pca_text()]
+        heading = f"Created from {self._rows} samples and {variables} variables\n"
+        return "\n".join([heading, f"Pre-processing:\n{steps}", *remarks]).rstrip("\n")
 
 
 @checked_arguments("preProcess")
@@ -222,34 +221,41 @@ def pre_process(
     method: str | Sequence[str] = ("center", "scale"),
     thresh: float = 0.95,
     pcaComp: int | None = None,
+    *,
+    freqCut: float = 19,
+    uniqueCut: float = 10,
 ) -> PreProcess:
     """caret's `preProcess`: learn how to transform the numeric columns. `predict` applies it.
 
     Parameters
     ----------
     x : a frame, whose other columns are ignored, or rows of numbers.
-    method : any of "center", "scale" and "pca". The last implies the other two.
+    method : any of these, which are applied in this order: "zv" and "nzv", which drop constant
+        and nearly constant columns; the powers "BoxCox" and "YeoJohnson"; "center" and "scale", or
+        "range" for 0 to 1; "medianImpute"; and "pca", which implies "center" and "scale".
     thresh : the share of the variance that the components must capture.
     pcaComp : the number of components, in place of `thresh`.
+    freqCut, uniqueCut : "nzv" drops a column whose commonest value is over `freqCut` times as
+        common as the next, if at most `uniqueCut` percent of its values are distinct.
 
     Returns
     -------
-    A result with `mean`, `std`, `rotation` and `numComp`.
+    A result with `removed bc yj mean std ranges median rotation numComp`.
 
     >>> iris = rd.datasets.iris()
     >>> list(rd.predict(rd.pre_process(iris, "pca"), iris))
     ['Species', 'PC1', 'PC2']
     """
-    recipe, table = Recipe.of(method, thresh, pcaComp), as_table(x, "x")
+    recipe, table = Recipe.of(method, thresh, pcaComp, freqCut, uniqueCut), as_table(x, "x")
     if not recipe.steps:
-        raise RDiscrimError(f"'method' is empty. Name any of {listing(STEP_TITLES)}.")
+        raise RDiscrimError(f"'method' is empty. Name any of {listing(STEPS, len(STEPS))}.")
     if not isinstance(table, pd.DataFrame):
-        return recipe.of_rows(as_matrix(table, "x"))
+        return PreProcess.of(recipe, as_matrix(table, "x"))
     numeric = np.array([dtype.kind in "fiu" for dtype in table.dtypes], dtype=bool)
     for _, column in table.loc[:, ~numeric].items():
         refuse_bad_cells(as_factor(column).levels)
     if not numeric.any():
         raise RDiscrimError("'x' has no numeric column to preprocess.")
-    return recipe.of_rows(
-        as_matrix(table.loc[:, numeric], "x"), column_keys(table.columns[~numeric])
+    return PreProcess.of(
+        recipe, as_matrix(table.loc[:, numeric], "x"), column_keys(table.columns[~numeric])
     )

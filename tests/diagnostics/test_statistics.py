@@ -316,3 +316,13 @@ def test_neither_tol_nor_a_redundant_column_changes_the_wilks_test(iris):
     expected = rd.lda("Species ~ .", iris).summary().wilks
     for data, tol in ((iris, 0.5), (iris.assign(twice=2 * iris["Petal.Width"]), 1e-4)):
         assert_matches(outcome(rd.lda, "Species ~ .", data, tol=tol)[0].summary().wilks, expected)
+
+
+@pytest.mark.parametrize("mode", ["sens_spec", "prec_recall", "everything"])
+@pytest.mark.parametrize(("data", "formula"), [("iris", "Species ~ ."), ("Pima.tr", "type ~ ."), ("fgl", "type ~ RI + Na"), ("iris[1:100, ]", "Species ~ .")])  # fmt: skip
+def test_confusion_matrix_prints_as_in_caret(R, data, formula, mode):
+    d = R.eval(f"droplevels({data})")
+    truth, found = d[formula.split()[0]], rd.lda(formula, d).predict().class_
+    code = f"trimws(capture.output(caret::confusionMatrix(found, truth, mode = '{mode}')), 'right')"
+    theirs = "\n".join(R.eval(code, found=found, truth=truth)).rstrip().replace("NaN", " NA")
+    assert str(rd.confusion_matrix(found, truth, mode=mode)) == theirs

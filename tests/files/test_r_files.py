@@ -183,7 +183,9 @@ def test_a_model_that_we_cannot_reproduce_is_refused(R, code, message):
     assert rd.read_rdata("w", names="n") == {"n": 1}
 
 
-@pytest.mark.parametrize("name", ["lda", "qda", "matrix", "plain", "pca", "qda_pca", "matrix_pca"])
+@pytest.mark.parametrize(
+    "name", ["lda", "qda", "matrix", "plain", "pca", "qda_pca", "matrix_pca", "range"]
+)
 def test_carets_train(name):
     stored = rd.read_rdata(FIXTURES / "caret.RData", names=["new", "expected", name])
     new = stored["new"][["a", "b"]] if name.startswith("matrix") else stored["new"]
@@ -223,12 +225,12 @@ def test_carets_preprocessing_alone():
     assert "PCA needed 2 components" in str(stored["steps"])
 
 
-@pytest.mark.parametrize(
-    ("name", "message"), [("range", "preprocessing 'range'"), ("knn", "method 'knn'")]
-)
-def test_carets_other_models_are_refused(name, message):
-    with pytest.raises(rd.RDiscrimError, match=message):
-        rd.load(FIXTURES / "caret.RData", name)
+def test_carets_other_models_and_steps_are_refused(R):
+    with pytest.raises(rd.RDiscrimError, match="method 'knn'"):
+        rd.load(FIXTURES / "caret.RData", "knn")
+    R.eval('saveRDS(caret::train(iris[-5], iris$Species, "lda", "spatialSign", trControl = caret::trainControl("none")), "fit.rds")')  # fmt: skip
+    with pytest.raises(rd.RDiscrimError, match="preprocessing 'spatialSign'"):
+        rd.load("fit.rds")
 
 
 def test_old_text_needs_its_encoding():

@@ -63,7 +63,7 @@ def test_format_1_still_opens(R, iris, model):
 @pytest.mark.parametrize(
     ("change", "message"),
     [(lambda t: t[:900], "truncated"), (lambda t: "", "empty"), (lambda t: '{"a": 1}', "not an rdiscrim model"),
-     (lambda t: "x,y\n1,2", "not an rdiscrim model"), (lambda t: t.replace('"version": 1', '"version": 3'), "newer"),
+     (lambda t: "x,y\n1,2", "not an rdiscrim model"), (lambda t: t.replace('"version": 1', '"version": 4'), "newer"),
      (lambda t: t.replace("5.006", "5.007"), "checksum"), (lambda t: "[" * 100_000, "not an rdiscrim model")],
 )  # fmt: skip
 def test_a_bad_file_gets_a_clear_error(iris, change, message):

@@ -162,3 +162,14 @@ def test_leave_one_out_is_the_refits(iris, laplace):
         for row in d.index
     ]
     assert np.abs(rd.update(fit, CV=True).posterior - pd.concat(refits)).max().max() < PARITY
+
+
+def test_a_transformed_term_counts_where_e1071_predicts_without_it(R, iris):
+    theirs = R.eval(
+        """posterior <- function(formula, d) unname(suppressWarnings(predict(e1071::naiveBayes(formula, d), d, "raw")))
+        list(posterior(Species ~ log(Sepal.Length) + Petal.Width, iris), posterior(Species ~ Petal.Width, iris),
+             posterior(Species ~ logged + Petal.Width, transform(iris, logged = log(Sepal.Length))))"""
+    )  # fmt: skip
+    assert_matches(theirs[0], theirs[1])
+    ours = rd.naive_bayes("Species ~ log(Sepal.Length) + Petal.Width", iris).predict(iris, "raw")
+    assert_matches(ours.to_numpy(), theirs[2])

@@ -287,14 +287,14 @@ def test_without_a_seed_no_stream_is_started(iris):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [({"method": None}, "needs a method"), ({"method": "rf"}, "no model family 'rf'"), ({"preProcess": "BoxCox"}, "'BoxCox' is not supported"),
+    [({"method": None}, "needs a method"), ({"method": "rf"}, "no model family 'rf'"), ({"preProcess": "expoTrans"}, "'expoTrans' is not supported"),
      ({"method": "rda", "gamma": 0.1}, "give the values in tuneGrid"), ({"method": "rda", "tuneGrid": {"gamma": [0]}}, "should have the columns 'gamma', 'lambda'"),
      ({"method": "rda", "tuneGrid": {"gamma": [2], "lambda": [0]}}, "invalid 'gamma'"), ({"tuneGrid": {"tol": [0]}}, "nothing to tune"),
      ({"method": "rda", "tuneLength": 10**6}, "may have 1 to"), ({"metric": "ROC"}, "twoClassSummary"), ({"trControl": "cv"}, "must come from train_control"),
      ({"trControl": rd.train_control(summaryFunction="twoClassSummary")}, "needs two classes"), ({"niveau": 0.1}, "no effect without select"),
      ({"trControl": rd.train_control(index=[range(1, 151)])}, "subtract 1"), ({"method": "glm"}, "any resample.*two classes"),
      ({"prior": [0.5, 0.5]}, "prior"), ({"weights": [1]}, "'weights' is not supported"), ({"tool": 1}, "did you mean tol"),
-     ({"method": "naive_bayes", "tuneGrid": {"laplace": 0, "usekernel": True, "adjust": 1}}, "kernel densities are not supported")],
+     ({"method": "naive_bayes", "tuneGrid": {"laplace": 0, "usekernel": True, "adjust": 1}}, "has no kernel densities")],
     ids=str,
 )  # fmt: skip
 def test_bad_input(iris, arguments, message):

@@ -6,7 +6,7 @@ import pytest
 import rdiscrim as rd
 from rdiscrim.testing import assert_matches
 from tests.problems import REAL, outcome, real
-from tests.tolerances import LAST_BIT
+from tests.tolerances import LAST_BIT, PARITY, YEO_JOHNSON_SEARCH
 
 
 def measurements(r, name):
@@ -54,6 +54,51 @@ def test_prcomp_as_in_r(R, name, options, in_r):
         ],
         theirs,
     )
+
+
+@pytest.mark.parametrize(("data", "formula"), [("iris", "~ . - Species"), ("airquality", "~ Ozone + log(Wind) + Temp"), ("fgl", "~ RI + Na * Al")])  # fmt: skip
+def test_prcomp_of_a_formula(R, data, formula):
+    d = R.eval(data).reset_index(drop=True)
+    ours = rd.prcomp(formula, d, scale_=True, subset=np.arange(5, len(d)))
+    code = f"p <- prcomp({formula}, d, subset = 6:nrow(d), scale. = TRUE); list(p$sdev, p$center, abs(p$rotation), abs(unname(p$x)))"
+    found = [ours.sdev, ours.center, ours.rotation.abs(), ours.x.abs().to_numpy()]
+    assert_matches(found, R.eval(code, d=d))
+    assert_matches(ours.predict(d).loc[ours.x.index], ours.x)
+
+
+STEPS = ["BoxCox", "YeoJohnson", "zv", "nzv range", "range", "medianImpute", "medianImpute center scale zv", "BoxCox YeoJohnson zv",
+         "pca medianImpute BoxCox nzv", "medianImpute range YeoJohnson"]  # fmt: skip
+
+
+@pytest.mark.filterwarnings("ignore:no variation")
+@pytest.mark.parametrize("data", ["transform(iris, k = 1, rare = 1:150 > 147) |> transform(rare = +rare)", "airquality", "fgl", "cbind(Boston, UScrime[1, ] * 0 + 1, row.names = NULL)[1:99, 1:17]"])  # fmt: skip
+def test_each_step_as_in_caret(R, data):
+    d = R.eval(data).reset_index(drop=True)
+    for steps in map(str.split, STEPS):
+        ours = rd.pre_process(d, steps)
+        theirs, powers, changed, printed = R.eval(
+            """p <- suppressWarnings(caret::preProcess(d, steps)); row.names(d) <- NULL
+            list(Filter(length, p[c("mean", "std", "ranges", "median", "yj")]), unlist(lapply(p$bc, `[[`, "lambda")), predict(p, d), capture.output(p))""",
+            d=d, steps=np.array(steps),
+        )  # fmt: skip
+        found = ours.predict(d)
+        if "pca" in steps:
+            components = list(ours.rotation.columns)
+            found[components] *= np.sign((found[components] * changed[components].to_numpy()).sum())
+        tolerance = YEO_JOHNSON_SEARCH if "YeoJohnson" in steps else PARITY
+        assert_matches(found, changed, tolerance=tolerance)
+        if len(theirs):
+            assert_matches({name: ours[name] for name in theirs}, theirs, tolerance=tolerance)
+        if powers is not None:
+            assert_matches(ours.bc, powers)
+        assert str(ours) == "\n".join(printed).rstrip("\n")
+
+
+def test_a_value_without_a_logarithm_warns_and_is_not_imputed(iris):
+    learnt = rd.pre_process(iris, ["BoxCox", "medianImpute"])
+    with pytest.warns(rd.RDiscrimWarning, match="above 0, and 'Sepal.Length' has"):
+        changed = learnt.predict(iris[:2].assign(**{"Sepal.Length": [-1, np.nan]}))
+    assert changed["Sepal.Length"].isna().tolist() == [True, False]
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -104,9 +149,10 @@ def test_pre_process_leaves_a_constant_column_and_the_users_frame(iris):
 
 @pytest.mark.parametrize(
     ("call", "message"),
-    [(lambda d: rd.prcomp(d), "Species"), (lambda d: rd.prcomp("~ ."), "no formula"), (lambda d: rd.prcomp([[1, 2], [1, 3]], scale_=True), "constant/zero column.*column 1"),
+    [(lambda d: rd.prcomp(d), "Species"), (lambda d: rd.prcomp("~ ."), "needs data"), (lambda d: rd.prcomp("~ .", d), "not to 'Species'"), (lambda d: rd.prcomp("Species ~ .", d), "response not allowed"), (lambda d: rd.prcomp([[1, 2], [1, 3]], scale_=True), "constant/zero column.*column 1"),
      (lambda d: rd.prcomp([[1, None], [2, 3]]), "NA"), (lambda d: rd.prcomp(d.iloc[:, :4]).predict(d.iloc[:, :3]), "lacks 'Petal.Width'"),
-     (lambda d: rd.prcomp(d.iloc[:, :4], False).predict(), "retx=True"), (lambda d: rd.pre_process(d, "range"), "'range' is not supported"),
+     (lambda d: rd.prcomp(d.iloc[:, :4], False).predict(), "retx=True"), (lambda d: rd.pre_process(d, "ica"), "'ica' is not supported"),
+     (lambda d: rd.pre_process(d, ["range", "center"]), "inconsistent with 'center'"), (lambda d: rd.pre_process([[1], [1]], "zv"), "none would be left"),
      (lambda d: rd.pre_process(d.assign(k=1), "pca"), "zero variances: 'k'"), (lambda d: rd.pre_process(d).predict(d.iloc[:, 1:]), "lacks the columns 'Sepal.Length'"),
      (lambda d: rd.pre_process(d[["Species"]]), "no numeric column"), (lambda d: rd.pre_process(d, "pca").predict(d.assign(PC1=0)), "already has a column 'PC1'"),
      (lambda d: rd.pre_process([[1, np.inf], [2, 3]]), "inf"), (lambda d: rd.predict(rd.pre_process(d), d, type="prob"), "no argument 'type'")],

@@ -13,11 +13,16 @@ import pandas as pd
 from rdiscrim.errors import RDiscrimError, warn
 from rdiscrim.files.rdata.language import deparse
 from rdiscrim.files.rdata.model_export import r_model
-from rdiscrim.files.rdata.model_import import imported_model, is_model
+from rdiscrim.files.rdata.model_import import imported_model, is_from_mass, is_model
 from rdiscrim.files.rdata.objects import NA_INTEGER, NULL, RObject, Type, named_list, numbers, texts
-from rdiscrim.files.rdata.preprocess_import import imported_preprocessing, is_preprocessing
+from rdiscrim.files.rdata.preprocess_import import (
+    imported_components,
+    imported_preprocessing,
+    is_preprocessing,
+)
 from rdiscrim.files.rdata.wire_form import Wire, decode, encode, is_rectangular
 from rdiscrim.models.fit import Fit, as_fit, model_of
+from rdiscrim.results import Result
 from rdiscrim.rformat import label
 
 MOST_LIST_DEPTH = 100
@@ -86,15 +91,28 @@ def _time_zone(item: RObject) -> str | None:
         return None
 
 
+def _fitted(item: RObject) -> Result | None:
+    """What predicts as the object does. Failing that, some classes are of use as lists."""
+    if is_preprocessing(item):
+        return imported_preprocessing(item)
+    try:
+        if item.classes == ["prcomp"]:
+            return imported_components(item)
+        return as_fit(imported_model(item)) if is_model(item) else None
+    except RDiscrimError as error:
+        if is_from_mass(item) or "train" in item.classes:
+            raise
+        warn(f"R's {item.classes[0]} is read as a list, which cannot predict: {error}")
+        return None
+
+
 def _wire(item: RObject, depth: int) -> Wire:
     if depth > MOST_LIST_DEPTH:
         raise RDiscrimError(f"its lists are nested more than {MOST_LIST_DEPTH} deep, the limit.")
     if item.type == Type.NULL:
         return None
-    if is_model(item):
-        return {"type": "fit", "values": [as_fit(imported_model(item))]}  # decoded as itself
-    if is_preprocessing(item):
-        return {"type": "fit", "values": [imported_preprocessing(item)]}
+    if (fitted := _fitted(item)) is not None:
+        return {"type": "fit", "values": [fitted]}  # decoded as itself
     if "POSIXlt" in item.classes:
         raise RDiscrimError("it holds times of class POSIXlt. Convert them with as.POSIXct.")
     if "haven_labelled_spss" in item.classes:

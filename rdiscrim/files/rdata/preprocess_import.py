@@ -1,99 +1,123 @@
-"""What caret's `preProcess` learnt."""
+"""What caret's `preProcess` and R's `prcomp` learnt."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.projection import Projection
+from rdiscrim.core.blocks import Array
+from rdiscrim.core.shaping import Shaping
 from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.files.rdata.fits.stored_fit import array_of, axis_names, refuse_non_finite
 from rdiscrim.files.rdata.objects import RObject, Type
-from rdiscrim.stats.pre_process import STEP_TITLES, PreProcess, Recipe, projection
+from rdiscrim.stats.prcomp import PrincipalComponents
+from rdiscrim.stats.pre_process import STEP_TITLES, PreProcess
+from rdiscrim.stats.recipe import Learnt, Recipe
 
-_KNOWN = {*STEP_TITLES, "ignore"}
+_OF_ALL_COLUMNS = {"center", "scale", "pca"}  # so R lists the columns in order
+_FUDGE = 0.2
 
 
 def _steps(item: RObject) -> dict[str, list[str]]:
     methods = item.element("method").named().items()
-    return {name: list(step.values) for name, step in methods if len(step.values)}
+    return {
+        name: list(step.values) for name, step in methods if len(step.values) and name != "ignore"
+    }
 
 
 def is_preprocessing(item: RObject) -> bool:
-    """Whether it is a `preProcess` of steps that we have. Any other is only a list."""
-    steps = _steps(item).keys() - {"ignore"} if "preProcess" in item.classes else set()
-    return bool(steps) and steps <= _KNOWN
+    """Whether it is a `preProcess` that we read by itself. Any other is only a list."""
+    steps = _steps(item).keys() if "preProcess" in item.classes else set()
+    return bool(steps) and steps <= _OF_ALL_COLUMNS
 
 
-def _columns_by_step(item: RObject) -> dict[str, list[str]]:
+def columns_by_step(item: RObject) -> dict[str, list[str]]:
     steps = _steps(item)
-    if other := [name for name in steps if name not in _KNOWN]:
-        raise RDiscrimError(
-            f"caret's preprocessing {listing(other)} is not supported; center, scale and pca are."
-        )
+    if other := [name for name in steps if name not in (*STEP_TITLES, "remove")]:
+        raise RDiscrimError(f"caret's preprocessing {listing(other)} is not supported.")
+    if "range" in steps and item.element("rangeBounds").values.tolist() != [0, 1]:
+        raise RDiscrimError("caret's preprocessing 'range' is supported only from 0 to 1.")
+    if any(each.element("fudge").values[0] != _FUDGE for each in item.element("bc").values):
+        raise RDiscrimError("caret's preprocessing 'BoxCox' is supported only with its own fudge.")
     return steps
 
 
-def _rotation(item: RObject, columns: Sequence[str]) -> pd.DataFrame:
+def _rotation(item: RObject, columns: Sequence[str]) -> Array:
     stored = item.element("rotation")
-    variables, components = stored.attribute("names").values, ["PC1"]  # one axis is a vector
-    if axes := stored.attribute("dimnames").values:
-        variables, components = (axis.values for axis in axes)
+    variables = axis_names(stored, 0)
     if sorted(variables) != sorted(columns):
         raise RDiscrimError("caret's pca is supported only when it takes every predictor.")
-    values = stored.values.reshape((len(variables), len(components)), order="F")
-    return pd.DataFrame(values, list(variables), list(components)).loc[list(columns)]
+    axes = array_of(stored).reshape(len(variables), -1)  # one axis is a vector
+    return pd.DataFrame(axes, variables).loc[list(columns)].to_numpy()
 
 
-def centre_and_unit(
-    item: RObject, columns: Sequence[str]
-) -> tuple[pd.Series[float], pd.Series[float]]:
-    """What caret subtracts from each column, and what it then divides by."""
+def learnt_steps(item: RObject, columns: Sequence[str]) -> Learnt:
+    """For rows with these `columns`."""
     if repeated := [name for name, count in Counter(columns).items() if count > 1]:
         raise RDiscrimError(
             f"two of its columns are named {listing(repeated)}, and caret preprocesses only one. "
             "Rename that column, and fit again."
         )
-    steps = _columns_by_step(item)
-    means, deviations = item.element("mean").named(), item.element("std").named()
-    centre = [means[name] if name in steps.get("center", ()) else 0.0 for name in columns]
-    unit = [deviations[name] if name in steps.get("scale", ()) else 1.0 for name in columns]
-    if not np.isfinite([centre, unit]).all() or not all(unit):
+    steps = columns_by_step(item)
+    kept = [name for name in columns if name not in steps.get("remove", ())]
+
+    def figures(step: str, stored: Mapping[str, float], otherwise: float) -> Array:
+        changed = set(steps.get(step, ()))
+        return np.array([stored[name] if name in changed else otherwise for name in kept], float)
+
+    centre = figures("center", item.element("mean").named(), 0)
+    unit = figures("scale", item.element("std").named(), 1)
+    if "range" in steps:
+        ends = pd.DataFrame(
+            array_of(item.element("ranges")), columns=axis_names(item.element("ranges"), 1)
+        )
+        centre, unit = figures("range", ends.iloc[0], 0), figures("range", ends.diff().iloc[1], 1)
+    if not np.isfinite([centre, unit]).all() or not unit.all():
         raise RDiscrimError("its preprocessing has a mean or a scale that cannot be used.")
-    return pd.Series(centre, list(columns), float), pd.Series(unit, list(columns), float)
-
-
-def pca_columns(item: RObject) -> list[str]:
-    """The columns that become components; none if there is no such step, or no preprocessing."""
-    return [] if item.type == Type.NULL else _columns_by_step(item).get("pca", [])
-
-
-def pca_projection(item: RObject) -> Projection:
-    columns = pca_columns(item)
-    centre, unit = (each.to_numpy() for each in centre_and_unit(item, columns))
-    return projection(centre, unit, _rotation(item, columns).to_numpy(), None)
+    shaping = None
+    if steps.keys() - {*_OF_ALL_COLUMNS, "range"}:
+        powers = {
+            k: each.element("lambda").values[0] for k, each in item.element("bc").named().items()
+        }
+        none = dict.fromkeys(kept, np.nan)  # for a matrix, caret lists the step and skips it
+        shaping = Shaping(
+            np.isin(columns, kept),
+            figures("BoxCox", powers, np.nan),
+            figures("YeoJohnson", none | item.element("yj").named(), np.nan),
+            figures("medianImpute", item.element("median").named(), np.nan) * unit + centre,
+        )
+    return Learnt(shaping, centre, unit, _rotation(item, kept) if "pca" in steps else None)
 
 
 def imported_preprocessing(item: RObject) -> PreProcess:
-    steps = _columns_by_step(item)
-    ignored = steps.pop("ignore", [])
-    columns, *others = steps.values() or [[]]
-    if not columns or any(set(each) != set(columns) for each in others):
+    steps = columns_by_step(item)
+    columns, *others = steps.values()
+    if any(set(each) != set(columns) for each in others):
         raise RDiscrimError("its preprocessing does not treat all of its columns alike.")
-    centre, unit = centre_and_unit(item, columns)
-    count = item.element("pcaComp").values
+    thresh, count = float(item.element("thresh").values[0]), item.element("pcaComp").values
     return PreProcess(
-        centre if "center" in steps else None,
-        unit if "scale" in steps else None,
-        _rotation(item, columns) if "pca" in steps else None,
-        Recipe(
-            tuple(steps),
-            float(item.element("thresh").values[0]),
-            int(count[0]) if len(count) else None,
-        ),
+        Recipe(tuple(steps), thresh, int(count[0]) if len(count) else None),
+        learnt_steps(item, columns),
         tuple(columns),
-        tuple(ignored),
+        tuple(item.element("method").element("ignore").values),
         int(item.element("dim").values[0]),
     )
+
+
+def imported_components(item: RObject) -> PrincipalComponents:
+    rotation, scores = item.element("rotation"), item.element("x")
+    names, components = axis_names(rotation, 0) or None, axis_names(rotation, 1)
+    center, scale = (
+        False if each.type == Type.LOGICAL else pd.Series(array_of(each), names)
+        for each in map(item.element, ("center", "scale"))
+    )
+    axes = pd.DataFrame(array_of(rotation), names, components)
+    refuse_non_finite(axes.to_numpy(), np.asarray(center), np.asarray(scale))
+    x = None
+    if scores.type != Type.NULL:
+        x = pd.DataFrame(array_of(scores), axis_names(scores, 0) or None, components)
+    keys = tuple(names) if names else None
+    return PrincipalComponents(array_of(item.element("sdev")), axes, center, scale, x, keys)

@@ -14,7 +14,7 @@ import numpy as np
 from rdiscrim.errors import RDiscrimError, listing, suggestion
 from rdiscrim.files.documents import MOST_BYTES, as_path, replacing
 from rdiscrim.files.rdata.conversion import python_value, r_object
-from rdiscrim.files.rdata.model_import import is_model
+from rdiscrim.files.rdata.model_import import is_from_mass, is_model
 from rdiscrim.files.rdata.objects import RObject
 from rdiscrim.files.rdata.serialize import serialize
 from rdiscrim.files.rdata.unserialize import unserialize
@@ -105,7 +105,7 @@ def holds_plain_fit(path: str | os.PathLike[str]) -> bool:
     try:
         item = _stored(Source.of(path), "read_rds")
         with reading(str(path)):
-            return is_model(item) and "train" not in item.classes
+            return is_from_mass(item)
     except RDiscrimError:
         return False
 
@@ -121,7 +121,8 @@ def read_rds(file: FileLike, *, file_encoding: str | None = None) -> Any:
 
     Returns
     -------
-    A fit for MASS's `lda` or `qda`, or for caret's `train` around one. Data come as `r.eval` gives
+    A fit for R's `lda`, `qda`, `rda`, binomial `glm`, naive Bayes, `fda` or `mda`, or for caret's
+    `train` around one; and for `prcomp` or `preProcess`, our result. Data come as `r.eval` gives
     them: a DataFrame, Series, array, dict, list or scalar.
 
     >>> rd.save_rds(rd.datasets.iris(), "iris.rds")

@@ -130,7 +130,9 @@ def _coding(node: Node, owner: RObject, columns: Sequence[str]) -> Coding:
     if kind == "logical":
         coding = Coding("factor", (False, True))
     elif kind in ("factor", "ordered", "character"):
-        levels = tuple(entry(owner.element("xlevels")).values)
+        if (kept := entry(owner.element("xlevels"))) is None:
+            raise RDiscrimError(f"R did not keep the levels of its factor {node.text}.")
+        levels = tuple(kept.values)
         coding = Coding("ordered" if kind == "ordered" else "factor", levels)
     elif kind == "numeric":
         return Coding("numeric")
@@ -156,8 +158,8 @@ def _response(terms: RObject) -> str:
         return quote_name(code)
 
 
-def imported_design(owner: RObject, columns: Sequence[str]) -> Design:
-    """The design of a fit that has `terms`, checked against its model matrix's `columns`."""
+def imported_design(owner: RObject, columns: Sequence[str] | None) -> Design:
+    """The design of a fit that has `terms`, checked against any model matrix's `columns`."""
     terms = owner.element("terms")
     formula = f"{_response(terms)} ~ {deparse(terms.values[2])}"
     written, frozen = (terms.attribute(name).values[2:] for name in ("variables", "predvars"))
@@ -175,9 +177,9 @@ def imported_design(owner: RObject, columns: Sequence[str]) -> Design:
     for node, variable, predvar in zip(nodes, written, frozen, strict=True):
         if node.text in used:
             _recover(variable, predvar, learnt)
-            codings[node.text] = _coding(node, owner, columns)
+            codings[node.text] = _coding(node, owner, columns or ())
     design = Design(formula, tuple(inputs), codings, learnt)
-    if design.names != tuple(columns):
+    if columns is not None and design.names != tuple(columns):
         odd = [name for name in columns if name not in design.names] or columns
         raise RDiscrimError(
             f"its columns {listing(odd)} are not those that R's default contrasts give."

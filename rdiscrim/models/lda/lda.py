@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self, Unpack, overload
 
@@ -68,13 +67,6 @@ class Linear(MassFamily):
     def estimate(cls, sample: Sample, options: Options) -> Self:
         means, found, tied = fisher_discriminants(sample, **options)
         return cls(options, sample.prior, sample.moments.counts, means, **vars(found), tied=tied)
-
-    @classmethod
-    def from_r(cls, options: Options, fields: Mapping[str, Array], unit: Array) -> Self:
-        svd = fields["svd"].ravel()
-        scaling = fields["scaling"].reshape(len(unit), len(svd)) / unit[:, None]
-        shared = fields["prior"], fields["counts"], fields["means"]
-        return cls(options, *shared, scaling, svd, np.empty((len(unit), 0)), unit)
 
     def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
         return linear_scorer(self, prior, method, dimen)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rdiscrim.core.blocks import Array, read
 from rdiscrim.core.moments import column_norms
@@ -14,7 +15,7 @@ from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.formula.design import Design
 from rdiscrim.formula.terms import members
-from rdiscrim.models.family import Sample
+from rdiscrim.models.family import Axes, Sample
 from rdiscrim.stats.means import refined_means
 
 
@@ -88,3 +89,17 @@ def marginals(sample: Sample, laplace: float) -> tuple[Array, Array, Array]:
     deviations = lengths / np.sqrt(np.maximum(counts - 1, 1))
     deviations[(levels > 0) | (deviations <= EPS * np.abs(means))] = 0
     return means, deviations, levels
+
+
+def marginal_tables(means: Array, deviations: Array, axes: Axes) -> dict[str, pd.DataFrame]:
+    """By predictor, each group's mean and deviation, or its probabilities of the levels."""
+    tables = {}
+    for each in variables(axes.design, axes.columns, means.shape[1]):
+        own = means[:, each.columns]
+        if each.levels:
+            levels = pd.Index(each.levels, name=each.name)
+            tables[each.name] = pd.DataFrame(own, axes.groups, levels, copy=True)
+        else:
+            figures = np.hstack([own, deviations[:, each.columns]])
+            tables[each.name] = pd.DataFrame(figures, axes.groups)
+    return tables

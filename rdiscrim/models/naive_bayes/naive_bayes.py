@@ -20,7 +20,7 @@ from rdiscrim.inputs.scalars import as_flag, as_number
 from rdiscrim.models.calls import wrapped
 from rdiscrim.models.family import Axes, Family, Options, Sample
 from rdiscrim.models.fit import Fit
-from rdiscrim.models.naive_bayes.marginals import marginals, variables
+from rdiscrim.models.naive_bayes.marginals import marginal_tables, marginals
 from rdiscrim.models.naive_bayes.naive_scores import naive_scorer, naive_update
 from rdiscrim.models.pipeline import fit_model
 from rdiscrim.models.predictions import PredictedValues, by_type
@@ -113,7 +113,10 @@ class NaiveBayes(Family):
     @classmethod
     def checked(cls, options: Options) -> Options:
         if as_flag(options["usekernel"], "usekernel"):
-            raise RDiscrimError("kernel densities are not supported, so usekernel must be False.")
+            raise RDiscrimError(
+                "naive_bayes has no kernel densities, so usekernel must be False. klaR's are in "
+                'NaiveBayes, and in the method "nb".'
+            )
         laplace = as_number(options["laplace"], "laplace", "0 or more", lambda v: 0 <= v < np.inf)
         return {**options, "laplace": laplace}
 
@@ -133,15 +136,7 @@ class NaiveBayes(Family):
         return naive_update(self, x, codes, prior) if Matrix(x).complete().all() else None
 
     def fields(self, axes: Axes) -> dict[str, Any]:
-        tables = {}
-        for each in variables(axes.design, axes.columns, len(self.levels)):
-            means, deviations = self.means[:, each.columns], self.deviations[:, each.columns]
-            if each.levels:
-                levels = pd.Index(each.levels, name=each.name)
-                tables[each.name] = pd.DataFrame(means, axes.groups, levels, copy=True)
-            else:
-                tables[each.name] = pd.DataFrame(np.hstack([means, deviations]), axes.groups)
-        fields = super().fields(axes)
+        fields, tables = super().fields(axes), marginal_tables(self.means, self.deviations, axes)
         own = {"apriori": fields["counts"].copy(), "tables": tables, "levels": list(axes.groups)}
         return {**fields, **own}
 

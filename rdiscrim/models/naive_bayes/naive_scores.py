@@ -13,6 +13,7 @@ from rdiscrim.core.distance import MOST_CANCELLATION
 from rdiscrim.core.posterior import Scorer, Update, log_prior
 
 if TYPE_CHECKING:
+    from rdiscrim.models.naive_bayes.kernel_bayes import KernelBayes
     from rdiscrim.models.naive_bayes.naive_bayes import NaiveBayes
 
 THRESHOLD = 0.001  # what e1071 takes for a probability, or a standard deviation, of 0
@@ -33,11 +34,11 @@ def _log_densities(values: Array, mean: Array, sd: Array) -> Array:
     return np.asarray(np.nansum(logs, axis=1))
 
 
-def _log_probabilities(shares: Array) -> Array:
+def log_probabilities(shares: Array) -> Array:
     return np.asarray(np.log(np.where(shares > 0, shares, THRESHOLD)))
 
 
-def _quadratic_sums(rule: NaiveBayes) -> tuple[Array, Callable[[Array], Array]]:
+def _quadratic_sums(rule: NaiveBayes | KernelBayes) -> tuple[Array, Callable[[Array], Array]]:
     """The columns whose log densities are safely quadratics, and from rows to the K×m sums of them.
 
     With z = (value − centre)/unit, that is two matrix products, in z and z². A level's indicator is
@@ -51,7 +52,7 @@ def _quadratic_sums(rule: NaiveBayes) -> tuple[Array, Callable[[Array], Array]]:
         safe = is_level | (np.maximum(np.abs(gaps), ratios) < MOST_CANCELLATION).all(axis=0)
         logs = -(gaps**2) / 2 - np.log(rule.deviations * math.sqrt(2 * math.pi))
         constants = np.where(is_level, 0, logs)[:, safe]
-        slopes = np.where(is_level, _log_probabilities(rule.means), gaps * ratios)[:, safe]
+        slopes = np.where(is_level, log_probabilities(rule.means), gaps * ratios)[:, safe]
         curvatures = np.where(is_level, 0, -(ratios**2) / 2)[:, safe]
     columns = slice(None) if safe.all() else safe
     centre, unit, scratch = centre[safe, None], unit[safe, None], Scratch()
@@ -73,7 +74,7 @@ def _quadratic_sums(rule: NaiveBayes) -> tuple[Array, Callable[[Array], Array]]:
     return safe, sums
 
 
-def naive_scorer(rule: NaiveBayes, prior: Array) -> Scorer:
+def naive_scorer(rule: NaiveBayes | KernelBayes, prior: Array) -> Scorer:
     """ln πₖ plus the log of each known predictor's density, or of its level's probability."""
     safe, quadratic_sums = _quadratic_sums(rule)
     others = rule.means[:, ~safe], rule.deviations[:, ~safe]
@@ -109,7 +110,7 @@ def naive_update(rule: NaiveBayes, x: Rows, codes: Array, prior: Array) -> Updat
         logs[own, np.arange(len(own))] = (
             log_prior(prior)[own]
             + _log_densities(values, means[:, numeric] - gaps / (n - 1), np.sqrt(left / (n - 2)))
-            + (indicators * _log_probabilities(shares)).sum(axis=1)
+            + (indicators * log_probabilities(shares)).sum(axis=1)
         )
         return logs, np.where(n[:, 0] > 2, eta, 0)
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self, Unpack, overload
 
-import numpy as np
 import pandas as pd
 
 from rdiscrim.core.blocks import Array, Rows
@@ -59,13 +57,6 @@ class Quadratic(MassFamily):
     def estimate(cls, sample: Sample, options: Options) -> Self:
         found = group_covariances(sample, **options)
         return cls(options, sample.prior, sample.moments.counts, **found._asdict())
-
-    @classmethod
-    def from_r(cls, options: Options, fields: Mapping[str, Array], unit: Array) -> Self:
-        groups, p = fields["means"].shape
-        scaling = fields["scaling"].reshape(p, p, groups).transpose(2, 0, 1) / unit[:, None]
-        ldet = fields["ldet"].reshape(groups) + 2 * np.log(unit).sum()
-        return cls(options, fields["prior"], fields["counts"], fields["means"], scaling, ldet)
 
     def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
         return quadratic_scorer(self, prior, method)

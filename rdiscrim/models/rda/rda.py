@@ -68,7 +68,11 @@ class RDAFit(Fit):
 
 @dataclass(frozen=True, eq=False)
 class Regularized(Family):
-    """Normal groups with shrunk covariances. The estimates are those of `Shrunk`."""
+    """Normal groups with shrunk covariances. The estimates are those of `Shrunk`.
+
+    R's fit keeps no counts. From one, they are 0, and `scatters` are the groups' covariances and
+    then the pooled one.
+    """
 
     name = "rda"
     title = "Regularized discriminant analysis"
@@ -149,6 +153,10 @@ class Regularized(Family):
         fields = {"regularization": self._regularization(), **super().fields(axes)}
         fields["means"] = fields["means"].T
         scatters = self.scatters
+        if not self.counts.any():
+            pooled = pd.DataFrame(scatters[-1], axes.columns, axes.columns, copy=True)
+            own = scatters[:-1].transpose(1, 2, 0).copy()
+            return {**fields, "covariances": own, "covpooled": pooled}
         if len(self.basis):
             if self.means.shape[1] > MOST_COVARIANCE_COLUMNS:
                 return fields

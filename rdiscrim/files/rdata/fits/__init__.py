@@ -1,0 +1,1 @@
+"""The rule in each class of fit that R saves."""

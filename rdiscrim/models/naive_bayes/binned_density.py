@@ -1,0 +1,36 @@
+"""R's `density` with its defaults, as its help page gives them from R 4.4 on.
+
+The values are shared linearly among equally spaced points, the shares are convolved with a normal
+kernel, and the result is interpolated. Silverman (1986), Density Estimation, section 3.5.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array
+
+POINTS = 512
+_CUT, _BINNED = 3, 7  # bandwidths beyond the values: of the result, and of the binning
+
+
+def rule_of_thumb(values: Array) -> float:
+    """R's `bw.nrd0`: Silverman's bandwidth, which is above 0 for constant values too."""
+    lower, upper = np.quantile(values, [0.25, 0.75])
+    deviation = values.std(ddof=1) if np.ptp(values) else 0
+    spread = min(deviation, (upper - lower) / 1.34) or deviation or abs(values[0]) or 1
+    return float(0.9 * spread * len(values) ** -0.2)
+
+
+def binned_density(values: Array, bandwidth: float) -> tuple[Array, Array]:
+    """The first and last of the `POINTS` points, and the density at each."""
+    extremes, outwards = np.array([values.min(), values.max()]), np.array([-bandwidth, bandwidth])
+    ends = extremes + _CUT * outwards
+    bins, step = np.linspace(*(extremes + _BINNED * outwards), POINTS, retstep=True)
+    below, beyond = np.divmod((values - bins[0]) / step, 1)
+    below = below.astype(np.intp)
+    shares = np.bincount(below, 1 - beyond, POINTS + 1) + np.bincount(below + 1, beyond, POINTS + 1)
+    gaps = np.arange(1 - POINTS, POINTS) * step / bandwidth
+    kernel = np.exp(-(gaps**2) / 2) / (bandwidth * np.sqrt(2 * np.pi))
+    heights = np.convolve(shares[:POINTS] / len(values), kernel, "valid")
+    return ends, np.interp(np.linspace(*ends, POINTS), bins, heights)
