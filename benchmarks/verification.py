@@ -63,8 +63,13 @@ def seconds(command: list[str], folder: Path) -> float:
 
 def main() -> None:
     verify = [sys.executable, "-m", "rdiscrim", "verify", "script.R"]
-    commands = [[str(r_home() / "bin" / "Rscript"), "script.R"], verify, [*verify, "port.py"]]
-    print("| script | Rscript | target | `verify` | `verify` with a port |\n|---|---|---|---|---|")
+    commands = [
+        [str(r_home() / "bin" / "Rscript"), "script.R"],
+        verify,
+        [*verify, "port.py", "--altered", "0"],
+    ]
+    print("| script | Rscript | target | `verify` | with a port and `--altered 0` |")
+    print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_rows(folder / "rows.csv")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rdiscrim.cli.common import PATH, json_option, print_report, version_option
-from rdiscrim.cli.script_options import script_options
+from rdiscrim.cli.script_options import altered_option, script_options
 
 if TYPE_CHECKING:
     from rdiscrim.migration.run.running import Settings
@@ -24,12 +24,7 @@ if TYPE_CHECKING:
     required=True,
     help="The folder for the program, its data, its test and the report.",
 )
-@click.option(
-    "--altered",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="How many altered copies of the data to check on; 0 for none. By default, as time allows.",
-)
+@altered_option
 @script_options
 @json_option
 @version_option

@@ -52,6 +52,14 @@ _OPTIONS = (
 )
 
 
+altered_option = click.option(
+    "--altered",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="How many altered copies of the data to check on; 0 for none. By default, as time allows.",
+)
+
+
 def _progress() -> Callable[[str], None]:
     started = shown = time.monotonic()
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+import time
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +18,7 @@ from rdiscrim.cli.common import (
     utf8_text,
     version_option,
 )
-from rdiscrim.cli.script_options import script_options
+from rdiscrim.cli.script_options import altered_option, script_options
 
 if TYPE_CHECKING:
     from rdiscrim.migration.run.running import Settings
@@ -60,6 +62,7 @@ def _pairs(context: click.Context, option: click.Parameter, words: list[str]) ->
     show_default=True,
     help="The largest relative error.",
 )
+@altered_option
 @script_options
 @json_option
 @version_option
@@ -71,14 +74,16 @@ def verify(
     show_all: bool,
     write_tests: Path | None,
     tolerance: float,
+    altered: int | None,
     settings: Settings,
     as_json: bool,
 ) -> None:
     """Run an R script and its Python PORT, and compare their variables, printing and files.
 
-    Each discriminant call is also repeated with rdiscrim; without a PORT, that is all. Both
-    programs really run, with your permissions, but write their files to a temporary folder. The
-    exit status is 1 for a mismatch, and 2 if some of the analysis failed or could not be checked.
+    If they agree, both run again on altered copies of the data. Each discriminant call is also
+    repeated with rdiscrim; without a PORT, that is all. Both programs really run, with your
+    permissions, but write their files to a temporary folder. The exit status is 1 for a mismatch,
+    and 2 if some of the analysis failed or could not be checked.
 
     \b
     Example:
@@ -90,15 +95,17 @@ def verify(
     from rdiscrim.migration.port.port_run import check_port
     from rdiscrim.migration.run.running import run_script
     from rdiscrim.migration.verify import writing
+    from rdiscrim.migration.verify.altered_data import check_on_altered_data
     from rdiscrim.migration.verify.checking import Checker
     from rdiscrim.migration.verify.verification import Verification
 
     if port:
         check_port(port)
-    elif pairs or waived:
-        raise click.UsageError(f"{'--map' if pairs else '--waive'} needs a PORT.")
+    elif pairs or waived or altered:
+        option = "--map" if pairs else "--waive" if waived else "--altered"
+        raise click.UsageError(f"{option} needs a PORT.")
     tests = write_tests and writing.tests_path(write_tests, script.name)
-    checker = Checker(tolerance)
+    checker, started = Checker(tolerance), time.monotonic()
     run = run_script(script, settings, checker.verdict)
     withhold_messages(run)
     calls = checker.report(run, settings.on_progress)
@@ -107,10 +114,14 @@ def verify(
         compare_port(run, port, calls.verdicts, settings, pairs, tolerance, names) if port else None
     )
     verification = Verification(calls, ported, show_all)
+    if ported and altered != 0 and not verification.exit_status:
+        seconds = time.monotonic() - started
+        others = check_on_altered_data(run, ported, pairs, names, altered, seconds)
+        verification = replace(verification, altered=others)
     print_report(verification, as_json)
     if tests and ported:
         checks = port_tests.worth_testing(ported)
-        problem = calls.lasting_problem or ported.lasting_problem
+        problem = verification.lasting_problem
         click.echo(port_tests.write_tests_of(ported, run, tests, checks, problem), err=True)
     elif tests:
         click.echo(writing.write_tests(calls, tests, tolerance, settings.encoding), err=True)

@@ -18,6 +18,11 @@ MOST_CELLS = 20  # of a column, that are stored as they are
 _SAMPLED = 5
 
 
+def may_be_kept(result: Grid) -> bool:
+    """Whether it sums the data up, as a table or a single value does."""
+    return result.kind == "table" or result.shape == (1,)
+
+
 @dataclass
 class Storer:
     """Turns values into JSON, and counts the numbers that it has `kept` as they are.
@@ -95,7 +100,7 @@ class Storer:
             n = len(value.columns)
             if value.shape == (1, n) and n > MOST_CELLS and value.kind == "array":
                 value = reshaped(value, Grid((n,), [], (None,))) or value
-            may_keep = self.result and (in_model or value.kind == "table" or value.shape == (1,))
+            may_keep = self.result and (in_model or may_be_kept(value))
             return {
                 "kind": value.kind,
                 "shape": value.shape,

@@ -78,8 +78,8 @@ def written(project, found, name):
     return path
 
 
-def failing(path):
-    port = RecordedPort(path.parents[1] / "s.py", path.parent / "data/test_s/variables.json")
+def failing(path, program="../s.py"):
+    port = RecordedPort(path.parent / program, path.parent / "data/test_s/variables.json")
     failed = []
     for label in re.findall(r'assert_matches\("(.*)"\)', path.read_text()):
         try:

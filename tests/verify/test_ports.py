@@ -117,7 +117,7 @@ def test_a_mistake_is_found_at_its_variable(written, tmp_path, name, old, new, v
 def test_the_command_and_its_tests_in_a_moved_project_without_r(tmp_path):
     project = shutil.copytree(PORTS, tmp_path / "project")
     (project / "confusion.csv").write_text("precious")
-    words = ["verify", project / "holdout.R", project / "holdout.py"]
+    words = ["verify", project / "holdout.R", project / "holdout.py", "--altered", 0]
     report = run_json(*words, "--write-tests", project / "tests")
     tab = {"name": "tab", "line": 11, "status": "match", "reason": None, "port_line": 18}
     assert tab.items() <= report["variables"][7].items()

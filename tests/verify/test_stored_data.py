@@ -89,7 +89,7 @@ def run_port_tests(path):
 def test_a_port_s_tests(tmp_path, people):
     (tmp_path / "code/s.R").write_text(SCRIPT + SECRETS)
     (tmp_path / "code/s.py").write_text(PORT)
-    done = run("verify", tmp_path / "code/s.R", tmp_path / "code/s.py", "--all", "--write-tests", tmp_path / "out")  # fmt: skip
+    done = run("verify", tmp_path / "code/s.R", tmp_path / "code/s.py", "--altered", 0, "--all", "--write-tests", tmp_path / "out")  # fmt: skip
     assert done.returncode == 0, done.stdout
     assert "No cell of the data is stored, nor text that depends on an env" in done.stderr
     assert "hunter" not in done.stdout.lower()

@@ -197,7 +197,14 @@ def test_a_port(tmp_path, old, new, wrong):
         untuned <- train(Species ~ ., iris, method = "qda", trControl = trainControl("none"))
         distances <- discrim.dist(iris[1:4], iris$Species, iris[1:3, 1:4])"""
     )
-    found = run_json("verify", tmp_path / "script.R", tmp_path / "port.py", status=int(bool(wrong)))
+    found = run_json(
+        "verify",
+        tmp_path / "script.R",
+        tmp_path / "port.py",
+        "--altered",
+        0,
+        status=int(bool(wrong)),
+    )
     assert {each["name"]: each["status"] for each in found["variables"]} == {
         name: "mismatch" if name in wrong else "match"
         for name in ("control", "tuned", "odds", "pca", "scaled", "folds", "untuned", "distances")

@@ -64,7 +64,7 @@ def translate(run: Run, settings: Settings, altered: int = 0) -> tuple[Migration
     worked = [each for each in migration.outcomes if each.status not in (FAILED_IN_R, NOT_NEEDED)]
     failed = [each.statement for each in migration.outcomes if each.status == FAILED_IN_R]
     has_analysis = any(not call.failed for call in run.calls) or not any(
-        each.analysis for each in failed
+        each.analysis and not run.is_all_analysis for each in failed
     )
     if failed and not (worked and has_analysis):
         migration.problem = (

@@ -33,11 +33,11 @@ class Expected:
 
     `label` is the name, with `:line` if the script goes on to overwrite the value. `spellings` are
     the port's possible names. The `last` value of a name is compared with the port's last.
-    A `result` comes from a discriminant call. A `required` one is a model, a prediction, or a
-    result that goes into no other. It is `repeated` if its statement, such as a loop, gave it other
-    values first. `next_draw` is R's next uniform, if the statement drew. `superseded` are earlier
-    values, which a port keeps if it leaves out a statement outside the analysis. `known` has the
-    reason for each known difference, with rdiscrim's value.
+    A `result` comes from a discriminant call, if the script has any. A `required` one is a model, a
+    prediction, or a result that goes into no other. It is `repeated` if its statement, such as a
+    loop, gave it other values first. `next_draw` is R's next uniform, if the statement drew.
+    `superseded` are earlier values, which a port keeps if it leaves out a statement outside the
+    analysis. `known` has the reason for each known difference, with rdiscrim's value.
 
     `kind` is variable, printed or file. Printing that only `shows` variables is not required
     once those match. A `secret` value may derive from an environment variable. In one that may be
@@ -119,6 +119,8 @@ def _overwrites_itself(code: Code | None, name: str) -> bool:
 
 def results_of(steps: list[Step], run: Run) -> set[Step]:
     """The statements of the analysis that make a discriminant call, or use what one gave."""
+    if run.is_all_analysis:
+        return {step for step in steps if step.statement.analysis}
     called, found = {capture.statement for capture in run.calls}, set[Step]()
     for step in steps:
         if step.statement.analysis and (step.statement.number in called or step.needs & found):
@@ -285,7 +287,8 @@ def expectations(run: Run, folder: Path | None = None) -> list[Expected]:
     for name in sorted(assignments):
         for step, expected in _expected(assignments[name], results, called):
             expected.spellings = _spellings(name, set(assignments))
-            variables[step].append(expected)
+            if expected.last or not run.is_all_analysis:
+                variables[step].append(expected)
     by_step = {step: _as_written(step, variables[step]) for step in steps}
     _number_repeats([each for step in steps for each in by_step[step]])
     for step in set(steps) - set(outputs.sunk(steps)):
@@ -307,16 +310,21 @@ def expectations(run: Run, folder: Path | None = None) -> list[Expected]:
     return found
 
 
-def follow_user(
+def require_known(
     expected: list[Expected], pairs: Mapping[str, str], waived: Collection[str]
 ) -> None:
-    """`pairs` has the port's name for a variable or a `name:line`. The `waived` may be absent."""
     variables = [each for each in expected if each.kind == "variable"]
     for names, among, what in ((pairs, variables, "variable"), (waived, expected, "result")):
         known = {name for each in among for name in (each.name, each.label)}
         for name in (name for name in names if name not in known):
             raise RDiscrimError(f"the script has no {what} '{name}'{suggestion(name, known)}")
-    for each in variables:
+
+
+def follow_user(
+    expected: list[Expected], pairs: Mapping[str, str], waived: Collection[str]
+) -> None:
+    """`pairs` has the port's name for a variable or a `name:line`. The `waived` may be absent."""
+    for each in (each for each in expected if each.kind == "variable"):
         if paired := pairs.get(each.label) or pairs.get(each.name):
             each.spellings = [paired]
         each.required |= each.label in pairs

@@ -60,6 +60,12 @@ def _always(*arguments: Any, **named: Any) -> bool:
 
 
 class Mirror(FolderCopy):
+    """`read` has the user's paths of the files that were opened in the copy to be read."""
+
+    def __init__(self, scratch: str) -> None:
+        super().__init__(scratch)
+        self.read = set[str]()
+
     def _is_users(self, path: str) -> bool:
         is_device = path.startswith(("/dev/", "\\\\.\\"))
         return not is_within(path, self.scratch) and not is_device
@@ -137,6 +143,8 @@ class Mirror(FolderCopy):
                 raise PermissionError(f"a check may not write to {path}. Use open().")
             if is_within(path, self.root):
                 self.mirrored(path)
+                if not arguments[2] & _WRITING:
+                    self.read.add(self.real(path))
 
     def _fill(self, folder: str) -> None:
         with self._undisturbed():

@@ -171,4 +171,5 @@ def main(scratch: Path) -> None:
     sys.path.insert(0, str(port.parent))
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _OwnModules(port.parent, mirror))
     sys.argv, sys.modules["__main__"] = [module.__file__], module
-    _run(tree, str(port), _Reporter(log, request["wanted"], vars(module)))
+    _run(tree, str(port), reporter := _Reporter(log, request["wanted"], vars(module)))
+    reporter.emit("read", sorted(mirror.read))

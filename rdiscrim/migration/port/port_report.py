@@ -13,7 +13,13 @@ from rdiscrim.comparison.python_forms import from_python
 from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.comparison.walk import faults
 from rdiscrim.errors import listing
-from rdiscrim.migration.port.expectations import Expected, divisors_of, expectations, follow_user
+from rdiscrim.migration.port.expectations import (
+    Expected,
+    divisors_of,
+    expectations,
+    follow_user,
+    require_known,
+)
 from rdiscrim.migration.port.output_checks import all_checks
 from rdiscrim.migration.port.port_run import PortRun, run_port
 from rdiscrim.migration.port.variable_checks import Judge, VariableCheck
@@ -78,7 +84,7 @@ class PortReport:
             )
         if not any(c.expected.result and (c.passed or c.differs) for c in self.checks):
             return (
-                "no result of a discriminant call was compared, so the port is not verified. "
+                "no result was compared, so the port is not verified. "
                 "Assign the results to top-level variables of the same names in both programs."
             )
         return None
@@ -126,6 +132,7 @@ def compare_port(
     waived: Collection[str] = (),
 ) -> PortReport:
     expected = expectations(run, settings.folder)
+    require_known(expected, pairs, waived)
     follow_user(expected, pairs, waived)
     _add_known_differences(expected, verdicts)
     return run_and_check(run, port, expected, settings, tolerance)

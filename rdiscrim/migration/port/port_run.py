@@ -47,7 +47,8 @@ class PortRun:
     """Each variable's values in turn, and why the port stopped early, if it did.
 
     `outputs` has the files that it wrote, by the user's absolute paths, and `printed` its output.
-    `shown` has each value that it gave to `print`.
+    `shown` has each value that it gave to `print`. `inputs` are the user's files that it opened by
+    a relative path, or by one built on `__file__`.
     """
 
     path: Path
@@ -56,6 +57,7 @@ class PortRun:
     outputs: dict[Path, bytes] = field(default_factory=dict)
     printed: str = ""
     shown: list[Snapshot] = field(default_factory=list)
+    inputs: list[Path] = field(default_factory=list)
 
 
 def check_port(port: Path) -> None:
@@ -82,6 +84,8 @@ def _read(port: Path, scratch: Path, abrupt_end: str) -> PortRun:
             run.history.setdefault(details[0], []).append(Snapshot(*details[1:]))
         elif kind == "shown":
             run.shown.append(Snapshot(line, details[0], None))
+        elif kind == "read":
+            run.inputs = list(filter(Path.is_file, map(Path, details[0])))
         elif kind == "begun":
             (line,) = details
         else:

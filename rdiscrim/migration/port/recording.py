@@ -11,7 +11,7 @@ import numpy as np
 from rdiscrim.comparison.forms import Form, Grid, Items, grids_in
 from rdiscrim.comparison.measures import are_whole
 from rdiscrim.comparison.r_forms import from_r
-from rdiscrim.comparison.storing import Storer
+from rdiscrim.comparison.storing import Storer, may_be_kept
 from rdiscrim.core.blocks import Array
 from rdiscrim.migration.port.expectations import Expected
 from rdiscrim.migration.port.output_checks import UNRECORDED
@@ -71,10 +71,16 @@ def data_read(run: Run) -> list[Form]:
     return [from_r(value) for statement in reading for value in statement.assigned.values()]
 
 
+def _is_data(variable: Expected, run: Run) -> bool:
+    """Where every variable is a result, the cleaned data are still data."""
+    is_summary = isinstance(variable.value, Grid) and may_be_kept(variable.value)
+    return not variable.result or (run.is_all_analysis and not is_summary)
+
+
 def _private_numbers(expected: list[Expected], run: Run) -> Array:
     """The cells of the data, but for 0 and 1, which say nothing and which posteriors have too."""
     variables = [each for each in expected if each.kind == "variable" and not each.is_index]
-    values = [*data_read(run), *(each.value for each in variables if not each.result)]
+    values = [*data_read(run), *(each.value for each in variables if _is_data(each, run))]
     grids = [
         g for value in values if getattr(value, "kind", "") != "model" for g in grids_in(value)
     ]

@@ -1,7 +1,8 @@
 """Which statements are a script's analysis.
 
 They are its discriminant calls, the statements that those depend on, and the statements that use
-their results, plots and other models aside.
+their results, plots and other models aside. In a script without such a call, they are all but its
+plots and its set-up.
 """
 
 from __future__ import annotations
@@ -219,6 +220,15 @@ def _only_draws(step: Step, own: set[str]) -> bool:
     return not _targets(step.statement) or any(call.name not in own for call in drawn)
 
 
+def _sets_up(code: Code | None) -> bool:
+    """As `library(x)` does, or `if (!require(x)) install.packages("x")`."""
+    if not isinstance(code, Call):
+        return False
+    if code.name in ("{", "if", *_WRAPPERS):
+        return all(map(_sets_up, code.arguments[code.name == "if" :]))
+    return code.name in _WORDS["set_up"]
+
+
 def _with_needs(steps: Iterable[Step], called: set[int], aside: set[Step]) -> set[Step]:
     found, waiting = set[Step](), list(steps)
     while waiting:
@@ -260,6 +270,11 @@ def mark_analysis(run: Run) -> None:
             models.add(step)
     drawing = {step for step in steps if any(map(is_plot, step.calls()))}
     plots |= {step for step in drawing - core if not _targets(step.statement)}
+    if not core:
+        run.is_all_analysis = True
+        for step in set(steps) - plots:
+            step.statement.analysis = not _sets_up(step.statement.code)
+        return
     aside, users = plots | (models - core), set(core)
     for step in steps:
         tidies_up = is_call(step.statement.code, "rm", "remove", "detach")

@@ -104,7 +104,7 @@ class Run:
     `calls` make the analysis. `other_calls` have twins too, as `prcomp` has, but do not.
     `outputs` has the written files as the script left them. `formals` has the parameters of the
     packages' functions that the script names, under keys such as "base::grepl". `collation` is the
-    order in which R sorted text at the start.
+    order in which R sorted text at the start. A script with no classifier `is_all_analysis`.
     """
 
     script: Path
@@ -117,6 +117,7 @@ class Run:
     outputs: dict[Path, Output] = field(default_factory=dict)
     formals: dict[str, tuple[str, ...]] = field(default_factory=dict)
     collation: Collation = "en_US"
+    is_all_analysis: bool = False
 
     @property
     def inputs(self) -> list[Path]:

@@ -161,8 +161,8 @@ class Report:
         return Counter(site.worst.status for site in self.sites)
 
     @property
-    def problem(self) -> str | None:
-        """Why the script's analysis was not verified, mismatches aside."""
+    def failure(self) -> str | None:
+        """Why the script's analysis cannot be verified, with a port or without."""
         if self.run.error:
             return self.run.error
         failed = [each for each in self.run.statements if each.error and each.analysis]
@@ -172,16 +172,23 @@ class Report:
         sites = [site for site in self.sites if site.analysis and not site.optional]
         if count := sum(not site.repeated for site in sites):
             return f"{count} of {len(self.sites)} call sites could not be repeated in Python."
-        if not any(site.repeated and not site.optional for site in self.sites):
-            return (
-                "no call to lda, qda, mahalanobis or another classifier, so nothing was verified."
-            )
         return None
 
     @property
-    def lasting_problem(self) -> str | None:
+    def problem(self) -> str | None:
+        """Why the calls alone do not verify the script, mismatches aside."""
+        if failure := self.run.error if self.run.is_all_analysis else self.failure:
+            return failure
+        if not any(site.repeated and not site.optional for site in self.sites):
+            return (
+                "no call to lda, qda, mahalanobis or another classifier, so nothing was verified. "
+                "To check any other script, give its PORT."
+            )
+        return None
+
+    def lasting_problem(self, has_port: bool = False) -> str | None:
         """What a written test must fail with. It quotes nothing of the data."""
-        if self.problem or self.counts["mismatch"]:
+        if (self.failure if has_port else self.problem) or self.counts["mismatch"]:
             return "rdiscrim verify could not verify the script itself. Run it to see why."
         return None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +11,24 @@ from typing import Any
 from rdiscrim.migration.port.port_report import PortReport
 from rdiscrim.migration.port.variable_checks import VARIABLE_STATUSES, VariableCheck
 from rdiscrim.migration.run.run_records import Statement
+from rdiscrim.migration.verify.altered_data import (
+    ALTERED_STATUSES,
+    INCONCLUSIVE,
+    MATCH,
+    MISMATCH,
+    STOPPED,
+    AlteredCheck,
+)
 from rdiscrim.migration.verify.checking import STATUSES, Report
 
 _MOST_LISTED = 10  # entries of a section, without --all
 _NO_PORT = "Only rdiscrim is checked, not your own code. For that: rdiscrim verify SCRIPT PORT.py"
+_ALTERED_TITLES = {
+    MISMATCH: "On altered data, the port silently differs from R",
+    STOPPED: "On altered data, the port stopped where R did not",
+    INCONCLUSIVE: "Altered data that prove nothing",
+    MATCH: "Altered data on which the port matches",
+}
 
 Entry = Sequence[str]
 
@@ -36,17 +51,30 @@ class Verification:
     calls: Report
     port: PortReport | None = None
     show_all: bool = False
+    altered: Sequence[AlteredCheck] | None = None  # None if it was not tried
 
     @property
     def problem(self) -> str | None:
-        problems = [self.calls.problem, self.port.problem if self.port else None]
+        problems = [self.calls.failure, self.port.problem] if self.port else [self.calls.problem]
         return "\n".join(filter(None, problems)) or None
 
     @property
     def exit_status(self) -> int:
-        if self.calls.counts["mismatch"] or (self.port and self.port.differs):
+        if self.calls.counts["mismatch"] or (self.port and self.port.differs) or self._broken:
             return 1
         return 2 if self.problem else 0
+
+    @property
+    def lasting_problem(self) -> str | None:
+        """What a port's written tests must fail with, since none of the others would."""
+        assert self.port
+        if self._broken:
+            return f"the port differed from R on altered data: {self._broken[0].name}."
+        return self.calls.lasting_problem(has_port=True) or self.port.lasting_problem
+
+    @property
+    def _broken(self) -> list[AlteredCheck]:
+        return [each for each in self.altered or () if each.status == MISMATCH]
 
     @property
     def _failed(self) -> list[Statement]:
@@ -70,6 +98,7 @@ class Verification:
             found["variables"] = [check.as_json() for check in self.port.variables]
             found["variable_counts"] = {s: self.port.counts[s] for s in VARIABLE_STATUSES}
             found["outputs"] = [check.as_json() for check in self.port.outputs]
+            found["altered"] = [each.as_json() for each in self.altered or ()]
             found["only_printed"] = [
                 {"file": check.expected.file, "line": check.expected.line}
                 for check in self.port.outputs
@@ -85,6 +114,7 @@ class Verification:
             checks = [check for check in self.port.checks if check.expected.analysis]
             partial = any(not (c.passed or c.excused) or c.expected.repeated for c in checks)
             verdict += ", but for the values below that were not compared" if partial else ""
+        verdict += " on altered data" if self._broken else ""
         yield f"{subject}{self.calls.script}: {verdict}"
         if self.port:
             yield _totals(self.port.variables, "variable")
@@ -98,6 +128,12 @@ class Verification:
         analysis = sum(statement.analysis for statement in run.statements)
         statements = _counted(len(run.statements), "statement")
         yield f"{statements}: {analysis} in the analysis, {len(self._failed)} failed in R"
+        if self.altered:
+            found = Counter(each.status for each in self.altered)
+            totals = ", ".join(f"{found[status]} {status}" for status in ALTERED_STATUSES)
+            yield f"{_counted(len(self.altered), 'alteration')} of the data: {totals}"
+        elif self.altered is not None:
+            yield "Nothing to alter: the script reads no table as text, and draws no numbers."
         sorts_otherwise = run.collation != "en_US" and any(
             v.sorts_text for v in self.calls.verdicts
         )
@@ -148,6 +184,12 @@ class Verification:
             yield from self._section("Not compared, and outside the analysis", others)
             yield from self._section("Variables and outputs that match", matching)
 
+    def _alterations(self, port: PortReport) -> Iterator[str]:
+        for status, title in _ALTERED_TITLES.items():
+            if status != MATCH or self.show_all:
+                found = (each for each in self.altered or () if each.status == status)
+                yield from self._section(title, ([*each.lines(port.path.name)] for each in found))
+
     def _quoted(self, statement: Statement) -> str:
         text = textwrap.shorten(statement.text, 70, placeholder=" ...")
         return f"{self.calls.run.place(statement.file, statement.line)}: {text}"
@@ -190,8 +232,8 @@ class Verification:
         yield from self._section("Skipped or redirected", changes)
 
     def __str__(self) -> str:
-        variables = self._variables(self.port) if self.port else ()
-        lines = [*self._summary(), *variables, *self._calls(), *self._statements()]
+        ported = [*self._alterations(self.port), *self._variables(self.port)] if self.port else []
+        lines = [*self._summary(), *ported, *self._calls(), *self._statements()]
         if not self.show_all:
             lines.append("\n--all also lists what matches, with the Python for each call.")
         return "\n".join(lines)

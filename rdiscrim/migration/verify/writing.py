@@ -173,7 +173,7 @@ def write_tests(report: Report, path: Path, tolerance: float, encoding: str | No
         text += "".join(f"    {line}\n" for line in lines)
     used = ("assert_matches", "assert_recorded", "read_values", "resume_stream")
     imports = ", ".join(name for name in used if f" {name}(" in text)
-    write_new(path, _HEADER.format(imports=imports) + text + failing_test(report.lasting_problem))
+    write_new(path, _HEADER.format(imports=imports) + text + failing_test(report.lasting_problem()))
     stored_there = (
         f"Stored in {folder} and {recordings} ({size_of(folder, recordings)}): R's results, and "
         f"{data.cells_copied} cells that the script computed or took from a package. Columns of "
