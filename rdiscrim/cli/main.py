@@ -10,6 +10,7 @@ from typing import NoReturn
 
 import click
 
+from rdiscrim.cli.accept_command import accept
 from rdiscrim.cli.common import print_report, utf8_text, version_option
 from rdiscrim.cli.file_options import with_option_names
 from rdiscrim.cli.fit_command import fit
@@ -62,7 +63,7 @@ def lookup(name: str | None) -> None:
     print_report(lookup() if name is None else lookup(name).text(arrow="→"))
 
 
-for command in (fit, predict, migrate, verify):
+for command in (fit, predict, migrate, verify, accept):
     cli.add_command(command)
 
 

@@ -73,7 +73,7 @@ class Checksums:
     sums with random weights: `sums` of asinh(x / floor), which a cell moves by its error as
     `Measure` has it, and `leading` of log |x|, which sees the first digits of the smallest cells.
     `largest` is a power of 10 above the cells, and cells up to `residue` count as 0. `sample` has
-    a few rows with their values.
+    a few rows with their values. Without a `digest`, any numbers agree.
     """
 
     key: str
@@ -122,6 +122,8 @@ class Checksums:
 
     def fault(self, cells: Array, measure: Measure) -> str | None:
         """Where these cells are not the ones that were recorded."""
+        if not self.digest:
+            return None
         cells = np.where(is_residue(cells, self.residue), 0, cells)
         if not self.sums:
             is_whole = measure.errors(cells, cells.round()).max() <= measure.tolerance
@@ -131,7 +133,7 @@ class Checksums:
             return "NA or Inf is in different cells"
         cells = np.where(np.isfinite(cells), cells, 0)
         if np.abs(cells).max() > 2 * self.largest + measure.tolerance * np.max(measure.least):
-            return "the numbers are larger than R's"
+            return "the numbers are larger than those recorded"
         distances = np.abs(self._totals(cells) - [self.sums, self.leading])
         blocks = np.flatnonzero((distances > self._allowances(cells, measure)).any(axis=0))
         if not blocks.size:

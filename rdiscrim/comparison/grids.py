@@ -16,18 +16,22 @@ from rdiscrim.core.blocks import Array
 from rdiscrim.errors import listing
 
 _MOST_SHOWN = 8
-_UNRECORDED = "R's are recorded only as a digest; rdiscrim verify shows them"
+
+
+def _unrecorded(policy: Policy) -> str:
+    remedy = "; rdiscrim verify shows them" if policy.theirs == "R" else ""
+    return f"{policy.theirs}'s are recorded only as a digest{remedy}"
 
 
 def differing(what: str, ours: Labels, theirs: Labels, policy: Policy) -> str:
     if isinstance(ours, Digest) or isinstance(theirs, Digest):
-        return f"{what} differ ({_UNRECORDED})"
+        return f"{what} differ ({_unrecorded(policy)})"
     ours, theirs = ours or [], theirs or []
     first = next((i for i, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), 0)
     start = first if first >= _MOST_SHOWN else 0
     where = f" from number {start + 1}" if start else ""
     mine, other = (listing(side[start:]) or "none" for side in (ours, theirs))
-    return f"{what} differ{where}: {policy.ours} {mine}; R {other}"
+    return f"{what} differ{where}: {policy.ours} {mine}; {policy.theirs} {other}"
 
 
 def size(grid: Grid) -> str:
@@ -73,14 +77,17 @@ def _measure(ours: Column, name: str, policy: Policy) -> Measure:
     return policy.measure.of_name(name)
 
 
-def _recorded_fault(ours: Column, theirs: Checksums, measure: Measure, side: str) -> str | None:
+def _recorded_fault(
+    ours: Column, theirs: Checksums, measure: Measure, policy: Policy
+) -> str | None:
     numbers = ours.numbers
     assert numbers is not None
     fault = theirs.fault(numbers, measure)
     if fault and theirs.sample:
         row, value = max(theirs.sample, key=lambda each: abs(numbers[each[0]] - each[1]))
-        return f"{fault}; in row {row + 1}, {side} {_shown(numbers[row])}, R {_shown(value)}"
-    return fault and f"{fault} ({_UNRECORDED})"
+        sides = f"{policy.ours} {_shown(numbers[row])}, {policy.theirs} {_shown(value)}"
+        return f"{fault}; in row {row + 1}, {sides}"
+    return fault and f"{fault} ({_unrecorded(policy)})"
 
 
 def _column_fault(ours: Column, theirs: Column, name: str, policy: Policy) -> str | None:
@@ -95,7 +102,7 @@ def _column_fault(ours: Column, theirs: Column, name: str, policy: Policy) -> st
         if not (alike and all(map(is_same_label, mine, other))):  # type: ignore[arg-type]
             return differing("levels", mine, other, policy)
     if isinstance(theirs.cells, Checksums):
-        return _recorded_fault(ours, theirs.cells, _measure(ours, name, policy), policy.ours)
+        return _recorded_fault(ours, theirs.cells, _measure(ours, name, policy), policy)
     if isinstance(theirs.cells, Digest) and not same_text(ours.text, theirs.cells):
         return differing("the labels", ours.text, theirs.cells, policy)
     return None
@@ -158,7 +165,8 @@ def _cell_verdict(ours: Grid, theirs: Grid, policy: Policy) -> tuple[str, str]:
             numeric = all(side.numbers is not None for side in pair)
             a, b = (_shown((side.numbers if numeric else side.text)[i]) for side in pair)
             place = ", ".join(_subscripts(named, i, j, policy))
-            shown.append(f"{f'[{place}] ' if errors.size > 1 else ''}{policy.ours} {a}, R {b}")
+            sides = f"{policy.ours} {a}, {policy.theirs} {b}"
+            shown.append(f"[{place}] {sides}" if errors.size > 1 else sides)
         return "; ".join(shown)
 
     wrong, worst = np.argwhere(errors > measure.tolerance), errors.max(initial=0)
@@ -168,7 +176,7 @@ def _cell_verdict(ours: Grid, theirs: Grid, policy: Policy) -> tuple[str, str]:
     may_flip = len(ours.shape) > 1 and (measure.may_flip or has_scores)
     if may_flip and (flipped := _flipped(ours, theirs, errors, measure)):
         columns = "; ".join(map(heading, flipped))
-        return "sign flip", f"column {columns} equals R's with the opposite sign"
+        return "sign flip", f"column {columns} equals {policy.theirs}'s with the opposite sign"
     count = f"{len(wrong)} of {errors.size} differ"
     if worst == np.inf:
         more = "; ..." if len(wrong) > _MOST_SHOWN else ""
@@ -187,7 +195,8 @@ def grid_verdict(ours: Grid, theirs: Grid, policy: Policy) -> tuple[str, str]:
         theirs = grid_of(theirs.cells()) if not policy.any_container else theirs
     shaped = reshaped(ours, theirs) if policy.any_container or ours.shape == theirs.shape else None
     if shaped is None:
-        return "mismatch", f"sizes differ: {policy.ours} {size(ours)}, R {size(theirs)}"
+        sizes = f"{policy.ours} {size(ours)}, {policy.theirs} {size(theirs)}"
+        return "mismatch", f"sizes differ: {sizes}"
     for axis, (mine, other) in enumerate(zip(shaped.labels, theirs.labels, strict=True)):
         if not policy.same_labels(shaped, theirs, axis):
             what = "names" if len(theirs.shape) == 1 else "column names" if axis else "row names"

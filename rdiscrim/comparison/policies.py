@@ -20,7 +20,7 @@ _ROW_NUMBER = re.compile(r"(\d+)(\.\d+)?")  # R writes a repeated row 5 as 5.1
 
 @dataclass(frozen=True)
 class Policy:
-    """`ours` is what a report calls the Python side.
+    """`ours` is what a report calls the Python side, and `theirs` the other.
 
     `same_labels` judges an axis of two grids of one shape, and `type_fault` two columns.
     With `any_container`, a dict may be a frame, and a one-column frame a vector. With
@@ -37,6 +37,7 @@ class Policy:
     r_types: bool = False
     shared_fields: bool = False
     in_python: bool = False
+    theirs: str = "R"
 
     def within(self, tolerance: float) -> Policy:
         return replace(self, measure=replace(self.measure, tolerance=tolerance))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -113,21 +113,25 @@ class Storer:
         return value and {"kind": value.kind}
 
 
-def _restored_text(text: Any, key: str) -> Any:
-    return Digest(text["sha256"], key) if isinstance(text, dict) else text
+def _restored_text(text: Any, key: str | None) -> Any:
+    if not isinstance(text, dict):
+        return text
+    return Digest() if key is None else Digest(text["sha256"], key)
 
 
-def _restored_column(column: dict[str, Any], key: str) -> Column:
+def _restored_column(column: dict[str, Any], key: str | None) -> Column:
     if "numbers" in column:
         return Column(np.array(column["numbers"], dtype=float))
     if "checksums" in column:
-        return Column(Checksums(key, **column["checksums"]))
+        sums = Checksums(key or "", **column["checksums"])
+        return Column(replace(sums, digest="") if key is None else sums)
     text = _restored_text(column["text"], key)
     cells = text if isinstance(text, Digest) else np.array(text, dtype=object)
     return Column(cells, _restored_text(column["levels"], key))
 
 
-def restored(value: Any, key: str) -> Form:
+def restored(value: Any, key: str | None) -> Form:
+    """Without the `key`, any cells agree with a digest or checksum."""
     if value is None:
         return None
     if "columns" in value:

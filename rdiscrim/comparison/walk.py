@@ -177,7 +177,7 @@ def _item_findings(ours: Items, theirs: Items, policy: Policy) -> Iterator[Findi
     if not in_order and all(_fields(side, False) is not None for side in (ours, theirs)):
         yield from _named_findings(ours, theirs, policy)
     elif len(ours.values) != len(theirs.values):
-        lengths = f"{policy.ours} {len(ours.values)}, R {len(theirs.values)}"
+        lengths = f"{policy.ours} {len(ours.values)}, {policy.theirs} {len(theirs.values)}"
         yield Finding("", "mismatch", f"lengths differ: {lengths}")
     elif not _same_names(ours, theirs, policy):
         yield Finding("", "mismatch", differing("names", ours.names, theirs.names, policy))
@@ -204,7 +204,7 @@ def _is_formula(ours: Form, theirs: Opaque) -> bool:
 
 
 def findings(ours: Form, theirs: Form, policy: Policy) -> Iterator[Finding]:
-    kinds = f"{policy.ours} has {_described(ours)}, and R {_described(theirs)}"
+    kinds = f"{policy.ours} has {_described(ours)}, and {policy.theirs} {_described(theirs)}"
     ours, theirs = _in_one_container(ours, theirs, policy)
     if isinstance(theirs, Opaque) and policy.r_types and _is_formula(ours, theirs):
         yield Finding("", "match", "the same formula")

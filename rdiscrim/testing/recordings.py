@@ -14,8 +14,11 @@ from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.files.documents import read_document, write_document
 from rdiscrim.testing import wire
 from rdiscrim.testing.evaluator import Evaluator
+from rdiscrim.testing.r_tokens import DOCUMENTS, document_tokens, script_tokens
 
-_FORMAT, _VERSION = "rdiscrim recording", 1
+_FORMAT, _VERSION = "rdiscrim recording", 2  # one that names no R file is of version 1
+
+CODE = "code:"  # begins the digest of an R file
 
 
 class RecordingError(AssertionError):
@@ -49,6 +52,21 @@ def file_digest(path: str | os.PathLike[str], prefix: bytes = b"") -> str:
     return digest.hexdigest()
 
 
+def is_code(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix.lower() in (".r", *DOCUMENTS)
+
+
+def code_digest(path: str | os.PathLike[str], encoding: str | None = None) -> str:
+    """A hash of an R file that no comment, layout or prose changes."""
+    try:
+        text = Path(path).read_text(encoding or "utf-8", "surrogateescape").removeprefix("\ufeff")
+    except OSError as error:
+        raise RDiscrimError(f"cannot open file {path}: {error.strerror}.") from None
+    is_document = Path(path).suffix.lower() in DOCUMENTS
+    tokens = list(document_tokens(text)) if is_document else [script_tokens(text)]
+    return CODE + hashlib.sha256(json.dumps(tokens).encode()).hexdigest()
+
+
 def key_of(files: Iterable[Path]) -> str:
     """A text that only those who have the files can know: their stored digests do not give it."""
     return "".join(file_digest(file, b"key") for file in files)
@@ -58,13 +76,19 @@ def relative_path(path: str | os.PathLike[str], folder: Path) -> str:
     return Path(os.path.relpath(Path(path).resolve(), folder.resolve())).as_posix()
 
 
-def why_stale(digests: dict[str, str], folder: Path) -> str | None:
-    """What has become of the files that had these digests, by their paths from `folder`."""
+def why_stale(digests: dict[str, str], folder: Path, encoding: str | None = None) -> str | None:
+    """What has become of the files that had these digests, by their paths from `folder`.
+
+    An R file may be gone, since R's answers are recorded so that it can be.
+    """
     for name, digest in digests.items():
         path = (folder / name).resolve()
-        if not path.is_file():
+        if digest.startswith(CODE):
+            if path.is_file() and code_digest(path, encoding) != digest:
+                return f"{path} has changed"
+        elif not path.is_file():
             return f"{path} is gone"
-        if file_digest(path) != digest:
+        elif file_digest(path) != digest:
             return f"{path} has changed"
     return None
 
@@ -77,7 +101,8 @@ def write_recording(
 ) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     body = {"versions": versions, **({"files": files} if files else {}), "calls": calls}
-    write_document(path, _FORMAT, _VERSION, body)
+    has_code = any(digest.startswith(CODE) for digest in (files or {}).values())
+    write_document(path, _FORMAT, _VERSION if has_code else 1, body)
 
 
 class Recorder(Evaluator):
@@ -93,7 +118,9 @@ class Recorder(Evaluator):
 
     def depends_on(self, *files: str | os.PathLike[str]) -> None:
         """Name files that R reads, so that the recording goes stale when one of them changes."""
-        self._files |= {relative_path(file, self.path.parent): file_digest(file) for file in files}
+        for file in files:
+            digest = code_digest(file) if is_code(file) else file_digest(file)
+            self._files[relative_path(file, self.path.parent)] = digest
 
     def run(self, code: str, inputs: dict[str, wire.Wire]) -> dict[str, Any]:
         outcome = self._session.run(code, inputs)
@@ -124,7 +151,7 @@ class Replay(Evaluator):
         except RDiscrimError as error:
             raise self._fail(str(error)) from None
         names = [relative_path(file, self.path.parent) for file in files]
-        if reason := why_stale({name: recorded.get(name) for name in names}, self.path.parent):
+        if reason := why_stale({name: recorded.get(name, "") for name in names}, self.path.parent):
             raise self._fail(f"the recording {self.path} is stale: {reason}.")
 
     def run(self, code: str, inputs: dict[str, wire.Wire]) -> dict[str, Any]:

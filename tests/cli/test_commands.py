@@ -30,7 +30,7 @@ def model(scratch):
     return fit
 
 
-@pytest.mark.parametrize("command", ["", "demo", "fit", "predict", "lookup", "verify"])
+@pytest.mark.parametrize("command", ["", "demo", "fit", "predict", "lookup", "verify", "accept"])
 def test_help_and_version(command):
     assert "Example:\n    rdiscrim" in run(*command.split(), "--help").stdout
     assert rd.__version__ in run(*command.split(), "--version").stdout

@@ -45,7 +45,7 @@ def test_record_then_replay(pytester):
         (TEST.replace("x=[0.1, 0.7]", "x=[0.1, 0.8]"), text, "*stale*other values of 'x'*"),
         (TEST.replace("mean(x)", "median(x)"), text, "*stale*other code*"),
         (TEST, text[:300], "*truncated or damaged*"),
-        (TEST, text.replace('"version": 1', '"version": 2'), "*newer*"),
+        (TEST, text.replace('"version": 1', '"version": 3'), "*newer*"),
     ]:
         file.write_text(source)
         recording.write_text(content)

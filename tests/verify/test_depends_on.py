@@ -19,3 +19,7 @@ def test_a_recording_goes_stale_with_its_file(pytester):
     stale = pytester.runpytest_subprocess("--r-mode=replay")
     stale.assert_outcomes(failed=1)
     stale.stdout.fnmatch_lines(["*is stale: *limit.R has changed*"])
+    script.write_text("limit<-2  # as before")
+    pytester.runpytest_inprocess("--r-mode=replay").assert_outcomes(passed=1)
+    script.unlink()
+    pytester.runpytest_inprocess("--r-mode=replay").assert_outcomes(passed=1)

@@ -154,7 +154,7 @@ def test_the_command_and_its_tests_in_a_moved_project_without_r(tmp_path):
 )
 def test_the_tests_go_stale(written, tmp_path, name, file):
     project = shutil.copytree(written(name)[0], tmp_path / "moved")
-    (project / file).write_text((project / file).read_text() + "\n")
+    (project / file).write_text((project / file).read_text() + "1\n")
     with pytest.raises(RecordingError, match=f"stale: .*{file} has changed"):
         recorded(project, name).assert_matches(VARIABLES[name].split()[0])
 

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import os
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
+from rdiscrim.comparison.forms import Form, Grid, Items
+from rdiscrim.comparison.text_files import tokens
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.dataflow import flow_of
 from rdiscrim.migration.run.run_records import Run, Statement
@@ -48,3 +53,33 @@ def withhold_messages(run: Run) -> None:
             run.error = run.error and run.error.replace(statement.error, WITHHELD)
             statement.error = WITHHELD
         statement.changes = [WITHHELD] if statement.changes else []
+
+
+def values_named_by(port: Path) -> list[str]:
+    """The values of the environment variables that the port, or a module beside it, names."""
+    files = {port, *port.parent.glob("*.py"), *port.parent.glob("[!.]*/*.py")}
+    names = {name for file in files for name in re.findall(rb"[\"'](\w+)[\"']", file.read_bytes())}
+    return [value for name, value in os.environ.items() if name.encode() in names and tokens(value)]
+
+
+def _texts(value: Form) -> Iterator[str | None]:
+    """Its names, labels and text, and the numbers that stand alone."""
+    if isinstance(value, Items):
+        yield from value.names if isinstance(value.names, list) else ()
+        for part in value.values:
+            yield from _texts(part)
+    elif isinstance(value, Grid):
+        for labels in (*value.labels, *(column.levels for column in value.columns)):
+            yield from labels if isinstance(labels, list) else ()
+        for column in value.columns:
+            if column.numbers is None or len(set(column.numbers.tolist())) == 1:
+                yield from set(column.text)
+
+
+def is_quoted_in(value: Form | str, secrets: list[str]) -> bool:
+    """Whether the value has every word and number of one of the `secrets`, in either case."""
+    if not secrets:
+        return False
+    text = value if isinstance(value, str) else " ".join(filter(None, _texts(value)))
+    found = set(tokens(text.lower()))
+    return any(set(tokens(secret.lower())) <= found for secret in secrets)

@@ -41,7 +41,8 @@ class Expected:
 
     `kind` is variable, printed or file. Printing that only `shows` variables is not required
     once those match. A `secret` value may derive from an environment variable. In one that may be
-    `tiny`, such as a p-value, no number is taken for rounding.
+    `tiny`, such as a p-value, no number is taken for rounding. A value that was `accepted`, on
+    that date, is the port's own and no longer R's.
     """
 
     name: str
@@ -65,6 +66,7 @@ class Expected:
     tiny: bool = False
     waived: bool = False
     statement: int = 0
+    accepted: str | None = None
 
 
 def _index_names(code: Code) -> Iterator[str]:

@@ -27,7 +27,7 @@ _MOST_CELLS = 200  # of a value that one side prints whole and the other cell by
 
 
 @dataclass(frozen=True)
-class _Piece:
+class Piece:
     """A value, number or word that the port printed. `rounding` is relative to the number."""
 
     value: Form
@@ -36,8 +36,12 @@ class _Piece:
     in_a_value: bool = False
 
 
-def _is_single(value: Form) -> bool:
+def is_single(value: Form) -> bool:
     return isinstance(value, Grid) and set(value.shape) == {1}
+
+
+def is_word(value: Form) -> bool:
+    return isinstance(value, Grid) and is_single(value) and not _is_a_number(value)
 
 
 def _rounding(token: str) -> float:
@@ -49,12 +53,12 @@ def _rounding(token: str) -> float:
     return 0.505 * 10.0 ** min(last, max(number.adjusted() - 2, -3)) / abs(float(number))
 
 
-def _text_pieces(text: str, line: int) -> Iterator[_Piece]:
+def _text_pieces(text: str, line: int) -> Iterator[Piece]:
     for token in tokens(text):
         rounding = _rounding(token) if is_number(token) else 0.0
-        yield _Piece(token_form(token), line, rounding)
+        yield Piece(token_form(token), line, rounding)
         if is_number(token) and f"{token}%" in text:
-            yield _Piece(token_form(repr(float(token) / 100)), line, rounding)
+            yield Piece(token_form(repr(float(token) / 100)), line, rounding)
 
 
 def _cell_by_cell(value: Form) -> list[Form]:
@@ -69,26 +73,26 @@ def _cell_by_cell(value: Form) -> list[Form]:
     return [token_form(token, "cell") for cell in cells for token in tokens(cell)]
 
 
-def _pieces(port: PortRun) -> Iterator[_Piece]:
+def pieces_of(port: PortRun) -> Iterator[Piece]:
     for shown in port.shown:
         value = shown.value
-        if isinstance(value, Grid) and _is_single(value) and value.columns[0].numbers is None:
+        if isinstance(value, Grid) and is_single(value) and value.columns[0].numbers is None:
             yield from _text_pieces(value.columns[0].text[0] or "", shown.line)
             continue
-        if not _is_single(value):
-            yield _Piece(value, shown.line)
+        if not is_single(value):
+            yield Piece(value, shown.line)
         for cell in _cell_by_cell(value):
-            yield _Piece(cell, shown.line, in_a_value=not _is_single(value))
+            yield Piece(cell, shown.line, in_a_value=not is_single(value))
 
 
-def _is_same(piece: _Piece, theirs: Form, expected: Expected, policy: Policy) -> bool:
-    if _is_single(piece.value) != _is_single(theirs):
+def _is_same(piece: Piece, theirs: Form, expected: Expected, policy: Policy) -> bool:
+    if is_single(piece.value) != is_single(theirs):
         return False
     kind = getattr(theirs, "kind", "")
     if piece.in_a_value and kind != "text":
         return False
     rounding = max(policy.measure.tolerance, piece.rounding, _SEVEN_DIGITS * (kind == "text"))
-    options = [theirs, *(value for _, value in expected.known if not _is_single(theirs))]
+    options = [theirs, *(value for _, value in expected.known if not is_single(theirs))]
     return any(not faults(piece.value, each, policy.within(rounding)) for each in options)
 
 
@@ -96,14 +100,13 @@ def _is_same(piece: _Piece, theirs: Form, expected: Expected, policy: Policy) ->
 class _Search:
     """Looks through the port's `pieces` for what one statement printed, in the same order."""
 
-    pieces: list[_Piece]
+    pieces: list[Piece]
     expected: Expected
     policy: Policy
 
     def _place(self, value: Form, start: int, end: int, goes_on: bool) -> int | None:
         """A word or cell that `goes_on` from the last piece is not looked for in later printing."""
-        is_word = isinstance(value, Grid) and _is_single(value) and not _is_a_number(value)
-        is_bound = goes_on and (is_word or getattr(value, "kind", "") == "cell")
+        is_bound = goes_on and (is_word(value) or getattr(value, "kind", "") == "cell")
         for at in range(start, end):
             if is_bound and self.pieces[at].line != self.pieces[start].line:
                 break
@@ -127,8 +130,8 @@ class _Search:
         places, found, values = list[int](), list[Form](), self.expected.value.values
         for number, value in enumerate(values):
             start = places[-1] + 1 if places else start
-            for parts in ([value], [] if _is_single(value) else _cell_by_cell(value)):
-                own = self.places(parts, start, end, bool(places) and _is_single(value))
+            for parts in ([value], [] if is_single(value) else _cell_by_cell(value)):
+                own = self.places(parts, start, end, bool(places) and is_single(value))
                 if parts and len(own) == len(parts):
                     places, found = places + own, found + parts
                     break
@@ -143,7 +146,7 @@ def _is_alike(ours: Form, theirs: Form) -> bool:
         return ours.kind == theirs.kind
     if not isinstance(ours, Grid) or not isinstance(theirs, Grid) or ours.shape != theirs.shape:
         return False
-    return not _is_single(ours) or (ours.columns[0].numbers is not None and _is_a_number(theirs))
+    return not is_single(ours) or (ours.columns[0].numbers is not None and _is_a_number(theirs))
 
 
 def _is_a_number(value: Grid) -> bool:
@@ -151,7 +154,7 @@ def _is_a_number(value: Grid) -> bool:
     return column.numbers is not None or isinstance(column.cells, Checksums)
 
 
-def _not_printed(search: _Search, theirs: Form, unclaimed: list[_Piece]) -> VariableCheck:
+def _not_printed(search: _Search, theirs: Form, unclaimed: list[Piece]) -> VariableCheck:
     expected = search.expected
     if isinstance(theirs, Opaque):
         return VariableCheck(expected, "not comparable", f"R prints a {theirs.kind}")
@@ -159,14 +162,15 @@ def _not_printed(search: _Search, theirs: Form, unclaimed: list[_Piece]) -> Vari
     if alike and expected.result and (found := faults(alike[0].value, theirs, search.policy)):
         reason = "\n".join(map(str, found))
         return VariableCheck(expected, "mismatch", reason, port_line=alike[0].line)
-    return VariableCheck(expected, "missing", "the port does not print this value, in R's order")
+    reason = f"the port does not print this value, in {search.policy.theirs}'s order"
+    return VariableCheck(expected, "missing", reason)
 
 
 def _printing_checks(
     expected: list[Expected], port: PortRun, tolerance: float
 ) -> dict[Expected, VariableCheck]:
     """Results go first. Each other statement is looked for between its neighbours."""
-    pieces = list(_pieces(port)) if expected else []
+    pieces = list(pieces_of(port)) if expected else []
     searches = [_Search(pieces, each, policy_for(each, tolerance)) for each in expected]
     places, checks = dict[int, list[int]](), dict[Expected, VariableCheck]()
 
@@ -180,7 +184,8 @@ def _printing_checks(
         if not rest:
             places[number], each = found, expected[number]
             as_found = replace(each, value=Items(values))
-            checks[each] = VariableCheck(as_found, "match", port_line=pieces[found[0]].line)
+            line = pieces[found[0]].line
+            checks[each] = VariableCheck(as_found, "match", port_line=line, places=found)
     for number in set(range(len(expected))) - places.keys():
         start, end = gap(number)
         found, _, rest = searches[number].run(start, end)
@@ -204,7 +209,7 @@ def _without_row_numbers(table: Form) -> Form:
 def _file_check(expected: Expected, content: bytes, tolerance: float) -> VariableCheck:
     theirs, ours = expected.value, file_form(content)
     if isinstance(theirs, Opaque) and theirs.kind == UNRECORDED.kind:
-        return VariableCheck(expected, "match")
+        return VariableCheck(expected, "match", ours=theirs)
     policy = policy_for(expected, tolerance)
     found = faults(ours, theirs, policy)
     if found and isinstance(ours, Grid) and isinstance(theirs, Grid):
@@ -212,9 +217,9 @@ def _file_check(expected: Expected, content: bytes, tolerance: float) -> Variabl
         if getattr(theirs, "kind", "") == "numbered":
             expected, found = replace(expected, value=theirs), faults(ours, theirs, policy)
     if not found:
-        return VariableCheck(expected, "match")
+        return VariableCheck(expected, "match", ours=ours)
     status = "not comparable" if found[0].status == "not comparable" else "mismatch"
-    return VariableCheck(expected, status, str(found[0]))
+    return VariableCheck(expected, status, str(found[0]), ours=ours)
 
 
 def _written_check(

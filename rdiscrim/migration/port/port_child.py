@@ -161,7 +161,7 @@ def main(scratch: Path) -> None:
     # Compiled readers do not ask the mirror, so the files that they are likely to want go in now.
     texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
     named = [port.parent / text for text in texts if isinstance(text, str) and "\0" not in text]
-    for file in filter(os.path.isfile, [*request["inputs"], *named]):
+    for file in [*request["inputs"], *filter(os.path.isfile, named)]:
         mirror.mirrored(os.path.abspath(file))
     module = types.ModuleType("__main__")
     module.__file__ = mirror.mirrored(str(port))

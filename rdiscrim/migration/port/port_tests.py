@@ -7,24 +7,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from rdiscrim.files.documents import write_document
 from rdiscrim.migration.new_files import new_folder, write_new
 from rdiscrim.migration.port.environment import nameable_inputs, secret_statements
 from rdiscrim.migration.port.expectations import Expected
 from rdiscrim.migration.port.output_checks import all_checks
 from rdiscrim.migration.port.port_report import PortReport
-from rdiscrim.migration.port.recorded import FORMAT, VERSION, restored_expectation
 from rdiscrim.migration.port.recording import Recorder, without_secrets
+from rdiscrim.migration.port.recording_file import Recording, restored_expectation
 from rdiscrim.migration.port.variable_checks import VariableCheck
 from rdiscrim.migration.run.run_records import Run
 from rdiscrim.migration.verify.twin_calls import python_text
 from rdiscrim.migration.verify.writing import data_folder, failing_test, size_of
-from rdiscrim.testing.recordings import file_digest, key_of, relative_path
+from rdiscrim.testing.recordings import code_digest, file_digest, is_code, key_of, relative_path
 
 _HEADER = '''"""The port gives what its R script gave. Written by rdiscrim.
 
 The tests run the port and compare what it computes, prints and writes with R's recorded values, so
-they need no R.
+they need neither R nor the script. After an intended change, run `rdiscrim accept` on this file.
 """
 
 from pathlib import Path
@@ -88,8 +87,10 @@ def write_tests_of(
         return "Wrote no tests."
     settings, folder = report.settings, data_folder(path)
     files = list(dict.fromkeys([run.script, *nameable_inputs(run, secret_statements(run))]))
-    key, expected = key_of(files), [check.expected for check in report.checks]
-    recorder, by_label = Recorder(expected, run, key), {each.label: each for each in tested}
+    sourced = {Path(statement.file).name for statement in run.statements}
+    data = [file for file in files[1:] if not is_code(file) and file.name not in sourced]
+    key, expected = key_of(data), [check.expected for check in report.checks]
+    recorder, by_label = Recorder.of_run(expected, run, key), {each.label: each for each in tested}
     # A variable's other values decide which of the port's is whose.
     names = {each.name for each in tested} | {name for each in tested for name in each.shows}
     others = (each for each in expected if names & {each.name, each.label})
@@ -103,7 +104,14 @@ def write_tests_of(
             problem = "the port differed from R in a value that may not be recorded."
     recording = {
         "versions": run.versions,
-        "files": {relative_path(file, folder): file_digest(file) for file in files},
+        "script": relative_path(run.script, folder),
+        "encoding": settings.encoding,
+        "files": {
+            relative_path(file, folder): (
+                file_digest(file) if file in data else code_digest(file, settings.encoding)
+            )
+            for file in files
+        },
         "folder": settings.folder and relative_path(settings.folder, folder),
         "divisors": list(map(list, report.judge.divisors)),
         "variables": stored,
@@ -115,7 +123,7 @@ def write_tests_of(
         timeout=settings.timeout,
     )
     new_folder(folder)
-    write_document(folder / "variables.json", FORMAT, VERSION, recording)
+    Recording(folder / "variables.json", recording).write()
     write_new(path, header + "".join(_functions(tested)) + failing_test(problem))
     withheld = len(checks) - len(tested) or any(each.secret for each in tested)
     return (

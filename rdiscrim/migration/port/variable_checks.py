@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rdiscrim.comparison.forms import Column, Form, Grid, Items
@@ -22,12 +22,16 @@ _QUOTED = re.compile(r"""['"].*['"]""")
 
 def policy_for(expected: Expected, tolerance: float) -> Policy:
     measure = replace(VERIFY.measure, tolerance=tolerance, residues=not expected.tiny)
-    return replace(VERIFY, measure=measure).of_name(expected.name)
+    theirs = "the baseline" if expected.accepted else VERIFY.theirs
+    return replace(VERIFY, measure=measure, theirs=theirs).of_name(expected.name)
 
 
 @dataclass(frozen=True)
 class VariableCheck:
-    """The status of a variable, or of an output. One that is `excused` need not be compared."""
+    """The status of a variable, or of an output. One that is `excused` need not be compared.
+
+    `ours` is the port's variable or file, and `places` are where its printing has R's values.
+    """
 
     expected: Expected
     status: str
@@ -36,6 +40,8 @@ class VariableCheck:
     port_name: str | None = None
     port_line: int | None = None
     excused: bool = False
+    ours: Form = field(default=None, repr=False, compare=False)
+    places: Sequence[int] = ()
 
     @property
     def passed(self) -> bool:
@@ -76,6 +82,8 @@ class VariableCheck:
         yield from (f"  {line}" for line in self.explanation.splitlines())
         if self.cause:
             yield f"  cause: {self.cause}"
+        if self.expected.accepted:
+            yield f"  The baseline is no longer R's: it was accepted on {self.expected.accepted}."
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -117,7 +125,8 @@ class Judge:
     divisors: Collection[tuple[int, int]]
 
     def _compared(self, expected: Expected, snapshot: Snapshot) -> VariableCheck:
-        ours, check = snapshot.value, VariableCheck(expected, "match", port_line=snapshot.line)
+        ours = snapshot.value
+        check = VariableCheck(expected, "match", port_line=snapshot.line, ours=ours)
         policy = policy_for(expected, self.tolerance)
         found = faults(ours, expected.value, policy)
         if not found:
@@ -138,6 +147,7 @@ class Judge:
         cause = next(filter(None, (cause_of(fault, self.divisors) for fault in wrong)), None)
         if not cause and expected.next_draw not in (None, snapshot.next_draw):
             cause = OTHER_STREAM
+        cause = None if expected.accepted else cause  # each is a way in which Python is not R
         return replace(check, status="mismatch", reason="\n".join(map(str, wrong)), cause=cause)
 
     def _earlier(self, expected: Expected, unpaired: list[Snapshot]) -> VariableCheck | None:
