@@ -186,6 +186,10 @@ def test_a_robust_covariance_prints_readably():
     )
 
 
-def test_no_two_source_files_share_a_name():
-    names = Counter(file.name for file in (ROOT / "rdiscrim").rglob("*.py"))
-    assert [name for name, count in names.items() if count > 1] == ["__init__.py"]
+def test_no_two_source_files_of_a_layer_share_a_name():
+    """A topic's twins in base/ and its rules in migration/ do, on purpose."""
+    package = ROOT / "rdiscrim"
+    names = Counter(
+        (file.relative_to(package).parts[0], file.name) for file in package.rglob("*.py")
+    )
+    assert {name for (_, name), count in names.items() if count > 1} == {"__init__.py"}

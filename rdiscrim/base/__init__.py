@@ -22,6 +22,8 @@ from rdiscrim.base.coercion import (
     whole,
 )
 from rdiscrim.base.dates import as_date, format_date
+from rdiscrim.base.documents import figures_from_r, inline, kable, show
+from rdiscrim.base.expectations import expect_equal, expect_error
 from rdiscrim.base.factors import (
     as_factor,
     contrasts,
@@ -105,6 +107,7 @@ from rdiscrim.base.matrices import (
     transpose,
 )
 from rdiscrim.base.model_results import blong_matrix, from_one, prediction_frame
+from rdiscrim.base.r_files import list_files, read_rds, read_rds_kind, write_rds
 from rdiscrim.base.r_values import as_r
 from rdiscrim.base.reading import (
     checked,
@@ -161,6 +164,7 @@ from rdiscrim.base.text import (
     tolower,
     toupper,
     trimws,
+    warning,
 )
 from rdiscrim.base.values import as_vector, kind_of, numbers, one_column, several, single
 from rdiscrim.base.vectors import (
@@ -202,6 +206,8 @@ from rdiscrim.base.verbs import (
 from rdiscrim.base.writing import readr_write_csv, write_csv, write_table
 
 __all__ = [
+    "expect_equal", "expect_error", "figures_from_r", "inline", "kable", "list_files", "read_rds",
+    "read_rds_kind", "show", "warning", "write_rds",
     "ALL", "aggregate", "all_", "any_", "apply", "arithmetic", "arrange", "as_column",
     "as_data_frame", "as_date", "as_factor", "as_integer", "as_list", "as_logical", "as_long",
     "as_matrix", "as_number", "as_plain", "as_r", "as_text", "as_vector", "basename", "bind_rows",

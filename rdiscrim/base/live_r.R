@@ -3,6 +3,7 @@
 local(envir = new.env(parent = baseenv()), {
   sys.source(Sys.getenv("RDISCRIM_LIVE_WIRE"), environment())
   use_utf8()
+  use_command_line()
   folder <- Sys.getenv("RDISCRIM_LIVE_FOLDER")
   own <- mget(c("file", "file.rename", "file.create"), baseenv())  # as they are before a check redirects them
   held <- new.env()  # the values of which Python has handles

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,11 @@ from rdiscrim.testing.installation import r_home
 
 _SHORTEST_WAIT, _LONGEST_WAIT = 1e-4, 0.02  # seconds between two looks for the reply
 _TIME_TO_END = 30  # seconds in which R may finish its figures and files
+
+
+def command_line(words: Sequence[str]) -> dict[str, str]:
+    """The environment variables that give R's `commandArgs` a script's name and arguments."""
+    return {"RDISCRIM_COMMAND_LINE": "".join(f"{word}\x1f" for word in words)}
 
 
 @dataclass
@@ -74,7 +79,10 @@ class RProcess:
                 command,
                 writes_in=scratch,
                 cwd=sandbox and sandbox.folder,
-                env={**(sandbox.environment if sandbox else os.environ), **ours},
+                env={
+                    **(sandbox.environment if sandbox else os.environ | command_line(sys.argv)),
+                    **ours,
+                },
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=self._printed[0].file,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
@@ -66,6 +67,11 @@ def cat(*parts: Values, sep: str = " ") -> None:
 def message(*parts: Values) -> None:
     """Write a line to standard error."""
     sys.stderr.write("".join(text for part in parts for text in _spelled(part)) + "\n")
+
+
+def warning(*parts: Values) -> None:
+    """Warn, with the parts as one text."""
+    warnings.warn("".join(text for part in parts for text in _spelled(part)), stacklevel=2)
 
 
 def _field(found: re.Match[str], value: Any) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rdiscrim.cli.common import PATH, json_option, print_report, version_option
+from rdiscrim.cli.common import json_option, print_report, version_option
 from rdiscrim.cli.script_options import altered_option, script_options
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("script", type=PATH)
+@click.argument("script", metavar="SCRIPT_OR_FOLDER", type=click.Path(path_type=Path))
 @click.option(
     "-o",
     "--output",
@@ -31,10 +31,10 @@ if TYPE_CHECKING:
 def migrate(
     script: Path, output: Path, altered: int | None, settings: Settings, as_json: bool
 ) -> None:
-    """Turn an R script into a Python program, checking each statement against R.
+    """Turn an R script, or a folder of them, into Python, checking each statement against R.
 
-    The script really runs, with your permissions. No file is ever overwritten. The exit status is 0
-    if the program needs no R, 1 if it works but needs R, and 2 if there is no checked program.
+    Each script really runs, with your permissions. No file is ever overwritten. The exit status is
+    0 if the program needs no R, 1 if it works but needs R, and 2 if there is no checked program.
 
     \b
     Example:
@@ -42,6 +42,7 @@ def migrate(
     """
     from rdiscrim.migration.migrate import migrating
 
-    migration = migrating.migrate(script, output, settings, altered)
+    work = migrating.migrate_project if script.is_dir() else migrating.migrate
+    migration = work(script, output, settings, altered)
     print_report(migration, as_json)
     sys.exit(migration.exit_status)

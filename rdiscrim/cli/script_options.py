@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import shlex
 import sys
 import time
 from collections.abc import Callable
@@ -11,12 +12,21 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rdiscrim.cli.common import NumberRange
+from rdiscrim.cli.common import NumberRange, utf8_text
 
 if TYPE_CHECKING:
     from rdiscrim.inputs.collation import Collation
 
 _PATIENCE = 5.0  # seconds before a report of progress, and between two
+
+
+def _words(context: click.Context, option: click.Parameter, text: str) -> list[str]:
+    """Quotes keep words together. A backslash is itself, as in a Windows path."""
+    try:
+        return shlex.split(utf8_text(text).replace("\\", "\\\\"))
+    except ValueError as error:
+        raise click.BadParameter(f"{str(error).lower()}.") from None
+
 
 _OPTIONS = (
     click.option(
@@ -24,7 +34,15 @@ _OPTIONS = (
         "inputs",
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
         multiple=True,
-        help="A file for the clipboard or file.choose(), in order, or for a missing one so named.",
+        help="A file for the clipboard, file.choose() or a URL, in order, or one that is missing.",
+    ),
+    click.option(
+        "--args",
+        "arguments",
+        metavar="WORDS",
+        default="",
+        callback=_words,
+        help='The script\'s command-line arguments, as in --args "march.csv 0.3".',
     ),
     click.option(
         "--encoding", help="Of the script and its text files, such as gbk; by default UTF-8."
@@ -78,6 +96,7 @@ def script_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_settings(
         inputs: tuple[Path, ...],
+        arguments: list[str],
         encoding: str | None,
         collation: Collation | None,
         cwd: Path | None,
@@ -88,7 +107,9 @@ def script_options(command: Callable[..., None]) -> Callable[..., None]:
         from rdiscrim.migration.run.running import Settings
 
         output = sys.stderr if echo else None
-        settings = Settings(timeout, cwd, inputs, encoding, output, _progress(), collation)
+        settings = Settings(
+            timeout, cwd, inputs, encoding, output, _progress(), collation, arguments=arguments
+        )
         command(settings=settings, **others)
 
     decorated: Callable[..., None] = with_settings

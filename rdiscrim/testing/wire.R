@@ -63,6 +63,15 @@ use_utf8 <- function() {
   }
 }
 
+# Makes commandArgs() what it would be under Rscript, for packages such as optparse too.
+use_command_line <- function() {
+  words <- strsplit(Sys.getenv("RDISCRIM_COMMAND_LINE"), "\x1f", fixed = TRUE)[[1]]
+  whole <- c(commandArgs()[1], paste0("--file=", words[1]), if (length(words) > 1) c("--args", words[-1]))
+  unlockBinding("commandArgs", baseenv())
+  assign("commandArgs", function(trailingOnly = FALSE) if (trailingOnly) words[-1] else whole, baseenv())
+  lockBinding("commandArgs", baseenv())
+}
+
 json_versions <- function() {
   packages <- Filter(function(name) !identical(utils::packageDescription(name)$Priority, "base"), sort(loadedNamespaces()))
   versions <- vapply(packages, function(name) unname(getNamespaceVersion(name)), "")

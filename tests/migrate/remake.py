@@ -16,7 +16,8 @@ from tests.migrate import recorded, translations
 
 
 def fill_in_examples(run):
-    found = iter(translations.python_of_examples(run).values())
+    python = translations.python_of_examples(run)
+    found = iter([python[row.name] for row in examples()])
     file = Path(rules.__file__).with_name("examples.toml")
     lines = re.compile(r"^python = .*$", re.MULTILINE)
     text = lines.sub(lambda _: f"python = {json.dumps(next(found))}", file.read_text("utf-8"))

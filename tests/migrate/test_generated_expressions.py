@@ -17,9 +17,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rdiscrim.migration.migrate.migrating import translate
 from rdiscrim.migration.migrate.trial import Trial, source_of
 from rdiscrim.migration.run.running import Settings, run_script
+from tests.migrate.translations import translated
 
 pytestmark = [pytest.mark.needs_r, pytest.mark.sweep]
 
@@ -109,11 +109,11 @@ def check(folder, seed, count):
     lines = [re.sub(r"\bX\b", f"x{n}", generated(draw, "STATEMENT", 3)) for n in range(count)]
     (folder / "script.R").write_text("\n".join([SETUP, *lines]))
     write_data(folder, 30 * seed + 1, 6, 0.1 * (seed % 2))
-    migration, settled = translate(run_script(folder / "script.R", Settings()), Settings())
+    migration = translated(run_script(folder / "script.R", Settings()))
     silent, counts = [], Counter(migration.counts)
     for fresh, (rows, missing) in enumerate([(6, 0), (6, 0.15), (12, 0), (4, 0), (7, 0.1)], 1):
         write_data(folder, 100 * seed + fresh, rows, missing)
-        for statement, source, fault in faults_on_fresh_data(folder, migration, settled.script):
+        for statement, source, fault in faults_on_fresh_data(folder, migration, migration.script):
             counts[
                 "raised" if fault and fault.raised else "differed" if fault else "agreed",
                 bool(missing),

@@ -2,12 +2,12 @@
 
 import pytest
 
-from rdiscrim.migration.migrate.migrating import translate
 from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.arguments import RULES
 from tests.migrate import loans, recorded
 from tests.migrate.migrations import READING, lines_in_r, migrated, python, rscript, statuses
+from tests.migrate.translations import translated
 
 pytestmark = pytest.mark.needs_r
 
@@ -47,7 +47,7 @@ def test_with_one_rule_switched_off_only_its_statements_are_left_in_r(folder, mo
     for name in ("sd", "cut", "sample", "table", "diag", "solve", "paste", "mean", "round", "read.csv", "set.seed"):  # fmt: skip
         with monkeypatch.context() as patch:
             patch.delitem(RULES, name)
-            migration, _ = translate(run, Settings())
+            migration = translated(run)
         users = [s.line for s in run.statements if any(r_code.is_call(each, name) for each in r_code.walk(s.code))]  # fmt: skip
         assert (lines_in_r(migration), migration.problem) == (users, None), name
 

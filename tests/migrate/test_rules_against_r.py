@@ -5,10 +5,10 @@ from itertools import takewhile
 import pytest
 
 from rdiscrim.migration.entries import examples
-from rdiscrim.migration.migrate.migrating import translate
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.arguments import RULES
 from tests.migrate import recorded, translations
+from tests.migrate.translations import translated
 
 pytestmark = pytest.mark.needs_r
 
@@ -64,7 +64,7 @@ def test_the_examples_hold_in_this_r(tmp_path):
     rows = [row for row in examples() if row.needs in ("", *INSTALLED)]
     script = recorded.with_data(tmp_path) / "examples.R"
     script.write_text(translations.examples_script(rows), "utf-8")
-    migration, _ = translate(run_script(script, Settings()), Settings())
+    migration = translated(run_script(script, Settings()))
     assert translations.not_ported(migration) == []
 
 
@@ -74,7 +74,7 @@ def test_a_style_is_still_ported_on_altered_data(tmp_path, style):
     """Other rows and another seed, missing values, and whole numbers with repeated rows."""
     script = recorded.with_data(tmp_path) / style.name
     script.write_bytes(style.read_bytes())
-    migration, _ = translate(run_script(script, Settings()), Settings(), altered=3)
+    migration = translated(run_script(script, Settings()), altered=3)
     assert translations.not_ported(migration) == []
     assert len(migration.alterations) == 3
     assert [why for why in migration.alterations.values() if why and "R stopped" not in why] == []

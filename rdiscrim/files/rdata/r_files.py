@@ -45,7 +45,7 @@ def reading(what: str) -> Iterator[None]:
         raise RDiscrimError(f"{what} is truncated or damaged ({error!s:.200}).") from None
 
 
-def _stored(source: Source, reader: str) -> RObject:
+def stored(source: Source, reader: str) -> RObject:
     source.require(reader)
     content = io.BytesIO()
     with source.open() as file:
@@ -65,16 +65,16 @@ def _value(item: RObject, what: str) -> Any:
 
 
 def _workspace(source: Source) -> dict[str, RObject]:
-    stored = _stored(source, "read_rdata")
+    items = stored(source, "read_rdata")
     with reading(source.name):
-        return dict(zip(stored.tags, stored.values, strict=True))
+        return dict(zip(items.tags, items.values, strict=True))
 
 
 def only_object(source: Source, kind: type[T], noun: str, name: str | None = None) -> tuple[str, T]:
     """The model or data frame in an .rds or .RData file, and how to refer to it."""
     what = source.name
     if source.reader() == "read_rds":
-        item = _stored(source, "read_rds")
+        item = stored(source, "read_rds")
     else:
         objects = _workspace(source)
         with reading(source.name):
@@ -103,7 +103,7 @@ def only_object(source: Source, kind: type[T], noun: str, name: str | None = Non
 def holds_plain_fit(path: str | os.PathLike[str]) -> bool:
     """Whether it is an .rds file with a model of a kind that `save_rds` writes."""
     try:
-        item = _stored(Source.of(path), "read_rds")
+        item = stored(Source.of(path), "read_rds")
         with reading(str(path)):
             return is_from_mass(item)
     except RDiscrimError:
@@ -130,7 +130,7 @@ def read_rds(file: FileLike, *, file_encoding: str | None = None) -> Any:
     (150, 5)
     """
     source = Source.of(file, file_encoding)
-    return _value(_stored(source, "read_rds"), source.name)
+    return _value(stored(source, "read_rds"), source.name)
 
 
 @checked_arguments("load")

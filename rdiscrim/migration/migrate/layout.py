@@ -8,9 +8,11 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Sequence
 
 WIDTH = 100
 
+_BETWEEN_CELLS = "__between_cells__ = None"
 _RUFF_OPTIONS = ("--isolated", "--config=src=[]", "--no-cache", "--quiet", "-")
 _LONE_ITEM = re.compile(r' +(-?[\d.]+(e-?\d+| / \d+)?|np\.nan|None|True|False|"[^"\\]{0,20}"),')
 
@@ -48,12 +50,19 @@ def _with_data_filled_in(source: str) -> str:
     return "\n".join(filled).replace("\0", "")
 
 
-def formatted(source: str) -> str:
+def cells_formatted(cells: Sequence[str], own_modules: Sequence[str]) -> list[str]:
+    """A notebook's cells of code, in which no remark for ruff is of any use."""
+    text = formatted(f"\n{_BETWEEN_CELLS}\n".join(cells), own_modules)
+    return [cell.strip() for cell in re.sub("  # noqa: .*", "", text).split(_BETWEEN_CELLS)]
+
+
+def formatted(source: str, own_modules: Sequence[str] = ()) -> str:
     """Sorted imports and ruff's layout. What ruff dislikes in the script's own code is marked."""
-    source = _ruff(source, "check", "--select=I", "--fix-only")
+    ours = f"--config=lint.isort.known-first-party={json.dumps(own_modules, ensure_ascii=False)}"
+    source = _ruff(source, "check", "--select=I", "--fix-only", ours)
     source = _with_data_filled_in(_ruff(source, "format", f"--line-length={WIDTH}"))
     lines, codes = source.split("\n"), defaultdict[int, set[str]](set)
-    for finding in json.loads(_ruff(source, "check", "--exit-zero", "--output-format=json")):
+    for finding in json.loads(_ruff(source, "check", "--exit-zero", "--output-format=json", ours)):
         codes[finding["noqa_row"] - 1].add(finding["code"])
     for at, found in codes.items():
         lines[at] += f"  # noqa: {', '.join(sorted(found))}"

@@ -1,135 +1,164 @@
-"""A whole migration: R's runs, the translation and its check, and the files that are written."""
+"""A whole migration of a script or a project: R's runs, the translation, and the written files."""
 
 from __future__ import annotations
 
 import importlib.metadata
-import os
 import re
 import sys
 import tempfile
 import time
-import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rdiscrim.base import set_scipen
 from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.errors import RDiscrimError, listing
-from rdiscrim.inputs.collation import chosen_collation, set_collation
-from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, NOT_NEEDED, PORTED, outcomes_of
-from rdiscrim.migration.migrate.program import Program
-from rdiscrim.migration.migrate.report import Migration
-from rdiscrim.migration.migrate.settling import Settled, settle
+from rdiscrim.migration.migrate.modules import Module, modules_of
+from rdiscrim.migration.migrate.notebook import Notebook
+from rdiscrim.migration.migrate.outcomes import PORTED, Outcome
+from rdiscrim.migration.migrate.packaging import pyproject
+from rdiscrim.migration.migrate.program import ModuleProgram, Program, PytestProgram
+from rdiscrim.migration.migrate.report import Migration, ProjectMigration
+from rdiscrim.migration.migrate.translating import translate
 from rdiscrim.migration.new_files import require_new, write_new
-from rdiscrim.migration.port.environment import secret_statements, withhold_messages
-from rdiscrim.migration.port.expectations import expectations
+from rdiscrim.migration.port.environment import withhold_messages
+from rdiscrim.migration.port.expectations import Expected, expectations
 from rdiscrim.migration.port.port_report import run_and_check
 from rdiscrim.migration.port.port_tests import write_tests_of
-from rdiscrim.migration.run.altered_runs import affordable, altered_runs
-from rdiscrim.migration.run.run_records import Run
+from rdiscrim.migration.run.altered_runs import affordable, altered_jobs
+from rdiscrim.migration.run.project_runs import DOCUMENTS, Job, is_test, run_project
 from rdiscrim.migration.run.running import Settings, run_script
-from rdiscrim.migration.translate.core.types import Function, InR, Mixed
-from rdiscrim.migration.verify.writing import tests_path
-from rdiscrim.random import stream
+from rdiscrim.migration.translate.core.types import Function, Mixed, holds_handles
+from rdiscrim.migration.verify.writing import data_folder, tests_path
 
 
-def _stem(script: Path) -> str:
-    """A module name that hides no module which the program may import."""
-    stem = re.sub(r"\W", "_", script.stem)
-    installed = {*sys.stdlib_module_names, *importlib.metadata.packages_distributions(), "conftest"}
-    return f"{stem}_analysis" if stem in installed or stem == "rdiscrim" else stem
+def _names(files: Iterable[Path]) -> dict[Path, str]:
+    """For each file, a name that no other has, and that hides no module which may be imported."""
+    taken = {*sys.stdlib_module_names, *importlib.metadata.packages_distributions()}
+    taken, names = taken | {"conftest", "rdiscrim", "data", "tests"}, dict[Path, str]()
+    for file in files:
+        name = re.sub(r"\W", "_", file.stem)
+        name = f"{name}_analysis" if name in taken else name
+        for folder in (*(each.name for each in file.parents), *"123456789"):
+            if name.lower() not in map(str.lower, names.values()):
+                break
+            name = re.sub(r"\W", "_", f"{name}_{folder}")
+        names[file] = name
+    return names
 
 
-def translate(run: Run, settings: Settings, altered: int = 0) -> tuple[Migration, Settled]:
-    """Translate and check a run, also on this many alterations of its data."""
-    os.environ.setdefault("MPLBACKEND", "Agg")  # the plots that are tried out must open no window
-    collation = chosen_collation()
-    with tempfile.TemporaryDirectory(prefix="rdiscrim-") as scratch, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        others = altered_runs(run, settings, altered, Path(scratch))
-        try:
-            settled = settle(run, settings, others)
-        finally:
-            stream.install(None)
-            set_collation(collation)
-            set_scipen(0)
-    secret = secret_statements(run)
-    migration = Migration(run, outcomes_of(settled), problem=settled.problem or run.error)
-    migration.alterations = {each.name: settled.ended.get(each.name) for each in others}
-    migration.untaken = [
-        (run.place(each.file, each.line), str(branch)) for branch, each in settled.untaken.items()
-    ]
-    for outcome in migration.outcomes:
-        outcome.detail = None if outcome.statement in secret else outcome.detail
-    worked = [each for each in migration.outcomes if each.status not in (FAILED_IN_R, NOT_NEEDED)]
-    failed = [each.statement for each in migration.outcomes if each.status == FAILED_IN_R]
-    has_analysis = any(not call.failed for call in run.calls) or not any(
-        each.analysis and not run.is_all_analysis for each in failed
-    )
-    if failed and not (worked and has_analysis):
-        migration.problem = (
-            migration.problem
-            or f"the script fails in R, from {run.place(failed[0].file, failed[0].line)} on."
-        )
-    return migration, settled
+def _is_testable(each: Expected, outcome: Outcome) -> bool:
+    if each.kind != "variable":
+        return outcome.is_steady and (outcome.status == PORTED or each.kind == "file")
+    variable = outcome.translation.variables.get(each.name)
+    if not variable or variable.in_package or not outcome.is_steady:
+        return False
+    return not isinstance(variable.type, Function | Mixed) and not holds_handles(variable.type)
 
 
-def _test_whole_program(
-    migration: Migration, program: Path, tests: Path, settings: Settings
-) -> None:
+def _test_whole_program(migration: Migration, programs: Mapping[Job, Path], tests: Path) -> None:
     """Run the written program by itself, compare it with R once more, and write its tests."""
-    run, by_number = migration.run, {each.statement.number: each for each in migration.outcomes}
-    expected = []
-    for each in expectations(run, settings.folder):
-        outcome = by_number[each.statement]
-        variable = outcome.translation.variables.get(each.name)
-        if each.kind != "variable":
-            expected += (
-                [each]
-                if outcome.is_steady and (outcome.status == PORTED or each.kind == "file")
-                else []
-            )
-        elif (
-            variable
-            and not isinstance(variable.type, Function | InR | Mixed)
-            and not variable.in_package
-            and outcome.is_steady
-        ):
-            each.spellings = [variable.python]
-            expected.append(each)
-    report = run_and_check(run, program, expected, replace(settings, folder=None), TOLERANCE)
-    checks = [
-        check for check in (*report.variables, *report.outputs) if check.passed or check.differs
-    ]
+    job, run = migration.job, migration.run
+    by_number = {each.statement.number: each for each in migration.outcomes}
+    expected = expectations(run, job.settings.folder)
+    expected = [each for each in expected if _is_testable(each, by_number[each.statement])]
+    for each in expected:
+        if each.kind == "variable":
+            each.spellings = [by_number[each.statement].translation.variables[each.name].python]
+    earlier = {programs[each]: each.run for each in job.upstream() if each in programs}
+    settings = replace(job.settings, replaced={}, earlier=list(earlier))
+    report = run_and_check(run, programs[job], expected, settings, TOLERANCE)
+    checks = [each for each in (*report.variables, *report.outputs) if each.passed or each.differs]
     differing = [check.expected.label for check in checks if check.differs]
     if report.error or differing:
         fault = report.error or f"{listing(differing)} differed from R's"
         migration.problem = migration.problem or f"when the whole program was run, {fault}."
-    migration.stored = write_tests_of(report, run, tests, checks, migration.problem)
+    runs = list(earlier.values())
+    migration.stored = write_tests_of(report, run, tests, checks, migration.problem, runs)
+    wanted = (each for each in report.checks if each.required and not each.excused)
+    if untested := [each.expected.label for each in wanted if each.unchecked]:
+        migration.stored += f"\nThe tests cannot compare {listing(untested)}."
+
+
+def _write_program(migration: Migration, path: Path, modules: Mapping[Path, Module]) -> None:
+    job = migration.job
+    assert migration.script
+    parts = migration.script, migration.outcomes
+    folder = job.settings.folder_of(job.script)
+    (PytestProgram if is_test(job.script) else Program)(*parts, path, folder, modules).write()
+    if job.script.suffix.lower() in DOCUMENTS:
+        Notebook(*parts, path.with_suffix(".ipynb"), folder, modules).write()
+
+
+def _translated(
+    jobs: Sequence[Job], altered: int | None, started: float, scratch: Path
+) -> list[Migration]:
+    for job in jobs:
+        withhold_messages(job.run)
+    count = affordable((time.monotonic() - started) / len(jobs)) if altered is None else altered
+    return translate(jobs, altered_jobs(jobs, count, scratch))
+
+
+def _own_paths(program: Path, tests: Path) -> list[Path]:
+    data = program.parent / "data" / program.stem
+    return [program, program.with_suffix(".ipynb"), data, tests, data_folder(tests)]
 
 
 def migrate(
     script: Path, folder: Path, settings: Settings, altered: int | None = None
 ) -> Migration:
     """`altered` is the number of alterations to check on, by default as many as time allows."""
-    stem = _stem(script)
-    tests = tests_path(folder, script.name)
-    program, report = folder / f"{stem}.py", folder / f"{stem}_report.txt"
-    paths = [program, folder / "data" / stem, tests, folder / "data" / tests.stem, report]
-    require_new(*paths)
+    name, tests = _names([script])[script], tests_path(folder, script.name)
+    program, report = folder / f"{name}.py", folder / f"{name}_report.txt"
+    require_new(*(paths := [*_own_paths(program, tests), report]))
     started = time.monotonic()
-    run = run_script(script, settings)
-    withhold_messages(run)
-    if not run.statements:
-        raise RDiscrimError(run.error or f"{script.name} has no R code to migrate.")
-    if altered is None:
-        altered = affordable(time.monotonic() - started)
-    migration, settled = translate(run, settings, altered)
+    job = Job(run_script(script, settings), settings)
+    with tempfile.TemporaryDirectory(prefix="rdiscrim-") as scratch:
+        (migration,) = _translated([job], altered, started, Path(scratch))
+    if not migration.script:
+        raise RDiscrimError(str(migration.problem))
     require_new(*paths)
-    Program(
-        settled.script, migration.outcomes, program, (settings.folder or script.parent).resolve()
-    ).write()
-    _test_whole_program(migration, program, tests, settings)
+    _write_program(migration, program, {})
+    if not is_test(script):
+        _test_whole_program(migration, {job: program}, tests)
     write_new(report, f"{migration.summary()}\n")
     migration.files = [path for path in paths if path.exists()]
     return migration
+
+
+def _write_project(project: ProjectMigration, folder: Path) -> None:
+    written = [each for each in project.migrations if each.script]
+    modules = modules_of([(each.script, each.outcomes) for each in written if each.script])
+    names, tests = _names([*modules, *(each.job.script for each in written)]), folder / "tests"
+    for file, module in modules.items():
+        module.name = names[file] if names[file].isidentifier() else f"r_{names[file]}"
+        path = folder / f"{module.name}.py"
+        if not module.is_empty:
+            ModuleProgram(module.script, module.outcomes, path, folder, modules).write()
+    for migration in written:
+        script = migration.job.script
+        path = (tests if is_test(script) else folder) / f"{names[script]}.py"
+        project.programs[migration.job] = path
+        _write_program(migration, path, modules)
+    project.modules = modules
+    for migration in written:
+        name = f"test_{names[migration.job.script]}_against_r.py"
+        if not is_test(migration.job.script):
+            _test_whole_program(migration, project.programs, tests / name)
+    write_new(folder / "pyproject.toml", pyproject(project.root.name, folder, modules.values()))
+
+
+def migrate_project(
+    root: Path, folder: Path, settings: Settings, altered: int | None = None
+) -> ProjectMigration:
+    """Every script and document under `root`, as one Python project in a `folder` of its own."""
+    root, started = root.resolve(), time.monotonic()
+    require_new(*(folder.iterdir() if folder.is_dir() else ()))
+    with tempfile.TemporaryDirectory(prefix="rdiscrim-") as name:
+        jobs = run_project(root, settings, scratch := Path(name))
+        project = ProjectMigration(root, _translated(jobs, altered, started, scratch))
+    require_new(*(folder.iterdir() if folder.is_dir() else ()))
+    _write_project(project, folder)
+    write_new(folder / "report.txt", f"{project.summary()}\n")
+    project.files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return project

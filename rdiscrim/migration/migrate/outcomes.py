@@ -12,7 +12,7 @@ from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.translate.core.arguments import RULES
 from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.statements import STATEMENTS
-from rdiscrim.migration.translate.core.value import RCall
+from rdiscrim.migration.translate.core.value import HeldInR, RCall
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.translator import Translation
 
@@ -59,9 +59,12 @@ def _of_statement(translation: Translation, parts: Parts, settled: Settled) -> O
         outcome.status, outcome.reason = FAILED_IN_R, statement.error
     elif parts.r_calls:
         outcome.status, outcome.reason = LEFT_IN_R, _causes(parts.r_calls)
-        outcome.detail = settled.faults[statement].detail if statement in settled.faults else None
+        if fault := settled.faults.get(statement):
+            outcome.reason, outcome.detail = translation.plan.in_r or fault.summary, fault.detail
     elif translation.is_set_up and not translation.body and not translation.data:
         outcome.status = NOT_NEEDED
+    if statement in settled.volatile and outcome.status == LEFT_IN_R:
+        outcome.reason = f"{outcome.reason}; it is unchecked, as R does not give the same twice"
     if accident := settled.accidents.get(statement):
         outcome.is_accident, outcome.reason = True, f"it rightly differs from R: {accident}"
     return outcome
@@ -134,5 +137,5 @@ def functions_needed(call: RCall, own: set[str]) -> list[str]:
     """The function that the call is in R for, and any others in it that have no rule."""
     known = {*own, *RULES, *STATEMENTS, "function", "(", "::"}
     others = (each.name for each in effects.calls_in(call.code) if each.name not in known)
-    names = dict.fromkeys([call.cause.function, *others])
+    names = dict.fromkeys(["" if isinstance(call.cause, HeldInR) else call.cause.function, *others])
     return [name for name in names if name not in ("", *r_code.ASSIGNMENTS, "+", "{", "(")]

@@ -39,10 +39,16 @@ def _in_words(shown: Sequence[Any]) -> list[Any]:
 
 
 def _their_line(item: wire.Wire | str) -> Any:
-    """A single text, which Python prints as a line."""
+    """A single text, which Python prints as a line, and a table in Markdown as its lines."""
+    if isinstance(item, dict) and item.get("class") == ["knitr_kable"]:
+        return "\n".join([*item["values"], ""])
     if isinstance(item, dict) and item["type"] == "character" and len(item["values"]) == 1:
         return item if item["values"] == [""] else f"{item['values'][0] or 'NA'}\n"
     return item
+
+
+def _is_function(item: wire.Wire | str) -> bool:
+    return isinstance(item, dict) and "function" in item.get("class", ())
 
 
 def _our_line(item: Any) -> Any:
@@ -117,6 +123,8 @@ class Printed:
 
     def disagreement(self, statement: Statement) -> str | None:
         """Where R prints a part, Python's part must be in what the script printed, in order."""
+        if any(map(_is_function, statement.shown)):  # only the script's run keeps its layout
+            return None
         if self._from_r and not self._items:
             return _text_fault("".join(self._from_r), statement.output)
         mine = _in_words(list(map(_our_line, self._items)))

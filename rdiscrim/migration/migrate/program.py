@@ -1,16 +1,19 @@
-"""The text of the Python program, and the files of the packages' data that it loads."""
+"""The text of a Python program or module, and the files of the packages' data that it loads."""
 
 from __future__ import annotations
 
 import ast
+import copy
 import os
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rdiscrim import base
+from rdiscrim.migration.migrate.definitions import UNCHECKED, files_of
 from rdiscrim.migration.migrate.layout import WIDTH, formatted
+from rdiscrim.migration.migrate.modules import Module, globals_read
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, LEFT_IN_R, NOT_NEEDED, Outcome
 from rdiscrim.migration.migrate.trial import READERS, WRITERS
 from rdiscrim.migration.new_files import new_folder, write_new
@@ -32,8 +35,10 @@ _IMPORTS = {
     "stats": "from scipy import stats",
     "rd": "import rdiscrim as rd",
     "from_r": "from rdiscrim.testing import from_r",
+    "display": "from IPython.display import display",
+    "Markdown": "from IPython.display import Markdown",
 }
-_USING_FILES = {*READERS, *WRITERS, "r"}
+_USING_FILES = {*READERS, *WRITERS, "r", "list_files", "chdir", "makedirs", "exists"}
 _PICTURES = {"plot", "biplot", "ldahist", "partimat"}
 
 
@@ -45,30 +50,81 @@ def _note(text: str) -> list[ast.stmt]:
     return _comments(textwrap.fill(text, WIDTH - 2))
 
 
+def _remarked(statement: ast.stmt, comment: str) -> list[ast.stmt]:
+    return [statement, tree.comment(f"{tree.TRAILING}{comment}")]
+
+
+def _fields_in(body: list[ast.stmt]) -> set[str]:
+    return {node.attr for node in tree.walk(body) if isinstance(node, ast.Attribute)}
+
+
 def _needs_first_seed(outcomes: list[Outcome]) -> bool:
     """Whether it draws before it sets a seed. Breaking a prediction's ties hardly counts."""
     for outcome in outcomes:
         code, variables = outcome.statement.code, outcome.translation.variables
         if r_code.is_call(code, "set.seed"):
             return False
-        if (
-            code
-            and outcome.statement.seed
-            and (outcome.r_calls or effects.draws(code, variables, ties=False))
-        ):
+        may_draw = code and (outcome.r_calls or effects.draws(code, variables, ties=False))
+        if outcome.statement.seed and may_draw:
             return True
     return False
 
 
-class Program:
-    """`data` has the packages' data that it loads, by file name."""
+def _roxygen(comments: dict[int, str], line: int) -> str:
+    """The roxygen comment above a line, which is taken out of `comments`."""
+    lines = list[str]()
+    while comments.get(line := line - 1, "").startswith("#'"):
+        lines.insert(0, comments.pop(line)[2:].removeprefix(" "))
+    text = "\n".join(each for each in lines if not each.startswith("@export"))
+    text = re.sub(r"^@param (\S+) ", r"\1 : ", text, flags=re.MULTILINE)
+    return re.sub(r"^@returns? ", "Returns ", text, flags=re.MULTILINE).strip()
 
-    def __init__(self, script: Script, outcomes: list[Outcome], path: Path, folder: Path) -> None:
-        """`folder` is the one that the R script runs in."""
+
+def _documented(definition: ast.stmt, text: str) -> ast.stmt:
+    if not text or not isinstance(definition, ast.FunctionDef):
+        return definition
+    found = copy.copy(definition)
+    found.body = [ast.Expr(ast.Constant(text + "\n" * ("\n" in text))), *definition.body]
+    return found
+
+
+class Program:
+    """The Python for these `outcomes`, to be written at `path`.
+
+    `folder` is the one that the R script runs in. The statements of the sourced files that have
+    `modules` are imported. `data` has the packages' data that it loads, by file name.
+    """
+
+    def __init__(
+        self,
+        script: Script,
+        outcomes: list[Outcome],
+        path: Path,
+        folder: Path,
+        modules: Mapping[Path, Module] | None = None,
+    ) -> None:
         self.script, self.outcomes, self.path, self.folder = script, outcomes, path, folder
+        self.file, self._files = self._own_file(), files_of(script.run)
         self.data: dict[str, dict[str, wire.Wire]] = {}
-        self._comments = {file: dict(lines) for file, lines in script.run.comments.items()}
-        self._read = tree.names_in(*(node for outcome in outcomes for node in outcome.body))
+        self.comments = {file: dict(lines) for file, lines in script.run.comments.items()}
+        self._modules = {
+            name: module
+            for name, file in self._files.items()
+            if name != self.file and (module := (modules or {}).get(file))
+        }
+        self.module_names = [each.name for each in self._modules.values()]
+        self._own = [each for each in outcomes if each.statement.file not in self._modules]
+        body = [node for outcome in self._own for node in outcome.body]
+        self._read = globals_read(body)
+        self._taken = link.top_level_names(body) | self._read
+        self._docstrings = {
+            each: _roxygen(self.comments.get(each.statement.file, {}), each.statement.line)
+            for each in self._own
+            if each.translation.defines and each.body
+        }
+
+    def _own_file(self) -> str:
+        return self.script.run.script.name
 
     def write(self) -> None:
         write_new(self.path, self.text())
@@ -77,123 +133,181 @@ class Program:
             for name, values in self.data.items():
                 write_package_data(folder / name, values)
 
+    def _is_used(self, python: str, name: str, outcome: Outcome) -> bool:
+        statement = outcome.statement
+        return python in self._read or (name in statement.assigned and statement.analysis)
+
     def _loading(self, outcome: Outcome) -> Iterator[ast.stmt]:
         for python, (name, value) in outcome.translation.data.items():
-            if python not in self._read and not (
-                name in outcome.statement.assigned and outcome.statement.analysis
-            ):
-                continue
-            file = f"{re.sub(r'[^A-Za-z0-9_]', '_', python)}.json"
-            while file.lower() in map(str.lower, self.data):
-                file = f"_{file}"
-            self.data[file] = {name: value}
-            yield tree.statement("{} = from_r(DATA / {})[{}]", tree.name(python), file, name)
+            if self._is_used(python, name, outcome):
+                file = f"{re.sub(r'[^A-Za-z0-9_]', '_', python)}.json"
+                while file.lower() in map(str.lower, self.data):
+                    file = f"_{file}"
+                self.data[file] = {name: value}
+                yield tree.statement("{} = from_r(DATA / {})[{}]", tree.name(python), file, name)
 
-    def _statements(self, outcome: Outcome) -> Iterator[ast.stmt]:
+    def _waits(self, module: Module) -> bool:
+        """Whether it is imported only where R sourced it, after the packages before that."""
+        both_attach = (
+            any(each.setup and not each.translation.defines for each in outcomes)
+            for outcomes in (module.outcomes, self._own)
+        )
+        return not module.only_defines or all(both_attach)
+
+    def _import_of(self, module: Module) -> str:
+        """A module that gives no name may still have work to do."""
+        if names := sorted(module.names & self._read):
+            return f"from {module.name} import {', '.join(names)}"
+        is_idle = module.only_defines and not any(each.setup for each in module.outcomes)
+        return "" if is_idle else f"import {module.name}"
+
+    def _notes(self, outcome: Outcome) -> Iterator[ast.stmt]:
         statement, function = outcome.statement, outcome.translation.defines
         place = self.script.run.place(statement.file, statement.line)
-        yield from self._loading(outcome)
+        is_left_out = function and outcome.status == NOT_NEEDED and not outcome.setup
         if outcome.status == FAILED_IN_R:
             yield from _note(f"Failed in R ({place}): {outcome.reason}")
             yield from () if outcome.body else _comments(statement.text, "#   ")
         elif outcome.status == LEFT_IN_R and not function:
             yield from _note(f"Left in R: {outcome.reason}.")
-        elif (
-            function
-            and outcome.status == NOT_NEEDED
-            and not outcome.setup
-            and statement.file == self.script.run.script.name
-        ):
-            yield from _note(f"Not translated, since {outcome.reason} ({place}):")
+        elif outcome.reason == UNCHECKED:
+            yield from _note("Unchecked: nothing calls this function.")
+        elif is_left_out and statement.file == self.file:
+            yield from _note(f"Not translated, since {outcome.reason}:")
             yield from _comments(statement.text, "#   ")
+
+    def _statements(self, outcome: Outcome) -> Iterator[ast.stmt]:
+        yield from self._loading(outcome)
+        yield from self._notes(outcome)
         if outcome.setup:
             yield tree.statement("r.setup({})", tree.long_text(outcome.setup))
-        yield from outcome.body
+        for asked, _ in outcome.statement.files:
+            module = self._modules.get(asked)
+            if module and self._waits(module):
+                yield from ast.parse(self._import_of(module)).body
+        for node in outcome.body:
+            if node not in self.script.trial_only:
+                yield _documented(node, self._docstrings.get(outcome, ""))
 
-    def _with_comments(self, outcome: Outcome) -> Iterator[ast.stmt]:
-        """The statement's comments that its Python does not have yet."""
-        statement, body = outcome.statement, list(self._statements(outcome))
-        comments = self._comments.get(statement.file, {})
-        inside = [
-            comments.pop(at)
-            for at in range(statement.line, statement.last_line + 1)
-            if at in comments
-        ]
+    def statements_of(self, outcome: Outcome) -> list[ast.stmt]:
+        """With the statement's comments that its Python does not have yet."""
+        statement = outcome.statement
+        if statement.file in self._modules:  # R's packages are attached in the script's order
+            attaches = outcome.setup and not outcome.translation.defines
+            return [tree.statement("r.setup({})", outcome.setup)] if attaches else []
+        body, comments = list(self._statements(outcome)), self.comments.get(statement.file, {})
+        lines = range(statement.line, statement.last_line + 1)
+        inside = [comments.pop(at) for at in lines if at in comments]
         text = tree.source(body) if inside else ""
         missing = [each for each in inside if each.strip("# ") and each not in text and body]
-        is_one_line = (
-            len(body) == 1
-            and statement.line == statement.last_line
-            and not hasattr(body[0], "body")
+        if missing and len(body) == len(lines) == 1 and not hasattr(body[0], "body"):
+            return _remarked(body[0], missing[0])
+        return [*map(tree.comment, missing), *body]
+
+    def body_of(self, outcomes: list[Outcome], after: int = 0) -> list[ast.stmt]:
+        """With the comments and empty lines that come before each, `after` this line."""
+        body, comments = list[ast.stmt](), self.comments.get(self.file, {})
+        for outcome in outcomes:
+            if outcome.statement.file == self.file:
+                lines = range(after + 1, outcome.statement.line)
+                body += [tree.comment(comments.pop(at, "")) for at in lines]
+                after = max(after, outcome.statement.last_line)
+            body += self.statements_of(outcome)
+        return body
+
+    def here(self) -> ast.expr:
+        return tree.py("Path(__file__).resolve().parent")
+
+    def _entering_the_folder(self) -> list[ast.stmt]:
+        steps, place = (
+            Path(os.path.relpath(self.folder, self.path.parent.resolve())).parts,
+            self.here(),
         )
-        if missing and is_one_line:
-            yield from (body[0], tree.comment(f"{tree.TRAILING}{missing[0]}"))
-        else:
-            yield from (*map(tree.comment, missing), *body)
+        for _ in range(steps.count("..")):
+            place = tree.attribute(place, "parent")
+        down = "/".join(step for step in steps if step not in ("..", "."))
+        moving = tree.statement("os.chdir({})", tree.py("{} / {}", place, down) if down else place)
+        return _remarked(moving, "# where the R script ran")
 
-    def _body(self) -> list[ast.stmt]:
-        body, last, name = list[ast.stmt](), 0, self.script.run.script.name
-        comments = self._comments.get(name, {})
-        for outcome in self.outcomes:
-            if outcome.statement.file == name:
-                body += [
-                    tree.comment(comments.pop(at, ""))
-                    for at in range(last + 1, outcome.statement.line)
-                ]
-                last = max(last, outcome.statement.last_line)
-            body += self._with_comments(outcome)
-        return [*body, *(tree.comment(text) for at, text in comments.items() if at > last)]
-
-    def _opening(self, body: list[ast.stmt]) -> Iterator[ast.stmt]:
-        used = link.library_names(body)
-        fields = {node.attr for node in tree.walk(body) if isinstance(node, ast.Attribute)}
-        here = tree.py("Path(__file__).resolve().parent")
-        if "DATA" in used:
-            yield tree.statement("DATA = {} / 'data' / {}", here, self.path.stem)
-        if used & _USING_FILES or fields & {"read_rds", "chdir", "makedirs"}:
-            steps = Path(os.path.relpath(self.folder, self.path.parent.resolve())).parts
-            for _ in range(steps.count("..")):
-                here = tree.attribute(here, "parent")
-            down = "/".join(step for step in steps if step not in ("..", "."))
-            yield tree.statement("os.chdir({})", tree.py("{} / {}", here, down) if down else here)
-            yield tree.comment(f"{tree.TRAILING}# where the R script ran")
-        if self.script.run.collation != "en_US" or self._has_other_text():
-            yield tree.statement("rd.set_collation({})", self.script.run.collation)
-            yield tree.comment(f"{tree.TRAILING}# the order in which R sorted text")
+    def _settings(self, body: list[ast.stmt]) -> Iterator[ast.stmt]:
+        run, reached = (
+            self.script.run,
+            [*body, *(n for m in self._modules.values() for n in m.body)],
+        )
+        if (link.library_names(reached) | _fields_in(reached)) & _USING_FILES:
+            yield from self._entering_the_folder()
+        is_english = all(each.text.isascii() for each in run.statements)
+        if run.collation != "en_US" or run.inputs or run.handed_on or not is_english:
+            choosing = tree.statement("rd.set_collation({})", run.collation)
+            yield from _remarked(choosing, "# the order in which R sorted text")
         if _needs_first_seed(self.outcomes):
-            yield tree.statement("rd.set_seed({})", FIRST_SEED)
-            yield tree.comment(
-                f"{tree.TRAILING}# the script draws before it sets a seed of its own"
-            )
+            seeding = tree.statement("rd.set_seed({})", FIRST_SEED)
+            yield from _remarked(seeding, "# the script draws before it sets a seed of its own")
 
-    def _has_other_text(self) -> bool:
-        """Whether labels other than English ones may reach it, from its text or a file."""
-        run = self.script.run
-        return bool(run.inputs) or not all(each.text.isascii() for each in run.statements)
+    def opening(self, body: list[ast.stmt]) -> list[ast.stmt]:
+        """What must be done before this body."""
+        data = tree.statement("DATA = {} / 'data' / {}", self.here(), self.path.stem)
+        return [*([data] if "DATA" in link.library_names(body) else []), *self._settings(body)]
 
-    def _imports(self, body: list[ast.stmt]) -> list[str]:
-        used = link.library_names(body)
-        twins = sorted(name for name in used & set(base.__all__) if name not in self.script.taken)
+    def imports(self, body: list[ast.stmt]) -> str:
+        used = link.library_names(body, self._taken)
         lines = [line for name, line in _IMPORTS.items() if name in used]
-        lines += (
-            ["from rdiscrim import base"] if used & set(base.__all__) & self.script.taken else []
-        )
-        return [*lines, *([f"from rdiscrim.base import {', '.join(twins)}"] if twins else [])]
+        if any(name.startswith("base.") for name in used):
+            lines.append("from rdiscrim import base")
+        if twins := sorted(used & set(base.__all__)):
+            lines.append(f"from rdiscrim.base import {', '.join(twins)}")
+        modules = dict.fromkeys(each for each in self._modules.values() if not self._waits(each))
+        return "\n".join([*lines, *map(self._import_of, modules)])
+
+    def code(self, body: list[ast.stmt]) -> str:
+        text = tree.source(link.linked(body, self._taken))
+        text = re.sub(r"^( *#.*\n)\n(?= *def )", r"\1", text, flags=re.MULTILINE)
+        return re.sub(rf"\n *{tree.TRAILING}(?=#)", "  ", text)
+
+    def _closing(self, body: list[ast.stmt]) -> list[ast.stmt]:
+        draws = _fields_in(body) & _PICTURES
+        return [tree.comment(""), tree.statement("plt.show()")] if draws else []
 
     def text(self) -> str:
-        for contract in self.script.contracts:
-            contract.write()
-        self.script.contracts.clear()
-        body = self._body()
-        if any(
-            isinstance(node, ast.Attribute) and node.attr in _PICTURES for node in tree.walk(body)
-        ):
-            body += [tree.comment(""), tree.statement("plt.show()")]
-        body = [*self._opening(body), tree.comment(""), *body]
-        name = self.script.run.script.name
-        title = repr(f"{name} in Python, as written and checked by `rdiscrim migrate`.")
-        docstring = f'"""{title[1:-1].replace(chr(34), chr(39))}"""'
-        code = re.sub(
-            rf"\n{tree.TRAILING}(?=#)", "  ", tree.source(link.linked(body, self.script.taken))
-        )
-        return formatted("\n\n".join([docstring, "\n".join(self._imports(body)), code, ""]))
+        body = self.body_of(self.outcomes)
+        body += map(tree.comment, self.comments.get(self.file, {}).values())
+        body = [*self.opening(body), tree.comment(""), *body, *self._closing(body)]
+        title = f"{Path(self.file).name} in Python, as written and checked by `rdiscrim migrate`."
+        docstring = tree.source([ast.Expr(ast.Constant(title))])
+        text = "\n\n".join([docstring, self.imports(body), self.code(body), ""])
+        return formatted(text, self.module_names)
+
+
+class ModuleProgram(Program):
+    """Importing it changes neither the folder nor the random stream."""
+
+    def _own_file(self) -> str:
+        return self.outcomes[0].statement.file
+
+    def _is_used(self, python: str, name: str, outcome: Outcome) -> bool:
+        return True
+
+    def _import_of(self, module: Module) -> str:
+        return super()._import_of(module) if module.names & self._read else ""
+
+    def _settings(self, body: list[ast.stmt]) -> Iterator[ast.stmt]:
+        return iter(())
+
+    def _closing(self, body: list[ast.stmt]) -> list[ast.stmt]:
+        return []
+
+
+class PytestProgram(Program):
+    """A file for pytest, which imports all such files before it runs any of their tests."""
+
+    def _settings(self, body: list[ast.stmt]) -> Iterator[ast.stmt]:
+        settings = list(super()._settings(body))
+        if settings:
+            yield tree.definition("setup_function", tree.signature({}), settings)
+        outside = [
+            each
+            for each in self._own
+            if not each.translation.defines and not r_code.is_call(each.statement.code, "test_that")
+        ]
+        if settings and any(each.body for each in outside):
+            yield ast.Expr(tree.call(tree.name("setup_function")))

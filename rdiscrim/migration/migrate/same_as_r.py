@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from rdiscrim.base.r_files import read_rds_kind
 from rdiscrim.comparison.policies import MIGRATE
 from rdiscrim.comparison.python_forms import from_python
 from rdiscrim.comparison.r_forms import from_r
-from rdiscrim.comparison.text_files import from_text
+from rdiscrim.comparison.text_files import from_text, tokens
 from rdiscrim.comparison.walk import faults
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.files.rdata.r_files import read_rds
 from rdiscrim.migration.port.outputs import FIGURES
 from rdiscrim.results import Fields
 from rdiscrim.testing import wire
@@ -19,7 +23,7 @@ from rdiscrim.testing import wire
 # The classes of R's vectors that mean no more than a Python value holds.
 _HELD = {
     *("factor", "ordered", "table", "summaryDefault", "AsIs", "matrix", "array", "numeric"),
-    *("auc", "ci.auc", "ci", "Date", "POSIXct", "POSIXt", "formula", "language"),
+    *("auc", "ci.auc", "ci", "Date", "POSIXct", "POSIXt", "formula", "terms", "language"),
 }
 
 
@@ -56,12 +60,27 @@ def disagreement(ours: Any, theirs: wire.Wire, code: str = "") -> str | None:
     return str(found[0]) if found else None
 
 
+def _is_same_value(ours: Path, theirs: bytes) -> bool:
+    """Of two .rds files. What rdiscrim cannot read, only R can have written."""
+    with tempfile.TemporaryDirectory(prefix="rdiscrim-") as folder:
+        (file := Path(folder, ours.name)).write_bytes(theirs)
+        try:
+            wanted = from_python(read_rds(file))
+        except RDiscrimError:
+            return True
+        is_same_kind = read_rds_kind(ours) == read_rds_kind(file)
+    return is_same_kind and not faults(from_python(read_rds(ours)), wanted, MIGRATE)
+
+
 def is_same_file(ours: Path, theirs: bytes) -> bool:
     """A table must have R's cells, and other text its words. A picture need only be there."""
     if not ours.is_file():
         return False
     content = ours.read_bytes()
+    if content != theirs and ours.suffix.lower() == ".rds":
+        return _is_same_value(ours, theirs)
     if content == theirs or ours.suffix.lower() in FIGURES or b"\0" in theirs:
         return True
-    mine, wanted = (from_text(each.decode("utf-8", "replace")) for each in (content, theirs))
-    return not faults(mine, wanted, MIGRATE)
+    mine, wanted = (each.decode("utf-8", "replace") for each in (content, theirs))
+    is_spelled_alike = tokens(mine).count("NA") == tokens(wanted).count("NA")
+    return is_spelled_alike and not faults(from_text(mine), from_text(wanted), MIGRATE)

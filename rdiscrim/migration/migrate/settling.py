@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import itertools
+import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,23 +12,24 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rdiscrim.comparison.measures import TOLERANCE
-from rdiscrim.migration.migrate.accidents import PredictionOfR, accident_in
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.migrate.branches import Branch, branches_in
 from rdiscrim.migration.migrate.parts import parts_of
+from rdiscrim.migration.migrate.r_accidents import PredictionOfR, accident_in
 from rdiscrim.migration.migrate.trial import Fault, Trial, source_of
-from rdiscrim.migration.run import dataflow
+from rdiscrim.migration.run import dataflow, r_code
 from rdiscrim.migration.run.altered_runs import Alteration
 from rdiscrim.migration.run.run_records import Run, Statement
-from rdiscrim.migration.run.running import Settings
+from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.in_r import NeededInR
-from rdiscrim.migration.translate.core.script import Plan, Script
+from rdiscrim.migration.translate.core.script import Plan, Script, Shared
 from rdiscrim.migration.translate.core.types import Function, InR
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.translator import Translation, Translator
 from rdiscrim.models.predictions import Prediction
 
 _MOST_GUESSES = 4  # that are tried the other way one at a time
-_MOST_RESTARTS = 12
+_MOST_PASSES = 30
 _VOLATILE = {
     "Sys.time", "proc.time", "system.time", "date", "tempfile", "tempdir", "Sys.getpid", "tic",
     "toc", "getwd", "sessionInfo", "resamples",
@@ -60,27 +61,34 @@ class Settled:
 
 
 class _Restart(Exception):
-    """These earlier statements must keep their values in R."""
+    """For the sake of `statement`, these earlier ones must keep their values in R."""
 
     def __init__(
-        self, makers: Sequence[Statement], reason: str, fault: Fault | None = None
+        self, statement: Statement, makers: Sequence[Statement], reason: str, fault: Fault | None
     ) -> None:
-        self.makers, self.reason, self.fault = makers, reason, fault
+        self.statement, self.makers, self.reason, self.fault = statement, makers, reason, fault
+
+
+@dataclass
+class _Lessons:
+    """What earlier passes found. The `hopeless` differ even when everything is left in R."""
+
+    plans: dict[Statement, Plan] = field(default_factory=dict)
+    faults: dict[Statement, Fault] = field(default_factory=dict)
+    hopeless: set[Statement] = field(default_factory=set)
+    second_run: Run | None = None
 
 
 class _Pass:
-    """One pass over the script, with a trial for the user's data and one for each alteration.
+    """One pass over the script, with a trial for the user's data and one for each alteration."""
 
-    On the `last` pass, a statement that differs even in R is the problem that is reported.
-    """
-
-    def __init__(self, trials: list[Trial], plans: dict[Statement, Plan], last: bool) -> None:
-        self.first, self.trials, self.plans, self.is_last = trials[0], list(trials), plans, last
-        self._all_trials = trials
+    def __init__(self, trials: list[Trial], lessons: _Lessons, shared: Shared) -> None:
+        self.first, self.trials, self._all_trials = trials[0], list(trials), trials
+        self.lessons, self.plans = lessons, lessons.plans
         self.run, settings = self.first.run, self.first.settings
-        folder = (settings.folder or self.run.script.parent).resolve()
-        self.translator = Translator(self.run, folder, settings.encoding, self.first.peek)
-        self.settled = Settled(self.translator.script)
+        folder = settings.folder_of(self.run.script)
+        self.translator = Translator(self.run, folder, settings.encoding, self.first.peek, shared)
+        self.settled = Settled(self.translator.script, faults=lessons.faults)
         self.volatile: set[str] = set()
         for trial in trials:
             trial.begin(self.settled.script)
@@ -126,54 +134,60 @@ class _Pass:
             trial.copy.r.setup(translation.setup)
         return None
 
-    def _calls_r(self, translation: Translation) -> bool:
-        return bool(parts_of(translation.body, self.settled.script).r_calls)
+    def _share_of_r(self, translation: Translation) -> int:
+        """How much of its code is left in R."""
+        calls = parts_of(translation.body, self.settled.script).r_calls
+        return sum(1 for call in calls for _ in r_code.walk(call.code))
 
     def _candidates(self, statement: Statement, previous: Translation) -> Iterator[Translation]:
-        """Plain code first, then more general code, then the other shapes of its values."""
-        plans, seen = [self.plans.get(statement, Plan()), Plan(general=True)], set[str]()
-        translated = functools.cache(
-            lambda plan: self.translator.translate(statement, plan, previous)
+        """Plain code, more general code, and other shapes of its values; the least in R first."""
+        plans, found = (
+            [self.plans.get(statement, Plan()), Plan(general=True)],
+            dict[str, Translation](),
         )
-        if self._calls_r(translated(plans[0])) and not self._calls_r(translated(plans[1])):
-            plans.reverse()
         for plan in plans:  # the list grows by the guesses that are met
-            translation = translated(plan)
+            translation = self.translator.translate(statement, plan, previous)
             guesses = translation.guesses if not plan.other_shapes else ()
             flips = [*([guess] for guess in guesses[:_MOST_GUESSES]), guesses]
             plans += [replace(plan, other_shapes=frozenset(flip)) for flip in flips if flip]
-            if (source := source_of(translation, self.settled.script)) not in seen:
-                seen.add(source)
+            source = source_of(translation, self.settled.script)
+            if found.setdefault(source, translation) is translation and not self._share_of_r(
+                translation
+            ):
                 yield translation
+        yield from sorted(filter(self._share_of_r, found.values()), key=self._share_of_r)
 
     def _raises_on_altered_data(self, trial: Trial, fault: Fault) -> bool:
         return trial is not self.first and fault.raised
 
     def _in_python(
         self, at: int, statement: Statement, previous: Translation
-    ) -> Translation | Fault:
-        """One that only raises on altered data will do, if no other holds there too."""
+    ) -> Translation | None:
+        """One that only raises on altered data will do, if no other has as little left in R."""
         failures: dict[Translation, tuple[Trial, Fault]] = {}
-        for translation in self._candidates(statement, previous):
-            if not (failure := self._attempt(translation, at, lambda trial, fault: False)):
-                return translation
-            failures[translation] = failure
-        for translation, failure in failures.items():
-            if self._raises_on_altered_data(*failure):
-                if not (again := self._attempt(translation, at, self._raises_on_altered_data)):
+        candidates = self._candidates(statement, previous)
+        for _, group in itertools.groupby(candidates, self._share_of_r):
+            tried = []
+            for translation in group:
+                if not (failure := self._attempt(translation, at, lambda trial, fault: False)):
                     return translation
-                failures[translation] = again
-        plainest = next(iter(failures))
-        if self._is_accident(at, plainest):
-            return plainest
-        trial, fault = next(
-            (each for each in failures.values() if each[0] is not self.first), failures[plainest]
-        )
-        return (
-            replace(fault, summary=f"{fault.summary}, on data with {trial.alteration}")
-            if trial.alteration
-            else fault
-        )
+                failures[translation] = failure
+                tried.append(translation)
+            for translation in tried:
+                if self._raises_on_altered_data(*failures[translation]):
+                    if not (again := self._attempt(translation, at, self._raises_on_altered_data)):
+                        return translation
+                    failures[translation] = again
+            if self._is_accident(at, tried[0]):
+                return tried[0]
+            self.settled.faults[statement] = self._clearest(list(failures.values()))
+        return None
+
+    def _clearest(self, failures: list[tuple[Trial, Fault]]) -> Fault:
+        """That of the translation which went furthest."""
+        trial, fault = next((each for each in failures if each[0] is not self.first), failures[0])
+        where = f", on data with {trial.alteration}" if trial.alteration else ""
+        return replace(fault, summary=fault.summary + where)
 
     def _is_accident(self, at: int, translation: Translation) -> bool:
         """Whether it predicts rightly where R's answer is an accident. R's is used from here."""
@@ -215,14 +229,31 @@ class _Pass:
             v.type == InR() and v.made_by in self.settled.volatile for v in handles
         )
 
+    def _differs_in_r_itself(self, at: int, fault: Fault) -> bool:
+        """Whether the script's second run has this fault too, as where a package prints times."""
+        if not self.lessons.second_run:
+            settings = replace(self.first.settings, echo=None)
+            self.lessons.second_run = run_script(self.run.script, settings)
+        first = self.run.statements[at]
+        for second in self.lessons.second_run.statements[at : at + 1]:
+            if not fault.variable:
+                return fault.is_of_printing and first.output != second.output
+            values = (pickle.dumps(each.assigned.get(fault.variable)) for each in (first, second))
+            return len(set(values)) > 1
+        return False
+
     def _in_r(
         self, at: int, statement: Statement, previous: Translation, plan: Plan
     ) -> Translation:
         is_volatile = self._is_volatile(statement, previous)
 
         def accepts(trial: Trial, fault: Fault) -> bool:
+            nonlocal is_volatile
+            if fault.raised:
+                return trial is not self.first
+            is_volatile = is_volatile or self._differs_in_r_itself(at, fault)
             self.volatile |= {fault.variable} if is_volatile else set()
-            return trial is not self.first if fault.raised else is_volatile
+            return is_volatile
 
         for each in dict.fromkeys([plan, replace(plan, general=True), replace(plan, keeps=True)]):
             translation = self.translator.translate(statement, each, previous)
@@ -231,7 +262,7 @@ class _Pass:
                 return translation
         assert statement.code and failure
         place = self.run.place(statement.file, statement.line)
-        if self.is_last:
+        if statement in self.lessons.hopeless:
             self.settled.problem = (
                 self.settled.problem
                 or f"even when it is left in R, {place} does not repeat what the script did."
@@ -242,11 +273,8 @@ class _Pass:
         names = effects.names_reached(statement.code, previous.variables)
         variables = [previous.variables[name] for name in names if name in previous.variables]
         sent = (v for v in variables if not isinstance(v.type, InR | Function) and not v.in_package)
-        raise _Restart(
-            [v.made_by for v in sent if v.made_by],
-            f"{place} needs its value as R has it",
-            failure[1],
-        )
+        makers = [v.made_by for v in sent if v.made_by]
+        raise _Restart(statement, makers, f"{place} needs its value as R has it", failure[1])
 
     def _settle(self, at: int, statement: Statement, previous: Translation) -> Translation:
         plan = self.plans.get(statement, Plan())
@@ -255,12 +283,11 @@ class _Pass:
             and (statement.assigned or statement.shown)
             and self._is_volatile(statement, previous)
         ):
-            plan = Plan(in_r="its value differs from one run to the next")
+            plan = Plan(in_r="it reads a clock or the like")
         if not plan.in_r:
-            found = self._in_python(at, statement, previous)
-            if isinstance(found, Translation):
+            if found := self._in_python(at, statement, previous):
                 return found
-            self.settled.faults[statement], plan = found, Plan(in_r=found.summary)
+            plan = Plan(in_r=self.settled.faults[statement].summary)
         return self._in_r(at, statement, previous, plan)
 
     def over_all(self, on_progress: Callable[[str], None] | None) -> Settled:
@@ -271,7 +298,8 @@ class _Pass:
             try:
                 previous = self._settle(at, statement, previous)
             except NeededInR as needed:
-                raise _Restart([needed.maker], f"{place} needs {needed.name} in R") from None
+                reason = f"{place} needs {needed.name} in R"
+                raise _Restart(statement, [needed.maker], reason, None) from None
             self.settled.translations.append(previous)
             self.plans[statement] = previous.plan
             for branch in branches_in(source_of(previous, self.settled.script)):
@@ -284,26 +312,30 @@ class _Pass:
         return self.settled
 
 
-def settle(run: Run, settings: Settings, alterations: Sequence[Alteration] = ()) -> Settled:
-    """Where a statement differs even in R, those before it stay in R too, and at worst all do."""
-    plans, faults, is_last = dict[Statement, Plan](), dict[Statement, Fault](), False
-    for restarts in itertools.count():
-        trials = [
-            Trial(run, settings),
-            *(Trial(each.run, each.settings, each.name) for each in alterations),
-        ]
-        with contextlib.ExitStack() as stack:
-            for trial in trials:
-                stack.enter_context(trial.copy)
-            current = _Pass(trials, plans, is_last)
-            current.settled.faults = faults
-            try:
-                return current.over_all(settings.on_progress)
-            except _Restart as again:
-                makers = [each for each in again.makers if not plans.get(each, Plan()).keeps]
-                is_last = not makers or restarts >= _MOST_RESTARTS
-                plans |= dict.fromkeys(
-                    run.statements if is_last else makers, Plan(in_r=again.reason, keeps=True)
-                )
-                faults |= dict.fromkeys(makers, again.fault) if again.fault else {}
-    raise AssertionError
+def settle(
+    run: Run, settings: Settings, alterations: Sequence[Alteration], shared: Shared
+) -> Settled:
+    """Where a statement differs even in R, those before it stay in R too, and at worst all do.
+
+    If that does not help either, it is the problem that is reported, and the others are ported.
+    """
+    lessons, before_the_worst = _Lessons(), None
+    for restarts in range(_MOST_PASSES):
+        trials = [Trial(run, settings), *(Trial(a.run, a.settings, a.name) for a in alterations)]
+        try:
+            with contextlib.ExitStack() as stack:
+                for trial in trials:
+                    stack.enter_context(trial.copy)
+                return _Pass(trials, lessons, shared).over_all(settings.on_progress)
+        except _Restart as again:
+            makers = [each for each in again.makers if not lessons.plans.get(each, Plan()).keeps]
+            if before_the_worst is not None:
+                lessons.plans, before_the_worst = before_the_worst, None
+                lessons.hopeless.add(again.statement)
+                continue
+            if again.fault:
+                lessons.faults |= dict.fromkeys(makers, again.fault)
+            if not makers or restarts >= _MOST_PASSES // 2:
+                before_the_worst, makers = dict(lessons.plans), run.statements
+            lessons.plans |= dict.fromkeys(makers, Plan(in_r=again.reason, keeps=True))
+    raise RDiscrimError(f"R does not give the same results twice for {run.script.name}.")

@@ -22,6 +22,7 @@ import pandas as pd
 import rdiscrim as rd
 from rdiscrim import base
 from rdiscrim.base.live_r import RHandle
+from rdiscrim.base.r_files import files_among
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.collation import Collation
 from rdiscrim.migration.migrate import branches, printing
@@ -54,12 +55,13 @@ class Fault:
     detail: str
     raised: bool = False
     variable: str = ""
+    is_of_printing: bool = False
 
 
 def source_of(translation: Translation, script: Script) -> str:
     """A statement's Python, after the script's functions that it calls."""
     body = [*parts_of(translation.body, script).global_definitions, *translation.body]
-    return tree.source(link.linked(body, script.taken))
+    return tree.source(link.linked(body, script.top_level))
 
 
 class _LazyStats:
@@ -111,6 +113,11 @@ class Trial:
 
         return redirected
 
+    def _list_files(
+        self, path: str = ".", pattern: str | None = None, full_names: bool = False
+    ) -> Any:
+        return files_among(self.copy.names_in(path), path, pattern, full_names)
+
     def _set_seed(self, seed: int, **kinds: Any) -> None:
         rd.set_seed(seed + self.settings.seed_offset, **kinds)
 
@@ -132,36 +139,34 @@ class Trial:
         twins = {name: getattr(base, name) for name in base.__all__}
         twins |= {name: self._in_copy(twins[name], 0) for name in READERS}
         twins |= {name: self._in_copy(twins[name], 1) for name in WRITERS}
+        twins["list_files"] = self._list_files
         twins["r"] = self.printed.watching(self.copy.r)
-        self.namespace |= {name: each for name, each in twins.items() if name not in script.taken}
+        self.namespace |= {
+            name: each for name, each in twins.items() if name not in script.top_level
+        }
         self.namespace |= {
             "base": SimpleNamespace(**twins),
             "np": np,
             "pd": pd,
             "stats": _LazyStats(),
-            "rd": _Overlay(
-                rd,
-                read_rds=self._in_copy(rd.read_rds, 0),
-                set_seed=self._set_seed,
-                set_collation=self._set_collation,
-            ),
+            "rd": _Overlay(rd, set_seed=self._set_seed, set_collation=self._set_collation),
             "os": _Overlay(
-                os, chdir=self.copy.change_folder, makedirs=self._in_copy(os.makedirs, 0)
+                os,
+                chdir=self.copy.change_folder,
+                makedirs=self._in_copy(os.makedirs, 0),
+                path=_Overlay(os.path, exists=self._in_copy(os.path.exists, 0)),
             ),
-            "sys": _Overlay(sys, argv=[""]),
+            "sys": _Overlay(sys, argv=["", *self.settings.arguments]),
             "print": self.printed.record,
             "__check_time__": self._check_time,
             branches.HOOK: self._took,
         }
 
-    def peek(self, reading: ast.Call) -> pd.DataFrame | None:
-        try:
-            table = eval(
-                tree.source(link.linked([ast.Expr(reading)], base.__all__)), self.namespace
-            )
-        except (RDiscrimError, OSError, TypeError, ValueError):
-            return None
-        return table if isinstance(table, pd.DataFrame) else None
+    def peek(self, reading: ast.Call) -> Any:
+        source = tree.source(link.linked([ast.Expr(reading)], {*base.__all__}))
+        with contextlib.suppress(RDiscrimError, OSError, TypeError, ValueError):
+            return eval(source, self.namespace)
+        return None
 
     def _execute(self, source: str) -> None:
         module = ast.parse(source)
@@ -250,7 +255,7 @@ class Trial:
             if fault := self._variable_fault(translation, name, self.in_r[name].assigned[name]):
                 yield Fault(f"its Python gave another {name} than R did", fault, variable=name)
         if translation.body and (fault := self.printed.disagreement(statement)):
-            yield Fault("its Python printed something else than R did", fault)
+            yield Fault("its Python printed something else than R did", fault, is_of_printing=True)
         for output in statement.outputs if "sink" not in translation.options else ():
             path = self.copy.path(output.path)
             if output.content and not is_same_file(path, output.content):

@@ -41,7 +41,7 @@ def nameable_inputs(run: Run, secret: set[Statement]) -> list[Path]:
         path
         for statement in run.statements
         for asked, path in statement.files
-        if path and not is_secret_path(asked, statement, secret)
+        if path and path not in run.handed_on and not is_secret_path(asked, statement, secret)
     )
     return list(dict.fromkeys(paths))
 

@@ -36,14 +36,14 @@ def _captions(step: Step) -> list[str]:
     calls = list(step.calls())
     if any(call.name in ("if", "switch") for call in calls):  # then the words may be the result
         return []
-    texts = (
-        argument.value
+    parts = {
+        part.strip()
         for call in calls
         if call.name in _WORDING
-        for argument in call.arguments
-        if isinstance(argument, r_code.Constant) and isinstance(argument.value, str)
-    )
-    parts = {part.strip() for text in texts for part in _SPECIFIER.split(text)}
+        for text in call.arguments
+        if isinstance(text, r_code.Constant) and isinstance(text.value, str)
+        for part in (_SPECIFIER.split(text.value) if call.name == "sprintf" else [text.value])
+    }
     return sorted((part for part in parts if re.search(r"[^\W\d]", part)), key=len, reverse=True)
 
 

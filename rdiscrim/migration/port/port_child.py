@@ -170,6 +170,6 @@ def main(scratch: Path) -> None:
     _start_as_r_did(request)  # after the mirror, so that libraries bind to it
     sys.path.insert(0, str(port.parent))
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _OwnModules(port.parent, mirror))
-    sys.argv, sys.modules["__main__"] = [module.__file__], module
+    sys.argv, sys.modules["__main__"] = [module.__file__, *request["arguments"]], module
     _run(tree, str(port), reporter := _Reporter(log, request["wanted"], vars(module)))
     reporter.emit("read", sorted(mirror.read))

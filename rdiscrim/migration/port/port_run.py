@@ -10,7 +10,7 @@ import pickle
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ import rdiscrim
 from rdiscrim.comparison.forms import Form
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.run.folder_copy import FolderCopy
+from rdiscrim.migration.run.project_runs import kept
 from rdiscrim.migration.run.run_records import FIRST_SEED
 from rdiscrim.migration.run.running import Settings, harness_environment, printing_in
 from rdiscrim.testing.children import running, wait_for
@@ -108,12 +109,24 @@ def _environment(port: Path, settings: Settings, scratch: Path) -> dict[str, str
 
 def run_port(port: Path, wanted: Iterable[str], settings: Settings) -> PortRun:
     """Run the port in `settings.folder`, by default its own, and keep the variables `wanted`."""
+    with tempfile.TemporaryDirectory(prefix="rdiscrim-") as handed_on:
+        for program in settings.earlier:
+            before = _run_alone(program, (), settings)
+            if before.error:
+                return PortRun(port, error=before.error)
+            files = {**settings.replaced, **kept(before.outputs, Path(handed_on))}
+            settings = replace(settings, replaced=files)
+        return _run_alone(port, wanted, settings)
+
+
+def _run_alone(port: Path, wanted: Iterable[str], settings: Settings) -> PortRun:
     check_port(port)
     request = {
         "port": str(port.resolve()),
         "folder": str((settings.folder or port.parent).resolve()),
         "inputs": [str(path.resolve()) for path in settings.inputs],
         "wanted": sorted(wanted),
+        "arguments": list(settings.arguments),
         "seed": FIRST_SEED,
         "seed_offset": settings.seed_offset,
     }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -77,17 +77,21 @@ def write_tests_of(
     path: Path,
     checks: list[VariableCheck],
     problem: str | None = None,
+    earlier: Sequence[Run] = (),
 ) -> str:
     """Write a test for each of the report's `checks`, and say what was stored.
 
-    With a `problem` that no change to the port can mend, one more test fails with it.
+    With a `problem` that no change to the port can mend, one more test fails with it. The
+    `earlier` runs are those of the scripts whose files this one reads.
     """
     tested = list(filter(None, (without_secrets(_as_tested(check)) for check in checks)))
     if not tested:
         return "Wrote no tests."
     settings, folder = report.settings, data_folder(path)
-    files = list(dict.fromkeys([run.script, *nameable_inputs(run, secret_statements(run))]))
-    sourced = {Path(statement.file).name for statement in run.statements}
+    runs = (run, *earlier)
+    read = ([each.script, *nameable_inputs(each, secret_statements(each))] for each in runs)
+    files = list(dict.fromkeys(file for found in read for file in found))
+    sourced = {Path(statement.file).name for each in runs for statement in each.statements}
     data = [file for file in files[1:] if not is_code(file) and file.name not in sourced]
     key, expected = key_of(data), [check.expected for check in report.checks]
     recorder, by_label = Recorder.of_run(expected, run, key), {each.label: each for each in tested}
@@ -113,6 +117,8 @@ def write_tests_of(
             for file in files
         },
         "folder": settings.folder and relative_path(settings.folder, folder),
+        "arguments": list(settings.arguments),
+        "earlier": [relative_path(program, folder) for program in settings.earlier],
         "divisors": list(map(list, report.judge.divisors)),
         "variables": stored,
     }

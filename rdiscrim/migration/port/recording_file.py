@@ -113,7 +113,10 @@ class Recording:
         variables = (each for each in self.expected(None) if each.kind == "variable")
         wanted = {name for each in variables for name in each.spellings}
         files = [self.path.parent / name for name in self.document["files"]]
-        return run_port(port, wanted, Settings(timeout, self._folder, files))
+        earlier = [self.path.parent / name for name in self.document.get("earlier", ())]
+        arguments = self.document.get("arguments", ())
+        settings = Settings(timeout, self._folder, files, arguments=arguments, earlier=earlier)
+        return run_port(port, wanted, settings)
 
     def checks(self, run: PortRun, tolerance: float, key: str | None) -> list[VariableCheck]:
         with _unless_damaged(self.path):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rdiscrim.migration.run import alterations
+from rdiscrim.migration.run.project_runs import Job, kept, written_by
 from rdiscrim.migration.run.run_records import Run
 from rdiscrim.migration.run.running import Settings, run_script
 
@@ -29,18 +31,33 @@ def affordable(seconds: float) -> int:
     return next((count for limit, count in _BUDGET.items() if seconds < limit), 1)
 
 
-def altered_runs(run: Run, settings: Settings, count: int, scratch: Path) -> list[Alteration]:
+def _altered_in_turn(
+    jobs: Sequence[Job], name: str, changed: dict[Path, Path], offset: int, scratch: Path
+) -> dict[Job, Alteration]:
+    """What one job writes from the altered files is altered data for those after it."""
+    found = {}
+    for job in jobs:
+        draws = offset and any(statement.seed for statement in job.run.statements)
+        if draws or job.reads & changed.keys():
+            files = {**job.settings.replaced, **changed}
+            settings = replace(job.settings, replaced=files, seed_offset=offset, echo=None)
+            found[job] = Alteration(name, run_script(job.script, settings), settings)
+            changed = changed | written_by(found[job].run, scratch)
+    return found
+
+
+def altered_jobs(jobs: Sequence[Job], count: int, scratch: Path) -> dict[Job, list[Alteration]]:
     """R's runs on altered copies of the data, which are kept in `scratch`."""
-    planned = []
-    for number, (name, contents, offset) in enumerate(alterations.altered(run, count)):
-        replaced = {
-            path: scratch / f"{number}_{at}{path.suffix}" for at, path in enumerate(contents)
-        }
-        for path, content in contents.items():
-            replaced[path].write_bytes(content)
-        planned.append((name, replace(settings, replaced=replaced, seed_offset=offset, echo=None)))
+    whole = Run(jobs[0].script, [statement for job in jobs for statement in job.run.statements])
+    whole.handed_on = {path for job in jobs for path in job.run.handed_on}
     with ThreadPoolExecutor(os.cpu_count()) as workers:
-        runs = workers.map(lambda each: run_script(run.script, each[1]), planned)
-        return [
-            Alteration(name, found, each) for (name, each), found in zip(planned, runs, strict=True)
+        chains = [
+            workers.submit(_altered_in_turn, jobs, name, kept(contents, scratch), offset, scratch)
+            for name, contents, offset in alterations.altered(whole, count)
         ]
+    return {job: [each.result()[job] for each in chains if job in each.result()] for job in jobs}
+
+
+def altered_runs(run: Run, settings: Settings, count: int, scratch: Path) -> list[Alteration]:
+    job = Job(run, settings)
+    return altered_jobs([job], count, scratch)[job]

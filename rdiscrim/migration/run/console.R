@@ -56,6 +56,7 @@ prepared <- function(code) {
     code[[3]] <- as.call(list(watched, as.character(code[[2]]), code[[3]]))
   }
   if (is.call(code[[1]]) && grepl("^(install|pkg_install)", name)) return(as.call(list(skipping(name))))
+  if (name == "test_that" && length(code) == 3) return(call("invisible", call("local", code[[3]])))  # without a reporter, which draws
   if (name %in% APPLIERS) return(with_watched_reader(code))
   if (grepl(READERS, name)) with_readable_path(code) else code
 }

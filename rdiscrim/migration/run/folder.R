@@ -85,7 +85,7 @@ is_users <- function(path) {
 
 note_read <- function(asked, path) {
   own <- is_users(path)
-  current$files[[length(current$files) + 1]] <- list(asked = asked, path = if (own) real(path))
+  current$files[[length(current$files) + 1]] <- list(asked = real(asked), path = if (own) real(path))
 }
 
 next_input <- function(what) {
@@ -142,7 +142,10 @@ readable <- function(path) {
     removed <- !is.null(copied[[found]])
     if (!unhooked$file.exists(found)) {
       found <- if (!removed) lying_beside(path)
-      if (is.null(found)) return(path)
+      if (is.null(found)) {
+        note_read(path, path)
+        return(path)
+      }
       note_change("read %s in place of the missing %s", found, path)
       found <- seen_at(found)
     }
@@ -158,9 +161,9 @@ writable <- function(path) {
   target <- mirrored(target)
   copy_in(target)
   unhooked$dir.create(dirname(target), showWarnings = FALSE, recursive = TRUE)
-  note_change("wrote %s to a temporary folder", path)
-  asked_as[[target]] <- path
-  current$written[[length(current$written) + 1]] <- list(asked = path, path = target)
+  note_change("wrote %s to a temporary folder", real(path))
+  asked_as[[target]] <- real(path)
+  current$written[[length(current$written) + 1]] <- list(asked = real(path), path = target)
   target
 }
 
@@ -172,7 +175,7 @@ protected <- function(paths) {
     if (!is_path(path) || startsWith(path, "|") || is_device(path)) next
     target <- mirrored(absolute(path))
     copy_in(target)
-    asked_as[[target]] <- path
+    asked_as[[target]] <- real(path)
     if (is_absolute(path) || grepl("..", path, fixed = TRUE, useBytes = TRUE)) paths[[at]] <- target
   }
   paths

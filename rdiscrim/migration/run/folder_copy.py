@@ -51,7 +51,7 @@ class FolderCopy:
                 place = self.place_of(spelt)
                 os.makedirs(os.path.dirname(place), exist_ok=True)
                 shutil.copyfile(other, place)
-                os.utime(place, (os.path.getmtime(file),) * 2)
+                os.utime(place, (os.path.getmtime(file if file.exists() else other),) * 2)
 
     def place_of(self, path: str) -> str:
         """Where an absolute path is in the copy. Other temporary files stay where they are."""

@@ -20,7 +20,7 @@ class LiveCopy:
         self._temporary = tempfile.TemporaryDirectory(prefix="rdiscrim-")
         scratch = Path(self._temporary.name).resolve()
         self._copy = FolderCopy(scratch, settings.replaced)
-        folder = Path(self._copy.mirrored(str((settings.folder or script.parent).resolve())))
+        folder = Path(self._copy.mirrored(str(settings.folder_of(script))))
         environment = harness_environment("serve_copy", script, settings, scratch)
         self._sandbox = Sandbox(scratch, folder, environment, settings.timeout)
         self.r = LiveR(self._sandbox)
@@ -33,6 +33,12 @@ class LiveCopy:
     def path(self, path: str | os.PathLike[str]) -> Path:
         """The place in the copy for a real or relative path, with the user's file in it."""
         return Path(self._copy.mirrored(os.path.abspath(self.folder / Path(path).expanduser())))
+
+    def names_in(self, folder: str) -> list[str]:
+        """What a folder holds: the user's files, and those written in the copy."""
+        place = self.path(folder)
+        folders = filter(os.path.isdir, (place, self._copy.real(str(place))))
+        return sorted({name for each in folders for name in os.listdir(each)})
 
     def change_folder(self, path: str | os.PathLike[str]) -> None:
         self._sandbox.folder = self.path(path)

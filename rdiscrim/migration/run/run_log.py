@@ -62,6 +62,10 @@ def _output(file: dict[str, str], source: str) -> Output:
     return Output(file["asked"], Path(file["path"]), Path(file[source]).read_bytes())
 
 
+def _path(text: str | None) -> Path | None:
+    return Path(os.path.normpath(text)) if text else None
+
+
 def _end(statement: Statement, event: dict[str, Any], values: _Values) -> None:
     statement.error, statement.seed = event["error"], event["seed"]
     statement.assigned = _Named(event["assigned"], values)
@@ -71,7 +75,7 @@ def _end(statement: Statement, event: dict[str, Any], values: _Values) -> None:
         entry["text"] if "text" in entry else values[entry["value"]]
         for entry in event["shown"] or ()
     ]
-    statement.files = [(f["asked"], f["path"] and Path(f["path"])) for f in event["files"] or ()]
+    statement.files = [(f["asked"], _path(f["path"])) for f in event["files"] or ()]
     statement.written = {file["asked"]: file["text"] for file in event["written"]}
     statement.outputs = [_output(file, "copy") for file in event["outputs"]]
     statement.environment, statement.collation = event["environment"], event["collation"]

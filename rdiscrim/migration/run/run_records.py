@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -64,7 +64,7 @@ class Statement:
     `package_data` the data sets that it is the first to name. `shown` has each value that it
     printed, or the text from `cat`. `seed` is `.Random.seed` afterwards, if that moved. `changes`
     says what the run skipped or redirected. `files` has the user's file for each path that it read,
-    or None for a file of the script's own making, and `written` the text of each file it wrote.
+    or None for a missing file or one of its own making, and `written` the text of each it wrote.
 
     `outputs` has every file that changed while it ran, as that file then was. `environment` names
     the environment variables that it read. `packages` gives, for each name in it that stood for a
@@ -105,6 +105,7 @@ class Run:
     `outputs` has the written files as the script left them. `formals` has the parameters of the
     packages' functions that the script names, under keys such as "base::grepl". `collation` is the
     order in which R sorted text at the start. A script with no classifier `is_all_analysis`.
+    `handed_on` are the files that it took from the scripts before it in a project.
     """
 
     script: Path
@@ -118,12 +119,13 @@ class Run:
     formals: dict[str, tuple[str, ...]] = field(default_factory=dict)
     collation: Collation = "en_US"
     is_all_analysis: bool = False
+    handed_on: Collection[Path] = ()
 
     @property
     def inputs(self) -> list[Path]:
         """The user's files that the script read or sourced."""
         paths = (path for statement in self.statements for _, path in statement.files if path)
-        return list(dict.fromkeys(paths))
+        return [path for path in dict.fromkeys(paths) if path not in self.handed_on]
 
     def place(self, file: str, line: int) -> str:
         return f"line {line}" if file == self.script.name else f"{file}, line {line}"

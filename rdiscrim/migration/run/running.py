@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from rdiscrim.base.r_process import command_line
 from rdiscrim.files.text import read_text
 from rdiscrim.inputs.collation import Collation
 from rdiscrim.migration.run.dataflow import mark_analysis
@@ -38,7 +39,8 @@ class Settings:
     same name. `encoding` is that of the script and of the text files that it reads. `on_progress`
     hears many times a second where the run is. `collation` is the order of text that R starts with,
     not a port. For a run on altered data, `replaced` has the file to read in place of each of
-    the user's, and `seed_offset` is added to every seed.
+    the user's, and `seed_offset` is added to every seed. `arguments` are the script's on the
+    command line. A port is given the files that its `earlier` programs write.
     """
 
     timeout: float = 300
@@ -50,6 +52,11 @@ class Settings:
     collation: Collation | None = None
     replaced: Mapping[Path, Path] = field(default_factory=dict)
     seed_offset: int = 0
+    arguments: Sequence[str] = ()
+    earlier: Sequence[Path] = ()
+
+    def folder_of(self, script: Path) -> Path:
+        return (self.folder or script.parent).resolve()
 
 
 def harness_environment(
@@ -63,7 +70,7 @@ def harness_environment(
         "files": "\n".join(str(file) for file in _PARTS if file != _HARNESS),
         "script_name": script.name,
         "script_folder": script.resolve().parent.as_posix(),
-        "working_folder": (settings.folder or script.parent).resolve().as_posix(),
+        "working_folder": settings.folder_of(script).as_posix(),
         "inputs": "\n".join(path.resolve().as_posix() for path in settings.inputs),
         "encoding": "" if encoding.startswith("utf") else encoding,
         "first_seed": str(FIRST_SEED),
@@ -73,6 +80,7 @@ def harness_environment(
     }
     ours = {f"RDISCRIM_RUN_{name.upper()}": value for name, value in values.items()}
     temporary = dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(scratch))
+    ours |= command_line([str(script.resolve()), *settings.arguments])
     return {**os.environ, **ours, **temporary, "RDISCRIM_LIVE_FIRST": str(_HARNESS)}
 
 

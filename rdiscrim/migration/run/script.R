@@ -62,6 +62,14 @@ evaluate <- function(code, scope, show) {
   outcome
 }
 
+# Some packages draw as they are attached. Until the script sets a seed, any stream is as good as another.
+has_set_seed <- FALSE
+forget_draws_of_packages <- function(names) {
+  has_set_seed <<- has_set_seed || "set.seed" %in% names
+  only_attaches <- any(c("library", "require") %in% names) && !any(c("<-", "=", "source") %in% names)
+  if (only_attaches && !has_set_seed) assign(".Random.seed", last_seed, globalenv())
+}
+
 printed_so_far <- function() {
   flush(stdout())
   unhooked$file.info(printed, extra_cols = FALSE)$size
@@ -92,6 +100,7 @@ run_statement <- function(statement, show) {
     }
   )
   describe_qualified(statement$code)
+  forget_draws_of_packages(all.names(statement$code))
   attached <- length(search()) > length(searched) && !startsWith(search()[2], "package:")
   do.call(emit, c(changes_of_state(), list(
     kind = "ended", number = own$number, error = own$error, shown = own$shown, changes = as.list(own$changes),
@@ -138,8 +147,17 @@ watched_source <- function(file, local = FALSE, echo = FALSE, print.eval = echo,
   run_file(file, text, scope, print.eval, isTRUE(current$sources) && identical(scope, globalenv()))
 }
 
+# testthat attaches itself, and sources the helpers, before it runs one of its files.
+as_under_testthat <- function(text) {
+  if (basename(script_folder) != "testthat" || !startsWith(script_name, "test")) return(text)
+  helpers <- unhooked$list.files(script_folder, "^(helper|setup).*[.][Rr]$")
+  opening <- c("library(testthat)", vapply(helpers, function(file) code_text(call("source", file)), ""))
+  c(paste(c(opening, text[1]), collapse = "; "), text[-1])
+}
+
 run_script <- function() {
   use_utf8()
+  use_command_line()
   if (nzchar(first_collation)) use_collation(first_collation)
   emit(kind = "collation", name = last_collation <<- collation())
   compiler::enableJIT(2)  # a compiled top-level loop would lose its line numbers
@@ -158,7 +176,7 @@ run_script <- function() {
       note_change("took the script for a console transcript, and ran only the lines after a prompt")
       text <- typed_lines(text)
     }
-    run_file(script_name, text, globalenv(), TRUE, TRUE)
+    run_file(script_name, as_under_testthat(text), globalenv(), TRUE, TRUE)
   }
   emit_versions()
   invisible()

@@ -7,8 +7,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import pandas as pd
+from typing import Any
 
 from rdiscrim.migration.run import dataflow, r_code
 from rdiscrim.migration.run.r_code import Call, Code, Constant, Name, is_call
@@ -23,7 +22,7 @@ from rdiscrim.migration.translate.core import (
 )
 from rdiscrim.migration.translate.core.deparse import deparse
 from rdiscrim.migration.translate.core.scope import Scope, Variable, Variables
-from rdiscrim.migration.translate.core.script import Definition, Plan, Script
+from rdiscrim.migration.translate.core.script import Definition, Plan, Script, Shared
 from rdiscrim.migration.translate.core.types import Function, InR, Mixed
 from rdiscrim.migration.translate.core.value import RCall, Untranslatable
 from rdiscrim.migration.translate.passes import effects, resolve, simplify, survey
@@ -74,12 +73,22 @@ class Translator:
         run: Run,
         folder: Path,
         encoding: str | None,
-        peek: Callable[[ast.Call], pd.DataFrame | None],
+        peek: Callable[[ast.Call], Any],
+        shared: Shared,
     ) -> None:
         """`folder` is where the script starts, and `peek` reads a table as the run did."""
         words, keyed, read = survey.words(run), survey.keyed(run), survey.read_by_functions(run)
         self.script = Script(
-            run, words, keyed, read, peek, expressions.lower, run.statements[0], encoding
+            run,
+            folder,
+            words,
+            keyed,
+            read,
+            peek,
+            expressions.lower,
+            run.statements[0],
+            encoding,
+            shared,
         )
         self.start = Translation(run.statements[0], Plan(), {}, set(), folder)
         self._last_readers = survey.last_readers(run)
@@ -130,7 +139,7 @@ class Translator:
             if len(found.data) >= len(statement.assigned):
                 found.setup = statement.text
                 return
-        if isinstance(code, Call) and session.is_set_up(code, statement):
+        if isinstance(code, Call) and session.is_set_up(code, statement) and not statement.seed:
             found.setup, found.is_set_up = session.set_up(scope, code), True
             return
         if (
@@ -146,6 +155,10 @@ class Translator:
         except Untranslatable as cause:
             found.leaves_variables = True
             self._leave_in_r(scope, code, cause, text)
+        is_in_r = self.script.trial_only.isdisjoint(scope.body)
+        if isinstance(code, Call) and code.name == "test_that" and is_in_r:
+            body, scope.body = scope.body, []
+            scope.write_test(r_code.text_of(code.arguments[0]) or "", body)
 
     def _in_python(self, scope: Scope, found: Translation, code: Code, text: str | None) -> None:
         inner = scope.fork()

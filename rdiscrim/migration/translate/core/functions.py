@@ -12,9 +12,9 @@ from rdiscrim.migration.translate.core import in_r, joins, statements, tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Dots, match
 from rdiscrim.migration.translate.core.scope import Scope, Variable
 from rdiscrim.migration.translate.core.script import Definition
-from rdiscrim.migration.translate.core.types import Function, Mixed, Type
+from rdiscrim.migration.translate.core.types import ANY, Axis, Frame, Function, Mixed, Type, vector
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value
-from rdiscrim.migration.translate.passes import desugar, effects
+from rdiscrim.migration.translate.passes import desugar, effects, simplify
 
 TEXTBOOK_RULE = "<textbook>"
 
@@ -108,6 +108,7 @@ def _translated(
             raise Untranslatable(f"it changes what kind of value {name} has")
     is_bare_return = isinstance(inner.body[-1], ast.Return) and inner.body[-1].value is None
     lines = inner.body[:-1] if is_bare_return else inner.body
+    lines = simplify.returning_directly(simplify.simplified(lines))
     return Translated(tree.signature(signature), lines, _result(inner.results))
 
 
@@ -134,17 +135,17 @@ def _version(scope: Scope, function: Definition, found: Translated) -> ast.Funct
         first = scope.script.python_name(function.name)
         taken = [each.name for each in function.versions]
         written.name = scope.script.new_name(first, taken) if taken else first
-        function.versions.append(known := written)
+        function.versions[known := written] = []
     if not function.is_global and known not in scope.body:
         scope.body.append(known)
     return known
 
 
 def _called(scope: Scope, function: Definition, code: Call, given: dict[str, Value]) -> Value:
-    loose = {
-        name: Value(NULL.node, joins.loosened(value.type), may_be_null=value.may_be_null)
-        for name, value in given.items()
-    }
+    usual, loose = scope.script.shared.arguments.get(function.code, {}), {}
+    for name, value in given.items():
+        type_ = joins.widened(joins.loosened(value.type), usual.get(name))
+        loose[name] = Value(NULL.node, type_, may_be_null=value.may_be_null)
     outer = (scope.globals or scope.variables) if function.is_global else scope.variables
     read = [outer[name].facts() for name in effects.names_reached(code, outer) if name in outer]
     key = code, scope.script.plan, *read, *((n, v.type, v.may_be_null) for n, v in loose.items())
@@ -152,6 +153,7 @@ def _called(scope: Scope, function: Definition, code: Call, given: dict[str, Val
         function.calls[key] = _translated(scope, function, code, loose)
     found: Translated = function.calls[key]
     version = _version(scope, function, found)
+    function.versions[version].append({name: value.type for name, value in loose.items()})
     in_order, named = list[Value](), dict[str, Value]()
     passed = {scope.script.python_name(name): value for name, value in given.items()}
     for at, parameter in enumerate(each.arg for each in version.args.args):
@@ -204,6 +206,25 @@ def call_of(scope: Scope, function: Definition, call: Call) -> Value:
     return _called(scope, function, code, given)
 
 
+def _likely_type(name: str, body: Code) -> Type:
+    """A data frame if the body uses it as one, and otherwise a vector."""
+    for call in effects.calls_in(body):
+        is_verb = any(".data" in rule.parameters for rule in RULES.get(call.name, ()))
+        takes_frame = call.name in ("$", "%>%", "nrow", "ncol", "subset", "with") or is_verb
+        has_two_axes = call.name == "[" and len(call.arguments) > 2
+        if call.arguments[:1] == (Name(name),) and (takes_frame or has_two_axes):
+            return Frame((), Axis.named())
+    return vector(ANY, Axis(), "either")
+
+
+def unchecked_call(scope: Scope, function: Definition) -> Value:
+    """A call of a function that the script never calls, with what it seems to take."""
+    *parameters, (_, body) = function.code.items()
+    needed = [name for name, default in parameters if default == GAP and name != "..."]
+    given = {name: Value(NULL.node, _likely_type(name, body)) for name in needed}
+    return _called(scope, function, _with_dots_named(function, [])[0], given)
+
+
 def callback(scope: Scope, hint: str, code: Call, types: Sequence[Type]) -> Value:
     """A function as something to pass to a twin. The value's type is that of its results."""
     parameters = code.names[:-1]
@@ -212,6 +233,13 @@ def callback(scope: Scope, hint: str, code: Call, types: Sequence[Type]) -> Valu
     _after_call(scope, code)
     result = replace(found.result, type=joins.forgetting(found.result.type))
     return replace(result, node=as_callable(scope, hint, found.parameters, found.body))
+
+
+def procedure(scope: Scope, block: Code) -> list[ast.stmt]:
+    """A block with variables of its own, whose value is not used."""
+    inner = _enter(scope, defined(scope, "", desugar.function_of([], block)), block, [])
+    statements.perform(inner, block, statements.discard)
+    return inner.body
 
 
 def as_callable(

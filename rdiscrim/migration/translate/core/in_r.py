@@ -28,7 +28,7 @@ from rdiscrim.migration.translate.core.types import (
     Result,
     Type,
 )
-from rdiscrim.migration.translate.core.value import NOTHING, RCall, Untranslatable, Value
+from rdiscrim.migration.translate.core.value import NOTHING, HeldInR, RCall, Untranslatable, Value
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.testing.wire import Wire
 
@@ -66,6 +66,8 @@ def _sent_array(node: ast.expr, type_: Array) -> ast.expr | None:
 def _sent_frame(node: ast.expr, frame: Frame) -> ast.expr:
     if any(cells.in_r == "as read" for _, cells in frame.columns):
         node = _as_r(node, "integers")
+    elif whole := [n for n, c in frame.columns if c.in_r == "double" and c.held_as != "float"]:
+        node = py("{}.astype({})", node, dict.fromkeys(whole, "float"))
     if frame.groups:
         return _as_r(node, "tibble", groups=list(frame.groups))
     return node if frame.flavour == "data.frame" else _as_r(node, frame.flavour)
@@ -232,8 +234,8 @@ def step_of_pipe(scope: Scope, pipe: Call, left: Value, step: Code) -> Value:
 
 def fetched(scope: Scope, value: Value, shape: str) -> ast.Call:
     """A value that R holds, in Python. The call raises if it is not of this shape."""
-    cause = Untranslatable("it uses a value that only R has")
-    return node_of(scope, value.r_call or RCall(Name("x"), cause, {"x": value.node}), shape)
+    call = value.r_call or RCall(Name("x"), HeldInR(value.node), {"x": value.node})
+    return node_of(scope, call, shape)
 
 
 def now_as_vector(value: Value) -> Value:

@@ -201,3 +201,19 @@ def loosened(type_: Type) -> Type:
 
     found = _mapped(forgetting(type_), axis, cells)
     return replace(found, holder="either") if isinstance(found, Array) and found.axes else found
+
+
+def widened(type_: Type, other: Type | None) -> Type:
+    """An argument's type, with only such facts as hold of this `other` argument too."""
+    if isinstance(type_, Frame) and isinstance(other, Frame):
+        kinds = {name: cells.kind for name, cells in other.columns}
+        columns = tuple(
+            (name, cells if kinds.get(name, cells.kind) == cells.kind else ANY)
+            for name, cells in type_.columns
+        )
+        closed = type_.closed and other.closed and type_.names == other.names
+        return replace(type_, columns=columns, closed=closed)
+    if isinstance(type_, Array) and isinstance(other, Array):
+        both = either(type_, other)
+        return type_ if both == Mixed() else loosened(both)
+    return type_

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from rdiscrim.base.values import kind_of
+from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.contracts import Contract
 from rdiscrim.migration.translate.core.script import Script
 from rdiscrim.migration.translate.core.types import (
@@ -54,6 +55,11 @@ def table_read(script: Script, reading: ast.Call, trial: ast.Call | None, **fact
     )
     rows = replace(Axis.of(), names="index") if is_numbered else Axis.named()
     return Frame(tuple(columns), rows, False, frozenset([contract]), facts["flavour"])
+
+
+def kind_in_rds(script: Script, example: list[str]) -> str:
+    """What the run's file holds. The read that is written names it, and raises for another."""
+    return script.peek(tree.call("read_rds_kind", *example)) if example else ""
 
 
 def _has_only(value: dict[str, Any], classes: set[str], script: Script) -> bool:
@@ -128,6 +134,10 @@ def of_package_data(value: Wire, script: Script) -> Type:
     if value and len(value.get("dim", ())) == 3 and all(value.get("dimnames", [0, 0, 0])[1:]):
         layer = Array(_fixed_cells(value), (Axis.of(value["dim"][0]), Axis.named(value["dim"][1])))
         return Record(tuple((name, layer) for name in value["dimnames"][2]))
+    if value and (items := list_from_r(value, script)):
+        types = [of_package_data(item, script) for item in value["values"]]
+        named = tuple(zip((name for name, _ in items.items), types, strict=True))
+        return InR() if InR() in types else Record(named)
     found = from_r(value, script)
     if value and isinstance(found, Frame):
         rows = Axis.named(value["nrow"]) if "row.names" in value else Axis.of(value["nrow"])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -185,6 +187,18 @@ class Scope:
         name = self.script.new_name(hint, self.temporaries)
         self.temporaries.add(name)
         return tree.name(name)
+
+    def write_test(self, title: str, body: list[ast.stmt]) -> None:
+        """A function for pytest, and the call by which the check runs it."""
+        words = re.sub(r"\W+", "_", title).strip("_").lower()
+        earlier = [
+            name for each, name in self.script.tests.items() if each is not self.script.statement
+        ]
+        name = self.script.new_name(unicodedata.normalize("NFKC", f"test_{words}"), earlier)
+        self.script.tests[self.script.statement] = name
+        running = ast.Expr(tree.call(tree.name(name)))
+        self.script.trial_only.add(running)
+        self.body += [tree.definition(name, tree.signature({}), body), running]
 
     def repeatable(self, value: Value, hint: str = "values") -> Value:
         """The value as code that may be written twice: itself, or a new variable."""

@@ -7,22 +7,26 @@ import builtins
 import itertools
 import keyword
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from rdiscrim import base
+from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.r_code import Call, Code
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.translate.core.contracts import Contract
+from rdiscrim.migration.translate.core.types import Type
 from rdiscrim.migration.translate.core.value import RCall, Value
 
 if TYPE_CHECKING:
     from rdiscrim.migration.translate.core.scope import Scope
 
-MODULES = ("np", "pd", "rd", "os", "sys", "plt", "stats", "base", "Path", "DATA", "from_r")
+MODULES = (
+    "np", "pd", "rd", "os", "sys", "plt", "stats", "base", "Path", "DATA", "HERE", "from_r",
+    "display", "Markdown",
+)  # fmt: skip
 
 _RESERVED = {*dir(builtins), *keyword.kwlist, *MODULES}
 
@@ -45,16 +49,30 @@ class Plan:
     keeps: bool = False
 
 
+@dataclass(frozen=True)
+class Shared:
+    """What makes scripts write the same Python for a function that they share.
+
+    `words` are the names in all of them, and `arguments` has what holds of all of a function's.
+    """
+
+    words: frozenset[str] = frozenset()
+    arguments: Mapping[Call, Mapping[str, Type]] = field(default_factory=dict)
+
+
 @dataclass(eq=False)
 class Definition:
-    """One of the script's functions. `versions` has a `def` for each distinct translation."""
+    """One of the script's functions.
+
+    `versions` has a `def` for each distinct translation, with the types that it was given.
+    """
 
     name: str
     code: Call
     statement: Statement
     line: int
     is_global: bool
-    versions: list[ast.FunctionDef] = field(default_factory=list)
+    versions: dict[ast.FunctionDef, list[dict[str, Type]]] = field(default_factory=dict)
     calls: dict[Any, Any] = field(default_factory=dict)
 
 
@@ -63,25 +81,29 @@ class Script:
     """
     Attributes
     ----------
+    folder : the one that it starts in.
     words : every name that the script gives a variable.
     keyed : the lists that it fills by name.
     read_by_functions : the variables that some function reads from outside.
-    peek : gives the table that a reader's call gives in this run, if it can be told.
+    peek : gives what a reader's call gives in this run, or None if that cannot be told.
     packages : the package that each function's name stands for at present.
     options : the options that the script has changed.
     shadowed : the names under which R was sent something other than the script's variable.
     guesses : the code in the statement in hand whose value could have one of two shapes.
     r_calls, own_calls : what the nodes that call R, or one of the script's functions, call.
+    tests, trial_only : the name of each test, and the calls that run them in pytest's place.
     """
 
     run: Run
+    folder: Path
     words: set[str]
     keyed: set[str]
     read_by_functions: set[str]
-    peek: Callable[[ast.Call], pd.DataFrame | None]
+    peek: Callable[[ast.Call], Any]
     lower: Callable[[Scope, Code], Value]
     statement: Statement
     encoding: str | None = None
+    shared: Shared = field(default_factory=Shared)
     plan: Plan = Plan()
     packages: dict[str, str] = field(default_factory=dict)
     options: set[str] = field(default_factory=set)
@@ -92,12 +114,19 @@ class Script:
     own_calls: dict[ast.AST, tuple[Definition, ast.FunctionDef | None]] = field(
         default_factory=dict
     )
+    tests: dict[Statement, str] = field(default_factory=dict)
+    trial_only: set[ast.stmt] = field(default_factory=set)
     python_names: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.taken = set(_RESERVED)
-        for word in sorted(self.words, key=lambda word: (not word.isidentifier(), word)):
+        for word in sorted(
+            self.words | self.shared.words, key=lambda word: (not word.isidentifier(), word)
+        ):
             self.python_name(word)
+        assigned = (r_code.names_assigned(each.code) for each in self.run.statements if each.code)
+        others = ((*s.assigned, *s.attached, *s.package_data) for s in self.run.statements)
+        self.top_level = {self.python_name(name) for name in itertools.chain(*assigned, *others)}
 
     def python_name(self, name: str) -> str:
         if name not in self.python_names:

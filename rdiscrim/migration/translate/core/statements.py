@@ -25,7 +25,7 @@ from rdiscrim.migration.translate.core.types import (
     new_token,
     vector,
 )
-from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
+from rdiscrim.migration.translate.core.value import NOTHING, HeldInR, Untranslatable, Value
 
 Use = Callable[[Scope, Value], None]  # what is done with the value of a statement
 
@@ -45,7 +45,7 @@ def show(scope: Scope, value: Value) -> None:
     elif value.r_call:
         in_r.run(scope, value.r_call, shows=True)
     elif isinstance(value.type, Function) or holds_handles(value.type):
-        raise Untranslatable("it prints a value that only R has")
+        raise HeldInR(value.node)
     else:
         scope.needs_default("sink")
         scope.emit("print({})", value)

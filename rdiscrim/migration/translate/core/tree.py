@@ -7,6 +7,7 @@ it is never taken for one of the script's variables.
 from __future__ import annotations
 
 import ast
+import copy
 import keyword
 import math
 import unicodedata
@@ -168,3 +169,12 @@ def names_in(*nodes: ast.AST) -> set[str]:
 
 def source(body: Sequence[ast.stmt]) -> str:
     return ast.unparse(ast.fix_missing_locations(ast.Module(list(body), [])))
+
+
+def own_source(body: Sequence[ast.stmt]) -> str:
+    """Valid Python for a tree that is not linked, in which no library's name is the script's."""
+    body = copy.deepcopy(list(body))
+    for node in walk(body):
+        if isinstance(node, ast.Name) and node.id.startswith(LIBRARY):
+            node.id = "__library__"
+    return source(body)

@@ -32,6 +32,14 @@ class Untranslatable(RDiscrimError):
         self.function = function
 
 
+class HeldInR(Untranslatable):
+    """The code has a rule, but is given a value that an earlier call left in R."""
+
+    def __init__(self, node: ast.expr) -> None:
+        name = node.id if isinstance(node, ast.Name) else "a value"
+        super().__init__(f"it uses {name}, which only R has")
+
+
 @dataclass(frozen=True)
 class RCall:
     """Code that stays in R, with the Python for each variable that it reads.
@@ -71,7 +79,7 @@ class Value:
         if self.r_call:
             return self.r_call.cause
         if self.type == InR():
-            return Untranslatable("it uses a value that only R has")
+            return HeldInR(self.node)
         return Untranslatable(f"it is given {describe(self.type)} where Python takes {wanted}")
 
     @property

@@ -30,7 +30,16 @@ _IN_PLACE = {
 }  # fmt: skip
 _BREAK_TIES = {"predict", "max.col", "knn", "knn.cv"}
 _PRINTING = {"print", "cat", "str", "message", "writeLines"}
-_OWN_ENVIRONMENT = {"with", "within", "local", "replicate", "function", "quote", "expression"}
+_OWN_ENVIRONMENT = {
+    "with",
+    "within",
+    "local",
+    "replicate",
+    "function",
+    "quote",
+    "expression",
+    "test_that",
+}
 
 
 def _definition(variables: Variables, name: str) -> Definition | None:

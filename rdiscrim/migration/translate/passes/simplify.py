@@ -40,6 +40,25 @@ class _Simplifier(ast.NodeTransformer):
             return tree.shifted(node.left, -step)
         return node
 
+    def visit_If(self, node: ast.If) -> ast.stmt:
+        self.generic_visit(node)
+        if (once := _negated(node.test)) and (twice := _negated(once)):
+            node.test = twice
+        return node
+
+
+def _negated(node: ast.expr) -> ast.expr | None:
+    return node.operand if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not) else None
+
+
+def returning_directly(body: list[ast.stmt]) -> list[ast.stmt]:
+    """A function's body without the last step of `x = f(x); return x`."""
+    match body:
+        case [*rest, ast.Assign([ast.Name(name)], value), ast.Return(ast.Name(returned))]:
+            is_global = any(isinstance(each, ast.Global) for each in rest)
+            return [*rest, ast.Return(value)] if name == returned and not is_global else body
+    return body
+
 
 def simplified(body: list[ast.stmt]) -> list[ast.stmt]:
     return [_Simplifier().visit(statement) for statement in body]

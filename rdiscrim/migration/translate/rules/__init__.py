@@ -9,6 +9,7 @@ from rdiscrim.migration.translate.rules import (
     files,
     frames,
     indexing,
+    jobs,
     language,
     logic,
     matrices,
@@ -28,4 +29,5 @@ __all__ = [
     "applying", "arithmetic", "coercion", "draws", "factors", "files", "frames", "indexing",
     "language", "logic", "matrices", "model_results", "models", "naming", "ordering", "replacement",
     "sequences", "summaries", "text", "vectors", "verbs",
+    "jobs",
 ]  # fmt: skip

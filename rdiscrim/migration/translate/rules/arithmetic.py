@@ -98,6 +98,13 @@ def arithmetic(call: Arguments) -> Value:
     if "e2" not in call:
         return _signed(scope, operator, call["e1"])
     a, b = to.numbers(scope, call["e1"]), to.numbers(scope, call["e2"])
+    if (
+        call["e1"].is_frame
+        and b.ndim == 2
+        and b.array.axes[1].size == 1
+        and not call["e2"].is_frame
+    ):
+        b = to.vector(scope, b)  # a frame recycles a matrix as a vector
     cells, (sign, function) = _result_cells(operator, a.cells, b.cells), _OPERATORS[operator]
     is_division = operator == "/" and (a.ndim or b.ndim or not scope.general)
     paired = pairing.for_operator(scope, a, b)

@@ -7,11 +7,20 @@ from dataclasses import replace
 from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
-from rdiscrim.migration.translate.core import samples, tree
+from rdiscrim.migration.translate.core import in_r, samples, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import Axis, Frame
-from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
+from rdiscrim.migration.translate.core.types import (
+    ANY,
+    FACTOR,
+    TEXT,
+    TRUE_OR_FALSE,
+    Axis,
+    Frame,
+    Result,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import frames
 
 _TABLE = (
@@ -34,14 +43,19 @@ def _path(call: Arguments, name: str) -> Value:
     return path
 
 
+def _example(call: Arguments, path: Value) -> list[str]:
+    """The file that was read in this run, if that can be told."""
+    files = {str(file or asked) for asked, file in call.scope.script.statement.files}
+    return [path.constant] if path.constant else list(files) if len(files) == 1 else []
+
+
 def _read(
     call: Arguments, function: str, path: Value | None, options: dict[str, Any], **facts: Any
 ) -> Value:
     """The run's own file shows which columns there are, and of what kinds."""
     script = call.scope.script
     reading = tree.call(function, *([path] if path else []), **options)
-    files = {str(file or asked) for asked, file in script.statement.files}
-    example = [path.constant or files.pop()] if path and (path.constant or len(files) == 1) else []
+    example = _example(call, path) if path else []
     is_fixed = all(getattr(each, "constant", each) is not None for each in options.values())
     trial = tree.call(function, *example, **options) if is_fixed and (example or not path) else None
     usual = {
@@ -121,31 +135,43 @@ def read_xlsx(call: Arguments) -> Value:
 
 @rule("readRDS", "file")
 def read_rds(call: Arguments) -> Value:
-    found = _read(
-        call,
-        "rd.read_rds",
-        _path(call, "file"),
-        {},
-        takes_contract=False,
-        in_r="unknown",
-        has_row_names=True,
-    )
-    if not found.frame.columns:
-        raise Untranslatable("readRDS() is translated for a data frame only")
-    is_tibble = not call.scope.has_usual_shape(call.call)
-    return replace(
-        found, type=replace(found.frame, flavour="tibble" if is_tibble else "data.frame")
-    )
+    path = _path(call, "file")
+    kind = samples.kind_in_rds(call.scope.script, _example(call, path))
+    if kind in ("data.frame", "tibble"):
+        facts = {"takes_contract": False, "in_r": "unknown", "has_row_names": False}
+        return _read(call, "read_rds", path, {"kind": kind}, **facts, flavour=kind)
+    if kind not in ("vector", "named vector", "lda", "qda"):
+        raise Untranslatable("readRDS() is translated for a data frame, a vector, lda and qda")
+    values = vector(ANY, Axis(names="index" if kind == "named vector" else "none"))
+    type_ = Result(kind, classes=FACTOR) if kind in ("lda", "qda") else values
+    return Value(tree.call("read_rds", path, kind=kind), type_, fresh=True)
+
+
+@rule("saveRDS", "object, file")
+def write_rds(call: Arguments) -> Value:
+    x = call["object"]
+    if not call["file"].is_kind("text") or not str(
+        call["file"].constant or ".rds"
+    ).lower().endswith(".rds"):
+        raise Untranslatable("saveRDS() is translated for a file whose name ends in .rds")
+    if isinstance(x.type, Result) and x.type.name in ("lda", "qda"):
+        node: ast.expr | None = x.node
+    else:
+        is_plain = x.ndim is not None or (
+            x.is_frame and x.frame.flavour != "data.table" and not x.frame.groups
+        )
+        node = in_r.sent(x.node, x.type) if is_plain else None
+    if node is None:
+        raise x.unsuited("a data frame, a vector, a matrix, lda or qda")
+    return _writing(py("write_rds({}, {})", node, _path(call, "file")))
 
 
 def _written(call: Arguments) -> Value:
     """The table as the writer makes a data frame of it."""
     x = call["x"]
     if x.ndim in (0, 1) and not x.array.is_table:
-        vector = to.vector(call.scope, x)
-        return frames.assembled(
-            [("x", vector if vector.array.rows.names == "index" else to.unlabelled(vector))]
-        )
+        x = to.vector(call.scope, x)
+        return frames.assembled([("x", x if x.array.rows.names == "index" else to.unlabelled(x))])
     if x.ndim == 2 and x.array.is_table:
         return Value(py("as_data_frame({})", x), Frame((), Axis.named()))
     return frames.as_frame(call.scope, x)
@@ -187,3 +213,18 @@ def make_folder(call: Arguments) -> Value:
 @rule("setwd", "dir")
 def change_folder(call: Arguments) -> Value:
     return _writing(py("os.chdir({})", _path(call, "dir")))
+
+
+@rule("file.exists", "...")
+def file_exists(call: Arguments) -> Value:
+    path, *others = call.unnamed_values()
+    if others:
+        raise Untranslatable("file.exists() is translated for one path")
+    return scalar(py("os.path.exists({})", to.scalar(call.scope, path)), TRUE_OR_FALSE)
+
+
+@rule("list.files dir", "path, pattern, all.files, full.names")
+def list_files(call: Arguments) -> Value:
+    path = [_path(call, "path")] if "path" in call else []
+    node = tree.call("list_files", *path, **call.options("pattern", "full.names"))
+    return Value(node, vector(replace(TEXT, na=False, distinct=True)), fresh=True)

@@ -51,9 +51,10 @@ def for_operator(scope: Scope, a: Value, b: Value) -> tuple[Value, Value, Array]
     if not all(x.is_as_long_as(y) for x, y in pairs) and (scope.general or surely_differ):
         return None
     is_table = a.array.is_table or b.array.is_table
-    if all(x.is_aligned_with(y) for x, y in pairs) and a.is_in("pandas") and b.is_in("pandas"):
+    if all(x.is_aligned_with(y) for x, y in pairs) and not (a.is_in("numpy") or b.is_in("numpy")):
         axes = tuple(_names_from(list(pair)) for pair in pairs)
-        return a, b, replace(a.array, axes=axes, is_table=is_table)
+        holder = a.array.holder if a.is_in("pandas") else b.array.holder
+        return a, b, replace(a.array, axes=axes, holder=holder, is_table=is_table)
 
     def rank(value: Value) -> tuple[bool, bool]:
         return any(axis.names == "index" for axis in value.array.axes), value.is_in("pandas")

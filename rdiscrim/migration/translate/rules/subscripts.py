@@ -30,8 +30,9 @@ class Subscript:
     def of(cls, scope: Scope, code: Code, axis: Axis) -> Subscript:
         if code == GAP:
             return cls(scope, None, axis)
-        value = scope.translate(code)
-        return cls(scope, to.values_or_null(scope, value), axis)
+        value = to.values_or_null(scope, scope.translate(code))
+        is_column = value.ndim == 2 and value.array.axes[1].size == 1 and value.is_kind("number")
+        return cls(scope, to.vector(scope, value) if is_column else value, axis)
 
     @classmethod
     def pair(cls, scope: Scope, codes: list[Code], x: Value) -> list[Subscript]:

@@ -18,6 +18,7 @@ from rdiscrim.migration.translate.core.types import (
     NUMBER,
     Array,
     Axis,
+    Holder,
     Result,
     matrix,
     vector,
@@ -133,7 +134,13 @@ def along_an_axis(call: Arguments) -> Value:
     x = _as_matrix(call, "x")
     axis = x.array.axes[call.name.startswith("col")]
     node = tree.call(_TWINS[call.name], to.pandas(x), **call.options("na.rm"))
-    return Value(node, vector(DOUBLE, axis), fresh=True)
+    holder = _holder(axis) if call.name == "colMeans" else "pandas"
+    return Value(node, vector(DOUBLE, axis, holder), fresh=True)
+
+
+def _holder(columns: Axis) -> Holder:
+    """For columns without names, rdiscrim's statistics may give an array."""
+    return "pandas" if columns.names == "index" else "either"
 
 
 def _of_columns(call: Arguments, function: str, *options: str) -> Value:
@@ -145,7 +152,7 @@ def _of_columns(call: Arguments, function: str, *options: str) -> Value:
     if all(each.ndim != 2 for each in given):
         return scalar(node, DOUBLE)
     axes = [each.array.axes[1] if each.ndim == 2 else Axis.of(1) for each in (x, given[-1])]
-    return Value(node, matrix(DOUBLE, *axes), fresh=True)
+    return Value(node, replace(matrix(DOUBLE, *axes), holder=_holder(axes[0])), fresh=True)
 
 
 @rule("stats::var", "x, y, na.rm, use")

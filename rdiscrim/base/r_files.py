@@ -1,0 +1,97 @@
+"""R's .rds files and its folders, with values as a written program holds them."""
+
+from __future__ import annotations
+
+import gzip
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from rdiscrim.base.r_results import python_value
+from rdiscrim.base.r_values import r_object
+from rdiscrim.base.text import grepl
+from rdiscrim.base.values import Vector, as_vector
+from rdiscrim.base.vectors import sort
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.files.documents import replacing
+from rdiscrim.files.rdata import conversion, r_files
+from rdiscrim.files.rdata.objects import RObject, Type, texts
+from rdiscrim.files.rdata.serialize import serialize
+from rdiscrim.files.text import Source
+
+FilePath = str | os.PathLike[str]
+
+_CELLS = (Type.LOGICAL, Type.INTEGER, Type.DOUBLE, Type.CHARACTER)
+_CELL_CLASSES = {"factor", "ordered", "Date", "POSIXct", "POSIXt"}
+_FRAME_CLASSES = {"data.frame", "tbl", "tbl_df", "spec_tbl_df"}
+
+
+def _is_vector(item: RObject) -> bool:
+    return (
+        item.type in _CELLS and set(item.classes) <= _CELL_CLASSES and "dim" not in item.attributes
+    )
+
+
+def _kind(item: RObject) -> str:
+    if _is_vector(item):
+        return "named vector" if "names" in item.attributes else "vector"
+    if item.classes and set(item.classes) <= _FRAME_CLASSES and all(map(_is_vector, item.values)):
+        return "tibble" if "tbl" in item.classes else "data.frame"
+    return item.classes[0] if item.classes in (["lda"], ["qda"]) else "other value"
+
+
+def read_rds_kind(file: FilePath) -> str:
+    """What an .rds file holds, in the words of `read_rds`."""
+    return _kind(r_files.stored(Source.of(file), "read_rds"))
+
+
+def _no_handle(description: Sequence[str]) -> Any:
+    raise RDiscrimError("only R can hold this value.")
+
+
+def read_rds(file: FilePath, kind: str) -> Any:
+    """R's `readRDS`, for a file that must hold this kind of value.
+
+    The kinds are "data.frame", "tibble", "vector", "named vector", "lda" and "qda".
+    """
+    source = Source.of(file)
+    item = r_files.stored(source, "read_rds")
+    if _kind(item) != kind:
+        raise RDiscrimError(f"{file} holds a {_kind(item)}, where the program needs a {kind}.")
+    with r_files.reading(source.name):
+        if kind in ("lda", "qda"):
+            return conversion.python_value(item)
+        return python_value(item, "vector", _no_handle)
+
+
+def _as_stored(item: RObject) -> RObject:
+    """With what a live R would have finished itself, such as a tibble's class."""
+    if item.classes == ["rdiscrim_input"]:
+        kind, item = item.element("kind").values[0], item.element("value")
+        if kind == "tibble":
+            item.attributes["class"] = texts(["tbl_df", "tbl", "data.frame"])
+        elif kind != "fit":
+            raise RDiscrimError(f"a {kind} can be saved only by R.")
+    elif item.type == Type.LIST and not item.classes:
+        return RObject(item.type, list(map(_as_stored, item.values)), item.attributes)
+    return item
+
+
+def write_rds(value: Any, file: FilePath) -> None:
+    """R's `saveRDS`. Where its Python type does not show what a value is in R, give it `as_r`."""
+    content = serialize(_as_stored(r_object(value)))
+    with replacing(os.fspath(file)) as out:
+        out.write(gzip.compress(content, compresslevel=6, mtime=0))
+
+
+def list_files(path: str = ".", pattern: str | None = None, full_names: bool = False) -> Vector:
+    """R's `list.files`: the names in a folder, sorted, but for hidden ones."""
+    return files_among(os.listdir(path) if os.path.isdir(path) else [], path, pattern, full_names)
+
+
+def files_among(names: list[str], path: str, pattern: str | None, full_names: bool) -> Vector:
+    shown = [name for name in names if name[0] != "." and (not pattern or grepl(pattern, name))]
+    found = pd.Series([f"{path}/{name}" if full_names else name for name in shown], dtype=object)
+    return as_vector(sort(found)).reset_index(drop=True)

@@ -1,0 +1,12 @@
+library(testthat)
+d <- readRDS("iris.rds")
+fit <- MASS::lda(Species ~ ., d)
+saveRDS(fit, "fit.rds")
+saveRDS(d$Petal.Width, "width.rds")
+a <- readRDS("width.rds")
+test_that("the fit holds", {
+  expect_true(fit$N == 150)
+  expect_gt(mean(a), 1)
+  expect_length(a, 150)
+  expect_error(stop("no rows"), "rows")
+})

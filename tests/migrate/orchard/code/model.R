@@ -1,0 +1,7 @@
+library(MASS)
+source("../lib/fruit.R")
+apples = read.csv("../results/clean.csv", stringsAsFactors = TRUE)
+fit = qda(reformulate(TRAITS, "variety"), apples)
+saveRDS(fit, "../results/fit.rds")
+hits = prop.table(table(predict(fit, apples)$class == apples$variety))
+print(percent(hits))
