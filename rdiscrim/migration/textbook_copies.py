@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 
-from rdiscrim.migration.run.r_code import Call, Code, Name
+from rdiscrim.rlang.r_code import Call, Code, Name
 from rdiscrim.twins.registry import python_name, twin_of
 
 

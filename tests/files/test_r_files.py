@@ -399,3 +399,19 @@ def test_a_sum_of_thousands_of_terms_goes_through_a_file(iris):
     fit = rd.lda(f"Species ~ I({' + '.join(['Sepal.Width'] * 3000)})", iris)
     fit.save("f.rds")
     assert_matches(rd.load("f.rds").predict(iris).posterior, fit.predict().posterior)
+
+
+def test_calls_come_as_r_writes_them(R):
+    code = """calls <- c(
+        quote(y ~ poly(x, 2L) + a %% 2 + a %in% c("u", NA) + `b c`:d), quote(~.), quote(d[-1, ][["a"]]),
+        quote(function(x, k = 2) if (x) -k else stats::sd(x)), call("*", quote(a + b), 0.1))
+        saveRDS(c(calls, call("if", 1), call("(")), "f"); vapply(calls, deparse1, "")"""
+    theirs = [*R.eval(code), "`if`(1)", "`(`()"]  # R's own text for these two is other code
+    assert [str(np.ravel(each)[0]) for each in rd.read_rds("f")] == theirs
+
+
+def test_a_formula_with_an_integer(R, iris):
+    code = """fit <- lda(Species ~ poly(Sepal.Width, 2L) + factor(floor(Petal.Length) %% 2L), iris)
+        saveRDS(fit, "f"); predict(fit, iris)"""
+    theirs = R.eval(code)
+    assert_matches(rd.read_rds("f").predict(iris), theirs)

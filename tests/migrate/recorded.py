@@ -8,9 +8,9 @@ import shutil
 from pathlib import Path
 
 import rdiscrim as rd
-from rdiscrim.migration.run.r_code import Call, Constant, Name
 from rdiscrim.migration.run.run_records import Output, Run, Statement
 from rdiscrim.resources import shipped
+from rdiscrim.rlang.r_code import Call, Constant, Name
 from tests.migrate import loans
 
 HERE = Path(__file__).parent

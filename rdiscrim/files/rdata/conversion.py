@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.errors import RDiscrimError, warn
-from rdiscrim.files.rdata.language import deparse
+from rdiscrim.files.rdata.language import code_text
 from rdiscrim.files.rdata.model_export import r_model
 from rdiscrim.files.rdata.model_import import imported_model, is_from_mass, is_model
 from rdiscrim.files.rdata.objects import NA_INTEGER, NULL, RObject, Type, named_list, numbers, texts
@@ -50,7 +50,7 @@ def _cells(item: RObject, depth: int) -> tuple[str, Any]:
     if item.type == Type.CHARACTER:
         return "character", item.values
     is_code = item.type in (Type.CALL, Type.SYMBOL)
-    return "character", [deparse(item) if is_code else f"<{item.type.name.lower()}>"]
+    return "character", [code_text(item) if is_code else f"<{item.type.name.lower()}>"]
 
 
 def _rows(item: RObject) -> dict[str, Any]:

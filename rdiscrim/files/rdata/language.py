@@ -1,15 +1,17 @@
-"""R's calls as code, and parsed code as R's calls."""
+"""Calls in R's files as code, and parsed code as such calls."""
 
 from __future__ import annotations
 
 from rdiscrim.files.rdata.objects import NA_INTEGER, RObject, Type, call, numbers, symbol, texts
-from rdiscrim.formula.syntax import MOST_NESTING, Node, quote_name, quote_text
-from rdiscrim.rformat import number
+from rdiscrim.formula.syntax import MOST_NESTING, Node
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, Name
 
-_SPACED = ("+", "-", "*", "~", "==", "!=", "<", ">", "<=", ">=", "&", "|", "%in%")
-_TIGHT = ("/", "^", ":", "%%", "%/%", "$", "::")
+# Operators that may follow one another without end, as in a long sum, which nests on its left.
+_CHAINS = (("+", "-"), ("*", "/"), (":",), ("&",), ("|",))
+_CONSTANTS = {Type.LOGICAL: bool, Type.INTEGER: int, Type.DOUBLE: float, Type.CHARACTER: str}
 _MOST_SHOWN = 20  # a longer vector in a call is data, which do.call has put there
-_DATA = "`<data>`"
+_DATA = Name("<data>")
 
 
 def function_of(item: RObject) -> str | None:
@@ -19,52 +21,54 @@ def function_of(item: RObject) -> str | None:
     return None
 
 
-def is_binary(item: RObject) -> bool:
-    return function_of(item) in (*_SPACED, *_TIGHT) and len(item.values) == 3
+def is_operator(item: RObject) -> bool:
+    return (function_of(item) or "f")[0] in "+-*/^:~=!<>&|%$"
 
 
-def _constant(value: object, kind: Type) -> str:
+def _constant(value: object, kind: Type) -> Constant:
     if value is None or value != value or value == NA_INTEGER:
-        return "NA"
-    if isinstance(value, str):
-        return quote_text(value)
-    if kind == Type.LOGICAL:
-        return "TRUE" if value else "FALSE"
-    short = number(float(str(value)), 15)
-    return short if float(short) == value else str(value)
+        return Constant("logical", None)
+    return Constant(kind.name.lower(), _CONSTANTS[kind](value))
 
 
-def deparse(item: RObject, depth: int = 0) -> str:
-    """R code for a call. Data that stand in it are not written out."""
-    if item.type == Type.SYMBOL:
-        return "." if item.values == "." else quote_name(item.values)
-    if item.type in (Type.NULL, Type.MISSING_ARGUMENT):
-        return "NULL" if item.type == Type.NULL else ""
-    if item.type in (Type.LOGICAL, Type.INTEGER, Type.DOUBLE, Type.CHARACTER):
-        if len(item.values) > _MOST_SHOWN or item.classes or "dim" in item.attributes:
-            return _DATA
-        cells = [_constant(value, item.type) for value in item.values]
-        return cells[0] if len(cells) == 1 else f"c({', '.join(cells)})"
-    if item.type != Type.CALL or depth > MOST_NESTING:
+def _vector(item: RObject) -> Code:
+    if len(item.values) > _MOST_SHOWN or item.classes or "dim" in item.attributes:
         return _DATA
-    if is_binary(item):
-        pieces = []
-        while is_binary(item):  # a long sum nests on its left
-            operator, item, right = item.values
-            sign = operator.values if operator.values in _TIGHT else f" {operator.values} "
-            pieces.append(sign + deparse(right, depth + 1))
-        return deparse(item, depth + 1) + "".join(reversed(pieces))
-    function = function_of(item)
-    head, *codes = (deparse(value, depth + 1) for value in item.values)
-    arguments = [
-        f"{quote_name(tag)} = {code}" if tag else code
-        for tag, code in zip(item.tags[1:], codes, strict=True)
-    ]
-    if function in ("-", "+", "!") and len(arguments) == 1:
-        return f"{function}{arguments[0]}"
-    if function == "[":
-        return f"{arguments[0]}[{', '.join(arguments[1:])}]"
-    return f"{'' if function == '(' else head}({', '.join(arguments)})"
+    cells = tuple(_constant(value, item.type) for value in item.values)
+    return cells[0] if len(cells) == 1 else Call(Name("c"), cells)
+
+
+def _call(item: RObject, depth: int) -> Code:
+    signs, links = next((each for each in _CHAINS if function_of(item) in each), ()), []
+    while function_of(item) in signs and len(item.values) == 3:
+        operator, item, right = item.values
+        links.append((Name(operator.values), _code(right, depth)))
+    if links:
+        left = _code(item, depth)
+        for sign, operand in reversed(links):
+            left = Call(sign, (left, operand))
+        return left
+    parts, names = item.values[1:], item.tags[1:]
+    if function_of(item) == "function" and len(parts) > 1:
+        formals = parts[0] if parts[0].type == Type.PAIRLIST else RObject(Type.PAIRLIST)
+        parts, names = [*formals.values, parts[1]], [*formals.tags, ""]
+    arguments = tuple(_code(part, depth) for part in parts)
+    return Call(_code(item.values[0], depth), arguments, tuple(names))
+
+
+def _code(item: RObject, depth: int) -> Code:
+    if item.type == Type.SYMBOL:
+        return Name(item.values)
+    if item.type in (Type.NULL, Type.MISSING_ARGUMENT):
+        return Constant("NULL", None) if item.type == Type.NULL else GAP
+    if item.type in _CONSTANTS:
+        return _vector(item)
+    return _call(item, depth + 1) if item.type == Type.CALL and depth <= MOST_NESTING else _DATA
+
+
+def code_text(item: RObject) -> str:
+    """R code for a call. Data that stand in it are not written out."""
+    return deparse(_code(item, 0))
 
 
 def language(node: Node, parts: list[RObject] | None = None) -> RObject:

@@ -12,7 +12,7 @@ from rdiscrim.files.rdata.fits.bayes_fits import read_kernel_bayes, read_naive_b
 from rdiscrim.files.rdata.fits.normal_fits import in_own_units, read_lda, read_qda, read_rda
 from rdiscrim.files.rdata.fits.regression_fits import is_logistic, read_fda, read_glm
 from rdiscrim.files.rdata.fits.stored_fit import StoredFit
-from rdiscrim.files.rdata.language import deparse
+from rdiscrim.files.rdata.language import code_text
 from rdiscrim.files.rdata.objects import RObject, Type, symbol
 from rdiscrim.files.rdata.preprocess_import import columns_by_step, learnt_steps
 from rdiscrim.files.rdata.terms_import import imported_design
@@ -52,7 +52,7 @@ def is_model(item: RObject) -> bool:
 def _call_text(name: str, call: RObject) -> str:
     """As R prints it, without the first argument's name."""
     values, tags = [symbol(name), *call.values[1:]], ["", "", *call.tags[2:]]
-    return deparse(RObject(Type.CALL, values, tags=tags[: len(values)]))
+    return code_text(RObject(Type.CALL, values, tags=tags[: len(values)]))
 
 
 def _check_indicators(design: Design, means: Array) -> None:

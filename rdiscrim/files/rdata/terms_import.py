@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rdiscrim.errors import RDiscrimError, listing
-from rdiscrim.files.rdata.language import deparse, function_of, is_binary
+from rdiscrim.files.rdata.language import code_text, function_of, is_operator
 from rdiscrim.files.rdata.objects import NULL, RObject, Type
 from rdiscrim.formula.design import Coding, Design, predictors
 from rdiscrim.formula.functions import bind
@@ -108,7 +108,7 @@ def _recover(written: RObject, frozen: RObject, learnt: dict[str, Any]) -> None:
             continue
         if function_of(frozen) != function_of(written):  # save_rds has wrapped it
             frozen = frozen.values[1]
-        if not is_binary(written) and learner(node := parse(deparse(written))):
+        if not is_operator(written) and learner(node := parse(code_text(written))):
             learnt[node.text] = _learnt(node, frozen)
         inner = zip(written.values[1:], frozen.values[1:], strict=False)
         waiting += [pair for pair in inner if pair[1].type == Type.CALL]
@@ -143,7 +143,7 @@ def _coding(node: Node, owner: RObject, columns: Sequence[str]) -> Coding:
     else:
         raise RDiscrimError(f"its variable {node.text} is neither numbers nor a factor.")
     contrasts = entry(owner.element("contrasts"))
-    if contrasts and deparse(contrasts) != f'"{_DEFAULT_CONTRASTS[coding.kind]}"':
+    if contrasts and code_text(contrasts) != f'"{_DEFAULT_CONTRASTS[coding.kind]}"':
         shown = contrasts.values[0] if contrasts.type == Type.CHARACTER else "a matrix"
         raise RDiscrimError(f"{node.text} has other contrasts than R's default: {shown}.")
     return coding
@@ -151,7 +151,7 @@ def _coding(node: Node, owner: RObject, columns: Sequence[str]) -> Coding:
 
 def _response(terms: RObject) -> str:
     """Prediction does not need it, so code that we cannot parse, as d[, 5], becomes a name."""
-    code = deparse(terms.values[1])
+    code = code_text(terms.values[1])
     try:
         return parse(code).text
     except RDiscrimError:
@@ -161,9 +161,9 @@ def _response(terms: RObject) -> str:
 def imported_design(owner: RObject, columns: Sequence[str] | None) -> Design:
     """The design of a fit that has `terms`, checked against any model matrix's `columns`."""
     terms = owner.element("terms")
-    formula = f"{_response(terms)} ~ {deparse(terms.values[2])}"
+    formula = f"{_response(terms)} ~ {code_text(terms.values[2])}"
     written, frozen = (terms.attribute(name).values[2:] for name in ("variables", "predvars"))
-    nodes = [parse(deparse(variable)) for variable in written]
+    nodes = [parse(code_text(variable)) for variable in written]
     inputs = {
         part.value: None
         for node in nodes

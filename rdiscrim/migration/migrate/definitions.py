@@ -10,7 +10,6 @@ from pathlib import Path
 
 from rdiscrim.migration.migrate.outcomes import NOT_NEEDED, Outcome
 from rdiscrim.migration.migrate.parts import parts_of
-from rdiscrim.migration.run.r_code import Call
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.translate.core import functions, joins, tree
 from rdiscrim.migration.translate.core.in_r import NeededInR
@@ -18,6 +17,7 @@ from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.script import Definition, Plan, Script
 from rdiscrim.migration.translate.core.types import Type
 from rdiscrim.migration.translate.core.value import Untranslatable
+from rdiscrim.rlang.r_code import Call
 
 UNCHECKED = "nothing calls it, so its translation is unchecked"
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from rdiscrim.migration.migrate.definitions import Translated, files_of
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, LEFT_IN_R, NOT_NEEDED, PORTED, Outcome
-from rdiscrim.migration.run.r_code import is_call
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.script import Script
+from rdiscrim.rlang.r_code import is_call
 
 
 def _variables(outcomes: Sequence[Outcome]) -> set[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from rdiscrim.migration.migrate.parts import Parts, parts_of
 from rdiscrim.migration.migrate.settling import Settled
-from rdiscrim.migration.run import dataflow, r_code
+from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.translate.core.arguments import RULES
 from rdiscrim.migration.translate.core.script import Definition
@@ -15,6 +15,7 @@ from rdiscrim.migration.translate.core.statements import STATEMENTS
 from rdiscrim.migration.translate.core.value import HeldInR, RCall
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.translator import Translation
+from rdiscrim.rlang import r_code
 
 STATUSES = ("ported", "left in R", "not needed", "failed in R")
 PORTED, LEFT_IN_R, NOT_NEEDED, FAILED_IN_R = STATUSES

@@ -17,11 +17,11 @@ from rdiscrim.migration.migrate.modules import Module, globals_read
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, LEFT_IN_R, NOT_NEEDED, Outcome
 from rdiscrim.migration.migrate.trial import READERS, WRITERS
 from rdiscrim.migration.new_files import new_folder, write_new
-from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.run_records import FIRST_SEED
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.script import Script
 from rdiscrim.migration.translate.passes import effects, link
+from rdiscrim.rlang import r_code
 from rdiscrim.testing import wire
 from rdiscrim.testing.values_from_r import write_package_data
 

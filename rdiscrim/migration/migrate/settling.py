@@ -17,7 +17,7 @@ from rdiscrim.migration.migrate.branches import Branch, branches_in
 from rdiscrim.migration.migrate.parts import parts_of
 from rdiscrim.migration.migrate.r_accidents import PredictionOfR, accident_in
 from rdiscrim.migration.migrate.trial import Fault, Trial, source_of
-from rdiscrim.migration.run import dataflow, r_code
+from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.altered_runs import Alteration
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.run.running import Settings, run_script
@@ -27,6 +27,7 @@ from rdiscrim.migration.translate.core.types import Function, InR
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.translator import Translation, Translator
 from rdiscrim.models.predictions import Prediction
+from rdiscrim.rlang import r_code
 
 _MOST_GUESSES = 4  # that are tried the other way one at a time
 _MOST_PASSES = 30

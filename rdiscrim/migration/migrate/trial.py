@@ -28,7 +28,6 @@ from rdiscrim.inputs.collation import Collation
 from rdiscrim.migration.migrate import branches, printing
 from rdiscrim.migration.migrate.parts import parts_of
 from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_file
-from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.live_copy import LiveCopy
 from rdiscrim.migration.run.run_records import FIRST_SEED, Run, Statement
 from rdiscrim.migration.run.running import Settings
@@ -39,6 +38,7 @@ from rdiscrim.migration.translate.passes import link
 from rdiscrim.migration.translate.translator import Translation
 from rdiscrim.random import stream
 from rdiscrim.random.stream import Stream
+from rdiscrim.rlang import r_code
 from rdiscrim.testing import wire
 from rdiscrim.testing.stored import resume_stream
 from rdiscrim.testing.values_from_r import as_variable

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from rdiscrim.comparison.forms import Form, Grid, Items
 from rdiscrim.comparison.text_files import tokens
-from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.dataflow import flow_of
 from rdiscrim.migration.run.run_records import Run, Statement
+from rdiscrim.rlang import r_code
 
 WITHHELD = "(not shown, as it may quote an environment variable; --echo shows the script's output)"
 

@@ -16,11 +16,11 @@ from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.errors import RDiscrimError, suggestion
 from rdiscrim.migration.port import outputs
 from rdiscrim.migration.port.environment import is_secret_path, secret_statements
-from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.dataflow import Step, draws, flow_of, is_plot
-from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.random.stream import Stream
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 from rdiscrim.testing import wire
 from rdiscrim.twins.registry import python_name
 

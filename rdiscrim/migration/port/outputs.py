@@ -13,9 +13,9 @@ import numpy as np
 from rdiscrim.comparison.forms import Form, Grid, Opaque, grid_of
 from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.comparison.text_files import from_text, is_number, tokens
-from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.dataflow import Step
-from rdiscrim.migration.run.r_code import Call
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call
 
 FIGURES = (".pdf", ".png", ".jpg", ".jpeg", ".svg", ".tif", ".tiff", ".bmp", ".eps", ".ps")
 

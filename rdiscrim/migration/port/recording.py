@@ -18,8 +18,8 @@ from rdiscrim.comparison.text_files import is_number
 from rdiscrim.core.blocks import Array
 from rdiscrim.migration.port.expectations import Expected
 from rdiscrim.migration.port.output_checks import UNRECORDED
-from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.run_records import Run
+from rdiscrim.rlang import r_code
 from rdiscrim.testing.input_columns import input_tables
 
 _MOST_PRINTED = 3  # numbers and words of one statement that may be stored as they are

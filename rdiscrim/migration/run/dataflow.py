@@ -14,9 +14,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code, is_call
 from rdiscrim.migration.run.run_records import Capture, Run, Statement
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call, Code, is_call
 
 _WORDS = {
     kind: frozenset(names.split())

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from rdiscrim.migration.run.log_values import read_event, read_value
-from rdiscrim.migration.run.r_code import from_tree
 from rdiscrim.migration.run.run_records import Capture, Output, Run, Statement
+from rdiscrim.rlang.r_code import from_tree
 from rdiscrim.testing import wire
 
 MOST_PRINTED = 10**6

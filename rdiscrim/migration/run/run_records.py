@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rdiscrim.inputs.collation import Collation
-from rdiscrim.migration.run.r_code import Code
+from rdiscrim.rlang.r_code import Code
 from rdiscrim.testing import wire
 
 FIRST_SEED = 1  # every run starts as after set.seed(1), so that an unseeded script can be checked

@@ -18,9 +18,9 @@ from rdiscrim.files.text import read_text
 from rdiscrim.inputs.collation import Collation
 from rdiscrim.migration.run.dataflow import mark_analysis
 from rdiscrim.migration.run.folder_copy import FolderCopy
-from rdiscrim.migration.run.r_code import is_call
 from rdiscrim.migration.run.run_log import LogReader
 from rdiscrim.migration.run.run_records import FIRST_SEED, Capture, Run
+from rdiscrim.rlang.r_code import is_call
 from rdiscrim.testing import wire
 from rdiscrim.testing.children import running, wait_for
 from rdiscrim.testing.installation import r_home

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Constant
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.translate.core import assignment
 from rdiscrim.migration.translate.core import conversions as to
-from rdiscrim.migration.translate.core.deparse import deparse
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.value import Untranslatable
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import indexing
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import Call, Constant
 
 _LOADING = {"library", "require"}
 _FOR_A_PERSON = {

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rdiscrim.migration.run import dataflow, r_code
-from rdiscrim.migration.run.r_code import Call, Code, Constant, Name, is_call
+from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.translate import rules, session
 from rdiscrim.migration.translate.core import (
@@ -20,12 +19,14 @@ from rdiscrim.migration.translate.core import (
     samples,
     statements,
 )
-from rdiscrim.migration.translate.core.deparse import deparse
 from rdiscrim.migration.translate.core.scope import Scope, Variable, Variables
 from rdiscrim.migration.translate.core.script import Definition, Plan, Script, Shared
 from rdiscrim.migration.translate.core.types import Function, InR, Mixed
 from rdiscrim.migration.translate.core.value import RCall, Untranslatable
 from rdiscrim.migration.translate.passes import effects, resolve, simplify, survey
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 from rdiscrim.testing.wire import Wire
 
 __all__ = ["Translation", "Translator", "rules"]

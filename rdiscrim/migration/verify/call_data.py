@@ -14,8 +14,8 @@ from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.comparison.storing import Storer
 from rdiscrim.migration.port.environment import nameable_inputs, secret_statements
 from rdiscrim.migration.port.recording import data_read, public_text
-from rdiscrim.migration.run import r_code
 from rdiscrim.migration.run.run_records import Run
+from rdiscrim.rlang import r_code
 from rdiscrim.testing import wire
 from rdiscrim.testing.input_columns import Finder, InputTable, filled_in, input_tables
 from rdiscrim.testing.recordings import file_digest, key_of, relative_path

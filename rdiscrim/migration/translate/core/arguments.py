@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from rdiscrim.migration.run.r_code import GAP, Call, Code
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.rlang.r_code import GAP, Call, Code
 from rdiscrim.twins.registry import python_name, usage_parameters
 
 Dots = list[tuple[str, Code]]

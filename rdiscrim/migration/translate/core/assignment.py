@@ -6,8 +6,6 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code, Name
 from rdiscrim.migration.translate.core import in_r, tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments
 from rdiscrim.migration.translate.core.scope import Recipe, Scope, Versions
@@ -15,6 +13,8 @@ from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.types import Function, ListOf, Null, Record, holds_handles
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.passes import effects
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call, Code, Name
 
 NEW = " value"  # the name under which a replacement's rule finds the new value
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rdiscrim.migration.run.r_code import Call, Code, Constant, Name, text_of
 from rdiscrim.migration.translate.core import functions, in_r, statements
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Rule
-from rdiscrim.migration.translate.core.deparse import deparse
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import TEXT, Axis, Function, InR, vector
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, literal
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import Call, Code, Constant, Name, text_of
 
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 

@@ -6,8 +6,6 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import GAP, Call, Code, Constant, Name
 from rdiscrim.migration.translate.core import in_r, joins, statements, tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Dots, match
 from rdiscrim.migration.translate.core.scope import Scope, Variable
@@ -15,6 +13,8 @@ from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.types import ANY, Axis, Frame, Function, Mixed, Type, vector
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value
 from rdiscrim.migration.translate.passes import desugar, effects, simplify
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, Name
 
 TEXTBOOK_RULE = "<textbook>"
 

@@ -5,12 +5,9 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass, field, replace
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code, Name
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.translate.core import samples, tree
 from rdiscrim.migration.translate.core.contracts import Contract
-from rdiscrim.migration.translate.core.deparse import deparse
 from rdiscrim.migration.translate.core.scope import Scope, Variable
 from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.tree import py
@@ -30,6 +27,9 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, HeldInR, RCall, Untranslatable, Value
 from rdiscrim.migration.translate.passes import effects
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import Call, Code, Name
 from rdiscrim.testing.wire import Wire
 
 

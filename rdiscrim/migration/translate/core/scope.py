@@ -8,12 +8,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from rdiscrim.migration.run.r_code import Code
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.script import Definition, Script
 from rdiscrim.migration.translate.core.types import Mixed, Null, Type, new_token
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.rlang.r_code import Code
 
 _DIVERTED = {
     "device": "its picture is on a device of R's",

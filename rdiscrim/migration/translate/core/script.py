@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rdiscrim import base
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.translate.core.contracts import Contract
 from rdiscrim.migration.translate.core.types import Type
 from rdiscrim.migration.translate.core.value import RCall, Value
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call, Code
 
 if TYPE_CHECKING:
     from rdiscrim.migration.translate.core.scope import Scope

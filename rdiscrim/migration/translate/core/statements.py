@@ -6,8 +6,6 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
 from rdiscrim.migration.translate.core import assignment, in_r, joins, tree
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core.scope import Scope, Variables, either_variables
@@ -26,6 +24,8 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, HeldInR, Untranslatable, Value
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 
 Use = Callable[[Scope, Value], None]  # what is done with the value of a statement
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.migration.run.r_code import Code
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.types import (
     MISSING,
@@ -22,6 +21,7 @@ from rdiscrim.migration.translate.core.types import (
     Type,
     describe,
 )
+from rdiscrim.rlang.r_code import Code
 
 
 class Untranslatable(RDiscrimError):

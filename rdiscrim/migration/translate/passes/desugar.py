@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import GAP, Call, Code, Constant, Name, call, is_call
 from rdiscrim.migration.translate.core.value import Untranslatable
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, Name, call, is_call
 
 _DOTS = Name("...")
 

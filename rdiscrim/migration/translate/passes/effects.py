@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from rdiscrim.migration.run import dataflow, r_code
-from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
+from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.textbook_copies import known_copy
 from rdiscrim.migration.translate.core.script import Definition
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 
 if TYPE_CHECKING:
     from rdiscrim.migration.translate.core.scope import Variable

@@ -7,9 +7,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from rdiscrim.migration.run.r_code import Call, Code, Constant, call, is_call
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.translate.passes import desugar
+from rdiscrim.rlang.r_code import Call, Code, Constant, call, is_call
 
 _FILE_FUNCTION = re.compile(
     r"read.*|write.*|fread|fwrite|load|scan|save.*|ggsave|png|pdf|jpeg|tiff|svg|bmp|sink|file"

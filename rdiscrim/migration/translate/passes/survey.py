@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rdiscrim.migration.run import dataflow, r_code
-from rdiscrim.migration.run.r_code import Call, is_call
+from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.run_records import Run, Statement
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call, is_call
 
 _DEVICES = {"png", "pdf", "jpeg", "tiff", "svg", "bmp", "postscript", "cairo_pdf"}
 _ADDITIONS = {

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code, Constant, Name
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import functions, joins, statements, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
@@ -26,6 +24,8 @@ from rdiscrim.migration.translate.core.types import (
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.passes import desugar, effects
 from rdiscrim.migration.translate.rules import frames
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call, Code, Constant, Name
 
 
 def _as_function(code: Code) -> Code:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
-from rdiscrim.migration.translate.core.deparse import deparse
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.types import ANY, Axis, Cells, Frame
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.rules import frames, replacement
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 
 _NO_VARIABLES = ("", ".", "T", "F", "pi")
 

@@ -7,12 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from rdiscrim.files.syntactic_names import make_names
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code, Name, is_call, text_of
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.deparse import deparse
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
@@ -31,6 +28,9 @@ from rdiscrim.migration.translate.core.types import (
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
 from rdiscrim.migration.translate.rules import indexing, model_results, replacement
 from rdiscrim.migration.translate.rules.subscripts import Subscript
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call, text_of
 
 Parts = list[tuple[str, Value]]
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from rdiscrim.migration.run.r_code import Code, text_of
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
@@ -26,6 +25,7 @@ from rdiscrim.migration.translate.core.types import (
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import model_results
 from rdiscrim.migration.translate.rules.subscripts import EVERYTHING, Subscript
+from rdiscrim.rlang.r_code import Code, text_of
 
 
 def _located(x: Value, *keys: ast.expr) -> ast.expr:

@@ -6,14 +6,14 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Constant
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import functions, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.types import TEXT
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
 from rdiscrim.migration.translate.passes import desugar
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Constant
 
 _RELATIONS = {"expect_gt": ">", "expect_gte": ">=", "expect_lt": "<", "expect_lte": "<="}
 

@@ -5,11 +5,9 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from rdiscrim.migration.run.r_code import GAP, Call, Code, Name
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import in_r, joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.deparse import deparse
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     TEXT,
@@ -25,6 +23,8 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import desugar
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import GAP, Call, Code, Name
 
 DOT = Name(".")
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
-from rdiscrim.migration.run.r_code import Call, Code
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import functions, joins, statements, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
@@ -25,6 +24,7 @@ from rdiscrim.migration.translate.core.types import (
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import pairing
+from rdiscrim.rlang.r_code import Call, Code
 
 _RELATIONS: dict[str, tuple[ast.cmpop, str]] = {
     "==": (ast.Eq(), "equal"),

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from rdiscrim.migration.run.r_code import Name, text_of
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
@@ -27,6 +26,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.rules import frames, model_results, replacement, vectors
+from rdiscrim.rlang.r_code import Name, text_of
 
 _OPERATIONS = {"-": None, "+": "np.add", "*": "np.multiply", "/": "np.divide"}
 

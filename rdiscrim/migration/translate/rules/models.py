@@ -6,13 +6,10 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
 from rdiscrim.migration.textbook_copies import textbook_parameters
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import statements, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.deparse import deparse
 from rdiscrim.migration.translate.core.functions import TEXTBOOK_RULE
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
@@ -30,6 +27,9 @@ from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Val
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import formulas, model_results
 from rdiscrim.migration.translate.rules.subscripts import Subscript
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 from rdiscrim.twins.registry import python_name, twin_of
 
 _FIRST, _SECOND = ("formula", "form", "response", "x"), ("data", "grouping", "y", "predictor")

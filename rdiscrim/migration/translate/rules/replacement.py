@@ -6,7 +6,6 @@ import ast
 from dataclasses import replace
 from functools import partial
 
-from rdiscrim.migration.run.r_code import GAP, Code, text_of
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
@@ -31,6 +30,7 @@ from rdiscrim.migration.translate.core.types import (
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
 from rdiscrim.migration.translate.rules import indexing
 from rdiscrim.migration.translate.rules.subscripts import Subscript
+from rdiscrim.rlang.r_code import GAP, Code, text_of
 
 
 def _after(old: Cells, new: Cells, may_have_gaps: bool) -> Cells:

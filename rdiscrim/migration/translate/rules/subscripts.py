@@ -6,13 +6,13 @@ import ast
 import math
 from dataclasses import dataclass, replace
 
-from rdiscrim.migration.run.r_code import GAP, Code
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import Axis, Frame
 from rdiscrim.migration.translate.core.value import Value
+from rdiscrim.rlang.r_code import GAP, Code
 
 EVERYTHING = ast.Slice()
 _MOST_LISTED = 5  # positions that are written one by one

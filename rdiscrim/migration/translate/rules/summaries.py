@@ -6,7 +6,6 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from rdiscrim.migration.run.r_code import Name
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
@@ -25,6 +24,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import indexing, model_results
+from rdiscrim.rlang.r_code import Name
 
 _TWINS = {"IQR": "iqr", "weighted.mean": "weighted_mean", "rowSums": "row_sums"}
 _TWINS |= {"colSums": "col_sums", "rowMeans": "row_means", "colMeans": "rd.col_means"}

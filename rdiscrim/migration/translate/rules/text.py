@@ -10,7 +10,6 @@ from typing import Any
 from rdiscrim.base.patterns import compiled
 from rdiscrim.base.text import FIELD
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.migration.run.r_code import Call
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import statements, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
@@ -26,6 +25,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
+from rdiscrim.rlang.r_code import Call
 
 _KNOWN_TEXT = replace(TEXT, na=False)
 

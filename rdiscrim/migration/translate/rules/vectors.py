@@ -7,7 +7,6 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from rdiscrim.migration.run.r_code import Call, is_call
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
@@ -28,6 +27,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, scalar
+from rdiscrim.rlang.r_code import Call, is_call
 
 
 def _numbers_together(cells: Cells, parts: list[Cells]) -> Cells:

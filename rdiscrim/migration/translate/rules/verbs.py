@@ -8,12 +8,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rdiscrim.migration.run import r_code
-from rdiscrim.migration.run.r_code import Call, Code, Name, is_call
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import functions, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.deparse import deparse
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import COUNT, DOUBLE, Axis, Cells, Frame, vector
@@ -27,6 +24,9 @@ from rdiscrim.migration.translate.rules import (
     sequences,
     vectors,
 )
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 
 
 def _data(call: Arguments, name: str = ".data") -> Value:

@@ -6,9 +6,9 @@ import math
 import re
 import textwrap
 
-from rdiscrim.formula.syntax import RESERVED, quote_text
-from rdiscrim.migration.run.r_code import GAP, Call, Code, Constant, Name
+from rdiscrim.formula.syntax import quote_name, quote_text
 from rdiscrim.rformat import label
+from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, Name
 
 # From the loosest to the tightest. A unary operator has an underscore.
 _LEVELS = (
@@ -16,9 +16,10 @@ _LEVELS = (
     "-_ +_", "^", "$ @ :: :::",
 )  # fmt: skip
 _PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS, 1) for sign in signs.split()}
-_TIGHT = (":", "^", "$", "@", "::", ":::", "/")
+_TIGHT = (":", "^", "$", "@", "::", ":::", "/", "%%", "%/%")
 _FROM_THE_RIGHT = ("<-", "<<-", "=", ":=", "^")
 _KEYWORDS = ("function", "if", "for", "while", "repeat")
+_ARGUMENT_COUNTS = {"if": (2, 3), "for": (3,), "while": (2,), "repeat": (1,), "(": (1,)}
 _MISSING = {"double": "NA_real_", "integer": "NA_integer_", "character": "NA_character_"}
 _ATOM = len(_LEVELS)
 
@@ -35,12 +36,16 @@ def _constant(code: Constant) -> str:
 
 
 def quoted_name(name: str) -> str:
-    is_plain = re.fullmatch(r"((?:[^\W\d_]|\.(?!\d))[\w.]*)?", name) and name not in RESERVED
-    return name if is_plain or name == "..." else "`" + re.sub(r"([\\`])", r"\\\1", name) + "`"
+    return name if name in ("", ".", "...") else quote_name(name)
 
 
 def _head(code: Code) -> str:
-    return code.function.name if isinstance(code, Call) and isinstance(code.function, Name) else ""
+    """The function's name, unless it is syntax that cannot be written with so many arguments."""
+    if not isinstance(code, Call) or not isinstance(code.function, Name):
+        return ""
+    name, count = code.function.name, len(code.arguments)
+    fits = count > 0 if name == "function" else count in _ARGUMENT_COUNTS.get(name, (count,))
+    return name if fits else ""
 
 
 def _level(code: Code) -> int:

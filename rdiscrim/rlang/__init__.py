@@ -1,0 +1,1 @@
+"""R's code as a tree, and that tree as text."""
