@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rdiscrim.base.coercion import labels_of
-from rdiscrim.base.factors import as_factor
+from rdiscrim.base.coercion import as_number, labels_of
+from rdiscrim.base.factors import as_factor, factor, levels
 from rdiscrim.base.frames import frame_of
+from rdiscrim.base.indexing import replace, take
 from rdiscrim.base.matrices import cbind
+from rdiscrim.base.summaries import sum_
 from rdiscrim.base.values import (
     Values,
     Vector,
     as_table,
     as_vector,
+    filled_by_column,
     has_names,
     is_table,
     numbers,
@@ -106,8 +110,56 @@ def split(x: Values, f: Values) -> dict[str, Any]:
     return {level: x.iloc[codes == at] for at, level in enumerate(groups.cat.categories)}
 
 
-def tapply(x: Values, index: Values, function: Function) -> Vector:
-    """The function's single result for each level of `index`, or NA for one that does not occur."""
+def mapply(function: Callable[..., Values], *parts: Values) -> Values:
+    """`sapply` over the elements of several vectors or lists at once, recycling the shorter."""
+    lists = [as_list(part) for part in parts]
+    items = [list(each.values()) if isinstance(each, dict) else each for each in lists]
+    size = max(map(len, items)) if all(items) else 0
+    results = [function(*(each[at % len(each)] for each in items)) for at in range(size)]
+    is_named = isinstance(lists[0], dict) or all(isinstance(each, str) for each in items[0])
+    if is_named and len(items[0]) != size:
+        raise RDiscrimError("the first argument names the results, so it must be the longest.")
+    return _simplified(results, pd.Index(list(lists[0])) if is_named and size else None)
+
+
+def map_values(x: Values, function: Function) -> Vector:
+    """purrr's `map_dbl` and its kin: a single result for each element, under its name."""
+    results = lapply(x, lambda each: single(function(each)))
+    return combine(results) if isinstance(results, dict) else combine(*results)
+
+
+def reduce_(function: Callable[[Any, Any], Any], x: Values, *first: Any) -> Any:
+    """R's `Reduce`, from the left."""
+    items = as_list(x)
+    values = [*first, *(items.values() if isinstance(items, dict) else items)]
+    if not values:
+        raise RDiscrimError("there is nothing to reduce.")
+    return functools.reduce(function, values)
+
+
+def ave(x: Values, groups: Values, function: Function) -> Vector:
+    """Each value replaced by the function's result for its group. One without a group stays."""
+    found = as_vector(x)
+    for numbers_ in split(np.arange(1, len(found) + 1), groups).values():
+        if len(numbers_):
+            found = replace(found, numbers_, function(take(x, numbers_)))
+    return found
+
+
+def tapply(x: Values, index: Values, function: Function) -> Values:
+    """The function's single result for each level of `index`, or NA for one that does not occur.
+
+    A list of two indices gives a matrix.
+    """
+    keys = list(index.values()) if isinstance(index, dict) else index
+    if isinstance(keys, list):
+        down, across = map(as_factor, keys)
+        codes = as_number(down) + (as_number(across).to_numpy() - 1) * len(levels(down))
+        every = np.arange(1.0, len(levels(down)) * len(levels(across)) + 1)
+        cells = tapply(x, factor(codes, every), function)
+        titles = list(index) if isinstance(index, dict) else [None, None]
+        axes = (pd.Index(levels(k), name=t) for k, t in zip((down, across), titles, strict=True))
+        return filled_by_column(cells, *axes)
     if len(as_vector(x)) != len(as_vector(index)):
         raise RDiscrimError("the values and their groups must have the same length.")
     groups = split(as_vector(x), index)
@@ -136,3 +188,14 @@ def aggregate(x: Values, by: dict[str, Values] | pd.DataFrame, function: Functio
         for name, (_, column) in zip(labels_of(values.columns), values.items(), strict=True)
     ]
     return frame_of([*firsts.iloc[ranked].items(), *results], None)
+
+
+def xtabs(keys: dict[str, Values], weights: Values = 1) -> Values:
+    """Counts, or sums of `weights`, by one key or two. Rows with NA are left out."""
+    vectors = [as_vector(key) for key in keys.values()]
+    sizes = recycled(weights, len(vectors[0]))
+    is_complete = np.all([each.notna() for each in (*vectors, sizes)], axis=0)
+    if any(len(levels(as_factor(v[is_complete]))) < len(levels(as_factor(v))) for v in vectors):
+        raise RDiscrimError("a value occurs only in rows with NA, and versions of R differ then.")
+    found = tapply(sizes.where(is_complete, 0), keys if len(keys) > 1 else vectors[0], sum_)
+    return found.fillna(0).rename_axis(next(iter(keys)))

@@ -1,4 +1,4 @@
-"""Making, stacking and merging data frames, with R's names for their rows and columns."""
+"""Making and stacking data frames, with R's names for their rows and columns."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import pandas as pd
 
 from rdiscrim.base.coercion import integer_text, joined, labels_of, level_texts
 from rdiscrim.base.factors import factor
-from rdiscrim.base.indexing import rows_at
 from rdiscrim.base.values import (
     Values,
     Vector,
@@ -108,7 +107,7 @@ def as_long(counts: Values) -> pd.DataFrame:
     return expand_grid(**axes).assign(Freq=as_vector(counts).to_numpy())
 
 
-def _stacked_column(parts: list[Vector]) -> Vector:
+def stacked_column(parts: list[Vector]) -> Vector:
     """The first part decides whether it is a factor, which then takes in any new labels."""
     texts = [integer_text(part) if kind_of(part) == "factor" else part for part in parts]
     if kind_of(parts[0]) != "factor":
@@ -140,7 +139,7 @@ def stack_rows(*frames: pd.DataFrame | None) -> pd.DataFrame:
     for frame in filled:
         if sorted(frame.columns) != sorted(names):
             raise RDiscrimError(f"the columns {listing(frame.columns)} are not {listing(names)}.")
-    columns = [_stacked_column([as_vector(frame[name]) for frame in filled]) for name in names]
+    columns = [stacked_column([as_vector(frame[name]) for frame in filled]) for name in names]
     return frame_of(list(zip(names, columns, strict=True)), _stacked_names(filled))
 
 
@@ -164,30 +163,16 @@ def set_row_names(frame: pd.DataFrame, labels: Values) -> pd.DataFrame:
     return frame.set_axis(names)
 
 
-def matching_rows(
-    x: pd.DataFrame, y: pd.DataFrame, by_x: list[str], by_y: list[str], how: str
-) -> tuple[np.ndarray, np.ndarray]:
-    """The positions in `x` and in `y` of each pair with equal keys, with -1 for no partner."""
-    keys = {}
-    for at, (left, right) in enumerate(zip(by_x, by_y, strict=True)):
-        pair = [as_vector(x[left]), as_vector(y[right])]
-        texts = [integer_text(key) if kind_of(key) == "factor" else key for key in pair]
-        keys[at] = pd.factorize(joined(texts))[0]
-    codes = pd.DataFrame(keys)
-    first = codes.iloc[: len(x)].assign(x=range(len(x)))
-    second = codes.iloc[len(x) :].assign(y=range(len(y)))
-    pairs = first.merge(second, how=how, on=list(keys)).sort_values(["x", "y"])
-    return pairs["x"].fillna(-1).to_numpy(dtype=int), pairs["y"].fillna(-1).to_numpy(dtype=int)
-
-
-def side_by_side(
-    x: pd.DataFrame, y: pd.DataFrame, rows: tuple[np.ndarray, np.ndarray]
-) -> pd.DataFrame:
-    """These rows of both frames. A name that both have gains .x or .y."""
-    left, right = rows_at(x, rows[0]), rows_at(y, rows[1])
-    return left.join(right, lsuffix=".x", rsuffix=".y")
-
-
 def moved_last(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """With these columns at the end, in this order."""
     return frame[[*frame.columns.drop(names), *names]]
+
+
+def stack_named(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """R's `do.call(rbind, frames)`, in which each frame's name goes before its rows' names."""
+    names = [
+        f"{name}.{row}" if len(frame) > 1 else name
+        for name, frame in frames.items()
+        for row in labels_of(frame.index)
+    ]
+    return stack_rows(*frames.values()).set_axis(make_unique(names, sep=""))

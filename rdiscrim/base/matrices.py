@@ -15,6 +15,7 @@ from rdiscrim.base.values import (
     as_floats,
     as_table,
     as_vector,
+    at_positions,
     by_column,
     filled_by_column,
     has_names,
@@ -184,10 +185,21 @@ def set_diag(x: Values, values: Values) -> pd.DataFrame:
     return pd.DataFrame(cells, *as_table(x).axes)
 
 
-def outer(x: Values, y: Values) -> pd.DataFrame:
-    """The product of each element of `x` with each of `y`."""
+def outer(
+    x: Values, y: Values, function: Callable[[Vector, Vector], Values] = np.multiply
+) -> pd.DataFrame:
+    """The product of each element of `x` with each of `y`, or another function of vectors."""
     a, b = as_vector(x), as_vector(y)
-    return pd.DataFrame(np.outer(as_floats(a), as_floats(b)), _names(a.index), _names(b.index))
+    if function is np.multiply:
+        a, b = numbers(a), numbers(b)
+    size = len(a) * len(b)
+    cells = as_vector(
+        function(recycled(a, size), at_positions(b, np.repeat(range(len(b)), len(a))))
+    )
+    if len(cells) != size:
+        raise RDiscrimError(f"the function gave {len(cells)} values for {size} pairs.")
+    axes = (each.index if has_names(each.index) else pd.RangeIndex(len(each)) for each in (a, b))
+    return filled_by_column(cells, *axes)
 
 
 def sweep(
@@ -221,3 +233,35 @@ def eigen(x: Values) -> dict[str, Values]:
     if np.iscomplexobj(values):
         raise RDiscrimError("the matrix has complex eigenvalues, which are not supported.")
     return {"values": pd.Series(values[ranked]), "vectors": pd.DataFrame(vectors[:, ranked])}
+
+
+def svd(x: Values) -> dict[str, Values]:
+    """Singular values `d` and vectors `u` and `v`, by the LAPACK routine that R calls."""
+    cells = as_floats(as_table(x))
+    if not np.isfinite(cells).all():
+        raise RDiscrimError("the matrix has missing or infinite values.")
+    u, d, v = np.linalg.svd(cells, full_matrices=False)
+    return {"d": pd.Series(d), "u": pd.DataFrame(u), "v": pd.DataFrame(v.T)}
+
+
+def cov2cor(x: Values) -> pd.DataFrame:
+    """Covariances as correlations."""
+    cells = _square(x)
+    scales = np.sqrt(1 / np.diag(cells))
+    return set_diag(pd.DataFrame(scales[:, np.newaxis] * cells * scales, *as_table(x).axes), 1)
+
+
+def max_col(x: Values, ties_method: str) -> Vector:
+    """For each row, the number of the "first" or "last" greatest column. NA spreads."""
+    cells = as_floats(as_table(x))
+    found = (
+        cells.argmax(1) + 1 if ties_method == "first" else cells.shape[1] - cells[:, ::-1].argmax(1)
+    )
+    return pd.Series(found, dtype=float).mask(np.isnan(cells).any(axis=1))
+
+
+def scaling_of(x: pd.DataFrame, name: str) -> Vector:
+    """The attribute "scaled:center" or "scaled:scale" of the result of `scale`."""
+    if name not in x.attrs:
+        raise RDiscrimError(f"this matrix is not the result of scale, so it has no {name}.")
+    return pd.Series(list(x.attrs[name]), _names(x.columns))

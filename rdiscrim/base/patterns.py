@@ -13,6 +13,7 @@ _ESCAPES = {r"\d": "[0-9]", r"\D": "[^0-9]", r"\s": f"[{_SPACES}]", r"\S": f"[^{
 _ESCAPES |= {r"\w": r"\w", r"\W": r"\W", "$": r"\Z"}
 _CLASSES = {"[:digit:]": "0-9", "[:space:]": _SPACES}
 _WHOLE_CLASSES = {"[[:alpha:]]": r"[^\W0-9_]", "[[:alnum:]]": r"[^\W_]", "[^[:alnum:]]": r"[\W_]"}
+_NOT_AS_IN_PERL = re.compile(r"\[:|&&|--|\[[^\]]*\[|\\[^\WdDsSwWbnt1-9]|\{,")
 
 
 def _refusal(pattern: str) -> RDiscrimError:
@@ -68,3 +69,12 @@ def substitution(replacement: str, fixed: bool) -> Callable[[re.Match[str]], str
         return replacement if fixed else re.sub(r"\\(.)", escaped, replacement)
 
     return replaced
+
+
+def compiled_like_perl(pattern: str, fixed: bool = False) -> re.Pattern[str]:
+    """One of stringr's, which takes the first branch that matches, as Python does."""
+    if fixed:
+        return re.compile(re.escape(pattern))
+    if _NOT_AS_IN_PERL.search(re.sub(r"\\\W", "x", pattern)) or re.fullmatch(pattern, ""):
+        raise _refusal(pattern)
+    return re.compile(pattern)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.base.coercion import LARGEST_INTEGER
+from rdiscrim.base.coercion import LARGEST_INTEGER, as_number
 from rdiscrim.base.factors import as_factor
 from rdiscrim.base.values import (
     Values,
@@ -136,16 +136,46 @@ def iqr(x: Values, na_rm: bool = False) -> np.float64:
     return np.diff(quantile(x, [0.25, 0.75], na_rm))[0]
 
 
+def mad(x: Values, na_rm: bool = False) -> np.float64:
+    """The median absolute deviation, scaled to estimate a normal distribution's `sd`."""
+    cells = _cells(x, na_rm)
+    return 1.4826 * median(np.abs(cells - median(cells)))
+
+
+def ecdf(x: Values, at: Values) -> Vector:
+    """R's `ecdf(x)(at)`: the share of the known values of `x` that are no greater."""
+    known, points = np.sort(_cells(x, True)), _cells(at, False)
+    if not len(known):
+        raise RDiscrimError("there is no distribution, since no value is known.")
+    shares = np.searchsorted(known, points, side="right") / len(known)
+    return pd.Series(shares).where(~np.isnan(points))
+
+
+def tabulate(x: Values, nbins: Values = None) -> np.ndarray:
+    """How often each of 1, 2, ... occurs."""
+    codes = _cells(as_number(x), True).astype(int)
+    size = max(codes.max(initial=1), 1) if nbins is None else int(single(nbins))
+    return np.bincount(codes[codes > 0], minlength=size + 1)[1 : size + 1]
+
+
+def cummax(x: Values) -> Vector:
+    """The greatest value so far."""
+    return _accumulated(x, np.maximum.accumulate)
+
+
+def cummin(x: Values) -> Vector:
+    """The least value so far."""
+    return _accumulated(x, np.minimum.accumulate)
+
+
 def summary(x: Values) -> Vector:
     """R's `summary` of numbers, or the counts of a factor, with that of NA if there are any."""
     vector = as_vector(x)
     if kind_of(vector) == "factor":
         found = table(as_factor(vector))
     elif kind_of(vector) == "number":
-        found = pd.Series(
-            np.insert(quantile(vector, na_rm=True).to_numpy(), 3, mean(vector, na_rm=True)),
-            ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."],
-        )
+        figures = np.insert(quantile(vector, na_rm=True).to_numpy(), 3, mean(vector, na_rm=True))
+        found = pd.Series(figures, ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."])
     else:
         raise RDiscrimError(f"numbers or a factor are needed, not the kind {kind_of(vector)}.")
     return combine(found, **{"NA's": vector.isna().sum()}) if vector.hasnans else found
@@ -192,9 +222,9 @@ def cumprod(x: Values) -> Vector:
     return _accumulated(x, np.cumprod)
 
 
-def diff(x: Values) -> Vector:
-    """Each element less the one before it."""
-    return numbers(as_vector(x)).diff().iloc[1:]
+def diff(x: Values, lag: int = 1) -> Vector:
+    """Each element less the one `lag` before it."""
+    return numbers(as_vector(x)).diff(int(lag)).iloc[int(lag) :]
 
 
 def cor(x: Values, y: Values = None, use: str = "everything", method: str = "pearson") -> Values:

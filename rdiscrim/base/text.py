@@ -112,13 +112,13 @@ def format_(x: Values, digits: int = 7, nsmall: int = 0) -> Values:
     return shaped_like(pd.Series([text.rjust(size) for text in texts], dtype=str), x)
 
 
-def _each_text(function: Callable[[str], Any], x: Values) -> Values:
+def each_text(function: Callable[[str], Any], x: Values) -> Values:
     return elementwise(lambda v: as_text(v).astype(object).map(function, na_action="ignore"), x)
 
 
 def nchar(x: Values) -> Values:
     """The number of characters. That of a missing number is 2, as in R."""
-    return _each_text(len, x if kind_of(as_vector(x)) == "text" else _like(x))
+    return each_text(len, x if kind_of(as_vector(x)) == "text" else _like(x))
 
 
 def _like(x: Values) -> Values:
@@ -129,27 +129,27 @@ def _like(x: Values) -> Values:
 
 def toupper(x: Values) -> Values:
     """In capitals, letter for letter."""
-    return _each_text(lambda t: "".join(c.upper() if len(c.upper()) == 1 else c for c in t), x)
+    return each_text(lambda t: "".join(c.upper() if len(c.upper()) == 1 else c for c in t), x)
 
 
 def tolower(x: Values) -> Values:
     """In small letters."""
-    return _each_text(lambda text: "".join(char.lower()[0] for char in text), x)
+    return each_text(lambda text: "".join(char.lower()[0] for char in text), x)
 
 
 def trimws(x: Values) -> Values:
     """Without spaces, tabs and newlines at either end."""
-    return _each_text(lambda text: text.strip(" \t\r\n"), x)
+    return each_text(lambda text: text.strip(" \t\r\n"), x)
 
 
 def basename(path: Values) -> Values:
     """The last part of a path."""
-    return _each_text(lambda text: PurePosixPath(text).name, path)
+    return each_text(lambda text: PurePosixPath(text).name, path)
 
 
 def substr(x: Values, start: int, stop: int = 1_000_000) -> Values:
     """The characters from `start` to `stop`, counted from 1."""
-    return _each_text(lambda text: text[max(int(start), 1) - 1 : max(int(stop), 0)], x)
+    return each_text(lambda text: text[max(int(start), 1) - 1 : max(int(stop), 0)], x)
 
 
 def gsub(
@@ -157,7 +157,7 @@ def gsub(
 ) -> Values:
     """Replace every match of one of R's regular expressions."""
     found, new = compiled(pattern, ignore_case, fixed), substitution(replacement, fixed)
-    return _each_text(lambda text: found.sub(new, text), x)
+    return each_text(lambda text: found.sub(new, text), x)
 
 
 def sub(
@@ -165,7 +165,7 @@ def sub(
 ) -> Values:
     """Replace the first match."""
     found, new = compiled(pattern, ignore_case, fixed), substitution(replacement, fixed)
-    return _each_text(lambda text: found.sub(new, text, count=1), x)
+    return each_text(lambda text: found.sub(new, text, count=1), x)
 
 
 def grepl(pattern: str, x: Values, ignore_case: bool = False, fixed: bool = False) -> Values:

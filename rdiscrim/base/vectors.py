@@ -16,7 +16,6 @@ from rdiscrim.base.values import (
     Vector,
     as_floats,
     as_vector,
-    at_positions,
     has_names,
     is_table,
     kind_of,
@@ -245,10 +244,3 @@ def sample(x: Values, size: Values = None, replace: bool = False, prob: Values =
         vector = as_vector(one_to(vector))
     weights = None if prob is None else as_floats(prob)
     return vector.iloc[draws.sample(range(len(vector)), size, replace, weights)]
-
-
-def lag(x: Values, n: int = 1) -> Vector:
-    """dplyr's `lag`: each element's predecessor, or with a negative `n` its successor."""
-    vector = as_vector(x)
-    at = np.arange(len(vector)) - int(n)
-    return at_positions(vector, np.where((at < 0) | (at >= len(at)), -1, at)).set_axis(vector.index)

@@ -13,8 +13,8 @@ import pandas as pd
 
 from rdiscrim.base.applying import group_positions
 from rdiscrim.base.coercion import as_number, integer_text, joined
-from rdiscrim.base.frames import frame_of, matching_rows, side_by_side
-from rdiscrim.base.indexing import rows_at
+from rdiscrim.base.frames import frame_of
+from rdiscrim.base.selection import Choice, chosen
 from rdiscrim.base.values import (
     Values,
     Vector,
@@ -24,11 +24,13 @@ from rdiscrim.base.values import (
     has_names,
     kind_of,
     recycled,
+    single,
 )
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, listing
 
 Keys = Sequence[str]
 OfRows = Callable[[pd.DataFrame], Values]
+Across = Callable[[pd.DataFrame], dict[str, OfRows]]
 
 
 def renumbered(frame: pd.DataFrame) -> pd.DataFrame:
@@ -36,7 +38,7 @@ def renumbered(frame: pd.DataFrame) -> pd.DataFrame:
     return frame if has_names(frame.index) else frame.reset_index(drop=True)
 
 
-def _sort_key(x: Values) -> np.ndarray:
+def code_point_key(x: Values) -> np.ndarray:
     """dplyr sorts text by code point, whatever the locale."""
     vector = as_vector(x)
     if kind_of(vector) != "text":
@@ -47,17 +49,17 @@ def _sort_key(x: Values) -> np.ndarray:
 
 def desc(x: Values) -> np.ndarray:
     """Numbers that sort these values from the greatest down."""
-    return -_sort_key(x)
+    return -code_point_key(x)
 
 
-def _sorted_positions(keys: list[Values]) -> np.ndarray:
-    return np.lexsort([_sort_key(key) for key in keys][::-1])
+def sorted_positions(keys: list[Values]) -> np.ndarray:
+    return np.lexsort([code_point_key(key) for key in keys][::-1])
 
 
 def arrange(frame: pd.DataFrame, *keys: str | OfRows) -> pd.DataFrame:
     """The rows sorted by these columns or functions. Ties keep their order, and NA goes last."""
     values = [key(frame) if callable(key) else frame[key] for key in keys]
-    return renumbered(frame.iloc[_sorted_positions(values)])
+    return renumbered(frame.iloc[sorted_positions(values)])
 
 
 def _fitted(values: Values, size: int) -> Vector:
@@ -71,37 +73,69 @@ def by_group(by: Keys, function: OfRows) -> OfRows:
     """A function for `assign` or `loc`, which is computed within each group."""
 
     def over_groups(frame: pd.DataFrame) -> Vector:
-        groups = _sorted_groups(frame, by) or [np.arange(0)]
+        groups = sorted_groups(frame, by) or [np.arange(0)]
         cells = joined([_fitted(function(frame.iloc[rows]), len(rows)) for rows in groups])
         return at_positions(cells, np.argsort(np.concatenate(groups))).set_axis(frame.index)
 
     return over_groups
 
 
-def _sorted_groups(frame: pd.DataFrame, by: Keys) -> list[np.ndarray]:
+def sorted_groups(frame: pd.DataFrame, by: Keys) -> list[np.ndarray]:
+    """The positions of each group's rows. Without keys, all rows are one group."""
+    if not len(by):
+        return [np.arange(len(frame))]
     groups = group_positions(frame[list(by)])
     firsts = frame.iloc[[rows[0] for rows in groups]]
-    return [groups[at] for at in _sorted_positions([firsts[name] for name in by])]
+    return [groups[at] for at in sorted_positions([firsts[name] for name in by])]
+
+
+def end_to_end(parts: list[Vector]) -> Vector:
+    """As dplyr combines vectors: factors beside text become text, and numbers beside it raise."""
+    kinds = {kind_of(part) for part in parts if part.notna().any()}
+    if len(kinds) > 1 and kinds not in ({"factor", "text"}, {"number", "logical"}):
+        raise RDiscrimError(f"values of the kinds {listing(sorted(kinds))} cannot be combined.")
+    if "text" in kinds:
+        return joined([integer_text(part) for part in parts])
+    empty = [kinds and kind_of(part) not in kinds for part in parts]
+    return joined([recycled(np.nan, len(p)) if e else p for p, e in zip(parts, empty, strict=True)])
+
+
+def across(choice: Choice, functions: Callable[[Vector], Values] | dict[str, Any]) -> Across:
+    """A function for each chosen column. Those in a dict add their names to the column's."""
+    titled = functions if isinstance(functions, dict) else {"": functions}
+
+    def of_column(name: str, function: Callable[[Vector], Values]) -> OfRows:
+        return lambda rows: function(as_vector(rows[name]))
+
+    return lambda frame: {
+        f"{name}_{title}" if title else name: of_column(name, function)
+        for name in chosen(frame, choice)
+        for title, function in titled.items()
+    }
+
+
+def mutate(frame: pd.DataFrame, step: Across, by: Keys = ()) -> pd.DataFrame:
+    """With the columns that `across` makes, within each group if there are keys."""
+    functions = step(frame.drop(columns=list(by)))
+    return frame.assign(**{name: by_group(by, each)(frame) for name, each in functions.items()})
+
+
+def _summarised(
+    frame: pd.DataFrame, by: Keys, groups: list[np.ndarray], summaries: dict[str, OfRows]
+) -> pd.DataFrame:
+    parts = [frame.iloc[rows] for rows in groups]
+    columns = [(name, frame[name].iloc[[rows[0] for rows in groups]]) for name in by]
+    for name, function in summaries.items():
+        columns.append((name, joined([_fitted(function(part), 1) for part in parts])))
+    return frame_of(columns, None)
 
 
 def summarise(
-    frame: pd.DataFrame, by: Keys = (), sort: bool = True, /, **summaries: OfRows
+    frame: pd.DataFrame, by: Keys = (), step: Across | None = None, /, **summaries: OfRows
 ) -> pd.DataFrame:
-    """A row for each group, with its keys and each function's single result.
-
-    The groups are sorted, or else in the order in which they first occur.
-    """
-    if not by:
-        groups = [np.arange(len(frame))]
-    else:
-        groups = _sorted_groups(frame, by) if sort else group_positions(frame[list(by)])
-    parts = [frame.iloc[rows] for rows in groups]
-    keys = [(name, frame[name].iloc[[rows[0] for rows in groups]]) for name in by]
-    results = [
-        (name, joined([_fitted(function(part), 1) for part in parts]))
-        for name, function in summaries.items()
-    ]
-    return frame_of([*keys, *results], None)
+    """A row for each group, sorted by the keys, with each function's single result."""
+    first = step(frame.drop(columns=list(by))) if step else {}
+    return _summarised(frame, by, sorted_groups(frame, by), first | summaries)
 
 
 def n_distinct(x: Values) -> int:
@@ -109,42 +143,37 @@ def n_distinct(x: Values) -> int:
     return as_vector(x).nunique(dropna=False)
 
 
-def join(
-    x: pd.DataFrame, y: pd.DataFrame, how: str, by: Keys | dict[str, str] | None = None
+def summarise_by(
+    frame: pd.DataFrame, by: Keys, step: Across | None = None, /, **summaries: OfRows
 ) -> pd.DataFrame:
-    """dplyr's "left" or "inner" join, in the order of `x`'s rows. NA matches NA."""
-    names = [name for name in x.columns if name in y.columns] if by is None else by
-    pairs = names if isinstance(names, dict) else {name: name for name in names}
-    x = x.copy()
-    for left, right in pairs.items():
-        kinds = [kind_of(as_vector(key)) for key in (x[left], y[right])]
-        if kinds == ["factor", "factor"]:
-            x[left] = joined([x[left], y[right].iloc[:0]]).array
-        elif kinds == ["factor", "text"]:
-            x[left] = integer_text(x[left])
-        elif ("number" in kinds) != (kinds == ["number", "number"]):
-            raise RDiscrimError(f"the key {left} is of the kinds {kinds[0]} and {kinds[1]}.")
-    rows = matching_rows(x, y, list(pairs), list(pairs.values()), how)
-    return side_by_side(x, y.drop(columns=list(pairs.values())), rows)
+    """`summarise` with dplyr's `.by`: the groups come in the order in which they first occur."""
+    first = step(frame.drop(columns=list(by))) if step else {}
+    return _summarised(frame, by, group_positions(frame[list(by)]), first | summaries)
 
 
-def bind_rows(*frames: pd.DataFrame | None) -> pd.DataFrame:
-    """Frames one below another. A column that one of them lacks is NA there."""
-    given = [frame for frame in frames if frame is not None]
-    if any(has_names(frame.index) for frame in given):
-        raise RDiscrimError("bind_rows does not take frames with row names here.")
-    columns: list[tuple[str, Any]] = []
-    for name in dict.fromkeys(name for frame in given for name in frame.columns):
-        parts = [recycled(frame.get(name, np.nan), len(frame)) for frame in given]
-        if "text" in map(kind_of, parts):
-            parts = [integer_text(part) for part in parts]
-        columns.append((name, joined(parts)))
-    return frame_of(columns, None)
-
-
-def slice_rows(frame: pd.DataFrame, numbers: Values) -> pd.DataFrame:
-    """The rows of these numbers from 1, or all but those of negative ones."""
-    wanted = as_floats(as_vector(numbers).dropna()).astype(int)
-    every = np.arange(1, len(frame) + 1)
+def _sliced(size: int, numbers: Values) -> np.ndarray:
+    wanted, every = as_floats(as_vector(numbers).dropna()).astype(int), np.arange(1, size + 1)
     kept = np.setdiff1d(every, -wanted) if (wanted < 0).any() else wanted[np.isin(wanted, every)]
-    return frame.iloc[kept - 1] if has_names(frame.index) else rows_at(frame, kept - 1)
+    return kept - 1
+
+
+def slice_rows(frame: pd.DataFrame, numbers: Values | OfRows, by: Keys = ()) -> pd.DataFrame:
+    """Each group's rows of these numbers from 1, or all but those of negative ones."""
+    kept = [np.arange(0)]
+    for rows in sorted_groups(frame, by):
+        wanted = numbers(frame.iloc[rows]) if callable(numbers) else numbers
+        kept.append(rows[_sliced(len(rows), wanted)])
+    found = renumbered(frame.iloc[np.concatenate(kept)])
+    if not found.index.is_unique:
+        raise RDiscrimError("a row with a name of its own is chosen twice.")
+    return found
+
+
+def top_rows(x: Values, n: Values = 1, with_ties: bool = True) -> np.ndarray:
+    """The numbers from 1 of the `n` least values, in order. For the greatest, use `desc`."""
+    key = code_point_key(x)
+    ranked = np.argsort(key, kind="stable")
+    first = ranked[: int(single(n))]
+    if np.isnan(key[first]).any():
+        raise RDiscrimError("too few values are known, and versions of dplyr differ in that case.")
+    return (ranked[np.isin(key[ranked], key[first])] if with_ties else first) + 1

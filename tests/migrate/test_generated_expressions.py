@@ -36,32 +36,54 @@ GRAMMAR = {
         | pmax(NUMBERS, 1) | tapply(v, FACTOR, sum) | sqrt(NUMBERS) | rank(NUMBERS) | scale(v)[, 1] | log(NUMBERS) | diff(NUMBERS)
         | colMeans(MATRIX) | apply(MATRIX, 1, max) | sapply(NUMBERS, function(x) x + ONE) | match(TEXT, TEXT) | nchar(TEXT) | diag(MATRIX)
         | quantile(NUMBERS, c(0.1, 0.5), na.rm = TRUE) | setdiff(NUMBERS, NUMBERS) | NUMBERS %/% 2 | range(NUMBERS) | seq_along(NUMBERS)
-        | tail(NUMBERS, 2) | unlist(lapply(split(v, FACTOR), length)) | as.vector(MATRIX) | signif(NUMBERS, 1) | FRAME[[2]]""",
+        | tail(NUMBERS, 2) | unlist(lapply(split(v, FACTOR), length)) | as.vector(MATRIX) | signif(NUMBERS, 1) | FRAME[[2]]
+        | ntile(NUMBERS, 3) | min_rank(NUMBERS) | dense_rank(TEXT) | percent_rank(NUMBERS) | cume_dist(NUMBERS) | row_number(NUMBERS)
+        | coalesce(NUMBERS, ONE) | na_if(NUMBERS, 2) | lag(NUMBERS, default = 0) | recode(TEXT, a = 1, b = 2) | cummax(NUMBERS) | tabulate(FACTOR)
+        | ecdf(NUMBERS)(NUMBERS) | ave(NUMBERS, FACTOR) | xtabs(v ~ w, FRAME) | replace(NUMBERS, INDEX, ONE) | max.col(MATRIX, "last") | svd(MATRIX)$d
+        | mapply(function(a, b) a - b, NUMBERS, NUMBERS) | as.numeric(DAYS - DAYS) | as.numeric(format(DAYS, "%m")) | diff(NUMBERS, lag = 2)
+        | MATRIX[upper.tri(MATRIX)] | attr(scale(MATRIX), "scaled:scale")""",
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)
-        | min(NUMBERS, na.rm = TRUE) | max(v[MASK]) | mean(v[MASK]) | sum(NUMBERS, na.rm = TRUE) | var(NUMBERS)""",
+        | min(NUMBERS, na.rm = TRUE) | max(v[MASK]) | mean(v[MASK]) | sum(NUMBERS, na.rm = TRUE) | var(NUMBERS)
+        | mad(NUMBERS) | last(NUMBERS) | nth(NUMBERS, 5) | Reduce(`+`, NUMBERS) | n_distinct(NUMBERS, na.rm = TRUE)""",
     "INDEX": """1 | 3 | -1 | -(1:2) | c(2, 2, 1) | 2:5 | 0 | 9 | c(TRUE, FALSE) | MASK | MASK | which(MASK) | -which(MASK) | w | k | -w | ONE
         | -ONE | FACTOR | order(NUMBERS)""",
     "MASK": """v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
-        | FACTOR != TEXT | g == "2" | TEXT %in% c("a", "c") | NUMBERS %in% 1:2 | MASK[INDEX] | duplicated(NUMBERS)""",
+        | FACTOR != TEXT | g == "2" | TEXT %in% c("a", "c") | NUMBERS %in% 1:2 | MASK[INDEX] | duplicated(NUMBERS)
+        | between(NUMBERS, 0, 2) | startsWith(TEXT, "a") | stringr::str_detect(TEXT, "[ab]") | DAYS > DAYS""",
     "FACTOR": """f | g | factor(TEXT) | factor(NUMBERS) | FACTOR[INDEX] | droplevels(FACTOR) | factor(TEXT, levels = c("c", "a"))
-        | as.factor(MASK) | factor(FACTOR) | rev(FACTOR) | cut(NUMBERS, c(-9, 0, 1.5, 9)) | relevel(FACTOR, "b")""",
+        | as.factor(MASK) | factor(FACTOR) | rev(FACTOR) | cut(NUMBERS, c(-9, 0, 1.5, 9)) | relevel(FACTOR, "b")
+        | interaction(FACTOR, FACTOR) | recode(FACTOR, b = "a") | recode_factor(TEXT, c = "x", a = "y")""",
     "TEXT": """s | "b" | TEXT[INDEX] | as.character(FACTOR) | levels(FACTOR) | ifelse(MASK, "a", "b") | paste(TEXT, NUMBERS) | c(TEXT, "z")
         | sort(TEXT) | as.character(NUMBERS) | toupper(TEXT) | gsub("[ab]", "x", TEXT) | sprintf("%.1f", NUMBERS) | rownames(FRAME)
-        | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)""",
+        | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)
+        | recode(TEXT, b = "z") | unlist(strsplit(TEXT, " ")) | make.names(TEXT) | class(NUMBERS) | weekdays(DAYS) | toString(NUMBERS)
+        | stringr::str_replace(TEXT, "b", "xy") | stringr::str_sub(TEXT, -2) | stringr::str_pad(TEXT, 3) | stringr::str_c(TEXT, TEXT)""",
     "MATRIX": """m | m | MATRIX[INDEX, ] | MATRIX[, -1] | MATRIX * NUMBERS | t(MATRIX) | matrix(NUMBERS, nrow = 2) | cbind(NUMBERS, NUMBERS)
         | rbind(NUMBERS, NUMBERS) | MATRIX[INDEX, , drop = FALSE] | MATRIX %*% t(MATRIX) | as.matrix(FRAME[, c("v", "w")])
-        | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))""",
+        | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))
+        | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))""",
     "FRAME": """d | d | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
         | filter(FRAME, v > ONE) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
         | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)
-        | aggregate(v ~ w, FRAME, mean) | cbind(FRAME, z = NUMBERS) | left_join(FRAME, count(FRAME, w), by = "w") | FRAME[, 1:2]""",
+        | aggregate(v ~ w, FRAME, mean) | cbind(FRAME, z = NUMBERS) | left_join(FRAME, count(FRAME, w), by = "w") | FRAME[, 1:2]
+        | merge(FRAME, OTHER, by = "w") | merge(FRAME, OTHER, by = "w", all = TRUE) | merge(FRAME, OTHER, all.y = TRUE, sort = FALSE) | merge(FRAME, FRAME, by = c("s", "w"))
+        | full_join(FRAME, OTHER, by = "w") | right_join(FRAME, OTHER) | anti_join(FRAME, OTHER, by = "w") | bind_rows(FRAME, OTHER) | add_count(FRAME, w)
+        | ungroup(slice_max(group_by(FRAME, w), v)) | ungroup(slice_tail(group_by(FRAME, w), n = 2)) | slice(FRAME, n():1) | top_n(FRAME, 2, v)
+        | distinct(FRAME, w, .keep_all = TRUE) | mutate_if(FRAME, is.numeric, abs) | select(FRAME, where(is.numeric)) | relocate(FRAME, w)
+        | summarise(group_by(FRAME, w), m = mean(v), v = max(v) - m) | summarise(group_by(FRAME, w), across(where(is.numeric), max)) | count(FRAME, w, wt = v, sort = TRUE)
+        | tidyr::pivot_longer(FRAME, c(v, k), values_to = "v") | tidyr::gather(FRAME, key, v, v, k, na.rm = TRUE) | tidyr::spread(count(FRAME, w, s), s, n)
+        | tidyr::pivot_wider(count(FRAME, w, s), names_from = s, values_from = n, values_fill = 0) | tidyr::unite(FRAME, "z", s, k)
+        | tibble::rownames_to_column(FRAME) | do.call(rbind, split(FRAME, FACTOR)) | aggregate(cbind(v, k) ~ w + s, FRAME, sum)""",
+    "OTHER": """data.frame(w = c(3, 7, 1, 1), u = 1:4) | data.frame(w = k, u = s) | count(FRAME, w)""",
+    "DAYS": """as.Date("2024-02-27") | DAYS + k | DAYS - ONE | DAYS[INDEX] | as.Date(paste0("2023-0", w, "-3", k))""",
     "STATEMENT": """X <- NUMBERS | X <- NUMBERS | X <- ONE | X <- MASK | X <- FACTOR | X <- TEXT | X <- MATRIX | X <- FRAME
         | { X <- NUMBERS; X[INDEX] <- ONE } | { X <- NUMBERS; X[INDEX] <- NUMBERS } | { X <- NUMBERS; X[INDEX] <- NA }
         | { X <- FACTOR; X[INDEX] <- "a" } | { X <- TEXT; X[INDEX] <- ONE } | { X <- MATRIX; X[INDEX, 2] <- NUMBERS }
         | { X <- FRAME; X$w[INDEX] <- ONE } | { X <- FRAME; X$z <- NUMBERS } | { X <- FRAME; X[INDEX, "v"] <- NUMBERS }
         | { X <- MASK; X[INDEX] <- MASK } | { X <- 0; for (i in NUMBERS) X <- X + i * ONE } | { X <- NUMBERS; names(X) <- TEXT }
-        | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
+        | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- DAYS | str(FRAME) | summary(FRAME)
+        | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
 }
 CHOICES = {kind: [each.strip() for each in text.split("|")] for kind, text in GRAMMAR.items()}
 

@@ -127,6 +127,8 @@ class Printed:
             return None
         if self._from_r and not self._items:
             return _text_fault("".join(self._from_r), statement.output)
+        if statement.output and not statement.shown and self._items:  # as `str` prints
+            return _text_fault("".join(map(str, self._items + self._from_r)), statement.output)
         mine = _in_words(list(map(_our_line, self._items)))
         wanted = _in_words(list(map(_their_line, statement.shown)))
         if self._from_r:

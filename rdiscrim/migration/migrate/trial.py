@@ -7,6 +7,7 @@ import contextlib
 import copy
 import functools
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -43,7 +44,7 @@ from rdiscrim.testing import wire
 from rdiscrim.testing.stored import resume_stream
 from rdiscrim.testing.values_from_r import as_variable
 
-READERS = [name for name in base.__all__ if "read" in name and "write" not in name]
+READERS = [name for name in base.__all__ if re.search("^f?read(r_read)?(_|$)", name)]
 WRITERS = [name for name in base.__all__ if "write" in name]
 
 

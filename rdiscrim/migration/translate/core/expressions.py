@@ -93,6 +93,9 @@ def _call(scope: Scope, call: Call) -> Value:
         return replace(scope.translate(call.arguments[0]), visible=True)
     if call.name in statements.STATEMENTS and isinstance(call.function, Name):
         return statements.value_of(scope, call)
+    maker = call.function
+    if isinstance(maker, Call) and f"{maker.name}()" in RULES and maker.name not in scope.variables:
+        call = Call(Name(f"{maker.name}()"), (maker, *call.arguments))  # as in ecdf(x)(at)
     return _by_rule(scope, call)
 
 

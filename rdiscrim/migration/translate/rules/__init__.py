@@ -1,15 +1,21 @@
 """The rules, by topic. Importing a module declares its rules."""
 
 from rdiscrim.migration.translate.rules import (
+    across,
+    aggregating,
     applying,
     arithmetic,
     coercion,
+    dates,
+    describing,
     draws,
     factors,
     files,
     frames,
+    grouping,
     indexing,
     jobs,
+    joining,
     language,
     logic,
     matrices,
@@ -18,16 +24,20 @@ from rdiscrim.migration.translate.rules import (
     naming,
     ordering,
     replacement,
+    reshaping,
     sequences,
+    slicing,
+    strings,
     summaries,
     text,
     vectors,
     verbs,
+    windows,
 )
 
 __all__ = [
-    "applying", "arithmetic", "coercion", "draws", "factors", "files", "frames", "indexing",
-    "language", "logic", "matrices", "model_results", "models", "naming", "ordering", "replacement",
-    "sequences", "summaries", "text", "vectors", "verbs",
-    "jobs",
+    "across", "aggregating", "applying", "arithmetic", "coercion", "dates", "describing", "draws",
+    "factors", "files", "frames", "grouping", "indexing", "jobs", "joining", "language", "logic",
+    "matrices", "model_results", "models", "naming", "ordering", "replacement", "reshaping",
+    "sequences", "slicing", "strings", "summaries", "text", "vectors", "verbs", "windows",
 ]  # fmt: skip

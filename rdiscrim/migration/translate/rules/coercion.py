@@ -10,11 +10,14 @@ from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import ANY, DOUBLE, LOGICAL, Axis, vector
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
-from rdiscrim.migration.translate.rules import naming
+from rdiscrim.migration.translate.passes import desugar
+from rdiscrim.migration.translate.rules import dates, naming, rewriting
+from rdiscrim.rlang.r_code import Name
 
 
 def _flat(call: Arguments) -> Value:
-    x = call["x"]
+    is_numeric = call.name in ("as.numeric", "as.double", "as.integer")
+    x = (is_numeric and dates.as_number(call.scope, call.code("x"))) or call["x"]
     if x.is_frame:  # as of one row
         return Value(py("one_column({}.T)", x), vector(ANY, Axis()))
     x = to.values(call.scope, x)
@@ -58,3 +61,9 @@ def as_vector(call: Arguments) -> Value:
     if x.is_kind("any", "date"):
         return x.giving(py("as_plain({})", x), ANY)
     return to.text(call.scope, x) if x.is_kind("factor") else x
+
+
+@rule("as.list", "x")
+def as_list(call: Arguments) -> Value:
+    same = desugar.function_of(["each"], Name("each"))
+    return rewriting.same_as(call.scope, rewriting.in_package("base::lapply", call.code("x"), same))

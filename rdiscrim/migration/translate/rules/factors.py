@@ -1,16 +1,16 @@
-"""Factors and dates."""
+"""Factors, with forcats' functions."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
-from rdiscrim.migration.translate.core import tree
+from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     COUNT,
-    DATE,
     DOUBLE,
     FACTOR,
     TEXT,
@@ -20,6 +20,9 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, literal, scalar
+from rdiscrim.migration.translate.rules import rewriting, vectors
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Name
 
 
 def _subject(call: Arguments) -> Value:
@@ -96,7 +99,52 @@ def contrasts(call: Arguments) -> Value:
     return Value(py("contrasts({})", _subject(call)), matrix(DOUBLE, Axis.named(), Axis.named()))
 
 
-@rule("as.Date", "x, format")
-def as_date(call: Arguments) -> Value:
-    x, format_ = to.values(call.scope, call["x"]), call.constant("format")
-    return x.giving(tree.call("as_date", x, *([format_] if format_ else [])), DATE)
+def _releveled(call: Arguments, twin: str, *further: Any, **options: Any) -> Value:
+    x = to.vector(call.scope, call[call.parameters[0]])
+    return x.giving(tree.call(twin, x, *further, **options), replace(FACTOR, na=x.cells.na))
+
+
+@rule("forcats::fct_relevel", ".f, ...")
+def fct_relevel(call: Arguments) -> Value:
+    first = vectors.combined(call.scope, [("", each) for each in call.unnamed_values()])
+    return _releveled(call, "fct_relevel", to.bare(to.text(call.scope, first)))
+
+
+@rule("forcats::fct_infreq", "f")
+def fct_infreq(call: Arguments) -> Value:
+    return _releveled(call, "fct_infreq")
+
+
+@rule("forcats::fct_rev fct_inorder fct_drop", "f")
+def by_own_values(call: Arguments) -> Value:
+    x = call.scope.repeatable(to.factor(call.scope, to.vector(call.scope, call["f"])))
+    wanted = {"fct_rev": "rev(levels({}))", "fct_inorder": "union({0}, levels({0}))"}
+    wanted["fct_drop"] = "levels(droplevels({}))"
+    return x.giving(py("factor({}, {})", x, py(wanted[call.name], x)), x.cells)
+
+
+@rule("forcats::fct_reorder", ".f, .x, .fun, ..., .desc")
+def fct_reorder(call: Arguments) -> Value:
+    by = to.vector(call.scope, call[".x"])
+    code = call.code(".fun") if ".fun" in call else r_code.call("::", Name("stats"), Name("median"))
+    group = joins.forgetting(vector(by.cells.picked(), by.array.rows.picked()))
+    function = to.values(
+        call.scope, rewriting.callback(call.scope, code, {"group": group}, call.dots)
+    )
+    options = {"descending": True} if call.choice(".desc", False, True) else {}
+    return _releveled(call, "fct_reorder", by, function, **options)
+
+
+@rule("forcats::fct_recode", ".f, ...")
+def fct_recode(call: Arguments) -> Value:
+    new = {value.constant: name for name, value in call.dot_values()}
+    if not all(isinstance(old, str) and name not in ("", "NULL") for old, name in new.items()):
+        raise Untranslatable("fct_recode() is translated for levels that are written out")
+    return _releveled(call, "fct_recode", new)
+
+
+@rule("interaction", "..., drop, sep")
+def interaction(call: Arguments) -> Value:
+    parts = [to.vector(call.scope, each) for each in call.unnamed_values()]
+    node = tree.call("interaction", *parts, **call.options("drop", "sep"))
+    return Value(node, vector(FACTOR, parts[0].array.rows.renumbered()), fresh=True)

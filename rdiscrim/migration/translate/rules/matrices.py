@@ -15,6 +15,7 @@ from rdiscrim.migration.translate.core.types import (
     NUMBER,
     POSITION,
     TEXT,
+    TRUE_OR_FALSE,
     Axis,
     Cells,
     Frame,
@@ -25,7 +26,13 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
-from rdiscrim.migration.translate.rules import frames, model_results, replacement, vectors
+from rdiscrim.migration.translate.rules import (
+    frames,
+    model_results,
+    replacement,
+    rewriting,
+    vectors,
+)
 from rdiscrim.rlang.r_code import Name, text_of
 
 _OPERATIONS = {"-": None, "+": "np.add", "*": "np.multiply", "/": "np.divide"}
@@ -233,12 +240,22 @@ def diag(call: Arguments) -> Value:
     return Value(py("diagonal_matrix({})", x), matrix(DOUBLE, rows, rows), fresh=True)
 
 
-@rule("outer %o%", "X, Y, FUN")
+@rule("outer", "X, Y, FUN, ...")
+@rule("%o%", "X, Y")
 def outer(call: Arguments) -> Value:
-    x, y = (to.values(call.scope, call[name]) for name in ("X", "Y"))
+    scope = call.scope
+    x, y = (to.values(scope, call[name]) for name in ("X", "Y"))
     if 2 in (x.ndim, y.ndim):
         raise Untranslatable("outer() of a matrix has more than two axes")
-    return Value(py("outer({}, {})", x, y), matrix(DOUBLE, x.array.rows, y.array.rows), fresh=True)
+    if "FUN" not in call:
+        return Value(
+            py("outer({}, {})", x, y), matrix(DOUBLE, x.array.rows, y.array.rows), fresh=True
+        )
+    pairs = Axis.of()
+    given = {"first": vector(x.cells.picked(), pairs), "second": vector(y.cells.picked(), pairs)}
+    function = rewriting.callback(scope, call.code("FUN"), given, call.dots)
+    type_ = matrix(to.values(scope, function).cells.picked(), x.array.rows, y.array.rows)
+    return Value(py("outer({}, {}, {})", x, y, function), type_, fresh=True)
 
 
 @rule("drop", "x")
@@ -270,3 +287,56 @@ def eigen(call: Arguments) -> Value:
     side = x.array.rows.renumbered()
     fields = {"values": vector(DOUBLE, side), "vectors": matrix(DOUBLE, side, side)}
     return Value(py("eigen({})", x), Record(tuple(fields.items())), fresh=True)
+
+
+@rule("svd", "x")
+def svd(call: Arguments) -> Value:
+    x, side = _table(call), Axis.of(least=1)
+    u, v = (matrix(DOUBLE, axis.renumbered(), side) for axis in _axes(x))
+    return Value(
+        py("svd({})", x), Record((("d", vector(DOUBLE, side)), ("u", u), ("v", v))), fresh=True
+    )
+
+
+@rule("stats::cov2cor", "V")
+def cov2cor(call: Arguments) -> Value:
+    x = _table(call, "V")
+    return x.giving(py("cov2cor({})", x), DOUBLE)
+
+
+@rule("tcrossprod", "x, y")
+def tcrossprod(call: Arguments) -> Value:
+    x = call.scope.repeatable(_table(call))
+    y = _table(call, "y") if "y" in call else x
+    if x.ndim != y.ndim:
+        raise Untranslatable("tcrossprod() is translated for two matrices or two vectors")
+    node = py("crossprod(transpose({}), transpose({}))", x, y)
+    return Value(node, matrix(DOUBLE, x.array.rows, y.array.rows), fresh=True)
+
+
+@rule("base|methods::kronecker %x%", "X, Y")
+def kronecker(call: Arguments) -> Value:
+    x, y = (py("as_matrix({}).to_numpy()", _table(call, name)) for name in ("X", "Y"))
+    if 2 not in (call["X"].ndim, call["Y"].ndim):
+        raise Untranslatable("kronecker() of two vectors is not translated")
+    return to.as_numpy(py("np.kron({}, {})", x, y), DOUBLE, Axis.of(), Axis.of())
+
+
+@rule("upper.tri lower.tri", "x, diag")
+def triangle(call: Arguments) -> Value:
+    x, with_diagonal = _table(call), call.choice("diag", False, True)
+    is_upper = call.name == "upper.tri"
+    lower = py("np.tri(*{}.shape, {}, dtype=bool)", x, 0 if with_diagonal != is_upper else -1)
+    axes = (axis.renumbered() for axis in _axes(x))
+    return to.as_numpy(py("~{}", lower) if is_upper else lower, TRUE_OR_FALSE, *axes)
+
+
+@rule("max.col", "m, ties.method")
+def max_col(call: Arguments) -> Value:
+    x, ties = _table(call, "m"), call.constant("ties.method", "random")
+    if ties not in ("first", "last"):
+        raise Untranslatable("max.col() is not translated where it breaks ties by chance")
+    cells = replace(DOUBLE, na=x.cells.na, in_r="integer", low=1, within=_axes(x)[1].length)
+    return Value(
+        py("max_col({}, {})", x, ties), vector(cells, x.array.rows.renumbered()), fresh=True
+    )

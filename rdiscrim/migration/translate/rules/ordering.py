@@ -95,9 +95,3 @@ def which_extreme(call: Arguments) -> Value:
     if x.array.rows.names == "index" and call.scope.general:
         return Value(py("named_position({}, {})", x, py(function)), vector(cells, Axis.named(1)))
     return scalar(tree.call(function, x), cells)
-
-
-@rule("dplyr::lag lead", "x, n")
-def lag(call: Arguments) -> Value:
-    x, n = to.vector(call.scope, call["x"]), call.constant("n", 1)
-    return x.giving(py("lag({}, {})", x, n if call.name == "lag" else -n), x.cells.picked(na=True))

@@ -302,3 +302,13 @@ def levels(call: Arguments) -> Value:
 def diagonal(call: Arguments) -> Value:
     x = to.numbers(call.scope, replace(call["x"], type=call["x"].array))
     return x.giving(py("set_diag({}, {})", x, to.numbers(call.scope, call["value"])), DOUBLE)
+
+
+@rule("replace", "x, list, values")
+def replaced(call: Arguments) -> Value:
+    scope, x = call.scope, to.values(call.scope, call["x"])
+    if x.ndim == 2:
+        raise x.unsuited("a vector")
+    index = Subscript.of(scope, call.code("list"), x.array.rows)
+    found = _in_vector(scope, to.vector(scope, x), index, to.values(scope, call["values"]))
+    return Value(found.node, found.type, fresh=True)

@@ -1,157 +1,170 @@
-"""dplyr's ways of choosing columns, and `across`."""
+"""dplyr's ways of choosing columns. The twins choose now if they can, or else at run time."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from rdiscrim.migration.translate.core.arguments import Dots
+from rdiscrim.base import selection as twins
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import Frame
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
-from rdiscrim.migration.translate.passes import desugar
-from rdiscrim.rlang import r_code
-from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call, text_of
 
-_BY_TEXT: dict[str, Callable[[str, str], bool]] = {
-    "starts_with": str.startswith,
-    "ends_with": str.endswith,
-    "contains": str.__contains__,
+KINDS = {
+    "is.numeric": "number",
+    "is.factor": "factor",
+    "is.character": "text",
+    "is.logical": "logical",
 }
-_BY_KIND = {"is.numeric": "number", "is.factor": "factor", "is.character": "text"}
 
 
-def _all_names(frame: Frame) -> list[str]:
-    """Asking for them all puts their order into the contracts."""
-    if not frame.closed and not (
-        frame.contracts and frame.columns and all(each.takes_it for each in frame.contracts)
-    ):
-        raise Untranslatable("which columns it chooses depends on the data")
-    for contract in frame.contracts:
-        contract.fixes_order = True
-    return frame.names
+@dataclass(frozen=True)
+class Choice:
+    """
+    Attributes
+    ----------
+    node, value : as the twins take it. The value is None if only the run can tell.
+    needs : what it depends on: the "order" of all columns, their "kinds", or a "variable".
+    """
 
+    node: ast.expr
+    value: Any
+    needs: frozenset[str] = frozenset()
 
-def _is_negative(code: Code) -> bool:
-    return isinstance(code, Call) and code.name in ("-", "!") and len(code.arguments) == 1
+    def names_in(self, frame: Frame) -> list[str] | None:
+        """The columns, if they are the same for any data. Asking may fix their order."""
+        if self.value is None or (self.needs & {"order", "kinds"} and not are_all_known(frame)):
+            return None
+        if not self.needs & {"order", "kinds"}:
+            return twins.among(dict.fromkeys(self.named(), "any"), self.value)
+        kinds: dict[str, str] = {name: cells.kind for name, cells in frame.columns}
+        if "kinds" in self.needs:
+            if {"any", "missing"} & set(kinds.values()):
+                return None
+            kinds = {name: frame.cells_of(name).kind for name in kinds}
+        try:
+            names = twins.among(kinds, self.value)
+        except RDiscrimError as error:
+            raise Untranslatable(str(error).rstrip(".")) from None
+        for contract in frame.contracts:
+            contract.fixes_order = True
+        return names
 
-
-def _by_call(scope: Scope, code: Call, frame: Frame) -> list[str]:
-    parts, text = code.arguments, r_code.text_of(code.arguments[0]) if code.arguments else None
-    if code.name in ("c", "(") and not any(code.names):
-        return names(scope, list(parts), frame)
-    if code.name == ":":
-        first, last = (_all_names(frame).index(names(scope, [part], frame)[0]) for part in parts)
-        return (
-            frame.names[first : last + 1] if first <= last else frame.names[last : first + 1][::-1]
-        )
-    if code.name == "everything" and not parts:
-        return _all_names(frame)
-    if code.name in _BY_TEXT and len(parts) == 1 and isinstance(parts[0], Constant) and text:
-        return [
-            name for name in _all_names(frame) if _BY_TEXT[code.name](name.lower(), text.lower())
-        ]
-    if code.name == "where" and text in _BY_KIND:
-        kinds = {name: frame.cells_of(name).kind for name in _all_names(frame)}
-        if "any" not in kinds.values():
-            return [name for name, kind in kinds.items() if kind == _BY_KIND[text]]
-    if code.name == "all_of" and len(parts) == 1 and (found := scope.translate(parts[0]).constants):
+    def named(self) -> list[str]:
+        """The names in a choice that is nothing but names."""
+        waiting, found = [self.value], []
+        for each in waiting:  # it grows by the items of each list
+            (waiting.extend if isinstance(each, list) else found.append)(each)
         return found
-    raise Untranslatable(f"choosing columns by {code.name}() is not translated here", code.name)
+
+    def written(self, names: list[str] | None) -> ast.expr:
+        """The names that `names_in` gave, unless the program should follow a variable."""
+        return self.node if names is None or "variable" in self.needs else tree.as_node(names)
 
 
-def _chosen(scope: Scope, code: Code, frame: Frame) -> list[str]:
-    if isinstance(code, Call):
-        return _by_call(scope, code, frame)
-    if (
-        isinstance(code, Constant)
-        and isinstance(code.value, int | float)
-        and 1 <= code.value <= len(frame.names)
-    ):
-        return [_all_names(frame)[int(code.value) - 1]]
-    name = r_code.text_of(code)
-    if not name or (isinstance(code, Name) and name not in frame.names and name in scope.variables):
-        raise Untranslatable("the columns that it chooses are in a variable")
-    return [name]
+def are_all_known(frame: Frame) -> bool:
+    """Whether the columns are fixed, or the contracts can promise them."""
+    can_promise = frame.contracts and all(each.takes_it for each in frame.contracts)
+    return frame.closed or bool(frame.columns and can_promise)
 
 
-def names(scope: Scope, codes: list[Code], frame: Frame) -> list[str]:
-    """The columns that these choose, in order."""
-    found = _all_names(frame) if codes and _is_negative(codes[0]) else []
-    for code in codes:
-        if isinstance(code, Call) and _is_negative(code):
-            dropped = _chosen(scope, code.arguments[0], frame)
-            found = [name for name in found if name not in dropped]
-        else:
-            found = list(dict.fromkeys([*found, *_chosen(scope, code, frame)]))
-    return found
+def _made(function: Callable[..., Any], *parts: Choice, needs: str = "order") -> Choice:
+    values = [each.value for each in parts]
+    value = None if None in values else function(*values)
+    needed = frozenset([needs]).union(*(each.needs for each in parts))
+    return Choice(tree.call(function.__name__, *parts), value, needed)
 
 
-def selected(scope: Scope, x: Value, codes: list[Code]) -> Value:
-    """The frame with only these columns, and those that it is grouped by."""
-    frame = x.frame
-    if codes and all(isinstance(code, Call) and code.name == "-" for code in codes):
-        parts = [code.arguments[0] for code in codes if isinstance(code, Call)]
-        dropped = [name for name in names(scope, parts, frame) if name not in frame.groups]
-        return Value(py("{}.drop(columns={})", x, dropped), frame.without(dropped), fresh=True)
-    kept = names(scope, codes, frame)
-    kept = [*(name for name in frame.groups if name not in kept), *kept]
-    return Value(py("{}[{}]", x, kept), frame.only(kept))
+def _computed(scope: Scope, code: Code) -> Choice:
+    """Names or numbers from any other code. A variable's are known if they were written out."""
+    found = to.values(scope, scope.translate(code))
+    value, variable = found.constant, scope.variables.get(getattr(code, "name", ""))
+    recipe = variable.recipe if variable and isinstance(code, Name) else None
+    if value is None and recipe and isinstance(recipe.code, Call) and not recipe.inputs:
+        source = recipe.code.arguments[1]
+        if isinstance(source, Call) and source.name == "c":
+            value = scope.fork().translate(source).constant
+    needs = set() if found.is_kind("text") else {"order"}
+    needs |= {"variable"} if found.constant is None else set()
+    return Choice(to.bare(found).node, value, frozenset(needs))
 
 
-def _applied(function: Code, column: str) -> Code:
-    if isinstance(function, Call) and function.name == "~" and len(function.arguments) == 1:
-        parameters, body = [".x", "."], function.arguments[0]
-    elif isinstance(function, Call) and function.name == "function" and len(function.names) == 2:
-        parameters, body = [function.names[0]], function.arguments[-1]
-    else:
-        return Call(function, (Name(column),))
-    if r_code.names_assigned(body) or any(
-        is_call(part, "function", "~", "%>%", "$") for part in r_code.walk(body)
-    ):
-        raise Untranslatable(
-            "across() is translated for a function of one plain expression", "across"
-        )
+def _by_call(scope: Scope, code: Call, frame: Frame) -> Choice:
+    name, parts = code.name, list(code.arguments)
+    if any(code.names):
+        raise Untranslatable(f"{name}() is not translated with names, where it chooses columns")
+    if name in ("c", "(", "vars"):
+        return choice(scope, parts, frame)
+    if name in ("-", "!") and len(parts) == 1:
+        rest = _made(twins.but, choice(scope, parts, frame))
+        return _listed([rest]) if name == "!" else rest
+    if name == ":":
+        return _made(twins.span, *(choice(scope, [part], frame) for part in parts))
+    if name == "everything" and not parts:
+        return Choice(py("everything"), twins.everything, frozenset(["order"]))
+    if name in ("starts_with", "ends_with", "contains", "matches", "any_of") and len(parts) == 1:
+        return _made(getattr(twins, name), _computed(scope, parts[0]))
+    if name == "where" and (kind := KINDS.get(text_of(parts[0]) or "")):
+        return _made(twins.where, Choice(tree.as_node(kind), kind), needs="kinds")
+    return _computed(scope, parts[0] if name == "all_of" else code)
 
-    def for_column(code: Code) -> Code:
-        return Name(column) if isinstance(code, Name) and code.name in parameters else code
 
-    return for_column(
-        desugar.rewritten(
-            body, lambda call: replace(call, arguments=tuple(map(for_column, call.arguments)))
-        )
+def _listed(parts: list[Choice]) -> Choice:
+    values, needs = [each.value for each in parts], (each.needs for each in parts)
+    return Choice(
+        tree.as_node(parts), None if None in values else values, frozenset().union(*needs)
     )
 
 
-def _across(scope: Scope, code: Call, frame: Frame, keys: list[str]) -> Dots:
-    if len(code.arguments) != 2 or any(code.names):
-        raise Untranslatable("across() is translated with columns and functions only", "across")
-    chosen, function = code.arguments
-    is_list = isinstance(function, Call) and function.name == "list"
-    functions = function.items() if isinstance(function, Call) and is_list else [("", function)]
-    columns = [name for name in names(scope, [chosen], frame) if name not in keys]
-    found = [
-        (f"{column}_{title or at}" if is_list else column, _applied(each, column))
-        for column in columns
-        for at, (title, each) in enumerate(functions, 1)
-    ]
-    if any(
-        set(r_code.names_read(each)) & set(columns) - {name} for name, each in found if not is_list
-    ):
-        raise Untranslatable("a function in across() uses another of its columns", "across")
+def _one(scope: Scope, code: Code, frame: Frame) -> Choice:
+    if isinstance(code, Call):
+        return _by_call(scope, code, frame)
+    is_variable = isinstance(code, Name) and code.name in (*scope.variables, *scope.values)
+    if isinstance(code, Name) and not (is_variable and frame.columns and frame.lacks(code.name)):
+        return Choice(tree.as_node(code.name), code.name)
+    return _computed(scope, code)
+
+
+def choice(scope: Scope, codes: Sequence[Code], frame: Frame) -> Choice:
+    parts = [_one(scope, code, frame) for code in codes]
+    return parts[0] if len(parts) == 1 and not is_call(codes[0], "c", "(") else _listed(parts)
+
+
+def names(scope: Scope, codes: Sequence[Code], frame: Frame) -> list[str]:
+    """The columns that these choose, for a rule that must know them."""
+    found = choice(scope, codes, frame).names_in(frame)
+    if found is None:
+        raise Untranslatable("which columns it chooses depends on the data")
     return found
 
 
-def named_expressions(scope: Scope, dots: Dots, frame: Frame, keys: list[str]) -> Dots:
-    """A verb's new columns with their code, with one for each column of an `across`."""
-    found: Dots = []
-    for name, code in dots:
-        if isinstance(code, Call) and code.name == "across" and not name:
-            if found:
-                raise Untranslatable("across() is translated as a verb's first step only", "across")
-            found += _across(scope, code, frame, keys)
-        else:
-            found.append((name or deparse(code), code))
-    return found
+def unknown(frame: Frame) -> Frame:
+    """With whichever columns the run gives."""
+    return replace(frame, columns=(), closed=False, contracts=frozenset())
+
+
+def selected(scope: Scope, x: Value, codes: Sequence[Code]) -> Value:
+    """The frame with only these columns, and those that it is grouped by."""
+    frame = x.frame
+    if codes and all(is_call(code, "-") for code in codes):
+        parts = [code.arguments[0] for code in codes if isinstance(code, Call)]
+        unwanted = choice(scope, parts, frame)
+        if "variable" not in unwanted.needs and (dropped := unwanted.names_in(frame)) is not None:
+            dropped = [name for name in dropped if name not in frame.groups]
+            return Value(py("{}.drop(columns={})", x, dropped), frame.without(dropped), fresh=True)
+    wanted = choice(scope, codes, frame)
+    kept = wanted.names_in(frame)
+    if frame.groups and kept is None:
+        raise Untranslatable("which columns of a grouped tibble it chooses depends on the data")
+    if kept is None or ("variable" in wanted.needs and not frame.groups):
+        type_ = unknown(frame) if kept is None else frame.only(kept)
+        return Value(py("{}.pipe(select, {})", x, wanted), type_)
+    kept = [*(name for name in frame.groups if name not in kept), *kept]
+    return Value(py("{}[{}]", x, kept), frame.only(kept))

@@ -15,6 +15,7 @@ from rdiscrim.migration.translate.core.types import (
     COUNT,
     DOUBLE,
     NUMBER,
+    TEXT,
     Array,
     Axis,
     Holder,
@@ -24,7 +25,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import indexing, model_results
-from rdiscrim.rlang.r_code import Name
+from rdiscrim.rlang.r_code import Call, Name
 
 _TWINS = {"IQR": "iqr", "weighted.mean": "weighted_mean", "rowSums": "row_sums"}
 _TWINS |= {"colSums": "col_sums", "rowMeans": "row_means", "colMeans": "rd.col_means"}
@@ -63,6 +64,7 @@ def mean(call: Arguments) -> Value:
 
 
 @rule("stats::median sd IQR", "x, na.rm")
+@rule("stats::mad", "x, center, constant, na.rm")
 def statistic(call: Arguments) -> Value:
     x = to.values(call.scope, call["x"])
     cells = replace(DOUBLE, na=x.cells.na or x.array.rows.least < 2, in_r="unknown")
@@ -101,12 +103,16 @@ def summary(call: Arguments) -> Value:
     x = call["object"]
     if isinstance(x.type, Result):
         return model_results.summary(x, x.type)
+    if x.is_frame:
+        call.scope.needs_default("digits", "OutDec", "scipen")
+        type_ = Array(TEXT, (Axis(names="lost"), x.frame.across), is_table=True)
+        return Value(py("frame_summary({})", x), type_, fresh=True)
     if x.ndim != 1 or x.array.is_table or not x.is_kind("number", "factor", "any"):
         raise x.unsuited("numbers or a factor")
     return Value(py("summary({})", x), vector(NUMBER, Axis.named(least=1)), fresh=True)
 
 
-@rule("cumsum cumprod", "x")
+@rule("cumsum cumprod cummax cummin", "x")
 def cumulative(call: Arguments) -> Value:
     x = to.vector(call.scope, call["x"])
     cells = replace(DOUBLE, na=x.cells.na or not x.is_kind("number", "logical"), in_r="unknown")
@@ -119,7 +125,7 @@ def diff(call: Arguments) -> Value:
     if x.ndim != 1:
         raise x.unsuited("a vector")
     type_ = vector(replace(DOUBLE, in_r="unknown"), x.array.rows.picked())
-    return Value(py("diff({})", x), type_, fresh=True)
+    return Value(tree.call("diff", x, **call.options("lag")), type_, fresh=True)
 
 
 def _as_matrix(call: Arguments, name: str) -> Value:
@@ -231,3 +237,19 @@ def margin_table(call: Arguments) -> Value:
     cells, axis = replace(DOUBLE, in_r=x.cells.in_r), x.array.axes[along - 1]
     node = tree.call("row_sums" if along == 1 else "col_sums", x)
     return Value(node, Array(cells, (axis,), is_table=x.array.is_table))
+
+
+@rule("stats::ecdf()", "function, v")
+def distribution_at(call: Arguments) -> Value:
+    maker = call.code("function")
+    assert isinstance(maker, Call)
+    x = to.values(call.scope, Arguments(call.scope, maker, ["x"])["x"])
+    at = to.vector(call.scope, call["v"])
+    type_ = vector(replace(DOUBLE, na=at.cells.na, low=0, high=1), at.array.rows.renumbered())
+    return Value(py("ecdf({}, {})", x, at), type_, fresh=True)
+
+
+@rule("tabulate", "bin, nbins")
+def tabulate(call: Arguments) -> Value:
+    node = tree.call("tabulate", to.values(call.scope, call["bin"]), **call.options("nbins"))
+    return to.as_numpy(node, COUNT, Axis.of())

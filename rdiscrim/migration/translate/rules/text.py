@@ -25,6 +25,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
+from rdiscrim.migration.translate.rules import dates
 from rdiscrim.rlang.r_code import Call
 
 _KNOWN_TEXT = replace(TEXT, na=False)
@@ -196,16 +197,14 @@ def print_value(call: Arguments) -> Value:
     return replace(x, visible=False) if tree.is_simple(x.node) else NOTHING
 
 
-@rule("format", "x, trim, digits, nsmall")
+@rule("format", "x, trim, digits, nsmall, ..., format")
 def format_value(call: Arguments) -> Value:
     x = to.values(call.scope, call["x"])
-    if x.is_kind("date"):
-        format_ = call.constant("trim", "%Y-%m-%d")  # the method for dates has its format there
-        if not re.fullmatch(r"(%[Ymdy]|[^%])*", str(format_)):
-            raise Untranslatable("only %Y, %y, %m and %d are translated in a date's format")
-        return x.giving(py("format_date({}, {})", x, format_), TEXT)
+    format_ = call.constant("format") or call.constant("trim")  # where the method for dates has it
+    if x.is_kind("date") or (x.is_kind("any") and isinstance(format_, str)):
+        return dates.formatted(x, format_ or "%Y-%m-%d")
     call.scope.needs_default("digits", "OutDec", "scipen")
-    if not x.is_kind("number"):
+    if not x.is_kind("number") or format_:
         raise x.unsuited("numbers or dates")
     if x.cells.in_r in ("integer", "as read") and x.cells.held_as != "int":
         x = replace(x, node=py("whole({})", x))
@@ -213,20 +212,20 @@ def format_value(call: Arguments) -> Value:
     return x.giving(tree.call("format_", x, **call.options("digits", "nsmall")), _KNOWN_TEXT)
 
 
-def _texts(call: Arguments, name: str = "x") -> Value:
+def texts(call: Arguments, name: str = "x") -> Value:
     return to.spelled_as_in_r(to.values(call.scope, call[name]))
 
 
 @rule("nchar", "x, type")
 def nchar(call: Arguments) -> Value:
-    x = _texts(call)
+    x = texts(call)
     return x.giving(py("nchar({})", x), replace(NUMBER, na=x.cells.na, low=0, in_r="integer"))
 
 
-@rule("toupper tolower trimws", "x")
-@rule("basename", "path")
+@rule("toupper tolower trimws tools::file_path_sans_ext file_ext", "x")
+@rule("basename dirname", "path")
 def changed_text(call: Arguments) -> Value:
-    x = _texts(call, "path" if call.name == "basename" else "x")
+    x = texts(call, call.parameters[0])
     return x.giving(tree.call(call.name, x), replace(TEXT, na=x.cells.na))
 
 
@@ -234,12 +233,12 @@ def changed_text(call: Arguments) -> Value:
 @rule("substring", "text, first, last")
 def substr(call: Arguments) -> Value:
     subject, *ends = ("x", "start", "stop") if call.name == "substr" else ("text", "first", "last")
-    x = _texts(call, subject)
+    x = texts(call, subject)
     places = [to.integer(call.scope, call[end]) for end in ends if end in call]
     return x.giving(tree.call("substr", x, *places), replace(TEXT, na=x.cells.na))
 
 
-def _pattern(call: Arguments, only_whether: bool) -> Value:
+def pattern_of(call: Arguments, only_whether: bool) -> Value:
     """One that Python would refuse is better left in R."""
     pattern = to.scalar(call.scope, call["pattern"])
     if isinstance(pattern.constant, str):
@@ -252,14 +251,14 @@ def _pattern(call: Arguments, only_whether: bool) -> Value:
 
 @rule("gsub sub", "pattern, replacement, x, ignore.case, perl, fixed")
 def substitute(call: Arguments) -> Value:
-    parts = _pattern(call, False), to.scalar(call.scope, call["replacement"]), (x := _texts(call))
+    parts = pattern_of(call, False), to.scalar(call.scope, call["replacement"]), (x := texts(call))
     node = tree.call(call.name, *parts, **call.options("ignore.case", "fixed"))
     return x.giving(node, replace(TEXT, na=x.cells.na))
 
 
 @rule("grepl", "pattern, x, ignore.case, perl, fixed")
 def grepl(call: Arguments) -> Value:
-    pattern, x = _pattern(call, True), _texts(call)
+    pattern, x = pattern_of(call, True), texts(call)
     x = to.vector(call.scope, x) if x.ndim else x
     type_ = Array(TRUE_OR_FALSE, tuple(replace(axis, names="none") for axis in x.array.axes))
     return Value(
@@ -269,8 +268,19 @@ def grepl(call: Arguments) -> Value:
 
 @rule("grep", "pattern, x, ignore.case, perl, value, fixed")
 def grep(call: Arguments) -> Value:
-    pattern, x = _pattern(call, True), to.vector(call.scope, _texts(call))
+    pattern, x = pattern_of(call, True), to.vector(call.scope, texts(call))
     node = tree.call("grep", pattern, x, **call.options("ignore.case", "value", "fixed"))
-    texts = vector(_KNOWN_TEXT, x.array.rows.picked())
+    found = vector(_KNOWN_TEXT, x.array.rows.picked())
     positions = vector(replace(POSITION, within=x.array.rows.length, distinct=True))
-    return Value(node, texts if call.choice("value", False, True) else positions)
+    return Value(node, found if call.choice("value", False, True) else positions)
+
+
+@rule("toString", "x")
+def to_string(call: Arguments) -> Value:
+    return scalar(py("paste({}, collapse=', ')", texts(call)), _KNOWN_TEXT)
+
+
+@rule("writeLines", "text")
+def write_lines(call: Arguments) -> Value:
+    call.scope.needs_default("sink")
+    return replace(NOTHING, node=py("cat({}, sep='\\n')", texts(call, "text")))
