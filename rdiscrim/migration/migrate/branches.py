@@ -35,7 +35,7 @@ def _choices(module: ast.Module) -> Iterator[ast.If | ast.IfExp]:
 def branches_in(source: str) -> list[Branch]:
     return [
         Branch(ast.unparse(choice.test), outcome)
-        for choice in _choices(ast.parse(source))
+        for choice in (_choices(ast.parse(source)) if "if " in source else ())
         for outcome, body in ((True, choice.body), (False, choice.orelse))
         if _computes(body)
     ]

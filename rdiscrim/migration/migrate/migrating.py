@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import importlib.metadata
 import re
+import site
 import sys
 import tempfile
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from rdiscrim.comparison.measures import TOLERANCE
@@ -34,11 +35,13 @@ from rdiscrim.migration.verify.writing import data_folder, tests_path
 
 def _names(files: Iterable[Path]) -> dict[Path, str]:
     """For each file, a name that no other has, and that hides no module which may be imported."""
-    taken = {*sys.stdlib_module_names, *importlib.metadata.packages_distributions()}
-    taken, names = taken | {"conftest", "rdiscrim", "data", "tests"}, dict[Path, str]()
+    taken, names = {*sys.stdlib_module_names, "conftest", "rdiscrim", "tests"}, dict[Path, str]()
+    libraries = [*site.getsitepackages(), site.getusersitepackages()]
     for file in files:
         name = re.sub(r"\W", "_", file.stem)
-        name = f"{name}_analysis" if name in taken else name
+        name = (
+            f"{name}_analysis" if name in taken or PathFinder.find_spec(name, libraries) else name
+        )
         for folder in (*(each.name for each in file.parents), *"123456789"):
             if name.lower() not in map(str.lower, names.values()):
                 break

@@ -59,6 +59,7 @@ class Fault:
     is_of_printing: bool = False
 
 
+@functools.lru_cache(maxsize=32)
 def source_of(translation: Translation, script: Script) -> str:
     """A statement's Python, after the script's functions that it calls."""
     body = [*parts_of(translation.body, script).global_definitions, *translation.body]

@@ -30,11 +30,18 @@ qualified_data <- function(code) {
 }
 
 # What differs from before the statement: the variables, the random stream and the collation.
-changes_of_state <- function() {
-  for (name in grep(TEXTBOOK, ls(globalenv()), value = TRUE)) assign(name, watched(name, get(name, globalenv())), globalenv())
+changes_of_state <- function(mentioned) {
+  new <- setdiff(names(globalenv()), c(names(globals), ".Random.seed"))
+  for (name in grep(TEXTBOOK, c(new, intersect(mentioned, names(globalenv()))), value = TRUE)) {
+    assign(name, watched(name, get(name, globalenv())), globalenv())
+  }
   before <- globals
-  globals <<- mget(setdiff(ls(globalenv(), all.names = TRUE), ".Random.seed"), globalenv())
-  changed <- Filter(function(name) !name %in% names(before) || !identical(before[[name]], globals[[name]]), names(globals))
+  kept <- names(before)[names(before) %in% names(globalenv())]
+  globals <<- mget(c(kept, new), globalenv())
+  # Most statements change only what they name, and one comparison of all the others shows that.
+  named <- kept %in% mentioned
+  suspects <- if (identical(before[kept][!named], globals[seq_along(kept)][!named])) kept[named] else kept
+  changed <- sort(c(new, Filter(function(name) !identical(before[[name]], globals[[name]]), suspects)))
   seed <- globalenv()$.Random.seed
   moved <- !identical(seed, last_seed)
   last_seed <<- seed
@@ -102,7 +109,7 @@ run_statement <- function(statement, show) {
   describe_qualified(statement$code)
   forget_draws_of_packages(all.names(statement$code))
   attached <- length(search()) > length(searched) && !startsWith(search()[2], "package:")
-  do.call(emit, c(changes_of_state(), list(
+  do.call(emit, c(changes_of_state(all.names(statement$code)), list(
     kind = "ended", number = own$number, error = own$error, shown = own$shown, changes = as.list(own$changes),
     printed = c(printed_before, printed_so_far()), files = unique(own$files), attached = if (attached) as.list(ls(2)),
     environment = as.list(own$environment), outputs = new_outputs(vapply(own$written, `[[`, "", "path")),

@@ -170,12 +170,8 @@ class Translator:
                 inner, code, statements.show if self._shows(found.statement) else statements.discard
             )
         for name, variable in inner.variables.items():
-            if (
-                variable.type == Mixed()
-                and variable is not scope.variables.get(name)
-                and self._is_read_later(name)
-            ):
-                raise Untranslatable(f"what kind of value {name} has depends on the data")
+            if isinstance(variable.type, Mixed) and variable is not scope.variables.get(name):
+                self._require_unread(name)
         scope.variables.clear()
         scope.variables.update(inner.variables)
         scope.body += inner.body
@@ -183,6 +179,10 @@ class Translator:
         function = type_.definition if isinstance(type_, Function) else None
         if isinstance(function, Definition) and function.statement is found.statement:
             found.defines, found.setup = function, text or deparse(code)
+
+    def _require_unread(self, name: str) -> None:
+        if self._is_read_later(name):
+            raise Untranslatable(f"what kind of value {name} has depends on the data")
 
     def _shows(self, statement: Statement) -> bool:
         """A file that is sourced prints only what it asks to, and a change in place nothing."""

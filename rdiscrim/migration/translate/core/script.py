@@ -76,7 +76,7 @@ class Definition:
     calls: dict[Any, Any] = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(eq=False)
 class Script:
     """
     Attributes
