@@ -118,7 +118,8 @@ def test_the_tests_of_calls_read_the_data_file(tmp_path, people):
 
 @pytest.mark.needs_r
 def test_migrate_s_tests_and_report(tmp_path, people):
-    (tmp_path / "code/s.R").write_text(SCRIPT + SECRETS)
+    secrets = SECRETS.replace("fit$N", "nrow(d)")  # or writeLines would keep the model in R
+    (tmp_path / "code/s.R").write_text(SCRIPT + secrets)
     out = tmp_path / "out"
     done = run("migrate", tmp_path / "code/s.R", "-o", out)
     assert "No cell of the data is stored" in done.stdout, done.stdout + done.stderr

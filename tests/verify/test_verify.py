@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -59,7 +60,7 @@ def test_every_call_matches_and_the_script_is_undisturbed(name, tmp_path):
         f"source('{script.name}', print.eval = TRUE)",
     ]
     alone = subprocess.run(plain, cwd=SCRIPTS, capture_output=True, encoding="utf-8", check=True)
-    assert alone.stdout in done.stderr
+    assert alone.stdout in re.sub(r"\[\d+ s\] .*\n", "", done.stderr)  # a slow run reports progress
     assert_written_tests_pass(tmp_path, len(calls))
 
 
