@@ -15,13 +15,15 @@ import rdiscrim as rd
 from rdiscrim.testing import RSession
 
 IN_R = """colnames(rows) <- paste0("x", seq_len(ncol(rows)) - 1)
-x <<- rows; y <<- factor(labels); d <<- data.frame(x, y); b <<- data.frame(x, y = y == "0"); NULL"""
+x <<- rows; y <<- factor(labels); d <<- data.frame(x, y); b <<- data.frame(x, y = y == "0")
+guess <<- factor(guesses); NULL"""
 
 
 class Sample:
     """Three overlapping normal groups, with correlated columns.
 
     `x` and `y` are arrays, `frame` has x's columns, `d` adds y, and `b` adds whether y is 0.
+    `guess` is y with some mistakes.
     """
 
     def __init__(self, n: int, p: int, folder: Path) -> None:
@@ -30,6 +32,7 @@ class Sample:
         mixing = np.eye(p) + rng.normal(size=(p, p)) * 0.3 / np.sqrt(p)
         centres = rng.normal(size=(3, p)) / np.sqrt(p)
         self.x = (rng.normal(size=(n, p)) + centres[self.y]) @ mixing + 5
+        self.guess = np.where(rng.random(n) < 0.1, rng.integers(0, 3, n), self.y)
         columns = {f"x{j}": column.copy() for j, column in enumerate(self.x.T)}
         self.frame = pd.DataFrame(columns, copy=False)
         self.d = pd.DataFrame({**columns, "y": pd.Categorical(self.y)}, copy=False)
@@ -39,7 +42,7 @@ class Sample:
         self._kept: dict[Any, Any] = {}
 
     def send(self, r: RSession) -> None:
-        r.eval(IN_R, rows=self.x, labels=self.y)
+        r.eval(IN_R, rows=self.x, labels=self.y, guesses=self.guess)
 
     def once(self, make: Any) -> Any:
         """`make(self)`, made on the first call, which is not timed."""

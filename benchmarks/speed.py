@@ -19,12 +19,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cases import CASES, SMALL, Case
+import numpy as np
+from cases import CASES
+from cases.case import SMALL, Case
 from samples import Sample
 
 from rdiscrim.resources import shipped
 from rdiscrim.testing import RSession, assert_matches
 
+R_PACKAGES = ["adegenet", "caret", "class", "e1071", "klaR", "mda", "pls", "pROC"]
 ROUNDS = 3
 TURN = 0.05  # seconds for which a call is repeated in each round
 REST = 0.12  # seconds in which the last turn's BLAS threads stop spinning
@@ -35,7 +38,7 @@ HEADER = (
     "| memory | 10× rows |\n|---|--:|--:|--:|---|--:|--:|--:|---|--:|--:|"
 )
 IN_R = """run <- function() eval(code, globalenv()); code <- parse(text = text); times <- c()
-while (sum(times) < 0.15) {
+while (sum(times) < 0.15 || (length(times) < 2 && sum(times) < 1)) {
   start <- Sys.time(); value <<- run(); times <- c(times, as.numeric(Sys.time() - start, "secs"))
 }
 min(times)"""
@@ -89,6 +92,7 @@ class Benchmark:
         self.sample = functools.cache(functools.partial(Sample, folder=folder))
         self.r, self._in_r = RSession(), None
         textbook = str(shipped("r_reference") / "discriminiant.R")
+        self.r.eval("for (name in names) loadNamespace(name)", names=np.array(R_PACKAGES))
         self.r.eval("library(MASS); sys.source(file, globalenv()); NULL", file=textbook)
 
     def _time_in_r(self, case: Case, sample: Sample) -> float | None:
