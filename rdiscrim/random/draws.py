@@ -77,8 +77,8 @@ def _spread_out(start: Array, spread: Array, draw: Any, fault: str) -> Array:
     """start + spread × a draw. As in R, a spread of 0 draws nothing."""
     if (spread < 0).any():
         raise RDiscrimError(f"invalid arguments: {fault}.")
-    drawn = spread > 0
-    start[drawn] += spread[drawn] * draw(int(drawn.sum()))
+    drawn = slice(None) if spread.all() else spread > 0
+    start[drawn] += spread[drawn] * draw(np.count_nonzero(spread))
     return start
 
 
@@ -178,12 +178,12 @@ def sample(
             f"{n}."
         )
     if prob is None:
-        drawn = equal_draws(current_stream(), n, size, replace)
+        positions = equal_draws(current_stream(), n, size, replace)
     else:
         refuse_reordered_rows({"x": index_of(x), "prob": index_of(prob)})
         weights = _weights(prob, n, 1 if replace else max(size, 1))
         drawn = weighted_draws(current_stream(), weights, size, replace)
-    positions = np.array(drawn, dtype=np.int64)
+        positions = np.array(drawn, dtype=np.int64)
     return np.asarray(
         items.start + items.step * positions if isinstance(items, range) else items[positions]
     )

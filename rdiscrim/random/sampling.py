@@ -2,40 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.random.stream import Stream
 
-
-class _SparsePool(dict[int, int]):
-    """0…n−1, without room for those that have not moved."""
-
-    def __missing__(self, position: int) -> int:
-        return position
+_MANY_PICKS = 100  # fewer are quicker one by one
 
 
-def swap_draws(n: int, picks: Sequence[int]) -> list[int]:
-    """Items taken from a pool 0…n−1 at `picks`, each gap being filled by the pool's last item."""
-    pool = list(range(n)) if n < 8 * len(picks) else _SparsePool()
-    taken = []
-    for pick in picks:
-        n -= 1
-        taken.append(pool[pick])
-        pool[pick] = pool[n]
+def swap_draws(n: int, picks: Array) -> Array:
+    """Items taken from a pool 0…n−1 at `picks`, each gap being filled by the pool's last item.
+
+    So step j moves what is in place n − 1 − j. That is the place's own item, unless an earlier step
+    picked the place, and then it is what that step moved.
+    """
+    if len(picks) < _MANY_PICKS:
+        moved: dict[int, int] = {}
+        items = []
+        for step, pick in enumerate(picks.tolist()):
+            items.append(moved.get(pick, pick))
+            moved[pick] = moved.get(n - 1 - step, n - 1 - step)
+        return np.array(items, dtype=np.int64)
+    steps, bits = np.arange(len(picks)), len(picks).bit_length()
+    keys = np.sort(picks << bits | steps)
+    places, order = keys >> bits, keys & (1 << bits) - 1
+    repeats = (places[1:] == places[:-1]).nonzero()[0]
+    if not len(repeats):
+        return picks
+    refills = (places >= n - len(picks)) & np.append(places[1:] != places[:-1], True)
+    origins = steps.copy()
+    origins[n - 1 - places[refills]] = order[refills]
+    earlier = order[repeats]
+    while not np.array_equal(origins[earlier], earlier):
+        earlier = origins[earlier]
+        origins = origins[origins]
+    taken = picks.copy()
+    taken[order[repeats + 1]] = n - 1 - earlier
     return taken
 
 
-def equal_draws(stream: Stream, n: int, size: int, replace: bool) -> list[int]:
+def equal_draws(stream: Stream, n: int, size: int, replace: bool) -> Array:
     if replace:
         return stream.indexes(n, size, shrinking=False)
     if n > 1e7 and size <= n / 2:
         seen: dict[int, None] = {}
         while len(seen) < size:
             seen[stream.index(n)] = None
-        return list(seen)
+        return np.fromiter(seen, np.int64)
     return swap_draws(n, stream.indexes(n, size, shrinking=True))
 
 

@@ -11,6 +11,7 @@ from rdiscrim.core.blocks import Array
 
 _LEAST_UNIFORM = 0.5 / (2**32 - 1)
 _MANY_DRAWS = 24  # fewer are quicker one by one
+_MOST_DRAWS = 1 << 14  # at once, so that they stay in the cache
 _POWERS = np.array([pow(69069, k, 2**32) for k in range(676)], dtype=np.uint32)
 _ANY_SEED = np.random.SeedSequence(0)
 
@@ -69,19 +70,21 @@ class Stream:
             values = values << 16 | word
         return np.asarray(values & (1 << bits) - 1, dtype=np.int64)
 
-    def indexes(self, size: int, count: int, shrinking: bool) -> list[int]:
+    def indexes(self, size: int, count: int, shrinking: bool) -> Array:
         """`count` draws of `index(size)`. If `shrinking`, each has one item less to choose from."""
-        drawn: list[int] = []
-        while (wanted := count - len(drawn)) > 0:
-            left = size - len(drawn) * shrinking
+        drawn, done = np.empty(count, dtype=np.int64), 0
+        while (wanted := min(count - done, _MOST_DRAWS)) > 0:
+            left = size - done * shrinking
             bits = (left - 1).bit_length()
             if shrinking:  # up to where the candidates get a bit shorter
                 wanted = min(wanted, left - 2**bits // 2)
             if self.rounding or wanted < _MANY_DRAWS:
-                drawn += [self.index(left - i * shrinking) for i in range(wanted)]
+                values = np.array([self.index(left - i * shrinking) for i in range(wanted)])
             else:
                 values = self._candidates(wanted, bits)
-                drawn += values[_accepted(values, left) if shrinking else values < left].tolist()
+                values = values.compress(_accepted(values, left) if shrinking else values < left)
+            drawn[done : done + len(values)] = values
+            done += len(values)
         return drawn
 
 
@@ -90,12 +93,14 @@ def _accepted(values: Array, size: int) -> Array:
 
     Each round makes a longer beginning right, and in practice a few rounds settle all.
     """
-    accepted = values < size
-    while True:
-        again = values < size - (accepted.cumsum() - accepted)
-        if np.array_equal(again, accepted):
-            return accepted
-        accepted = again
+    accepted = values <= size - len(values)
+    doubtful = (~accepted & (values < size)).nonzero()[0]
+    room = size - accepted.cumsum()[doubtful] - values[doubtful]
+    taken = room > 0
+    while not np.array_equal(again := room > taken.cumsum() - taken, taken):
+        taken = again
+    accepted[doubtful] = taken
+    return accepted
 
 
 _seeded: Stream | None = None

@@ -59,7 +59,7 @@ def deal(stream: Stream, classes: Factor, k: int) -> Array:
         rounds, spare = divmod(len(rows), k)
         cards = np.append(np.tile(np.arange(k), rounds), equal_draws(stream, k, spare, False))
         if rounds:
-            cards = cards[np.fromiter(equal_draws(stream, len(rows), len(rows), False), np.intp)]
+            cards = cards[equal_draws(stream, len(rows), len(rows), False)]
         folds[rows] = cards
     return folds
 

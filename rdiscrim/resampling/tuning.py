@@ -113,7 +113,9 @@ class Trial:
             raise RDiscrimError(f"this would take {fits} fits, and the limit is {MOST_FITS}.")
         family = self.candidates[0].problem.family
         seeded = self.candidates[: 1 if family.name in NESTED else None]
-        seeds = iter(equal_draws(stream, 10**6, len(self.resamples) * len(seeded) + 1, False))
+        seeds = iter(
+            equal_draws(stream, 10**6, len(self.resamples) * len(seeded) + 1, False).tolist()
+        )
 
         def reseed() -> None:
             if is_seeded:

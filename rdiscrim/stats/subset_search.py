@@ -60,7 +60,7 @@ def _drawn_subsets(x: Array, count: int, batch: int) -> Iterator[Array]:
         picks = (uniforms * (m - np.arange(p + 1))).astype(int)
         # A pick is its own row, unless an earlier pick has moved another row to its place.
         for i in np.flatnonzero((np.diff(np.sort(picks)) == 0).any(axis=1)):
-            picks[i] = swap_draws(m, picks[i].tolist())
+            picks[i] = swap_draws(m, picks[i])
         yield rows[picks]
 
 

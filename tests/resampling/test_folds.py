@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
+from rdiscrim.random.sampling import swap_draws
 from rdiscrim.random.stream import Stream
 
 LABELS = {
@@ -48,14 +49,26 @@ def test_as_in_caret(r, name):
 
 @pytest.mark.parametrize("shrinking", [True, False])
 @pytest.mark.parametrize(
-    ("size", "count"), [(1, 1), (300, 300), (1024, 1024), (1025, 700), (66000, 2000), (2**33, 500)]
+    ("size", "count"), [(1, 1), (300, 300), (1024, 1024), (1025, 700), (66000, 20000), (2**33, 500)]
 )
 def test_many_draws_at_once_are_those_one_by_one(size, count, shrinking):
     together, singly = Stream.from_seed(3), Stream.from_seed(3)
-    assert together.indexes(size, count, shrinking) == [
+    assert together.indexes(size, count, shrinking).tolist() == [
         singly.index(size - i * shrinking) for i in range(count)
     ]
     assert together.state() == singly.state()
+
+
+@pytest.mark.parametrize(("n", "size"), [(5, 0), (9, 9), (100, 100), (9000, 120), (50_000, 50_000)])
+def test_draws_without_replacement_are_those_from_a_pool(n, size):
+    for seed in range(2 if n > 1000 else 50):
+        picks, pool = Stream.from_seed(seed).indexes(n, size, True), list(range(n))
+        taken = []
+        for pick in picks:
+            taken.append(pool[pick])
+            pool[pick] = pool[-1]
+            pool.pop()
+        assert swap_draws(n, picks).tolist() == taken
 
 
 @pytest.mark.parametrize(
