@@ -125,6 +125,17 @@ def pick_columns(x: Rows, order: Sequence[int]) -> Rows:
     return Columns([whole.columns[j] for j in order], whole.rows)
 
 
+def with_column(x: Rows, values: Array) -> Rows:
+    """The rows with one more column, without a copy of the others."""
+    if not isinstance(x, Columns):
+        return Columns([*x.T, values])
+    if x.rows is None:
+        return Columns([*x.columns, values])
+    spread = np.empty(x.rows.max(initial=0) + 1)
+    spread[x.rows] = values
+    return Columns([*x.columns, spread], x.rows)
+
+
 def rows_from(x: Rows, start: int) -> Rows:
     """The rows from `start` on, without a copy."""
     if not isinstance(x, Columns):
@@ -308,3 +319,9 @@ def fold_blocks(
 def total(work: Callable[[slice], Array], x: Rows, outputs: int = 0) -> Array:
     """The sum of `work` over the blocks of `x`."""
     return fold_blocks(work, np.add, x, outputs)
+
+
+def holds_any(test: Callable[[Array], Array], x: Rows) -> bool:
+    """Whether `test`, such as `np.isnan`, is true of some cell."""
+    scratch = Scratch()
+    return bool(x.shape[0] and total(lambda span: test(read(x, span, scratch)).any(), x))

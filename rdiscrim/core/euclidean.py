@@ -9,4 +9,8 @@ from rdiscrim.core.blocks import Array
 
 def summed_squares(a: Array, b: Array) -> Array:
     """The squared distances between rows, which broadcast. The columns are added in order."""
-    return np.asarray(((a - b) ** 2).cumsum(axis=-1)[..., -1])
+    squares = np.subtract(a, b, order="F")
+    squares *= squares
+    if squares.size == squares.shape[-1]:  # along contiguous memory, NumPy would add in pairs
+        return np.asarray(squares.cumsum(axis=-1)[..., -1])
+    return np.asarray(np.add.reduce(squares, axis=-1))

@@ -2,35 +2,49 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array, read, serial_blas
+from rdiscrim.core.blocks import Array, map_blocks, read, serial_blas
+from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import TableLike
-from rdiscrim.inputs.matrix import Matrix, as_matrix
+from rdiscrim.inputs.matrix import as_matrix
 from rdiscrim.inputs.scalars import as_flag
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.signatures import checked_arguments
-from rdiscrim.stats.mahalanobis import mahalanobis
+from rdiscrim.stats.mahalanobis import metric_of, quadratic_form
 from rdiscrim.stats.samples import grouped
 
 _MOST_ROWS = 10_000  # whose distances take 800 MB
 _BATCH_CELLS = 2**22  # differences are measured together up to 32 MB
+_CANCELLED = 1e-3  # a distance below this share of its terms' size has lost too many digits
 
 
-def _between_rows(x: Matrix, cov: Any, inverted: bool) -> Array:
-    rows = read(x.rows)
-    distances = np.empty((x.n, x.n))
-    step = max(1, _BATCH_CELLS // rows.size)
-    for start in range(0, x.n, step):
-        differences = (rows[start : start + step, np.newaxis] - rows).reshape(-1, x.p)
-        squares = mahalanobis(pd.DataFrame(differences, columns=x.labels), False, cov, inverted)
-        distances[start : start + step] = np.asarray(squares).reshape(-1, x.n)
-    below = np.maximum(np.tril(distances), 0)  # 0 can round to just below it
-    return below + below.T
+@serial_blas
+def _between_rows(rows: Array, inverse: Array) -> Array:
+    """By matrix products, and where those cancel, from the two rows' differences."""
+    n, p = rows.shape
+    with np.errstate(all="ignore"):
+        centred = rows - rows.mean(axis=0)
+        mapped = centred @ ((inverse + inverse.T) / 2)
+        lengths = (mapped * centred).sum(axis=1)
+        limits = _CANCELLED * quadratic_form(np.abs(centred), np.zeros(p), np.abs(inverse))
+        left = np.column_stack([-2 * mapped, lengths, np.ones(n)])
+        right = np.column_stack([centred, np.ones(n), lengths])
+    distances = np.empty((n, n))
+
+    def work(span: slice) -> None:
+        block = left[span] @ right[: span.stop].T
+        i, j = np.divmod(np.flatnonzero(~(block > limits[span, None])), span.stop)
+        exact = quadratic_form(rows[span][i] - rows[j], np.zeros(p), inverse)
+        block[i, j] = np.maximum(exact, 0)  # 0 can round to just below it
+        below = np.tril(block[:, span])
+        block[:, span] = below + below.T
+        distances[span, : span.stop], distances[: span.stop, span] = block, block.T
+
+    map_blocks(work, n, max(1, _BATCH_CELLS // rows.size))
+    return distances
 
 
 @serial_blas
@@ -85,4 +99,5 @@ def d2_dist(
         )
     if not np.isfinite(read(x.rows)).all():
         x.refuse_non_finite("data", "Drop or fill that row.")
-    return pd.DataFrame(_between_rows(x, cov, inverted), x.index, x.index)
+    inverse = metric_of(x, False, cov, inverted, EPS).inverse
+    return pd.DataFrame(_between_rows(read(x.rows), inverse), x.index, x.index, copy=False)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, holds_any
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.formula.case_weights import fitted_weights
 from rdiscrim.formula.design import Design
@@ -76,7 +76,7 @@ def linear_model(
     names = tuple(name or f"Y{j + 1}" for j, name in enumerate(response.levels))
     y, x = Matrix(values, names, scope.frame.index).take(rows), design.matrix(scope, rows)
     for part, what in ((y, left.text), (x, "x")):
-        if not np.isfinite(part.rows[:]).all():
+        if holds_any(lambda cells: ~np.isfinite(cells), part.rows):
             part.refuse_non_finite(what, "Correct or drop that row.")
     return LinearModel(y, x, design, fitted_weights(weights, scope, rows), dropped)
 

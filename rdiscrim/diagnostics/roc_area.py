@@ -62,10 +62,10 @@ def area(controls: Array, cases: Array) -> Auc:
 
 def _share_below(sample: Array, scores: Array) -> Array:
     """For each score, the share of the sample below it, with half of those that equal it."""
-    ordered = np.sort(sample)
-    return (ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")) / (
-        2 * len(sample)
-    )
+    ordered, order = np.sort(sample), scores.argsort()
+    rising, shares = scores[order], np.empty(len(scores))  # a search in order stays in the cache
+    shares[order] = ordered.searchsorted(rising, "left") + ordered.searchsorted(rising, "right")
+    return shares / (2 * len(sample))
 
 
 def row_placements(controls: Array, cases: Array) -> list[Array]:

@@ -34,6 +34,8 @@ def _are_paired(first: Roc, second: Roc) -> bool:
 
 
 def _on_shared_rows(curve: Roc, other: Roc) -> Roc:
+    if not np.isnan(other._scored.scores).any():
+        return curve
     scores = np.where(np.isnan(other._scored.scores), np.nan, curve._scored.scores)
     return curve_of(replace(curve._scored, scores=scores), curve.levels, True, curve.direction, "")
 

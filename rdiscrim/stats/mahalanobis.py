@@ -90,7 +90,7 @@ def quadratic_form(x: Rows, center: Array, inverse: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class _Metric:
+class Metric:
     """A centre and an inverse covariance, with their columns in the data's order."""
 
     center: Array
@@ -102,7 +102,7 @@ class _Metric:
         return distances if x.index is None else pd.Series(distances, index=x.index, copy=False)
 
 
-def _metric(x: Matrix, center: Any, cov: Any, inverted: bool, tol: float) -> _Metric:
+def metric_of(x: Matrix, center: Any, cov: Any, inverted: bool, tol: float) -> Metric:
     centre = as_matrix(np.zeros(x.p) if center is False else center, "center", "row")
     if centre.n != 1 or (centre.p != x.p and not (x.names and centre.names)):
         raise RDiscrimError(
@@ -127,7 +127,7 @@ def _metric(x: Matrix, center: Any, cov: Any, inverted: bool, tol: float) -> _Me
     with serial_blas:
         inverse = values if inverted else invert(values, tol, names)
         refuse_indefinite(values, inverted, names)
-    return _Metric(read(centre.rows)[0], inverse)
+    return Metric(read(centre.rows)[0], inverse)
 
 
 def _square(spread: Matrix, keys: tuple[str, ...] | None, p: int) -> Array:
@@ -180,10 +180,10 @@ def mahalanobis(
     if is_dask(data):
         from rdiscrim.distributed import mapping
 
-        metric = _metric(as_matrix(mapping.empty_like(data), "x"), center, cov, *options)
+        metric = metric_of(as_matrix(mapping.empty_like(data), "x"), center, cov, *options)
         return mapping.map_rows(metric, data)
     x = as_matrix(data, "x", "row")
-    return _metric(x, center, cov, *options)(x)
+    return metric_of(x, center, cov, *options)(x)
 
 
 @overload

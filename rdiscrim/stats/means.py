@@ -1,4 +1,4 @@
-"""R's `colMeans`."""
+"""R's `colMeans`, and the columns' spread about a centre."""
 
 from __future__ import annotations
 
@@ -7,7 +7,18 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array, Rows, Scratch, centred, read, total
+from rdiscrim.core.blocks import (
+    Array,
+    Rows,
+    Scratch,
+    block_rows,
+    centred,
+    map_blocks,
+    read,
+    serial_blas_for,
+    total,
+)
+from rdiscrim.core.moments import column_norms
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import PandasFrame, TableLike, Unlabelled
 from rdiscrim.inputs.matrix import Matrix, as_matrix
@@ -24,17 +35,42 @@ def _sums_and_counts(block: Array, skip_missing: bool) -> Array:
 
 
 def refined_means(x: Rows, skip_missing: bool = False) -> Array:
-    """Column means, refined by the mean of the residuals as R's are by long doubles."""
-    if not x.shape[0]:
-        return np.full(x.shape[1], np.nan)
+    """Column means: the first block's, refined by the mean of all the residuals from them.
+
+    That makes them as exact as R's are by long doubles.
+    """
+    n, p = x.shape
+    if not n:
+        return np.full(p, np.nan)
     scratch = Scratch()
-    with np.errstate(all="ignore"):
-        sums, counts = total(lambda span: _sums_and_counts(read(x, span, scratch), skip_missing), x)
-        rough = sums / counts
-        remainders, _ = total(
+
+    def sums(span: slice) -> Array:
+        return _sums_and_counts(read(x, span, scratch), skip_missing)
+
+    with np.errstate(all="ignore"), serial_blas_for(n, p, 1):
+        first = sums(slice(0, min(n, block_rows(p))))
+        rough: Array = np.divide(*(first if first[1].all() else total(sums, x)))
+        rough[~np.isfinite(rough)] = 0
+        remainders, counts = total(
             lambda span: _sums_and_counts(centred(x, span, rough, scratch), skip_missing), x
         )
-        return np.where(np.isfinite(rough), rough + remainders / counts, rough)
+        return np.asarray(rough + remainders / counts)
+
+
+def root_mean_squares(x: Rows, centre: Array) -> tuple[Array, Array]:
+    """Of each column's known values less `centre`, and their number; that less 1 is the divisor."""
+    (n, p), scratch = x.shape, Scratch()
+
+    def work(span: slice) -> tuple[Array, Array]:
+        block, gaps = centred(x, span, centre, scratch), np.zeros(p)
+        if np.isnan(block.min()):
+            gaps = np.isnan(block).sum(axis=0)
+            block[np.isnan(block)] = 0
+        return column_norms(block), gaps
+
+    lengths, gaps = np.reshape(map_blocks(work, n, block_rows(p)), (-1, 2, p)).swapaxes(0, 1)
+    known = n - gaps.sum(axis=0).astype(int)
+    return column_norms(lengths) / np.sqrt(np.maximum(known - 1, 1)), known
 
 
 def column_labels(x: Matrix) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.blocks import Array, Scratch, each_block, empty_rows, read
 from rdiscrim.core.projection import Projection
 from rdiscrim.core.shaping import Shaping
 from rdiscrim.errors import RDiscrimError, listing, warn
@@ -165,12 +165,16 @@ class PreProcess(Result):
             absent = [key for key in self._keys if key not in column_keys(table.columns)]
             raise RDiscrimError(f"newdata lacks the columns {listing(absent)}.")
         given = as_matrix(chosen, "newdata", "row")
-        rows, kept = (
-            read(aligned(given, self._keys, len(self._keys), "newdata").rows),
-            self._shaping.kept,
-        )
-        values = self._projection.apply(rows)
-        if (negative := (rows[:, kept] <= 0).any(axis=0) & (self._shaping.box_cox < np.inf)).any():
+        rows = aligned(given, self._keys, len(self._keys), "newdata").rows
+        projection, kept = self._projection, self._shaping.kept
+        values, scratch = empty_rows(rows, projection.matrix.shape[-1]), Scratch()
+
+        def work(span: slice) -> None:
+            values[span] = projection.apply(read(rows, span, scratch))
+
+        each_block(work, rows)
+        powered = self._shaping.box_cox < np.inf
+        if powered.any() and (negative := (read(rows)[:, kept] <= 0).any(axis=0) & powered).any():
             warn(f"Box-Cox needs values above 0, and {listing(self._labels[negative])} has others.")
         if not isinstance(chosen, pd.DataFrame):
             return values
@@ -182,6 +186,8 @@ class PreProcess(Result):
         labels = dict(zip(column_keys(chosen.columns), chosen.columns, strict=True))
         by_name = set(labels) == set(self._keys)
         columns = pd.Index([labels[key] for key in self._keys]) if by_name else chosen.columns
+        if table.columns.equals(columns) and kept.all():
+            return pd.DataFrame(values, table.index, table.columns, copy=False)
         changed = table.drop(columns=columns[~kept])
         changed[list(columns[kept])] = values
         return changed

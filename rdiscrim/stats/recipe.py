@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.blocks import Array, Rows, holds_any, read
 from rdiscrim.core.moments import Moments, column_norms
 from rdiscrim.core.names import Names
 from rdiscrim.core.projection import Projection
@@ -24,7 +24,7 @@ from rdiscrim.stats.column_steps import (
     is_nearly_constant,
     yeo_johnson_power,
 )
-from rdiscrim.stats.means import refined_means
+from rdiscrim.stats.means import refined_means, root_mean_squares
 from rdiscrim.stats.prcomp import centre_of, component_names, principal_components, spread_of
 
 # In the order in which they are applied.
@@ -153,22 +153,21 @@ class Recipe:
         return shaping
 
     def _centre_and_unit(
-        self, values: Array, names: Names, warn: Callable[[str], object]
+        self, values: Rows, names: Names, warn: Callable[[str], object]
     ) -> tuple[Array, Array, Array | None]:
         """And the standard deviations, unless the range is the unit."""
-        known = (~np.isnan(values)).sum(axis=0)
+        means = refined_means(values, skip_missing=True)
+        deviations, known = root_mean_squares(values, means)
         if known.min() < 2:
             raise RDiscrimError(
                 "preprocessing needs at least two rows without NA, and "
                 f"{names.of_columns([int(known.argmin())])} has {known.min()}."
             )
         if "range" in self.steps:
-            lowest, highest = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
+            lowest, highest = np.nanmin(read(values), axis=0), np.nanmax(read(values), axis=0)
             if len(flat := np.flatnonzero(lowest == highest)):
                 warn(f"no variation in {names.of_columns(flat)}, which is not rescaled.")
             return lowest, np.where(lowest == highest, np.nan, highest - lowest), None
-        means = refined_means(values, skip_missing=True)
-        deviations = column_norms(np.nan_to_num(values - means)) / np.sqrt(known - 1)
         unit = self._units(means, deviations, names, warn)
         return means * ("center" in self.steps), unit, deviations
 
@@ -183,16 +182,15 @@ class Recipe:
 
     def of_rows(self, x: Matrix, warn: Callable[[str], object] = warn) -> Learnt:
         """Each column's figures skip its NA. The components are the complete rows'."""
-        given = read(x.rows)
-        if np.isinf(given).any():
+        if holds_any(np.isinf, x.rows):
             Matrix(
-                np.nan_to_num(given, posinf=np.inf, neginf=-np.inf), x.keys, x.index
+                np.nan_to_num(read(x.rows), posinf=np.inf, neginf=-np.inf), x.keys, x.index
             ).refuse_non_finite("x", "Correct or drop that row.")
-        shaping = self._powers(given) if self.needs_rows else None
-        values = shaping.apply(given) if shaping else given
+        shaping = self._powers(read(x.rows)) if self.needs_rows else None
+        values = shaping.apply(read(x.rows)) if shaping else x.rows
         names = Names(_kept(x.names, shaping))
         centre, unit, spread = self._centre_and_unit(values, names, warn)
         if shaping and "medianImpute" in self.steps:
-            shaping = replace(shaping, fill=np.nanmedian(values, axis=0))
-        rotation = self._components(values, names) if "pca" in self.steps else None
+            shaping = replace(shaping, fill=np.nanmedian(read(values), axis=0))
+        rotation = self._components(read(values), names) if "pca" in self.steps else None
         return Learnt(shaping, centre, unit, rotation, spread)

@@ -10,37 +10,18 @@ import pandas as pd
 
 from rdiscrim.core.blocks import (
     Array,
-    Rows,
     Scratch,
-    block_rows,
     by_columns,
     centred,
     each_block,
     empty_rows,
-    map_blocks,
     read,
 )
-from rdiscrim.core.moments import column_norms
 from rdiscrim.inputs.annotations import PandasFrame, PandasSeries, TableLike, Unlabelled
 from rdiscrim.inputs.frames import NamedValues
 from rdiscrim.inputs.matrix import aligned, as_matrix
 from rdiscrim.signatures import checked_arguments
-from rdiscrim.stats.means import column_labels, refined_means
-
-
-def _root_mean_squares(x: Rows, centre: Array) -> Array:
-    """Of each column's known values less `centre`, with their number less 1 as the divisor."""
-    (n, p), scratch = x.shape, Scratch()
-
-    def work(span: slice) -> tuple[Array, Array]:
-        block, gaps = centred(x, span, centre, scratch), np.zeros(p)
-        if np.isnan(block.min()):
-            gaps = np.isnan(block).sum(axis=0)
-            block[np.isnan(block)] = 0
-        return column_norms(block), gaps
-
-    lengths, gaps = np.reshape(map_blocks(work, n, block_rows(p)), (-1, 2, p)).swapaxes(0, 1)
-    return np.asarray(column_norms(lengths) / np.sqrt(np.maximum(n - gaps.sum(axis=0) - 1, 1)))
+from rdiscrim.stats.means import column_labels, refined_means, root_mean_squares
 
 
 @overload
@@ -85,7 +66,7 @@ def scale(
         return read(aligned(as_matrix(given, what, "row"), matrix.keys, p, what).rows)[0]
 
     centre = setting(center, "center", lambda: refined_means(rows, skip_missing=True), 0.0)
-    spread = setting(scale, "scale", lambda: _root_mean_squares(rows, centre), 1.0)
+    spread = setting(scale, "scale", lambda: root_mean_squares(rows, centre)[0], 1.0)
     values, scratch = empty_rows(rows, p), Scratch()
 
     def work(span: slice) -> None:

@@ -34,6 +34,14 @@ def test_d2_dist_of_many_rows_is_euclidean_under_the_identity():
     assert_matches(rd.d2_dist(x, np.eye(3)).to_numpy(), ((x[:, None] - x) ** 2).sum(axis=2))
 
 
+def test_d2_dist_keeps_its_digits_between_close_rows_far_from_the_rest():
+    x = np.random.default_rng(0).normal(size=(40, 3)) + np.repeat([0, 1e8], 20)[:, None]
+    found, wanted = rd.d2_dist(x, np.eye(3)).to_numpy(), ((x[:, None] - x) ** 2).sum(axis=2)
+    assert_matches(found[20:, 20:], wanted[20:, 20:])
+    assert (found == found.T).all()
+    assert not found.diagonal().any()
+
+
 def test_d2_dist_needs_a_fits_training_rows(iris, scratch):
     rd.qda("Species ~ .", iris).save("fit.json")
     with pytest.raises(rd.RDiscrimError, match="holds no training rows"):

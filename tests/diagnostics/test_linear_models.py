@@ -72,6 +72,24 @@ def test_weights_a_subset_and_a_redundant_column(R):
     assert "1 out of 4 effects not estimable" in str(variance)
 
 
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize("formula", ["y ~ a + b", "y ~ a + b - 1"])
+def test_many_blocks_of_rows_with_gaps(R, formula, weights):
+    a, b, noise, w = np.random.default_rng(0).random((4, 100_000))
+    d = pd.DataFrame({"a": a + 100, "b": b, "y": a - 2 * b + noise, "w": w})
+    d.loc[[3, 70_000, 99_999], "b"] = np.nan
+    fit = rd.lm(formula, d, weights=weights)
+    theirs = R.eval(
+        f"f <- lm({formula}, d, weights = {weights or 'NULL'})\n"
+        "unname(c(coef(f), deviance(f), tail(fitted(f), 3)))",
+        d=d,
+    )
+    for ours, wanted in zip(
+        [*fit.coefficients, fit.deviance, *fit.fitted_values.tail(3)], theirs, strict=True
+    ):
+        assert_matches(ours, wanted)
+
+
 def test_several_models_and_several_responses(R, iris):
     formulas = [
         f"Sepal.Length ~ {right}"

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
+from rdiscrim.core.euclidean import summed_squares
 from rdiscrim.models.mda.starting_weights import nearest_owners
 from rdiscrim.random.draws import current_stream
 from rdiscrim.testing import assert_matches
@@ -117,3 +118,9 @@ def test_a_k_beyond_the_rows_warns():
 def test_bad_input(changes, message):
     with pytest.raises(rd.RDiscrimError, match=message):
         rd.knn(**{"train": [[1], [2]], "test": [[1]], "cl": ["a", "b"], **changes})
+
+
+@pytest.mark.parametrize(("left", "right"), [((1,), ()), ((2,), ()), ((1, 1), (3,)), ((), (50,))])
+def test_squares_are_added_in_the_columns_order(left, right):
+    a, b = (np.random.default_rng(len(n)).normal(size=(*n, 200)) for n in (left, right))
+    assert np.array_equal(summed_squares(a, b), sum(((a - b) ** 2).T).T)

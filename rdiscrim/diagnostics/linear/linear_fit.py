@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array, read, serial_blas
+from rdiscrim.core.blocks import (
+    Array,
+    Rows,
+    Scratch,
+    centred,
+    each_block,
+    fold_blocks,
+    read,
+    serial_blas,
+    total,
+    with_column,
+)
 from rdiscrim.core.least_squares import independent_columns
-from rdiscrim.core.moments import column_norms, triangle
+from rdiscrim.core.moments import column_norms, one_group, triangle
 from rdiscrim.core.whitening import EPS, QR_TOLERANCE
 from rdiscrim.diagnostics.responses import LinearModel
 from rdiscrim.errors import RDiscrimError
@@ -60,11 +72,17 @@ class LeastSquares:
             )
         return self.rss / self.df
 
-    @serial_blas
-    def predicted(self, rows: Array) -> Array:
-        with np.errstate(all="ignore"):
-            values = self.level + (rows - self.centre)[:, self.kept] @ self.slopes
-        return np.where(np.isnan(rows).any(axis=1), np.nan, values)
+    def predicted(self, x: Rows) -> Array:
+        values, scratch = np.empty(x.shape[0]), Scratch()
+
+        def work(span: slice) -> None:
+            block = centred(x, span, self.centre, scratch)
+            used = block if self.kept.all() else block[:, self.kept]
+            values[span] = self.level + np.dot(used, self.slopes)
+            values[span][np.isnan(block[:, ~self.kept]).any(axis=1)] = np.nan
+
+        each_block(work, x, 1)
+        return values
 
     @serial_blas
     def error_root(self, rows: Array) -> Array:
@@ -92,12 +110,34 @@ class LeastSquares:
     def terms(self) -> pd.DataFrame:
         """Each term's df and sum of squares after the terms before it, and then the residuals'."""
         design = self.model.design
-        owners = np.repeat(np.array(design.terms.labels(), object), design.widths)[self.kept]
-        squares = pd.Series(self.effects**2).groupby(owners, sort=False)
+        labels = design.terms.labels()
+        owners = np.repeat(np.arange(len(labels)), design.widths)[self.kept]
+        df, squares = np.bincount(owners), np.bincount(owners, self.effects**2)
         return pd.DataFrame(
-            {"Df": [*squares.size(), self.df], "Sum Sq": [*squares.sum(), self.rss]},
-            [*squares.size().index, "Residuals"],
+            {"Df": [*df[df > 0], self.df], "Sum Sq": [*squares[df > 0], self.rss]},
+            [*(labels[term] for term in np.flatnonzero(df)), "Residuals"],
         )
+
+
+def _centre_and_root(x: Rows, weights: Array, intercept: bool) -> tuple[Array, Array]:
+    """The weighted means, or 0 without an intercept, and a root of the scatter about them."""
+    if intercept and (weights == 1).all():
+        moments = one_group(x)
+        if len(moments.roots[0]):
+            return moments.means[0], moments.roots[0]
+    moves: list[Array] = []
+
+    def residuals(span: slice) -> Array:
+        return functools.reduce(np.subtract, moves, read(x, span))
+
+    for _ in range(2 * intercept):  # a large offset leaves a remainder
+        moves.append(total(lambda span: weights[span] @ residuals(span), x) / weights.sum())
+    root = fold_blocks(
+        lambda span: triangle(residuals(span) * np.sqrt(weights[span, None])),
+        lambda earlier, later: triangle(np.concatenate([earlier, later])),
+        x,
+    )
+    return sum(moves, np.zeros(x.shape[1])), root
 
 
 @serial_blas
@@ -106,14 +146,9 @@ def least_squares(model: LinearModel, response: int = 0) -> LeastSquares:
     weights = np.ones(len(y)) if model.weights is None else model.weights
     if not weights.any():
         raise RDiscrimError("no rows to fit: every weight is 0.")
-    both, roots = np.column_stack([read(model.x.rows), y]), np.sqrt(weights)[:, None]
-    centre = np.zeros(both.shape[1])
-    for _ in range(2 * model.design.terms.intercept):  # a large offset leaves a remainder
-        move = weights @ both / weights.sum()
-        both -= move
-        centre += move
-    both *= roots
-    root = triangle(both)
+    centre, root = _centre_and_root(
+        with_column(model.x.rows, y), weights, model.design.terms.intercept
+    )
     varies = column_norms(root) > EPS * np.sqrt(weights.sum()) * np.abs(centre)
     chosen = independent_columns((root * varies)[:, :-1], QR_TOLERANCE)
     kept = np.isin(np.arange(model.x.p), chosen)

@@ -45,7 +45,7 @@ class _Fitted(Result):
     @property
     def fitted_values(self) -> pd.Series[float]:
         x = self._found.model.x
-        return pd.Series(self._found.predicted(read(x.rows)), x.index)
+        return pd.Series(self._found.predicted(x.rows), x.index, copy=False)
 
     @property
     def residuals(self) -> pd.Series[float]:
@@ -82,7 +82,7 @@ class _Fitted(Result):
         interval = choose("interval", interval, ("none", "confidence", "prediction"))
         found, level = self._found, as_level(level)
         x = found.model.x if newdata is None else found.model.design.apply(newdata)
-        fit = pd.Series(found.predicted(read(x.rows)), x.index)
+        fit = pd.Series(found.predicted(x.rows), x.index, copy=False)
         if interval == "none":
             return fit
         if interval == "prediction" and found.model.weights is not None:

@@ -34,7 +34,10 @@ def sequential_f_tests(found: LeastSquares) -> pd.DataFrame:
     """Each term, tested after those before it."""
     warn_of_perfect_fit(found)
     table = found.terms()
-    table["Mean Sq"] = table["Sum Sq"] / table["Df"]
-    table["F value"] = (table["Mean Sq"] / found.variance).where(np.arange(len(table))[::-1] > 0)
-    table["Pr(>F)"] = fdtrc(table["Df"].astype(float), found.df, table["F value"])
-    return table
+    df, sums = table["Df"].to_numpy(), table["Sum Sq"].to_numpy()
+    variance = found.variance
+    ratios = np.append(sums[:-1] / df[:-1], np.nan)
+    with np.errstate(all="ignore"):
+        ratios /= variance
+    tests = {"Mean Sq": sums / df, "F value": ratios, "Pr(>F)": fdtrc(1.0 * df, found.df, ratios)}
+    return pd.DataFrame({"Df": df, "Sum Sq": sums, **tests}, table.index)

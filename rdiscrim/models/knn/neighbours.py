@@ -64,18 +64,24 @@ class _Search:
             shifted[np.arange(m), left_out] = np.inf
         # The k-th least of some parts' minima is no less than the k-th least of all.
         parts = min(n, max(_PARTS_PER_NEIGHBOUR * self.k, 256))
-        minima = shifted[:, : n - n % parts].reshape(m, -1, parts).min(axis=1)
+        whole = n - n % parts
+        cells = shifted[:, :whole].reshape(m, -1, parts)
+        minima = cells.min(axis=1)
         bound = np.abs(np.partition(minima, self.k - 1, axis=1)[:, self.k - 1] + lengths)
         rounding = 64 * (p + 2) * EPS * (lengths + bound)
-        found = np.flatnonzero(shifted <= (bound * _NEARLY + rounding - lengths)[:, None])
-        return found // n, found % n
+        limits = (bound * _NEARLY + rounding - lengths)[:, None]
+        row, part = (minima <= limits).nonzero()
+        pair, depth = (cells[row, :, part] <= limits[row]).nonzero()
+        late_row, late = (shifted[:, whole:] <= limits).nonzero()
+        return np.append(row[pair], late_row), np.append(depth * parts + part[pair], whole + late)
 
     def voters(self, rows: Array, left_out: Array | None) -> tuple[Array, Array]:
         """Pairs of a row and a training row that votes on it."""
         row, other = self._candidates(rows, left_out)
         distances = summed_squares(rows[row], self.train[other])
-        firsts = np.searchsorted(row, np.arange(len(rows)))
-        kth = distances[np.lexsort((distances, row))][firsts + self.k - 1][row]
+        order = np.lexsort((distances, row))
+        firsts = np.searchsorted(row[order], np.arange(len(rows)))
+        kth = distances[order[firsts + self.k - 1]][row]
         unsettled = np.unique(row[(kth < distances) & (distances <= kth * _NEARLY)])
         votes = (distances <= kth) & ~np.isin(row, unsettled)
         pairs = [(row[votes], other[votes])]
@@ -112,5 +118,5 @@ def count_votes(train: Array, codes: Array, groups: int, k: int, test: Rows | No
             cells = np.bincount(finite[row] * groups + codes[other], minlength=len(rows) * groups)
             votes[span] = cells.reshape(-1, groups)
 
-    map_blocks(work, len(votes), max(_LEAST_BLOCK_ROWS, BLOCK_CELLS // len(train)))
+    map_blocks(work, len(votes), max(_LEAST_BLOCK_ROWS, 4 * BLOCK_CELLS // len(train)))
     return votes

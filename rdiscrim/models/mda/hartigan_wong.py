@@ -19,7 +19,7 @@ from rdiscrim.random.stream import Stream
 
 _MOST_ROUNDS = 10
 _MOST_QUICK_PASSES = 50
-_SHORTEST_RUN = 32
+_SHORTEST_RUN = 96
 
 
 def _means(x: Array, clusters: Array, k: int) -> Array:
@@ -35,38 +35,45 @@ class _Partition:
     """
 
     def __init__(self, x: Array, starts: Array) -> None:
-        self.x, k = x, len(starts)
-        self.own, self.second = summed_squares(x[:, None], starts).argsort(kind="stable").T[:2]
+        self.x, k = np.asfortranarray(x), len(starts)
+        self.own, self.second = summed_squares(self.x[:, None], starts).argsort(kind="stable").T[:2]
         self.sizes = np.bincount(self.own, minlength=k)
         self.centres = _means(x, self.own, k)
         self.quiet, self.live = 0, np.full(k, len(x))
+        self.places = np.arange(len(x))
+        self._weigh()
 
-    def _run(self, start: int, quiet: int) -> tuple[Array, Array, Array]:
+    def _weigh(self) -> None:
+        """The factors from a squared distance to what leaving a cluster saves, or joining costs."""
+        sizes = self.sizes.tolist()
+        self.leaving = np.array([size / (size - 1) if size > 1 else 0 for size in sizes])
+        self.joining = np.array([size / (size + 1) for size in sizes])
+
+    def _run(self, start: int, quiet: int) -> tuple[slice, Array, Array]:
         """The next rows, their squared distances, and what each saves by leaving its cluster."""
         m = len(self.x)
-        stop = min(m, start + min(_SHORTEST_RUN + quiet, m - quiet))
-        distances = summed_squares(self.x[start:stop, None], self.centres)
-        own = self.own[start:stop]
-        factors = self.sizes / np.maximum(self.sizes - 1, 1) * (self.sizes > 1)
-        return np.arange(start, stop), distances, distances[np.arange(len(own)), own] * factors[own]
+        rows = slice(start, min(m, start + min(_SHORTEST_RUN + quiet, m - quiet)))
+        distances, own = summed_squares(self.x[rows, None], self.centres), self.own[rows]
+        return rows, distances, distances[self.places[: len(own)], own] * self.leaving[own]
 
-    def _move(self, row: int, to: int) -> list[int]:
-        own, x = self.own[row], self.x[row]
-        self.centres[own] = (self.centres[own] * self.sizes[own] - x) / (self.sizes[own] - 1)
-        self.centres[to] = (self.centres[to] * self.sizes[to] + x) / (self.sizes[to] + 1)
-        self.sizes[own] -= 1
-        self.sizes[to] += 1
+    def _move(self, row: int, to: int) -> tuple[int, int]:
+        own, x = int(self.own[row]), self.x[row]
+        fewer, more = int(self.sizes[own]), int(self.sizes[to])
+        self.centres[own] = (self.centres[own] * fewer - x) / (fewer - 1)
+        self.centres[to] = (self.centres[to] * more + x) / (more + 1)
+        self.sizes[own], self.sizes[to] = fewer - 1, more + 1
         self.own[row], self.second[row], self.quiet = to, own, 0
-        return [own, to]
+        self._weigh()
+        return own, to
 
     def optimal_stage(self) -> Array:
         """One pass in which a row may go to any cluster. Gives each cluster's last changed row."""
         m, start, changed = len(self.x), 0, np.full(len(self.sizes), -1)
         while start < m and self.quiet < m:
-            rows, distances, saving = self._run(start, self.quiet)
-            own, second, factors = self.own[rows], self.second[rows], self.sizes / (self.sizes + 1)
-            best, cost = second, distances[rows - start, second] * factors[second]
-            for k, factor in enumerate(factors):
+            span, distances, saving = self._run(start, self.quiet)
+            rows, own, second = self.places[span], self.own[span], self.second[span]
+            best, cost = second, distances[rows - start, second] * self.joining[second]
+            for k, factor in enumerate(self.joining):
                 is_live = rows < np.maximum(self.live[own], self.live[k])
                 better = is_live & (own != k) & (second != k) & (distances[:, k] < cost / factor)
                 best = np.where(better, k, best)
@@ -75,8 +82,8 @@ class _Partition:
             self.second[rows[:stay]] = np.where(self.sizes[own] > 1, best, second)[:stay]
             start, self.quiet = start + stay, self.quiet + stay
             if stay < len(rows):
-                pair = self._move(start, best[stay])
-                self.live[pair], changed[pair] = m + start, start
+                for k in self._move(start, best[stay]):
+                    self.live[k], changed[k] = m + start, start
                 start += 1
         self.live -= m
         return changed
@@ -86,14 +93,14 @@ class _Partition:
         m, step, quiet = len(self.x), 0, 0
         while quiet < m and step < _MOST_QUICK_PASSES * m:
             rows, distances, saving = self._run(step % m, quiet)
-            own, second, places = self.own[rows], self.second[rows], np.arange(len(rows))
-            is_live = step + places < np.maximum(changed[own], changed[second])
-            gains = distances[places, second] < saving / (self.sizes / (self.sizes + 1))[second]
-            stay = int(np.append(is_live & gains, True).argmax())
+            own, second, places = self.own[rows], self.second[rows], self.places[: len(saving)]
+            gains = (distances[places, second] < saving / self.joining[second]).nonzero()[0]
+            live = (i for i in gains if step + i < max(changed[own[i]], changed[second[i]]))
+            stay = int(next(live, len(own)))
             step, quiet = step + stay, quiet + stay
-            if stay < len(rows):
-                pair = self._move(rows[stay], second[stay])
-                self.live[pair], changed[pair] = m, m + step
+            if stay < len(own):
+                for k in self._move(rows.start + stay, second[stay]):
+                    self.live[k], changed[k] = m, m + step
                 step, quiet = step + 1, 0
 
 
