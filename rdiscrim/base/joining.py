@@ -112,12 +112,12 @@ def _shell_order(codes: np.ndarray) -> np.ndarray:
 
 
 def _merged_rows(first: np.ndarray, second: np.ndarray, all_x: bool, all_y: bool) -> Rows:
-    """Before any sorting: key by key with x's rows varying fastest, and then the lone rows."""
+    """Before any sorting: key by key with y's rows varying fastest, and then the lone rows."""
     first, second = (np.where(np.isin(a, b), a, -1) for a, b in ((first, second), (second, first)))
     at_x, at_y = _shell_order(first), _shell_order(second)
     lone_x, lone_y = at_x[(first[at_x] < 0) & all_x], at_y[(second[at_y] < 0) & all_y]
     at_x, at_y = at_x[first[at_x] >= 0], at_y[second[at_y] >= 0]
-    in_y, in_x = _partners(second[at_y], first[at_x])
+    in_x, in_y = _partners(first[at_x], second[at_y])
     return _with_lone((at_x[in_x], at_y[in_y]), lone_x, lone_y)
 
 

@@ -1,0 +1,50 @@
+"""What the generated expressions' small tables do not reach: long runs of ties, and the refusals."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rdiscrim as rd
+from rdiscrim import base
+
+
+@pytest.mark.parametrize("rows", [9, 40, 400])
+@pytest.mark.parametrize(
+    ("in_r", "options"),
+    [("by = 'k'", {"by": ["k"]}), ("sort = FALSE", {"sort": False}), ("all.y = FALSE", {}),
+     ("all = TRUE", {"all_x": True, "all_y": True}),
+     ("by = 'k', all.x = TRUE, sort = FALSE", {"by": ["k"], "all_x": True, "sort": False})],
+)  # fmt: skip
+def test_merge_gives_tied_rows_in_r_s_order(R, rows, in_r, options):
+    draw = np.random.default_rng(rows)
+    x, y = (
+        pd.DataFrame({"k": draw.integers(low, low + 12, size), "g": draw.choice(["a", "b"], size)})
+        for low, size in ((0, rows), (3, 50))
+    )
+    x["row"], y["other"] = range(1, rows + 1), range(1, 51)
+    code = f"m <- merge(x, y, {in_r}); m[is.na(m)] <- 0; m$row * 100 + m$other"
+    ours = base.merge(x, y, **options)[["row", "other"]].fillna(0)
+    assert list(ours["row"] * 100 + ours["other"]) == list(R.eval(code, x=x, y=y))
+
+
+TWICE = pd.DataFrame({"id": [1, 1], "name": ["a", "a"], "value": [1.0, 2.0]})
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: base.pivot_wider(TWICE), "more than one value"),
+        (lambda: base.pivot_longer(TWICE, ["name", "value"]), "cannot be combined"),
+        (lambda: base.join(TWICE, TWICE, "left", {"id": "name"}), "cannot be combined"),
+        (lambda: base.select(TWICE, ["id", "gone"]), "no column named 'gone'"),
+        (lambda: base.top_rows([1, np.nan], 2), "versions of dplyr"),
+        (lambda: base.xtabs({"a": ["p", "q"], "b": ["r", None]}), "versions of R"),
+        (lambda: base.parse_date("3 Feb 24", "dmy"), "not a date"),
+        (lambda: base.add_days(base.as_date("2024-01-01"), 0.5), "part of a day"),
+        (lambda: base.strsplit("aab", "^a"), "anchor"),
+        (lambda: base.str_detect("a", r"\p{L}"), "differently"),
+    ],
+)
+def test_what_cannot_be_r_s_answer_is_refused(call, cause):
+    with pytest.raises(rd.RDiscrimError, match=cause):
+        call()
