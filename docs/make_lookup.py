@@ -1,7 +1,8 @@
-"""Remake docs/r-to-python.md from the registry: python docs/make_lookup.py"""
+"""Remake the R → Python pages from the registry: python docs/make_lookup.py"""
 
 from pathlib import Path
 
-from rdiscrim.migration.entries import page
+from rdiscrim.migration.reference import pages
 
-Path(__file__).with_name("r-to-python.md").write_text(page(), encoding="utf-8")
+for name, text in pages().items():
+    (Path(__file__).parent / name).write_text(text, encoding="utf-8")

@@ -52,7 +52,7 @@ def demo() -> None:
 @click.argument("name", required=False, type=utf8_text)
 @version_option
 def lookup(name: str | None) -> None:
-    """Show an R function's Python twin, or list them all. Chinese terms work too.
+    """Show the Python for an R function, field or line of code, or for a Chinese term.
 
     \b
     Example:

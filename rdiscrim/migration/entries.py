@@ -1,4 +1,4 @@
-"""A twin as `lookup` shows it, and the R → Python page of the docs."""
+"""A twin as `lookup` shows it, and what it says of a function that has none."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import inspect
 import operator
+import re
 import textwrap
 import tomllib
 from collections.abc import Callable, Sequence
@@ -27,6 +28,32 @@ SETUP = {
         "iris = rd.datasets.iris()\nx, y = iris.iloc[:, :4], iris.Species"
     ),
 }
+
+
+def _titled(rows: dict[str, str]) -> list[str]:
+    return [f"  {title:11}" + text.replace("\n", "\n" + " " * 13) for title, text in rows.items()]
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Advice:
+    """The Python to write for something that has no entry, and what to know about it."""
+
+    name: str
+    spelling: str
+    difference: str
+
+    def text(self, arrow: str = "->") -> str:
+        note = textwrap.fill(self.difference, 99, initial_indent="  ", subsequent_indent="  ")
+        return f"{self.name}  {arrow}  {self.spelling}\n{note}"
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
+@functools.cache
+def elsewhere() -> list[dict[str, Any]]:
+    """The rows of elsewhere.toml."""
+    return tomllib.loads(Path(__file__).with_name("elsewhere.toml").read_text("utf-8"))["entry"]
 
 
 class Entry(Twin):
@@ -73,12 +100,12 @@ class Entry(Twin):
         """The entry in ASCII, which any console can print."""
         prose = {"R": self.signature, "Python": self.python_signature, **self._facts()}
         rows = {title: textwrap.fill(text.replace("`", ""), 86) for title, text in prose.items()}
-        rows |= {"In R": self.r, "In Python": self.python}
-        lines = [
-            f"  {title:11}" + text.replace("\n", "\n" + " " * 13) for title, text in rows.items()
-        ]
-        note = "In the examples, x is iris's four measurements and y its species."
-        return "\n".join([f"{self.name}  {arrow}  {self.spelling}", *lines, f"  {note}"])
+        if self.spelling in self.python and not self.twin:
+            del rows["Python"]
+        lines = _titled(rows | {"In R": self.r, "In Python": self.python})
+        if re.search(r"(?<![\w$.])[xy]\b", self.r):
+            lines.append("  In the examples, x is iris's four measurements and y its species.")
+        return "\n".join([f"{self.name}  {arrow}  {self.spelling}", *lines])
 
     def __repr__(self) -> str:
         return self.text()
@@ -92,7 +119,7 @@ class Entry(Twin):
         }
         listed = "\n".join(f"- **{title}:** {text}" for title, text in facts.items())
         examples = f"```r\n{self.r}\n```\n\n```python\n{self.python}\n```"
-        return f"### `{self.name}`\n\n{listed}\n\n{examples}\n"
+        return f"## `{self.name}`\n\n{listed}\n\n{examples}\n"
 
 
 @functools.cache
@@ -109,6 +136,7 @@ class Example:
     r: str
     python: str
     also: Sequence[str] = ()
+    terms: Sequence[str] = ()
     note: str = ""
     needs: str = ""
 
@@ -133,13 +161,12 @@ def _entry_of(example: Example, taken: set[str]) -> Entry:
     return Entry(
         name=example.name,
         usage=[example.usage],
-        result="R's value.",
+        result="",
         r=example.r,
         python=imports + example.python,
         package=example.needs or "base stats utils",
-        terms=[name for name in example.also if name not in taken],
+        terms=[name for name in (*example.also, *example.terms) if name not in taken],
         use=max(map(ast.unparse, module.body), key=len).partition("\n")[0],
-        arguments="`rdiscrim migrate` translates these.",
         difference=example.note or None,
         needs=example.needs or None,
     )
@@ -155,38 +182,3 @@ def translated_entries() -> tuple[Entry, ...]:
 
 def entries() -> list[Entry]:
     return [*(entry for name in SECTIONS for entry in entries_in(name)), *translated_entries()]
-
-
-def _cell(code: str) -> str:
-    return "<br>".join(f"`{line.strip()}`" for line in code.replace("|", "\\|").splitlines())
-
-
-def _row(rule: Example) -> str:
-    names = ", ".join(map(_cell, [rule.name, *rule.also]))
-    return f"| {names} | {_cell(rule.r)} | {_cell(rule.python)} |"
-
-
-def page() -> str:
-    """docs/r-to-python.md."""
-    parts = [
-        "# R → Python\n",
-        "A dot in an R name becomes an underscore, camelCase becomes snake_case, and `$field` "
-        "becomes\n`.field`. `rd.lookup(name)` and `rdiscrim lookup NAME` show any entry below, and "
-        "understand\nChinese terms. This page is written by `python "
-        "docs/make_lookup.py`.\n",
-        "The examples start from this; the textbook functions are in `r_reference/`.\n",
-        f"```r\n{SETUP['r']}\n```\n\n```python\n{SETUP['python']}\n```\n",
-    ]
-    for name, title in SECTIONS.items():
-        parts += [f"## {title}\n", *(entry.markdown() for entry in entries_in(name))]
-    listed = {entry.name for entry in translated_entries()}
-    rows = [each for each in examples() if each.name in listed]
-    parts += [
-        "## What else `migrate` translates\n",
-        "A function that is none of Python's, pandas', NumPy's or `rd`'s is imported from\n"
-        "[`rdiscrim.base`](base.md).\n",
-        "| R | example | in Python |\n|---|---|---|",
-        *map(_row, rows),
-        "",
-    ]
-    return "\n".join(parts)

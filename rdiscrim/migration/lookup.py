@@ -9,8 +9,15 @@ from typing import overload
 
 from rdiscrim import rformat
 from rdiscrim.errors import RDiscrimError, listing
-from rdiscrim.migration.entries import Entry, entries
+from rdiscrim.migration.entries import Advice, Entry, elsewhere, entries
+from rdiscrim.migration.translate.rules.model_results import FIELDS
 from rdiscrim.signatures import checked_arguments
+from rdiscrim.twins.registry import python_name
+
+_LONGEST = 2000  # characters
+_TEXT_OR_COMMENT = re.compile(r"""("[^"]*"|'[^']*'|#.*)""")
+_USED = re.compile(r"((?:[\w.]+::)?[\w.]+)\s*\(|(\$[\w.]+)|(%[^%\s]+%)")
+_TOO_PLAIN = ("c", "function", "if", "for", "while", "return", "print", "%>%")  # within more code
 
 
 class Catalogue(tuple[Entry, ...]):
@@ -21,11 +28,22 @@ class Catalogue(tuple[Entry, ...]):
         return "\n".join(f"{rformat.left(entry.name, size)}  {entry.spelling}" for entry in self)
 
 
+class Answers(tuple[Entry | Advice, ...]):
+    """One for each function or field in some R code. It prints briefly."""
+
+    def text(self, arrow: str = "->") -> str:
+        brief = (Advice(each.name, each.spelling, each.difference or "") for each in self)
+        return "\n".join(each.text(arrow).rstrip() for each in brief)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
 def _key(name: str) -> str:
     return re.sub(r"[\s._]|\(\)$", "", name).casefold()
 
 
-def _answer(name: str) -> Entry | None:
+def entry_for(name: str) -> Entry | None:
     """The entry that `name` names: in R, with or without its package; in Python; or in words."""
     package, _, bare = name.rpartition("::")
     exact_first = sorted(
@@ -43,8 +61,43 @@ def _answer(name: str) -> Entry | None:
     return None
 
 
+def advice_for(name: str, package: str = "") -> Advice | None:
+    """The usual Python for a function that has no twin, or else for its package."""
+    rows = [row for row in elsewhere() if _key(name) in map(_key, row["names"])]
+    rows += [row for row in elsewhere() if (package or name) in row.get("packages", ())]
+    return Advice(name, rows[0]["python"], rows[0]["difference"]) if rows else None
+
+
+def _field(name: str) -> Advice | None:
+    holders = [result for result, fields in FIELDS.items() if name in fields]
+    python = re.sub("(?<=[a-z])Class$", "_class", python_name(name))
+    note = f"It is a field of {', '.join(holders)}."
+    return Advice(f"${name}", f"result.{python}", note) if holders else None
+
+
+def _answer(name: str) -> Entry | Advice | None:
+    package, _, bare = name.rpartition("::")
+    field = bare.removeprefix("$")
+    if field != bare:
+        return entry_for(name) or _field(field)
+    found = entry_for(name) or advice_for(bare, package.rstrip(":"))
+    return found or (None if package or not field else _answer(f"${field}"))
+
+
+def _answers_in(code: str) -> list[Entry | Advice]:
+    """A `$` that is no result's field is taken for a column, and passed over."""
+    used = dict.fromkeys(map("".join, _USED.findall(_TEXT_OR_COMMENT.sub("", code))))
+    names = [name for name in used if name not in _TOO_PLAIN] or list(used)
+    answers = {name: _answer(name) for name in names}
+    if not any(answers.values()):
+        return []
+    unknown = "Nothing is listed under this name. `rdiscrim migrate` would run it in R."
+    called = [name for name in names if answers[name] or not name.startswith("$")]
+    return [answers[name] or Advice(name, "?", unknown) for name in called]
+
+
 def _near(name: str) -> list[str]:
-    """The names of entries that list this one as related, or that look somewhat like it."""
+    """The names of entries that list this one as related, or that look much like it."""
     key = _key(name.rpartition("::")[2])
     known = {
         _key(term): entry.name
@@ -52,7 +105,7 @@ def _near(name: str) -> list[str]:
         for term in (entry.name, *entry.terms, *entry.related, entry.twin or entry.name)
     }
     shortest = 4 if key.isascii() else 2  # a shorter part is in too many names to tell anything
-    near = difflib.get_close_matches(key, known, 3, 0.6)
+    near = difflib.get_close_matches(key, known, 3, 0.85)
     near += [term for term in known if len(key) >= shortest and key in term]
     near += sorted((t for t in known if not t.isascii() and t in key), key=len, reverse=True)
     return list(dict.fromkeys(known[term] for term in near))
@@ -61,31 +114,35 @@ def _near(name: str) -> list[str]:
 @overload
 def lookup(name: None = ...) -> Catalogue: ...
 @overload
-def lookup(name: str) -> Entry: ...
+def lookup(name: str) -> Entry | Advice | Answers: ...
 @checked_arguments()
-def lookup(name: str | None = None) -> Entry | Catalogue:
-    """R's `help`, in reverse: the Python twin of an R name, or with no name a list of them all.
+def lookup(name: str | None = None) -> Entry | Advice | Answers | Catalogue:
+    """R's `help`, in reverse: the Python for an R name, or with no name a list of all the twins.
 
     Parameters
     ----------
-    name : an R name, with or without its package; a Python name; or a Chinese term. Any other is an
-        error, which lists the near ones.
+    name : an R name, with or without its package; a field such as `fit$scaling`; a Python name; a
+        Chinese term; or R code. Any other is an error, which lists the near ones.
 
     Returns
     -------
-    An entry, which prints its signatures and a paired example; or a tuple of all the entries.
+    An entry, which prints its signatures and a paired example. For what has no twin, the usual
+    Python and how it differs. For code, a tuple with one of these for each function and field.
 
     >>> rd.lookup("prop.table").python_signature
     'rd.prop_table(x, margin=None)'
     >>> rd.lookup("马氏距离").name
     'mahalanobis'
+    >>> [each.spelling for each in rd.lookup("predict(fit, test)$class")]
+    ['rd.predict', 'prediction.class_']
     """
     if name is None:
         return Catalogue(entries())
-    typed = unicodedata.normalize("NFKC", str(name)[:200]).strip()
-    function = typed.partition("(")[0]
-    if entry := _answer(typed) or _answer(function):
-        return entry
+    typed = unicodedata.normalize("NFKC", str(name)[:_LONGEST]).strip()
+    function = typed.partition("(")[0][:200]
+    answers = [found] if (found := _answer(typed)) else _answers_in(typed)
+    if answers:
+        return answers[0] if len(answers) == 1 else Answers(answers)
     near = _near(function)
     hint = f" Other functions with near names or uses: {listing(near, 4)}." if near else ""
     raise RDiscrimError(

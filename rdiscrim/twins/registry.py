@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-SECTIONS = {"functions": "Twins in rdiscrim", "idioms": "Idioms that other libraries serve"}
+SECTIONS = ("functions", "fields", "idioms")
 
 
 def python_name(name: str) -> str:
@@ -60,7 +60,7 @@ class Twin:
     use: str | None = None
     passes_on: str | None = None
     renamed: Mapping[str, str] = field(default_factory=dict)
-    arguments: str = "As in R, with an underscore for a dot."
+    arguments: str = ""
     difference: str | None = None
     needs: str | None = None
     draws: bool = False

@@ -136,7 +136,7 @@ def test_textbook_rules(model, options, wrong):
         (["predict", "model.json", IRIS], "has no column '总负债率'"),
         (["predict", "firms.csv", "firms.csv"], "not an rdiscrim model"),
         (["fit", IRIS, "Species ~ .", "--holdout", "nan"], "nan is not a number"),
-        (["lookup", "randomForest"], "no Python twin"),
+        (["lookup", "noSuchFunction"], "no Python twin"),
         (["verify", "absent.R"], "cannot open file"),
     ],
 )

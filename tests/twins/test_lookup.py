@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import rdiscrim as rd
-from rdiscrim.migration.entries import SETUP, entries, page, translated_entries
+from rdiscrim.migration.entries import SETUP, elsewhere, entries, translated_entries
+from rdiscrim.migration.reference import pages
 from rdiscrim.testing import assert_matches
 from tests.examples import run_python
 
@@ -77,7 +78,7 @@ def test_other_spellings(typed, name):
     [("mahalanobsi", "mahalanobis"), ("fisher", "discriminiant.fisher"), ("马氏", "mahalanobis"),
      ("怎么做距离判别", "discriminiant.distance"), ("多元方差", "manova"), ("cov.trob", "cov.rob"),
      ("mvshapiro.test", "mshapiro.test"), ("save", "rd.load"), ("topicmodels::LDA", "lda"),
-     ("rstatix::mahalanobis_distance", "mahalanobis"), ("svm", ""), ("randomForest", ""), ("lmer", ""), ("", "")],
+     ("rstatix::mahalanobis_distance", "mahalanobis"), ("", "")],
 )  # fmt: skip
 def test_only_a_real_twin_is_an_answer(typed, near):
     with pytest.raises(rd.RDiscrimError, match=f"no Python twin.*{near}"):
@@ -89,7 +90,34 @@ def test_every_entry_prints_on_any_console():
     assert repr(rd.lookup()).isascii()
 
 
-def test_the_docs_page_is_the_registry():
-    assert (Path(__file__).parents[2] / "docs" / "r-to-python.md").read_text(
-        encoding="utf-8"
-    ) == page()
+@pytest.mark.parametrize(
+    ("typed", "python"),
+    [("fit$scaling", "fit.scaling"), ("posterior", "prediction.posterior"), ("cm$byClass", "result.by_class"),
+     ("判对率", "accuracy"), ("rpart", "DecisionTreeClassifier"), ("ggplot2::geom_rug", "plotnine"),
+     ("随机森林", "RandomForestClassifier"), ("forest <- randomForest(y ~ ., d)", "RandomForestClassifier")],
+)  # fmt: skip
+def test_fields_terms_and_what_stays_in_r(typed, python):
+    assert python in rd.lookup(typed).spelling
+
+
+def test_each_function_in_some_code_is_answered():
+    found = rd.lookup('table(d$truth, predict(fit, own(c(1, 2), "sd(x)"))$class)  # not cov(x)')
+    assert [each.name for each in found] == ["table", "predict", "own", "$class"]
+    assert found[2].spelling == "?"
+
+
+@pytest.mark.parametrize("typed", ["whale", "stars", "faces", "gamma2"])
+def test_a_name_that_only_looks_alike_is_not_suggested(typed):
+    with pytest.raises(rd.RDiscrimError, match=r"'\. With no name"):
+        rd.lookup(typed)
+
+
+def test_nothing_with_a_twin_is_sent_elsewhere():
+    ours = {name for entry in entries() for name in (entry.name, *entry.terms)}
+    assert [name for row in elsewhere() for name in row["names"] if name in ours] == []
+
+
+def test_the_docs_pages_are_the_registry():
+    docs = Path(__file__).parents[2] / "docs"
+    files = [docs / "r-to-python.md", *docs.glob("r-to-python/*")]
+    assert {f.relative_to(docs).as_posix(): f.read_text("utf-8") for f in files} == pages()

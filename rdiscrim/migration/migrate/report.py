@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import textwrap
-import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rdiscrim.errors import RDiscrimError
-from rdiscrim.migration.lookup import lookup
+from rdiscrim.migration.lookup import advice_for, entry_for
 from rdiscrim.migration.migrate.definitions import UNCHECKED, files_of, place_of
 from rdiscrim.migration.migrate.modules import Module, weightiest
 from rdiscrim.migration.migrate.outcomes import (
@@ -27,8 +24,6 @@ from rdiscrim.migration.run.project_runs import Job
 from rdiscrim.migration.run.run_records import Run
 from rdiscrim.migration.translate.core.script import Script
 
-_HINTS = Path(__file__).with_name("hints.toml")
-
 Placed = list[tuple[str, str, Outcome]]  # each statement's file, its place in words, and itself
 
 
@@ -41,17 +36,12 @@ def _section(title: str, lines: Iterable[str]) -> list[str]:
 
 def _hint(function: str, package: str) -> str:
     """Where to look for its Python."""
-    with contextlib.suppress(RDiscrimError):
-        entry = lookup(f"{package}::{function}" if package else function)
+    if entry := entry_for(f"{package}::{function}" if package else function):
         if entry.twin:
             return f"see {entry.spelling}"
         return f"not translated as it is used here; see `rdiscrim lookup {entry.name}`"
-    hints = tomllib.loads(_HINTS.read_text(encoding="utf-8"))
-    for name in (function, package):
-        for library, names in hints.items():
-            if name in names.split():
-                return f"in Python, try {library}"
-    return ""
+    advice = advice_for(function, package)
+    return f"in Python, try {advice.spelling}" if advice else ""
 
 
 class _Report:
