@@ -18,6 +18,10 @@ class RDiscrimError(ValueError):
     """Bad input. The message names the cause and, where there is one, the remedy."""
 
 
+class StopError(RDiscrimError):
+    """R stops here too, so this is what a migrated `tryCatch` catches."""
+
+
 class ArgumentError(RDiscrimError, TypeError):
     """An argument that the function does not have."""
 

@@ -128,7 +128,15 @@ from rdiscrim.base.matrices import (
     transpose,
 )
 from rdiscrim.base.model_results import blong_matrix, from_one, prediction_frame
-from rdiscrim.base.r_files import list_files, read_rds, read_rds_kind, write_rds
+from rdiscrim.base.r_files import (
+    list_files,
+    read_rdata,
+    read_rdata_kinds,
+    read_rds,
+    read_rds_kind,
+    write_rdata,
+    write_rds,
+)
 from rdiscrim.base.r_values import as_r
 from rdiscrim.base.reading import (
     checked,
@@ -288,13 +296,14 @@ from rdiscrim.base.windows import (
     row_number,
 )
 from rdiscrim.base.writing import readr_write_csv, write_csv, write_table
+from rdiscrim.errors import StopError
 
 __all__ = [
-    "ALL", "across", "add_days", "aggregate", "all_", "anti_join", "any_", "any_of", "apply",
-    "arithmetic", "arrange", "as_column", "as_data_frame", "as_date", "as_factor", "as_integer",
-    "as_list", "as_logical", "as_long", "as_matrix", "as_number", "as_plain", "as_r", "as_text",
-    "as_vector", "ave", "basename", "bind_rows", "blong_matrix", "both", "but", "by_group",
-    "case_when", "cat", "cbind", "checked", "chol", "class_of", "coalesce", "col_sums",
+    "ALL", "StopError", "across", "add_days", "aggregate", "all_", "anti_join", "any_", "any_of",
+    "apply", "arithmetic", "arrange", "as_column", "as_data_frame", "as_date", "as_factor",
+    "as_integer", "as_list", "as_logical", "as_long", "as_matrix", "as_number", "as_plain", "as_r",
+    "as_text", "as_vector", "ave", "basename", "bind_rows", "blong_matrix", "both", "but",
+    "by_group", "case_when", "cat", "cbind", "checked", "chol", "class_of", "coalesce", "col_sums",
     "column_to_rownames", "combine", "complete_cases", "contains", "contrasts", "cor", "cov2cor",
     "crossprod", "cume_dist", "cummax", "cummin", "cumprod", "cumsum", "cut", "data_frame",
     "data_matrix", "date_part", "days_between", "dense_rank", "desc", "det", "diag",
@@ -312,19 +321,19 @@ __all__ = [
     "not_equal", "nth", "ntile", "numbers", "one_column", "one_to", "order", "outer", "parse_date",
     "paste", "paste0", "percent_rank", "pivot_longer", "pivot_wider", "positions",
     "prediction_frame", "prod", "quantile", "r", "range_", "rank", "rbind", "read_csv", "read_csv2",
-    "read_delim", "read_excel", "read_lines", "read_rds", "read_rds_kind", "read_table",
-    "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_tsv", "readr_write_csv", "recode",
-    "recode_factor", "reduce_", "relevel", "relocate", "renumbered", "rep", "replace",
-    "replace_block", "replace_cells", "replace_item", "replace_where", "replicate", "rev", "round_",
-    "row_means", "row_number", "row_sums", "rownames_to_column", "sample", "sapply", "scaling_of",
-    "sd", "select", "semi_join", "separate", "seq", "set_diag", "set_dimnames", "set_levels",
-    "set_names", "set_row_names", "set_scipen", "setdiff", "several", "show", "signif", "single",
-    "slice_rows", "solve", "sort", "span", "split", "spread", "sprintf", "stack_named",
-    "stack_rows", "starts_with", "startswith", "str_", "str_c", "str_detect", "str_extract",
-    "str_pad", "str_replace", "str_sub", "str_trim", "strsplit", "sub", "submatrix", "substr",
-    "sum_", "summarise", "summarise_by", "summary", "svd", "sweep", "tabulate", "tail", "take",
-    "take_columns", "take_rows", "tapply", "text_labels", "today", "tolower", "top_rows", "toupper",
-    "transpose", "trimws", "union", "unique", "unite", "unlist", "valid_names", "warning",
-    "weighted_mean", "where", "which", "which_max", "which_min", "whole", "write_csv", "write_rds",
-    "write_table", "xtabs",
+    "read_delim", "read_excel", "read_lines", "read_rdata", "read_rdata_kinds", "read_rds",
+    "read_rds_kind", "read_table", "read_xlsx", "readr_read_csv", "readr_read_csv2",
+    "readr_read_tsv", "readr_write_csv", "recode", "recode_factor", "reduce_", "relevel",
+    "relocate", "renumbered", "rep", "replace", "replace_block", "replace_cells", "replace_item",
+    "replace_where", "replicate", "rev", "round_", "row_means", "row_number", "row_sums",
+    "rownames_to_column", "sample", "sapply", "scaling_of", "sd", "select", "semi_join", "separate",
+    "seq", "set_diag", "set_dimnames", "set_levels", "set_names", "set_row_names", "set_scipen",
+    "setdiff", "several", "show", "signif", "single", "slice_rows", "solve", "sort", "span",
+    "split", "spread", "sprintf", "stack_named", "stack_rows", "starts_with", "startswith", "str_",
+    "str_c", "str_detect", "str_extract", "str_pad", "str_replace", "str_sub", "str_trim",
+    "strsplit", "sub", "submatrix", "substr", "sum_", "summarise", "summarise_by", "summary", "svd",
+    "sweep", "tabulate", "tail", "take", "take_columns", "take_rows", "tapply", "text_labels",
+    "today", "tolower", "top_rows", "toupper", "transpose", "trimws", "union", "unique", "unite",
+    "unlist", "valid_names", "warning", "weighted_mean", "where", "which", "which_max", "which_min",
+    "whole", "write_csv", "write_rdata", "write_rds", "write_table", "xtabs",
 ]  # fmt: skip

@@ -26,7 +26,7 @@ from rdiscrim.base.values import (
     single,
 )
 from rdiscrim.base.vectors import named_parts, set_names
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, StopError
 
 
 def _names(axis: pd.Index[Any]) -> pd.Index[Any] | None:
@@ -142,7 +142,7 @@ def solve(a: Values, b: Values = None) -> Values:
     """The inverse of `a`, or the solution of `a %*% x = b`. A singular `a` raises."""
     table, cells = as_table(a), _square(a)
     if not np.isnan(cells).any() and np.linalg.cond(cells, 1) * np.finfo(float).eps > 1:
-        raise RDiscrimError("the matrix is singular, so it has no inverse.")
+        raise StopError("the matrix is singular, so it has no inverse.")
     if b is None:
         return pd.DataFrame(np.linalg.inv(cells), _names(table.columns), _names(table.index))
     found = np.linalg.solve(cells, as_floats(as_table(b)))

@@ -1,10 +1,10 @@
-"""R's .rds files and its folders, with values as a written program holds them."""
+"""R's .rds and .RData files and its folders, with values as a written program holds them."""
 
 from __future__ import annotations
 
 import gzip
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -51,6 +51,13 @@ def _no_handle(description: Sequence[str]) -> Any:
     raise RDiscrimError("only R can hold this value.")
 
 
+def _value(item: RObject, source: Source) -> Any:
+    with r_files.reading(source.name):
+        if _kind(item) in ("lda", "qda"):
+            return conversion.python_value(item)
+        return python_value(item, "vector", _no_handle)
+
+
 def read_rds(file: FilePath, kind: str) -> Any:
     """R's `readRDS`, for a file that must hold this kind of value.
 
@@ -60,10 +67,21 @@ def read_rds(file: FilePath, kind: str) -> Any:
     item = r_files.stored(source, "read_rds")
     if _kind(item) != kind:
         raise RDiscrimError(f"{file} holds a {_kind(item)}, where the program needs a {kind}.")
-    with r_files.reading(source.name):
-        if kind in ("lda", "qda"):
-            return conversion.python_value(item)
-        return python_value(item, "vector", _no_handle)
+    return _value(item, source)
+
+
+def read_rdata_kinds(file: FilePath) -> dict[str, str]:
+    """What each object of an .RData file is, in the words of `read_rds`."""
+    return {name: _kind(item) for name, item in r_files.workspace(Source.of(file)).items()}
+
+
+def read_rdata(file: FilePath, kinds: Mapping[str, str]) -> dict[str, Any]:
+    """R's `load`, for a file that must hold just these objects, each of its kind."""
+    source = Source.of(file)
+    items = r_files.workspace(source)
+    if (found := {name: _kind(item) for name, item in items.items()}) != kinds:
+        raise RDiscrimError(f"{file} holds {found}, where the program needs {kinds}.")
+    return {name: _value(item, source) for name, item in items.items()}
 
 
 def _as_stored(item: RObject) -> RObject:
@@ -79,11 +97,20 @@ def _as_stored(item: RObject) -> RObject:
     return item
 
 
-def write_rds(value: Any, file: FilePath) -> None:
-    """R's `saveRDS`. Where its Python type does not show what a value is in R, give it `as_r`."""
-    content = serialize(_as_stored(r_object(value)))
+def _write(content: bytes, file: FilePath) -> None:
     with replacing(os.fspath(file)) as out:
         out.write(gzip.compress(content, compresslevel=6, mtime=0))
+
+
+def write_rds(value: Any, file: FilePath) -> None:
+    """R's `saveRDS`. Where its Python type does not show what a value is in R, give it `as_r`."""
+    _write(serialize(_as_stored(r_object(value))), file)
+
+
+def write_rdata(objects: Mapping[str, Any], file: FilePath) -> None:
+    """R's `save`, of values by their names."""
+    items = [_as_stored(r_object(value)) for value in objects.values()]
+    _write(b"RDX2\n" + serialize(RObject(Type.PAIRLIST, items, tags=list(objects))), file)
 
 
 def list_files(path: str = ".", pattern: str | None = None, full_names: bool = False) -> Vector:

@@ -7,18 +7,18 @@ import numpy as np
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.moments import column_norms, triangle
 from rdiscrim.core.names import Names
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import StopError
 
 EPS = float(np.finfo(float).eps)
 SOLVE_TOLERANCE = 1e-8  # on a root; its square is just under the limit of R's solve()
 QR_TOLERANCE = 1e-7  # the rank rule of R's qr()
 
 
-class ConstantColumnError(RDiscrimError):
+class ConstantColumnError(StopError):
     """A column does not vary where it must. A caller may know a remedy of its own."""
 
 
-def _singular(upper: Array, norms: Array, j: int, phrase: str, names: Names) -> RDiscrimError:
+def _singular(upper: Array, norms: Array, j: int, phrase: str, names: Names) -> StopError:
     """The error for column j, which the columns before it explain."""
     column = names.of_columns([j])
     partners: list[int] = []
@@ -28,7 +28,7 @@ def _singular(upper: Array, norms: Array, j: int, phrase: str, names: Names) -> 
     if not partners:
         return ConstantColumnError(f"{phrase}: {column} is constant. Leave that column out.")
     cause = f"is a linear combination of {names.of_columns(partners)}"
-    return RDiscrimError(f"{phrase}: {column} {cause}. Leave that column out.")
+    return StopError(f"{phrase}: {column} {cause}. Leave that column out.")
 
 
 def triangular_whitener(

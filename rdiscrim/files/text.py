@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, StopError
 
 MOST_LINE = 1 << 22
 _BLOCK = 1 << 21  # characters; less than MOST_LINE, so that only a block's last line can be longer
@@ -103,7 +103,7 @@ class Source:
             return open(self.name, "rb") if self.content is None else io.BytesIO(self.content)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
-            raise RDiscrimError(f"cannot open file '{self.name:.200}': {reason}.") from None
+            raise StopError(f"cannot open file '{self.name:.200}': {reason}.") from None
 
     @contextlib.contextmanager
     def _decompressed(self, stored: IO[bytes]) -> Iterator[IO[bytes]]:

@@ -7,7 +7,10 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
+
 import rdiscrim as rd
+from rdiscrim.base import write_rdata
 from rdiscrim.migration.run.run_records import Output, Run, Statement
 from rdiscrim.resources import shipped
 from rdiscrim.rlang.r_code import Call, Constant, Name
@@ -28,6 +31,7 @@ def with_data(folder):
     iris.to_csv(folder / "iris.csv", index=False)
     iris.to_excel(folder / "iris.xlsx", index=False)
     rd.save_rds(iris, folder / "iris.rds")
+    write_rdata({"flowers": iris, "weights": np.array([1.5, 2.5])}, folder / "iris.RData")
     return folder
 
 

@@ -142,3 +142,35 @@ def test_code_that_is_left_in_r_sees_the_program_s_arguments(folder):
     code = "cat(rev(strsplit(commandArgs(TRUE), '-')[[1]]), grepl('^--file=', commandArgs()[2]))"
     assert migrated(folder, code, arguments=["a-b"]).exit_status == 1
     assert python("out/analysis.py", "x-y", folder=folder, with_r=True).stdout == "y x TRUE"
+
+
+def test_a_handler_runs_where_r_s_does_and_hides_no_other_error(folder):
+    code = """first <- function(file) {
+          d <- read.csv(file)
+          if (nrow(d) > 500) stop("too many")
+          mean(d$age)
+        }
+        age <- tryCatch(first("loans.csv"), error = function(e) -1)
+        cat(age, "\\n")"""
+    assert migrated(folder, code).exit_status == 0
+    (folder / "loans.csv").write_text("age\n" + "30\n" * 501)
+    assert python("out/analysis.py", folder=folder).stdout == "-1 \n"
+    (folder / "loans.csv").unlink()
+    assert python("out/analysis.py", folder=folder).stdout == "-1 \n"
+    (folder / "loans.csv").write_text("years\n30\n")
+    done = python("out/analysis.py", folder=folder)
+    assert (done.stdout, "age" in done.stderr.splitlines()[-1]) == ("", True)
+
+
+def test_r_and_python_load_each_other_s_workspaces(folder):
+    (folder / "a.R").write_text(
+        READING + 'fit <- lda(status ~ age, d); save(d, fit, file = "w.rda")'
+    )
+    (folder / "b.R").write_text('library(MASS)\nload("w.rda")\ncat(table(predict(fit, d)$class))')
+    assert migrate_project(folder, folder / "out", Settings(), altered=0).exit_status == 0
+    rscript("a.R", folder=folder)
+    theirs = rscript("b.R", folder=folder).stdout
+    assert python("out/b.py", folder=folder).stdout == theirs != ""
+    (folder / "w.rda").unlink()
+    python("out/a.py", folder=folder)
+    assert rscript("b.R", folder=folder).stdout == theirs

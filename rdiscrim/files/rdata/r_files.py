@@ -64,7 +64,7 @@ def _value(item: RObject, what: str) -> Any:
         return python_value(item)
 
 
-def _workspace(source: Source) -> dict[str, RObject]:
+def workspace(source: Source) -> dict[str, RObject]:
     items = stored(source, "read_rdata")
     with reading(source.name):
         return dict(zip(items.tags, items.values, strict=True))
@@ -76,7 +76,7 @@ def only_object(source: Source, kind: type[T], noun: str, name: str | None = Non
     if source.reader() == "read_rds":
         item = stored(source, "read_rds")
     else:
-        objects = _workspace(source)
+        objects = workspace(source)
         with reading(source.name):
             names = [
                 key
@@ -154,7 +154,7 @@ def read_rdata(
     {'n': 3}
     """
     source = Source.of(file, file_encoding)
-    objects, values = _workspace(source), {}
+    objects, values = workspace(source), {}
     for name in [names] if isinstance(names, str) else names or objects:
         if name not in objects:
             hint = suggestion(name, objects) or f"; it holds {listing(objects)}."

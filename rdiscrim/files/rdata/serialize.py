@@ -57,6 +57,9 @@ def _parts(item: RObject) -> Iterator[bytes | RObject]:
     if item.classes:
         flags |= IS_OBJECT
     attributes = _cells(item.attributes.items()) if item.attributes else ()
+    if item.type == Type.PAIRLIST:
+        yield from _cells(zip(item.tags, item.values, strict=True))
+        return
     yield _integers(flags)
     if item.type == Type.CALL:
         yield from attributes

@@ -32,10 +32,21 @@ def _choices(module: ast.Module) -> Iterator[ast.If | ast.IfExp]:
     return (node for node in ast.walk(module) if isinstance(node, ast.If | ast.IfExp))
 
 
-def branches_in(source: str) -> list[Branch]:
+def _handlers(module: ast.Module) -> list[tuple[str, ast.ExceptHandler]]:
+    """Each with words for when it runs."""
+    attempts = (node for node in ast.walk(module) if isinstance(node, ast.Try))
     return [
+        (f"{ast.unparse(each.body[0]).splitlines()[0]} stops", each.handlers[0])
+        for each in attempts
+    ]
+
+
+def branches_in(source: str) -> list[Branch]:
+    module = ast.parse(source if "if " in source or "try:" in source else "")
+    found = [Branch(words, True) for words, each in _handlers(module) if _computes(each.body)]
+    return found + [
         Branch(ast.unparse(choice.test), outcome)
-        for choice in (_choices(ast.parse(source)) if "if " in source else ())
+        for choice in _choices(module)
         for outcome, body in ((True, choice.body), (False, choice.orelse))
         if _computes(body)
     ]
@@ -43,6 +54,8 @@ def branches_in(source: str) -> list[Branch]:
 
 def watch(module: ast.Module) -> None:
     """Pass each test, with its text, through the function `HOOK`."""
+    for words, handler in _handlers(module):
+        handler.body[:0] = ast.parse(f"{HOOK}({words!r}, True)").body
     for choice, text in [(each, ast.unparse(each.test)) for each in _choices(module)]:
         choice.test = ast.Call(ast.Name(HOOK, ast.Load()), [ast.Constant(text), choice.test], [])
     ast.fix_missing_locations(module)

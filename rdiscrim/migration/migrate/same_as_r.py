@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from rdiscrim.base.r_files import read_rds_kind
+from rdiscrim.base.r_files import read_rdata_kinds, read_rds_kind
 from rdiscrim.comparison.policies import MIGRATE
 from rdiscrim.comparison.python_forms import from_python
 from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.comparison.text_files import from_text, tokens
 from rdiscrim.comparison.walk import faults
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.files.rdata.r_files import read_rds
+from rdiscrim.files.rdata.r_files import read_rdata, read_rds
+from rdiscrim.files.text import Source
 from rdiscrim.migration.port.outputs import FIGURES
 from rdiscrim.results import Fields
 from rdiscrim.testing import wire
@@ -60,16 +61,23 @@ def disagreement(ours: Any, theirs: wire.Wire, code: str = "") -> str | None:
     return str(found[0]) if found else None
 
 
+def _held_by(file: Path) -> tuple[object, object]:
+    """What kinds of value one of R's files holds, and those values."""
+    if Source.of(file).reader() == "read_rds":
+        return read_rds_kind(file), read_rds(file)
+    return read_rdata_kinds(file), read_rdata(file)
+
+
 def _is_same_value(ours: Path, theirs: bytes) -> bool:
-    """Of two .rds files. What rdiscrim cannot read, only R can have written."""
+    """Of two of R's own files. What rdiscrim cannot read, only R can have written."""
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as folder:
         (file := Path(folder, ours.name)).write_bytes(theirs)
         try:
-            wanted = from_python(read_rds(file))
+            kinds, wanted = _held_by(file)
         except RDiscrimError:
             return True
-        is_same_kind = read_rds_kind(ours) == read_rds_kind(file)
-    return is_same_kind and not faults(from_python(read_rds(ours)), wanted, MIGRATE)
+    our_kinds, values = _held_by(ours)
+    return our_kinds == kinds and not faults(from_python(values), from_python(wanted), MIGRATE)
 
 
 def is_same_file(ours: Path, theirs: bytes) -> bool:
@@ -77,7 +85,7 @@ def is_same_file(ours: Path, theirs: bytes) -> bool:
     if not ours.is_file():
         return False
     content = ours.read_bytes()
-    if content != theirs and ours.suffix.lower() == ".rds":
+    if content != theirs and Source.of(ours).reader() in ("read_rds", "read_rdata"):
         return _is_same_value(ours, theirs)
     if content == theirs or ours.suffix.lower() in FIGURES or b"\0" in theirs:
         return True

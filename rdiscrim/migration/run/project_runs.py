@@ -45,7 +45,8 @@ class Job:
 
 
 def is_test(script: Path) -> bool:
-    return script.parent.name == "testthat" and script.name.startswith("test")
+    """Whether it is a file of testthat's."""
+    return script.name.startswith("test") and b"test_that(" in script.read_bytes()
 
 
 def _usual_place(script: Path) -> tuple[bool, bool, list[tuple[int, str]]]:

@@ -18,7 +18,7 @@ from rdiscrim.core.moments import Moments, one_group, side_by_side, triangle
 from rdiscrim.core.names import Names
 from rdiscrim.core.t_scatter import t_residuals
 from rdiscrim.core.whitening import QR_TOLERANCE, triangular_whitener
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import StopError
 from rdiscrim.models.family import Sample
 from rdiscrim.models.mass_methods import group_df
 from rdiscrim.stats.minimum_volume import minimum_volume
@@ -50,7 +50,7 @@ def _refuse_small_groups(moments: Moments, names: Names) -> None:
     p = moments.means.shape[1]
     if (small := moments.counts <= p).any():
         k = int(small.argmax())
-        raise RDiscrimError(
+        raise StopError(
             f"some group is too small for 'qda': group '{names.of_group(k)}' has "
             f"{moments.counts[k]} rows and needs {p + 1}, one more than there are columns. "
             "Drop that level, use fewer columns, or use lda."

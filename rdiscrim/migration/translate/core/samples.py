@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from rdiscrim.base.values import kind_of
-from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.contracts import Contract
 from rdiscrim.migration.translate.core.script import Script
 from rdiscrim.migration.translate.core.types import (
@@ -55,11 +54,6 @@ def table_read(script: Script, reading: ast.Call, trial: ast.Call | None, **fact
     )
     rows = replace(Axis.of(), names="index") if is_numbered else Axis.named()
     return Frame(tuple(columns), rows, False, frozenset([contract]), facts["flavour"])
-
-
-def kind_in_rds(script: Script, example: list[str]) -> str:
-    """What the run's file holds. The read that is written names it, and raises for another."""
-    return script.peek(tree.call("read_rds_kind", *example)) if example else ""
 
 
 def _has_only(value: dict[str, Any], classes: set[str], script: Script) -> bool:

@@ -1,4 +1,4 @@
-"""Blocks, assignments, `if` and loops."""
+"""Blocks, assignments, `if`, `tryCatch` and loops."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ from dataclasses import replace
 
 from rdiscrim.migration.translate.core import assignment, in_r, joins, tree
 from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core.catching import Catching, catching
 from rdiscrim.migration.translate.core.scope import Scope, Variables, either_variables
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
+    TEXT,
     Array,
     Frame,
     Function,
@@ -117,6 +119,29 @@ def _if(scope: Scope, code: Call, use: Use) -> None:
         scope.body += no.body
 
 
+def _try(scope: Scope, code: Catching, use: Use) -> bool:
+    """Whether it was written. One with a call to R in it is better left there whole."""
+    results, error = list(scope.results), tree.name(scope.script.new_name("error"))
+    try:
+        tried, before = _branch(scope, code.tried, use), scope.fork()
+        _adopt(before, either_variables([scope.variables, tried.variables]))
+        message = Value(py("str({})", error), Array(replace(TEXT, na=False)))
+        handler = _branch(before.with_values(**{code.message: message}), code.handler, use)
+        is_python = not scope.script.r_calls.keys() & set(tree.walk(tried.body + handler.body))
+    except Untranslatable:
+        is_python = False
+    if not is_python:
+        scope.results[:] = results
+        return False
+    name = error.id if error in tree.walk(handler.body) else None
+    caught = ast.ExceptHandler(py("StopError"), name, tree.block(handler.body))
+    scope.body.append(ast.Try(tree.block(tried.body), [caught], [], []))
+    going_on = [each for each in (tried, handler) if not each.ended]
+    _adopt(scope, either_variables(each.variables for each in going_on))
+    scope.ended = not going_on
+    return True
+
+
 def _adopt(scope: Scope, variables: Variables) -> None:
     for name, variable in variables.items():
         if variable is not scope.variables.get(name):
@@ -206,7 +231,7 @@ def _return(scope: Scope, code: Call, use: Use) -> None:
 def _stop(scope: Scope, code: Call, use: Use) -> None:
     parts = tuple(part for name, part in code.items() if not name)
     message = scope.translate(Call(Name("paste0"), parts, ()) if len(parts) != 1 else parts[0])
-    scope.emit("raise ValueError({})", to.values(scope, message))
+    scope.emit("raise StopError({})", to.values(scope, message))
     scope.ended = True
 
 
@@ -219,7 +244,7 @@ def _assignment(scope: Scope, code: Call, use: Use) -> None:
     has_blocks = is_call(source, "if") and any(
         is_call(c, "{", "stop", "return") for c in r_code.walk(source)
     )
-    if has_blocks or is_call(source, "{"):
+    if has_blocks or is_call(source, "{", "tryCatch"):
         perform(scope, source, lambda branch, value: assignment.assign(branch, target, value, code))
     else:
         assignment.assign(scope, target, scope.translate(source), code)
@@ -243,7 +268,8 @@ def perform(scope: Scope, code: Code, use: Use) -> None:
     """Write the Python for a statement."""
     if isinstance(code, Call) and code.name in STATEMENTS:
         return STATEMENTS[code.name](scope, code, use)
-    use(scope, scope.translate(code))
+    if not ((caught := catching(code)) and _try(scope, caught, use)):
+        use(scope, scope.translate(code))
 
 
 def _conditional(scope: Scope, code: Call) -> Value:

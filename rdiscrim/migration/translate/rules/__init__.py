@@ -23,6 +23,7 @@ from rdiscrim.migration.translate.rules import (
     models,
     naming,
     ordering,
+    r_files,
     replacement,
     reshaping,
     sequences,
@@ -38,6 +39,7 @@ from rdiscrim.migration.translate.rules import (
 __all__ = [
     "across", "aggregating", "applying", "arithmetic", "coercion", "dates", "describing", "draws",
     "factors", "files", "frames", "grouping", "indexing", "jobs", "joining", "language", "logic",
-    "matrices", "model_results", "models", "naming", "ordering", "replacement", "reshaping",
-    "sequences", "slicing", "strings", "summaries", "text", "vectors", "verbs", "windows",
+    "matrices", "model_results", "models", "naming", "ordering", "r_files", "replacement",
+    "reshaping", "sequences", "slicing", "strings", "summaries", "text", "vectors", "verbs",
+    "windows",
 ]  # fmt: skip

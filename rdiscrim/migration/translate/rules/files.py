@@ -7,17 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
-from rdiscrim.migration.translate.core import in_r, samples, tree
+from rdiscrim.migration.translate.core import samples, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
-    ANY,
-    FACTOR,
     TEXT,
     TRUE_OR_FALSE,
     Axis,
     Frame,
-    Result,
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
@@ -36,14 +33,14 @@ _PASSED_ON = (
 )  # fmt: skip
 
 
-def _path(call: Arguments, name: str) -> Value:
+def path_in(call: Arguments, name: str) -> Value:
     path = to.scalar(call.scope, call[name])
     if not path.is_kind("text", "any") or "://" in str(path.constant):
         raise Untranslatable("it reads or writes something other than a file")
     return path
 
 
-def _example(call: Arguments, path: Value) -> list[str]:
+def files_read(call: Arguments, path: Value) -> list[str]:
     """The file that was read in this run, if that can be told."""
     files = {str(file or asked) for asked, file in call.scope.script.statement.files}
     return [path.constant] if path.constant else list(files) if len(files) == 1 else []
@@ -55,7 +52,7 @@ def _read(
     """The run's own file shows which columns there are, and of what kinds."""
     script = call.scope.script
     reading = tree.call(function, *([path] if path else []), **options)
-    example = _example(call, path) if path else []
+    example = files_read(call, path) if path else []
     is_fixed = all(getattr(each, "constant", each) is not None for each in options.values())
     trial = tree.call(function, *example, **options) if is_fixed and (example or not path) else None
     usual = {
@@ -77,7 +74,7 @@ def _encoding(call: Arguments) -> dict[str, Any]:
 def read_table(call: Arguments) -> Value:
     call.scope.needs_default("stringsAsFactors")
     call.ignore("encoding")
-    path = None if "text" in call else _path(call, "file")
+    path = None if "text" in call else path_in(call, "file")
     options: dict[str, Any] = {**(_encoding(call) if path else {}), **call.options(*_PASSED_ON)}
     options |= {"file_encoding": call["fileEncoding"]} if "fileEncoding" in call else {}
     factors = call.choice("stringsAsFactors", False, True) or not call.choice("as.is", True, False)
@@ -95,7 +92,7 @@ def read_by_readr(call: Arguments) -> Value:
     call.ignore("show_col_types", "progress")
     options = call.options("col_names", "na", "skip")
     return _read(
-        call, f"readr_{call.name}", _path(call, "file"), options, in_r="double", flavour="tibble"
+        call, f"readr_{call.name}", path_in(call, "file"), options, in_r="double", flavour="tibble"
     )
 
 
@@ -105,7 +102,7 @@ def fread(call: Arguments) -> Value:
     return _read(
         call,
         "fread",
-        _path(call, "file" if "file" in call else "input"),
+        path_in(call, "file" if "file" in call else "input"),
         call.options("header"),
         flavour=flavour,
     )
@@ -117,7 +114,9 @@ def fread(call: Arguments) -> Value:
 )
 def read_excel(call: Arguments) -> Value:
     options = call.options("sheet", "range", "col_names", "na", "skip")
-    return _read(call, "read_excel", _path(call, "path"), options, in_r="double", flavour="tibble")
+    return _read(
+        call, "read_excel", path_in(call, "path"), options, in_r="double", flavour="tibble"
+    )
 
 
 @rule("openxlsx::read.xlsx", "xlsxFile, sheet, startRow, colNames, rowNames")
@@ -126,44 +125,11 @@ def read_xlsx(call: Arguments) -> Value:
     return _read(
         call,
         "read_xlsx",
-        _path(call, "xlsxFile"),
+        path_in(call, "xlsxFile"),
         options,
         in_r="double",
         has_row_names="rowNames" in options,
     )
-
-
-@rule("readRDS", "file")
-def read_rds(call: Arguments) -> Value:
-    path = _path(call, "file")
-    kind = samples.kind_in_rds(call.scope.script, _example(call, path))
-    if kind in ("data.frame", "tibble"):
-        facts = {"takes_contract": False, "in_r": "unknown", "has_row_names": False}
-        return _read(call, "read_rds", path, {"kind": kind}, **facts, flavour=kind)
-    if kind not in ("vector", "named vector", "lda", "qda"):
-        raise Untranslatable("readRDS() is translated for a data frame, a vector, lda and qda")
-    values = vector(ANY, Axis(names="index" if kind == "named vector" else "none"))
-    type_ = Result(kind, classes=FACTOR) if kind in ("lda", "qda") else values
-    return Value(tree.call("read_rds", path, kind=kind), type_, fresh=True)
-
-
-@rule("saveRDS", "object, file")
-def write_rds(call: Arguments) -> Value:
-    x = call["object"]
-    if not call["file"].is_kind("text") or not str(
-        call["file"].constant or ".rds"
-    ).lower().endswith(".rds"):
-        raise Untranslatable("saveRDS() is translated for a file whose name ends in .rds")
-    if isinstance(x.type, Result) and x.type.name in ("lda", "qda"):
-        node: ast.expr | None = x.node
-    else:
-        is_plain = x.ndim is not None or (
-            x.is_frame and x.frame.flavour != "data.table" and not x.frame.groups
-        )
-        node = in_r.sent(x.node, x.type) if is_plain else None
-    if node is None:
-        raise x.unsuited("a data frame, a vector, a matrix, lda or qda")
-    return _writing(py("write_rds({}, {})", node, _path(call, "file")))
 
 
 def _written(call: Arguments) -> Value:
@@ -177,7 +143,7 @@ def _written(call: Arguments) -> Value:
     return frames.as_frame(call.scope, x)
 
 
-def _writing(node: ast.expr) -> Value:
+def writing(node: ast.expr) -> Value:
     return replace(NOTHING, node=node)
 
 
@@ -192,27 +158,27 @@ def write_table(call: Arguments) -> Value:
     options = call.options(
         "quote", "na", "row.names", "col.names", *(["sep"] if call.name == "write.table" else [])
     )
-    table, path = _written(call), _path(call, "file")
+    table, path = _written(call), path_in(call, "file")
     if path.constant in ("", "clipboard"):
         raise Untranslatable("it writes to the console or the clipboard")
-    return _writing(tree.call(call.name.replace(".", "_"), table, path, **options))
+    return writing(tree.call(call.name.replace(".", "_"), table, path, **options))
 
 
 @rule("readr::write_csv", "x, file, na")
 def write_by_readr(call: Arguments) -> Value:
     table = replace(call["x"], type=call["x"].frame)
-    return _writing(tree.call("readr_write_csv", table, _path(call, "file"), **call.options("na")))
+    return writing(tree.call("readr_write_csv", table, path_in(call, "file"), **call.options("na")))
 
 
 @rule("dir.create", "path, showWarnings, recursive")
 def make_folder(call: Arguments) -> Value:
     call.ignore("showWarnings", "recursive")
-    return _writing(py("os.makedirs({}, exist_ok=True)", _path(call, "path")))
+    return writing(py("os.makedirs({}, exist_ok=True)", path_in(call, "path")))
 
 
 @rule("setwd", "dir")
 def change_folder(call: Arguments) -> Value:
-    return _writing(py("os.chdir({})", _path(call, "dir")))
+    return writing(py("os.chdir({})", path_in(call, "dir")))
 
 
 @rule("file.exists", "...")
@@ -225,6 +191,6 @@ def file_exists(call: Arguments) -> Value:
 
 @rule("list.files dir", "path, pattern, all.files, full.names")
 def list_files(call: Arguments) -> Value:
-    path = [_path(call, "path")] if "path" in call else []
+    path = [path_in(call, "path")] if "path" in call else []
     node = tree.call("list_files", *path, **call.options("pattern", "full.names"))
     return Value(node, vector(replace(TEXT, na=False, distinct=True)), fresh=True)

@@ -87,7 +87,7 @@ def stopifnot(call: Arguments) -> Value:
     for name, code in call.dots:
         test = to.table(scope, scope.translate(code))
         holds = test.node if test.ndim == 0 and not test.cells.na else py("is_true(all_({}))", test)
-        refusal = tree.statement("raise ValueError({})", name or f"{deparse(code)} is not TRUE")
+        refusal = tree.statement("raise StopError({})", name or f"{deparse(code)} is not TRUE")
         scope.body.append(ast.If(py("not {}", holds), [refusal], []))
     return NOTHING
 
