@@ -26,12 +26,13 @@ PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "data" / "RE
 MODULES = [
     m.name for m in pkgutil.walk_packages(rd.__path__, "rdiscrim.") if m.name != "rdiscrim.__main__"
 ]
-NAMED_FILE = re.compile(r"`(\w+\.(?:R|py))`:\n\n```(?:r|py)\n(.*?)^```", re.M | re.S)
+BLOCK = re.compile(r"(?:`([-\w/]+\.\w+)`:\n\n)?^```(\w+)\n(.*?)^```", re.M | re.S)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+    """Each one's language and text, after the name of the file that it is, if any."""
+    return BLOCK.findall(page.read_text(encoding="utf-8"))
 
 
 def check(test):
@@ -53,7 +54,8 @@ def check_console(text):
             encoding="utf-8",
             env={**os.environ, "PATH": path},
         )
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == 0, done.stdout + done.stderr
+        shown = shown.replace("\n\n", "\n<BLANKLINE>\n")
         assert doctest.OutputChecker().check_output(shown, done.stdout, FLAGS), done.stdout
 
 
@@ -63,13 +65,14 @@ def check_console(text):
 )
 def test_page(page, r, scratch, monkeypatch):
     monkeypatch.syspath_prepend(scratch)
-    for name, text in NAMED_FILE.findall(page.read_text(encoding="utf-8")):
-        Path(name).write_text(text, encoding="utf-8")
     for folder in ("data", "r_reference"):
         shutil.copytree(ROOT / folder, folder)
     namespace = {"__name__": "example"}
-    for language, text in blocks(page):
-        if language == "pycon":
+    for name, language, text in blocks(page):
+        if name and language in ("r", "py"):
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text, encoding="utf-8")
+        elif language == "pycon":
             test = doctest.DocTestParser().get_doctest(
                 re.sub(r"\n\n", "\n<BLANKLINE>\n", text), {}, page.name, None, 0
             )
@@ -82,13 +85,13 @@ def test_page(page, r, scratch, monkeypatch):
         elif language == "console":
             check_console(text)
         else:
-            # A file for the examples, or set-up, which test_installed and the guide's test run.
-            assert language in ("sh", "r", "py")
+            # Set-up, which test_installed and the worked examples' test run.
+            assert language in ("sh", "r")
 
 
-def test_migration_guide_in_both_languages(R):
-    page = ROOT / "docs" / "migration.md"
-    setup = dict(blocks(page))
+def test_the_worked_examples_in_both_languages(R):
+    page = ROOT / "docs" / "by-hand.md"
+    setup = {language: text for _, language, text in blocks(page)}
     rows = re.findall(r"^\| `(.*?)` \| `(.*?)` \|(.*?)\|$", page.read_text(encoding="utf-8"), re.M)
     code = f"""before <- setwd(folder); on <- tryCatch({{ {setup["r"]}
         lapply(lines, function(line) eval(str2lang(line), scope))
