@@ -46,9 +46,9 @@ tab = rd.table(d.group, pred.class_)
 CASES = {"1,000-round loop": (LOOP_R, LOOP_PYTHON), "200,000 rows": (ROWS_R, ROWS_PYTHON)}
 
 
-def write_rows(path: Path) -> None:
+def write_rows(path: Path, count: int) -> None:
     random = np.random.default_rng(0)
-    group = random.integers(3, size=200_000)
+    group = random.integers(3, size=count)
     x = random.normal(size=(len(group), 10)) + group[:, None] * np.linspace(0, 1, 10)
     x[:, 0] += group == 1
     frame = pd.DataFrame(x.round(5)).add_prefix("x")
@@ -72,7 +72,7 @@ def main() -> None:
     print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_rows(folder / "rows.csv")
+        write_rows(folder / "rows.csv", 200_000)
         for title, (script, port) in CASES.items():
             (folder / "script.R").write_text(script)
             (folder / "port.py").write_text(port)

@@ -200,8 +200,8 @@ class Program:
         inside = [comments.pop(at) for at in lines if at in comments]
         text = tree.source(body) if inside else ""
         missing = [each for each in inside if each.strip("# ") and each not in text and body]
-        if missing and len(body) == len(lines) == 1 and not hasattr(body[0], "body"):
-            return _remarked(body[0], missing[0])
+        if missing and len(lines) == 1 and not hasattr(body[-1], "body"):
+            return [*body[:-1], *_remarked(body[-1], missing[0])]
         return [*map(tree.comment, missing), *body]
 
     def body_of(self, outcomes: list[Outcome], after: int = 0) -> list[ast.stmt]:
