@@ -90,7 +90,9 @@ def as_number(x: Values) -> Values:
     elif kind == "date":
         vector = (vector - FIRST_DAY) / pd.Timedelta(days=1)
     elif kind == "text":
-        vector = vector.astype(object).map(_number_of, na_action="ignore").astype(float)
+        codes, distinct = pd.factorize(vector)
+        found = pd.Series([_number_of(text) for text in distinct], dtype=float)
+        vector = at_positions(found, codes).rename(vector.name)
     return shaped_like(numbers(vector), x)
 
 

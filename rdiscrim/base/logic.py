@@ -50,14 +50,16 @@ def _ranks(a: Vector, b: Vector, orders: bool) -> list[Vector]:
         raise RDiscrimError(
             f"the factors have different levels: {listing(levels[0])} and {listing(levels[1])}."
         )
-    texts = [_as_label(a), _as_label(b)]
+    codes, distinct = zip(pd.factorize(a), pd.factorize(b), strict=True)
+    texts = [_as_label(as_vector(values)) for values in distinct]
     if factors and orders:
         known = levels[0] if factors[0].cat.ordered else []
     else:
         known = list({text for vector in texts for text in vector.dropna().unique()})
         known = sort_texts(known) if orders else known
     found = [pd.Index(known, dtype=object).get_indexer(vector) for vector in texts]
-    return [pd.Series(numbers).where(numbers >= 0) for numbers in found]
+    ranks = [np.append(np.where(numbers < 0, np.nan, numbers), np.nan) for numbers in found]
+    return [pd.Series(own[at], copy=False) for own, at in zip(ranks, codes, strict=True)]
 
 
 def _compared(relation: Relation, a: Values, b: Values) -> Values:

@@ -113,7 +113,12 @@ def format_(x: Values, digits: int = 7, nsmall: int = 0) -> Values:
 
 
 def each_text(function: Callable[[str], Any], x: Values) -> Values:
-    return elementwise(lambda v: as_text(v).astype(object).map(function, na_action="ignore"), x)
+    def cells(vector: Vector) -> Vector:
+        codes, distinct = pd.factorize(as_text(vector), use_na_sentinel=False)
+        texts = pd.Series(distinct, dtype=object, name=vector.name)
+        return texts.map(function, na_action="ignore").iloc[codes]
+
+    return elementwise(cells, x)
 
 
 def nchar(x: Values) -> Values:
@@ -172,8 +177,9 @@ def grepl(pattern: str, x: Values, ignore_case: bool = False, fixed: bool = Fals
     """Whether each text has a match. A missing one has none."""
     found = compiled(pattern, ignore_case, fixed, only_whether=True)
     texts = as_text(as_vector(x))
-    matches = [isinstance(text, str) and bool(found.search(text)) for text in texts]
-    return shaped_like(pd.Series(matches, dtype=bool), x if is_single(x) else texts)
+    codes, distinct = pd.factorize(texts)
+    matches = np.array([isinstance(t, str) and bool(found.search(t)) for t in (*distinct, None)])
+    return shaped_like(pd.Series(matches[codes]), x if is_single(x) else texts)
 
 
 def grep(

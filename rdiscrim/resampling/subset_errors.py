@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array, read
+from rdiscrim.core.blocks import Array, pick_columns, read
 from rdiscrim.core.moments import Moments
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.labels import Factor
@@ -56,14 +56,19 @@ class SubsetErrors:
         self.failures: list[str] = []
         resamples = [Resample("", np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
         self._folds = [
-            (moments, read(data.x.rows, resample.held), data.y.codes[resample.held])
+            (moments, resample.held, data.y.codes[resample.held])
             for resample, moments in zip(
                 resamples, round_moments(data, resamples, False), strict=True
             )
         ]
 
     def _error(
-        self, moments: Moments, rows: Array, truth: Array, columns: Sequence[int], draws: int
+        self,
+        moments: Moments,
+        rows: Array | slice,
+        truth: Array,
+        columns: Sequence[int],
+        draws: int,
     ) -> float:
         """1 less the measure of the rows. R picks their classes `draws` times over."""
         names, levels = self.data.x.names, self.data.y.levels
@@ -74,9 +79,11 @@ class SubsetErrors:
             warn=lambda message: None,
         )
         dimen = len(rule.discriminants.svd) if rule.discriminants else 0
-        found = rule.classify(rows[:, columns], rule.prior, "plug-in", dimen)
+        found = rule.classify(
+            read(pick_columns(self.data.x.rows, columns), rows), rule.prior, "plug-in", dimen
+        )
         best = [found.best, *(rule.break_ties(found) for _ in range(draws))][-1]
-        posterior = np.zeros((len(rows), len(levels)))
+        posterior = np.zeros((len(truth), len(levels)))
         posterior[:, classes.present] = found.posterior
         return 1 - _measured(self.criterion, posterior, classes.present[best], truth)
 
@@ -84,7 +91,7 @@ class SubsetErrors:
         """On the training rows. For one column R gives none, and so draws nothing."""
         data, draws = self.data, 2 * (len(columns) > 1)
         moments = self.problem.moments(data)
-        return self._error(moments, read(data.x.rows), data.y.codes, columns, draws)
+        return self._error(moments, slice(None), data.y.codes, columns, draws)
 
     def __call__(self, columns: Sequence[int]) -> float:
         """The mean error over the folds; infinite if any of them cannot be fitted."""

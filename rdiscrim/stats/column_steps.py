@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.special import boxcox
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.shaping import yeo_johnson
@@ -35,6 +34,8 @@ def box_cox_power(column: Array) -> float:
 
     Divided by their geometric mean, the values have the least variance at that power.
     """
+    from scipy.special import boxcox
+
     values = _known(column)
     if len(np.unique(values)) < _LEAST_DISTINCT or values.min() <= 0:
         return np.nan

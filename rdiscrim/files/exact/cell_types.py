@@ -139,10 +139,13 @@ def _known(cells: Cells) -> Cells:
     return nulled(cells, pc.equal(pc.ascii_trim_whitespace(cells), ""))
 
 
+def _first_form(known: Cells, forms: Sequence[Form]) -> Form | None:
+    return next((form for form in forms if form.suits(known)), None)
+
+
 def guessed_form(cells: Cells, forms: Sequence[Form]) -> Form | None:
     """The first form that every cell has; None for text."""
-    known = _known(cells)
-    return next((form for form in forms if form.suits(known)), None)
+    return _first_form(_known(cells), forms)
 
 
 def typed(cells: Cells, forms: Sequence[Form], kind: Kind | None, place: Place, dec: str) -> Any:
@@ -152,7 +155,8 @@ def typed(cells: Cells, forms: Sequence[Form], kind: Kind | None, place: Place, 
     if kind is not None:
         general = [_ANY_LOGICAL, _ANY_TIME, utils_forms(dec)[1]]
         forms = [form for form in (*forms, *general) if form.kind == kind]
-    form, known = guessed_form(cells, forms), _known(cells)
+    known = _known(cells)
+    form = _first_form(known, forms)
     if form is None and kind is None:
         return as_text(cells)
     if form is None:  # blame the first cell that the most fitting form does not take

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from rdiscrim.errors import ArgumentError, RDiscrimError, listing, suggestion
 from rdiscrim.rformat import label
@@ -67,9 +68,12 @@ def stray_cell(place: str, cell: object, kind: Kind) -> RDiscrimError:
 
 def as_text(values: Any) -> Any:
     """Strings and None in pandas' default type for text, in which NaN is missing."""
+    dtype = pd.Series([""]).dtype
+    if isinstance(values, pa.Array | pa.ChunkedArray) and isinstance(dtype, pd.StringDtype):
+        return pd.array(values, dtype)
     cells = np.array(values, dtype=object)
     cells[pd.isna(cells)] = np.nan
-    return pd.Series(cells, dtype=pd.Series([""]).dtype).array
+    return pd.Series(cells, dtype=dtype).array
 
 
 def kept_as(column: pd.Series[Any], kind: Kind, place: Place) -> Any:

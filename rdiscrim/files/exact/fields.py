@@ -6,13 +6,14 @@ import itertools
 import statistics
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, threaded_map
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.delimited import below
 from rdiscrim.files.dialect import Dialect
@@ -110,20 +111,24 @@ class Fields:
         """`classes` has R's class for each column, "NULL" to drop it, or None to guess."""
         kept = [j for j, name in enumerate(classes) if name != "NULL"]
         promised = promised_kinds(contract, [self.names[j] for j in kept], self.file)
-        columns = {}
-        for j in kept:
+
+        def column(j: int) -> Any:
             name, given = self.names[j], classes[j]
             kind = _CLASS_KINDS.get(given or "") or promised.get(name)
             if promised.get(name, kind) != kind:
                 raise RDiscrimError(f"column '{name}' cannot be both {given} and {promised[name]}.")
 
-            def place(i: int, name: str = name) -> str:
+            def place(i: int) -> str:
                 return f"{self.file}, line {self.lines[i]}, column '{name}'"
 
             values = typed(self.columns[j], self.forms, kind, place, self.dec)
-            if given == "factor" or (strings_as_factors and not given and values.dtype.kind == "O"):
-                values = as_factor(pd.Series(values)).categorical()
-            columns[j] = values.normalize() if given == "Date" else values
+            return values.normalize() if given == "Date" else values
+
+        columns = dict(zip(kept, threaded_map(column, kept), strict=True))
+        for j, values in columns.items():
+            is_text = not classes[j] and values.dtype.kind == "O"
+            if classes[j] == "factor" or (strings_as_factors and is_text):
+                columns[j] = as_factor(pd.Series(values)).categorical()
         frame = pd.DataFrame(columns, index=pd.RangeIndex(len(self.lines)), copy=False)
         frame.columns = [self.names[j] for j in kept]
         return frame

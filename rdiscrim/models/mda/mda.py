@@ -14,11 +14,10 @@ from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_softmax, softmax
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, read
-from rdiscrim.core.posterior import log_prior
+from rdiscrim.core.posterior import log_prior, normalise
 from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import FrameLike
@@ -55,6 +54,12 @@ def _sizes(subclasses: int | tuple[int, ...], counts: Array) -> Array:
             f"'subclasses' has {len(subclasses)} numbers, and there are {len(counts)} groups."
         )
     return np.where(counts > subclasses, subclasses, 1)
+
+
+def _softmax(logs: Array, logarithm: bool = False) -> Array:
+    shares = np.empty(logs.shape)
+    normalise(logs.copy(), shares, logarithm)
+    return shares
 
 
 def _mixed(logs: Array, sizes: Array) -> Array:
@@ -130,11 +135,11 @@ class Mixture(Flexible):
                 for rows in parts
             ]
             weights = [
-                softmax(each[stop - size : stop], axis=0).T
+                _softmax(each[stop - size : stop]).T
                 for each, size, stop in zip(logs, sizes, sizes.cumsum(), strict=True)
             ]
         base = log_prior(sample.prior)[:, None]
-        own = (log_softmax(base + _mixed(each, sizes), axis=0)[k] for k, each in enumerate(logs))
+        own = (_softmax(base + _mixed(each, sizes), True)[k] for k, each in enumerate(logs))
         deviance = -2 * sum(each.sum() for each in own)
         means = sample.moments.means
         return cls(options, sample.prior, counts, means, *found, sizes, shares, deviance)
