@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from cases import CASES
 from cases.case import SMALL, Case
+from cases.models import MODELS
 from samples import Sample
 
 from rdiscrim.resources import shipped
@@ -82,9 +83,13 @@ def figure(value: float | None, falls_short: bool = False) -> str:
     return f"**{text}**" if falls_short else text
 
 
-def cells(times: Times, aim: float) -> list[str]:
+def cells(times: Times, aim_r: float, aim: float) -> list[str]:
     r, python = (other and other / times.ours for other in (times.r, times.python))
-    return [figure(1000 * times.ours), figure(r), figure(python, (python or aim) < aim)]
+    return [
+        figure(1000 * times.ours),
+        figure(r, (r or aim_r) < aim_r),
+        figure(python, (python or aim) < aim),
+    ]
 
 
 class Benchmark:
@@ -123,9 +128,9 @@ class Benchmark:
             growth = large.ours / race([lambda: case.ours(tenth)], 0)[0]
         line = [
             case.name,
-            *cells(small, 1 if case.fit else 0),
+            *cells(small, 0, 1 if case.fit or case in MODELS else 0),
             f"{n:,} × {p}",
-            *cells(large, case.aim),
+            *cells(large, case.aim_r, case.aim),
             large.peer,
             figure(memory, case.fit and (memory or 0) > MOST_MEMORY),
             figure(growth, (growth or 0) > MOST_GROWTH),

@@ -21,7 +21,8 @@ class Case:
     """`r` is timed after `r_before`, and leaves `value`. Before any timing, the R code in `agree`
     must give what its function makes of our result.
 
-    A `fit` has aims on small data and for memory. `aim` is for the large data, beside the peer.
+    A `fit` has aims on small data and for memory. `aim` is for the large data beside the
+    peer, and `aim_r` beside R.
     """
 
     name: str
@@ -33,6 +34,7 @@ class Case:
     large: tuple[int, int] = LARGE
     fit: bool = False
     aim: float = 2
+    aim_r: float = 1
     in_process: bool = True
 
 

@@ -79,6 +79,7 @@ MATRICES = [
         CENTRE,
         {"scikit-learn": lambda s: MinCovDet(random_state=0).fit(s.x)},
         large=(3000, 6),
+        aim_r=4,
     ),
     Case(
         "cov_rob, mve",

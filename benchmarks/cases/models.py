@@ -191,6 +191,7 @@ MODELS = [
         EXPLAINED,
         linear("frame"),
         fit=True,
+        aim_r=5,
     ),
     Case(
         "fda predict",
@@ -207,6 +208,7 @@ MODELS = [
         EXPLAINED,
         large=(10_000, 24),
         fit=True,
+        aim_r=5,
     ),
     Case(
         "plsda",
@@ -215,6 +217,7 @@ MODELS = [
         ("unname(value$coefficients[, , 2])", lambda fit: np.asarray(rd.coef(fit))),
         {"scikit-learn": lambda s: PLSRegression(2, scale=False).fit(s.x, np.eye(3)[s.y])},
         fit=True,
+        aim_r=5,
     ),
     Case(
         "dapc",
@@ -228,6 +231,7 @@ MODELS = [
         },
         large=FEWER_ROWS,
         fit=True,
+        aim_r=5,
     ),
     Case(
         "knn",
@@ -240,6 +244,7 @@ MODELS = [
             )
         },
         large=(10_000, 24),
+        aim_r=5,
     ),
     Case(
         "knn_cv",
@@ -248,6 +253,7 @@ MODELS = [
         ("as.integer(value) - 1", lambda found: found.to_numpy(float)),
         {"scikit-learn": lambda s: KNeighborsClassifier(5).fit(s.x, s.y).predict(None)},
         large=(5000, 24),
+        aim_r=5,
     ),
     Case(
         "stepclass",
@@ -266,6 +272,7 @@ MODELS = [
         },
         large=(20_000, 6),
         fit=True,
+        aim_r=5,
     ),
     Case(
         "discriminiant.distance",

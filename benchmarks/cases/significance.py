@@ -105,6 +105,7 @@ SIGNIFICANCE = [
         },
         "numbers <- data.frame(x)",
         fit=True,
+        aim_r=5,
     ),
     Case(
         "lm predict",
