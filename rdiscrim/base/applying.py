@@ -160,9 +160,9 @@ def tapply(x: Values, index: Values, function: Function) -> Values:
         titles = list(index) if isinstance(index, dict) else [None, None]
         axes = (pd.Index(levels(k), name=t) for k, t in zip((down, across), titles, strict=True))
         return filled_by_column(cells, *axes)
-    if len(as_vector(x)) != len(as_vector(index)):
+    if len(as_table(x)) != len(as_vector(index)):
         raise RDiscrimError("the values and their groups must have the same length.")
-    groups = split(as_vector(x), index)
+    groups = split(x, index)
     results = [single(function(each)) if len(each) else np.nan for each in groups.values()]
     return set_names(combine(*results), list(groups))
 
@@ -199,3 +199,8 @@ def xtabs(keys: dict[str, Values], weights: Values = 1) -> Values:
         raise RDiscrimError("a value occurs only in rows with NA, and versions of R differ then.")
     found = tapply(sizes.where(is_complete, 0), keys if len(keys) > 1 else vectors[0], sum_)
     return found.fillna(0).rename_axis(next(iter(keys)))
+
+
+def by_level(x: Values, groups: Values, function: Function) -> dict[str, Any]:
+    """R's `by`: the function's result for each level's rows, or None for a level without any."""
+    return lapply(split(x, groups), lambda rows: function(rows) if len(rows) else None)

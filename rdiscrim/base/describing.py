@@ -154,3 +154,8 @@ def frame_summary(frame: pd.DataFrame) -> pd.DataFrame:
         columns.append([f"{rformat.left(title, room)}:{text}  " for title, text in figures.items()])
     cells = pd.DataFrame(columns, titles, dtype=object).T
     return _Summary(cells.set_axis([""] * len(cells)))
+
+
+def vector_summary(x: Values) -> Vector:
+    """R's `summary` of text or logical values, which is text."""
+    return pd.Series(_figures(as_vector(x))).str.strip()

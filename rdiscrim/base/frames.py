@@ -12,6 +12,7 @@ from rdiscrim.base.factors import factor
 from rdiscrim.base.values import (
     Values,
     Vector,
+    as_floats,
     as_table,
     as_vector,
     at_positions,
@@ -19,6 +20,7 @@ from rdiscrim.base.values import (
     has_names,
     is_table,
     kind_of,
+    numbers,
     recycled,
 )
 from rdiscrim.base.vectors import named_parts
@@ -176,3 +178,11 @@ def stack_named(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
         for row in labels_of(frame.index)
     ]
     return stack_rows(*frames.values()).set_axis(make_unique(names, sep=""))
+
+
+def add_row(frame: pd.DataFrame, values: Values, name: str = "") -> pd.DataFrame:
+    """R's `rbind(frame, name = values)` for numbers, which pair with the columns by position."""
+    row = pd.DataFrame(
+        [as_floats(recycled(values, frame.shape[1]))], [name] if name else None, frame.columns
+    )
+    return stack_rows(numbers(frame), row)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim.base.coercion import as_number, as_text, joined
+from rdiscrim.base.coercion import as_number, as_text, joined, labels_of
 from rdiscrim.base.values import (
     Values,
     Vector,
@@ -170,12 +170,25 @@ def diag(x: Values) -> Vector:
     return cells.set_axis(list(rows)) if has_names(rows) and list(rows) == list(columns) else cells
 
 
-def diagonal_matrix(x: Values) -> pd.DataFrame:
-    """R's `diag` of a vector. Of a single number, it is the identity of that size."""
-    vector = as_vector(x)
-    if len(vector) == 1:
+def distances(x: Values, method: str = "euclidean") -> pd.DataFrame:
+    """R's `as.matrix(dist(x))`, by the "euclidean", "manhattan" or "maximum" distance."""
+    from scipy.spatial import distance
+
+    table = as_table(x)
+    cells, names = as_floats(table), labels_of(table.index)
+    if not np.isfinite(cells).all():
+        raise RDiscrimError("the rows have missing or infinite values.")
+    metric = {"manhattan": "cityblock", "maximum": "chebyshev"}.get(method, method)
+    return pd.DataFrame(distance.cdist(cells, cells, metric), names, names)
+
+
+def diagonal_matrix(x: Values, size: Values = None) -> pd.DataFrame:
+    """R's `diag` of a vector. Of a single number and no `size`, it is the identity of that size."""
+    vector = as_vector(x) if size is None else recycled(x, int(single(size)))
+    if len(vector) == 1 and size is None:
         return pd.DataFrame(np.eye(int(vector.iloc[0])))
-    return pd.DataFrame(np.diag(as_floats(vector)), _names(vector.index), _names(vector.index))
+    names = _names(as_vector(x).index) if len(as_vector(x)) == len(vector) else None
+    return pd.DataFrame(np.diag(as_floats(vector)), names, names)
 
 
 def set_diag(x: Values, values: Values) -> pd.DataFrame:

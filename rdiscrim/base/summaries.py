@@ -49,13 +49,16 @@ def prod(x: Values, na_rm: bool = False) -> np.float64:
     return np.float64(_cells(x, na_rm).prod(dtype=np.longdouble))
 
 
-def mean(x: Values, na_rm: bool = False) -> np.float64:
+def mean(x: Values, na_rm: bool = False, trim: float = 0) -> np.float64:
     """R's `mean`, with its second pass over the deviations. Of text or a factor it is NA."""
     if not is_table(x) and kind_of(as_vector(x)) in ("text", "factor"):
         return np.float64("nan")
     cells = _cells(x, na_rm).astype(np.longdouble)
     if not len(cells):
         return np.float64("nan")
+    if trim > 0 and not np.isnan(cells).any():
+        cut = min(int(len(cells) * trim), (len(cells) - 1) // 2)
+        cells = np.sort(cells)[cut : len(cells) - cut]
     first = cells.mean()
     return np.float64(first + (cells - first).mean() if np.isfinite(first) else first)
 

@@ -22,6 +22,7 @@ from rdiscrim.base.values import (
     elementwise,
     is_single,
     kind_of,
+    numbers,
     recycled,
     shaped_like,
     to_one_length,
@@ -98,16 +99,22 @@ def sprintf(fmt: Values, *parts: Values) -> Values:
     return texts[0] if all(map(is_single, [fmt, *parts])) else pd.Series(texts, dtype=str)
 
 
-def format_(x: Values, digits: int = 7, nsmall: int = 0) -> Values:
+def _marked(text: str, mark: str) -> str:
+    """With the mark between the thousands of the number's whole part."""
+    return re.sub(r"\d+", lambda digits: re.sub(r"\B(?=(\d{3})+$)", mark, digits[0]), text, count=1)
+
+
+def format_(x: Values, digits: int = 7, nsmall: int = 0, big_mark: str = "") -> Values:
     """R's `format` of numbers, which gives them all the same decimals and width."""
     vector = as_vector(x)
-    if vector.dtype.kind == "i":
-        texts = list(map(str, vector))
+    if pd.api.types.is_integer_dtype(getattr(x, "dtype", vector.dtype)):
+        texts = list(_spelled(integer_text(vector)))
     else:
-        texts = rformat.numbers(vector, int(digits))
+        texts = ["NA" if text == "NaN" else text for text in rformat.numbers(vector, int(digits))]
         for at, (text, value) in enumerate(zip(texts, vector, strict=True)):
             if np.isfinite(value) and "e" not in text and len(text.partition(".")[2]) < nsmall:
                 texts[at] = f"{value:.{int(nsmall)}f}"
+    texts = [_marked(text, big_mark) for text in texts]
     size = max(map(len, texts), default=0)
     return shaped_like(pd.Series([text.rjust(size) for text in texts], dtype=str), x)
 
@@ -189,3 +196,14 @@ def grep(
     texts = as_text(as_vector(x))
     at = np.flatnonzero(grepl(pattern, texts, ignore_case, fixed))
     return texts.iloc[at] if value else pd.Series(at + 1)
+
+
+def format_c(x: Values, digits: int, format: str = "f", big_mark: str = "") -> Values:
+    """R's `formatC` with the format "f", "e" or "g"."""
+    vector = numbers(as_vector(x))
+    if not np.isfinite(vector).all():
+        raise RDiscrimError(
+            "format_c takes finite numbers, since R pads NA and Inf in its own way."
+        )
+    texts = [_marked(f"{value:.{int(digits)}{format}}", big_mark) for value in vector]
+    return shaped_like(pd.Series(texts, dtype=str), x)

@@ -69,7 +69,7 @@ def _without_indexing(field: Form) -> Form:
 
 
 def _list(value: dict[str, Any]) -> Items:
-    names = value.get("names")
+    names = value["dimnames"][0] if len(value.get("dimnames", ())) == 1 else value.get("names")
     is_model = {"lda", "qda"} & set(value.get("class", ()))
     if not is_model and not {"class", "posterior"} <= set(names or ()):
         is_result = "class" in value or any(set(names or ()) >= known for known in _UNCLASSED)

@@ -41,11 +41,11 @@ GRAMMAR = {
         | coalesce(NUMBERS, ONE) | na_if(NUMBERS, 2) | lag(NUMBERS, default = 0) | recode(TEXT, a = 1, b = 2) | cummax(NUMBERS) | tabulate(FACTOR)
         | ecdf(NUMBERS)(NUMBERS) | ave(NUMBERS, FACTOR) | xtabs(v ~ w, FRAME) | replace(NUMBERS, INDEX, ONE) | max.col(MATRIX, "last") | svd(MATRIX)$d
         | mapply(function(a, b) a - b, NUMBERS, NUMBERS) | as.numeric(DAYS - DAYS) | as.numeric(format(DAYS, "%m")) | diff(NUMBERS, lag = 2)
-        | MATRIX[upper.tri(MATRIX)] | attr(scale(MATRIX), "scaled:scale")""",
+        | lowess(NUMBERS)$y | lowess(v, NUMBERS)$y | by(v, FACTOR, max) | MATRIX[upper.tri(MATRIX)] | attr(scale(MATRIX), "scaled:scale")""",
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)
         | min(NUMBERS, na.rm = TRUE) | max(v[MASK]) | mean(v[MASK]) | sum(NUMBERS, na.rm = TRUE) | var(NUMBERS)
-        | mad(NUMBERS) | last(NUMBERS) | nth(NUMBERS, 5) | Reduce(`+`, NUMBERS) | n_distinct(NUMBERS, na.rm = TRUE)""",
+        | mad(NUMBERS) | mean(NUMBERS, trim = 0.2) | last(NUMBERS) | nth(NUMBERS, 5) | Reduce(`+`, NUMBERS) | n_distinct(NUMBERS, na.rm = TRUE)""",
     "INDEX": """1 | 3 | -1 | -(1:2) | c(2, 2, 1) | 2:5 | 0 | 9 | c(TRUE, FALSE) | MASK | MASK | which(MASK) | -which(MASK) | w | k | -w | ONE
         | -ONE | FACTOR | order(NUMBERS)""",
     "MASK": """v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
@@ -58,11 +58,13 @@ GRAMMAR = {
         | sort(TEXT) | as.character(NUMBERS) | toupper(TEXT) | gsub("[ab]", "x", TEXT) | sprintf("%.1f", NUMBERS) | rownames(FRAME)
         | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)
         | recode(TEXT, b = "z") | unlist(strsplit(TEXT, " ")) | make.names(TEXT) | class(NUMBERS) | weekdays(DAYS) | toString(NUMBERS)
-        | stringr::str_replace(TEXT, "b", "xy") | stringr::str_sub(TEXT, -2) | stringr::str_pad(TEXT, 3) | stringr::str_c(TEXT, TEXT)""",
+        | stringr::str_replace(TEXT, "b", "xy") | stringr::str_sub(TEXT, -2) | stringr::str_pad(TEXT, 3) | stringr::str_c(TEXT, TEXT)
+        | format(NUMBERS * 999, big.mark = ",") | formatC(NUMBERS, digits = 2, format = "f") | summary(MASK) | dimnames(FRAME)[[1]]""",
     "MATRIX": """m | m | MATRIX[INDEX, ] | MATRIX[, -1] | MATRIX * NUMBERS | t(MATRIX) | matrix(NUMBERS, nrow = 2) | cbind(NUMBERS, NUMBERS)
         | rbind(NUMBERS, NUMBERS) | MATRIX[INDEX, , drop = FALSE] | MATRIX %*% t(MATRIX) | as.matrix(FRAME[, c("v", "w")])
         | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))
-        | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))""",
+        | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))
+        | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")])""",
     "FRAME": """d | d | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
         | filter(FRAME, v > ONE) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
         | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)
@@ -74,7 +76,7 @@ GRAMMAR = {
         | summarise(group_by(FRAME, w), m = mean(v), v = max(v) - m) | summarise(group_by(FRAME, w), across(where(is.numeric), max)) | count(FRAME, w, wt = v, sort = TRUE)
         | tidyr::pivot_longer(FRAME, c(v, k), values_to = "v") | tidyr::gather(FRAME, key, v, v, k, na.rm = TRUE) | tidyr::spread(count(FRAME, w, s), s, n)
         | tidyr::pivot_wider(count(FRAME, w, s), names_from = s, values_from = n, values_fill = 0) | tidyr::unite(FRAME, "z", s, k)
-        | tibble::rownames_to_column(FRAME) | do.call(rbind, split(FRAME, FACTOR)) | aggregate(cbind(v, k) ~ w + s, FRAME, sum)""",
+        | rbind(FRAME[c("v", "w")], NUMBERS) | tibble::rownames_to_column(FRAME) | do.call(rbind, split(FRAME, FACTOR)) | aggregate(cbind(v, k) ~ w + s, FRAME, sum)""",
     "OTHER": """data.frame(w = c(3, 7, 1, 1), u = 1:4) | data.frame(w = k, u = s) | count(FRAME, w)""",
     "DAYS": """as.Date("2024-02-27") | DAYS + k | DAYS - ONE | DAYS[INDEX] | as.Date(paste0("2023-0", w, "-3", k))""",
     "STATEMENT": """X <- NUMBERS | X <- NUMBERS | X <- ONE | X <- MASK | X <- FACTOR | X <- TEXT | X <- MATRIX | X <- FRAME

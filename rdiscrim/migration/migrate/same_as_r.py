@@ -24,7 +24,7 @@ from rdiscrim.testing import wire
 # The classes of R's vectors that mean no more than a Python value holds.
 _HELD = {
     *("factor", "ordered", "table", "summaryDefault", "AsIs", "matrix", "array", "numeric"),
-    *("auc", "ci.auc", "ci", "Date", "POSIXct", "POSIXt", "formula", "terms", "language", "xtabs"),
+    *("auc", "ci.auc", "ci", "Date", "POSIXct", "POSIXt", "formula", "terms", "language", "xtabs", "by"),
 }
 
 

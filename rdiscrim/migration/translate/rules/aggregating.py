@@ -42,17 +42,14 @@ def _function(call: Arguments, group: Type) -> Value:
 
 @rule("split", "x, f, drop")
 def split(call: Arguments) -> Value:
-    x = call["x"]
-    if x.is_frame and x.frame.flavour != "data.frame":
-        raise Untranslatable("split() is translated for a data.frame, not for a tibble")
-    x = x if x.is_frame else to.vector(call.scope, x)
-    groups = to.vector(call.scope, call["f"])
-    groups = (
-        replace(groups, node=py("factor({})", groups))
-        if call.choice("drop", False, True)
-        else groups
-    )
-    return Value(py("split({}, {})", x, groups), ListOf(_group_of(x), True), fresh=True)
+    x = call["x"] if call["x"].is_frame else to.vector(call.scope, call["x"])
+    groups = to.vector(call.scope, call["f"]).node
+    groups = py("factor({})", groups) if call.choice("drop", False, True) else groups
+    node, item = py("split({}, {})", x, groups), _group_of(x)
+    if isinstance(item, Frame) and item.flavour != "data.frame":
+        node = py("lapply({}, renumbered)", node)
+        item = joins.forgetting(replace(item, rows=frames.fresh_rows()))
+    return Value(node, ListOf(item, True), fresh=True)
 
 
 def _single_cells(function: Value) -> Cells:
@@ -180,3 +177,17 @@ def xtabs(call: Arguments) -> Value:
     cells = replace(NUMBER, na=False, in_r=weights[0].cells.in_r if weights else "integer")
     type_ = Array(cells, tuple(Axis.named() for _ in keys), is_table=True)
     return Value(tree.call("xtabs", keys, *weights), type_, fresh=True)
+
+
+@rule("by", "data, INDICES, FUN, ..., simplify")
+def by(call: Arguments) -> Value:
+    x, groups = call["data"], to.vector(call.scope, call["INDICES"])
+    if x.ndim == 2 or (x.is_frame and x.frame.flavour != "data.frame"):
+        raise x.unsuited("a vector or a data.frame")
+    function = _function(call, _group_of(x))
+    if function.ndim == 0:
+        type_ = vector(_single_cells(function), Axis.named())
+        return Value(py("tapply({}, {}, {})", x, groups, function), type_, fresh=True)
+    return Value(
+        py("by_level({}, {}, {})", x, groups, function), ListOf(function.type, True), fresh=True
+    )

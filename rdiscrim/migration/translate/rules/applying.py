@@ -110,6 +110,9 @@ def map_rows(call: Arguments) -> Value:
 @rule("vapply", "X, FUN, FUN.VALUE, ..., USE.NAMES")
 def sapply(call: Arguments) -> Value:
     call.ignore("FUN.VALUE")
+    if not call.choice("simplify", True, False) and not call["X"].is_kind("text", "any"):
+        return lapply(call)
+    call.choice("simplify", True)
     x, element, along = _items(call.scope, call["X"])
     if x.is_frame and call.code("FUN") == Name("class") and "class" not in call.scope.variables:
         node = py("sapply({}, class_of)", describing.as_r_holds(x))

@@ -15,6 +15,7 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
     FACTOR,
+    NUMBER,
     TRUE_OR_FALSE,
     Array,
     Axis,
@@ -180,9 +181,12 @@ def as_frame(scope: Scope, x: Value, code: Code = r_code.GAP) -> Value:
     return Value(node, Frame((), replace(rows, names="index")), fresh=True)
 
 
-@rule("as.data.frame", "x")
+@rule("as.data.frame", "x, row.names, optional, ..., stringsAsFactors")
 def as_data_frame(call: Arguments) -> Value:
-    return as_frame(call.scope, call["x"], call.code("x"))
+    x = call["x"]
+    is_table = x.ndim is not None and x.array.is_table
+    call.choice("stringsAsFactors", is_table)
+    return as_frame(call.scope, x, call.code("x"))
 
 
 @rule("tibble|dplyr::as_tibble", "x")
@@ -206,6 +210,13 @@ def stacked_type(frames: list[Frame], rows: Axis) -> Frame:
     return replace(frames[0], columns=columns, rows=rows, groups=())
 
 
+def _with_row(call: Arguments, x: Value, name: str, row: Value) -> Value:
+    if not row.is_kind("number") or x.frame.flavour != "data.frame":
+        raise Untranslatable("rbind() is translated for a row of numbers below a data.frame")
+    node = tree.call("add_row", x, to.bare(row), *([name] if name else []))
+    return Value(node, replace(x.frame.holding(NUMBER), rows=Axis.named()), fresh=True)
+
+
 def bound(call: Arguments, given: Parts) -> Value:
     """`cbind` or `rbind` with a data frame among the arguments."""
     frames = [value.frame for _, value in given if value.is_frame]
@@ -215,6 +226,8 @@ def bound(call: Arguments, given: Parts) -> Value:
         )
     if call.name == "cbind":
         return assembled(_parts(call, given), check_names=False)
+    if len(given) == 2 and given[0][1].is_frame and given[1][1].ndim == 1 and not given[0][0]:
+        return _with_row(call, given[0][1], *given[1])
     if any(name or not (value.is_frame or value.is_null) for name, value in given):
         raise Untranslatable("rbind() is translated for data frames alone, without names")
     is_plain = all(frame.rows.numbering == "automatic" for frame in frames)

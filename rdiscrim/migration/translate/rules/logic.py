@@ -159,12 +159,13 @@ def _unnamed(array: Array, cells: Cells) -> Array:
 
 
 def _pair_to_match(call: Arguments) -> tuple[Value, Value]:
-    x, table = (to.values_or_null(call.scope, call[name]) for name in ("x", "table"))
+    x, table = (to.values_or_null(call.scope, call[name]) for name in call.parameters[:2])
     if x.cells.is_label_text != table.cells.is_label_text:
         return to.spelled_as_in_r(x), to.spelled_as_in_r(table)
     return x, table
 
 
+@rule("is.element", "el, table")
 @rule("%in%", "x, table")
 def membership(call: Arguments) -> Value:
     x, table = _pair_to_match(call)

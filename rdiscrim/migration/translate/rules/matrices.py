@@ -33,7 +33,7 @@ from rdiscrim.migration.translate.rules import (
     rewriting,
     vectors,
 )
-from rdiscrim.rlang.r_code import Name, text_of
+from rdiscrim.rlang.r_code import Call, Name, text_of
 
 _OPERATIONS = {"-": None, "+": "np.add", "*": "np.multiply", "/": "np.divide"}
 
@@ -101,10 +101,24 @@ def make_matrix(call: Arguments) -> Value:
     return Value(tree.call("matrix", to.bare(data), **options), type_, fresh=True)
 
 
+def _distances(call: Arguments) -> Value:
+    call.choice("method", "euclidean", "manhattan", "maximum")
+    call.ignore("diag", "upper")
+    x = _table(call)
+    side = replace(x.array.rows, index=None, names="index", numbering="unknown")
+    if x.array.rows.names != "index" and x.array.rows.numbering != "automatic":
+        x = to.unlabelled(x)
+    node = tree.call("distances", x, **call.options("method"))
+    return Value(node, matrix(replace(DOUBLE, na=False, low=0), side, side), fresh=True)
+
+
 @rule("as.matrix", "x")
 @rule("data.matrix", "frame")
 def as_matrix(call: Arguments) -> Value:
     name = "x" if "x" in call else "frame"
+    code = call.code(name)
+    if isinstance(code, Call) and code.name == "dist" and "dist" not in call.scope.variables:
+        return _distances(Arguments(call.scope, code, ("x", "method", "diag", "upper")))
     x = _table(call, name)
     if x.ndim == 2 and not call[name].is_frame:
         return x
@@ -233,6 +247,14 @@ def diag(call: Arguments) -> Value:
         names: Names = "index" if rows.names == columns.names == "index" else "none"
         axis = Axis(size, min(rows.least, columns.least), names=names)
         return Value(py("diag({})", x), vector(x.cells.picked(), axis), fresh=True)
+    if size_given := call.get("nrow"):
+        count = to.integer(call.scope, size_given)
+        rows = replace(
+            vectors.axis_of_size(count), names="none" if rows.names == "none" else "lost"
+        )
+        return Value(
+            py("diagonal_matrix({}, {})", x, count), matrix(DOUBLE, rows, rows), fresh=True
+        )
     if x.ndim == 0:
         rows = vectors.axis_of_size(x)
     elif rows.least < 2:  # one number would be the size

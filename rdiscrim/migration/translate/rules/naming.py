@@ -65,3 +65,12 @@ def without_names(x: Value) -> Value:
 @rule("unname", "obj, force")
 def unname(call: Arguments) -> Value:
     return without_names(to.values(call.scope, call["obj"]))
+
+
+@rule("dimnames", "x")
+def dimnames(call: Arguments) -> Value:
+    x = call.scope.repeatable(call["x"])
+    if not x.is_frame and (x.ndim != 2 or x.array.is_table):
+        raise x.unsuited("a matrix or data frame")
+    both = [labels(x, along) for along in (0, 1)]
+    return Value(tree.as_node(both), Record(tuple(("", each.type) for each in both)), fresh=True)

@@ -19,6 +19,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
+from rdiscrim.migration.translate.rules import indexing
 
 
 @rule("rev", "x")
@@ -57,8 +58,9 @@ def rank(call: Arguments) -> Value:
 @rule("unique", "x, incomparables")
 def unique(call: Arguments) -> Value:
     x = call["x"]
-    if isinstance(x.type, Frame) and x.type.flavour == "data.frame":
-        return Value(py("{}.drop_duplicates()", x), replace(x.type, rows=x.type.rows.picked()))
+    if isinstance(x.type, Frame):
+        found = Value(py("{}.drop_duplicates()", x), replace(x.type, rows=x.type.rows.picked()))
+        return found if x.type.flavour == "data.frame" else indexing.renumbered(found)
     if x.ndim == 2:
         raise Untranslatable("unique() is not translated for a matrix")
     x = to.vector(call.scope, x)

@@ -19,12 +19,14 @@ from rdiscrim.migration.translate.core.types import (
     Array,
     Axis,
     Holder,
+    Record,
     Result,
     matrix,
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
-from rdiscrim.migration.translate.rules import indexing, model_results
+from rdiscrim.migration.translate.rules import frames, indexing, model_results, selection
+from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Name
 
 _TWINS = {"IQR": "iqr", "weighted.mean": "weighted_mean", "rowSums": "row_sums"}
@@ -58,9 +60,9 @@ def mean(call: Arguments) -> Value:
     x = to.values(call.scope, call["x"])
     is_known = x.is_kind("number", "logical") and x.array.rows.least and not x.cells.na
     cells = replace(DOUBLE, na=not is_known)
-    if _is_countable(x) and not x.cells.na and "na.rm" not in call:
+    if _is_countable(x) and not x.cells.na and len(call.given) == 1:
         return scalar(py("{}.mean()", x), cells)
-    return scalar(tree.call("mean", x, **call.options("na.rm")), cells)
+    return scalar(tree.call("mean", x, **call.options("na.rm", "trim")), cells)
 
 
 @rule("stats::median sd IQR", "x, na.rm")
@@ -103,6 +105,10 @@ def summary(call: Arguments) -> Value:
     x = call["object"]
     if isinstance(x.type, Result):
         return model_results.summary(x, x.type)
+    if x.ndim == 1 and x.is_kind("text", "logical"):
+        return Value(py("vector_summary({})", x), vector(TEXT, Axis.named(least=1)), fresh=True)
+    if x.ndim == 2 and not x.array.is_table:
+        x = frames.as_frame(call.scope, x)
     if x.is_frame:
         call.scope.needs_default("digits", "OutDec", "scipen")
         type_ = Array(TEXT, (Axis(names="lost"), x.frame.across), is_table=True)
@@ -194,9 +200,9 @@ def scale(call: Arguments) -> Value:
 def table(call: Arguments) -> Value:
     scope, pairs = call.scope, call.dot_values()
     titles = [name or (code.name if isinstance(code, Name) else "") for name, code in call.dots]
-    if len(pairs) == 1 and pairs[0][1].is_frame and pairs[0][1].frame.closed:
+    if len(pairs) == 1 and pairs[0][1].is_frame:
         frame = scope.repeatable(pairs[0][1], "rows")
-        titles = frame.frame.names
+        titles = selection.names(scope, [r_code.call("everything")], frame.frame)
         pairs = [(name, indexing.column(frame, name)) for name in titles]
     if len(pairs) not in (1, 2):
         raise Untranslatable("a table of more than two factors is not translated")
@@ -253,3 +259,21 @@ def distribution_at(call: Arguments) -> Value:
 def tabulate(call: Arguments) -> Value:
     node = tree.call("tabulate", to.values(call.scope, call["bin"]), **call.options("nbins"))
     return to.as_numpy(node, COUNT, Axis.of())
+
+
+@rule("stats::lowess", "x, y, f, iter")
+def lowess(call: Arguments) -> Value:
+    given = [each for each in (call["x"], call.get("y")) if each]
+    if any(each.ndim != 1 for each in given):
+        raise Untranslatable("lowess() is translated for vectors")
+    line = vector(replace(DOUBLE, na=False), given[0].array.rows.renumbered())
+    node = tree.call("lowess", *given, **call.options("f", "iter"))
+    return Value(node, Record((("x", line), ("y", line))), fresh=True)
+
+
+@rule("as.table", "x")
+def as_table(call: Arguments) -> Value:
+    x = to.pandas(to.values(call.scope, call["x"]))
+    if any(axis.names != "index" or axis.numbering != "unknown" for axis in x.array.axes):
+        raise Untranslatable("as.table() is translated where everything has names")
+    return Value(x.node, replace(x.array, is_table=True))

@@ -197,7 +197,7 @@ def print_value(call: Arguments) -> Value:
     return replace(x, visible=False) if tree.is_simple(x.node) else NOTHING
 
 
-@rule("format", "x, trim, digits, nsmall, ..., format")
+@rule("format", "x, trim, digits, nsmall, ..., format, big.mark")
 def format_value(call: Arguments) -> Value:
     x = to.values(call.scope, call["x"])
     format_ = call.constant("format") or call.constant("trim")  # where the method for dates has it
@@ -209,7 +209,9 @@ def format_value(call: Arguments) -> Value:
     if x.cells.in_r in ("integer", "as read") and x.cells.held_as != "int":
         x = replace(x, node=py("whole({})", x))
     x = to.spelled_as_in_r(x) if x.cells.in_r == "double" else x
-    return x.giving(tree.call("format_", x, **call.options("digits", "nsmall")), _KNOWN_TEXT)
+    return x.giving(
+        tree.call("format_", x, **call.options("digits", "nsmall", "big.mark")), _KNOWN_TEXT
+    )
 
 
 def texts(call: Arguments, name: str = "x") -> Value:
@@ -284,3 +286,17 @@ def to_string(call: Arguments) -> Value:
 def write_lines(call: Arguments) -> Value:
     call.scope.needs_default("sink")
     return replace(NOTHING, node=py("cat({}, sep='\\n')", texts(call, "text")))
+
+
+@rule("formatC", "x, width, digits, format, flag, mode, big.mark")
+def format_c(call: Arguments) -> Value:
+    call.scope.needs_default("OutDec")
+    x, digits = (
+        to.numbers(call.scope, to.values(call.scope, call["x"])),
+        to.integer(call.scope, call["digits"]),
+    )
+    if call.constant("format") not in ("f", "e", "g"):
+        raise Untranslatable('formatC() is translated with the format "f", "e" or "g"')
+    return x.giving(
+        tree.call("format_c", x, digits, **call.options("format", "big.mark")), _KNOWN_TEXT
+    )
