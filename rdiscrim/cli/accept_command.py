@@ -30,7 +30,7 @@ def accept(tests: Path, as_json: bool) -> None:
     from rdiscrim.migration.port import accepting
     from rdiscrim.migration.port.written_tests import files_of_tests, read_tests
 
-    status, reports = 0, []
+    status, reports = 0, list[dict[str, object]]()
     for path in files_of_tests(tests):
         try:
             found = accepting.accept(read_tests(path))

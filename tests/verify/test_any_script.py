@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from rdiscrim.migration.port.accepting import accept
 from rdiscrim.migration.port.port_report import compare_port
+from rdiscrim.migration.port.written_tests import read_tests
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check
 from rdiscrim.migration.verify.verification import Verification
@@ -79,6 +81,8 @@ def test_the_tests_that_migrate_writes(tmp_path):
     out = folder_with(tmp_path, SCRIPT) / "out"
     done = run("migrate", tmp_path / "s.R", "-o", out, "--altered", 0)
     assert done.returncode == 0, done.stdout
+    (tmp_path / "s.R").unlink()
     text = (out / "s.py").read_text()
     (out / "s.py").write_text(text.replace("0.3", "0.4").replace("max_(", "sum_("))
     assert failing(out / "test_s.py", "s.py") == ["risky", *RESULTS]
+    assert list(accept(read_tests(out / "test_s.py")).accepted) == ["risky", *RESULTS]

@@ -110,13 +110,17 @@ def _environment(port: Path, settings: Settings, scratch: Path) -> dict[str, str
 def run_port(port: Path, wanted: Iterable[str], settings: Settings) -> PortRun:
     """Run the port in `settings.folder`, by default its own, and keep the variables `wanted`."""
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as handed_on:
+        read, written = list[Path](), set[Path]()
         for program in settings.earlier:
             before = _run_alone(program, (), settings)
             if before.error:
                 return PortRun(port, error=before.error)
             files = {**settings.replaced, **kept(before.outputs, Path(handed_on))}
             settings = replace(settings, replaced=files)
-        return _run_alone(port, wanted, settings)
+            read, written = [*read, *before.inputs], {*written, *before.outputs}
+        run = _run_alone(port, wanted, settings)
+    run.inputs = [path for path in dict.fromkeys([*read, *run.inputs]) if path not in written]
+    return run
 
 
 def _run_alone(port: Path, wanted: Iterable[str], settings: Settings) -> PortRun:
