@@ -37,7 +37,7 @@ from rdiscrim.base.dates import (
     parse_date,
     today,
 )
-from rdiscrim.base.describing import class_of, frame_summary, str_, vector_summary
+from rdiscrim.base.describing import as_read, class_of, frame_summary, str_, vector_summary
 from rdiscrim.base.documents import figures_from_r, inline, kable, show
 from rdiscrim.base.expectations import expect_equal, expect_error
 from rdiscrim.base.factors import (
@@ -307,9 +307,9 @@ __all__ = [
     "ALL", "StopError", "across", "add_days", "add_row", "aggregate", "all_", "anti_join", "any_",
     "any_of", "apply", "arithmetic", "arrange", "as_column", "as_data_frame", "as_date",
     "as_factor", "as_integer", "as_list", "as_logical", "as_long", "as_matrix", "as_number",
-    "as_plain", "as_r", "as_text", "as_vector", "ave", "basename", "bind_rows", "blong_matrix",
-    "both", "but", "by_group", "by_level", "case_when", "cat", "cbind", "checked", "chol",
-    "class_of", "coalesce", "col_sums", "column_to_rownames", "combine", "complete_cases",
+    "as_plain", "as_r", "as_read", "as_text", "as_vector", "ave", "basename", "bind_rows",
+    "blong_matrix", "both", "but", "by_group", "by_level", "case_when", "cat", "cbind", "checked",
+    "chol", "class_of", "coalesce", "col_sums", "column_to_rownames", "combine", "complete_cases",
     "contains", "contrasts", "cor", "cov2cor", "crossprod", "cume_dist", "cummax", "cummin",
     "cumprod", "cumsum", "cut", "data_frame", "data_matrix", "date_part", "days_between",
     "dense_rank", "desc", "det", "diag", "diagonal_matrix", "diff", "dirname", "distances",

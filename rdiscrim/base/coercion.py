@@ -96,14 +96,10 @@ def as_number(x: Values) -> Values:
     return shaped_like(numbers(vector), x)
 
 
-def whole(x: Values, doubles: Sequence[str] = ()) -> Values:
-    """Numbers as integers if all are whole, which is how R's readers hold such a column.
-
-    `doubles` are the columns of a frame that stay as they are.
-    """
+def whole(x: Values) -> Values:
+    """Numbers as integers if all are whole, which is how R's readers hold such a column."""
     if isinstance(x, pd.DataFrame):
-        columns = [each if name in doubles else whole(each) for name, each in x.items()]
-        return pd.concat(columns, axis=1).set_axis(x.columns, axis=1) if columns else x
+        return by_column(whole, x)
     vector = as_vector(x)
     if vector.dtype.kind != "f":
         return x

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.base.coercion import as_number, as_text, integer_text, level_texts
+from rdiscrim.base.coercion import as_number, as_text, integer_text, level_texts, whole
 from rdiscrim.base.dates import as_date
 from rdiscrim.base.factors import factor
 from rdiscrim.base.summaries import round_, signif, summary
@@ -19,11 +19,25 @@ from rdiscrim.base.text import format_, paste
 from rdiscrim.base.values import Values, Vector, as_vector, kind_of
 from rdiscrim.base.vectors import combine, sort
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.files.exact.utils import INTEGERS
 
 _MOST_LEVELS = 7  # in a summary
 _ROOM_FOR_LEVELS = 13  # characters, in `str`
 _CLASSES = {"logical": "logical", "text": "character", "factor": "factor", "date": "Date"}
 _SHORT = {"numeric": "num", "integer": "int", "character": "chr", "logical": "logi"}
+
+
+def as_read(x: Values, doubles: Sequence[str] = (), integers: Sequence[str] = ()) -> Values:
+    """A table from `read_table` or its kin, or one of its columns, with integers where R has them.
+
+    `doubles` and `integers` are the columns that were computed since.
+    """
+    if INTEGERS not in x.attrs:
+        raise RDiscrimError("which of these columns R holds as integers is no longer known.")
+    wanted = {*x.attrs[INTEGERS].splitlines(), *integers} - set(doubles)
+    if isinstance(x, pd.Series):
+        return whole(x) if x.name in wanted else x
+    return x.assign(**{name: whole(x[name]) for name in wanted & set(x.columns)})
 
 
 def class_of(x: Values) -> str:

@@ -33,6 +33,7 @@ from rdiscrim.inputs.annotations import FileLike
 from rdiscrim.rformat import label
 
 _SEEN = 5  # the lines from which R counts the columns
+INTEGERS = "r_integers"  # the attribute that lists, one a line, the columns that R holds so
 
 
 def _is_blank(lines: Chunk) -> Any:
@@ -64,6 +65,19 @@ def _row_labels(fields: Fields, j: int, as_written: bool) -> list[str | None]:
     if values.dtype.kind == "f" and (values % 1 == 0).all() and (abs(values) < 2**31).all():
         values = values.astype(int)
     return [None if pd.isna(value) else label(value) for value in values]
+
+
+def _integer_columns(frame: pd.DataFrame, fields: Fields, classes: Sequence[Any]) -> list[str]:
+    """R goes by how the numbers are written, so 2.0 is a double."""
+    found = []
+    for name, cells, given in zip(fields.names, fields.columns, classes, strict=True):
+        values = frame.get(name)
+        if given not in (None, "integer") or values is None or values.ndim > 1:
+            continue
+        is_whole = values.dtype.kind == "f" and not (values > np.floor(values)).any()
+        if is_whole and not pc.any(pc.match_substring_regex(cells, r"[^-+\d\s]")).as_py():
+            found.append(name)
+    return found
 
 
 def row_index(labels: Sequence[str | None], count: int, file: str) -> pd.Index[Any]:
@@ -159,6 +173,7 @@ def read_table(
     elif row_names is not None:
         labels = list(map(label, row_names))
     frame = fields.frame(classes, strings_as_factors, contract)
+    frame.attrs[INTEGERS] = "\n".join(_integer_columns(frame, fields, classes))
     return frame if labels is None else frame.set_axis(row_index(labels, len(frame), source.name))
 
 

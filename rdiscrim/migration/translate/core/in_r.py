@@ -64,9 +64,10 @@ def _sent_array(node: ast.expr, type_: Array) -> ast.expr | None:
 
 
 def _sent_frame(node: ast.expr, frame: Frame) -> ast.expr:
+    numbers = [(name, cells) for name, cells in frame.columns if cells.kind == "number"]
     if any(cells.in_r == "as read" for _, cells in frame.columns):
         node = _as_r(node, "integers")
-    elif whole := [n for n, c in frame.columns if c.in_r == "double" and c.held_as != "float"]:
+    elif whole := [n for n, c in numbers if c.in_r == "double" and c.held_as != "float"]:
         node = py("{}.astype({})", node, dict.fromkeys(whole, "float"))
     if frame.groups:
         return _as_r(node, "tibble", groups=list(frame.groups))

@@ -7,32 +7,47 @@ from dataclasses import replace
 
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import DOUBLE, TEXT, Cells, ListOf, Record, vector
+from rdiscrim.migration.translate.core.types import ANY, DOUBLE, TEXT, Frame, ListOf, Record, vector
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import vectors
+from rdiscrim.rlang.r_code import Call, Code, text_of
+
+_STORAGE = ("double", "integer", "as read", "unknown")
 
 
-def _is_read_as_whole(cells: Cells) -> bool:
-    return cells.in_r in ("integer", "as read") and cells.held_as != "int"
+def _check_unchanged(frame: Frame, name: str) -> None:
+    """Only its reader knows whether R took a column for integers."""
+    origin = dict(frame.columns).get(name, ANY).origin
+    if not origin or origin[1] != name or len(frame.contracts) > 1:
+        raise Untranslatable(f"whether R holds {name} as integers depends on the data")
+
+
+def _frame_as_r_holds(x: Value) -> ast.expr:
+    columns = {name: c for name, c in x.frame.columns if c.kind in ("number", "any")}
+    held = {kind: [name for name, c in columns.items() if c.in_r == kind] for kind in _STORAGE}
+    if not x.frame.columns or held["unknown"]:
+        raise Untranslatable("which columns R holds as integers depends on the data")
+    for name in held["as read"]:
+        _check_unchanged(x.frame, name)
+    if held["as read"]:
+        options = {f"{kind}s": held[kind] for kind in ("double", "integer") if held[kind]}
+        return tree.call("as_read", x, **options)
+    floats = [name for name in held["integer"] if columns[name].held_as != "int"]
+    return py("{}.astype({})", x, dict.fromkeys(floats, "Int64")) if floats else x.node
 
 
 def as_r_holds(x: Value) -> ast.expr:
     """With integers where R has them, and doubles where it has those."""
-    if not x.is_frame:
-        if x.is_kind("number", "any") and x.cells.in_r == "unknown":
-            raise Untranslatable("whether R holds it as integers depends on the data")
-        if x.cells.in_r == "double" and x.is_kind("number"):
-            return py("numbers({})", x)
-        return py("whole({})", x) if _is_read_as_whole(x.cells) else x.node
-    columns = [(name, cells) for name, cells in x.frame.columns if cells.kind in ("number", "any")]
-    if not x.frame.columns or any(cells.in_r == "unknown" for _, cells in columns):
-        raise Untranslatable("which columns R holds as integers depends on the data")
-    doubles = [name for name, cells in columns if cells.in_r == "double"]
-    if not any(_is_read_as_whole(cells) for _, cells in columns):
+    if x.is_frame:
+        return _frame_as_r_holds(x)
+    if not x.is_kind("number", "any"):
         return x.node
-    return tree.call("whole", x, **({"doubles": doubles} if doubles else {}))
+    if x.cells.in_r in ("unknown", "as read") or x.is_kind("any"):
+        raise Untranslatable("whether R holds it as integers depends on the data")
+    return py("numbers({})" if x.cells.in_r == "double" else "whole({})", x)
 
 
 @rule("utils::str", "object")
@@ -57,12 +72,23 @@ def _fixed_classes(x: Value) -> list[str] | None:
     return None
 
 
+def _column_as_read(scope: Scope, code: Code, x: Value) -> ast.expr | None:
+    """For `frame$name`."""
+    if not isinstance(code, Call) or code.name != "$" or x.cells.in_r != "as read":
+        return None
+    _check_unchanged(
+        scope.fork().translate(code.arguments[0]).frame, text_of(code.arguments[1]) or ""
+    )
+    return py("as_read({})", x)
+
+
 @rule("class", "x")
 def class_of(call: Arguments) -> Value:
     x = call["x"]
     classes = _fixed_classes(x)
     if classes is None:
-        return scalar(py("class_of({})", as_r_holds(x)), replace(TEXT, na=False))
+        node = x.is_kind("number") and _column_as_read(call.scope, call.code("x"), x)
+        return scalar(py("class_of({})", node or as_r_holds(x)), replace(TEXT, na=False))
     if x.may_be_null or not effects.is_repeatable(call.code("x"), call.scope.variables):
         raise x.unsuited("a variable of its own")
     return vectors.combined(call.scope, [("", literal(name)) for name in classes])

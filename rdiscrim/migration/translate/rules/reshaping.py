@@ -19,12 +19,12 @@ def _choice(call: Arguments, name: str, frame: Frame) -> selection.Choice:
     return selection.choice(call.scope, [call.code(name)], frame)
 
 
-def _long(frame: Frame, names: list[str] | None, key: str, value: str, labels: Cells) -> Frame:
-    """Once these columns have become a key and a value."""
-    found = replace(frame.with_rows(frames.fresh_rows()), groups=())
+def _long(frame: Frame, wanted: selection.Choice, key: str, value: str, labels: Cells) -> Frame:
+    """Once the chosen columns have become a key and a value."""
+    found, names = replace(frame.with_rows(frames.fresh_rows()), groups=()), wanted.seen_in(frame)
     if names is None or not frame.columns:
         return selection.unknown(found)
-    parts = [frame.cells_of(name) for name in names]
+    parts = [] if wanted.is_open(frame) else [frame.cells_of(name) for name in names]
     is_plain = {cells.kind for cells in parts} in ({"number"}, {"text"}, {"logical"})
     cells = joins.together(parts) if is_plain else ANY
     found = found.without(names).with_column(key, labels).with_column(value, cells)
@@ -44,10 +44,9 @@ def pivot_longer(call: Arguments) -> Value:
     if not isinstance(key, str) or key == ".value":
         raise Untranslatable("pivot_longer() is translated for one column of names")
     wanted = _choice(call, "cols", x.frame)
-    names = wanted.names_in(x.frame)
     options = call.options("names_to", "names_prefix", "values_to", "values_drop_na")
-    type_ = _dropping_groups(call, x, _long(x.frame, names, key, value, replace(TEXT, na=False)))
-    node = pipelines.piped(x, "pivot_longer", wanted.written(names), **options)
+    type_ = _dropping_groups(call, x, _long(x.frame, wanted, key, value, replace(TEXT, na=False)))
+    node = pipelines.piped(x, "pivot_longer", wanted.written(x.frame), **options)
     return Value(node, replace(type_, flavour="tibble"), fresh=True)
 
 
@@ -68,11 +67,14 @@ def gather(call: Arguments) -> Value:
     x, key, value = pipelines.data(call, "data"), _title(call, "key"), _title(call, "value")
     codes = pipelines.codes(call) or [r_code.call("everything")]
     wanted = selection.choice(call.scope, codes, x.frame)
-    names = wanted.names_in(x.frame)
     labels = replace(FACTOR if call.choice("factor_key", False, True) else TEXT, na=False)
-    type_ = _dropping_na(call, _dropping_groups(call, x, _long(x.frame, names, key, value, labels)))
+    type_ = _dropping_na(
+        call, _dropping_groups(call, x, _long(x.frame, wanted, key, value, labels))
+    )
     options = call.options("na.rm", "factor_key")
-    found = Value(pipelines.piped(x, "gather", wanted.written(names), key, value, **options), type_)
+    found = Value(
+        pipelines.piped(x, "gather", wanted.written(x.frame), key, value, **options), type_
+    )
     return found if type_.flavour == "data.frame" else indexing.renumbered(found)
 
 

@@ -40,6 +40,17 @@ class Choice:
 
     def names_in(self, frame: Frame) -> list[str] | None:
         """The columns, if they are the same for any data. Asking may fix their order."""
+        names = self.seen_in(frame)
+        for contract in frame.contracts if names is not None and self.is_open(frame) else ():
+            contract.fixes_order = True
+        return names
+
+    def is_open(self, frame: Frame) -> bool:
+        """Whether it may choose otherwise in a table with other columns."""
+        return not frame.closed and bool(self.needs & {"order", "kinds"})
+
+    def seen_in(self, frame: Frame) -> list[str] | None:
+        """The columns that it chooses in this run, if they can be told."""
         if self.value is None or (self.needs & {"order", "kinds"} and not are_all_known(frame)):
             return None
         if not self.needs & {"order", "kinds"}:
@@ -50,12 +61,9 @@ class Choice:
                 return None
             kinds = {name: frame.cells_of(name).kind for name in kinds}
         try:
-            names = twins.among(kinds, self.value)
+            return twins.among(kinds, self.value)
         except RDiscrimError as error:
             raise Untranslatable(str(error).rstrip(".")) from None
-        for contract in frame.contracts:
-            contract.fixes_order = True
-        return names
 
     def named(self) -> list[str]:
         """The names in a choice that is nothing but names."""
@@ -64,9 +72,13 @@ class Choice:
             (waiting.extend if isinstance(each, list) else found.append)(each)
         return found
 
-    def written(self, names: list[str] | None) -> ast.expr:
-        """The names that `names_in` gave, unless the program should follow a variable."""
-        return self.node if names is None or "variable" in self.needs else tree.as_node(names)
+    def is_listed(self, frame: Frame) -> bool:
+        """Whether the program can list the names, and need not follow the data or a variable."""
+        is_fixed = "variable" not in self.needs and not self.is_open(frame)
+        return is_fixed and self.seen_in(frame) is not None
+
+    def written(self, frame: Frame) -> ast.expr:
+        return tree.as_node(self.seen_in(frame)) if self.is_listed(frame) else self.node
 
 
 def are_all_known(frame: Frame) -> bool:
@@ -154,17 +166,19 @@ def selected(scope: Scope, x: Value, codes: Sequence[Code]) -> Value:
     """The frame with only these columns, and those that it is grouped by."""
     frame = x.frame
     if codes and all(is_call(code, "-") for code in codes):
-        parts = [code.arguments[0] for code in codes if isinstance(code, Call)]
-        unwanted = choice(scope, parts, frame)
-        if "variable" not in unwanted.needs and (dropped := unwanted.names_in(frame)) is not None:
-            dropped = [name for name in dropped if name not in frame.groups]
+        unwanted = choice(scope, [c.arguments[0] for c in codes if isinstance(c, Call)], frame)
+        if unwanted.is_listed(frame):
+            dropped = [name for name in unwanted.seen_in(frame) or () if name not in frame.groups]
             return Value(py("{}.drop(columns={})", x, dropped), frame.without(dropped), fresh=True)
     wanted = choice(scope, codes, frame)
-    kept = wanted.names_in(frame)
-    if frame.groups and kept is None:
-        raise Untranslatable("which columns of a grouped tibble it chooses depends on the data")
-    if kept is None or ("variable" in wanted.needs and not frame.groups):
-        type_ = unknown(frame) if kept is None else frame.only(kept)
-        return Value(py("{}.pipe(select, {})", x, wanted), type_)
-    kept = [*(name for name in frame.groups if name not in kept), *kept]
-    return Value(py("{}[{}]", x, kept), frame.only(kept))
+    if frame.groups or wanted.is_listed(frame):
+        kept = names(scope, codes, frame)
+        kept = [*(name for name in frame.groups if name not in kept), *kept]
+        return Value(py("{}[{}]", x, kept), frame.only(kept))
+    seen = wanted.seen_in(frame)
+    type_ = unknown(frame) if seen is None else frame.only(seen)
+    if seen and wanted.is_open(frame):
+        type_ = replace(frame, columns=type_.columns)
+    elif wanted.is_open(frame):
+        type_ = unknown(frame)
+    return Value(py("{}.pipe(select, {})", x, wanted), type_)
