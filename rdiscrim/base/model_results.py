@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,46 @@ import pandas as pd
 from rdiscrim.base.coercion import text_labels
 from rdiscrim.base.frames import data_frame
 from rdiscrim.base.values import Values
+from rdiscrim.diagnostics.linear.linear_fit import least_squares
+from rdiscrim.diagnostics.responses import LinearModel, linear_model
+from rdiscrim.inputs.annotations import FrameLike
 from rdiscrim.models.predictions import Prediction
+from rdiscrim.results import Result
+
+if TYPE_CHECKING:  # they need SciPy, without which a program starts sooner
+    from rdiscrim.diagnostics.linear.lm import Responses
+    from rdiscrim.diagnostics.manova import Manova
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ManovaFit(Result):
+    """R's class "manova": the fit, whose `summary` is the test that `rdiscrim.manova` gives."""
+
+    coefficients: pd.DataFrame
+    df_residual: int
+    _model: LinearModel
+
+    def summary(self, test: str = "Pillai") -> Manova:
+        from rdiscrim.diagnostics.manova import sequential_manova
+
+        return sequential_manova(self._model, test)
+
+    def by_response(self) -> Responses:
+        """R's `summary.aov`."""
+        from rdiscrim.diagnostics.linear.lm import by_response
+
+        return by_response(self._model)
+
+    def _blocks(self) -> dict[str, Any]:
+        return {"Coefficients": self.coefficients}
+
+
+def manova_fit(formula: str, data: FrameLike) -> ManovaFit:
+    """R's `manova`, before its `summary`."""
+    model = linear_model(formula, data)
+    fits = [least_squares(model, j) for j in range(model.y.p)]
+    coefficients = pd.concat([each.coefficients() for each in fits], axis=1, keys=model.y.names)
+    return ManovaFit(coefficients, fits[0].df, model)
 
 
 def prediction_frame(prediction: Prediction) -> pd.DataFrame:

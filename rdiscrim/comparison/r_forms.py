@@ -87,6 +87,17 @@ def _list(value: dict[str, Any]) -> Items:
     return Items([*fields.values()], [*fields], "model" if is_model else "prediction")
 
 
+def _variance_tables(value: dict[str, Any]) -> Form:
+    """The one table, or those of several responses by name. R pads the names for printing."""
+    tables = [
+        _frame(each | {"row.names": [name.strip() for name in each["row.names"]]})
+        for each in value["values"]
+    ]
+    if len(tables) == 1:
+        return tables[0]
+    return Items(tables, [name.removeprefix(" Response ") for name in value["names"]])
+
+
 def from_r(value: Wire) -> Form:
     if value is None:
         return None
@@ -95,6 +106,8 @@ def from_r(value: Wire) -> Form:
         return Opaque(classes[0], value["values"][0] if "formula" in classes else "")
     if "nrow" in value:
         return _frame(value)
+    if "summary.aov" in classes:
+        return _variance_tables(value)
     if value["type"] == "list":
         return _list(value)
     cells, traits = _cells(value)

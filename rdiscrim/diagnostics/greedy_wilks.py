@@ -41,6 +41,9 @@ class SelectedVariables(Result):
     formula: str
     _recipe: str
 
+    def _in_r(self) -> dict[str, Any]:
+        return {"results": self.results}
+
     def _blocks(self) -> dict[str, Any]:
         return {f"Selected: {self.formula}": self.results, "": self._recipe}
 

@@ -59,6 +59,9 @@ class Manova(Result):
     def p_value(self) -> Any:
         return self._by_term("Pr(>F)")
 
+    def _in_r(self) -> dict[str, Any]:
+        return {"stats": self.stats}
+
     def _blocks(self) -> dict[str, Any]:
         return {self.method: self.stats}
 
@@ -141,7 +144,9 @@ def _sequential_effects(model: LinearModel) -> tuple[dict[str, Array], Array, in
     )
 
 
-def _sequential(model: LinearModel, test: str) -> Manova:
+@serial_blas
+def sequential_manova(model: LinearModel, test: str) -> Manova:
+    test = choose("test", test, _TESTS)
     effects, residuals, residual_df = _sequential_effects(model)
     p, design = model.y.p, model.design
     if not effects:
@@ -204,7 +209,7 @@ def manova(
         and (grouping is None or data is None)
         and has_measured_response(x, frame)
     ):
-        return _sequential(linear_model(x, frame), test)
+        return sequential_manova(linear_model(x, frame), test)
     training = either_training(x, grouping, data)
     samples = grouped(training)
     groups, p = samples.moments.means.shape

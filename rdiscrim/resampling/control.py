@@ -71,7 +71,8 @@ class TrainControl(Fields):
             "classProbs",
             "summaryFunction",
         )
-        options = {"thresh": 0.95, "pcaComp": 0} | self.preProcOptions
+        options: dict[str, Any] = {"thresh": 0.95, "pcaComp": 0} | self.preProcOptions
+        options |= {"sampling": self.sampling} if self.sampling else {}
         samples = (np.append(np.asarray(rows) + 1, 0) for rows in (self.index or {}).values())
         index = np.concatenate([[0], *samples])
         return {**{name: self[name] for name in names}, **options, "index": index, "others": ""}

@@ -12,7 +12,7 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.inputs.annotations import TableLike
-from rdiscrim.models.fit import Fit, TrainedFit
+from rdiscrim.models.fit import Fit, TrainedFit, model_of
 from rdiscrim.models.model import Model
 from rdiscrim.models.predictions import PredictedValues
 from rdiscrim.resampling.control import SUMMARIES, TrainControl
@@ -98,7 +98,8 @@ class Trained(Result):
 
     def _in_r(self) -> dict[str, Any]:
         """`results` sums up `resample`, whose order in R is an accident; so are lda's signs."""
-        fields, in_r = self._model.fields(), self._model.rule.r_fields
+        model = model_of(self.finalModel)
+        fields, in_r = model.fields(), model.rule.r_fields
         names = (name for name in _OF_FINAL_MODEL if name in (in_r or fields) and name in fields)
         final: dict[str, Any] = {name: np.asarray(fields[name]) for name in names}
         if self.method == "naive_bayes":  # whose tables have the groups across

@@ -12,6 +12,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 SECTIONS = ("functions", "fields", "idioms")
 
@@ -46,6 +47,7 @@ class Twin:
     arguments, result, difference : prose for the user.
     r, python : a paired example. Both give the same value, unless the example `draws`.
     needs : the package that the R example needs, beyond base R and MASS.
+    declared : for a model or a test, what `verify` and `migrate` need to know of it.
     """
 
     name: str
@@ -64,6 +66,7 @@ class Twin:
     difference: str | None = None
     needs: str | None = None
     draws: bool = False
+    declared: Mapping[str, Any] = field(default_factory=dict)
 
     @functools.cached_property
     def parameters(self) -> dict[str, str | None]:

@@ -130,6 +130,13 @@ def test_greedy_wilks_as_in_klar(r, name, niveau):
     assert ours.formula == theirs["formula"]
 
 
+@pytest.mark.r_mode("replay")
+def test_greedy_wilks_takes_a_second_of_two_variables_where_klar_never_does(r, iris):
+    formula = "Species ~ Sepal.Length + Sepal.Width"
+    assert r.eval(f"nrow(klaR::greedy.wilks({formula}, iris, niveau = 1)$results)") == 1
+    assert rd.greedy_wilks(formula, iris).formula == formula
+
+
 def test_greedy_wilks_formula_is_ready_to_fit(iris):
     data = iris.rename(columns={"Petal.Length": "petal length"}).assign(
         copy=lambda d: 2 * d["Sepal.Width"]

@@ -113,7 +113,8 @@ def chisq_test(
         if not (down.all() and across.all()):
             raise RDiscrimError("a row or column of the table has no counts. Leave it out.")
         method, df = "Pearson's Chi-squared test", (len(down) - 1) * (len(across) - 1)
-        expected, free = n * np.outer(down, across), np.outer(1 - down, 1 - across)
+        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / n
+        free = np.outer(1 - down, 1 - across)
         if correct and df == 1 and np.abs(counts - expected).min() > 1e-12 * n:
             method, correction = f"{method} with Yates' continuity correction", 0.5
     if expected.min() < 5 - 1e-12:

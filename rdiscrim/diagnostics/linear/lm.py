@@ -252,8 +252,10 @@ def aov(
     Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1
     """
     model, call = _model("aov", dict(locals()))
-    if model.y.p == 1:
-        return AOVFit(_fitted(model), call)
+    return AOVFit(_fitted(model), call) if model.y.p == 1 else by_response(model)
+
+
+def by_response(model: LinearModel) -> Responses:
     names = model.y.names or ()
     if len(set(names)) < len(names):
         raise RDiscrimError(f"the responses {listing(names)} do not all have their own name.")

@@ -18,13 +18,15 @@ from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.rdata.r_files import read_rdata, read_rds
 from rdiscrim.files.text import Source
 from rdiscrim.migration.port.outputs import FIGURES
+from rdiscrim.migration.r_layouts import in_r_layout
 from rdiscrim.results import Fields
 from rdiscrim.testing import wire
 
 # The classes of R's vectors that mean no more than a Python value holds.
 _HELD = {
     *("factor", "ordered", "table", "summaryDefault", "AsIs", "matrix", "array", "numeric"),
-    *("auc", "ci.auc", "ci", "Date", "POSIXct", "POSIXt", "formula", "terms", "language", "xtabs", "by"),
+    *("auc", "ci.auc", "ci", "Date", "POSIXct", "POSIXt", "formula", "terms", "language", "xtabs"),
+    *("by", "multiclass.auc", "mv.multiclass.auc"),
 }
 
 
@@ -54,7 +56,10 @@ def _test_figures(ours: Any, theirs: wire.Wire) -> tuple[Any, wire.Wire]:
 
 def disagreement(ours: Any, theirs: wire.Wire, code: str = "") -> str | None:
     """How our value is not R's. `code`, the R that gave it, tells p-values from rounding."""
-    if name := _class_not_held(theirs):
+    laid_out = in_r_layout(ours, theirs.get("class", ()) if theirs else ())
+    if laid_out is not ours:
+        ours = laid_out
+    elif name := _class_not_held(theirs):
         return f"R's value is of class {name}"
     ours, theirs = _test_figures([] if isinstance(ours, dict) and not ours else ours, theirs)
     found = faults(from_python(ours), from_r(theirs), MIGRATE.of_name(code))

@@ -2,9 +2,9 @@
 # No argument is evaluated a second time, so the script's results and random stream are untouched.
 
 TEXTBOOK <- "^(discrimini?ant\\.(distance|bayes|fisher)|distinguish\\.(distance|bayes)|discrim\\.dist)$"
-WATCHED <- paste0("^(lda|qda|predict|mahalanobis|cov\\.rob|rda|train|glm|naiveBayes|prcomp|preProcess|roc|auc|mvrnorm)$|", TEXTBOOK)
+WATCHED <- paste0("^(lda|qda|predict|mahalanobis|cov\\.rob)$|", TEXTBOOK)
 
-NOT_COMPARED <- c("call", "terms", "xlevels", "na.action", "data", "model", "qr", "trainingData", "modelInfo")
+NOT_COMPARED <- c("call", "terms", "xlevels", "na.action", "data", "qr", "trainingData", "modelInfo")
 
 active <- NULL   # the outermost call under way
 fits <- list()   # R's fits so far, each with the number of its call
@@ -80,7 +80,7 @@ finish <- function(record, result) {
   if (inherits(result, c("lda", "qda"))) result <- relabel(result, record$relabelled)
   if (record$name == "cov.rob" && !is.null(result$best)) result$best <- result$best - 1L  # ours count from 0
   if (isTRUE(record$counts_rows)) result <- if (is.list(result)) lapply(result, `-`, 1L) else result - 1L
-  if (is.list(result) && !is.data.frame(result)) result <- unclass(result)[setdiff(names(result), NOT_COMPARED)]
+  if (is.list(result) && !is.data.frame(result)) result <- unclass(result)[setdiff(names(result), c(NOT_COMPARED, if (inherits(result, "lm")) "model"))]
   emit(
     kind = "call", number = number, statement = current$number, name = record$name, file = record$file,
     line = record$line, code = record$code, failed = is.null(result), result = value_number(result),

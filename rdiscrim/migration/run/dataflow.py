@@ -17,6 +17,7 @@ from pathlib import Path
 from rdiscrim.migration.run.run_records import Capture, Run, Statement
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code, is_call
+from rdiscrim.twins.declarations import declarations
 
 _WORDS = {
     kind: frozenset(names.split())
@@ -27,7 +28,10 @@ _WORDS = {
 TEXTBOOK = re.compile(
     r"(discrimini?ant\.(distance|bayes|fisher)|distinguish\.(distance|bayes)|discrim\.dist)$"
 )
-_TWINNED = ("lda", "qda", "rda", "mahalanobis")
+_ROLES = {name: each.role for name, each in declarations().items()}
+_DISCRIMINANT = {name for name, role in _ROLES.items() if role == "discriminant"}
+_TWINNED = {"lda", "lda2", "qda", "mahalanobis", *_DISCRIMINANT}
+_TRAINED_CLASSIFIERS = ("glm", "naive_bayes", "nb", "knn", "pls")
 _WRAPPERS = ("print", "invisible", "suppressWarnings", "suppressMessages", "(")
 _FUNCTION_POSITIONS = {
     **dict.fromkeys(("do.call", "Map", "mapply"), 0),
@@ -80,8 +84,9 @@ def _has_a_twin(call: Call, packages: Iterable[str]) -> bool:
 
 
 def _lacks_a_twin(call: Call) -> bool:
-    method = _trained_method(call)
-    return call.name in _WORDS["unsupported"] or method in _WORDS["train_methods"] - {*_TWINNED}
+    """Or may have been called in a way that is not watched, as `dapc` of a genind is."""
+    lacking = _WORDS["unsupported"] | _DISCRIMINANT - {"rda"}
+    return call.name in lacking or _trained_method(call) in _WORDS["train_methods"] - _TWINNED
 
 
 def _set_apart(run: Run) -> None:
@@ -93,16 +98,15 @@ def _set_apart(run: Run) -> None:
     for capture in run.calls:
         settings = [capture.values.get(name) or {} for name in ("method", "family")]
         method, family = (str(each.get("values", [""])[0]) for each in settings)
-        model = method if capture.name == "train" else capture.name
-        is_logistic = family.startswith("binomial") or (capture.name, model) == ("train", "glm")
-        if not capture.workflow or model in _WORDS["train_methods"]:
+        kind: str = _ROLES.get(capture.name, "other")
+        if not capture.workflow or (capture.name == "train" and method in _WORDS["train_methods"]):
             kind = "discriminant"
         elif "object" in capture.written:
             kind = kinds.get(capture.fit, "")
-        elif model in ("naiveBayes", "naive_bayes") or is_logistic:
-            kind = "classifier"
-        else:
-            kind = "" if capture.name in ("glm", "train") else "other"
+        elif capture.name == "train":
+            kind = "classifier" if method in _TRAINED_CLASSIFIERS else ""
+        elif capture.name == "glm" and not family.startswith("binomial"):
+            kind = ""
         kinds[capture.number] = kind
     main = "discriminant" if "discriminant" in kinds.values() else "classifier"
     run.other_calls = [each for each in run.calls if kinds[each.number] not in (main, "")]
@@ -199,12 +203,13 @@ def _unsupported_calls(step: Step, run: Run, own: set[str]) -> Iterator[Capture]
             statement.line,
             " ".join(statement.text.split())[:300],
             statement.number,
-            obstacle=f"rdiscrim has no twin of {name} to check this against.",
+            obstacle=f"rdiscrim has no twin of this {name} to check it against.",
         )
 
 
 def is_draw(function: str) -> bool:
-    return function in _WORDS["draws"]
+    declared = declarations().get(function)
+    return function in _WORDS["draws"] or bool(declared and declared.draws)
 
 
 def draws(step: Step) -> bool:

@@ -74,7 +74,7 @@ statements_in <- function(file, text) {
 note_tokens <- function(tokens, file) {
   comments <- tokens$token == "COMMENT"
   emit(kind = "comments", file = file, lines = as.list(tokens$line1[comments]), texts = as.list(tokens$text[comments]))
-  for (row in which(tokens$token == "SYMBOL_FUNCTION_CALL" & grepl(WATCHED, tokens$text))) {
+  for (row in which(tokens$token == "SYMBOL_FUNCTION_CALL" & (grepl(WATCHED, tokens$text) | tokens$text %in% WORKFLOW$generic))) {
     call <- tokens$parent[tokens$id == tokens$parent[row]]
     code <- tryCatch(call_text(str2lang(utils::getParseText(tokens, call))), error = function(e) "?")
     sites[[code]] <<- c(sites[[code]], list(list(file = file, line = tokens$line1[row])))

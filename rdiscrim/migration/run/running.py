@@ -24,6 +24,7 @@ from rdiscrim.rlang.r_code import is_call
 from rdiscrim.testing import wire
 from rdiscrim.testing.children import running, wait_for
 from rdiscrim.testing.installation import r_home
+from rdiscrim.twins.declarations import declarations
 
 _HARNESS = Path(__file__).with_name("harness.R")
 _PARTS = [Path(wire.__file__).with_name("wire.R"), *sorted(_HARNESS.parent.glob("*.R"))]
@@ -59,6 +60,17 @@ class Settings:
         return (self.folder or script.parent).resolve()
 
 
+def _declared() -> str:
+    """The methods that workflow.R is to watch, as a table."""
+    rows = {("package", "generic", "class", "result", "options"): None}
+    for name, each in declarations().items():
+        package, options = each.twin.package, " ".join(each.options)
+        rows |= {(package, name, method, each.r_class, options): None for method in each.methods}
+        if each.predict:
+            rows[package, "predict", each.predict.r_class, "", ""] = None
+    return "\n".join(map("\t".join, rows))
+
+
 def harness_environment(
     entry: str, script: Path, settings: Settings, scratch: Path
 ) -> dict[str, str]:
@@ -68,6 +80,7 @@ def harness_environment(
     values = {
         "entry": entry,
         "files": "\n".join(str(file) for file in _PARTS if file != _HARNESS),
+        "declared": _declared(),
         "script_name": script.name,
         "script_folder": script.resolve().parent.as_posix(),
         "working_folder": settings.folder_of(script).as_posix(),

@@ -1,20 +1,11 @@
 # Captures the calls around a discriminant analysis that have twins: caret's, glm, prcomp, roc and so on.
 # Only the script's own are taken, and not those that a package makes for it.
 
-MODEL_CLASSES <- c("rda", "naiveBayes", "glm", "train", "preProcess", "prcomp", "roc")
-
-# By package, each function with the classes of its methods; "" is the function itself.
-WORKFLOW <- list(
-  stats = list(glm = "", prcomp = "default", predict = c("glm", "prcomp")),
-  MASS = list(mvrnorm = ""),
-  klaR = list(rda = c("formula", "default"), predict = "rda"),
-  e1071 = list(naiveBayes = c("formula", "default"), predict = "naiveBayes"),
-  caret = list(train = c("formula", "default"), preProcess = "default", predict = c("train", "preProcess"),
-               createFolds = "", createMultiFolds = "", createResample = ""),
-  pROC = list(roc = c("formula", "default"), auc = c("roc", "default"), ci.auc = c("roc", "default"))
-)
+# From the twins' declarations, a row for each method; the class "" is the function itself.
+WORKFLOW <- utils::read.delim(text = declared, colClasses = "character")
+MODEL_CLASSES <- setdiff(WORKFLOW$result, "")
 FORMULA_ARGUMENTS <- c("formula", "form", "data", "subset", "na.action")
-DATA_ARGUMENTS <- c("x", "y", "grouping", "response", "predictor")
+DATA_ARGUMENTS <- c("x", "X", "y", "g", "grouping", "response", "predictor")
 
 # A glm's family as text, such as binomial(logit).
 family_text <- function(family) {
@@ -38,22 +29,31 @@ control_settings <- function(control) {
     thresh = c(control$preProcOptions$thresh, usual$preProcOptions$thresh)[1], pcaComp = c(control$preProcOptions$pcaComp, 0)[1],
     index = c(0, unlist(lapply(unname(control$index), function(rows) c(rows, 0))))
   )
+  for (name in c("freqCut", "uniqueCut")) {
+    if (!identical(control$preProcOptions[[name]], usual$preProcOptions[[name]])) settings[[name]] <- control$preProcOptions[[name]]
+  }
+  if (is.character(control$sampling)) settings$sampling <- control$sampling
   without_effect <- c("preProcOptions", "verboseIter", "allowParallel", "returnData", "returnResamp")
   changed <- Filter(function(name) !identical(control[[name]], usual[[name]]), setdiff(names(control), c(names(settings), without_effect)))
   structure(c(settings, others = paste(changed, collapse = ", ")), class = "trainControl")
 }
 
 # Keeps a method's arguments, with those in its dots. After a formula, they hold no more data.
-note_arguments <- function(record, frame, parameters) {
+# A function that builds its own model frame, as glm does, may look for an argument in its data,
+# so only its declared `options` are evaluated.
+note_arguments <- function(record, frame, parameters, options = NULL) {
+  if (record$name == "stepclass") record$written[FORMULA_ARGUMENTS] <- NULL  # which builds no model frame
   is_framed <- !is.null(record$written$formula)
   wanted <- setdiff(parameters, c("...", FORMULA_ARGUMENTS, if (is_framed) DATA_ARGUMENTS))
   if (record$name == "mvrnorm") wanted <- union(c("mu", "Sigma"), wanted)  # in R's order, as they may draw
-  note(record, frame, if (record$name == "glm") intersect(wanted, "family") else wanted)
-  if (record$name == "glm") record$swallowed <- setdiff(supplied(frame, wanted), "family")
-  if ("..." %in% parameters && !is_framed || record$name == "train") {
+  if (!is_framed) wanted <- union(wanted, intersect("data", parameters))
+  note(record, frame, if (is.null(options)) wanted else intersect(wanted, options))
+  if (!is.null(options)) record$swallowed <- setdiff(supplied(frame, wanted), options)
+  if ("..." %in% parameters && (!is_framed || !is.null(options)) || record$name == "train") {
     dots <- dots_in(frame)
-    record$swallowed <- c(record$swallowed, dots[!nzchar(dots)])
-    for (at in which(nzchar(dots))) {
+    is_taken <- if (is.null(options)) nzchar(dots) else dots %in% options
+    record$swallowed <- c(record$swallowed, dots[!is_taken])
+    for (at in which(is_taken)) {
       record$values[dots[at]] <- list(outside(eval(call("...elt", at), frame)))
       record$written[dots[at]] <- list(eval(quote(substitute(list(...))), frame)[[at + 1]])
     }
@@ -65,10 +65,12 @@ note_arguments <- function(record, frame, parameters) {
   record$seed <- globalenv()$.Random.seed
 }
 
-workflow_hooks <- function(f, generic, class) {
+workflow_hooks <- function(f, generic, class, options) {
+  force(options)
   name <- if (generic == "predict") paste0("predict.", class) else generic
   parameters <- names(formals(f))
   opens <- class == "formula"
+  builds_frame <- !nzchar(class) && "formula" %in% parameters
   enter <- function(frame) {
     if (is_busy()) {
       if (active$name == name && !opens && isTRUE(active$awaits_method)) {
@@ -81,18 +83,23 @@ workflow_hooks <- function(f, generic, class) {
     if (!is.null(record$inside)) return(FALSE)
     active <<- record
     record$workflow <- TRUE
-    if (opens || name == "glm") {
+    if (opens || builds_frame) {
       note(record, frame, setdiff(FORMULA_ARGUMENTS, "na.action"), force = FALSE)
       record$written$formula <- c(record$written$formula, record$written$form)[[1]]
     }
     if (opens) note(record, frame, intersect("laplace", parameters))  # as written, not as handed on
-    if (!opens) note_arguments(record, frame, parameters)
-    record$awaits_method <- opens
-    record$awaits_frame <- opens || name %in% c("glm", "predict.glm", "predict.rda")
+    hands_on <- opens || class == "matrix"
+    if (!hands_on) note_arguments(record, frame, parameters, if (builds_frame) options)
+    record$awaits_method <- hands_on
+    record$awaits_frame <- opens || builds_frame || name %in% c("predict.glm", "predict.lm", "predict.rda")
     TRUE
   }
   with_hooks(f, enter, function(frame, result) {
-    if (inherits(result, "glm") && inherits(result$na.action, "exclude")) active$obstacle <- "it uses na.exclude."
+    if (inherits(result, "lm") && inherits(result$na.action, "exclude")) active$obstacle <- "it uses na.exclude."
+    if (inherits(result, "maov")) {  # the twin of manova, which calls aov, is its summary
+      active$name <- "manova"
+      result <- tryCatch(stats::summary.manova(result), error = function(condition) NULL)
+    }
     finish(active, result)
   })
 }
@@ -100,18 +107,19 @@ workflow_hooks <- function(f, generic, class) {
 watch_workflow_of <- function(package) {
   home <- asNamespace(package)
   attached <- intersect(paste0("package:", package), search())
-  for (generic in names(WORKFLOW[[package]])) {
-    for (class in WORKFLOW[[package]][[generic]]) {
-      name <- if (nzchar(class)) paste(generic, class, sep = ".") else generic
-      f <- workflow_hooks(home[[name]], generic, class)
-      do.call(replace_binding, c(list(name, f, home), lapply(attached, as.environment)))
-      if (nzchar(class)) registerS3method(generic, class, f, home)
-    }
+  for (row in which(WORKFLOW$package == package)) {
+    generic <- WORKFLOW$generic[row]
+    class <- WORKFLOW$class[row]
+    name <- if (nzchar(class)) paste(generic, class, sep = ".") else generic
+    if (!is.function(home[[name]])) next  # in another version of the package
+    f <- workflow_hooks(home[[name]], generic, class, strsplit(WORKFLOW$options[row], " ")[[1]])
+    do.call(replace_binding, c(list(name, f, home), lapply(attached, as.environment)))
+    if (nzchar(class)) registerS3method(generic, class, f, home)
   }
 }
 
 watch_workflow <- function() {
-  lapply(names(WORKFLOW), function(package) {
+  lapply(unique(WORKFLOW$package), function(package) {
     if (isNamespaceLoaded(package)) watch_workflow_of(package)
     setHook(packageEvent(package, "onLoad"), function(...) watch_workflow_of(package))
   })

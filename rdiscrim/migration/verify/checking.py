@@ -57,7 +57,7 @@ class Verdict:
 
 
 def _mismatch(twin: TwinCall, theirs: Any, tolerance: float) -> Verdict:
-    findings = compare(twin.result, theirs, tolerance=tolerance).findings
+    findings = compare(twin.compared, theirs, tolerance=tolerance).findings
     wrong = [finding for finding in findings if finding.status != "match"]
     pooled = isinstance(twin.result, Fit) and model_of(twin.result).rule.discriminants
     unaffected = (*_BEFORE_THE_CUT, "means") if pooled else _BEFORE_THE_CUT  # only W is robust then
@@ -92,7 +92,7 @@ def _verdict(capture: Capture, earlier: dict[int, Verdict], tolerance: float) ->
     theirs = wire.decode(capture.result)
     for twin in (*twins, *(replace(twin, seeded=True) for twin in twins if capture.seed)):
         with contextlib.suppress(RDiscrimError):
-            if compare(twin.result, theirs, tolerance=tolerance):
+            if compare(twin.compared, theirs, tolerance=tolerance):
                 return Verdict(capture, "match", "", twin)
     twin = twins[-1]
     if capture.workflow:

@@ -64,7 +64,7 @@ def python_call(twin: TwinCall) -> str:
     def spell(name: str, value: Any) -> str:
         if (
             name == "as_printed"
-            or name in ("formula", "form", "response", "subset", "family", "na_action")
+            or name in ("formula", "form", "x", "response", "subset", "family", "na_action")
             and isinstance(value, str)
         ):
             return python_literal(value)

@@ -15,6 +15,7 @@ import pandas as pd
 
 from rdiscrim.errors import RDiscrimError, RDiscrimWarning, listing
 from rdiscrim.formula.syntax import quote_text
+from rdiscrim.migration.r_layouts import in_r_layout
 from rdiscrim.migration.run.run_records import Capture
 from rdiscrim.migration.textbook_copies import textbook_parameters, textbook_twin
 from rdiscrim.models.families import FAMILIES
@@ -46,7 +47,7 @@ def is_literal(value: Any) -> bool:
 class TwinCall:
     """`arguments` have Python's names and values. `fit` is the model that `predict` is given.
 
-    `after` alters the result, in a twin that imitates an accident of R's.
+    `after` alters the result, in a twin that imitates an accident of R's. `r_class` is that of R's.
     """
 
     function: str
@@ -56,6 +57,7 @@ class TwinCall:
     r_names: dict[str, str] = field(default_factory=dict)
     seeded: bool = False
     after: Callable[[Any], Any] | None = None
+    r_class: str = ""
 
     def changed(self, **arguments: Any) -> TwinCall:
         return replace(self, arguments={**self.arguments, **arguments})
@@ -73,6 +75,10 @@ class TwinCall:
                 return self.after(result) if self.after else result
         finally:
             set_seed(None)
+
+    @property
+    def compared(self) -> Any:
+        return in_r_layout(self.result, [self.r_class])
 
     @property
     def runs(self) -> bool:

@@ -14,9 +14,11 @@ import pandas as pd
 from rdiscrim.comparison.python_forms import named_fields, result_fields
 from rdiscrim.core.blocks import Array, read
 from rdiscrim.formula.design import predictors
+from rdiscrim.formula.model_frame import either_training
 from rdiscrim.migration.verify.twin_calls import TwinCall
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.glm.glm import Logistic
+from rdiscrim.models.naive_bayes.kernel_bayes import KernelBayes
 from rdiscrim.models.naive_bayes.naive_bayes import NaiveBayes
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.results import Fields
@@ -33,7 +35,7 @@ def _remote_rows(twin: TwinCall) -> Array:
     assert twin.fit is not None
     model = model_of(twin.fit.result)
     rule, rows = model.rule, read(model.matrix(twin.arguments.get("newdata")).rows)
-    if not isinstance(rule, NaiveBayes):
+    if not isinstance(rule, NaiveBayes | KernelBayes):
         return np.asarray(
             ~(rule.scorer(rule.prior, "plug-in", 0)(rows)[0].max(axis=0) > _UNDERFLOWS)
         )
@@ -72,7 +74,7 @@ def _along_axes(twin: TwinCall, rows: Any) -> Array:
 def known_accident(twin: TwinCall, theirs: Any, tolerance: float) -> str | None:
     """The reason for a difference, if that accounts for all of it."""
     name, ours, made = twin.capture.name, twin.result, (twin.fit or twin).result
-    if name in ("predict.rda", "predict.naiveBayes"):
+    if name in ("predict.rda", "predict.naiveBayes", "predict.NaiveBayes"):
         kept = ~_remote_rows(twin)
         reason = "R's densities underflowed in remote rows, or it classified a row with NA"
         ours, theirs = _rows(ours, kept), _rows(theirs, kept)
@@ -95,12 +97,26 @@ def known_accident(twin: TwinCall, theirs: Any, tolerance: float) -> str | None:
     return reason if compare(ours, theirs, tolerance=tolerance) else None
 
 
+def _candidates(selection: TwinCall) -> int:
+    given = selection.arguments
+    return either_training(given["x"], given.get("grouping"), given.get("data")).x.p
+
+
 def why_unrepeatable(twin: TwinCall) -> str | None:
     """Why R's numbers are no standard for a model, or for a prediction from it."""
     fit, name = twin.fit or twin, twin.capture.name
     leaves_out = fit.arguments.keys() & {"subset", "na_action"}
     if name == "predict.train" and leaves_out and "newdata" not in twin.arguments:
         return "without newdata, caret also predicts the rows that were left out."
+    if name == "greedy.wilks" and len(fit.result.results) == 2 == _candidates(fit):
+        return "of exactly two variables, klaR never takes the second."
+    steps = np.ravel(fit.arguments.get("preProcess", fit.arguments.get("method", ""))).tolist()
+    if "YeoJohnson" in steps:
+        return "caret skips YeoJohnson unless x is a data frame, and finds its power only to 1e-4."
+    if "medianImpute" in steps and name == "predict.train":
+        return "caret's predict drops the rows with NA, which rdiscrim fills."
+    if fit.arguments.get("usekernel") or str(fit.arguments.get("method")) == "nb":
+        return "klaR's kernel densities hang on rounding, in their gaps and between their points."
     is_unscaled = name == "predict.prcomp" and fit.result.scale is False
     if is_unscaled and wire.decode(fit.capture.result)["scale"] is not False:
         return "R kept the units of an earlier scale(), and divides newdata by them again."

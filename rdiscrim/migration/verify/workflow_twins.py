@@ -15,10 +15,12 @@ from rdiscrim.migration.verify.twin_calls import (
     formula_twins,
 )
 from rdiscrim.resampling.control import TrainControl, train_control
+from rdiscrim.stats.recipe import OPTIONS
+from rdiscrim.twins.declarations import declarations
 from rdiscrim.twins.registry import twin_of
 
 _FIRST_ARGUMENT = {"train": "form", "roc": "response"}
-_TAKE_NA_ACTION = ("train", "naiveBayes")
+_TAKE_NA_ACTION = ("train", "naiveBayes", "NaiveBayes")
 
 
 def _refuse_other_training(capture: Capture, values: dict[str, object]) -> None:
@@ -30,12 +32,13 @@ def _refuse_other_training(capture: Capture, values: dict[str, object]) -> None:
         raise Unsupported("without a tuneGrid, caret also tries kernel densities.")
 
 
-def _control(others: str, thresh: float, pcaComp: int, index: Any, **settings: Any) -> TrainControl:
+def _control(others: str, pcaComp: int, index: Any, **settings: Any) -> TrainControl:
     if others:
         raise Unsupported(f"trainControl's settings {others} have no twin.")
     rows = np.atleast_1d(index).astype(int)
     samples = [sample[1:] - 1 for sample in np.split(rows, np.flatnonzero(rows == 0))[1:-1]]
-    options = {"thresh": thresh, "pcaComp": pcaComp} if pcaComp else {"thresh": thresh}
+    options = {name: settings.pop(name) for name in OPTIONS if name in settings}
+    options |= {"pcaComp": pcaComp} if pcaComp else {}
     return train_control(**settings, preProcOptions=options, index=samples or None)
 
 
@@ -52,17 +55,22 @@ def workflow_twins(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
     values = {name: value for name, value in argument_values(capture).items() if value is not None}
     if capture.name == "train":
         _refuse_other_training(capture, values)
+    if capture.name == "predict.plsda" and values.get("type", "class") != "class":
+        raise Unsupported("only its classes are compared, since caret's others have three axes.")
     if "trControl" in values:
         values["trControl"] = _control(**values["trControl"])
     entry = twin_of("predict" if capture.name.startswith("predict") else capture.name)
     framed = ("data", "rows") if capture.formula else ()
     names = {entry.in_python(name): name for name in values if name not in framed}
     arguments = {ours: values[theirs] for ours, theirs in names.items()}
-    draws = capture.name in ("train", "mvrnorm") or capture.name.startswith("create")
-    twin = TwinCall(str(entry.twin), capture, arguments, fit, names, seeded=draws)
+    declared = declarations().get(capture.name)
+    draws, r_class = (declared.draws, declared.r_class) if declared else (False, "")
+    twin = TwinCall(str(entry.twin), capture, arguments, fit, names, draws, r_class=r_class)
     if "formula" not in capture.written:
         return [twin]
-    twins = formula_twins(twin, values, _FIRST_ARGUMENT.get(capture.name, "formula"))
+    twins = formula_twins(
+        twin, values, _FIRST_ARGUMENT.get(capture.name) or entry.in_python("formula")
+    )
     if capture.name in _TAKE_NA_ACTION:
         twins += [each.changed(na_action="omit") for each in twins]
     return twins

@@ -29,7 +29,7 @@ _IN_PLACE = {
     ":=", "set", "setnames", "setkey", "setkeyv", "setorder", "setorderv", "setDT", "setDF",
     "setcolorder", "setattr",
 }  # fmt: skip
-_BREAK_TIES = {"predict", "max.col", "knn", "knn.cv"}
+_BREAK_TIES = {"predict", "max.col", "partimat"}
 _PRINTING = {"print", "cat", "str", "message", "writeLines"}
 _OWN_ENVIRONMENT = {
     "with",

@@ -7,6 +7,7 @@ from rdiscrim.migration.translate.rules import (
     arithmetic,
     coercion,
     dates,
+    declared,
     describing,
     draws,
     factors,
@@ -37,9 +38,9 @@ from rdiscrim.migration.translate.rules import (
 )
 
 __all__ = [
-    "across", "aggregating", "applying", "arithmetic", "coercion", "dates", "describing", "draws",
-    "factors", "files", "frames", "grouping", "indexing", "jobs", "joining", "language", "logic",
-    "matrices", "model_results", "models", "naming", "ordering", "r_files", "replacement",
-    "reshaping", "sequences", "slicing", "strings", "summaries", "text", "vectors", "verbs",
-    "windows",
+    "across", "aggregating", "applying", "arithmetic", "coercion", "dates", "declared",
+    "describing", "draws", "factors", "files", "frames", "grouping", "indexing", "jobs", "joining",
+    "language", "logic", "matrices", "model_results", "models", "naming", "ordering", "r_files",
+    "replacement", "reshaping", "sequences", "slicing", "strings", "summaries", "text", "vectors",
+    "verbs", "windows",
 ]  # fmt: skip

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from rdiscrim.migration.translate.core import conversions as to
@@ -19,69 +19,45 @@ from rdiscrim.migration.translate.core.types import (
     Array,
     Axis,
     Cells,
+    Formula,
     Frame,
     Result,
-    Type,
     matrix,
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
-from rdiscrim.twins.registry import python_name
+from rdiscrim.twins.declarations import Prediction, declarations
+from rdiscrim.twins.registry import python_name, usage_parameters
 
-# Each field's shape is a word for each axis: "classes", "rows" of the data, other "names", or
-# "plain" for none. A field of another kind than numbers has that kind first.
-_MASS = {
-    "prior": "classes",
-    "counts": "count classes",
-    "means": "classes names",
-    "lev": "levels",
-    "N": "count",
-}
+# Each result's fields with their shapes, which twins/declarations.py explains.
 _PREDICTION = {"class": "class rows", "posterior": "rows classes"}
-FIELDS: dict[str, dict[str, str]] = {
-    "lda": {**_MASS, "scaling": "names names", "svd": "plain"},
-    "qda": {**_MASS, "ldet": "plain"},
+FIELDS: dict[str, Mapping[str, str]] = {
     "lda prediction": {**_PREDICTION, "x": "rows names"},
     "prediction": _PREDICTION,
-    "rda": {
-        "regularization": "names", "prior": "classes", "error.rate": "names",
-        "means": "names classes", "covpooled": "names names",
+    "predict.dapc": {
+        "assign": "class rows",
+        "posterior": "rows classes",
+        "ind.scores": "rows names",
     },
-    "naiveBayes": {"apriori": "table classes"},
-    "glm": {
-        "coefficients": "names", "fitted.values": "rows", "linear.predictors": "rows",
-        "deviance": "", "null.deviance": "", "aic": "", "df.residual": "count", "df.null": "count",
-        "iter": "count", "converged": "logical",
-    },
-    "summary.glm": {"coefficients": "names names"},
-    "train": {
-        "results": "frame", "resample": "frame", "bestTune": "frame", "finalModel": "fit",
-        "method": "text", "metric": "text",
-    },
-    "prcomp": {
-        "sdev": "plain", "rotation": "names names", "center": "names", "scale": "names",
-        "x": "rows names",
-    },
-    "summary.prcomp": {"importance": "names names"},
-    "preProcess": {"mean": "names", "std": "names", "rotation": "names names", "numComp": "count"},
-    "roc": {
-        "auc": "", "thresholds": "plain", "sensitivities": "plain", "specificities": "plain",
-        "direction": "text",
-    },
-    "confusionMatrix": {
-        "table": "table classes classes", "overall": "names", "byClass": "one or two",
-        "positive": "text",
-    },
-    "cov.rob": {"center": "names", "cov": "names names", "cor": "names names", "n.obs": "count"},
-    "mardia": dict.fromkeys(("skew", "kurtosis", "p.skew", "p.kurt", "b1p", "b2p"), ""),
-    "discrim.dist": {"Dist": "plain plain"},
     "test": {"statistic": "", "p.value": ""},
-}  # fmt: skip
+    **{name: each.fields for name, each in declarations().items()},
+    **{
+        f"summary.{k}": each.summary
+        for k, each in declarations().items()
+        if each.summary is not None
+    },
+}
 _KINDS = {"count": COUNT, "table": COUNT, "text": TEXT, "logical": LOGICAL}
-_PYTHON_FIELDS = {"byClass": "by_class"}
+_PYTHON_FIELDS = {"byClass": "by_class", "pval": "p_value"}
 
 
-def _shaped(value: Value, result: Result, shape: str) -> Value:
+def shaped(value: Value, result: Result, shape: str) -> Value:
+    if shape == "frame":
+        return Value(value.node, Frame((), Axis.named()))
+    if shape == "formula":
+        return Value(value.node, Formula())
+    if shape in FIELDS:
+        return replace(value, type=Result(shape, result.rows, result.classes.picked(na=True)))
     words = shape.split()
     cells = (
         result.classes
@@ -116,17 +92,15 @@ def field(x: Value, result: Result, name: str, call: Arguments | None = None) ->
         raise Untranslatable(f"${name} is not translated for the result of {kind}")
     name = name if name in fields else begun[0]
     node, shape = tree.attribute(x, _PYTHON_FIELDS.get(name, python_name(name))), fields[name]
-    if shape == "frame":
-        return Value(node, Frame((), Axis.named()))
     if shape == "fit":
         return Value(node, Result(result.name.partition(":")[2], classes=result.classes))
     if shape == "levels":
         return Value(py("as_text({})", node), vector(replace(TEXT, na=False), Axis.of(least=2)))
     if shape == "one or two":
         is_two_classes = call is None or call.scope.has_usual_shape(call.call)
-        found = _shaped(Value(node, result), result, "names" if is_two_classes else "names names")
+        found = shaped(Value(node, result), result, "names" if is_two_classes else "names names")
         return replace(found, node=py("one_column({})" if is_two_classes else "several({})", found))
-    return _shaped(Value(node, result), result, shape)
+    return shaped(Value(node, result), result, shape)
 
 
 def as_frame(x: Value, result: Result) -> Value:
@@ -146,10 +120,22 @@ def blong_matrix(x: Value) -> Value:
     )
 
 
-def summary(x: Value, result: Result) -> Value:
+def summary(call: Arguments, x: Value, result: Result) -> Value:
     if f"summary.{result.name}" not in FIELDS:
         raise Untranslatable(f"summary() is not translated for the result of {result.name}")
-    return Value(py("{}.summary()", x), Result(f"summary.{result.name}"))
+    options = call.options("test") if result.name == "manova" else {}
+    return Value(tree.method(x, "summary", **options), Result(f"summary.{result.name}"))
+
+
+@rule("stats::summary.aov", "object")
+def summary_aov(call: Arguments) -> Value:
+    is_manova = _result(call, "object", "aov", "manova").name == "manova"
+    node = tree.method(call["object"], "by_response" if is_manova else "summary")
+    return Value(node, Result("summary.aov"))
+
+
+def _having(field: str) -> list[str]:
+    return [name for name, fields in FIELDS.items() if field in fields]
 
 
 def _result(call: Arguments, name: str, *kinds: str) -> Result:
@@ -161,13 +147,20 @@ def _result(call: Arguments, name: str, *kinds: str) -> Result:
 
 @rule("stats::coef coefficients", "object")
 def coef(call: Arguments) -> Value:
-    result = _result(call, "object", "lda", "glm", "summary.glm")
+    result = _result(call, "object", "lda", *_having("coefficients"))
     return field(call["object"], result, "scaling" if result.name == "lda" else "coefficients")
 
 
 @rule("stats::fitted fitted.values", "object")
 def fitted(call: Arguments) -> Value:
-    return field(call["object"], _result(call, "object", "glm"), "fitted.values")
+    return field(
+        call["object"], _result(call, "object", *_having("fitted.values")), "fitted.values"
+    )
+
+
+@rule("stats::residuals resid", "object")
+def residuals(call: Arguments) -> Value:
+    return field(call["object"], _result(call, "object", *_having("residuals")), "residuals")
 
 
 def _new_rows(call: Arguments, result: Result) -> tuple[list[Value], Axis]:
@@ -189,72 +182,63 @@ def _new_rows(call: Arguments, result: Result) -> tuple[list[Value], Axis]:
     ], rows.renumbered() if scope.general or new.is_in("numpy") else rows
 
 
-def _by_type(call: Arguments, result: Result, rows: Axis, classes: str, chances: str) -> Type:
-    """Classes, or with the other `type` each class's probability."""
-    if call.choice("type", classes, chances) == classes:
-        return vector(result.classes, replace(rows, names="none"))
-    if not result.classes.text_levels and result.name == "naiveBayes":
-        raise Untranslatable("the probabilities are translated for classes that are text")
-    return (
-        Frame((), rows)
-        if result.name.startswith("train")
-        else matrix(DOUBLE, replace(rows, names="none"), Axis.named(least=2))
-    )
+def _predict_as_declared(outer: Arguments, result: Result, method: Prediction) -> Value:
+    """The arguments are matched again, to the parameters of this method."""
+    outer.ignore(*outer.given, "...")
+    names = [name for name in usage_parameters(f"f({method.parameters})") if name]
+    call = Arguments(outer.scope, outer.call, ["object", "newdata", *names])
+    call.ignore("object")
+    new, rows = _new_rows(call, result)
+    result = replace(result, rows=replace(rows, names="index"))
+    shape = method.gives.get("", "")
+    if method.gives and not shape:
+        shape = method.gives[call.choice("type", *method.gives)]
+    if "interval" in call and call.constant("interval") != "none":
+        shape = "rows names"
+    options = {name: to.unlabelled(value) for name, value in call.options(*names).items()}
+    call.check_all_seen()
+    found = Value(tree.call("rd.predict", outer["object"], *new, **options), result, fresh=True)
+    if result.name.startswith("train"):
+        return _predict_as_caret(call, found, result, new)
+    if result.name == "preProcess":
+        shape = "" if call["newdata"].is_frame else "rows names"
+        return (
+            shaped(found, result, shape) if shape else replace(found, type=Frame((), result.rows))
+        )
+    return replace(shaped(found, result, shape), fresh=True)
 
 
 @rule("stats::predict", "object, newdata, prior, dimen, method, ..., type")
-@rule("stats::predict.glm", "object, newdata, type")
+@rule("stats::predict.glm predict.lm", "object, newdata, ...")
 def predict(call: Arguments) -> Value:
-    result = _result(
-        call, "object", "lda", "qda", "rda", "glm", "naiveBayes", "train", "prcomp", "preProcess"
-    )
-    kind = result.name.partition(":")[0]
-    if kind not in ("lda", "qda", "rda") and "prior" in call and "type" not in call:
-        call.given["type"] = call.given.pop("prior")  # the third argument of these methods
+    methods = {name: each.predict for name, each in declarations().items() if each.predict}
+    result = _result(call, "object", "lda", "qda", *methods)
+    if method := methods.get(result.name.partition(":")[0]):
+        return _predict_as_declared(call, result, method)
     new, rows = _new_rows(call, result)
-    rows = replace(rows, names="index")
-    type_: Type
-    if kind in ("lda", "qda", "rda"):
-        options = {
-            name: to.unlabelled(v) for name, v in call.options("prior", "dimen", "method").items()
-        }
-        call.ignore("type")
-        type_ = Result(
-            "lda prediction" if kind == "lda" else "prediction",
-            rows,
-            result.classes.picked(na=True),
-        )
-        return Value(tree.call("rd.predict", call["object"], *new, **options), type_, fresh=True)
-    if kind == "glm":
-        call.choice("type", "link", "response")
-        type_ = vector(DOUBLE, rows)
-    elif kind == "prcomp":
-        type_ = matrix(DOUBLE, rows, Axis.named(least=1))
-    elif kind == "preProcess":
-        type_ = (
-            Frame((), rows)
-            if call["newdata"].is_frame
-            else matrix(DOUBLE, rows, Axis.named(least=1))
-        )
-    elif kind == "naiveBayes":
-        type_ = _by_type(call, result, rows, "class", "raw")
-    else:
-        return _predict_as_caret(call, result, new, rows)
-    return Value(
-        tree.call("rd.predict", call["object"], *new, **call.options("type")), type_, fresh=True
-    )
+    given = call.options("prior", "dimen", "method")
+    options = {name: to.unlabelled(value) for name, value in given.items()}
+    call.ignore("type")
+    name = "lda prediction" if result.name == "lda" else "prediction"
+    type_ = Result(name, replace(rows, names="index"), result.classes.picked(na=True))
+    return Value(tree.call("rd.predict", call["object"], *new, **options), type_, fresh=True)
 
 
-def _predict_as_caret(call: Arguments, result: Result, new: list[Value], rows: Axis) -> Value:
+def _predict_as_caret(call: Arguments, found: Value, result: Result, new: list[Value]) -> Value:
     """caret leaves out each row that lacks a predictor."""
     if not new and result.data is None:
         raise Untranslatable("without newdata, caret also predicts the rows that were left out")
-    node = tree.call("rd.predict", call["object"], *new, **call.options("type"))
+    node, rows = found.node, result.rows
     if new and (
         not new[0].is_frame or any(cells.na for _, cells in new[0].frame.columns or [("", ANY)])
     ):
         node, rows = tree.method(node, "dropna"), rows.picked()
-    return Value(node, _by_type(call, result, rows, "raw", "prob"), fresh=True)
+    classes = vector(result.classes, replace(rows, names="none"))
+    return Value(
+        node,
+        classes if call.choice("type", "raw", "prob") == "raw" else Frame((), rows),
+        fresh=True,
+    )
 
 
 @rule("base|graphics::plot", "x, ..., dimen, type")

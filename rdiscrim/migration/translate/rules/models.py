@@ -37,7 +37,11 @@ _BINOMIAL = re.compile(r"""(stats::)?"?binomial"?(\(((link = )?"?logit"?)?\))?""
 _LOOKS = {
     "main", "col.mean", "col.correct", "col.wrong", "image.colors", "nplots.vert", "nplots.hor",
 }  # fmt: skip
-_TRAINED = {"lda": "lda", "qda": "qda", "rda": "rda", "glm": "glm", "naive_bayes": "naiveBayes"}
+# By caret's method, its final model.
+_TRAINED = {
+    "lda": "lda", "lda2": "lda", "qda": "qda", "rda": "rda", "glm": "glm", "mda": "mda",
+    "naive_bayes": "naiveBayes", "nb": "NaiveBayes", "knn": "knn3", "pls": "mvr",
+}  # fmt: skip
 
 
 @rule("~", "y, model")
@@ -82,13 +86,16 @@ def _subset(scope: Scope, code: Code, data: Value) -> Any:
     return py("positions({}, {}.index)", index.node, data if data.is_frame else to.pandas(data))
 
 
-def _training(call: Arguments) -> tuple[list[Any], dict[str, Any], Result]:
-    """A formula and data, or predictors and a grouping; the subset; and the fit's type."""
+def training(
+    call: Arguments, first: str = "", second: str = ""
+) -> tuple[list[Any], dict[str, Any], Result]:
+    """A formula and data, or predictors and a grouping; subset and weights; and the fit's type."""
     scope = call.scope
     scope.needs_default("contrasts", "na.action")
-    first = next((name for name in _FIRST if name in call), "x")
-    second = next((name for name in _SECOND if name in call), "data")
+    first = first or next((name for name in _FIRST if name in call), "x")
+    second = second or next((name for name in _SECOND if name in call), "data")
     code, x, labels = call.code(first), call[first], ANY
+    weighs = "weights" in call and call.name in ("glm", "lm", "aov")
     if formulas.indexes_a_table(code):
         call.ignore("data", second)
         data, grouping = formulas.as_predictors_and_grouping(scope, code)
@@ -97,7 +104,7 @@ def _training(call: Arguments) -> tuple[list[Any], dict[str, Any], Result]:
             grouping.cells,
         )
     elif x.type == Formula():
-        data, labels = formulas.data_for(scope, code, call.get(second), "subset" in call)
+        data, labels = formulas.data_for(scope, code, call.get(second), "subset" in call or weighs)
         leading = [x, data]
     else:
         data = x if x.is_frame else to.values(scope, x)
@@ -115,6 +122,9 @@ def _training(call: Arguments) -> tuple[list[Any], dict[str, Any], Result]:
                 )
             )
     options = {"subset": _subset(scope, call.code("subset"), data)} if "subset" in call else {}
+    if weighs and data.is_frame:
+        weights = scope.masked_by(data).translate(call.code("weights"))
+        options["weights"] = to.unlabelled(to.numbers(scope, to.vector(scope, weights)))
     if "na.action" in call:
         options["na_action"] = deparse(call.code("na.action")).strip('"')
     rows = data.frame.rows if data.is_frame else data.array.rows
@@ -123,7 +133,10 @@ def _training(call: Arguments) -> tuple[list[Any], dict[str, Any], Result]:
     )
     read = effects.names_used(
         Call(
-            Name(""), tuple(call.given[name] for name in (first, second, "subset") if name in call)
+            Name(""),
+            tuple(
+                call.given[name] for name in (first, second, "subset", "weights") if name in call
+            ),
         )
     )
     found = Result(
@@ -135,7 +148,7 @@ def _training(call: Arguments) -> tuple[list[Any], dict[str, Any], Result]:
     return leading, options, replace(found, rows=replace(found.rows, names="index"))
 
 
-def _options(call: Arguments, *names: str) -> dict[str, Any]:
+def options_of(call: Arguments, *names: str) -> dict[str, Any]:
     return {name: to.bare(to.unlabelled(value)) for name, value in call.options(*names).items()}
 
 
@@ -156,10 +169,10 @@ def _ignore_dots(call: Arguments) -> None:
 )
 def discriminant(call: Arguments) -> Value:
     _ignore_dots(call)
-    leading, options, result = _training(call)
+    leading, options, result = training(call)
     if call.choice("CV", False, True):
         result = replace(result, name="prediction", classes=result.classes.picked(na=True))
-    options = _options(call, "prior", "tol", "method", "CV", "nu") | options
+    options = options_of(call, "prior", "tol", "method", "CV", "nu") | options
     return Value(_twin(call, *leading, **options), result, fresh=True)
 
 
@@ -167,13 +180,13 @@ def discriminant(call: Arguments) -> Value:
 @rule("e1071::naiveBayes", "x, y, laplace, ..., formula, data, subset, na.action")
 def classifier(call: Arguments) -> Value:
     _ignore_dots(call)
-    leading, options, result = _training(call)
+    leading, options, result = training(call)
     options |= {
         python_name(name): to.scalar(call.scope, call[name])
         for name in ("gamma", "lambda", "laplace")
         if name in call
     }
-    return Value(_twin(call, *leading, **_options(call, "prior"), **options), result, fresh=True)
+    return Value(_twin(call, *leading, **options_of(call, "prior"), **options), result, fresh=True)
 
 
 def _check_binomial(call: Arguments) -> None:
@@ -184,12 +197,17 @@ def _check_binomial(call: Arguments) -> None:
 @rule("stats::glm", "formula, family, data, weights, subset, na.action")
 def glm(call: Arguments) -> Value:
     _check_binomial(call)
-    (formula_, *data), options, result = _training(call)
+    (formula_, *data), options, result = training(call)
     if formula_.type != Formula() or "exclude" in options.get("na_action", ""):
         raise Untranslatable(
             "glm() is not translated with na.exclude, or a formula that indexes a table"
         )
     return Value(_twin(call, formula_, "binomial", *data, **options), result, fresh=True)
+
+
+def _check_steps(steps: Value, x: Value) -> None:
+    if "YeoJohnson" in (steps.constants or ()) and not x.is_frame:
+        raise Untranslatable("caret skips YeoJohnson unless it is given a data frame")
 
 
 @rule(
@@ -205,11 +223,15 @@ def train(call: Arguments) -> Value:
         )
     if "family" in call:
         _check_binomial(call)
-    leading, options, result = _training(call)
+    leading, options, result = training(call)
+    for name in {"preProcess", "preProc"} & call.given.keys():
+        _check_steps(call[name], leading[0])
+        if "medianImpute" in (call[name].constants or ()):
+            raise Untranslatable("caret's predict drops the rows that medianImpute would fill")
     result = replace(
         result, name=f"train:{_TRAINED[method]}", data=None if options else result.data
     )
-    options |= _options(call, "method", "preProcess", "metric", "tuneLength", "prior")
+    options |= options_of(call, "method", "preProcess", "metric", "tuneLength", "prior")
     options |= {"preProcess": to.bare(call["preProc"])} if "preProc" in call else {}
     options |= (
         {"tuneGrid": replace(call["tuneGrid"], type=call["tuneGrid"].frame)}
@@ -225,10 +247,10 @@ def train(call: Arguments) -> Value:
 @rule(
     "caret::trainControl",
     "method, number, repeats, p, ..., savePredictions, classProbs, summaryFunction, "
-    "preProcOptions, index, verboseIter, allowParallel",
+    "preProcOptions, sampling, index, verboseIter, allowParallel",
 )
 def train_control(call: Arguments) -> Value:
-    options = _options(
+    options = options_of(
         call,
         "method",
         "number",
@@ -236,6 +258,7 @@ def train_control(call: Arguments) -> Value:
         "p",
         "savePredictions",
         "classProbs",
+        "sampling",
         "verboseIter",
         "allowParallel",
     )
@@ -250,15 +273,39 @@ def train_control(call: Arguments) -> Value:
     return Value(_twin(call, **options), Result("trainControl"), fresh=True)
 
 
-@rule("caret::preProcess", "x, method, thresh, pcaComp")
-@rule("stats::prcomp", "x, retx, center, scale., tol, rank.")
+@rule("stats::prcomp", "x, retx, center, scale., tol, rank., ..., formula, data")
+def prcomp(call: Arguments) -> Value:
+    first = "formula" if "formula" in call else "x"
+    if call[first].type != Formula():
+        return of_a_table(call)
+    second = "data" if "data" in call else "retx"
+    data, _ = formulas.data_for(call.scope, call.code(first), call.get(second), False)
+    options = options_of(call, *(name for name in call.given if name not in (first, second)))
+    rows = replace(data.frame.rows.picked(), names="index")
+    return Value(_twin(call, call[first], data, **options), Result("prcomp", rows), fresh=True)
+
+
+@rule("stats::manova", "...")
+def manova(call: Arguments) -> Value:
+    """R hands its arguments to `aov`."""
+    call.ignore("...")
+    to_aov = Arguments(call.scope, call.call, ("formula", "data"))
+    if formulas.indexes_a_table(to_aov.code("formula")) or to_aov["formula"].type != Formula():
+        raise Untranslatable("manova() is translated for a formula of plain columns")
+    leading, _, result = training(to_aov)
+    return Value(tree.call("manova_fit", *leading), result, fresh=True)
+
+
+@rule("caret::preProcess", "x, method, thresh, pcaComp, ..., freqCut, uniqueCut")
 @rule("MASS::cov.rob", "x, cor, quantile.used, method, nsamp")
 @rule("psych::mardia", "x, na.rm, plot")
 def of_a_table(call: Arguments) -> Value:
     x = to.table(call.scope, call["x"])
+    if call.name == "preProcess" and "method" in call:
+        _check_steps(call["method"], call["x"])
     if call.name == "mardia" and call.constant("plot", True):
         call.scope.needs_default("device")
-    options = _options(call, *(name for name in call.given if name != "x"))
+    options = options_of(call, *(name for name in call.given if name != "x"))
     return Value(
         _twin(call, x, **options),
         Result(call.name, replace(x.array.rows, names="index")),
@@ -285,9 +332,9 @@ def roc(call: Arguments) -> Value:
             {},
         )
     else:
-        (formula_, data), options, _ = _training(call)
+        (formula_, data), options, _ = training(call)
         leading, options["data"] = [formula_], data
-    options |= _options(call, "levels", "direction", "quiet", "plot", "conf.level")
+    options |= options_of(call, "levels", "direction", "quiet", "plot", "conf.level")
     node = _twin(call, *leading, **options)
     return Value(
         node,
@@ -302,9 +349,9 @@ def of_groups(call: Arguments) -> Value:
     """The colours and symbols of a picture are matplotlib's own."""
     if any(name not in _LOOKS for name, _ in call.dots):
         raise Untranslatable(f"{call.name}() is not translated with these further arguments")
-    (x, *rest), options, _ = _training(call)
+    (x, *rest), options, _ = training(call)
     options |= {"data": rest.pop()} if x.type == Formula() else {}
-    node = _twin(call, x, *rest, **options, **_options(call, "method", "prec"))
+    node = _twin(call, x, *rest, **options, **options_of(call, "method", "prec"))
     if call.name == "partimat":
         call.scope.needs_default("device")
     return Value(node, Result("test")) if call.name == "boxM" else replace(NOTHING, node=node)
@@ -320,7 +367,7 @@ def ldahist(call: Arguments) -> Value:
             call,
             data,
             to.for_a_model(call.scope, groups, data.array.rows),
-            **_options(call, "nbins", "h", "x0", "type"),
+            **options_of(call, "nbins", "h", "x0", "type"),
         ),
     )
 
@@ -337,7 +384,7 @@ def mshapiro_test(call: Arguments) -> Value:
     )
 
 
-@rule("caret::confusionMatrix", "data, reference, positive")
+@rule("caret::confusionMatrix", "data, reference, positive, ..., mode")
 def confusion_matrix(call: Arguments) -> Value:
     parts = [to.values(call.scope, call["data"])]
     if "reference" in call:
@@ -351,7 +398,7 @@ def confusion_matrix(call: Arguments) -> Value:
         text_levels=parts[0].array.is_table or all(each.cells.text_levels for each in parts),
     )
     return Value(
-        _twin(call, *parts, **_options(call, "positive")),
+        _twin(call, *parts, **options_of(call, "positive", "mode")),
         Result(call.name, classes=classes),
         fresh=True,
     )
@@ -376,7 +423,7 @@ def mahalanobis(call: Arguments) -> Value:
         each.array.axes[-1:] and each.array.axes[-1].names == "index" for each in (x, center, cov)
     ):
         center, cov = to.unlabelled(center), to.unlabelled(cov)
-    node = _twin(call, x, to.bare(center), cov, **_options(call, "inverted"))
+    node = _twin(call, x, to.bare(center), cov, **options_of(call, "inverted"))
     if x.ndim != 2:
         return scalar(py("single({})", node), DOUBLE)
     return Value(
@@ -395,7 +442,7 @@ def update(call: Arguments) -> Value:
     formula_ = [call["formula."]] if "formula." in call else []
     if formula_ and not is_call(call.code("formula."), "~"):
         raise Untranslatable("update() is translated with a formula that is written out")
-    options = _options(call, "prior", "method", "CV") | (
+    options = options_of(call, "prior", "method", "CV") | (
         {"data": call["data"]} if "data" in call else {}
     )
     name = "prediction" if call.choice("CV", False, True) else result.name
@@ -409,7 +456,7 @@ def discrim_dist(call: Arguments) -> Value:
     scope, x = call.scope, to.table(call.scope, call["X"])
     groups = to.for_a_model(scope, to.vector(scope, call["G"]), x.array.rows)
     new = [to.table(scope, call["newX"])] if call.get("newX") else []
-    node = tree.call("rd.discrim_dist", x, groups, *new, **_options(call, "var.equal"))
+    node = tree.call("rd.discrim_dist", x, groups, *new, **options_of(call, "var.equal"))
     found = Value(node, Result("discrim.dist") if new else Frame((), Axis.named()), fresh=True)
     if not new and not call.name.endswith(" silent"):
         found = replace(scope.repeatable(found, "distances"), visible=False)

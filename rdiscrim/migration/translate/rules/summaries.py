@@ -100,11 +100,11 @@ def quantile(call: Arguments) -> Value:
     return Value(tree.call("quantile", x, *probs, **options), vector(DOUBLE, axis), fresh=True)
 
 
-@rule("summary", "object")
+@rule("summary", "object, ..., test")
 def summary(call: Arguments) -> Value:
     x = call["object"]
     if isinstance(x.type, Result):
-        return model_results.summary(x, x.type)
+        return model_results.summary(call, x, x.type)
     if x.ndim == 1 and x.is_kind("text", "logical"):
         return Value(py("vector_summary({})", x), vector(TEXT, Axis.named(least=1)), fresh=True)
     if x.ndim == 2 and not x.array.is_table:
