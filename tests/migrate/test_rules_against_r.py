@@ -21,6 +21,8 @@ NEXT = {
     "ordered": "base::factor",
     "as.Date": "base::as.Date.character",
     "predict": "MASS::predict.lda",
+    "coords": "pROC::coords.roc",
+    "roc.test": "pROC::roc.test.roc",
 }
 FORMALS = """
     of <- function(name) get0(name, asNamespace(package), mode = "function")

@@ -122,7 +122,7 @@ def test_an_axis_of_the_other_sign_is_a_known_difference(tmp_path, code):
 def test_other_models_neither_pass_nor_fail_a_discriminant_analysis(tmp_path):
     report = report_of(
         tmp_path,
-        """x <- predict(preProcess(iris[1:4], "range"), iris[1:4])
+        """x <- predict(preProcess(iris[1:4], "spatialSign"), iris[1:4])
         fit <- lda(x, iris$Species)
         line <- predict(glm(Sepal.Length ~ Sepal.Width, data = iris))
         near <- predict(train(x, iris$Species, "knn", tuneGrid = data.frame(k = 3), trControl = trainControl("none")))
@@ -141,6 +141,8 @@ def test_other_models_neither_pass_nor_fail_a_discriminant_analysis(tmp_path):
         (2, "preProcess", "unsupported"),
         (2, "predict", "unsupported"),
         (3, "lda", "match"),
+        (5, "predict", "match"),
+        (5, "train", "match"),
         (6, "glm", "unsupported"),
         (7, "glm", "unsupported"),
         (9, "glm", "unsupported"),
@@ -153,8 +155,8 @@ def test_other_models_neither_pass_nor_fail_a_discriminant_analysis(tmp_path):
 @pytest.mark.parametrize(
     ("code", "problem"),
     [("prcomp(iris[1:4])", "nothing was verified"), ("glm(type ~ glu, binomial, Pima.tr)", None),
-     ("train(Species ~ ., iris, method = 'lda2', trControl = trainControl('cv', 2))", "could not be repeated"),
-     ("train(Species ~ ., iris, method = 'lda', trControl = trainControl('cv', 2, sampling = 'down'))", "could not be repeated"),
+     ("train(Species ~ ., iris, method = 'lda', preProcess = 'spatialSign', trControl = trainControl('cv', 2))", "could not be repeated"),
+     ("train(Species ~ ., iris, method = 'lda', trControl = trainControl('cv', 2, selectionFunction = 'oneSE'))", "could not be repeated"),
      ("train(Species ~ ., nonesuch, method = 'lda')", "failed in R")],
 )  # fmt: skip
 def test_what_counts_as_verified(tmp_path, code, problem):
