@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from rdiscrim.migration.migrate.migrating import translate
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check
 from rdiscrim.testing.installation import r_home
-from tests.migrate.translations import not_ported
+from tests.migrate.translations import not_ported, translated
 from tests.verify.test_workflow_calls import report_of, statuses_when_altered
 
 pytestmark = pytest.mark.needs_r
@@ -78,4 +77,4 @@ def test_hotellings_test_and_d2_dist(tmp_path, monkeypatch):
     report = check(script.name, run)
     assert dict(report.counts) == {"match": 3}
     assert list(statuses_when_altered(report)) == ["mismatch"] * 3
-    assert not_ported(translate(run, Settings())[0]) == []
+    assert not_ported(translated(run)) == []

@@ -76,7 +76,7 @@ finish <- function(record, result) {
   estimates <- function(fit) if (inherits(fit, c("lda", "qda"))) unclass(fit)[c("prior", "counts", "means", "scaling", "lev")] else fit
   fit <- record$values$object
   record$values$object <- NULL
-  if (inherits(result, c("lda", "qda", MODEL_CLASSES))) fits[[length(fits) + 1]] <<- list(estimates(result), number, result$call)
+  if (is.list(result) && inherits(result, c("lda", "qda", MODEL_CLASSES))) fits[[length(fits) + 1]] <<- list(estimates(result), number, result$call)
   if (inherits(result, c("lda", "qda"))) result <- relabel(result, record$relabelled)
   if (record$name == "cov.rob" && !is.null(result$best)) result$best <- result$best - 1L  # ours count from 0
   if (isTRUE(record$counts_rows)) result <- if (is.list(result)) lapply(result, `-`, 1L) else result - 1L
