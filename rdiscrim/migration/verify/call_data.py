@@ -14,11 +14,12 @@ from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.comparison.storing import Storer
 from rdiscrim.migration.port.environment import nameable_inputs, secret_statements
 from rdiscrim.migration.port.recording import data_read, public_text
+from rdiscrim.migration.run.dataflow import flow_of
 from rdiscrim.migration.run.run_records import Run
 from rdiscrim.rlang import r_code
 from rdiscrim.testing import wire
 from rdiscrim.testing.input_columns import Finder, InputTable, filled_in, input_tables
-from rdiscrim.testing.recordings import file_digest, key_of, relative_path
+from rdiscrim.testing.recordings import file_digest, is_code, key_of, relative_path
 
 _MOST_ROWS = 2000  # of a result that is stored whole
 _MOST_COPIED = 100_000  # computed cells and row numbers of one test
@@ -54,13 +55,35 @@ class CallData:
         typed = {part.value for part in parts if isinstance(part, r_code.Constant)}
         return {cell for column in read for cell in _cells(column)} - typed
 
-    def _is_input(self, column: Column) -> bool:
-        """Whether most of it is cells of the data, as in a column whose NA were filled."""
+    @cached_property
+    def _package_columns(self) -> list[set[Any]]:
+        values = (from_r(v) for each in self._run.statements for v in each.package_data.values())
+        return [set(_cells(c)) for value in values for g in grids_in(value) for c in g.columns]
+
+    @cached_property
+    def _using_files(self) -> set[int]:
+        """The statements that read a data file, or use what such a one made."""
+        found = set[int]()
+        for step in flow_of(self._run):
+            reads = any(not is_code(asked) for asked, _ in step.statement.files)
+            if reads or any(each.statement.number in found for each in step.needs):
+                found.add(step.statement.number)
+        return found
+
+    def _is_input(self, column: Column, statement: int) -> bool:
+        """Whether most of it is cells of the data, as in a column whose NA were filled.
+
+        A package's column may have the same round numbers by chance.
+        """
         cells = _cells(column)
+        if statement not in self._using_files and any(
+            map({*cells}.issubset, self._package_columns)
+        ):
+            return False
         return 2 * sum(cell in self._input_cells for cell in cells) > len(cells)
 
     def document(
-        self, inputs: Mapping[str, Any], result: wire.Wire, folder: Path
+        self, inputs: Mapping[str, Any], result: wire.Wire, statement: int, folder: Path
     ) -> tuple[dict[str, Any], dict[str, wire.Wire]]:
         """What to store in `folder`, and the inputs as they will be read back."""
         finder, values = Finder(self._tables), dict[str, wire.Wire]()
@@ -73,7 +96,7 @@ class CallData:
         positions = sum(len(each or ()) for each in rows) + np.size(inputs.get("subset", ()))
         if copied + positions > _MOST_COPIED:
             raise NotStorable("would need too many computed cells stored")
-        if any(map(self._is_input, finder.copied)):
+        if any(self._is_input(column, statement) for column in finder.copied):
             raise NotStorable("would need cells of the data copied")
         self.cells_copied += copied
         tables = {each.table: self._tables[each.table] for each in finder.selections}

@@ -123,7 +123,7 @@ def _body(
         chosen = f'rd.set_collation("{verdict.collation}")'
         test.python = [chosen, *test.python, "rd.set_collation(None)"]
     result = without_row_names(capture.result, verdict.twin)
-    document, values = data.document(test.inputs, result, data_folder(path))
+    document, values = data.document(test.inputs, result, capture.statement, data_folder(path))
     options = "" if tolerance == TOLERANCE else f", tolerance={tolerance!r}"
     lines = [
         python_text(f"{capture.file}, line {capture.line}: {capture.name}"),
