@@ -165,3 +165,10 @@ def test_each_expression_is_evaluated_once_however_deep_the_loops(folder):
     code = f"n <- 0\n{loops}n <- n + 1\nx <- predict(lda(status ~ income, d))$posterior[-1, ][, 1:2] %*% c(1, 2)"
     assert migrated(folder, READING + code).exit_status == 0
     assert (folder / "out" / "analysis.py").read_text().count("rd.lda(") == 1
+
+
+def test_a_trained_model_s_final_model_is_compared_without_caret_s_additions(folder):
+    code = """library(caret)
+        tuned <- train(status ~ age + debt, d, method = "lda", trControl = trainControl("cv", 2))
+        print(tuned$finalModel)"""
+    assert migrated(folder, READING + code).exit_status == 0
