@@ -144,6 +144,8 @@ def _figures(vector: Vector) -> dict[str, str]:
     figures = summary(as_number(vector).dropna())
     if kind == "date":
         return dict(as_text(as_date(np.floor(figures))).items()) | missing
+    if figures.isna().all():
+        return dict.fromkeys(figures.index, " NA") | {"Mean": "NaN"} | missing
     largest = figures[np.isfinite(figures)].abs().max()
     figures = round_(figures, max(round(7 - np.log10(largest)), 0) if largest > 0 else 7)
     return dict(format_(figures, 4).items()) | missing

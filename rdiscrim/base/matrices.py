@@ -257,6 +257,24 @@ def svd(x: Values) -> dict[str, Values]:
     return {"d": pd.Series(d), "u": pd.DataFrame(u), "v": pd.DataFrame(v.T)}
 
 
+def precise_cov(x: Values) -> pd.DataFrame:
+    """R's `cov` to the last bit, on which the signs of `eigen`'s vectors depend."""
+    table = numbers(as_table(x))
+    cells = as_floats(table).astype(np.longdouble)
+    first = cells.mean(axis=0)
+    deviations = cells - (first + (cells - first).mean(axis=0)).astype(float)
+    found = (deviations.T @ deviations / (len(cells) - 1)).astype(float)
+    return pd.DataFrame(found, _names(table.columns), _names(table.columns))
+
+
+def precise_cor(x: Values) -> pd.DataFrame:
+    """R's `cor` to the last bit, as `precise_cov` is."""
+    covariances = precise_cov(x)
+    spread = np.sqrt(np.diag(covariances))
+    found = (covariances / np.outer(spread, spread)).clip(-1, 1)
+    return found.mask(np.eye(len(found), dtype=bool), 1.0)
+
+
 def cov2cor(x: Values) -> pd.DataFrame:
     """Covariances as correlations."""
     cells = _square(x)

@@ -66,23 +66,28 @@ def disagreement(ours: Any, theirs: wire.Wire, code: str = "") -> str | None:
     return str(found[0]) if found else None
 
 
-def _held_by(file: Path) -> tuple[object, object]:
-    """What kinds of value one of R's files holds, and those values."""
+def _objects_in(file: Path) -> dict[str, tuple[str, object]]:
+    """The kind and the value of each object in one of R's own files."""
     if Source.of(file).reader() == "read_rds":
-        return read_rds_kind(file), read_rds(file)
-    return read_rdata_kinds(file), read_rdata(file)
+        return {"": (read_rds_kind(file), read_rds(file))}
+    kinds = read_rdata_kinds(file)
+    return {name: (kinds[name], value) for name, value in read_rdata(file).items()}
 
 
-def _is_same_value(ours: Path, theirs: bytes) -> bool:
-    """Of two of R's own files. What rdiscrim cannot read, only R can have written."""
+def _has_the_objects(ours: Path, theirs: bytes) -> bool:
+    """What rdiscrim cannot read, only R can have written."""
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as folder:
         (file := Path(folder, ours.name)).write_bytes(theirs)
         try:
-            kinds, wanted = _held_by(file)
+            wanted = _objects_in(file)
         except RDiscrimError:
             return True
-    our_kinds, values = _held_by(ours)
-    return our_kinds == kinds and not faults(from_python(values), from_python(wanted), MIGRATE)
+    found = _objects_in(ours)
+    return found.keys() >= wanted.keys() and all(
+        found[name][0] == kind
+        and not faults(from_python(found[name][1]), from_python(value), MIGRATE)
+        for name, (kind, value) in wanted.items()
+    )
 
 
 def is_same_file(ours: Path, theirs: bytes) -> bool:
@@ -91,7 +96,7 @@ def is_same_file(ours: Path, theirs: bytes) -> bool:
         return False
     content = ours.read_bytes()
     if content != theirs and Source.of(ours).reader() in ("read_rds", "read_rdata"):
-        return _is_same_value(ours, theirs)
+        return _has_the_objects(ours, theirs)
     if content == theirs or ours.suffix.lower() in FIGURES or b"\0" in theirs:
         return True
     mine, wanted = (each.decode("utf-8", "replace") for each in (content, theirs))

@@ -63,7 +63,8 @@ ends_script <- function() {
 
 evaluate <- function(code, scope, show) {
   outcome <- withVisible(eval(prepared(with_stand_ins(code)), scope))
-  if (show && outcome$visible) {
+  is_changed_in_place <- inherits(outcome$value, "data.table") && !data.table::shouldPrint(outcome$value)
+  if (show && outcome$visible && !is_changed_in_place) {
     if (isS4(outcome$value)) methods::show(outcome$value) else watched_print(outcome$value)
   }
   outcome

@@ -24,3 +24,6 @@ checked_share <- function(x) {
 }
 shares <- numeric(2)
 for (k in 1:2) shares[k] <- tryCatch(checked_share(a - k + 1), error = function(e) NA)
+scored <- cbind(d, predict(fit, d))
+mean(scored$x.LD1)
+axes <- eigen(cor(d[1:2]))$values + eigen(cov(d[1:2]))$values

@@ -60,7 +60,8 @@ def _rule_for(scope: Scope, call: Call) -> Rule:
     else:
         package = scope.script.packages.get(call.name)
     for rule in RULES.get(call.name, ()):
-        if not package or package in rule.packages:
+        is_extended = package == "Matrix" and rule.packages[0] in ("base", "stats", "utils")
+        if not package or package in rule.packages or is_extended:  # only for its own classes
             return rule
     name = call.name or f"{deparse(call.function):.40}"
     known_as = f"{package}::{name}" if package and name in RULES else name

@@ -190,7 +190,7 @@ def _with_dots_named(function: Definition, dots: Dots) -> tuple[Call, dict[str, 
 
 def call_of(scope: Scope, function: Definition, call: Call) -> Value:
     parameters = function.code.names[:-1]
-    if twin := effects.textbook_twin_of(function, scope.variables):
+    if TEXTBOOK_RULE in RULES and (twin := effects.textbook_twin_of(function, scope.variables)):
         value = RULES[TEXTBOOK_RULE][0].lower(
             Arguments(scope, replace(call, function=Name(twin)), parameters)
         )

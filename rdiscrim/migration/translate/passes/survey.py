@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.rlang import r_code
-from rdiscrim.rlang.r_code import Call, is_call
+from rdiscrim.rlang.r_code import Call, Code, is_call
 
 _DEVICES = {"png", "pdf", "jpeg", "tiff", "svg", "bmp", "postscript", "cairo_pdf"}
 _ADDITIONS = {
@@ -58,6 +58,14 @@ def read_by_functions(run: Run) -> set[str]:
     """The variables that a function with a name reads from outside, and so may hand on."""
     definitions = (dataflow.defined_function(call) for call in _all_calls(run))
     return {name for each in definitions if each for name in r_code.names_read(each[1])}
+
+
+def given_to_eigen(run: Run) -> set[Code]:
+    """The code whose value `eigen` is given, at once or through a variable."""
+    calls = list(_all_calls(run))
+    found = {each for call in calls if call.name == "eigen" for each in call.arguments}
+    assignments = (call.arguments for call in calls if call.name in r_code.ASSIGNMENTS)
+    return found | {parts[-1] for parts in assignments if parts and parts[0] in found}
 
 
 def last_readers(run: Run) -> dict[str, int]:

@@ -240,6 +240,8 @@ def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
         return column(x, name)
     if x.is_frame and len(begun) == 1 and x.frame.lacks(name):
         return column(x, begun[0])
+    if x.is_frame and not begun and not x.frame.closed and dollar and not dollar.scope.general:
+        return column(x, name)  # one that the data add. It raises where R gives NULL
     if not isinstance(x.type, Record) or (name not in names and len(begun) != 1):
         raise Untranslatable(f"${name} is NULL")
     name = name if name in names else begun[0]

@@ -25,6 +25,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
+from rdiscrim.migration.translate.passes import survey
 from rdiscrim.migration.translate.rules import frames, indexing, model_results, selection
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Name
@@ -160,6 +161,9 @@ def _of_columns(call: Arguments, function: str, *options: str) -> Value:
     given = [to.table(call.scope, each) for each in (call["x"], call.get("y")) if each]
     x, *others = (to.pandas(each) if each.ndim == 2 else each for each in given)
     others = [each if each.ndim == 2 else to.unlabelled(each) for each in others]
+    is_plain = x.ndim == 2 and list(call.given) == ["x"]
+    if is_plain and call.call in survey.given_to_eigen(call.scope.script.run):
+        function = "precise_cor" if function == "cor" else "precise_cov"
     node = tree.call(function, x, *others, **call.options(*options))
     if all(each.ndim != 2 for each in given):
         return scalar(node, DOUBLE)
