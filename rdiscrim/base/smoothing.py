@@ -45,7 +45,7 @@ def lowess(x: Values, y: Values = None, f: float = 2 / 3, iter: int = 3) -> dict
     """The points sorted by `x`, with `y` smoothed. Without `y`, `x` is smoothed in its order."""
     ys = as_floats(as_vector(x if y is None else y))
     xs = np.arange(1.0, len(ys) + 1) if y is None else as_floats(as_vector(x))
-    if len(xs) != len(ys) or len(xs) < 2 or not np.isfinite([xs, ys]).all():
+    if len(xs) != len(ys) or len(xs) < 2 or not np.isfinite(xs + ys).all():
         raise RDiscrimError("lowess needs two or more points, none missing or infinite.")
     xs, ys = np.sort(xs), ys[np.argsort(xs, kind="stable")]
     size, knots = min(max(int(f * len(xs) + 1e-7), 2), len(xs)), _knots(xs, (xs[-1] - xs[0]) / 100)

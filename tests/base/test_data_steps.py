@@ -48,3 +48,14 @@ TWICE = pd.DataFrame({"id": [1, 1], "name": ["a", "a"], "value": [1.0, 2.0]})
 def test_what_cannot_be_r_s_answer_is_refused(call, cause):
     with pytest.raises(rd.RDiscrimError, match=cause):
         call()
+
+
+def test_a_summary_of_a_column_without_values(R):
+    frame = pd.DataFrame({"gone": [np.nan, np.nan]})
+    assert list(base.frame_summary(frame).iloc[:, 0]) == list(R.eval("c(summary(d))", d=frame))
+
+
+def test_whole_numbers_with_decimals_are_doubles(R):
+    text = "a,b,c\n2.0,2,1e3\n3.0,,4"
+    ours = base.sapply(base.as_read(base.read_csv(text=text)), base.class_of)
+    assert list(ours) == list(R.eval("sapply(read.csv(text = text), class)", text=text))

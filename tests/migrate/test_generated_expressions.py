@@ -73,6 +73,7 @@ GRAMMAR = {
         | full_join(FRAME, OTHER, by = "w") | right_join(FRAME, OTHER) | anti_join(FRAME, OTHER, by = "w") | bind_rows(FRAME, OTHER) | add_count(FRAME, w)
         | ungroup(slice_max(group_by(FRAME, w), v)) | ungroup(slice_tail(group_by(FRAME, w), n = 2)) | slice(FRAME, n():1) | top_n(FRAME, 2, v)
         | distinct(FRAME, w, .keep_all = TRUE) | mutate_if(FRAME[c("v", "w", "s")], is.numeric, abs) | select(FRAME, where(is.numeric)) | relocate(FRAME, w) | select(FRAME, !k)
+        | summarise(FRAME, v = sum(v), .by = w) | mutate(FRAME, v = v - mean(v), .by = c(w, s))
         | summarise(group_by(FRAME, w), m = mean(v), v = max(v) - m) | summarise(group_by(FRAME[c("v", "w", "s")], w), across(where(is.numeric), max)) | count(FRAME, w, wt = v, sort = TRUE)
         | tidyr::pivot_longer(FRAME, c(v, k), values_to = "v") | tidyr::gather(FRAME, key, v, v, k, na.rm = TRUE) | tidyr::spread(count(FRAME, w, s), s, n)
         | tidyr::pivot_wider(count(FRAME, w, s), names_from = s, values_from = n, values_fill = 0) | tidyr::unite(FRAME, "z", s, k)

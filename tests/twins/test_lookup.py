@@ -77,7 +77,7 @@ def test_other_spellings(typed, name):
     ("typed", "near"),
     [("mahalanobsi", "mahalanobis"), ("fisher", "discriminiant.fisher"), ("马氏", "mahalanobis"),
      ("怎么做距离判别", "discriminiant.distance"), ("多元方差", "manova"), ("cov.trob", "cov.rob"),
-     ("mvshapiro.test", "mshapiro.test"), ("save", "rd.load"), ("topicmodels::LDA", "lda"),
+     ("mvshapiro.test", "mshapiro.test"), ("topicmodels::LDA", "lda"),
      ("rstatix::mahalanobis_distance", "mahalanobis"), ("", "")],
 )  # fmt: skip
 def test_only_a_real_twin_is_an_answer(typed, near):

@@ -60,3 +60,4 @@ a <- d %>% tibble::column_to_rownames("id") %>% tibble::rownames_to_column("loan
 a <- merge(d, rates, by.x = "region", by.y = "area")
 a <- merge(d, rates, by.x = "region", by.y = "area", all = TRUE)
 a <- merge(d, count(d, status, region), sort = FALSE)
+a <- d %>% mutate(mixed = ifelse(age > 50, "old", age)) %>% select(where(is.numeric))

@@ -83,22 +83,21 @@ def shifted(scope: Scope, operator: str, a: Value, b: Value) -> Value:
 
 
 def _difference(scope: Scope, code: Call) -> Value | None:
+    """Without units, difftime would choose them by the values."""
     parameters = ("time1", "time2", "tz", "units")
-    probe = Arguments(scope.fork(), code, parameters)
-    if not all(name in probe and probe[name].is_kind("date", "any") for name in parameters[:2]):
+    probe, kinds = (
+        Arguments(scope.fork(), code, parameters),
+        ["date", "any"] if code.name == "-" else ["date"],
+    )
+    are_dates = all(name in probe and probe[name].is_kind(*kinds) for name in parameters[:2])
+    if not are_dates or (code.name == "difftime" and "units" not in probe):
         return None
     call = Arguments(scope, code, parameters)
     last, first = call["time1"], call["time2"]
-    if code.name == "difftime" and (
-        "units" not in call or not first.cells.kind == last.cells.kind == "date"
-    ):
-        return None  # R would choose the units by the values
     node, days = py("days_between({}, {})", first, last), _DAYS_IN[call.choice("units", *_DAYS_IN)]
     call.check_all_seen()
-    node = node if days == 1 else py("{} / {}", node, days)
-    return Value(
-        node, pairing.recycled_shape(replace(DOUBLE, in_r="unknown"), last, first), fresh=True
-    )
+    type_ = pairing.recycled_shape(replace(DOUBLE, in_r="unknown"), last, first)
+    return Value(node if days == 1 else py("{} / {}", node, days), type_, fresh=True)
 
 
 def as_number(scope: Scope, code: Code) -> Value | None:

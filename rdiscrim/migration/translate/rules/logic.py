@@ -165,7 +165,7 @@ def _pair_to_match(call: Arguments) -> tuple[Value, Value]:
     return x, table
 
 
-@rule("is.element", "el, table")
+@rule("is.element", "el, set")
 @rule("%in%", "x, table")
 def membership(call: Arguments) -> Value:
     x, table = _pair_to_match(call)

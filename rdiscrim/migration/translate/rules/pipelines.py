@@ -30,9 +30,8 @@ def piped(x: Value, function: str, /, *arguments: Any, **named: Any) -> ast.expr
 
 def keys(call: Arguments, frame: Frame) -> list[str]:
     """The columns that group the rows for this verb."""
-    if ".by" in call:
-        return selection.names(call.scope, [call.code(".by")], frame)
-    return list(frame.groups)
+    by = [call.code(".by")] if ".by" in call else []
+    return selection.names(call.scope, by, frame) if by else list(frame.groups)
 
 
 def of_rows(scope: Scope, x: Value, keys: list[str], lower: Callable[[Scope], Value]) -> Value:

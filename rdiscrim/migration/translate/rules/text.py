@@ -288,7 +288,7 @@ def write_lines(call: Arguments) -> Value:
     return replace(NOTHING, node=py("cat({}, sep='\\n')", texts(call, "text")))
 
 
-@rule("formatC", "x, width, digits, format, flag, mode, big.mark")
+@rule("formatC", "x, digits, width, format, flag, mode, big.mark")
 def format_c(call: Arguments) -> Value:
     call.scope.needs_default("OutDec")
     x, digits = (
