@@ -302,7 +302,7 @@ from rdiscrim.base.windows import (
     recode_factor,
     row_number,
 )
-from rdiscrim.base.writing import readr_write_csv, write_csv, write_table
+from rdiscrim.base.writing import readr_write_csv, write_csv, write_lines, write_table
 from rdiscrim.errors import StopError
 
 __all__ = [
@@ -343,6 +343,6 @@ __all__ = [
     "sweep", "tabulate", "tail", "take", "take_columns", "take_rows", "tapply", "text_labels",
     "today", "tolower", "top_rows", "toupper", "transpose", "trimws", "union", "unique", "unite",
     "unlist", "valid_names", "vector_summary", "warning", "weighted_mean", "where", "which",
-    "which_max", "which_min", "whole", "write_csv", "write_rdata", "write_rds", "write_table",
-    "xtabs",
+    "which_max", "which_min", "whole", "write_csv", "write_lines", "write_rdata", "write_rds",
+    "write_table", "xtabs",
 ]  # fmt: skip

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from rdiscrim.base.coercion import as_text, integer_text, labels_of
-from rdiscrim.base.values import Vector, as_vector, kind_of
+from rdiscrim.base.values import Values, Vector, as_vector, kind_of
 
 FilePath = str | os.PathLike[str]
 
@@ -22,6 +22,11 @@ def _write(file: FilePath, header: list[str] | None, columns: list[Vector], sep:
     with Path(file).open("w", encoding="utf-8") as lines:
         lines.writelines(sep.join(row) + "\n" for row in ([] if header is None else [header]))
         lines.writelines(sep.join(row) + "\n" for row in rows)
+
+
+def write_lines(text: Values, file: FilePath) -> None:
+    """R's `writeLines` to a file."""
+    _write(file, None, [as_text(as_vector(text)).fillna("NA")], "")
 
 
 def write_table(

@@ -27,3 +27,5 @@ for (k in 1:2) shares[k] <- tryCatch(checked_share(a - k + 1), error = function(
 scored <- cbind(d, predict(fit, d))
 mean(scored$x.LD1)
 axes <- eigen(cor(d[1:2]))$values + eigen(cov(d[1:2]))$values
+near <- class::knn.cv(d[1:2], d$Species, k = 5, prob = TRUE)
+writeLines(paste(near, attr(near, "prob")), "votes.txt")

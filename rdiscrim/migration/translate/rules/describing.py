@@ -97,6 +97,8 @@ def class_of(call: Arguments) -> Value:
 @rule("attr", "x, which")
 def attribute(call: Arguments) -> Value:
     x, name = call["x"], call.constant("which")
+    if name == "prob" and x.is_kind("factor"):  # of knn's classes
+        return x.giving(py("numbers({}.prob)", x), DOUBLE)
     if name not in ("scaled:center", "scaled:scale") or x.ndim != 2:
         raise Untranslatable(f"the attribute {name} is not translated")
     return Value(py("scaling_of({}, {})", x, name), vector(DOUBLE, x.array.axes[1]), fresh=True)

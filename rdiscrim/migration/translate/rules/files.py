@@ -18,7 +18,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
-from rdiscrim.migration.translate.rules import frames
+from rdiscrim.migration.translate.rules import frames, text
 
 _TABLE = (
     "file, header, sep, quote, dec, numerals, row.names, col.names, as.is, na.strings, colClasses, "
@@ -162,6 +162,16 @@ def write_table(call: Arguments) -> Value:
     if path.constant in ("", "clipboard"):
         raise Untranslatable("it writes to the console or the clipboard")
     return writing(tree.call(call.name.replace(".", "_"), table, path, **options))
+
+
+@rule("writeLines", "text, con")
+def write_lines(call: Arguments) -> Value:
+    if "con" not in call:
+        call.scope.needs_default("sink")
+        return writing(py("cat({}, sep='\\n')", text.texts(call, "text")))
+    if call.scope.script.encoding or not call["con"].is_kind("text"):
+        raise Untranslatable("writeLines() is translated for the name of a file in UTF-8")
+    return writing(py("write_lines({}, {})", text.texts(call, "text"), path_in(call, "con")))
 
 
 @rule("readr::write_csv", "x, file, na")

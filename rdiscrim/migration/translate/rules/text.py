@@ -282,12 +282,6 @@ def to_string(call: Arguments) -> Value:
     return scalar(py("paste({}, collapse=', ')", texts(call)), _KNOWN_TEXT)
 
 
-@rule("writeLines", "text")
-def write_lines(call: Arguments) -> Value:
-    call.scope.needs_default("sink")
-    return replace(NOTHING, node=py("cat({}, sep='\\n')", texts(call, "text")))
-
-
 @rule("formatC", "x, digits, width, format, flag, mode, big.mark")
 def format_c(call: Arguments) -> Value:
     call.scope.needs_default("OutDec")
