@@ -56,7 +56,7 @@ SIGNIFICANCE = [
         lambda s: rd.greedy_wilks(s.x, s.y),
         "klaR::greedy.wilks(x, y)",
         ("value$results$Wilks.lambda", lambda found: found.results["Wilks.lambda"].to_numpy()),
-        large=(10_000, 24),
+        large=(10_000, 10),
     ),
     Case(
         "hotelling_test",

@@ -9,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import read
+from rdiscrim.core.blocks import each_block, holds_any, read
 from rdiscrim.errors import ArgumentError, RDiscrimError, choose, listing, suggestion, warn
 from rdiscrim.formula.model_frame import Reading, formula_training, frame_training
 from rdiscrim.inputs.annotations import FrameLike, PerGroup, Subset, TableLike, VectorLike
@@ -82,11 +82,12 @@ def _training(
             f"the response has {len(used)} values in {data.x.n} rows. train only classifies."
         )
     warn_of_odd_labels(used)
-    values = np.array(read(data.x.rows), order="C")  # from which rows are quickest to gather
-    if not imputes and not np.isfinite(values).all():
+    given, values = data.x.rows, np.empty(data.x.rows.shape)  # by rows, which are quick to gather
+    each_block(lambda span: np.copyto(values[span], read(given, span)), given)
+    if not imputes and holds_any(lambda cells: ~np.isfinite(cells), values):
         remedy = "Correct it; or for NA pass na_action='omit', or preProcess='medianImpute'."
         data.x.refuse_non_finite("x", remedy)
-    if imputes and np.isinf(values).any():
+    if imputes and holds_any(np.isinf, values):
         filled = np.where(np.isnan(values), 0, values)
         replace(data.x, rows=filled).refuse_non_finite("x", "Correct or drop that row.")
     return replace(data, x=replace(data.x, rows=values), y=data.y.recode(used))
