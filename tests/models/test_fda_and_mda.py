@@ -75,9 +75,10 @@ def test_cubic_terms_and_small_groups_in_the_mda_package(r, iris):
 
 @pytest.mark.r_mode("replay")
 @pytest.mark.filterwarnings("ignore:group .* is empty")
+@pytest.mark.slow
 def test_awkward_problems_in_the_mda_package(r):
     kinds = "unbalanced", "units", "empty", "missing", "correlated"
-    for d, new in rounded_problems(kinds, 15):
+    for d, new in rounded_problems(kinds, 200):
         rd.set_seed(1)
         fits = rd.fda("y ~ .", d), rd.mda("y ~ .", d, 2, tries=2)
         theirs = r.eval(

@@ -36,6 +36,7 @@ def test_as_in_klar(r, formula):
 
 
 @recorded
+@pytest.mark.slow
 def test_awkward_problems_in_klar(r):
     """R's density is by FFT, and below 1e-8 of its peak it is mostly rounding."""
     kinds, compared = ("plain", "unbalanced", "collinear", "offset", "units", "correlated"), 0

@@ -83,8 +83,9 @@ def test_dapc_as_in_adegenet(r):
 
 
 @pytest.mark.r_mode("replay")
+@pytest.mark.slow
 def test_awkward_problems_in_adegenet_and_the_pls_package(r):
-    for d, new in rounded_problems(("unbalanced", "wide", "offset", "units", "correlated"), 15):
+    for d, new in rounded_problems(("unbalanced", "wide", "offset", "units", "correlated"), 200):
         x, y, ncomp = d.drop(columns="y"), d.y, min(2, d.shape[1] - 1)
         ours = rd.plsda(x, y, ncomp).predict(new).posterior, rd.dapc(x, y, 2).predict(new).posterior
         theirs = r.eval(
