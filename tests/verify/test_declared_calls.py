@@ -7,6 +7,7 @@ import pytest
 
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check
+from rdiscrim.migration.verify.twin_calls import TwinCall
 from rdiscrim.testing.installation import r_home
 from tests.migrate.translations import not_ported, translated
 from tests.verify.test_workflow_calls import report_of, statuses_when_altered
@@ -78,3 +79,15 @@ def test_hotellings_test_and_d2_dist(tmp_path, monkeypatch):
     assert dict(report.counts) == {"match": 3}
     assert list(statuses_when_altered(report)) == ["mismatch"] * 3
     assert not_ported(translated(run)) == []
+
+
+def test_what_a_twin_prints_stays_out_of_the_report(iris, capsys):
+    arguments = {
+        "x": "Species ~ .",
+        "data": iris,
+        "method": "lda",
+        "start_vars": "Petal.Width",
+        "direction": "backward",
+    }
+    assert TwinCall("stepclass", None, arguments).result.formula == "Species ~ Petal.Width"
+    assert capsys.readouterr().out == ""

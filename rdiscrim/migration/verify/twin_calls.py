@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import io
 import operator
 import warnings
 from collections.abc import Callable
@@ -64,12 +66,15 @@ class TwinCall:
 
     @functools.cached_property
     def result(self) -> Any:
-        """Our answer; if `seeded`, from R's random stream as it stood at the call."""
+        """Our answer; if `seeded`, from R's random stream as it stood at the call.
+
+        What a twin prints, as `stepclass` does, is no part of the report.
+        """
         model = [self.fit.result] if self.fit else []
         try:
             if self.seeded and self.capture.seed:
                 resume_stream(self.capture.seed)
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
                 warnings.simplefilter("ignore", RDiscrimWarning)
                 result = _function(self.function)(*model, **self.arguments)
                 return self.after(result) if self.after else result

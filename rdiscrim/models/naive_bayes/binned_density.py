@@ -26,11 +26,12 @@ def binned_density(values: Array, bandwidth: float) -> tuple[Array, Array]:
     """The first and last of the `POINTS` points, and the density at each."""
     extremes, outwards = np.array([values.min(), values.max()]), np.array([-bandwidth, bandwidth])
     ends = extremes + _CUT * outwards
-    bins, step = np.linspace(*(extremes + _BINNED * outwards), POINTS, retstep=True)
+    first, last = (extremes + _BINNED * outwards).tolist()
+    bins, step = np.linspace(first, last, POINTS, retstep=True)
     below, beyond = np.divmod((values - bins[0]) / step, 1)
     below = below.astype(np.intp)
     shares = np.bincount(below, 1 - beyond, POINTS + 1) + np.bincount(below + 1, beyond, POINTS + 1)
     gaps = np.arange(1 - POINTS, POINTS) * step / bandwidth
     kernel = np.exp(-(gaps**2) / 2) / (bandwidth * np.sqrt(2 * np.pi))
     heights = np.convolve(shares[:POINTS] / len(values), kernel, "valid")
-    return ends, np.interp(np.linspace(*ends, POINTS), bins, heights)
+    return ends, np.asarray(np.interp(np.linspace(ends[0], ends[1], POINTS), bins, heights))
