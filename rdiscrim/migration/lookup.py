@@ -61,9 +61,14 @@ def entry_for(name: str) -> Entry | None:
     return None
 
 
+def _fits(name: str, listed: str) -> bool:
+    """A listed name that ends in a star stands for all that begin so."""
+    return name.startswith(listed[:-1]) if listed.endswith("*") else _key(name) == _key(listed)
+
+
 def advice_for(name: str, package: str = "") -> Advice | None:
     """The usual Python for a function that has no twin, or else for its package."""
-    rows = [row for row in elsewhere() if _key(name) in map(_key, row["names"])]
+    rows = [row for row in elsewhere() if any(_fits(name, each) for each in row["names"])]
     rows += [row for row in elsewhere() if (package or name) in row.get("packages", ())]
     return Advice(name, rows[0]["python"], rows[0]["difference"]) if rows else None
 

@@ -89,7 +89,10 @@ def _of_rules(topic: str) -> str:
 
 
 def _of_others() -> str:
-    rows = [[", ".join(row["names"]), row["python"], row["difference"]] for row in elsewhere()]
+    rows = [
+        [", ".join(map(_cell, row["names"])), row["python"], row["difference"]]
+        for row in elsewhere()
+    ]
     return _table(["R", "the usual Python", "how it differs"], rows)
 
 
