@@ -31,6 +31,9 @@ FORMALS = """
 """
 MOST_BY_POSITION = 8  # after these, read.table's differ between versions of R
 
+# With NA in their data, R's own results are all NA, or it makes a fold of the rows without a class.
+STOPPING_AT_NA = {"applying", "by_hand", "lists", "outliers", "simulation", "tuning"}
+
 
 def by_position(parameters):
     """Those that an argument without a name can go to."""
@@ -80,4 +83,5 @@ def test_a_style_is_still_ported_on_altered_data(tmp_path, style):
     migration = translated(run_script(script, Settings()), altered=3)
     assert translations.not_ported(migration) == []
     assert len(migration.alterations) == 3
-    assert [why for why in migration.alterations.values() if why and "R stopped" not in why] == []
+    stops = [name for name, why in migration.alterations.items() if why and "R stopped" not in why]
+    assert stops == ["missing values"] * (style.stem in STOPPING_AT_NA)

@@ -147,7 +147,12 @@ class _Pass:
             dict[str, Translation](),
         )
         for plan in plans:  # the list grows by the guesses that are met
-            translation = self.translator.translate(statement, plan, previous)
+            try:
+                translation = self.translator.translate(statement, plan, previous)
+            except NeededInR:
+                if found:  # no other form is worth an earlier statement's Python
+                    continue
+                raise
             guesses = translation.guesses if not plan.other_shapes else ()
             flips = [*([guess] for guess in guesses[:_MOST_GUESSES]), guesses]
             plans += [replace(plan, other_shapes=frozenset(flip)) for flip in flips if flip]
@@ -181,7 +186,12 @@ class _Pass:
                     failures[translation] = again
             if self._is_accident(at, tried[0]):
                 return tried[0]
-            self.settled.faults[statement] = self._clearest(list(failures.values()))
+            fault = self._clearest(list(failures.values()))
+            calls = parts_of(next(iter(failures)).body, self.settled.script).r_calls
+            is_for_r_s_sake = calls and fault.raised
+            self.settled.faults[statement] = (
+                replace(fault, summary=str(calls[0].cause)) if is_for_r_s_sake else fault
+            )
         return None
 
     def _clearest(self, failures: list[tuple[Trial, Fault]]) -> Fault:
