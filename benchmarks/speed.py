@@ -147,9 +147,11 @@ def main() -> None:
     cases = [case for case in CASES if not words or any(word in case.name for word in words)]
     with tempfile.TemporaryDirectory() as folder:
         benchmark, load = Benchmark(Path(folder)), os.getloadavg()[0]
-        packages = ("numpy", "pandas", "scikit-learn", "statsmodels")
+        packages = ("numpy", "pandas", "scipy", "scikit-learn", "statsmodels")
         print(f"{os.cpu_count()} cores, {platform.machine()}, load {load:.1f} at the start")
-        versions = {**{name: version(name) for name in packages}, **benchmark.r.versions()}
+        in_r = benchmark.r.versions()
+        versions = {name: version(name) for name in packages}
+        versions |= {name: in_r[name] for name in ("R", "MASS", *R_PACKAGES)}
         print(", ".join(f"{name} {number}" for name, number in versions.items()))
         print(f"\n{HEADER}")
         small = [benchmark.times(case, SMALL) for case in cases]

@@ -10,10 +10,10 @@ import pandas as pd
 
 import rdiscrim as rd
 from cases.case import (
-    FEWER_ROWS,
     Case,
 )
 
+IN_A_FILE = (100_000, 24)
 FIT_PROGRAM = """import sys, pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 data = pd.read_csv(sys.argv[1]); y = data.pop("y")
@@ -36,14 +36,14 @@ FILES = [
         "read_csv",
         lambda s: rd.read_csv(s.csv),
         peers={"pandas": lambda s: pd.read_csv(s.csv)},
-        large=FEWER_ROWS,
+        large=IN_A_FILE,
         in_process=False,
     ),
     Case(
         "rdiscrim fit",
         lambda s: python("-m", "rdiscrim", "fit", s.csv, "y ~ ."),
         peers={"pandas and scikit-learn": lambda s: python("-c", FIT_PROGRAM, s.csv)},
-        large=FEWER_ROWS,
+        large=IN_A_FILE,
         in_process=False,
     ),
     Case(
@@ -54,7 +54,7 @@ FILES = [
                 "-c", PREDICT_PROGRAM, s.pickled, s.csv, s.folder / "theirs.csv"
             )
         },
-        large=FEWER_ROWS,
+        large=IN_A_FILE,
         in_process=False,
     ),
 ]

@@ -17,7 +17,6 @@ from rdiscrim.cli.fold_report import Folds, open_options
 from rdiscrim.cli.preparation import prepared, warn_of_likely_typos
 from rdiscrim.cli.report import TITLES, Report, classified_rows
 from rdiscrim.core.blocks import Array
-from rdiscrim.diagnostics.summary_sections import Section
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.columns import LOGICAL
 from rdiscrim.files.table import Table
@@ -168,6 +167,8 @@ def _folds(training: Training, request: Request) -> Folds | None:
 
 def _write_page(report: Report, folds: Folds | None, path: Path) -> None:
     """The summary's page, with the estimates of the accuracy that it does not have itself."""
+    from rdiscrim.diagnostics.summary_sections import Section
+
     summary = copy.copy(report.summary) or report.fit.summary()
     if folds and folds.tuned:
         summary.heading += f", which also chose {folds.choice()}"

@@ -324,4 +324,8 @@ def total(work: Callable[[slice], Array], x: Rows, outputs: int = 0) -> Array:
 def holds_any(test: Callable[[Array], Array], x: Rows) -> bool:
     """Whether `test`, such as `np.isnan`, is true of some cell."""
     scratch = Scratch()
-    return bool(x.shape[0] and total(lambda span: test(read(x, span, scratch)).any(), x))
+
+    def count(span: slice) -> Array:
+        return np.array(np.count_nonzero(test(read(x, span, scratch))))
+
+    return bool(x.shape[0] and total(count, x))

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import fdtrc
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.principal_axes import within_spread
@@ -42,6 +41,8 @@ def forward_steps(samples: Groups, level: float) -> list[Step]:
 
 
 def _all_steps(samples: Groups) -> Iterator[Step]:
+    from scipy.special import fdtrc
+
     moments = samples.moments
     q, residual_df = len(moments.counts) - 1, moments.n - len(moments.counts)
     unit = within_spread(moments, 0, samples.names) * np.sqrt(moments.n - 1)

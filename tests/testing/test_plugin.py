@@ -58,6 +58,6 @@ def test_the_plugin_and_the_command_line_import_nothing_heavy():
     code = """import sys, rdiscrim.testing.plugin, rdiscrim.cli.main
 print(*{"numpy", "pandas", "scipy", "rpy2"} & set(sys.modules))
 rdiscrim.lda("Species ~ .", rdiscrim.datasets.iris()).predict()
-import rdiscrim.base
+import rdiscrim.base, rdiscrim.cli.analysis
 print(*{"scipy", "statsmodels", "matplotlib", "sklearn", "dask", "rpy2"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
