@@ -9,6 +9,7 @@ kept <- loans %>%
     risk = factor(ifelse(grade == "C", "high", "low"))
   ) %>%
   select(risk, region, burden, log_income, score, rate)
+set.seed(1)  # predict breaks near ties at random
 fit <- lda(risk ~ burden + log_income + score + rate, kept)
 regions <- kept %>%
   mutate(predicted = predict(fit)$class) %>%
