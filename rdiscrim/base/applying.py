@@ -191,10 +191,12 @@ def aggregate(x: Values, by: dict[str, Values] | pd.DataFrame, function: Functio
 
 
 def xtabs(keys: dict[str, Values], weights: Values = 1) -> Values:
-    """Counts, or sums of `weights`, by one key or two. Rows with NA are left out."""
+    """Counts, or sums of `weights`, by one key or two. Rows with NA in a key are left out."""
     vectors = [as_vector(key) for key in keys.values()]
     sizes = recycled(weights, len(vectors[0]))
-    is_complete = np.all([each.notna() for each in (*vectors, sizes)], axis=0)
+    if sizes.hasnans:
+        raise RDiscrimError("a value to sum is NA, and versions of R differ then.")
+    is_complete = np.all([each.notna() for each in vectors], axis=0)
     if any(len(levels(as_factor(v[is_complete]))) < len(levels(as_factor(v))) for v in vectors):
         raise RDiscrimError("a value occurs only in rows with NA, and versions of R differ then.")
     found = tapply(sizes.where(is_complete, 0), keys if len(keys) > 1 else vectors[0], sum_)

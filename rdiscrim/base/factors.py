@@ -112,7 +112,7 @@ def _interval_labels(breaks: np.ndarray, right: bool, include_lowest: bool, digi
         ends = [f"{end + 0.0:.{shown}g}".replace("inf", "Inf") for end in breaks]
         if len(set(ends)) == len(ends):
             break
-    ends = [f" {end}" if end == "Inf" else end for end in ends]
+    ends = [" Inf" if end == "Inf" and "-Inf" in ends else end for end in ends]
     opening, closing = "(]" if right else "[)"
     labels = [f"{opening}{low},{high}{closing}" for low, high in zip(ends, ends[1:], strict=False)]
     if include_lowest:

@@ -160,8 +160,10 @@ def set_row_names(frame: pd.DataFrame, labels: Values) -> pd.DataFrame:
     if labels is None:
         return frame.reset_index(drop=True)
     names = pd.Index(integer_text(as_vector(labels))).rename(None)
-    if len(names) != len(frame) or names.hasnans or not names.is_unique:
-        raise RDiscrimError(f"the {len(frame)} rows need as many different names, none missing.")
+    if not names.is_unique:
+        raise RDiscrimError(f"row names must differ, and '{names[names.duplicated()][0]}' repeats.")
+    if len(names) != len(frame) or names.hasnans:
+        raise RDiscrimError(f"the {len(frame)} rows need as many names, none missing.")
     return frame.set_axis(names)
 
 

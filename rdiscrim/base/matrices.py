@@ -27,6 +27,7 @@ from rdiscrim.base.values import (
 )
 from rdiscrim.base.vectors import named_parts, set_names
 from rdiscrim.errors import RDiscrimError, StopError
+from rdiscrim.stats.scale import scale as scaled
 
 
 def _names(axis: pd.Index[Any]) -> pd.Index[Any] | None:
@@ -112,8 +113,10 @@ def rbind(*parts: Values, **named: Values) -> pd.DataFrame:
     return _bound(named_parts(parts, named), axis=0)
 
 
-def matmul(x: Values, y: Values) -> pd.DataFrame:
-    """R's `x %*% y`. A vector counts as a row or a column, whichever fits."""
+def matmul(x: Values, y: Values, *further: Values) -> pd.DataFrame:
+    """R's `x %*% y %*% ...`. A vector counts as a row or a column, whichever fits."""
+    if further:
+        return matmul(matmul(x, y), *further)
     left, right = as_table(x), as_table(y)
     if not is_table(x):
         left = left.reset_index(drop=True)
@@ -289,6 +292,21 @@ def max_col(x: Values, ties_method: str) -> Vector:
         cells.argmax(1) + 1 if ties_method == "first" else cells.shape[1] - cells[:, ::-1].argmax(1)
     )
     return pd.Series(found, dtype=float).mask(np.isnan(cells).any(axis=1))
+
+
+def scale(x: Values, center: Values = True, scale: Values = True) -> pd.DataFrame:
+    """`rd.scale` with R's sums in extended precision, on which ties and thresholds depend."""
+    cells = as_floats(x)
+    counts = (~np.isnan(cells)).sum(axis=0)
+    if not counts.all():
+        return scaled(x, center, scale)
+    if center is True:
+        center = (np.nansum(cells, axis=0, dtype=np.longdouble) / counts).astype(float)
+    if scale is True:
+        squares = (cells - np.asarray(center, dtype=float)) ** 2
+        totals = np.nansum(squares, axis=0, dtype=np.longdouble).astype(float)
+        scale = np.sqrt(totals / np.maximum(counts - 1, 1))
+    return scaled(x, center, scale)
 
 
 def scaling_of(x: pd.DataFrame, name: str) -> Vector:

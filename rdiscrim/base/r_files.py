@@ -113,6 +113,12 @@ def write_rdata(objects: Mapping[str, Any], file: FilePath) -> None:
     _write(b"RDX2\n" + serialize(RObject(Type.PAIRLIST, items, tags=list(objects))), file)
 
 
+def enter_folder(path: FilePath) -> None:
+    """Work in a folder that held only R code, and so is made anew if it went with that."""
+    os.makedirs(path, exist_ok=True)
+    os.chdir(path)
+
+
 def list_files(path: str = ".", pattern: str | None = None, full_names: bool = False) -> Vector:
     """R's `list.files`: the names in a folder, sorted, but for hidden ones."""
     return files_among(os.listdir(path) if os.path.isdir(path) else [], path, pattern, full_names)

@@ -55,9 +55,10 @@ def paste0(*parts: Values, collapse: str | None = None) -> Values:
 
 
 def _as_printed(parts: tuple[Values, ...]) -> list[str]:
-    vectors = [as_vector(part) for part in parts]
+    """An empty vector still has its separator, which NULL has only in the first place."""
+    vectors = [as_vector(part) for at, part in enumerate(parts) if part is not None or not at]
     vectors = [as_number(v) if kind_of(v) in ("factor", "date") else v for v in vectors]
-    return [text for vector in vectors for text in _spelled(vector, 7)]
+    return [text for vector in vectors for text in list(_spelled(vector, 7)) or [""]]
 
 
 def cat(*parts: Values, sep: str = " ") -> None:
@@ -159,9 +160,19 @@ def basename(path: Values) -> Values:
     return each_text(lambda text: PurePosixPath(text).name, path)
 
 
-def substr(x: Values, start: int, stop: int = 1_000_000) -> Values:
-    """The characters from `start` to `stop`, counted from 1."""
-    return each_text(lambda text: text[max(int(start), 1) - 1 : max(int(stop), 0)], x)
+def substr(x: Values, start: Values, stop: Values = 1_000_000) -> Values:
+    """The characters from `start` to `stop`, counted from 1. These are recycled along `x`."""
+
+    def part(text: Any, first: float, last: float) -> str | None:
+        if pd.isna(text) or pd.isna(first) or pd.isna(last):
+            return None
+        return text[max(int(first), 1) - 1 : max(int(last), 0)]
+
+    if is_single(start) and is_single(stop):
+        return each_text(lambda text: part(text, start, stop), x)
+    texts = as_text(as_vector(x))
+    ends = (recycled(each, len(texts)) for each in (start, stop))
+    return shaped_like(pd.Series(list(map(part, texts, *ends)), dtype=object), x)
 
 
 def gsub(

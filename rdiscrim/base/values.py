@@ -96,10 +96,13 @@ def numbers(x: Values) -> Values:
     if isinstance(x, np.ndarray) and x.dtype.kind in "biuf":
         return x.astype(float)
     vector = as_vector(x)
-    if kind_of(vector) not in ("number", "logical") and vector.notna().any():
+    is_text = vector.notna().any() or (len(vector) and isinstance(vector.dtype, pd.StringDtype))
+    if kind_of(vector) not in ("number", "logical") and is_text:
         which = f"the column {vector.name}" if isinstance(vector.name, str) else "this"
-        example = vector.dropna().iloc[0]
-        raise RDiscrimError(f"numbers are needed, and {which} has values such as '{example}'.")
+        texts = vector.dropna().astype(str)
+        examples = [*texts[pd.to_numeric(texts, errors="coerce").isna()][:1], *texts[:1]]
+        found = f"has values such as '{examples[0]}'" if examples else "is text"
+        raise RDiscrimError(f"numbers are needed, and {which} {found}.")
     floats = vector.to_numpy(dtype=float, na_value=np.nan)
     return shaped_like(pd.Series(floats, name=vector.name), x)
 

@@ -23,7 +23,7 @@ from rdiscrim.core.blocks import Array
 from rdiscrim.files.rdata.wire_form import Wire
 
 _FROM_CARET = ("xNames", "problemType", "tuneValue", "obsLevels", "param")
-_BOOKKEEPING = ("call", "terms", "xlevels", "na.action", *_FROM_CARET)
+_BOOKKEEPING = ("call", "terms", "xlevels", "contrasts", "na.action", *_FROM_CARET)
 # The lists from cov.rob and discrim.dist, which have no class.
 _UNCLASSED = ({"center", "cov", "n.obs"}, {"Dist", "newG"})
 _INDEXING = re.compile(r"[\w.]+[\[$]")  # a predictor such as d[, 1], which a port names otherwise

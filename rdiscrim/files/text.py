@@ -103,7 +103,8 @@ class Source:
             return open(self.name, "rb") if self.content is None else io.BytesIO(self.content)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
-            raise StopError(f"cannot open file '{self.name:.200}': {reason}.") from None
+            where = "" if os.path.isabs(self.name) else f" The current folder is {os.getcwd()}."
+            raise StopError(f"cannot open file '{self.name:.200}': {reason}.{where}") from None
 
     @contextlib.contextmanager
     def _decompressed(self, stored: IO[bytes]) -> Iterator[IO[bytes]]:

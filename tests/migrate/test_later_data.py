@@ -90,6 +90,11 @@ CASES = {
         lambda d: d.assign(debt=d.debt.astype(object).mask(d.index == 4, "?")),
         "line 6, column 'debt'",
     ),
+    "a stray cell after a loop over columns": (
+        'for (v in "debt") d[is.na(d[[v]]), v] <- 0\nd$age[d$age > 100] <- NA\ncat(cut(d$age, 2))',
+        lambda d: d.assign(age=d.age.astype(object).mask(d.index == 4, "?")),
+        "line 6, column 'age'",
+    ),
     "a column that is gone": (FIT + RIGHT, lambda d: d.drop(columns="debt"), "'debt'"),
     "a column that hides a variable": (
         "cutoff <- 50\ncat(nrow(subset(d, income > cutoff)))",

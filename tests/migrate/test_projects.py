@@ -174,3 +174,38 @@ def test_r_and_python_load_each_other_s_workspaces(folder):
     (folder / "w.rda").unlink()
     python("out/a.py", folder=folder)
     assert rscript("b.R", folder=folder).stdout == theirs
+
+
+def test_only_the_call_that_fails_in_a_shared_helper_stays_in_r(folder):
+    (folder / "help.R").write_text(
+        "twice <- function(x) 2 * x\n"
+        'days <- function(d, k) length(format(seq(d, by = "month", length.out = k))) * k'
+    )
+    (folder / "a.R").write_text('source("help.R")\ncat(days(as.Date("2025-01-01"), twice(2)))')
+    (folder / "tests").mkdir()
+    (folder / "tests" / "test-help.R").write_text(
+        'library(testthat)\nsource("../help.R")\nd <- read.csv("../loans.csv")\n'
+        'test_that("twice", expect_equal(twice(nrow(d)), 180))'
+    )
+    project = migrate_project(folder, folder / "out", Settings(), altered=0)
+    assert [each["function"] for each in project.needs()] == ["seq"]
+    assert "# Left in R" not in (folder / "out" / "tests" / "test_help.py").read_text()
+    shutil.rmtree(folder / "tests")
+    assert python("out/a.py", folder=folder, with_r=True).stdout == "16"
+    assert python("-m", "pytest", "tests/test_help.py", folder=folder / "out").returncode == 0
+
+
+def test_a_job_that_scores_with_python_s_stored_model_is_verified(folder):
+    (folder / "a.R").write_text(READING + 'saveRDS(lda(status ~ age + region, d), "fit.rds")')
+    (folder / "b.R").write_text(READING + 'fit <- readRDS("fit.rds")\np <- predict(fit, d)$class')
+    migrate_project(folder, folder / "out", Settings(), altered=0)
+    python("out/a.py", folder=folder)
+    done = run("verify", folder / "b.R", folder / "out" / "b.py", "--altered", 0)
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_script_that_fails_for_want_of_arguments_or_a_package_says_so(folder):
+    code = "library(absent)\nd <- read.csv(commandArgs(TRUE)[1])\nnrow(d)"
+    problem = migrated(folder, code).problem
+    assert "missing package absent" in problem
+    assert "--args" in problem

@@ -151,16 +151,21 @@ def _write_project(project: ProjectMigration, folder: Path) -> None:
     write_new(folder / "pyproject.toml", pyproject(project.root.name, folder, modules.values()))
 
 
+def _require_empty(folder: Path) -> None:
+    if folder.is_dir() and any(folder.iterdir()):
+        raise RDiscrimError(f"{folder} is not empty. Delete it, or write to another folder.")
+
+
 def migrate_project(
     root: Path, folder: Path, settings: Settings, altered: int | None = None
 ) -> ProjectMigration:
     """Every script and document under `root`, as one Python project in a `folder` of its own."""
     root, started = root.resolve(), time.monotonic()
-    require_new(*(folder.iterdir() if folder.is_dir() else ()))
+    _require_empty(folder)
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as name:
         jobs = run_project(root, settings, scratch := Path(name))
         project = ProjectMigration(root, _translated(jobs, altered, started, scratch))
-    require_new(*(folder.iterdir() if folder.is_dir() else ()))
+    _require_empty(folder)
     _write_project(project, folder)
     write_new(folder / "report.txt", f"{project.summary()}\n")
     project.files = sorted(path for path in folder.rglob("*") if path.is_file())

@@ -82,7 +82,10 @@ def weightiest(same: Sequence[Outcome]) -> Outcome:
 
 
 def _merged(same: Sequence[Outcome]) -> Outcome | None:
-    """One statement as all the scripts have it, unless its Python differs among them."""
+    """One statement as all the scripts have it, unless its Python differs among them.
+
+    Each script may spell the file's path in its own way, so the statement is the first one's.
+    """
     if not same[0].translation.defines and len({tree.source(each.body) for each in same}) > 1:
         return None
     first = weightiest(same)
@@ -90,7 +93,8 @@ def _merged(same: Sequence[Outcome]) -> Outcome | None:
     body = (
         [versions[name] for name in sorted(versions)] if first.translation.defines else first.body
     )
-    return replace(first, body=body, setup=max(each.setup for each in same))
+    setup = max(each.setup for each in same)
+    return replace(first, translation=same[0].translation, body=body, setup=setup)
 
 
 def _without_idle_setup(merged: Iterable[Outcome]) -> list[Outcome]:

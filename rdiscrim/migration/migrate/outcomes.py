@@ -62,6 +62,8 @@ def _of_statement(translation: Translation, parts: Parts, settled: Settled) -> O
         outcome.status, outcome.reason = LEFT_IN_R, _causes(parts.r_calls)
         if fault := settled.faults.get(statement):
             outcome.reason, outcome.detail = translation.plan.in_r or fault.summary, fault.detail
+            if translation.plan.call_in_r:
+                outcome.reason = f"{_causes(parts.r_calls)}: {fault.summary}"
     elif translation.is_set_up and not translation.body and not translation.data:
         outcome.status = NOT_NEEDED
     if statement in settled.volatile and outcome.status == LEFT_IN_R:

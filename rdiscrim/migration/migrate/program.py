@@ -17,6 +17,7 @@ from rdiscrim.migration.migrate.modules import Module, globals_read
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, LEFT_IN_R, NOT_NEEDED, Outcome
 from rdiscrim.migration.migrate.trial import READERS, WRITERS
 from rdiscrim.migration.new_files import new_folder, write_new
+from rdiscrim.migration.run.project_runs import DOCUMENTS
 from rdiscrim.migration.run.run_records import FIRST_SEED
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.script import Script
@@ -226,7 +227,12 @@ class Program:
         for _ in range(steps.count("..")):
             place = tree.attribute(place, "parent")
         down = "/".join(step for step in steps if step not in ("..", "."))
-        moving = tree.statement("os.chdir({})", tree.py("{} / {}", place, down) if down else place)
+        files = (each for each in self.folder.iterdir() if each.is_file())
+        may_go = down and all(each.suffix.lower() in (".r", *DOCUMENTS) for each in files)
+        moving = tree.statement(
+            "enter_folder({})" if may_go else "os.chdir({})",
+            tree.py("{} / {}", place, down) if down else place,
+        )
         return _remarked(moving, "# where the R script ran")
 
     def _settings(self, body: list[ast.stmt]) -> Iterator[ast.stmt]:

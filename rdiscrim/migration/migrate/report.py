@@ -102,13 +102,15 @@ class _Report:
         total = sum(self.counts.values())
         return f"{total} statement{'s' * (total != 1)}{': ' * bool(parts)}{', '.join(parts)}"
 
-    def _statements(self) -> Iterator[str]:
+    def _statements(self, with_details: bool) -> Iterator[str]:
         for _, place, outcome in self.placed():
             if outcome.status in (LEFT_IN_R, FAILED_IN_R) or outcome.is_accident:
                 title = "error" if outcome.status == FAILED_IN_R else "reason"
                 yield f"\n{place}: {outcome.status}"
                 yield f"  R       {' '.join(outcome.statement.text.split()):.90}"
                 yield f"  {title:7} {' '.join(str(outcome.reason).split())}"
+                if with_details and outcome.detail:
+                    yield f"  detail  {' '.join(outcome.detail.split()):.200}"
 
     def _needed(self) -> Iterator[str]:
         for need in self.needs():
@@ -186,11 +188,11 @@ class Migration(_Report):
             f"{run.place(s.file, s.line)}: {each}" for s in run.statements for each in s.changes
         ]
 
-    def summary(self) -> str:
+    def summary(self, with_details: bool = False) -> str:
         lines = [
             f"{self.run.script.name} has {self._counted()}.",
             f"The program {self.verdict()}",
-            *self._statements(),
+            *self._statements(with_details),
             *_section("R is still needed for:", self._needed()),
             *_section("Altered data on which it also gave R's results:", self.altered()),
             *_section("Translated, but unchecked:", [*self.branches(), *self._uncalled()]),
@@ -200,7 +202,7 @@ class Migration(_Report):
 
     def __str__(self) -> str:
         written = (f"Wrote {path}" for path in self.files)
-        return "\n".join([self.summary(), "", *written, self.stored]).rstrip()
+        return "\n".join([self.summary(with_details=True), "", *written, self.stored]).rstrip()
 
 
 @dataclass(eq=False)
@@ -267,14 +269,14 @@ class ProjectMigration(_Report):
         for each in self.migrations:
             yield from (f"{self._name(each.job.script)}: {line}" for line in lines(each))
 
-    def summary(self) -> str:
+    def summary(self, with_details: bool = False) -> str:
         altered = self._of_each(lambda each: ["; ".join(each.altered())] if each.altered() else [])
         unchecked = [*self._of_each(Migration.branches), *self._uncalled()]
         lines = [
             f"{self.root.name} has {self._counted()}.",
             *_section("The programs, in the order in which to run them:", self._order()),
             *_section("The files that they source:", self._sourced()),
-            *self._statements(),
+            *self._statements(with_details),
             *_section("R is still needed for:", self._needed()),
             *_section("Altered data on which they also gave R's results:", altered),
             *_section("Translated, but unchecked:", unchecked),
@@ -285,4 +287,4 @@ class ProjectMigration(_Report):
     def __str__(self) -> str:
         stored = (each.stored for each in self.migrations if each.stored)
         written = (f"Wrote {path}" for path in self.files if "data" not in path.parts[-3:-1])
-        return "\n".join([self.summary(), "", *written, *stored])
+        return "\n".join([self.summary(with_details=True), "", *written, *stored])

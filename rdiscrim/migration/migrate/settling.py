@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import pickle
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.migrate.branches import Branch, branches_in
+from rdiscrim.migration.migrate.candidates import Candidates
 from rdiscrim.migration.migrate.parts import parts_of
 from rdiscrim.migration.migrate.r_accidents import PredictionOfR, accident_in
 from rdiscrim.migration.migrate.trial import Fault, Trial, source_of
@@ -27,9 +28,7 @@ from rdiscrim.migration.translate.core.types import Function, InR
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.translator import Translation, Translator
 from rdiscrim.models.predictions import Prediction
-from rdiscrim.rlang import r_code
 
-_MOST_GUESSES = 4  # that are tried the other way one at a time
 _MOST_PASSES = 30
 _VOLATILE = {
     "Sys.time", "proc.time", "system.time", "date", "tempfile", "tempdir", "Sys.getpid", "tic",
@@ -135,34 +134,6 @@ class _Pass:
             trial.copy.r.setup(translation.setup)
         return None
 
-    def _share_of_r(self, translation: Translation) -> int:
-        """How much of its code is left in R."""
-        calls = parts_of(translation.body, self.settled.script).r_calls
-        return sum(1 for call in calls for _ in r_code.walk(call.code))
-
-    def _candidates(self, statement: Statement, previous: Translation) -> Iterator[Translation]:
-        """Plain code, more general code, and other shapes of its values; the least in R first."""
-        plans, found = (
-            [self.plans.get(statement, Plan()), Plan(general=True)],
-            dict[str, Translation](),
-        )
-        for plan in plans:  # the list grows by the guesses that are met
-            try:
-                translation = self.translator.translate(statement, plan, previous)
-            except NeededInR:
-                if found:  # no other form is worth an earlier statement's Python
-                    continue
-                raise
-            guesses = translation.guesses if not plan.other_shapes else ()
-            flips = [*([guess] for guess in guesses[:_MOST_GUESSES]), guesses]
-            plans += [replace(plan, other_shapes=frozenset(flip)) for flip in flips if flip]
-            source = source_of(translation, self.settled.script)
-            if found.setdefault(source, translation) is translation and not self._share_of_r(
-                translation
-            ):
-                yield translation
-        yield from sorted(filter(self._share_of_r, found.values()), key=self._share_of_r)
-
     def _raises_on_altered_data(self, trial: Trial, fault: Fault) -> bool:
         return trial is not self.first and fault.raised
 
@@ -171,8 +142,9 @@ class _Pass:
     ) -> Translation | None:
         """One that only raises on altered data will do, if no other has as little left in R."""
         failures: dict[Translation, tuple[Trial, Fault]] = {}
-        candidates = self._candidates(statement, previous)
-        for _, group in itertools.groupby(candidates, self._share_of_r):
+        candidates = Candidates(self.translator, statement, previous)
+        usual = candidates.usual(self.plans.get(statement, Plan()))
+        for _, group in itertools.groupby(usual, candidates.share_of_r):
             tried = []
             for translation in group:
                 if not (failure := self._attempt(translation, at, lambda trial, fault: False)):
@@ -186,17 +158,19 @@ class _Pass:
                     failures[translation] = again
             if self._is_accident(at, tried[0]):
                 return tried[0]
-            fault = self._clearest(list(failures.values()))
-            calls = parts_of(next(iter(failures)).body, self.settled.script).r_calls
-            is_for_r_s_sake = calls and fault.raised
-            self.settled.faults[statement] = (
-                replace(fault, summary=str(calls[0].cause)) if is_for_r_s_sake else fault
-            )
+            self.settled.faults[statement] = self._clearest(failures)
+        for translation in candidates.with_one_call_in_r():
+            if not self._attempt(translation, at, self._raises_on_altered_data):
+                return translation
         return None
 
-    def _clearest(self, failures: list[tuple[Trial, Fault]]) -> Fault:
-        """That of the translation which went furthest."""
-        trial, fault = next((each for each in failures if each[0] is not self.first), failures[0])
+    def _clearest(self, failures: dict[Translation, tuple[Trial, Fault]]) -> Fault:
+        """That of the translation which went furthest. A value from R may not suit the Python."""
+        further = (each for each, (trial, _) in failures.items() if trial is not self.first)
+        translation = next(further, next(iter(failures)))
+        trial, fault = failures[translation]
+        if fault.raised and (calls := parts_of(translation.body, self.settled.script).r_calls):
+            return replace(fault, summary=str(calls[0].cause))
         where = f", on data with {trial.alteration}" if trial.alteration else ""
         return replace(fault, summary=fault.summary + where)
 

@@ -6,7 +6,6 @@ import contextlib
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from rdiscrim.base import set_scipen
 from rdiscrim.errors import RDiscrimError
@@ -51,7 +50,13 @@ def _failure(migration: Migration) -> str | None:
     has_a_model = any(not call.failed for call in run.calls)
     if not failed or (has_worked and (has_a_model or not any(each.analysis for each in failed))):
         return None
-    return f"the script fails in R, from {run.place(failed[0].file, failed[0].line)} on."
+    words = [f"the script fails in R, from {run.place(failed[0].file, failed[0].line)} on."]
+    changes = [change for each in run.statements for change in each.changes]
+    words += [f"R {change}." for change in changes if "missing package" in change]
+    takes_arguments = any("commandArgs" in each.text for each in run.statements)
+    if takes_arguments and not migration.job.settings.arguments:
+        words.append("It reads its command line: give its arguments with --args.")
+    return " ".join(words)
 
 
 def _migration(job: Job, alterations: Sequence[Alteration], shared: Shared) -> Migration:
@@ -80,14 +85,20 @@ def _is_no_worse(new: Migration, old: Migration) -> bool:
     return new.counts[LEFT_IN_R] <= old.counts[LEFT_IN_R] and new.problem == old.problem
 
 
-def _add_uncalled(migrations: Sequence[Migration], known: Definitions) -> None:
+def _add_uncalled(migrations: Sequence[Migration]) -> None:
     """In a lone script its own functions, and in a project those of the sourced files too."""
+    used = {
+        place_of(outcome.statement, files_of(migration.run))
+        for migration in migrations
+        for outcome in migration.outcomes
+        if outcome.translation.defines and outcome.status != NOT_NEEDED
+    }
     for migration in migrations:
         files, idle = files_of(migration.run), []
         for outcome in migration.outcomes:
             is_own = outcome.statement.file == migration.run.script.name or len(migrations) > 1
             is_idle = outcome.translation.defines and outcome.status == NOT_NEEDED
-            if is_own and is_idle and not known.at.get(place_of(outcome.statement, files)):
+            if is_own and is_idle and place_of(outcome.statement, files) not in used:
                 idle.append(outcome)
         if migration.script:
             translate_uncalled(migration.script, migration.outcomes, idle)
@@ -98,13 +109,16 @@ def translate(jobs: Sequence[Job], altered: Mapping[Job, Sequence[Alteration]]) 
     shared = Shared(frozenset(word for job in jobs for word in survey.words(job.run)))
     with _trying_out():
         migrations = [_migration(job, altered.get(job, ()), shared) for job in jobs]
-        shared = replace(shared, arguments=_definitions(migrations).common_arguments())
+        plans = (each.translation.plan for m in migrations for each in m.outcomes)
+        general = frozenset(plan.general_call for plan in plans if plan.general_call)
+        shared = Shared(shared.words, _definitions(migrations).common_arguments(), general)
         for at, old in enumerate(migrations):
             functions = (each.translation.defines for each in old.outcomes if each.body)
             if any(function.code in shared.arguments for function in functions if function):
                 new = _migration(old.job, altered.get(old.job, ()), shared)
                 migrations[at] = new if _is_no_worse(new, old) else old
-        _add_uncalled(migrations, _definitions(migrations))
+        _definitions(migrations)
+        _add_uncalled(migrations)
     for contract in (each for m in migrations if m.script for each in m.script.contracts):
         contract.write()
     _definitions(migrations)

@@ -126,6 +126,12 @@ class Site:
         """Whether Python accepted every call. It may refuse one for a known difference."""
         return all(v.status != "unsupported" and v.twin and v.twin.runs for v in self.verdicts)
 
+    @property
+    def uses_a_stored_model(self) -> bool:
+        """If so, only a port that reads the model too can repeat its predictions."""
+        capture = self.worst.capture
+        return capture.name.startswith("predict") and not capture.fit and not capture.failed
+
     def as_json(self) -> dict[str, Any]:
         worst = self.worst
         notes = (note for verdict in self.verdicts for note in verdict.notes())
@@ -160,9 +166,8 @@ class Report:
     def counts(self) -> Counter[str]:
         return Counter(site.worst.status for site in self.sites)
 
-    @property
-    def failure(self) -> str | None:
-        """Why the script's analysis cannot be verified, with a port or without."""
+    def failure(self, has_port: bool) -> str | None:
+        """Why the script's analysis cannot be verified."""
         if self.run.error:
             return self.run.error
         failed = [each for each in self.run.statements if each.error and each.analysis]
@@ -170,6 +175,7 @@ class Report:
             place = self.run.place(failed[0].file, failed[0].line)
             return f"the analysis failed in R at {place}: {failed[0].error}"
         sites = [site for site in self.sites if site.analysis and not site.optional]
+        sites = [site for site in sites if not (has_port and site.uses_a_stored_model)]
         if count := sum(not site.repeated for site in sites):
             return f"{count} of {len(self.sites)} call sites could not be repeated in Python."
         return None
@@ -177,7 +183,7 @@ class Report:
     @property
     def problem(self) -> str | None:
         """Why the calls alone do not verify the script, mismatches aside."""
-        if failure := self.run.error if self.run.is_all_analysis else self.failure:
+        if failure := self.run.error if self.run.is_all_analysis else self.failure(has_port=False):
             return failure
         if not any(site.repeated and not site.optional for site in self.sites):
             return (
@@ -188,7 +194,7 @@ class Report:
 
     def lasting_problem(self, has_port: bool = False) -> str | None:
         """What a written test must fail with. It quotes nothing of the data."""
-        if (self.failure if has_port else self.problem) or self.counts["mismatch"]:
+        if (self.failure(has_port) if has_port else self.problem) or self.counts["mismatch"]:
             return "rdiscrim verify could not verify the script itself. Run it to see why."
         return None
 

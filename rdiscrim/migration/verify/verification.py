@@ -55,7 +55,9 @@ class Verification:
 
     @property
     def problem(self) -> str | None:
-        problems = [self.calls.failure, self.port.problem] if self.port else [self.calls.problem]
+        if not self.port:
+            return self.calls.problem
+        problems = [self.calls.failure(has_port=True), self.port.problem]
         return "\n".join(filter(None, problems)) or None
 
     @property

@@ -29,3 +29,8 @@ mean(scored$x.LD1)
 axes <- eigen(cor(d[1:2]))$values + eigen(cov(d[1:2]))$values
 near <- class::knn.cv(d[1:2], d$Species, k = 5, prob = TRUE)
 writeLines(paste(near, attr(near, "prob")), "votes.txt")
+z <- colMeans(d[c("Petal.Width", "Sepal.Width")])
+drop(t(z) %*% solve(cov(d[c("Petal.Width", "Sepal.Width")])) %*% z)
+levels(cut(a, c(0, 1, Inf)))
+levels(cut(a, c(-Inf, 1, Inf)))
+substr(paste(d$Species), nchar(paste(d$Species)) - 2, 9)

@@ -106,8 +106,13 @@ def lower(scope: Scope, code: Code) -> Value:
         return _constant(code)
     if isinstance(code, Name):
         return _variable(scope, code.name)
-    written = len(scope.body)
+    written, script = len(scope.body), scope.script
+    is_shared = bool(script.shared.general_calls) and code in script.shared.general_calls
+    if is_shared or code == script.plan.general_call:
+        scope = replace(scope, in_general_call=True)
     try:
+        if code == script.plan.call_in_r:
+            raise Untranslatable(f"{code.name}() is not translated as it is used here")
         return _call(scope, code)
     except Untranslatable as cause:
         del scope.body[written:]

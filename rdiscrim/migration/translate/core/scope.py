@@ -93,6 +93,7 @@ class Scope:
     results : the values that the function returns.
     exits : the variables at each `break` and `next` of the loop.
     settled : what was last found to hold at the start of each loop's rounds.
+    in_general_call : this code is within a call that is written in its general form.
     ended : no statement after these can be reached.
     """
 
@@ -108,6 +109,7 @@ class Scope:
     exits: list[Variables] = field(default_factory=list)
     settled: dict[int, Variables] = field(default_factory=dict)
     temporaries: set[str] = field(default_factory=set)
+    in_general_call: bool = False
     ended: bool = False
     file: str = ""
     line: int = 0
@@ -135,7 +137,7 @@ class Scope:
 
     @property
     def general(self) -> bool:
-        return self.script.plan.general
+        return self.script.plan.general or self.in_general_call
 
     def has_usual_shape(self, code: Code) -> bool:
         """Where R's value has one of two shapes, as the data decide. Either needs its guard."""

@@ -38,13 +38,17 @@ class Plan:
     Attributes
     ----------
     general : write the twins that hold for any data, where pandas' own operation might raise.
+    general_call : do so only within this call.
     other_shapes : the code for whose value the usual one of two shapes was not the right one.
+    call_in_r : leave this call in R, though it has a rule.
     in_r : leave the whole statement in R, for this reason.
     keeps : leave its variables there too.
     """
 
     general: bool = False
+    general_call: Code | None = None
     other_shapes: frozenset[Code] = frozenset()
+    call_in_r: Code | None = None
     in_r: str = ""
     keeps: bool = False
 
@@ -54,10 +58,12 @@ class Shared:
     """What makes scripts write the same Python for a function that they share.
 
     `words` are the names in all of them, and `arguments` has what holds of all of a function's.
+    `general_calls` are those that some statement needed in their general form.
     """
 
     words: frozenset[str] = frozenset()
     arguments: Mapping[Call, Mapping[str, Type]] = field(default_factory=dict)
+    general_calls: frozenset[Code] = frozenset()
 
 
 @dataclass(eq=False)

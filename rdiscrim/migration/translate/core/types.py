@@ -20,6 +20,7 @@ Names: TypeAlias = Literal["none", "index", "lost"]
 Token: TypeAlias = int | None
 
 new_token = itertools.count(1).__next__
+_NAMES: dict[tuple[str, ...], int] = {}  # a token for each list of columns
 
 
 @dataclass(frozen=True)
@@ -170,7 +171,10 @@ class Frame:
 
     @property
     def across(self) -> Axis:
-        return Axis.named(len(self.columns) if self.closed else None, 1)
+        if not self.closed:
+            return Axis.named(least=1)
+        same_names = -_NAMES.setdefault(tuple(self.names), new_token())  # older than any other
+        return replace(Axis.named(len(self.columns)), index=same_names)
 
     def cells_of(self, name: str) -> Cells:
         """Asking for a column's kind puts it into the contract of the table that it came from."""

@@ -207,7 +207,8 @@ def product(call: Arguments) -> Value:
     is_column = is_inner or (a.ndim == 2 and a.array.axes[1].least > 1)
     rows = a.array.rows if a.ndim == 2 else Axis.of(1 if is_row else None)
     columns = b.array.axes[1] if b.ndim == 2 else Axis.of(1 if is_column else None)
-    return Value(py("matmul({}, {})", a, b), matrix(DOUBLE, rows, columns), fresh=True)
+    factors = tree.arguments_of(a.node, "matmul") or [a.node]
+    return Value(tree.call("matmul", *factors, b), matrix(DOUBLE, rows, columns), fresh=True)
 
 
 @rule("crossprod", "x, y")
@@ -286,6 +287,9 @@ def drop(call: Arguments) -> Value:
     if x.ndim != 2:
         return x
     rows, columns = x.array.axes
+    is_product = rows.size == 1 and tree.arguments_of(x.node, "matmul")
+    if is_product and columns.size in (1, None) and call.scope.has_usual_shape(call.call):
+        return scalar(py("single({})", x), x.cells)
     is_row = rows.size == 1 or (columns.size != 1 and not call.scope.has_usual_shape(call.call))
     node = py("one_column({}.T)" if is_row else "one_column({})", x)
     return Value(node, vector(x.cells, columns if is_row else rows))

@@ -84,9 +84,10 @@ def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
 def _in_matrix(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value:
     both = [_for_assigning(each, value) for each in Subscript.pair(scope, codes, x)]
     type_ = x.array.holding(_after(x.cells, value.cells, False))
+    is_one_cell = all(each.is_positive and each.is_single for each in both)
+    value = to.scalar(scope, value) if is_one_cell and value.is_kind("number") else value
     new = to.bare(_for_text(scope, x.cells, value))
     node = tree.call("replace_block", x, both[0].node, both[1].node, new)
-    is_one_cell = all(each.is_positive and each.is_single for each in both)
     if is_one_cell and _is_storable(x, value) and x.is_in("pandas"):
         keys = [each.from_zero() for each in both]
         return _changed(node, type_, "{}.iloc[{}, {}] = {}", x, *keys, value)
@@ -142,7 +143,10 @@ def _in_frame(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value:
     keeps_rows = not rows.value or rows.is_inside or rows.is_mask or rows.is_negative
     type_ = frame if keeps_rows else frame.with_rows(Axis.named(least=frame.rows.least), na=True)
     for name in frame.names if names is None else names:
-        type_ = type_.with_column(name, ANY)
+        old = dict(frame.columns).get(name, ANY)
+        is_number = new.ndim is not None and new.is_kind("number", "missing")
+        keeps_kind = rows.value and is_number and old.kind in ("number", "text")
+        type_ = type_.with_column(name, Cells(old.kind, origin=old.origin) if keeps_kind else ANY)
     node = tree.call("replace_cells", x, rows.node, across.node, new)
     return Value(node, replace(type_, closed=frame.closed and names is not None), fresh=True)
 

@@ -196,7 +196,7 @@ def scale(call: Arguments) -> Value:
     if x.ndim != 2:
         x = Value(py("as_matrix({})", x), matrix(x.cells, x.array.rows, Axis.of(1)))
     return Value(
-        tree.call("rd.scale", to.pandas(x), **options), matrix(DOUBLE, *x.array.axes), fresh=True
+        tree.call("scale", to.pandas(x), **options), matrix(DOUBLE, *x.array.axes), fresh=True
     )
 
 

@@ -236,8 +236,10 @@ def changed_text(call: Arguments) -> Value:
 def substr(call: Arguments) -> Value:
     subject, *ends = ("x", "start", "stop") if call.name == "substr" else ("text", "first", "last")
     x = texts(call, subject)
-    places = [to.integer(call.scope, call[end]) for end in ends if end in call]
-    return x.giving(tree.call("substr", x, *places), replace(TEXT, na=x.cells.na))
+    as_place = to.numbers if call.name == "substr" else to.integer  # substring recycles its text
+    places = [to.bare(as_place(call.scope, call[end])) for end in ends if end in call]
+    has_na = any(each.cells.na for each in (x, *places))
+    return x.giving(tree.call("substr", x, *places), replace(TEXT, na=has_na))
 
 
 def pattern_of(call: Arguments, only_whether: bool) -> Value:
