@@ -179,7 +179,7 @@ def test_r_and_python_load_each_other_s_workspaces(folder):
 def test_only_the_call_that_fails_in_a_shared_helper_stays_in_r(folder):
     (folder / "help.R").write_text(
         "twice <- function(x) 2 * x\n"
-        'days <- function(d, k) length(format(seq(d, by = "month", length.out = k))) * k'
+        'days <- function(d, k) length(seq(d, by = "month", length.out = k)) * k'
     )
     (folder / "a.R").write_text('source("help.R")\ncat(days(as.Date("2025-01-01"), twice(2)))')
     (folder / "tests").mkdir()

@@ -11,6 +11,7 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import TEXT, Axis, ListOf, Record, Result, vector
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
 from rdiscrim.migration.translate.rules import replacement, vectors
+from rdiscrim.rlang.r_code import is_call
 
 
 def labels(x: Value, along: int) -> Value:
@@ -26,6 +27,8 @@ def labels(x: Value, along: int) -> Value:
 
 @rule("names", "x")
 def names(call: Arguments) -> Value:
+    if is_call(call.code("x"), "which.max", "which.min"):  # their plain form has no name
+        call.scope = replace(call.scope, in_general_call=True)
     x = call["x"]
     if isinstance(x.type, Record | ListOf) and x.type.is_named:
         return to.as_numpy(py("np.array(list({}))", x), replace(TEXT, na=False), Axis.of())

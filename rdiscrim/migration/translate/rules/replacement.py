@@ -254,7 +254,7 @@ def with_names(scope: Scope, x: Value, value: Value, along: int) -> Value:
     axes = list(x.array.axes or [Axis.of(1)])
     axes[along] = _relabelled(axes[along], not labels.is_null)
     node = py("set_names({}, {}, axis=1)" if along else "set_names({}, {})", x, labels)
-    return Value(node, replace(x.array, axes=tuple(axes), holder="pandas"))
+    return Value(node, replace(x.array, axes=tuple(axes), holder="pandas"), fresh=True)
 
 
 @rule("names<-", "x, value")
