@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -132,7 +132,14 @@ class Fit(Result):
 
     @checked_arguments("plot.lda")
     def plot(
-        self, dimen: int | None = None, ax: AxesLike | None = None, *, type: str | None = None
+        self,
+        dimen: int | None = None,
+        ax: AxesLike | None = None,
+        *,
+        type: str | None = None,
+        colours: Sequence[Any] | Mapping[Any, Any] | None = None,
+        markers: Sequence[Any] | Mapping[Any, Any] | None = None,
+        level: float | None = 0.95,
     ) -> Panel | Any:
         """MASS's `plot.lda`: histograms of one discriminant, a scatter of two, or pairs of more.
 
@@ -144,6 +151,8 @@ class Fit(Result):
         ax : matplotlib axes to draw on; by default new ones.
         type : "histogram", "density" or "both" draws the scores' distributions: as `ldahist` does
             for one discriminant, and for several in a panel each, with the groups overlaid.
+        colours, markers : matplotlib's, one for each group: in the levels' order, or by level.
+        level : the share of a group's fitted normal that its ellipse holds. None draws no ellipses.
 
         Returns
         -------
@@ -151,7 +160,7 @@ class Fit(Result):
         """
         from rdiscrim.plots.fit_plot import plot_fit
 
-        return plot_fit(self._model, dimen, ax, type)
+        return plot_fit(self._model, dimen, ax, type, colours, markers, level)
 
     @checked_arguments()
     def biplot(self, *, most: int = 10, ax: AxesLike | None = None) -> Panel | Any:

@@ -12,7 +12,7 @@ import pandas as pd
 from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.errors import RDiscrimError, choose, require
 from rdiscrim.files.documents import replacing
-from rdiscrim.inputs.scalars import as_count
+from rdiscrim.inputs.scalars import as_count, as_number
 from rdiscrim.models.model import Model
 from rdiscrim.plots import style
 from rdiscrim.plots.fit_scores import Scores, scores_of
@@ -22,11 +22,11 @@ COVERAGE = 0.95
 _MOST_DISCRIMINANTS = 6
 
 
-def _ellipse(points: Array) -> Array:
-    """The outline within which a normal fitted to the points has 95% of its mass."""
+def _ellipse(points: Array, level: float) -> Array:
+    """The outline within which a normal fitted to the points has this share of its mass."""
     variances, axes = np.linalg.eigh(np.cov(points.T))
     angles = np.linspace(0, 2 * np.pi, 121)
-    radii = np.sqrt(-2 * np.log(1 - COVERAGE) * np.maximum(variances, 0))
+    radii = np.sqrt(-2 * np.log(1 - level) * np.maximum(variances, 0))
     return np.asarray(
         points.mean(axis=0) + np.column_stack([np.cos(angles), np.sin(angles)]) * radii @ axes.T
     )
@@ -42,16 +42,19 @@ def _pair_axes(ax: Any, d: int) -> Array:
     return np.array([grid[j - 1, i] for i, j in itertools.combinations(range(d), 2)])
 
 
-def scatter_pairs(scores: Scores, ax: Any) -> Any:
+def scatter_pairs(scores: Scores, ax: Any, level: float | None = COVERAGE) -> Any:
     titles, codes, groups = scores.titles, scores.codes, scores.groups
     d = len(titles)
     axes = _pair_axes(ax, d)
     for panel, pair in zip(axes, itertools.combinations(range(d), 2), strict=True):
         points = scores.values[:, pair]
         handles = style.scatter_groups(panel, points, codes, groups)
-        for k in np.flatnonzero(np.bincount(codes) > 2).tolist():
+        for k in np.flatnonzero(np.bincount(codes) > 2).tolist() if level else ():
             panel.plot(
-                *_ellipse(points[codes == k]).T, color=style.colour(k), linewidth=1.2, zorder=1
+                *_ellipse(points[codes == k], level or 0).T,
+                color=style.colour(k),
+                linewidth=1.2,
+                zorder=1,
             )
         panel.set(xlabel=titles[pair[0]], ylabel=titles[pair[1]])
         panel.set_aspect("equal", "datalim" if ax is None else "box")  # distances are Mahalanobis's
@@ -80,14 +83,25 @@ def distributions(scores: Scores, kind: str, ax: Any) -> Any:
 
 
 @serial_blas
-def plot_fit(model: Model, dimen: int | None, ax: Any, kind: str | None = None) -> Any:
+def plot_fit(
+    model: Model,
+    dimen: int | None,
+    ax: Any,
+    kind: str | None = None,
+    colours: Any = None,
+    markers: Any = None,
+    level: float | None = COVERAGE,
+) -> Any:
+    if level is not None:
+        level = as_number(level, "level", "a share between 0 and 1", lambda v: 0 < v < 1)
     if kind is not None:
         kind = choose("type", kind, KINDS)
     most = _MOST_DISCRIMINANTS if dimen is None else as_count(dimen, "dimen", 1)
     scores = scores_of(model, most)
-    if kind is None and len(scores.titles) > 1:
-        return scatter_pairs(scores, ax)
-    return distributions(scores, kind or "histogram", ax)
+    with style.looks(scores.groups, colours, markers):
+        if kind is None and len(scores.titles) > 1:
+            return scatter_pairs(scores, ax, level)
+        return distributions(scores, kind or "histogram", ax)
 
 
 def save_plot(model: Model, path: Path) -> None:

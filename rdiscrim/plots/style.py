@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from rdiscrim.core.blocks import Array
-from rdiscrim.errors import RDiscrimError, require, warn
+from rdiscrim.errors import RDiscrimError, listing, require, warn
 from rdiscrim.rformat import label, width
 
 if TYPE_CHECKING:
@@ -40,10 +40,44 @@ _CJK_FONTS = (
 MOST_PANELS = 45
 _LEGEND_ROWS = 16
 _USES_PYPLOT = ContextVar("uses_pyplot", default=True)
+_LOOKS = ContextVar[tuple[Sequence[Any], Sequence[Any]]]("looks", default=(_COLOURS, _MARKERS))
 
 
-def colour(k: int) -> str:
-    return _COLOURS[k % len(_COLOURS)]
+def colour(k: int) -> Any:
+    colours = _LOOKS.get()[0]
+    return colours[k % len(colours)]
+
+
+def _for_each(
+    groups: Sequence[Any], given: Any, name: str, reading: Callable[[Any], Any]
+) -> list[Any]:
+    if hasattr(given, "items"):
+        by_label = {label(group): each for group, each in given.items()}
+        given = [by_label[label(group)] for group in groups if label(group) in by_label]
+    if isinstance(given, str) or not hasattr(given, "__len__") or len(given) != len(groups):
+        raise RDiscrimError(
+            f"'{name}' needs one for each group: {listing(list(map(label, groups)))}."
+        )
+    for each in given:
+        try:
+            reading(each)
+        except ValueError:
+            raise RDiscrimError(f"matplotlib does not know {each!r} in '{name}'.") from None
+    return list(given)
+
+
+@contextmanager
+def looks(groups: Sequence[Any], colours: Any, markers: Any) -> Iterator[None]:
+    """Draw the groups with the user's colours and markers, where these are given."""
+    as_colour = require("matplotlib.colors", "plot").to_rgba
+    as_marker = require("matplotlib.markers", "plot").MarkerStyle
+    colours = _COLOURS if colours is None else _for_each(groups, colours, "colours", as_colour)
+    markers = _MARKERS if markers is None else _for_each(groups, markers, "markers", as_marker)
+    token = _LOOKS.set((colours, markers))
+    try:
+        yield
+    finally:
+        _LOOKS.reset(token)
 
 
 @contextmanager
@@ -93,16 +127,19 @@ def panels(
 
 def scatter_groups(ax: Any, points: Array, codes: Array, groups: Sequence[Any]) -> list[Any]:
     """One collection of markers for each group, in level order."""
-    many = len(points) > 2000
+    from matplotlib.markers import MarkerStyle
+
+    many, markers = len(points) > 2000, _LOOKS.get()[1]
+    filled = [MarkerStyle(each).is_filled() for each in markers]
     return [
         ax.scatter(
             *points[codes == k].T,
             s=4 if many else 24,
             color=colour(k),
-            marker=_MARKERS[k % len(_MARKERS)],
+            marker=markers[k % len(markers)],
             alpha=0.5 if many else 0.9,
-            edgecolors="white",
-            linewidths=0 if many else 0.4,
+            edgecolors="white" if filled[k % len(markers)] else None,
+            linewidths=(0 if many else 0.4) if filled[k % len(markers)] else 1,
             rasterized=many,
             label=label(group),
             zorder=2,
@@ -127,6 +164,12 @@ def group_legend(panel: Any, handles: Sequence[Any], title: str | None, outside:
         legend(panel, handles, title)
 
 
+def chinese_fonts() -> list[str]:
+    """The best one that is installed, if any is."""
+    installed = set(require("matplotlib.font_manager", "plot").get_font_names())
+    return [name for name in _CJK_FONTS if name in installed][:1]
+
+
 def _has_glyphs(text: Any) -> bool:
     from matplotlib import font_manager
 
@@ -148,8 +191,6 @@ def _warn_once_of_font() -> None:
 
 def finish(axes: Array, ticks: Sequence[Any] = ()) -> None:
     """Show the user's labels as they are: never as mathematics, and in a font that has Chinese."""
-    from matplotlib import font_manager
-
     texts = list(ticks)
     for ax in axes:
         texts += [ax.xaxis.label, ax.yaxis.label, ax.title, *ax.texts]
@@ -158,8 +199,7 @@ def finish(axes: Array, ticks: Sequence[Any] = ()) -> None:
     for text in texts:
         text.set_parse_math(False)
     if wide := [text for text in texts if width(text.get_text()) > len(text.get_text())]:
-        installed = set(font_manager.get_font_names())
-        fonts = [name for name in _CJK_FONTS if name in installed][:1]
+        fonts = chinese_fonts()
         if not fonts and not all(map(_has_glyphs, wide)):
             # matplotlib would say it again for each character, whenever the figure is drawn.
             warnings.filterwarnings("ignore", r"Glyph \d+ \(\\N\{(CJK|FULLWIDTH|IDEOGRAPHIC)")

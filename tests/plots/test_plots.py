@@ -32,6 +32,37 @@ def test_two_discriminants_are_a_scatter_with_ellipses(R, iris):
     ] == iris.Species.cat.categories.tolist()
 
 
+def test_a_fit_takes_colours_markers_and_the_level(R, iris):
+    fit, colours = (
+        rd.lda("Species ~ .", iris),
+        {"virginica": "red", "setosa": "k", "versicolor": "b"},
+    )
+    ax = fit.plot(colours=colours, markers=["x", "s", "o"], level=0.5)
+    assert [line.get_color() for line in ax.lines] == ["k", "b", "red"]
+    assert ax.collections[0].get_edgecolor()[0, :3].tolist() == [0, 0, 0]
+    assert [len(each.get_paths()[0].vertices) for each in ax.collections[:2]] == [4, 5]
+    own = points(ax.collections[0])
+    squares = rd.mahalanobis(ax.lines[0].get_xydata(), own.mean(axis=0), rd.cov(own))
+    assert_matches(squares, np.full(len(squares), R.eval("qchisq(0.5, 2)")))
+    assert not fit.plot(level=None).lines
+    assert fit.plot().lines[0].get_color() == "#0072B2"
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"colours": ["red"]}, "one for each group"),
+        ({"colours": {"setosa": "red"}}, "one for each group"),
+        ({"colours": ["red", "blue", "sky"]}, "'sky'"),
+        ({"markers": ["o", "s", "?"]}, "markers"),
+        ({"level": 95}, "level"),
+    ],
+)
+def test_looks_that_do_not_suit_the_groups_are_refused(iris, given, cause):
+    with pytest.raises(rd.RDiscrimError, match=cause):
+        rd.lda("Species ~ .", iris).plot(**given)
+
+
 def bars_in_r(R, call, **inputs):
     """The left edges and heights of the bars on each of R's panels."""
     code = f"""pdf(NULL); dev.control("enable"); {call}; steps <- recordPlot()[[1]]; dev.off()
