@@ -11,7 +11,7 @@ export TZ=${TZ:-UTC}  # or loading caret may ask timedatectl, and warn
 fail() { echo "error: $*" >&2; exit 1; }
 
 conda_tool=$(command -v micromamba || command -v mamba || command -v conda || true)
-r_packages=(MASS caret data.table dplyr e1071 foreign knitr mlbench pROC readr stringr testthat tidyr)
+r_packages=(MASS caret data.table dplyr e1071 foreign ggplot2 knitr mlbench pROC readr stringr testthat tidyr)
 # As conda-forge and Debian spell them.
 read -r -a lower_case_packages <<<"$(echo "${r_packages[*]}" | tr '[:upper:]' '[:lower:]')"
 route=${RDISCRIM_ROUTE:-$([ -n "$conda_tool" ] && echo conda || echo system)}

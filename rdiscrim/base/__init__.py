@@ -16,6 +16,7 @@ from rdiscrim.base.applying import (
     tapply,
     xtabs,
 )
+from rdiscrim.base.charts import barplot, boxplot, density, density_stat, hist, pairs, with_factors
 from rdiscrim.base.coercion import (
     as_integer,
     as_logical,
@@ -38,6 +39,7 @@ from rdiscrim.base.dates import (
     today,
 )
 from rdiscrim.base.describing import as_read, class_of, frame_summary, str_, vector_summary
+from rdiscrim.base.devices import add_page, close_device, open_device, set_panels
 from rdiscrim.base.documents import figures_from_r, inline, kable, show
 from rdiscrim.base.expectations import expect_equal, expect_error
 from rdiscrim.base.factors import (
@@ -63,6 +65,15 @@ from rdiscrim.base.frames import (
     set_row_names,
     stack_named,
     stack_rows,
+)
+from rdiscrim.base.graphics import (
+    contour,
+    label_points,
+    legend,
+    new_plot,
+    points,
+    pretty,
+    xy_coords,
 )
 from rdiscrim.base.indexing import (
     ALL,
@@ -134,6 +145,7 @@ from rdiscrim.base.matrices import (
     transpose,
 )
 from rdiscrim.base.model_results import blong_matrix, from_one, manova_fit, prediction_frame
+from rdiscrim.base.palette import colours
 from rdiscrim.base.r_files import (
     enter_folder,
     list_files,
@@ -308,43 +320,46 @@ from rdiscrim.base.writing import readr_write_csv, write_csv, write_lines, write
 from rdiscrim.errors import StopError
 
 __all__ = [
-    "ALL", "StopError", "across", "add_days", "add_row", "aggregate", "all_", "anti_join", "any_",
-    "any_of", "apply", "arithmetic", "arrange", "as_column", "as_data_frame", "as_date",
-    "as_factor", "as_integer", "as_list", "as_logical", "as_long", "as_matrix", "as_number",
-    "as_plain", "as_r", "as_read", "as_text", "as_vector", "ave", "basename", "bind_rows",
-    "blong_matrix", "both", "but", "by_group", "by_level", "case_when", "cat", "cbind", "checked",
-    "chol", "class_of", "coalesce", "col_sums", "column_to_rownames", "combine", "complete_cases",
-    "contains", "contrasts", "cor", "cov2cor", "crossprod", "cume_dist", "cummax", "cummin",
-    "cumprod", "cumsum", "cut", "data_frame", "data_matrix", "date_part", "days_between",
-    "dense_rank", "desc", "det", "diag", "diagonal_matrix", "diff", "dirname", "distances",
-    "drop_columns", "droplevels", "duplicated", "ecdf", "eigen", "either", "element", "ends_with",
-    "endswith", "enter_folder", "equal", "everything", "expand_grid", "expect_equal",
+    "ALL", "StopError", "across", "add_days", "add_page", "add_row", "aggregate", "all_",
+    "anti_join", "any_", "any_of", "apply", "arithmetic", "arrange", "as_column", "as_data_frame",
+    "as_date", "as_factor", "as_integer", "as_list", "as_logical", "as_long", "as_matrix",
+    "as_number", "as_plain", "as_r", "as_read", "as_text", "as_vector", "ave", "barplot",
+    "basename", "bind_rows", "blong_matrix", "both", "boxplot", "but", "by_group", "by_level",
+    "case_when", "cat", "cbind", "checked", "chol", "class_of", "close_device", "coalesce",
+    "col_sums", "colours", "column_to_rownames", "combine", "complete_cases", "contains", "contour",
+    "contrasts", "cor", "cov2cor", "crossprod", "cume_dist", "cummax", "cummin", "cumprod",
+    "cumsum", "cut", "data_frame", "data_matrix", "date_part", "days_between", "dense_rank",
+    "density", "density_stat", "desc", "det", "diag", "diagonal_matrix", "diff", "dirname",
+    "distances", "drop_columns", "droplevels", "duplicated", "ecdf", "eigen", "either", "element",
+    "ends_with", "endswith", "enter_folder", "equal", "everything", "expand_grid", "expect_equal",
     "expect_error", "factor", "fct_infreq", "fct_recode", "fct_relevel", "fct_reorder",
     "figures_from_r", "file_ext", "file_path_sans_ext", "floor_date", "format_", "format_c",
     "format_date", "frame_summary", "fread", "from_one", "gather", "gl", "greater", "greater_equal",
-    "grep", "grepl", "gsub", "head", "if_else", "ifelse", "inline", "integer_product",
+    "grep", "grepl", "gsub", "head", "hist", "if_else", "ifelse", "inline", "integer_product",
     "integer_text", "interaction", "intersect", "iqr", "is_in", "is_true", "item", "join", "kable",
-    "kind_of", "lag", "lapply", "length", "less", "less_equal", "levels", "list_files", "lowess",
-    "mad", "manova_fit", "map_values", "mapply", "match", "matches", "matmul", "matrix", "max_",
-    "max_col", "mean", "median", "melt", "melt_matrix", "merge", "message", "min_", "min_rank",
-    "moved_last", "mutate", "n_distinct", "na_if", "na_omit", "name_items", "named_position",
-    "names", "nchar", "negate", "not_equal", "nth", "ntile", "numbers", "one_column", "one_to",
-    "order", "outer", "parse_date", "paste", "paste0", "percent_rank", "pivot_longer",
-    "pivot_wider", "positions", "precise_cor", "precise_cov", "prediction_frame", "prod",
-    "quantile", "r", "range_", "rank", "rbind", "read_csv", "read_csv2", "read_delim", "read_excel",
+    "kind_of", "label_points", "lag", "lapply", "legend", "length", "less", "less_equal", "levels",
+    "list_files", "lowess", "mad", "manova_fit", "map_values", "mapply", "match", "matches",
+    "matmul", "matrix", "max_", "max_col", "mean", "median", "melt", "melt_matrix", "merge",
+    "message", "min_", "min_rank", "moved_last", "mutate", "n_distinct", "na_if", "na_omit",
+    "name_items", "named_position", "names", "nchar", "negate", "new_plot", "not_equal", "nth",
+    "ntile", "numbers", "one_column", "one_to", "open_device", "order", "outer", "pairs",
+    "parse_date", "paste", "paste0", "percent_rank", "pivot_longer", "pivot_wider", "points",
+    "positions", "precise_cor", "precise_cov", "prediction_frame", "pretty", "prod", "quantile",
+    "r", "range_", "rank", "rbind", "read_csv", "read_csv2", "read_delim", "read_excel",
     "read_lines", "read_rdata", "read_rdata_kinds", "read_rds", "read_rds_kind", "read_table",
     "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_tsv", "readr_write_csv", "recode",
     "recode_factor", "reduce_", "relevel", "relocate", "renumbered", "rep", "replace",
     "replace_block", "replace_cells", "replace_item", "replace_where", "replicate", "rev", "round_",
     "row_means", "row_number", "row_sums", "rownames_to_column", "sample", "sapply", "scale",
     "scaling_of", "sd", "select", "semi_join", "separate", "seq", "set_diag", "set_dimnames",
-    "set_levels", "set_names", "set_row_names", "set_scipen", "setdiff", "several", "show",
-    "signif", "single", "slice_rows", "solve", "sort", "span", "split", "spread", "sprintf",
+    "set_levels", "set_names", "set_panels", "set_row_names", "set_scipen", "setdiff", "several",
+    "show", "signif", "single", "slice_rows", "solve", "sort", "span", "split", "spread", "sprintf",
     "stack_named", "stack_rows", "starts_with", "startswith", "str_", "str_c", "str_detect",
     "str_extract", "str_pad", "str_replace", "str_sub", "str_trim", "strsplit", "sub", "submatrix",
     "substr", "sum_", "summarise", "summarise_by", "summary", "svd", "sweep", "tabulate", "tail",
     "take", "take_columns", "take_rows", "tapply", "text_labels", "today", "tolower", "top_rows",
     "toupper", "transpose", "trimws", "union", "unique", "unite", "unlist", "valid_names",
     "vector_summary", "warning", "weighted_mean", "where", "which", "which_max", "which_min",
-    "whole", "write_csv", "write_lines", "write_rdata", "write_rds", "write_table", "xtabs",
+    "whole", "with_factors", "write_csv", "write_lines", "write_rdata", "write_rds", "write_table",
+    "xtabs", "xy_coords",
 ]  # fmt: skip

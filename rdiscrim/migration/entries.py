@@ -158,6 +158,10 @@ def _entry_of(example: Example, taken: set[str]) -> Entry:
     assigned = {node.id for node in names if isinstance(node.ctx, ast.Store)}
     twins = sorted({node.id for node in names} & {*base.__all__} - assigned)
     imports = f"from rdiscrim.base import {', '.join(twins)}\n\n" if twins else ""
+    libraries = {"plt": "import matplotlib.pyplot as plt\n", "p9": "import plotnine as p9\n"}
+    imports = (
+        "".join(line for name, line in libraries.items() if f"{name}." in example.python) + imports
+    )
     return Entry(
         name=example.name,
         usage=[example.usage],

@@ -25,7 +25,7 @@ _OVERLAID_BINS = 16
 KINDS = ("histogram", "density", "both")
 
 
-def _pretty_step(values: Array, bins: int) -> float:
+def pretty_step(values: Array, bins: int) -> float:
     """The step of R's `pretty`: 1, 2 or 5 times a power of ten, leaning towards the larger."""
     wanted = (np.ptp(values) or abs(values[0]) or 1) / bins
     step = base = 10.0 ** np.floor(np.log10(wanted))
@@ -46,7 +46,7 @@ def _edges(values: Array, nbins: int, h: float | None, x0: float | None, breaks:
             )
         return edges
     if h is None:
-        h = _pretty_step(values, as_count(nbins, "nbins", 1))
+        h = pretty_step(values, as_count(nbins, "nbins", 1))
     h = as_number(h, "h", "a positive width", lambda v: 0 < v < np.inf)
     x0 = -h / 1000 if x0 is None else as_number(x0, "x0")
     first, last = np.floor((values.min() - x0) / h), np.ceil((values.max() - x0) / h)

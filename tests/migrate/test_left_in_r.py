@@ -61,7 +61,7 @@ def test_the_program_follows_new_data_through_r(folder):
         model <- nls(debt ~ a * income, d, list(a = 1))
         d <- d[d$age > 30, ]
         cat(sum(predict(fit, d)$class == d$status), round(coef(update(model)), 6), "\\n")
-        png("ages.png"); hist(d$age); invisible(dev.off())"""
+        png("ages.png"); hist(d$age); rug(d$age); invisible(dev.off())"""
     migration = migrated(folder, READING + code)
     assert (migration.problem, [statuses(migration)[line] for line in (6, 7)]) == (
         None,
@@ -74,7 +74,7 @@ def test_the_program_follows_new_data_through_r(folder):
 
 
 def test_without_r_a_figure_is_skipped_and_a_computation_stops(folder):
-    code = "hist(d$age)\nnrow(d)\nsmooth <- lowess(d$age)$y"
+    code = "stripchart(d$age)\nnrow(d)\nsmooth <- supsmu(d$age, d$debt)$y"
     assert lines_in_r(migrated(folder, READING + code)) == [3, 5]
     done = python("out/analysis.py", folder=folder)
     assert (done.stdout, done.returncode) == ("90\n", 1)

@@ -13,7 +13,7 @@ from tests.migrate.translations import translated
 pytestmark = pytest.mark.needs_r
 
 INSTALLED = ("base", "stats", "utils", "MASS", "dplyr", "tibble", "caret", "e1071", "pROC", "readr")
-INSTALLED += ("stringr", "tidyr")
+INSTALLED += ("stringr", "tidyr", "graphics", "grDevices", "ggplot2")
 # The function that takes over another's further arguments, or the method that a rule stands for.
 NEXT = {
     **dict.fromkeys(("read.csv", "read.csv2", "read.delim"), "utils::read.table"),

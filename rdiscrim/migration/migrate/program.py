@@ -12,6 +12,7 @@ from pathlib import Path
 
 from rdiscrim import base
 from rdiscrim.migration.migrate.definitions import UNCHECKED, files_of
+from rdiscrim.migration.migrate.figures.canvas import NEW_AXES
 from rdiscrim.migration.migrate.layout import WIDTH, formatted
 from rdiscrim.migration.migrate.modules import Module, globals_read
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, LEFT_IN_R, NOT_NEEDED, Outcome
@@ -33,13 +34,24 @@ _IMPORTS = {
     "plt": "import matplotlib.pyplot as plt",
     "np": "import numpy as np",
     "pd": "import pandas as pd",
+    "p9": "import plotnine as p9",
     "stats": "from scipy import stats",
     "rd": "import rdiscrim as rd",
     "from_r": "from rdiscrim.testing import from_r",
     "display": "from IPython.display import display",
     "Markdown": "from IPython.display import Markdown",
 }
-_USING_FILES = {*READERS, *WRITERS, "r", "list_files", "chdir", "makedirs", "exists"}
+_USING_FILES = {
+    *READERS,
+    *WRITERS,
+    "r",
+    "list_files",
+    "chdir",
+    "makedirs",
+    "exists",
+    "open_device",
+    "save",
+}
 _PICTURES = {"plot", "biplot", "ldahist", "partimat"}
 
 
@@ -271,7 +283,8 @@ class Program:
         return re.sub(rf"\n *{tree.TRAILING}(?=#)", "  ", text)
 
     def _closing(self, body: list[ast.stmt]) -> list[ast.stmt]:
-        draws = _fields_in(body) & _PICTURES
+        reached = [*body, *(node for module in self._modules.values() for node in module.body)]
+        draws = _fields_in(body) & _PICTURES or link.library_names(reached) & NEW_AXES
         return [tree.comment(""), tree.statement("plt.show()")] if draws else []
 
     def text(self) -> str:

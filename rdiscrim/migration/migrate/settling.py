@@ -15,6 +15,7 @@ from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.migrate.branches import Branch, branches_in
 from rdiscrim.migration.migrate.candidates import Candidates
+from rdiscrim.migration.migrate.figures.together import Redraw, Together
 from rdiscrim.migration.migrate.parts import parts_of
 from rdiscrim.migration.migrate.r_accidents import PredictionOfR, accident_in
 from rdiscrim.migration.migrate.trial import Fault, Trial, source_of
@@ -77,6 +78,7 @@ class _Lessons:
     faults: dict[Statement, Fault] = field(default_factory=dict)
     hopeless: set[Statement] = field(default_factory=set)
     second_run: Run | None = None
+    figures_in_r: set[Statement] = field(default_factory=set)
 
 
 class _Pass:
@@ -90,6 +92,7 @@ class _Pass:
         self.translator = Translator(self.run, folder, settings.encoding, self.first.peek, shared)
         self.settled = Settled(self.translator.script, faults=lessons.faults)
         self.volatile: set[str] = set()
+        self.figures = Together(self.translator, lessons.figures_in_r, [t.canvas for t in trials])
         for trial in trials:
             trial.begin(self.settled.script)
 
@@ -112,6 +115,8 @@ class _Pass:
         self, translation: Translation, at: int, accepts: Accepts
     ) -> tuple[Trial, Fault] | None:
         """Keeps the trials' new state, unless one of them has a fault that is not accepted."""
+        if self.figures.cannot_be_tried(translation):
+            return None
         source, ended = source_of(translation, self.settled.script), dict[Trial, str]()
         with contextlib.ExitStack() as stack:
             keepers = []
@@ -159,6 +164,8 @@ class _Pass:
             if self._is_accident(at, tried[0]):
                 return tried[0]
             self.settled.faults[statement] = self._clearest(failures)
+        if self.settled.faults[statement].is_of_drawing:  # a figure stays whole
+            return None
         for translation in candidates.with_one_call_in_r():
             if not self._attempt(translation, at, self._raises_on_altered_data):
                 return translation
@@ -270,7 +277,10 @@ class _Pass:
         ):
             plan = Plan(in_r="it reads a clock or the like")
         if not plan.in_r:
-            if found := self._in_python(at, statement, previous):
+            found = self._in_python(at, statement, previous)
+            if not found and self.figures.hand_to_r(statement):
+                found = self._in_python(at, statement, previous)
+            if found:
                 return found
             plan = Plan(in_r=self.settled.faults[statement].summary)
         return self._in_r(at, statement, previous, plan)
@@ -283,8 +293,10 @@ class _Pass:
             try:
                 previous = self._settle(at, statement, previous)
             except NeededInR as needed:
+                self.figures.give_up(statement)
                 reason = f"{place} needs {needed.name} in R"
                 raise _Restart(statement, [needed.maker], reason, None) from None
+            self.figures.note(previous)
             self.settled.translations.append(previous)
             self.plans[statement] = previous.plan
             for branch in branches_in(source_of(previous, self.settled.script)):
@@ -292,6 +304,7 @@ class _Pass:
             if on_progress and time.monotonic() > reported + 2:
                 on_progress(f"Checking {place}")
                 reported = time.monotonic()
+        self.figures.end()
         for branch in {each for trial in self._all_trials for each in trial.branches_taken}:
             self.settled.untaken.pop(branch, None)
         return self.settled
@@ -305,14 +318,18 @@ def settle(
     If that does not help either, it is the problem that is reported, and the others are ported.
     """
     lessons, before_the_worst = _Lessons(), None
-    for restarts in range(_MOST_PASSES):
+    restarts = 0
+    while restarts < _MOST_PASSES:
         trials = [Trial(run, settings), *(Trial(a.run, a.settings, a.name) for a in alterations)]
         try:
             with contextlib.ExitStack() as stack:
                 for trial in trials:
                     stack.enter_context(trial.copy)
                 return _Pass(trials, lessons, shared).over_all(settings.on_progress)
+        except Redraw:  # each leaves one more figure in R, so there is an end to them
+            continue
         except _Restart as again:
+            restarts += 1
             makers = [each for each in again.makers if not lessons.plans.get(each, Plan()).keeps]
             if before_the_worst is not None:
                 lessons.plans, before_the_worst = before_the_worst, None
@@ -320,7 +337,7 @@ def settle(
                 continue
             if again.fault:
                 lessons.faults |= dict.fromkeys(makers, again.fault)
-            if not makers or restarts >= _MOST_PASSES // 2:
+            if not makers or restarts > _MOST_PASSES // 2:
                 before_the_worst, makers = dict(lessons.plans), run.statements
             lessons.plans |= dict.fromkeys(makers, Plan(in_r=again.reason, keeps=True))
     raise RDiscrimError(f"R does not give the same results twice for {run.script.name}.")

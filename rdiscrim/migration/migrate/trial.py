@@ -27,6 +27,7 @@ from rdiscrim.base.r_files import files_among
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.collation import Collation
 from rdiscrim.migration.migrate import branches, printing
+from rdiscrim.migration.migrate.figures.canvas import Canvas, LazyModule
 from rdiscrim.migration.migrate.parts import parts_of
 from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_file
 from rdiscrim.migration.run.live_copy import LiveCopy
@@ -34,7 +35,7 @@ from rdiscrim.migration.run.run_records import FIRST_SEED, Run, Statement
 from rdiscrim.migration.run.running import Settings
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.script import Script
-from rdiscrim.migration.translate.core.types import Frame, Function, InR, Mixed
+from rdiscrim.migration.translate.core.types import Frame, Function, InR, Mixed, is_ggplot
 from rdiscrim.migration.translate.passes import link
 from rdiscrim.migration.translate.translator import Translation
 from rdiscrim.random import stream
@@ -57,6 +58,7 @@ class Fault:
     raised: bool = False
     variable: str = ""
     is_of_printing: bool = False
+    is_of_drawing: bool = False
 
 
 @functools.lru_cache(maxsize=32)
@@ -64,13 +66,6 @@ def source_of(translation: Translation, script: Script) -> str:
     """A statement's Python, after the script's functions that it calls."""
     body = [*parts_of(translation.body, script).global_definitions, *translation.body]
     return tree.source(link.linked(body, script.top_level))
-
-
-class _LazyStats:
-    def __getattr__(self, name: str) -> Any:
-        from scipy import stats
-
-        return getattr(stats, name)
 
 
 class _Overlay:
@@ -103,6 +98,7 @@ class Trial:
         self.printed = printing.Printed()
         self.collation = run.collation
         self.branches_taken: set[branches.Branch] = set()
+        self.canvas = Canvas(self.copy.path, renders=not alteration)
         self._deadline = 0.0
 
     def _in_copy(self, function: Callable[..., Any], place: int) -> Callable[..., Any]:
@@ -138,8 +134,9 @@ class Trial:
     def begin(self, script: Script) -> None:
         """Give the program its libraries, with the files and the R of this trial's copy."""
         base.set_scipen(0)
+        self.canvas.script = script
         twins = {name: getattr(base, name) for name in base.__all__}
-        twins |= {name: self._in_copy(twins[name], 0) for name in READERS}
+        twins |= {name: self._in_copy(twins[name], 0) for name in (*READERS, "open_device")}
         twins |= {name: self._in_copy(twins[name], 1) for name in WRITERS}
         twins["list_files"] = self._list_files
         twins["r"] = self.printed.watching(self.copy.r)
@@ -150,7 +147,9 @@ class Trial:
             "base": SimpleNamespace(**twins),
             "np": np,
             "pd": pd,
-            "stats": _LazyStats(),
+            "stats": LazyModule("scipy.stats"),
+            "plt": LazyModule("matplotlib.pyplot"),
+            "p9": LazyModule("plotnine"),
             "rd": _Overlay(rd, set_seed=self._set_seed, set_collation=self._set_collation),
             "os": _Overlay(
                 os,
@@ -188,6 +187,7 @@ class Trial:
     def undoing(self, translation: Translation) -> Iterator[Callable[[], None]]:
         """Puts the variables back as they were, unless the function that it gives is called."""
         before, kept = (dict(self.namespace), self.stream, dict(self.in_r)), list[bool]()
+        devices = self.canvas.devices
         code = translation.statement.code
         for name in r_code.names_assigned(code) if code else ():
             python = getattr(translation.variables.get(name), "python", "")
@@ -200,6 +200,7 @@ class Trial:
                 self.namespace.clear()
                 self.namespace.update(before[0])
                 _, self.stream, self.in_r = before
+                self.canvas.devices = devices
 
     def attempt(self, translation: Translation, source: str, statement: Statement) -> Fault | None:
         """Run a statement's Python, and compare it with `statement` of this trial's run."""
@@ -212,7 +213,8 @@ class Trial:
         self.printed.clear()
         self.in_r |= dict.fromkeys(statement.assigned, statement)
         try:
-            self._execute(source)
+            with self.canvas.watching(translation):
+                self._execute(source)
         except Exception as error:  # whatever the program raises costs only this translation
             return Fault(f"its Python raised {type(error).__name__}", str(error), raised=True)
         finally:
@@ -233,7 +235,9 @@ class Trial:
 
     def _variable_fault(self, translation: Translation, name: str, theirs: wire.Wire) -> str | None:
         variable = translation.variables.get(name)
-        if variable and (isinstance(variable.type, Function | InR | Mixed)):
+        if variable and (
+            isinstance(variable.type, Function | InR | Mixed) or is_ggplot(variable.type)
+        ):
             return None
         if variable is None or variable.python not in self.namespace:
             is_unused = theirs is None or (variable is None and translation.leaves_variables)
@@ -256,9 +260,16 @@ class Trial:
         ):
             if fault := self._variable_fault(translation, name, self.in_r[name].assigned[name]):
                 yield Fault(f"its Python gave another {name} than R did", fault, variable=name)
-        if translation.body and (fault := self.printed.disagreement(statement)):
+        if fault := self.canvas.disagreement(translation, statement, self.namespace):
+            yield Fault("its Python drew something else than R did", fault, is_of_drawing=True)
+        prints = translation.body and not self.canvas.only_closes(translation)
+        if prints and (fault := self.printed.disagreement(statement)):
             yield Fault("its Python printed something else than R did", fault, is_of_printing=True)
         for output in statement.outputs if "sink" not in translation.options else ():
             path = self.copy.path(output.path)
-            if output.content and not is_same_file(path, output.content):
+            if (
+                output.content
+                and not self.canvas.is_writing(path)
+                and not is_same_file(path, output.content)
+            ):
                 yield Fault(f"its Python did not write {Path(output.asked).name} as R did", "")

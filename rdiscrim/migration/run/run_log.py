@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rdiscrim.migration.run.log_values import read_event, read_value
-from rdiscrim.migration.run.run_records import Capture, Output, Run, Statement
+from rdiscrim.migration.run.run_records import Capture, Output, Run, Statement, Step
 from rdiscrim.rlang.r_code import from_tree
 from rdiscrim.testing import wire
 
@@ -66,11 +66,23 @@ def _path(text: str | None) -> Path | None:
     return Path(os.path.normpath(text)) if text else None
 
 
+def _plain(value: wire.Wire) -> Any:
+    if value is None or value["type"] != "list":
+        return value and value["values"]
+    items = list(map(_plain, value["values"]))
+    return dict(zip(value["names"], items, strict=True)) if "names" in value else items
+
+
+def _step(step: Step) -> Step:
+    return {**step.get("parts", {}), "kind": step["kind"][0], "device": step["device"][0]}
+
+
 def _end(statement: Statement, event: dict[str, Any], values: _Values) -> None:
     statement.error, statement.seed = event["error"], event["seed"]
     statement.assigned = _Named(event["assigned"], values)
     statement.removed, statement.attached = event["removed"], event["attached"] or ()
     statement.changes = event["changes"]
+    statement.drawn = list(map(_step, _plain(values[event["drawn"]]))) if event["drawn"] else ()
     statement.shown = [
         entry["text"] if "text" in entry else values[entry["value"]]
         for entry in event["shown"] or ()

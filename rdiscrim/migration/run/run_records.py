@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from rdiscrim.inputs.collation import Collation
 from rdiscrim.rlang.r_code import Code
 from rdiscrim.testing import wire
 
 FIRST_SEED = 1  # every run starts as after set.seed(1), so that an unseeded script can be checked
+
+Step = dict[str, Any]  # one step in drawing, as figures.R notes it. Its vectors are lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +73,7 @@ class Statement:
     the environment variables that it read. `packages` gives, for each name in it that stood for a
     function when it began, the package that defines that function, or "" for the script's own.
     `collation` is R's afterwards, if that changed, and `output` the text that R printed, up to a
-    million bytes.
+    million bytes. `drawn` has the steps by which it drew.
     """
 
     number: int
@@ -95,6 +98,7 @@ class Statement:
     packages: Mapping[str, str] = field(default_factory=dict)
     collation: Collation | None = None
     output: str = ""
+    drawn: Sequence[Step] = ()
 
 
 @dataclass

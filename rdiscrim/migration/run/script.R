@@ -110,7 +110,9 @@ run_statement <- function(statement, show) {
   describe_qualified(statement$code)
   forget_draws_of_packages(all.names(statement$code))
   attached <- length(search()) > length(searched) && !startsWith(search()[2], "package:")
-  do.call(emit, c(changes_of_state(all.names(statement$code)), list(
+  state <- changes_of_state(all.names(statement$code))
+  do.call(emit, c(state, list(
+    drawn = drawn_by_statement(names(state$assigned)),
     kind = "ended", number = own$number, error = own$error, shown = own$shown, changes = as.list(own$changes),
     printed = c(printed_before, printed_so_far()), files = unique(own$files), attached = if (attached) as.list(ls(2)),
     environment = as.list(own$environment), outputs = new_outputs(vapply(own$written, `[[`, "", "path")),
@@ -172,6 +174,7 @@ run_script <- function() {
   text <- readLines(script, warn = FALSE, encoding = "UTF-8")
   stand_in_for_console()
   watch_packages()
+  watch_figures()
   emit_versions()
   enter_mirror(working_folder)
   shift_seeds()

@@ -18,12 +18,13 @@ from rdiscrim.migration.translate.core import (
     in_r,
     samples,
     statements,
+    tree,
 )
 from rdiscrim.migration.translate.core.scope import Scope, Variable, Variables
 from rdiscrim.migration.translate.core.script import Definition, Plan, Script, Shared
 from rdiscrim.migration.translate.core.types import Function, InR, Mixed
 from rdiscrim.migration.translate.core.value import RCall, Untranslatable
-from rdiscrim.migration.translate.passes import effects, resolve, simplify, survey
+from rdiscrim.migration.translate.passes import effects, figures, resolve, simplify, survey
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
@@ -93,7 +94,8 @@ class Translator:
         )
         self.start = Translation(run.statements[0], Plan(), {}, set(), folder)
         self._last_readers = survey.last_readers(run)
-        self._diverted = {"device": survey.on_r_s_device(run), "sink": survey.under_a_sink(run)}
+        self.figures = figures.figures_of(run)
+        self._diverted = {**self.figures.options(), "sink": survey.under_a_sink(run)}
         self._places = {statement: at for at, statement in enumerate(run.statements)}
 
     def _is_read_later(self, name: str) -> bool:
@@ -153,6 +155,11 @@ class Translator:
             if found.plan.in_r and not dataflow.defined_function(code):
                 raise Untranslatable(found.plan.in_r)
             self._in_python(scope, found, code, text)
+            if statement in self.figures.settings and not self.script.r_calls.keys() & tree.walk(
+                scope.body
+            ):
+                found.setup = "graphics.off()" if "dev.off" in statement.text else statement.text
+                found.is_set_up = True
         except Untranslatable as cause:
             found.leaves_variables = True
             self._leave_in_r(scope, code, cause, text)

@@ -11,7 +11,7 @@ import numpy as np
 from rdiscrim.core.blocks import Array
 
 POINTS = 512
-_CUT, _BINNED = 3, 7  # bandwidths beyond the values: of the result, and of the binning
+_CUT, _BINNED = 3, 4  # bandwidths: of the result beyond the values, and of the binning beyond that
 
 
 def rule_of_thumb(values: Array) -> float:
@@ -22,16 +22,22 @@ def rule_of_thumb(values: Array) -> float:
     return float(0.9 * spread * len(values) ** -0.2)
 
 
-def binned_density(values: Array, bandwidth: float) -> tuple[Array, Array]:
-    """The first and last of the `POINTS` points, and the density at each."""
+def binned_density(
+    values: Array, bandwidth: float, span: Array | None = None, old_coords: bool = False
+) -> tuple[Array, Array]:
+    """The first and last of the `POINTS` points, which `span` may set, and the density at each.
+
+    With `old_coords`, the kernel's points are a little closer than the bins, as before R 4.4.
+    """
     extremes, outwards = np.array([values.min(), values.max()]), np.array([-bandwidth, bandwidth])
-    ends = extremes + _CUT * outwards
-    first, last = (extremes + _BINNED * outwards).tolist()
+    ends = extremes + _CUT * outwards if span is None else np.asarray(span, dtype=float)
+    first, last = (ends + _BINNED * outwards).tolist()
     bins, step = np.linspace(first, last, POINTS, retstep=True)
     below, beyond = np.divmod((values - bins[0]) / step, 1)
     below = below.astype(np.intp)
     shares = np.bincount(below, 1 - beyond, POINTS + 1) + np.bincount(below + 1, beyond, POINTS + 1)
     gaps = np.arange(1 - POINTS, POINTS) * step / bandwidth
+    gaps *= (2 * POINTS - 2) / (2 * POINTS - 1) if old_coords else 1
     kernel = np.exp(-(gaps**2) / 2) / (bandwidth * np.sqrt(2 * np.pi))
     heights = np.convolve(shares[:POINTS] / len(values), kernel, "valid")
     return ends, np.asarray(np.interp(np.linspace(ends[0], ends[1], POINTS), bins, heights))

@@ -149,7 +149,8 @@ def _called(scope: Scope, function: Definition, code: Call, given: dict[str, Val
     outer = (scope.globals or scope.variables) if function.is_global else scope.variables
     read = [outer[name].facts() for name in effects.names_reached(code, outer) if name in outer]
     facts = ((name, each.type, each.may_be_null) for name, each in loose.items())
-    key = code, scope.script.plan, scope.general, *read, *facts
+    plan = scope.script.plan, frozenset(scope.script.options)
+    key = code, plan, scope.general, *read, *facts
     if key not in function.calls or not function.is_global:
         function.calls[key] = _translated(scope, function, code, loose)
     found: Translated = function.calls[key]

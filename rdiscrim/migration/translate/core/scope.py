@@ -17,6 +17,7 @@ from rdiscrim.rlang.r_code import Code
 
 _DIVERTED = {
     "device": "its picture is on a device of R's",
+    "figure": "another part of its figure stays in R",
     "sink": "R sends what it prints to a file",
 }
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 MODULES = (
     "np", "pd", "rd", "os", "sys", "plt", "stats", "base", "Path", "DATA", "HERE", "from_r",
-    "display", "Markdown",
+    "display", "Markdown", "p9",
 )  # fmt: skip
 
 _RESERVED = {*dir(builtins), *keyword.kwlist, *MODULES}

@@ -22,6 +22,7 @@ from rdiscrim.migration.translate.core.types import (
     Record,
     Type,
     holds_handles,
+    is_ggplot,
     new_token,
     vector,
 )
@@ -48,6 +49,11 @@ def show(scope: Scope, value: Value) -> None:
         in_r.run(scope, value.r_call, shows=True)
     elif isinstance(value.type, Function) or holds_handles(value.type):
         raise HeldInR(value.node)
+    elif is_ggplot(value.type):
+        if "last" in scope.script.options and not tree.is_simple(value.node):
+            assignment.assign_name(scope, "last_plot", value)
+            value = scope.read("last_plot")
+        scope.emit("add_page({})" if "file" in scope.script.options else "{}.show()", value)
     else:
         scope.needs_default("sink")
         scope.emit("print({})", value)

@@ -247,6 +247,18 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Picture(Result):
+    """A plot of plotnine's, with the data and the R code of the aesthetics that layers inherit."""
+
+    frame: Frame | None = None
+    mapping: tuple[tuple[str, Any], ...] = ()
+
+
+def is_ggplot(type_: Type) -> bool:
+    return isinstance(type_, Result) and type_.name == "ggplot"
+
+
+@dataclass(frozen=True)
 class Formula:
     """It is text in Python."""
 

@@ -9,12 +9,6 @@ from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code, is_call
 
-_DEVICES = {"png", "pdf", "jpeg", "tiff", "svg", "bmp", "postscript", "cairo_pdf"}
-_ADDITIONS = {
-    "points", "lines", "abline", "text", "legend", "title", "mtext", "axis", "contour", "dev.copy",
-    "grid",
-}  # fmt: skip
-
 
 def _calls(statement: Statement) -> Iterator[Call]:
     parts = r_code.walk(statement.code) if statement.code else ()
@@ -76,22 +70,6 @@ def last_readers(run: Run) -> dict[str, int]:
         for part in (r_code.walk(statement.code) if statement.code else ())
         if isinstance(part, r_code.Name)
     }
-
-
-def on_r_s_device(run: Run) -> set[Statement]:
-    """The statements whose pictures go to a file of R's, or that R then draws more on."""
-    found, is_open, last_picture = set[Statement](), False, list[Statement]()
-    for statement in run.statements:
-        called = {call.name for call in _calls(statement)}
-        is_open = is_open or bool(called & _DEVICES)
-        if is_open or called & _ADDITIONS:
-            found.add(statement)
-        if called & _ADDITIONS and not called & {"plot"}:
-            found.update(last_picture)
-        elif any(dataflow.is_plot(r_code.call(name)) for name in called - {"par"}):
-            last_picture = [statement]
-        is_open = is_open and not called & {"dev.off", "graphics.off"}
-    return found
 
 
 def under_a_sink(run: Run) -> set[Statement]:

@@ -13,6 +13,8 @@ from rdiscrim.migration.translate.rules import (
     factors,
     files,
     frames,
+    ggplots,
+    graphics,
     grouping,
     indexing,
     jobs,
@@ -39,8 +41,8 @@ from rdiscrim.migration.translate.rules import (
 
 __all__ = [
     "across", "aggregating", "applying", "arithmetic", "coercion", "dates", "declared",
-    "describing", "draws", "factors", "files", "frames", "grouping", "indexing", "jobs", "joining",
-    "language", "logic", "matrices", "model_results", "models", "naming", "ordering", "r_files",
-    "replacement", "reshaping", "sequences", "slicing", "strings", "summaries", "text", "vectors",
-    "verbs", "windows",
+    "describing", "draws", "factors", "files", "frames", "ggplots", "graphics", "grouping",
+    "indexing", "jobs", "joining", "language", "logic", "matrices", "model_results", "models",
+    "naming", "ordering", "r_files", "replacement", "reshaping", "sequences", "slicing", "strings",
+    "summaries", "text", "vectors", "verbs", "windows",
 ]  # fmt: skip

@@ -14,7 +14,7 @@ from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import DOUBLE, NUMBER, Array, Cells, Frame
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
-from rdiscrim.migration.translate.rules import dates, pairing
+from rdiscrim.migration.translate.rules import dates, ggplots, pairing
 
 _OPERATORS: dict[str, tuple[ast.operator, str]] = {
     "+": (ast.Add(), "np.add"),
@@ -97,6 +97,8 @@ def arithmetic(call: Arguments) -> Value:
     scope, operator = call.scope, call.name
     if "e2" not in call:
         return _signed(scope, operator, call["e1"])
+    if operator == "+" and (plot := ggplots.plus(call)):
+        return plot
     if call["e1"].is_kind("date") or call["e2"].is_kind("date"):
         return dates.shifted(scope, operator, call["e1"], call["e2"])
     a, b = to.numbers(scope, call["e1"]), to.numbers(scope, call["e2"])

@@ -58,7 +58,8 @@ def pipe(call: Arguments) -> Value:
 @rule("invisible identity I", "x")
 @rule("suppressWarnings suppressMessages", "expr")
 def unchanged(call: Arguments) -> Value:
-    value = call.get("expr" if call.name.startswith("suppress") else "x") or NOTHING
+    name = "expr" if call.name.startswith("suppress") else "x"
+    value = call[name] if call.given else NOTHING  # a call that gives NULL may still do something
     if value.r_call:
         raise value.r_call.cause
     return replace(value, visible=value.visible and call.name != "invisible")

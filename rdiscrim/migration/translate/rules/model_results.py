@@ -241,7 +241,6 @@ def _predict_as_caret(call: Arguments, found: Value, result: Result, new: list[V
     )
 
 
-@rule("base|graphics::plot", "x, ..., dimen, type")
 @rule("stats::biplot", "x")
 def plot(call: Arguments) -> Value:
     """The picture of a result. Its colours, symbols and titles are matplotlib's own."""

@@ -1,0 +1,240 @@
+"""R's histograms, boxes, bars, pairs and densities, whose numbers are not matplotlib's.
+
+Further arguments go to `new_plot`.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.base.coercion import as_text, labels_of
+from rdiscrim.base.devices import new_page
+from rdiscrim.base.factors import as_factor
+from rdiscrim.base.graphics import limits, new_plot, points, pretty
+from rdiscrim.base.matrices import data_matrix
+from rdiscrim.base.palette import colours
+from rdiscrim.base.values import (
+    Values,
+    as_floats,
+    as_table,
+    as_vector,
+    by_column,
+    has_names,
+    is_table,
+    kind_of,
+    recycled,
+)
+from rdiscrim.errors import RDiscrimError, require
+from rdiscrim.models.naive_bayes.binned_density import POINTS, binned_density, rule_of_thumb
+
+CEX_OF_PAIRS = 0.5  # R too shrinks the symbols of small panels
+
+
+def _finite(x: Values) -> np.ndarray:
+    values = as_floats(as_vector(x))
+    return values[np.isfinite(values)]
+
+
+def _as_numbers(x: Values) -> pd.DataFrame:
+    """Text counts as a factor, and that by its levels' numbers."""
+    return data_matrix(
+        by_column(lambda c: as_factor(c) if kind_of(c) == "text" else c, as_table(x))
+    )
+
+
+def hist(
+    x: Values,
+    breaks: Values = None,
+    *,
+    freq: bool | None = None,
+    col: Values = "lightgray",
+    border: Values = 1,
+    **options: Any,
+) -> None:
+    """R's `hist`: bins are closed on the right, and their number is Sturges's, or a wish."""
+    values = _finite(x)
+    edges = np.sort(_finite(breaks))
+    if len(edges) < 2:
+        edges = pretty(
+            values, int(edges[0]) if len(edges) else math.ceil(np.log2(len(values) or 1) + 1)
+        )
+    widths = np.diff(edges)
+    fuzz = 1e-7 * (np.median(widths) if len(edges) > 5 else widths.min())
+    if values.min() < edges[0] - fuzz or values.max() > edges[-1] + fuzz:
+        raise RDiscrimError("the breaks do not span the values.")
+    counts = np.bincount(np.searchsorted(edges[1:-1] + fuzz, values), minlength=len(widths))
+    freq = np.ptp(widths) < 1e-7 * np.ptp(edges) if freq is None else freq
+    heights = counts if freq else counts / len(values) / widths
+    options.setdefault("ylabel", "Frequency" if freq else "Density")
+    ax = new_plot(edges, [0, *heights], **options)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.bar(edges[:-1], heights, widths, align="edge", color=colours(col), edgecolor=colours(border))
+
+
+def _box(values: np.ndarray) -> dict[str, Any]:
+    """Tukey's hinges, which are not the quartiles that matplotlib takes."""
+    ordered, half = np.sort(values), (len(values) + 1) // 2
+    low, high = np.median(ordered[:half]), np.median(ordered[-half:])
+    is_far = (values < low - 1.5 * (high - low)) | (values > high + 1.5 * (high - low))
+    whiskers = {"whislo": values[~is_far].min(), "whishi": values[~is_far].max()}
+    return {"q1": low, "med": np.median(values), "q3": high, "fliers": values[is_far], **whiskers}
+
+
+def _groups(x: Any, by: Values) -> tuple[list[Any], list[Values]]:
+    if by is not None:
+        values = as_floats(as_vector(x))
+        labels = as_factor(as_vector(by)[~np.isnan(values)])
+        names, values = list(labels.cat.categories), values[~np.isnan(values)]
+        return names, [values[(labels == name).to_numpy()] for name in names]
+    if is_table(x):
+        table = _as_numbers(x)
+        return list(labels_of(table.columns)), [column for _, column in table.items()]
+    return (list(x), list(x.values())) if isinstance(x, Mapping) else ([""], [x])
+
+
+def _name_places(ax: Any, is_horizontal: bool, places: Values, names: Values) -> None:
+    texts = as_text(as_vector(names)).astype(object).fillna("").tolist()
+    (ax.yaxis if is_horizontal else ax.xaxis).set_ticks(places if texts else [], texts)
+
+
+def boxplot(
+    x: Values,
+    by: Values = None,
+    *,
+    names: Values = None,
+    horizontal: bool = False,
+    col: Values = "lightgray",
+    **options: Any,
+) -> None:
+    """R's `boxplot`: of a vector `by` groups, of a table's columns, or of a dict's items."""
+    titles, groups = _groups(x, by)
+    groups, count = list(map(_finite, groups)), len(groups)
+    ends = [0.5, count + 0.5], np.sort(np.concatenate(groups))[[0, -1]]
+    if horizontal:  # R's limits stay with the groups and the values
+        options["xlim"], options["ylim"] = options.get("ylim"), options.get("xlim")
+    ax, width = (
+        new_plot(*(ends[::-1] if horizontal else ends), **options),
+        0.8 if count > 1 else 0.4,
+    )
+    is_new = require("matplotlib", "plot").__version_info__ >= (3, 10)
+    turned = {"orientation": "horizontal"} if is_new else {"vert": False}
+    style: dict[str, Any] = {"widths": width, "patch_artist": True, "manage_ticks": False}
+    style |= {
+        "medianprops": {"color": "black", "linewidth": 3},
+        "whiskerprops": {"linestyle": "--"},
+    }
+    style |= turned if horizontal else {}
+    for at, (values, color) in enumerate(
+        zip(groups, recycled(colours(col), count), strict=True), 1
+    ):
+        if len(values):
+            ax.bxp([_box(values)], [at], boxprops={"facecolor": color}, **style)
+    names = titles if names is None else names
+    _name_places(ax, horizontal, range(1, count + 1), names if count > 1 else None)
+
+
+def _grays(count: int) -> list[str]:
+    shades = np.linspace(0.3**2.2, 0.9**2.2, count) ** (1 / 2.2)
+    return ["#" + f"{int(255 * shade + 0.5 + 1e-9):02x}" * 3 for shade in shades]
+
+
+def barplot(
+    height: Values,
+    *,
+    names: Values = None,
+    beside: bool = False,
+    horizontal: bool = False,
+    col: Values = None,
+    border: Values = 1,
+    **options: Any,
+) -> np.ndarray:
+    """R's `barplot`: a matrix's columns are stacked, or groups `beside`. Gives their middles."""
+    table = as_table(height) if is_table(height) else as_table(as_vector(height)).T
+    cells, (rows, columns) = as_floats(table), table.shape
+    if beside and is_table(height):
+        middles = 1.5 + np.arange(rows)[:, None] + (rows + 1) * np.arange(columns)
+        tops, bottoms = cells, np.zeros_like(cells)
+    else:
+        middles = np.tile(0.7 + 1.2 * np.arange(columns), (rows, 1))
+        tops = cells.cumsum(axis=0)
+        bottoms = np.vstack([np.zeros(columns), tops[:-1]])
+    shades = colours((_grays(rows) if is_table(height) else "gray") if col is None else col)
+    shades = shades if beside or rows == 1 else recycled(shades, rows).tolist()
+    reach = _finite([*tops.ravel(), *(-0.01 * tops.ravel())])
+    ends = [middles.min() - 0.5, middles.max() + 0.5], [reach.min(), reach.max()]
+    ax = new_plot(*(ends[::-1] if horizontal else ends), **options)
+    values = "xlim" if horizontal else "ylim"  # the one axis that R does not lengthen
+    ax.set(**{values: tuple(as_floats(as_vector(options.get(values, ends[1]))))})
+    ax.spines[["top", "right"]].set_visible(False)
+    places, sizes, starts = (each.ravel("F") for each in (middles, tops - bottoms, bottoms))
+    draw = ax.barh if horizontal else ax.bar
+    draw(places, sizes, 1, starts, color=shades, edgecolor=colours(border))
+    names = table.columns if names is None and has_names(table.columns) else names
+    is_of_bars = beside and names is not None and len(names) == cells.size
+    _name_places(ax, horizontal, places if is_of_bars else middles.mean(axis=0), names)
+    return places if beside else middles[0]
+
+
+def pairs(x: Values, *, title: str | None = None, gap: float = 1, **style: Any) -> None:
+    """R's `pairs`: each column against each other. `style` goes to `points`."""
+    table = _as_numbers(x)
+    cells, count = as_floats(table), table.shape[1]
+    if count < 2:
+        raise RDiscrimError(f"pairs need two columns or more, and there are {count}.")
+    names = table.columns if has_names(table.columns) else [f"var {n + 1}" for n in range(count)]
+    page = new_page(count, count, 1.3)
+    page.set_layout_engine("none")
+    margins = {"left": 0.07, "bottom": 0.07, "right": 0.97, "top": 0.92}
+    grid = page.add_gridspec(count, count, wspace=0.12 * gap, hspace=0.12 * gap, **margins)
+    style["cex"] = CEX_OF_PAIRS * style.get("cex", 1)
+    for column, row in itertools.product(range(count), repeat=2):
+        ax = page.add_subplot(grid[row, column])
+        ax.set(xlim=limits(cells[:, column]), ylim=limits(cells[:, row]))
+        ax.xaxis.set_visible(row == count - 1)
+        ax.yaxis.set_visible(column == 0)
+        if row == column:
+            ax.text(0.5, 0.5, names[row], ha="center", va="center", transform=ax.transAxes)
+        else:
+            points(cells[:, column], cells[:, row], **style)
+    if title:
+        page.suptitle(title)
+
+
+def density(
+    x: Values, adjust: float = 1, *, ends: Values = None, old_coords: bool = False
+) -> pd.DataFrame:
+    """R's `density`, as the columns x and y. `old_coords` gives that of R before 4.4."""
+    values = as_floats(as_vector(x))
+    if len(values) < 2 or not np.isfinite(values).all():
+        raise RDiscrimError("a density needs two values or more, of which none is missing.")
+    span, heights = binned_density(values, adjust * rule_of_thumb(values), ends, old_coords)
+    return pd.DataFrame({"x": np.linspace(span[0], span[1], POINTS), "y": heights})
+
+
+def density_stat(adjust: float = 1, old_coords: bool = False) -> Any:
+    """The `stat` with which plotnine's `geom_density` draws ggplot2's curves."""
+    usual: Any = require("plotnine", "plotnine").stat_density
+
+    class stat_binned_density(usual):  # type: ignore[misc]
+        def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+            if len(data) < 2:
+                return pd.DataFrame()
+            curve = density(data["x"], adjust, ends=scales.x.dimension(), old_coords=old_coords)
+            heights = curve.pop("y")
+            return curve.assign(density=heights, count=heights * len(data))
+
+    return stat_binned_density()
+
+
+def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
+    """With text and logical columns as factors, so that plotnine orders and spells them as R."""
+    discrete = (
+        name for name, each in frame.items() if kind_of(as_vector(each)) not in ("number", "date")
+    )
+    return frame.assign(**{name: as_factor(frame[name]).array for name in discrete})

@@ -1,0 +1,126 @@
+"""R's pages, panels and files of figures, on matplotlib's pyplot."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rdiscrim.errors import RDiscrimError, require
+from rdiscrim.plots.style import chinese_fonts
+
+
+@dataclass
+class Device:
+    """The screen, or a file. `panel` is the next one's number, and `page` is yet to be saved."""
+
+    path: str | None = None
+    inches: tuple[float, float] | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    rows: int = 1
+    columns: int = 1
+    panel: int = 0
+    page: Any = None
+    pages: int = 0
+    pdf: Any = None
+
+    @property
+    def file(self) -> str:
+        """That of the page in hand, since the path may have a place for its number."""
+        path = str(self.path)
+        return path % self.pages if re.search(r"%\d*d", path) else path
+
+
+devices = [Device()]  # the last is drawn on
+
+
+def pyplot() -> Any:
+    return require("matplotlib.pyplot", "plot")
+
+
+def save_page(device: Device) -> None:
+    """A PDF gains a page. Any other file is replaced, unless its name has a place for a number."""
+    if device.options["format"] == "pdf":
+        pages = require("matplotlib.backends.backend_pdf", "plot").PdfPages
+        device.pdf = device.pdf or pages(device.file)
+        device.pdf.savefig(device.page)
+    else:
+        device.page.savefig(device.file, **device.options)
+    pyplot().close(device.page)
+
+
+def turn_to(page: Any) -> None:
+    device = devices[-1]
+    if device.page is not None:
+        save_page(device)
+    device.page, device.pages, device.panel = page if device.path else None, device.pages + 1, 0
+
+
+def use_style() -> None:
+    """From here on, pyplot has R's thin lines, and shows text as it is, also in Chinese."""
+    plt = pyplot()
+    fonts = list(dict.fromkeys([*plt.rcParams["font.family"], *chinese_fonts()]))
+    plt.rcParams.update({"font.family": fonts, "text.parse_math": False, "lines.linewidth": 1})
+    plt.rcParams["figure.max_open_warning"] = 0
+
+
+def new_page(rows: int, columns: int, inches: float = 3.0) -> Any:
+    use_style()
+    size = devices[-1].inches or (max(6.4, inches * columns), max(4.8, inches * rows))
+    turn_to(page := pyplot().figure(figsize=size, layout="constrained"))
+    return page
+
+
+def next_panel() -> Any:
+    device = devices[-1]
+    page = pyplot().gcf() if device.panel else new_page(device.rows, device.columns)
+    ax = page.add_subplot(device.rows, device.columns, device.panel + 1)
+    device.panel = (device.panel + 1) % (device.rows * device.columns)
+    return ax
+
+
+def set_panels(rows: int, columns: int) -> None:
+    """R's `par(mfrow = )`: the next plots fill new pages of so many panels, row by row."""
+    if min(rows, columns) < 1:
+        raise RDiscrimError(f"a page cannot have {rows} rows and {columns} columns of panels.")
+    devices[-1] = replace(devices[-1], rows=int(rows), columns=int(columns), panel=0)
+
+
+def open_device(
+    path: str | os.PathLike[str],
+    figsize: tuple[float, float] = (7, 7),
+    dpi: float = 72,
+    format: str | None = None,
+) -> None:
+    """R's `png`, `pdf` and the like: the next plots go to this file, of `figsize` inches."""
+    path = os.path.abspath(os.path.expanduser(path))
+    options = {"dpi": dpi, "format": format or os.path.splitext(path)[1][1:].lower()}
+    devices.append(Device(path, figsize, options))
+    pyplot()  # first, so that its own exit handler, which drops the figures, runs after ours
+    atexit.unregister(_close_all)
+    atexit.register(_close_all)
+
+
+def close_device() -> None:
+    """R's `dev.off`: finish the file. Without one, the next plot has a page to itself."""
+    device = devices.pop()
+    if not devices:
+        devices.append(Device())
+    if device.page is not None:
+        save_page(device)
+    if device.pdf is not None:
+        device.pdf.close()
+
+
+def add_page(plot: Any) -> None:
+    """Print a plotnine plot: into the file of `open_device`, if one is open."""
+    if not (inches := devices[-1].inches):
+        return plot.show()
+    turn_to((plot + require("plotnine", "plotnine").theme(figure_size=inches)).draw())
+
+
+def _close_all() -> None:
+    while devices[-1].path:
+        close_device()

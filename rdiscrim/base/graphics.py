@@ -1,0 +1,207 @@
+"""R's plotting region, and what is added to it. `col`, `pch`, `lty` and `cex` are R's own."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim.base.coercion import as_text
+from rdiscrim.base.devices import next_panel, pyplot
+from rdiscrim.base.palette import codes, colours, line_style, point_style, symbol
+from rdiscrim.base.values import Values, as_floats, as_table, as_vector, is_table, recycled
+from rdiscrim.errors import RDiscrimError, require
+from rdiscrim.plots.ldahist import pretty_step
+
+_SIDES = {
+    1: ("center", "top"),
+    2: ("right", "center"),
+    3: ("center", "bottom"),
+    4: ("left", "center"),
+}
+_AWAY = {"left": 1, "bottom": 1, "center": 0, "right": -1, "top": -1}
+
+
+def xy_coords(x: Values, y: Values = None) -> tuple[np.ndarray, np.ndarray]:
+    """R's `xy.coords`: two vectors, a table's first two columns, or a vector against 1, 2, ..."""
+    if y is None and is_table(x) and x.shape[1] > 1:
+        x, y = (as_table(x).iloc[:, at] for at in (0, 1))
+    elif y is None:
+        x, y = np.arange(1, len(as_vector(x)) + 1), x
+    across, up = as_floats(as_vector(x)), as_floats(as_vector(y))
+    if len(across) != len(up):
+        raise RDiscrimError(f"x has {len(across)} values, and y has {len(up)}.")
+    return across, up
+
+
+def pretty(values: Values, n: int) -> np.ndarray:
+    """R's `pretty`: about `n` equal steps between round numbers, which cover the values."""
+    ends = np.array(_range(as_floats(values)))
+    if ends[0] == ends[1]:
+        raise RDiscrimError("the values are all equal, so no steps can be chosen for them.")
+    step = pretty_step(ends, n)
+    return np.arange(np.floor(ends[0] / step + 1e-10), np.ceil(ends[1] / step - 1e-10) + 1) * step
+
+
+def _range(values: np.ndarray, is_log: bool = False) -> tuple[float, float]:
+    usable = values[np.isfinite(values) & ((values > 0) | (not is_log))]
+    if not usable.size:
+        raise RDiscrimError("there is no finite value to plot.")
+    return usable.min(), usable.max()
+
+
+def limits(values: np.ndarray, given: Values = None, is_log: bool = False) -> np.ndarray:
+    """An axis as R has it: 4% longer at each end than its range."""
+    ends = np.array(_range(values, is_log)) if given is None else as_floats(as_vector(given))
+    ends = np.log10(ends) if is_log else ends
+    ends = ends + np.array([-0.04, 0.04]) * (ends[1] - ends[0] or 10 * abs(ends[0]) or 25)
+    return 10**ends if is_log else ends
+
+
+def new_plot(
+    x: Values,
+    y: Values = None,
+    *,
+    xlim: Values = None,
+    ylim: Values = None,
+    log: str = "",
+    aspect: float | None = None,
+    las: int = 0,
+    **labels: str,
+) -> Any:
+    """Empty axes that fit these points, in the next panel. As in R, nothing added moves the limits.
+
+    `labels` are `title`, `xlabel` and `ylabel`. A table's two columns give theirs by themselves.
+    """
+    if y is None and isinstance(x, pd.DataFrame):
+        if x.shape[1] != 2:
+            raise RDiscrimError(f"two columns are needed here, and there are {x.shape[1]}.")
+        labels = dict(zip(("xlabel", "ylabel"), x.columns, strict=True)) | labels
+    across, up = xy_coords(x, y)
+    ax = next_panel()
+    ax.set(**{f"{axis}scale": "log" for axis in log}, **labels)
+    for axis in (getattr(ax, f"{name}axis") for name in log):  # as text, not as mathematics
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(require("matplotlib.ticker", "plot").LogFormatter())
+    ends = np.array([limits(across, xlim, "x" in log), limits(up, ylim, "y" in log)])
+    if aspect and not log:  # R lengthens one axis, where matplotlib would shrink the panel
+        density = np.ptp(ends, axis=1) * [1, aspect] / ax.get_window_extent().size
+        middles = ends.mean(axis=1, keepdims=True)
+        ends = middles + (ends - middles) * (density.max() / density)[:, None]
+    ax.set(xlim=ends[0], ylim=ends[1])
+    ax.set_aspect(aspect or "auto")
+    ax.tick_params("x", labelrotation=90 if las > 1 else 0)
+    return ax
+
+
+def points(
+    x: Values,
+    y: Values = None,
+    *,
+    col: Values = 1,
+    pch: Values = 1,
+    bg: Values = 0,
+    cex: float = 1,
+    lwd: float = 1,
+) -> None:
+    """R's `points`, in which each point may have its own colour and symbol, by recycling."""
+    across, up = xy_coords(x, y)
+    edge, fill, symbols = (
+        recycled(each, len(up)) for each in (colours(col), colours(bg), codes(pch))
+    )
+    for each in symbols.dropna().unique():
+        at = (symbols == each).to_numpy() & np.isfinite(across + up)
+        style = point_style(each, edge[at].tolist(), fill[at].tolist(), cex)
+        pyplot().gca().scatter(across[at], up[at], linewidths=lwd, **style)
+
+
+def alignment(adj: Values, pos: int | None) -> tuple[str, str]:
+    across, up = (*as_floats(as_vector(adj)), 0.5)[:2]
+    side = np.sign([across - 0.5, up - 0.5]).astype(int)
+    words = ("center", "right", "left")[side[0]], ("center", "top", "bottom")[side[1]]
+    return _SIDES[pos] if pos else words
+
+
+def label_points(
+    x: Values,
+    y: Values = None,
+    *,
+    labels: Values = None,
+    adj: Values = 0.5,
+    pos: int | None = None,
+    col: Values = 1,
+    cex: float = 1,
+) -> None:
+    """R's `text`: a label at each point, by default its number from 1."""
+    across, up = xy_coords(x, y)
+    texts = as_text(as_vector(np.arange(1, len(up) + 1) if labels is None else labels))
+    size, (ha, va) = max(len(up), len(texts)) if len(up) else 0, alignment(adj, pos)
+    gap = 4 if pos or not 0 <= as_vector(adj).iloc[0] <= 1 else 0
+    style = {"ha": ha, "va": va, "size": cex * pyplot().rcParams["font.size"], "clip_on": True}
+    rows = zip(*(recycled(each, size) for each in (across, up, texts, colours(col))), strict=True)
+    for *point, text, color in rows:
+        if np.isfinite(point).all() and not pd.isna(text):
+            offset = gap * _AWAY[ha], gap * _AWAY[va]
+            pyplot().annotate(text, point, offset, textcoords="offset points", color=color, **style)
+
+
+def contour(
+    x: Values,
+    y: Values,
+    z: Values,
+    *,
+    levels: Values = None,
+    drawlabels: bool = True,
+    col: Values = 1,
+    lty: int | str = 1,
+    lwd: float = 1,
+) -> None:
+    """R's `contour(add = TRUE)`, in which `z` has a row for each `x`."""
+    heights = as_floats(as_table(z))
+    levels = pretty(heights, 10) if levels is None else as_floats(as_vector(levels))
+    style = {"colors": colours(col), "linestyles": line_style(lty), "linewidths": lwd}
+    lines = pyplot().contour(as_floats(x), as_floats(y), heights.T, levels, **style)
+    if drawlabels:
+        lines.clabel(inline=False, fontsize="x-small")
+
+
+def legend(
+    labels: Values,
+    loc: str | tuple[float, float],
+    *,
+    fill: Values = None,
+    col: Values = 1,
+    pch: Values = None,
+    bg: Values = 0,
+    lty: Values = None,
+    lwd: Values = None,
+    cex: float = 1,
+    **options: Any,
+) -> None:
+    """R's `legend`, with its own keys. `loc` is matplotlib's, or the data's upper left point."""
+    plt, texts = pyplot(), as_text(as_vector(labels)).astype(object).fillna("NA").tolist()
+    lty = int(lwd is not None) if lty is None else lty
+    styles = colours(col), colours(bg), codes(pch), codes(lty), 1 if lwd is None else lwd
+    keys = []
+    for color, back, each, line, width in zip(
+        *(recycled(s, len(texts)) for s in styles), strict=True
+    ):
+        marker, inside = ("None", "none") if pd.isna(each) else symbol(each)
+        face = {"col": color, "bg": back}.get(inside, "none")
+        keys.append(
+            plt.Line2D([], [], lw=width, ls=line_style(line), c=color, marker=marker, mfc=face)
+        )
+    if fill is not None:
+        faces = recycled(colours(fill), len(texts))
+        keys = [plt.Rectangle((0, 0), 1, 1, facecolor=face, edgecolor="black") for face in faces]
+    ax = plt.gca()
+    if not isinstance(loc, str):
+        options |= {"bbox_to_anchor": loc, "bbox_transform": ax.transData, "borderaxespad": 0}
+    if earlier := ax.get_legend():
+        ax.add_artist(earlier)
+    size, place = cex * plt.rcParams["font.size"], loc if isinstance(loc, str) else "upper left"
+    box = ax.legend(keys, ["x"] * len(keys), loc=place, fontsize=size, **options)
+    box.set_in_layout(False)
+    for text, label in zip(box.get_texts(), texts, strict=True):  # or a leading _ would hide it
+        text.set_text(label)

@@ -1,0 +1,85 @@
+"""R's colours, plotting symbols and line types, as matplotlib spells them."""
+
+from __future__ import annotations
+
+import functools
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rdiscrim.base.values import Values, as_vector, kind_of
+from rdiscrim.errors import RDiscrimError
+
+_PALETTE = ("#000000", "#df536b", "#61d04f", "#2297e6", "#28e2e5", "#cd0bbc", "#f5c710", "#9e9e9e")
+_LINE_TYPES = ("blank", "solid", "dashed", "dotted", "dotdash", "longdash", "twodash")
+_LINE_STYLES = ("None", "-", "--", ":", "-.")
+# Each symbol's marker, and what fills it: nothing, its colour, or the background colour.
+SYMBOLS: dict[int | str, tuple[str, str]] = {
+    **{pch: (marker, "none") for pch, marker in {0: "s", 1: "o", 2: "^", 5: "D", 6: "v"}.items()},
+    **{
+        pch: (marker, "col") for pch, marker in zip((3, 4, *range(15, 21)), "+xso^Do.", strict=True)
+    },
+    **{pch: (marker, "bg") for pch, marker in enumerate("osD^v", 21)},
+    ".": (",", "col"),
+    "+": ("+", "col"),
+    "*": ("*", "col"),
+}
+
+
+@functools.cache
+def _named_colours() -> dict[str, str]:
+    """X11's, which R has."""
+    pairs = Path(__file__).with_name("colours.txt").read_text("ascii").split()
+    return dict(pair.split("=") for pair in pairs)
+
+
+def colour(col: Any) -> str:
+    if pd.isna(col) or col in ("transparent", "NA", 0, "0"):
+        return "none"
+    if not isinstance(col, str) or col.isdigit():
+        if int(col) > 0:
+            return _PALETTE[(int(col) - 1) % len(_PALETTE)]
+    elif re.fullmatch(r"#([0-9a-fA-F]{2}){3,4}", col):
+        return col.lower()
+    elif found := _named_colours().get(col.lower().replace(" ", "").replace("grey", "gray")):
+        return f"#{found}"
+    raise RDiscrimError(f"{col!r} is none of R's colours.")
+
+
+def codes(x: Values) -> list[Any]:
+    """The values, and for a factor its levels' numbers, as R's graphics read it."""
+    vector = as_vector(x)
+    if kind_of(vector) == "factor":
+        vector = (vector.cat.codes + 1).where(vector.notna())
+    return [None if pd.isna(each) else each for each in vector.tolist()]
+
+
+def colours(col: Values) -> list[str]:
+    """R's colours for matplotlib: by name, by number in R's palette, or by a factor's level."""
+    return list(map(functools.cache(colour), codes(col)))
+
+
+def symbol(pch: Any) -> tuple[str, str]:
+    if pch not in SYMBOLS:
+        raise RDiscrimError(f"matplotlib has no marker like R's pch = {pch!r}.")
+    return SYMBOLS[pch]
+
+
+def point_style(pch: Any, col: Any, bg: Any = "none", cex: float = 1) -> dict[str, Any]:
+    """The arguments of `scatter` for one symbol, with colours that are matplotlib's already."""
+    marker, fill = symbol(pch)
+    inside = {"none": "none", "bg": bg}.get(fill)
+    style = {"color": col} if fill == "col" else {"facecolors": inside, "edgecolors": col}
+    size = round((1 if pch == "." else 36) * cex**2, 10)
+    return (
+        style | ({} if marker == "o" else {"marker": marker}) | ({} if size == 36 else {"s": size})
+    )
+
+
+def line_style(lty: Any) -> str:
+    number = _LINE_TYPES.index(lty) if lty in _LINE_TYPES else 0 if pd.isna(lty) else lty
+    if number not in range(len(_LINE_STYLES)):
+        raise RDiscrimError(f"matplotlib has no line style like R's lty = {lty!r}.")
+    return _LINE_STYLES[int(number)]

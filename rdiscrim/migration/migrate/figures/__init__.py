@@ -1,0 +1,1 @@
+"""Whether Python drew what R drew."""

@@ -1,0 +1,340 @@
+"""ggplot2, as plotnine. An argument that is not listed here leaves the whole plot in R."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rdiscrim.base import palette
+from rdiscrim.errors import require
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import tree
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.scope import Scope
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import Frame, Picture, is_ggplot
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
+from rdiscrim.migration.translate.rules import graphics, replacement
+from rdiscrim.migration.translate.rules.graphics import checked, colour_name, single_text
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call
+
+POINTS_PER_MM = 72.27 / 25.4
+_SPELLINGS = {
+    "colour": "color", "col": "color", "pch": "shape", "lty": "linetype", "lwd": "size",
+    "linewidth": "size", "cex": "size", "hjust": "ha", "vjust": "va", "show.legend": "show_legend",
+    "inherit.aes": "inherit_aes",
+}  # fmt: skip
+_AESTHETICS = (
+    "x y color fill shape size alpha linetype group label xmin xmax ymin ymax xend yend xintercept "
+    "yintercept"
+)
+_LOOKS = "colour color col fill alpha size linewidth lwd linetype lty show.legend inherit.aes na.rm"
+_LAYERS = {
+    "geom_point": "shape pch", "geom_line": "", "geom_path": "", "geom_tile": "",
+    "geom_col": "width", "geom_bar": "stat width", "geom_boxplot": "width",
+    "geom_density": "adjust",
+    "geom_histogram": "bins binwidth", "geom_smooth": "method formula se level",
+    "stat_ellipse": "level type geom", "geom_text": "hjust vjust nudge_x nudge_y",
+    "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
+    "geom_errorbar": "width", "geom_segment": "",
+}  # fmt: skip
+_THEMES = "bw classic minimal light gray linedraw"
+# The other parts, each with its parameters. They mean the same in plotnine.
+_PARTS = {
+    "labs": "... x y title subtitle caption colour color col fill shape size linetype alpha",
+    "xlab": "label", "ylab": "label", "ggtitle": "label subtitle", "xlim": "...", "ylim": "...",
+    "coord_flip": "", "coord_fixed": "ratio", "coord_equal": "ratio",
+    "coord_cartesian": "xlim ylim",
+    "facet_wrap": "facets nrow ncol scales", "facet_grid": "rows cols scales",
+    **{f"theme_{name}": "base_size" for name in _THEMES.split()},
+    **{f"scale_{axis}_continuous": "name breaks ... limits" for axis in "xy"},
+    **{f"scale_{axis}_discrete": "name ... labels limits" for axis in "xy"},
+    "scale_x_log10": "name", "scale_y_log10": "name",
+    "scale_shape_manual": "... values name labels",
+    **{
+        f"scale_{aesthetic}_{kind}": f"... name {parameters}"
+        for aesthetic in ("colour", "color", "fill")
+        for kind, parameters in (
+            ("manual", "values labels"), ("discrete", "labels"), ("gradient", "low high limits")
+        )
+    },
+    "theme": "... legend.position text axis.text axis.text.x axis.text.y axis.title axis.title.x "
+    "axis.title.y axis.line axis.ticks axis.ticks.x axis.ticks.y plot.title legend.title "
+    "legend.text strip.text strip.background panel.grid panel.grid.major panel.grid.minor "
+    "panel.border panel.background",
+}  # fmt: skip
+_INNER = {
+    "element_blank": "", "element_text": "... size angle hjust vjust face colour color",
+    "element_line": "... colour color size linewidth", "element_rect": "... fill colour color",
+    "position_dodge": "width",
+}  # fmt: skip
+_WORDS: dict[str, dict[Any, str]] = {
+    "ha": {0: "left", 0.5: "center", 1: "right"},
+    "va": {0: "bottom", 0.5: "center", 1: "top"},
+    "face": {"plain": "plain", "bold": "bold", "italic": "italic"},
+    "method": {"lm": "lm"},
+    "legend_position": {each: each for each in ("none", "left", "right", "top", "bottom")},
+    "shape": {pch: marker for pch, (marker, fill) in palette.SYMBOLS.items() if fill == "col"},
+}
+_OF_A_STATISTIC = {
+    form.format(name): name
+    for name in ("density", "count")
+    for form in ("..{}..", "after_stat({})")
+}
+_TEXTS = ("x", "y", "title", "subtitle", "caption", "label", "name")
+
+
+def _constant(name: str, value: Any) -> Any:
+    if name in ("color", "fill", "low", "high"):
+        return colour_name(value)
+    if name == "linetype":
+        return checked(palette.line_style, value)
+    if name in _WORDS and value not in _WORDS[name]:
+        raise Untranslatable(f"plotnine is not known to draw {name} = {value!r} as R does")
+    return _WORDS[name][value] if name in _WORDS else value
+
+
+def _argument(call: Arguments, name: str, ours: str) -> Any:
+    scope, code = call.scope, call.code(name)
+    if isinstance(code, Call) and code.name in _INNER:
+        return _part(scope, code, _INNER[code.name])
+    if ours in ("facets", "rows"):
+        return _facets(call, code)
+    if ours == "method" and isinstance(code, Name):
+        return _constant(ours, code.name)
+    value = call[name]
+    kind = "shape" if call.name == "scale_shape_manual" else "color"  # of a scale's values
+    if ours in _TEXTS or call.name == "labs":
+        return "" if value.is_null else single_text(scope, value)
+    if ours in ("values", "labels") and isinstance(code, Call) and any(code.names):
+        items = {key: scope.translate(each).constant for key, each in code.items()}
+        if code.name != "c" or "" in items or None in items.values():
+            raise Untranslatable(f"{name} in {call.name}() is computed, not written out")
+        return {k: _constant(kind if ours == "values" else ours, v) for k, v in items.items()}
+    if ours == "values" and value.constants:
+        return [_constant(kind, each) for each in value.constants]
+    if ours.endswith("intercept") or ours in ("slope", "breaks", "limits", "xlim", "ylim"):
+        return to.bare(to.unlabelled(to.values(scope, value)))
+    if value.is_kind("missing") and ours in ("color", "fill"):
+        return "none"
+    return _constant(ours, call.constant(name))
+
+
+def _facets(call: Arguments, code: Code) -> Any:
+    names = [part for part in r_code.walk(code) if isinstance(part, Name)]
+    if not is_call(code, "~") or any(
+        isinstance(part, Call) and part.name not in "~+" for part in r_code.walk(code)
+    ):
+        raise Untranslatable("facets are translated for a formula of plain columns")
+    columns = [each.name for each in names if each.name not in ("~", "+", ".")]
+    assert isinstance(code, Call)
+    if call.name == "facet_wrap":
+        return columns[0] if len(columns) == 1 else columns
+    return deparse(code) if len(code.arguments) == 2 else f". {deparse(code)}"
+
+
+def _options(call: Arguments, *skipped: str) -> dict[str, Any]:
+    names = {name: _SPELLINGS.get(name, name.replace(".", "_")) for name in call.given}
+    return {ours: _argument(call, n, ours) for n, ours in names.items() if n not in skipped}
+
+
+def _part(scope: Scope, code: Call, parameters: str) -> ast.expr:
+    call = Arguments(scope, code, parameters.split())
+    options, placed = _options(call), []
+    if code.name in ("xlim", "ylim"):
+        placed = [to.bare(to.values(scope, each)) for each in call.unnamed_values()]
+    placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]
+    call.check_all_seen()
+    return tree.call(f"p9.{code.name.replace('colour', 'color')}", *placed, **options)
+
+
+@dataclass
+class _Data:
+    """A plot's or layer's rows, with a new column for each aesthetic that is computed."""
+
+    scope: Scope
+    rows: Value
+    has_factors: bool = False
+    columns: dict[str, Value] = field(default_factory=dict)
+
+    def column(self, aesthetic: str, code: Code) -> Any:
+        name, frame = code.name if isinstance(code, Name) else deparse(code), self.rows.frame
+        if name in _OF_A_STATISTIC:
+            return tree.call("p9.after_stat", _OF_A_STATISTIC[name])
+        if name in frame.names and (frame.cells_of(name).is_label_text or aesthetic != "label"):
+            return name
+        self.rows = self.scope.repeatable(self.rows, "rows")
+        value = self.scope.masked_by(self.rows).translate(code)
+        if aesthetic == "label":
+            name, value = f"{name} as text", to.text(self.scope, value)
+        self.columns[name] = replacement.as_column(self.scope, self.rows, value)
+        return name
+
+    def value(self) -> Value:
+        node, frame = self.rows.node, self.rows.frame
+        node = tree.method(node, "assign", **self.columns) if self.columns else node
+        for name, column in self.columns.items():
+            frame = frame.with_column(name, column.cells)
+        unchecked = [
+            cells for name, cells in frame.columns if not self.has_factors or name in self.columns
+        ]
+        is_plain = all(c.kind in ("number", "date") or c.text_levels for c in unchecked)
+        return Value(node if is_plain and frame.columns else py("with_factors({})", node), frame)
+
+
+def _mapping(call: Arguments) -> tuple[dict[str, Code], Value | None]:
+    """The aesthetics and the data, which may be given in either order."""
+    given = [call.code(name) for name in ("data", "mapping") if name in call]
+    others = [call.scope.translate(code) for code in given if not is_call(code, "aes")]
+    mapping = dict[str, Code]()
+    for code in (each for each in given if isinstance(each, Call) and each.name == "aes"):
+        inner = Arguments(call.scope, code, ("x", "y", "..."))
+        mapping = {_SPELLINGS.get(n, n): each for n, each in [*inner.given.items(), *inner.dots]}
+    for name in mapping.keys() - _AESTHETICS.split():
+        raise Untranslatable(f"aes() is not translated with {name or 'so many arguments'}")
+    if others[1:]:
+        raise Untranslatable("its aesthetics are computed, not written out")
+    return mapping, replace(others[0], type=others[0].frame) if others else None
+
+
+def _aes(mapping: dict[str, Code], data: _Data | None) -> list[ast.expr]:
+    if mapping and not data:
+        raise Untranslatable("it has aesthetics without data")
+    columns = {name: data.column(name, code) for name, code in mapping.items() if data}
+    return [tree.call("p9.aes", **columns)] if columns else []
+
+
+def _statistics(
+    call: Arguments, options: dict[str, Any], data: _Data | None, x: Code | None
+) -> None:
+    """ggplot2's settings, where plotnine has others."""
+    if call.name == "stat_ellipse":
+        options["segments"] = 52
+    elif call.name == "geom_density":
+        settings = {"adjust": options.pop("adjust")} if "adjust" in options else {}
+        options["stat"] = tree.call(
+            "density_stat", **settings, **graphics.has_old_density(call.scope)
+        )
+    elif call.name == "geom_histogram" and "binwidth" not in options:
+        options.setdefault("bins", 30)
+        if data and x and int(call.scope.script.run.versions["ggplot2"].split(".")[0]) >= 4:
+            data.rows = call.scope.repeatable(data.rows, "rows")
+            options["center"] = py("{}.min()", call.scope.masked_by(data.rows).translate(x))
+    elif call.name == "geom_smooth":
+        if "method" not in options or (
+            "formula" in call and deparse(call.code("formula")) != "y ~ x"
+        ):
+            raise Untranslatable("geom_smooth() is translated for the straight line of lm only")
+    elif call.name == "geom_text" and "size" in options:
+        options["size"] = round(options["size"] * POINTS_PER_MM, 1)
+
+
+def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Code]) -> ast.expr:
+    parameters = f"mapping data ... position {_LOOKS} {_LAYERS[code.name]}"
+    call = Arguments(scope, code, parameters.split())
+    (mapping, rows), options = _mapping(call), _options(call, "mapping", "data", "formula")
+    data = _Data(scope, rows) if rows else plot
+    if rows and options.get("inherit_aes", True):
+        _aes({name: each for name, each in inherited.items() if name not in mapping}, data)
+    elif not rows and plot and plot.has_factors:
+        data = replace(plot, columns={})  # the plot was made before, so the layer gets the columns
+    aes = _aes(mapping, data)
+    _statistics(call, options, data, (inherited | mapping).get("x"))
+    call.check_all_seen()
+    own = {"data": data.value()} if data and data is not plot and (rows or data.columns) else {}
+    return tree.call(f"p9.{code.name}", *aes, **own, **options)
+
+
+def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) -> list[ast.expr]:
+    parts = []
+    for code in codes:
+        if not isinstance(code, Call) or code.name not in _LAYERS | _PARTS:
+            name = code.name if isinstance(code, Call) else ""
+            raise Untranslatable(f"{name or deparse(code)} has no translation to plotnine", name)
+        is_layer = code.name in _LAYERS
+        parts.append(
+            _layer(scope, code, data, mapping)
+            if is_layer
+            else _part(scope, code, _PARTS[code.name])
+        )
+    return parts
+
+
+def _sum(first: ast.expr, parts: list[ast.expr]) -> ast.expr:
+    for part in parts:
+        first = py("{} + {}", first, part)
+    return first
+
+
+def _can_draw(scope: Scope) -> None:
+    checked(require, "plotnine", "plotnine")
+    scope.needs_default("figure")
+    for name in {
+        "theme_set",
+        "theme_update",
+        "update_geom_defaults",
+    } & scope.script.packages.keys():
+        raise Untranslatable(f"{name}() has changed ggplot2's defaults")
+
+
+@rule("ggplot2::ggplot", "data, mapping")
+def ggplot(call: Arguments, added: list[Code] | None = None) -> Value:
+    mapping, rows = _mapping(call)
+    data = _Data(call.scope, rows) if rows else None
+    aes, parts = _aes(mapping, data), _added(call.scope, added or [], data, mapping)
+    _can_draw(call.scope)
+    whole = data.value() if data else None
+    node = _sum(tree.call("p9.ggplot", *([whole] if whole else []), *aes), parts)
+    type_ = Picture("ggplot", frame=whole.frame if whole else None, mapping=tuple(mapping.items()))
+    return Value(node, type_, fresh=True)
+
+
+def plus(call: Arguments) -> Value | None:
+    """A whole sum that begins with a plot, or None for any other."""
+    scope, added = call.scope, list[Code]()
+    code: Code = call.call
+    while isinstance(code, Call) and code.name == "+" and len(code.arguments) == 2:
+        added.insert(0, code.arguments[1])
+        code = code.arguments[0]
+    if isinstance(code, Call) and code.name == "%>%" and is_call(code.arguments[1], "ggplot"):
+        rows, step = code.arguments
+        assert isinstance(step, Call)
+        code = Call(step.function, (rows, *step.arguments), ("", *(n for n, _ in step.items())))
+    if isinstance(code, Call) and code.name == "ggplot":
+        call.ignore("e1", "e2")
+        return ggplot(Arguments(scope, code, ("data", "mapping")), added)
+    variable = scope.variables.get(code.name) if isinstance(code, Name) else None
+    if not variable or not is_ggplot(variable.type):
+        return None
+    call.ignore("e1", "e2")
+    plot, frame = scope.translate(code), getattr(variable.type, "frame", None)
+    data = (
+        _Data(scope, Value(py("{}.data", plot), frame), True) if isinstance(frame, Frame) else None
+    )
+    parts = _added(scope, added, data, dict(getattr(variable.type, "mapping", ())))
+    _can_draw(scope)
+    return Value(_sum(plot.node, parts), plot.type, fresh=True)
+
+
+@rule(f"ggplot2::aes {' '.join(_LAYERS | _PARTS | _INNER)}", "...")
+def part_alone(call: Arguments) -> Value:
+    raise Untranslatable(f"{call.name}() is translated only in a sum that begins with a plot")
+
+
+@rule("ggplot2::ggsave", "filename, plot, ..., file, width, height, units, dpi")
+def ggsave(call: Arguments) -> Value:
+    scope = call.scope
+    _can_draw(scope)
+    plots = [name for name, each in scope.variables.items() if is_ggplot(each.type)]
+    last = max(plots, key=lambda name: scope.variables[name].version, default=None)
+    plot = scope.read(last) if last and "plot" not in call else call["plot"]
+    if not is_ggplot(plot.type):
+        raise plot.unsuited("a plot of plotnine's")
+    per_inch = graphics.PER_INCH[call.choice("units", *graphics.PER_INCH)]
+    size = {name: graphics.inches(call, name, per_inch, 7) for name in ("width", "height")}
+    path = graphics.path_to_write(call, "filename" if "filename" in call else "file")
+    saving = tree.method(plot, "save", path, **size, dpi=call.constant("dpi", 300), verbose=False)
+    return replace(NOTHING, node=saving)

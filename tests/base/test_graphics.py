@@ -1,0 +1,71 @@
+"""The twins that draw. tests/migrate/test_figures.py compares whole figures with R's."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+import rdiscrim as rd
+from rdiscrim import base
+from rdiscrim.testing import assert_matches
+
+
+@pytest.fixture(autouse=True)
+def fresh_pyplot():
+    with plt.rc_context():
+        yield
+    base.close_device()
+    plt.close("all")
+
+
+def test_every_colour_is_r_s(R):
+    names = [*R.eval("colors()"), "Light Blue", *map(str, range(1, 10))]
+    wanted = R.eval("tolower(rgb(t(col2rgb(names)), maxColorValue = 255))", names=names)
+    assert base.colours(names) == list(wanted)
+
+
+def test_bins_and_boxes_are_r_s(R):
+    random = np.random.default_rng(1)
+    for size, scale in ((5, 1), (12, 0.03), (31, 7), (150, 1), (400, 1234)):
+        x = np.round(random.standard_t(3, size), 1) * scale
+        base.hist(x)
+        bars, wanted = plt.gca().patches, R.eval("hist(x, plot = FALSE)[1:2]", x=x)
+        assert_matches([bar.get_x() for bar in bars], np.asarray(wanted["breaks"])[:-1])
+        assert [bar.get_height() for bar in bars] == list(wanted["counts"])
+        base.boxplot(x)
+        heights = np.concatenate([line.get_ydata() for line in plt.gca().lines])
+        wanted = R.eval("with(boxplot.stats(x), sort(unique(c(stats, out))))", x=x)
+        assert_matches(np.unique(heights), wanted)
+
+
+def test_the_density_is_that_of_this_r(R, iris):
+    x, is_old = iris["Sepal.Width"].to_numpy(), R.eval('getRversion() < "4.4"')
+    wanted = R.eval("as.data.frame(density(x, adjust = 2)[1:2])", x=x)
+    assert_matches(base.density(x, 2, old_coords=is_old), wanted)
+
+
+def test_pages_go_to_the_open_file(tmp_path):
+    for name in ("all.pdf", "page%d.png"):
+        base.open_device(tmp_path / name, (2, 2))
+        base.set_panels(1, 2)
+        for _ in range(3):
+            base.new_plot([1, 2], title="$1 or $2_")
+        base.close_device()
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["all.pdf", "page1.png", "page2.png"]
+    assert b"/Count 2" in (tmp_path / "all.pdf").read_bytes()
+    assert base.new_plot([1, 2]).get_subplotspec().get_geometry()[:2] == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("draw", "cause"),
+    [
+        (lambda: base.points([1, 2], [1, 2, 3]), "x has 2 values"),
+        (lambda: base.points([1], col="sky"), "none of R's colours"),
+        (lambda: base.points([1], pch=11), "no marker"),
+        (lambda: base.new_plot([np.nan]), "no finite value"),
+        (lambda: base.hist([1, 5], [0, 2, 4]), "do not span"),
+        (lambda: base.density([1, np.nan, 2]), "missing"),
+    ],
+)
+def test_what_cannot_be_drawn_as_in_r_is_refused(draw, cause):
+    with pytest.raises(rd.RDiscrimError, match=cause):
+        draw()

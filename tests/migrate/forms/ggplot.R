@@ -1,0 +1,26 @@
+library(ggplot2)
+library(magrittr)
+d <- read.csv("iris.csv")
+p <- ggplot(d, aes(Sepal.Length, Petal.Length, colour = Species)) +
+  geom_point(aes(shape = Sepal.Width > 3), alpha = 0.7, size = 2) +
+  stat_ellipse(level = 0.9, linetype = 2) +
+  labs(x = sprintf("Sepal (n = %d)", nrow(d)), title = "Lengths", shape = "Wide") +
+  scale_colour_manual(values = c(setosa = "red3", versicolor = "gold", virginica = "grey40")) +
+  theme_classic()
+ggsave("lengths.png", p, width = 15, height = 10, units = "cm", dpi = 72)
+means <- aggregate(cbind(Sepal.Length, Petal.Length) ~ Species, d, mean)
+p + geom_text(data = means, aes(label = round(Petal.Length, 1)), colour = "black", size = 5, hjust = 0) +
+  geom_smooth(method = lm, formula = y ~ x, se = FALSE) +
+  geom_hline(yintercept = c(2.5, 5)) +
+  theme(legend.position = "bottom", axis.title.y = element_blank(), axis.text.x = element_text(angle = 90))
+d %>% ggplot(aes(Sepal.Width, fill = Species)) + geom_density(alpha = 0.5) + xlim(1, 5) + theme_minimal()
+ggsave("densities.png", dpi = 50)
+ggplot(d, aes(Petal.Length)) + geom_histogram(aes(y = after_stat(density)), bins = 12, fill = NA, colour = "black") +
+  facet_wrap(~Species, ncol = 2) + ggtitle("Petals")
+ggplot(d, aes(Species, Sepal.Width, fill = Species)) + geom_boxplot(show.legend = FALSE) + coord_flip() + xlab(NULL)
+pdf("counts.pdf", 5, 4)
+print(ggplot(d, aes(Species, fill = Sepal.Length > 6)) + geom_bar(position = position_dodge(0.9)) +
+  scale_fill_manual(values = c("tomato", "steelblue"), name = "Long"))
+dev.off()
+ggplot() + geom_point(aes(Sepal.Length, Sepal.Width, colour = Petal.Width), d) + facet_grid(. ~ Species) +
+  scale_colour_gradient(low = "yellow", high = "red") + scale_x_continuous("Length", breaks = c(5, 7))

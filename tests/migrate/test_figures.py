@@ -1,0 +1,148 @@
+"""A figure is ported only if it plots what R's does, and its statements stay together."""
+
+import pytest
+
+from rdiscrim.migration.migrate.trial import Trial, source_of
+from rdiscrim.migration.run.running import Settings, run_script
+from rdiscrim.migration.translate.core.script import Plan, Shared
+from rdiscrim.migration.translate.translator import Translator
+from tests.migrate import recorded, translations
+from tests.migrate.migrations import READING, lines_in_r, migrated, python
+
+# Each fault is planted in the first statement of the form whose Python has that text.
+PLANTED = {
+    "graphics": {
+        "a wrong point": (
+            "scatter(d['Sepal.Length'],",
+            "scatter(d['Sepal.Length'] + 1e-6 * (d.index == 7),",
+        ),
+        "points paired wrongly": ("scatter(d['Sepal.Length'],", "scatter(d['Sepal.Length'][::-1],"),
+        "a wrong label": ("xlabel='Sepal'", "xlabel='Petal'"),
+        "a wrong grouping": ("col=d['Species'], pch=as", "col=d['Species'][::-1], pch=as"),
+        "a wrong symbol": ("pch=21", "pch=22"),
+        "a missing layer": ("plt.axvline(4", "dict(x=4"),
+        "a line too many": ("plt.title(", "plt.axhline(1); plt.title("),
+        "a wrong slope": ("slope=1.85", "slope=1.86"),
+        "wrong limits": ("ylim=[0, 8]", "ylim=[0, 9]"),
+        "a wrong key": ("col=range(1, 4)", "col=[2, 1, 3]"),
+        "a wrong text": ("labels=names(fit.means)", "labels=['a', 'b', 'c']"),
+        "other bins": ("breaks=20", "breaks=5"),
+        "another density": ("adjust=0.5", "adjust=0.51"),
+        "other names": ("['sepal', 'petal']", "['petal', 'sepal']"),
+        "stacked bars": ("beside=True", "beside=False"),
+        "a wrong panel": ("boxplot(", "set_panels(2, 2); boxplot("),
+        "a linear axis": ("log='y'", "log=''"),
+        "another contour": ("levels=0.5", "levels=0.4"),
+    },
+    "ggplot": {
+        "a wrong point": ("with_factors(d.assign(", "with_factors(d.replace(7.9, 7.89).assign("),
+        "a wrong label": ("title='Lengths'", "title='Widths'"),
+        "a wrong legend": ("shape='Wide'", "shape='Long'"),
+        "a wrong grouping": ("color='Species'", "color='Species[::-1].values'"),
+        "a wrong colour": ("'gold'", "'orange'"),
+        "a missing layer": (" + p9.geom_hline(yintercept=[2.5, 5])", ""),
+        "another ellipse": ("level=0.9", "level=0.95"),
+        "other looks": ("alpha=0.7", "alpha=0.2"),
+        "another size": ("width=5.9055", "width=6.5"),
+        "a hidden title": ("axis_title_y=", "axis_title_x="),
+        "plotnine's density": ("stat=density_stat(", "na_rm=not density_stat("),
+        "other bins": ("bins=12", "bins=13"),
+        "other facets": ("ncol=2", "ncol=3"),
+        "no flip": (" + p9.coord_flip()", ""),
+        "another gradient": ("color='Petal.Width'", "color='Petal.Length'"),
+        "nothing shown": (").show()", ")"),
+    },
+}
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:Scale for")
+@pytest.mark.parametrize("form", PLANTED)
+def test_each_planted_fault_is_found(form, tmp_path):
+    run, waiting, passed = (
+        recorded.replayed(form, recorded.with_data(tmp_path)),
+        dict(PLANTED[form]),
+        [],
+    )
+    trial = Trial(run, Settings(), "nothing, so that no figure is rendered")
+    translator = Translator(run, tmp_path, None, trial.peek, Shared())
+    trial.begin(translator.script)
+    translation = translator.start
+    with trial.copy:
+        for statement in run.statements:
+            previous, translation = (
+                translation,
+                translator.translate(statement, Plan(), translation),
+            )
+            if "dim" in statement.assigned.get("middles", ()):
+                plan = Plan(other_shapes=frozenset(translation.guesses))
+                translation = translator.translate(statement, plan, previous)
+            source = source_of(translation, translator.script)
+            for name in [name for name, (right, _) in waiting.items() if right in source]:
+                with trial.undoing(translation):
+                    fault = trial.attempt(
+                        translation, source.replace(*waiting.pop(name), 1), statement
+                    )
+                if (
+                    not fault
+                    or "drew something else" not in fault.summary
+                    or "raised" in fault.detail
+                ):
+                    passed.append((name, fault))
+            assert trial.attempt(translation, source, statement) is None, source
+    assert (passed, waiting) == ([], {})
+
+
+def test_python_that_draws_nothing_is_found(tmp_path):
+    run = recorded.replayed("graphics", tmp_path)
+    statement, trial = next(each for each in run.statements if each.drawn), Trial(run, Settings())
+    translator = Translator(run, tmp_path, None, trial.peek, Shared())
+    trial.begin(translator.script)
+    with trial.copy:
+        assert trial.attempt(translator.start, "", statement).detail == "it draws nothing"
+
+
+@pytest.mark.needs_r
+@pytest.mark.parametrize("altered", [0, pytest.param(3, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("form", PLANTED)
+def test_the_forms_hold_in_this_r(form, altered, tmp_path):
+    script = recorded.with_data(tmp_path) / f"{form}.R"
+    script.write_bytes((recorded.HERE / "forms" / script.name).read_bytes())
+    migration = translations.translated(run_script(script, Settings()), altered)
+    assert translations.not_ported(migration) == []
+
+
+@pytest.mark.needs_r
+def test_a_figure_s_statements_stay_in_r_together(folder):
+    code = """plot(d$age, d$debt)
+        nrow(d)
+        lines(d$age, d$debt, lend = 1)
+        par(mfrow = c(1, 2))
+        hist(d$age)
+        plot(d$age, main = expression(alpha))
+        hist(d$debt)
+        par(mfrow = c(1, 1))
+        png("both.png")
+        plot(d$age)
+        rug(d$age)
+        dev.off()
+        png("ages.png"); suppressWarnings(hist(d$age)); invisible(dev.off())
+        library(ggplot2)
+        p <- ggplot(d, aes(age, debt)) + geom_point()
+        p + geom_rug()
+        ggplot(d, aes(age, debt)) + geom_point(stroke = 2)
+        ggsave("last.png", dpi = 30)
+        ggsave("own.png", ggplot(d, aes(age, debt)) + geom_point(), dpi = 30)
+        par(las = 2)
+        plot(d$age)"""
+    migration = migrated(folder, READING + code)
+    assert migration.problem is None
+    assert lines_in_r(migration) == [3, 5, 7, 8, 11, 12, 13, 14, 17, 18, 19, 20, 22, 23]
+    reasons = {each.statement.line: each.reason for each in migration.outcomes}
+    assert (reasons[3], reasons[5]) == (
+        "another part of its figure stays in R",
+        "lines() is not translated with the argument lend",
+    )
+    assert python("out/analysis.py", folder=folder, with_r=True).returncode == 0
+    for name in ("both", "ages", "last", "own"):
+        assert (b"Matplotlib" in (folder / f"{name}.png").read_bytes()) == (name in ("ages", "own"))
