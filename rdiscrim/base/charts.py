@@ -34,6 +34,7 @@ from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.models.naive_bayes.binned_density import POINTS, binned_density, rule_of_thumb
 
 CEX_OF_PAIRS = 0.5  # R too shrinks the symbols of small panels
+_INCHES_PER_LETTER = 0.075
 
 
 def _finite(x: Values) -> np.ndarray:
@@ -101,6 +102,11 @@ def _groups(x: Any, by: Values) -> tuple[list[Any], list[Values]]:
 def _name_places(ax: Any, is_horizontal: bool, places: Values, names: Values) -> None:
     texts = as_text(as_vector(names)).astype(object).fillna("").tolist()
     (ax.yaxis if is_horizontal else ax.xaxis).set_ticks(places if texts else [], texts)
+    inches = _INCHES_PER_LETTER * max(map(len, texts), default=0) * len(texts)
+    if not is_horizontal and inches * ax.figure.dpi > ax.get_window_extent().width:
+        for label in ax.get_xticklabels():  # R leaves out the names that do not fit
+            if not label.get_rotation():
+                label.set(rotation=45, ha="right", rotation_mode="anchor")
 
 
 def boxplot(

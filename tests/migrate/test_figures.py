@@ -113,6 +113,13 @@ def test_the_forms_hold_in_this_r(form, altered, tmp_path):
 
 
 @pytest.mark.needs_r
+def test_r_may_close_its_file_after_python_drew_on_the_screen(folder):
+    code = 'hist(d$age)\npng("ages.png")\nstripchart(d$age)\ndev.off()'
+    migration = migrated(folder, READING + code)
+    assert (migration.problem, lines_in_r(migration)) == (None, [4, 5, 6])
+
+
+@pytest.mark.needs_r
 def test_a_figure_s_statements_stay_in_r_together(folder):
     code = """plot(d$age, d$debt)
         nrow(d)

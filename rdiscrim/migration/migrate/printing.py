@@ -16,7 +16,8 @@ from rdiscrim.migration.run.run_log import MOST_PRINTED
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.testing import wire
 
-_ADDRESS = re.compile(r"0x[0-9a-f]+")
+# An address, and the next device, which `dev.off` prints and which depends on what Python drew.
+_OF_THE_SESSION = re.compile(r"0x[0-9a-f]+|^(null device|pdf) \n *\d+ $", re.MULTILINE)
 _MISSING = {"nan": "NA", "NaN": "NA", "inf": "Inf"}
 _PRINTED_DIGITS = 1e-6  # R prints 7 digits, of which the last may be rounded the other way
 _RESIDUE = 1e-9
@@ -72,7 +73,7 @@ def _is_same_word(ours: str, theirs: str) -> bool:
 
 
 def _text_fault(ours: str, theirs: str) -> str | None:
-    mine, wanted = (tokens(_ADDRESS.sub("", text)) for text in (ours, theirs))
+    mine, wanted = (tokens(_OF_THE_SESSION.sub("", text)) for text in (ours, theirs))
     if len(theirs.encode()) >= MOST_PRINTED:
         mine, wanted = mine[: len(wanted) - 1], wanted[:-1]
     for word, other in zip(mine, wanted, strict=False):

@@ -379,7 +379,7 @@ def _artists(found: Drawing, ax: Any) -> None:
         ends = [[each] for each in (*corners.min(axis=0), *corners.max(axis=0))]
         found.boxes(ends, hex_colours(patch.get_facecolor()), hex_colours(patch.get_edgecolor()))
     for text in (each for each in ax.texts if each not in of_contours):
-        x, y = map(float, getattr(text, "xy", text.get_position()))
+        x, y = np.asarray(getattr(text, "xy", text.get_position()), dtype=float)
         side, size = f"{text.get_ha()} {text.get_va()}", text.get_size() / rcParams["font.size"]
         found.put(
             "labels",
