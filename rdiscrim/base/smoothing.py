@@ -54,6 +54,8 @@ def lowess(x: Values, y: Values = None, f: float = 2 / 3, iter: int = 3) -> dict
         smooth = np.interp(xs, xs[knots], [_local_line(xs, ys, at, size, trust) for at in knots])
         residuals = np.abs(ys - smooth)
         radius = 6 * np.median(residuals)
+        if int(iter) and residuals.max() < 1e-10 * np.ptp(ys):
+            raise RDiscrimError("the points lie on a line, and R's weights then follow rounding.")
         if radius < 1e-7 * residuals.mean():
             break
         trust = _kernel(residuals, radius, 2)

@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, warn
 
 Values: TypeAlias = Any  # a single value, a vector or a matrix, in any of the forms above
 Vector: TypeAlias = "pd.Series[Any]"
@@ -156,6 +156,8 @@ def recycled(x: Values, size: int) -> Vector:
 def to_one_length(operands: Iterable[Values]) -> list[Vector]:
     vectors = [as_vector(operand) for operand in operands]
     sizes = [len(vector) for vector in vectors]
+    if min(sizes) and any(max(sizes) % size for size in sizes):
+        warn(f"{min(sizes)} values are recycled to pair with {max(sizes)}, which is no multiple.")
     return [recycled(vector, max(sizes) if min(sizes) else 0) for vector in vectors]
 
 

@@ -52,7 +52,7 @@ def r_home() -> Path:
         raise MissingDependencyError(f"R was not found in R_HOME ({given}). Run: unset R_HOME")
     raise MissingDependencyError(
         "R was not found. On Debian or Ubuntu, run: sudo apt-get install r-base-core r-cran-mass\n"
-        "With conda, run: conda install -c conda-forge r-base=4.5 r-mass rpy2\n"
+        "With conda, run: conda install -c conda-forge r-base=4.5 r-mass\n"
         "If R is installed elsewhere, set R_HOME to the folder that R.home() gives."
     )
 

@@ -80,3 +80,9 @@ def test_without_r_a_figure_is_skipped_and_a_computation_stops(folder):
     assert (done.stdout, done.returncode) == ("90\n", 1)
     assert "skipping what R was to print or draw" in done.stderr
     assert "MissingDependencyError" in done.stderr.splitlines()[-1]
+
+
+def test_a_transcript_s_first_line_attaches_its_package_for_the_calls_in_r(folder):
+    code = "> library(MASS)\n> fit <- lda(Species ~ ., iris)\n> findInterval(fit$svd, 10)\n[1] 1 0"
+    migration = migrated(folder, code)
+    assert (lines_in_r(migration), migration.problem) == ([3], None)

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from rdiscrim.migration.migrate.migrating import migrate_project
+from rdiscrim.migration.run.project_runs import scripts_in
 from rdiscrim.migration.run.running import Settings
 from tests.commands import ROOT, run, run_json
 from tests.migrate.migrations import READING, migrated, python, rscript
@@ -131,6 +132,15 @@ def test_a_script_that_fails_costs_only_itself_and_a_tangled_file_is_pasted(fold
     assert python("a.py", folder=folder / "out").stdout == rscript("a.R", folder=folder).stdout[4:]
 
 
+def test_the_order_comes_from_the_text_or_else_from_the_runs(folder):
+    (folder / "a.R").write_text('name <- "second.rds"\ncat(readRDS(name))')
+    (folder / "b.R").write_text('x <- readRDS("first.rds")\nsaveRDS(x + 1, "second.rds")')
+    (folder / "c.R").write_text('saveRDS(1, file.path(".", "first.rds"))')
+    assert [each.stem for each in scripts_in(folder)] == ["a", "c", "b"]
+    project = migrate_project(folder, folder / "out", Settings(), altered=0)
+    assert [each.job.script.stem for each in project.migrations] == ["c", "b", "a"]
+
+
 def test_a_function_has_one_def_for_a_value_a_vector_and_a_column_of_text(folder):
     code = """double <- function(x, by = 2) as.numeric(x) * by
         a <- double(3); b <- double(d$age); c <- double(d$id == "L001", 5); e <- double("4")"""
@@ -209,3 +219,4 @@ def test_a_script_that_fails_for_want_of_arguments_or_a_package_says_so(folder):
     problem = migrated(folder, code).problem
     assert "missing package absent" in problem
     assert "--args" in problem
+    assert "failed in R" in python("out/analysis.py", folder=folder).stderr

@@ -112,6 +112,11 @@ def test_wrong_printing_files_and_tiny_p_values(project, right):
     assert failing(right[1]) == labels
 
 
+def test_r_s_words_must_not_stand_before_another_number(project):
+    swapped = [('print("wrong:",', 'print("Errors in 2027:", 99, "of which wrong:",')]
+    assert faulty(verified(project, swapped)) == {"print:8": "mismatch"}
+
+
 def test_a_missing_result_is_no_success_unless_it_is_waived(project, right):
     changes = [("out/scored", "scored"), ("centre =", "_ ="), ('print("wrong:"', '("wrong:"'), ("print(rd.t", "(rd.t")]  # fmt: skip
     labels = ["print:8", "print:9", "centre", "out/scored.csv"]

@@ -16,7 +16,7 @@ from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.migration.migrate.modules import Module, modules_of
 from rdiscrim.migration.migrate.notebook import Notebook
-from rdiscrim.migration.migrate.outcomes import PORTED, Outcome
+from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, PORTED, Outcome
 from rdiscrim.migration.migrate.packaging import pyproject
 from rdiscrim.migration.migrate.program import ModuleProgram, Program, PytestProgram
 from rdiscrim.migration.migrate.report import Migration, ProjectMigration
@@ -88,9 +88,13 @@ def _write_program(migration: Migration, path: Path, modules: Mapping[Path, Modu
     assert migration.script
     parts = migration.script, migration.outcomes
     folder = job.settings.folder_of(job.script)
-    (PytestProgram if is_test(job.script) else Program)(*parts, path, folder, modules).write()
+    if is_test(job.script):
+        PytestProgram(*parts, path, folder, modules).write()
+    else:
+        is_lacking = bool(migration.problem and migration.counts[FAILED_IN_R])
+        Program(*parts, path, folder, modules).write(is_lacking)
     if job.script.suffix.lower() in DOCUMENTS:
-        Notebook(*parts, path.with_suffix(".ipynb"), folder, modules).write()
+        Notebook(*parts, path.with_suffix(".ipynb"), folder, modules).write_notebook()
 
 
 def _translated(

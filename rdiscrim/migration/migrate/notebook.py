@@ -123,7 +123,7 @@ class Notebook(Program):
             elif text := "\n\n".join(str(each.content) for each in cells if each.content):
                 yield _Cell(text)
 
-    def write(self) -> None:
+    def write_notebook(self) -> None:
         cells = list(self._all_cells())
         bodies = [each.content for each in cells if not isinstance(each.content, str)]
         whole = [node for body in bodies for node in body]

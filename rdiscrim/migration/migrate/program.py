@@ -7,7 +7,7 @@ import copy
 import os
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from rdiscrim import base
@@ -139,8 +139,11 @@ class Program:
     def _own_file(self) -> str:
         return self.script.run.script.name
 
-    def write(self) -> None:
-        write_new(self.path, self.text())
+    def write(self, is_lacking: bool = False) -> None:
+        """A program that `is_lacking` its script's main work must not seem to have done it."""
+        lack = f"{Path(self.file).name} failed in R, so this program lacks a part of its work."
+        ending = [tree.statement("sys.exit({})", lack)] if is_lacking else []
+        write_new(self.path, self.text(ending))
         if self.data:
             new_folder(folder := self.path.parent / "data" / self.path.stem)
             for name, values in self.data.items():
@@ -287,10 +290,10 @@ class Program:
         draws = _fields_in(body) & _PICTURES or link.library_names(reached) & NEW_AXES
         return [tree.comment(""), tree.statement("plt.show()")] if draws else []
 
-    def text(self) -> str:
+    def text(self, ending: Sequence[ast.stmt] = ()) -> str:
         body = self.body_of(self.outcomes)
         body += map(tree.comment, self.comments.get(self.file, {}).values())
-        body = [*self.opening(body), tree.comment(""), *body, *self._closing(body)]
+        body = [*self.opening(body), tree.comment(""), *body, *self._closing(body), *ending]
         title = f"{Path(self.file).name} in Python, as written and checked by `rdiscrim migrate`."
         docstring = tree.source([ast.Expr(ast.Constant(title))])
         text = "\n\n".join([docstring, self.imports(body), self.code(body), ""])

@@ -40,9 +40,9 @@ class Expected:
     analysis. `known` has the reason for each known difference, with rdiscrim's value.
 
     `kind` is variable, printed or file. Printing that only `shows` variables is not required
-    once those match. A `secret` value may derive from an environment variable. In one that may be
-    `tiny`, such as a p-value, no number is taken for rounding. A value that was `accepted`, on
-    that date, is the port's own and no longer R's.
+    once those match, and its `captions` are the words before its numbers. A `secret` value may
+    derive from an environment variable. In one that may be `tiny`, such as a p-value, no number is
+    taken for rounding. A value that was `accepted`, on that date, is the port's own and not R's.
     """
 
     name: str
@@ -62,6 +62,7 @@ class Expected:
     known: list[tuple[str, Form]] = field(default_factory=list)
     kind: str = "variable"
     shows: list[str] = field(default_factory=list)
+    captions: list[str] = field(default_factory=list)
     secret: bool = False
     tiny: bool = False
     waived: bool = False
@@ -225,6 +226,7 @@ def _printed(step: Step, variables: dict[Step, list[Expected]]) -> Iterator[Expe
         label = f"print:{statement.line}"
         found = Expected(label, label, statement.file, statement.line, Items(values), [])
         found.kind, found.analysis = "printed", statement.analysis
+        found.captions = outputs.captions_of_numbers(step)
         if outputs.shows_only_variables(step):
             made = [each for maker in step.needs for each in variables[maker]]
             shown = [each for each in made if each.name in step.names] + variables[step]

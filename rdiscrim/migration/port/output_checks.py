@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from rdiscrim.migration.port.variable_checks import Judge, VariableCheck, policy
 UNRECORDED = Opaque("file whose text was not recorded")
 
 _SEVEN_DIGITS = 5.1e-7  # how far from its value a number in R's text may be
+_NEAR = 50  # words and numbers before R's first, among which its caption is looked for
 _MOST_CELLS = 200  # of a value that one side prints whole and the other cell by cell
 
 
@@ -166,6 +168,24 @@ def _not_printed(search: _Search, theirs: Form, unclaimed: list[Piece]) -> Varia
     return VariableCheck(expected, "missing", reason)
 
 
+def _miscaptioned(expected: Expected, pieces: list[Piece], found: list[int]) -> str | None:
+    """A caption of R's that the port prints, on those lines, only before other numbers."""
+    lines = {pieces[at].line for at in found}
+    near = [at for at in range(max(found[0] - _NEAR, 0), found[-1]) if pieces[at].line in lines]
+    singles = [pieces[at].value for at in near]
+    texts = [v.columns[0].text[0] if isinstance(v, Grid) and is_word(v) else None for v in singles]
+    for caption in expected.captions:
+        words = [None if is_number(word) else word for word in tokens(caption)]
+        ends = [at for n, at in enumerate(near, 1) if texts[max(n - len(words), 0) : n] == words]
+        numbers = [
+            set(takewhile(lambda at: not is_word(pieces[at].value), range(end + 1, found[-1] + 1)))
+            for end in ends
+        ]
+        if any(numbers) and not any(each.intersection(found) for each in numbers):
+            return caption
+    return None
+
+
 def _printing_checks(
     expected: list[Expected], port: PortRun, tolerance: float
 ) -> dict[Expected, VariableCheck]:
@@ -186,6 +206,9 @@ def _printing_checks(
             as_found = replace(each, value=Items(values))
             line = pieces[found[0]].line
             checks[each] = VariableCheck(as_found, "match", port_line=line, places=found)
+            if caption := _miscaptioned(each, pieces, found):
+                reason = f"the port prints another number than R after '{caption}'"
+                checks[each] = VariableCheck(each, "mismatch", reason, port_line=line)
     for number in set(range(len(expected))) - places.keys():
         start, end = gap(number)
         found, _, rest = searches[number].run(start, end)

@@ -67,6 +67,12 @@ def printed_by(step: Step) -> list[Form]:
     return found
 
 
+def captions_of_numbers(step: Step) -> list[str]:
+    """The script's own words that it printed just before a number."""
+    text = step.statement.output
+    return [each for each in _captions(step) if re.search(rf"{re.escape(each)}\s*-?\d", text)]
+
+
 def shows_only_variables(step: Step) -> bool:
     """Whether a statement works nothing out to print it, as with `print(fit$means)`."""
     calls = list(step.calls())

@@ -56,6 +56,23 @@ def _usual_place(script: Path) -> tuple[bool, bool, list[tuple[int, str]]]:
     return is_test(script), script.suffix.lower() in DOCUMENTS, numbered
 
 
+def _named_files(script: Path, verbs: bytes) -> set[bytes]:
+    """The names of the files that its text gives to functions with one of these words."""
+    calls = re.findall(rb"(?:%b)[\w.]*\((.*)" % verbs, script.read_bytes())
+    return {name for call in calls for name in re.findall(rb"([^/'\"]+\.\w+)['\"]", call)}
+
+
+def _likely_order(scripts: list[Path]) -> list[Path]:
+    """Each after those that seem to write what it reads. That saves runs, and the runs decide."""
+    writes = {each: _named_files(each, b"write|save") for each in scripts}
+    reads = {each: _named_files(each, b"read|load") - writes[each] for each in scripts}
+    found = list[Path]()
+    while waiting := [each for each in scripts if each not in found]:
+        ready = (a for a in waiting if not any(reads[a] & writes[b] for b in waiting))
+        found.append(next(ready, waiting[0]))
+    return found
+
+
 def scripts_in(root: Path) -> list[Path]:
     found = []
     for folder, below, names in os.walk(root):
@@ -64,7 +81,7 @@ def scripts_in(root: Path) -> list[Path]:
         found += [path for path in paths if path.suffix.lower() in (".r", *DOCUMENTS)]
     if not found:
         raise RDiscrimError(f"{root} has no R script or document.")
-    return sorted(found, key=_usual_place)
+    return _likely_order(sorted(found, key=_usual_place))
 
 
 def kept(contents: Mapping[Path, bytes], scratch: Path) -> dict[Path, Path]:

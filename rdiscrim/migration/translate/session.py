@@ -34,10 +34,15 @@ def _is_for_knitr(code: Call) -> bool:
     return deparse(code.function).removeprefix("knitr::").startswith(("opts_chunk$", "opts_knit$"))
 
 
+def _was_passed_over(statement: Statement) -> bool:
+    """For want of its folder or package. A transcript's first line has a note in any case."""
+    return any("transcript" not in change for change in statement.changes)
+
+
 def is_set_up(code: Call, statement: Statement) -> bool:
     if (
         _is_for_knitr(code)
-        or (code.name == "setwd" and statement.changes)
+        or (code.name == "setwd" and _was_passed_over(statement))
         or (code.name in ("q", "quit") and not code.arguments)
     ):
         return True
@@ -54,7 +59,7 @@ def set_up(scope: Scope, code: Call) -> str:
     """Follow what changes results in Python. Gives the code that calls to R will rely on."""
     statement, lines = scope.script.statement, []
     for call in effects.calls_in(code):
-        if call.name in _LOADING and not statement.changes:
+        if call.name in _LOADING and not _was_passed_over(statement):
             lines.append(deparse(replace(call, function=r_code.Name("library"))))
         elif call.name in (*_SETTING, "detach"):
             lines.append(deparse(call))
