@@ -19,8 +19,8 @@ ggplot(d, aes(Petal.Length)) + geom_histogram(aes(y = after_stat(density)), bins
   facet_wrap(~Species, ncol = 2) + ggtitle("Petals")
 ggplot(d, aes(Species, Sepal.Width, fill = Species)) + geom_boxplot(show.legend = FALSE) + coord_flip() + xlab(NULL)
 pdf("counts.pdf", 5, 4)
-print(ggplot(d, aes(Species, fill = Sepal.Length > 6)) + geom_bar(position = position_dodge(0.9)) +
+print(ggplot(na.omit(d), aes(Species, fill = Sepal.Length > 6)) + geom_bar(position = position_dodge(0.9)) +
   scale_fill_manual(values = c("tomato", "steelblue"), name = "Long"))
 dev.off()
-ggplot() + geom_point(aes(Sepal.Length, Sepal.Width, colour = Petal.Width), d) + facet_grid(. ~ Species) +
+ggplot() + geom_point(aes(Sepal.Length, Sepal.Width, colour = Petal.Width), na.omit(d)) + facet_grid(. ~ Species) +
   scale_colour_gradient(low = "yellow", high = "red") + scale_x_continuous("Length", breaks = c(5, 7))
