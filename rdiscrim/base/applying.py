@@ -205,4 +205,5 @@ def xtabs(keys: dict[str, Values], weights: Values = 1) -> Values:
 
 def by_level(x: Values, groups: Values, function: Function) -> dict[str, Any]:
     """R's `by`: the function's result for each level's rows, or None for a level without any."""
-    return lapply(split(x, groups), lambda rows: function(rows) if len(rows) else None)
+    parts = split(x, groups).items()
+    return {level: function(rows) if len(rows) else None for level, rows in parts}

@@ -176,4 +176,6 @@ def top_rows(x: Values, n: Values = 1, with_ties: bool = True) -> np.ndarray:
     first = ranked[: int(single(n))]
     if np.isnan(key[first]).any():
         raise RDiscrimError("too few values are known, and versions of dplyr differ in that case.")
-    return (ranked[np.isin(key[ranked], key[first])] if with_ties else first) + 1
+    is_tied: np.ndarray = np.isin(key[ranked], key[first])
+    chosen: np.ndarray = ranked[is_tied] if with_ties else first
+    return chosen + 1

@@ -75,7 +75,7 @@ def learnt_steps(item: RObject, columns: Sequence[str]) -> Learnt:
             array_of(item.element("ranges")), columns=axis_names(item.element("ranges"), 1)
         )
         centre, unit = figures("range", ends.iloc[0], 0), figures("range", ends.diff().iloc[1], 1)
-    if not np.isfinite([centre, unit]).all() or not unit.all():
+    if not np.isfinite(np.append(centre, unit)).all() or not unit.all():
         raise RDiscrimError("its preprocessing has a mean or a scale that cannot be used.")
     shaping = None
     if steps.keys() - {*_OF_ALL_COLUMNS, "range"}:

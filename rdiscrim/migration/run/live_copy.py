@@ -37,7 +37,9 @@ class LiveCopy:
     def names_in(self, folder: str) -> list[str]:
         """What a folder holds: the user's files, and those written in the copy."""
         place = self.path(folder)
-        folders = filter(os.path.isdir, (place, self._copy.real(str(place))))
+        folders = [
+            each for each in (str(place), self._copy.real(str(place))) if os.path.isdir(each)
+        ]
         return sorted({name for each in folders for name in os.listdir(each)})
 
     def change_folder(self, path: str | os.PathLike[str]) -> None:

@@ -83,7 +83,9 @@ def marginals(sample: Sample, laplace: float) -> tuple[Array, Array, Array]:
                 f"{', or pass laplace=1' if variable.levels else ' or leave the predictor out'}."
             )
         if variable.levels:
-            seen = np.round(means[:, variable.columns] * known[:, None]) + laplace
+            shares: Array = means[:, variable.columns]
+            counts: Array = shares * known[:, None]
+            seen: Array = counts.round() + laplace
             means[:, variable.columns] = seen / seen.sum(axis=1, keepdims=True)
             levels[variable.columns] = len(variable.levels)
     deviations = lengths / np.sqrt(np.maximum(counts - 1, 1))

@@ -67,7 +67,7 @@ class Choice:
 
     def named(self) -> list[str]:
         """The names in a choice that is nothing but names."""
-        waiting, found = [self.value], []
+        waiting, found = [self.value], list[str]()
         for each in waiting:  # it grows by the items of each list
             (waiting.extend if isinstance(each, list) else found.append)(each)
         return found

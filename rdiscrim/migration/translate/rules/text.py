@@ -59,7 +59,7 @@ def _pieces(scope: Scope, value: Value) -> list[Piece] | None:
         return None
     if isinstance(value.node, ast.JoinedStr):
         parts: list[Any] = value.node.values
-        return [part.value if isinstance(part, ast.Constant) else part for part in parts]
+        return [str(part.value) if isinstance(part, ast.Constant) else part for part in parts]
     is_count = value.cells.held_as == "int" and value.cells.in_r == "integer"
     if value.constant is not None and (text := to.text(scope, value)).constant is not None:
         return [text.constant]
