@@ -88,10 +88,9 @@ class Request:
     def __post_init__(self) -> None:
         for option in _NOT_FOR_ALL:
             if getattr(self, option) and not _takes(family_named(self.model), option):
-                models = [name for name in FAMILIES if _takes(family_named(name), option)]
-                raise RDiscrimError(
-                    f"--{option.replace('_', '-')} needs --model {' or '.join(models)}."
-                )
+                *others, last = (name for name in FAMILIES if _takes(family_named(name), option))
+                models = " or ".join(filter(None, [", ".join(others), last]))
+                raise RDiscrimError(f"--{option.replace('_', '-')} needs --model {models}.")
         if not self.folds and (wanted := open_options(self.family, self.arguments())):
             settings = " ".join(f"--option {in_r(name)}=VALUE" for name in wanted)
             raise RDiscrimError(

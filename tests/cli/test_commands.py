@@ -128,7 +128,7 @@ def test_textbook_rules(model, options, wrong):
         (["fit", IRIS, "Species ~ .", "--model", "fisher"], "for two groups"),
         (
             ["fit", IRIS, "Species ~ .", "--model", "bayes", "--save", "m"],
-            "--save needs --model lda or qda",
+            "--save needs --model lda, lda2, qda",
         ),
         (["fit", "firms.csv", "类别 ~ .", "--save", "./firms.csv"], "would overwrite the input"),
         (["predict", "model.json", "firms.csv", "-o", "model.json"], "would overwrite the input"),

@@ -64,7 +64,7 @@ def test_the_output_has_no_unused_cell_and_no_secret(folder, monkeypatch):
         login <- paste0("me:", password)
         hidden <- rev(strsplit(login, ":")[[1]])
         file(login, "r")
-        d$smooth <- lowess(d$income, d$debt)$y
+        d$smooth <- as.numeric(runmed(d$debt, 3))
         fit <- lda(status ~ income + smooth, d)
         old <- d[d$age > 60, ]
         print(head(d))
