@@ -220,3 +220,9 @@ def test_a_script_that_fails_for_want_of_arguments_or_a_package_says_so(folder):
     assert "missing package absent" in problem
     assert "--args" in problem
     assert "failed in R" in python("out/analysis.py", folder=folder).stderr
+
+
+def test_a_document_s_figures_are_ported_and_knitr_s_devices_are_no_part_of_them(folder):
+    chunks = ["par(mfrow = c(1, 2))\nhist(d$age)\nhist(d$debt)", "nrow(d)"]
+    text = "\n`r 1 + 1`\n".join(f"```{{r}}\n{each}\n```" for each in (READING.strip(), *chunks))
+    assert migrated(folder, text, "notes.Rmd").exit_status == 0

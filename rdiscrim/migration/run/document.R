@@ -60,7 +60,10 @@ run_chunk <- function(code, ...) {
   places <- do.call(c, lapply(if (length(options$ref.label)) options$ref.label else options$label, lines_of_chunk))
   outer <- stop_ends_script
   stop_ends_script <<- !isTRUE(options$error)
-  on.exit(stop_ends_script <<- outer)
+  on.exit({
+    stop_ends_script <<- outer
+    last_surface <<- PLAIN_SURFACE  # each chunk has a device of its own
+  })
   if (length(places) < length(code) || any(lengths(places) == 0)) {  # the code is from elsewhere
     place <- list(file = file, line = first_line_with(paste0("", options$params.src), file))
     run_at(if (length(options[["file"]]) == 1) list(file = options[["file"]], line = 1) else place, code)
@@ -118,8 +121,8 @@ run_document <- function(text) {
   knitr::render_markdown()
   knitr::knit_hooks$set(evaluate = run_chunk, evaluate.inline = run_inline)
   knitr::knit_engines$set(lapply(knitr::knit_engines$get()[names(knitr::knit_engines$get()) != "R"], function(engine) refuse_chunk))
-  always_run <- function(options) utils::modifyList(options, list(cache = FALSE, tidy = FALSE))
-  knitr::opts_hooks$set(cache = always_run, tidy = always_run)
+  always_run <- function(options) utils::modifyList(options, list(cache = FALSE, tidy = FALSE, dev = "pdf"))  # which has no file
+  knitr::opts_hooks$set(cache = always_run, tidy = always_run, dev = always_run)
   knitr::opts_chunk$set(error = FALSE)
   knitr::opts_knit$set(root.dir = getwd())
   follow_front_matter(text)

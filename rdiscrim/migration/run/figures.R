@@ -2,7 +2,8 @@
 
 MOST_DRAWN <- 5000 # steps that are kept of what one statement draws
 recording <- integer()  # the devices whose display list is on
-last_surface <- list(files = 0L, layout = c(1L, 1L))
+PLAIN_SURFACE <- list(files = 0L, layout = c(1L, 1L))
+last_surface <- PLAIN_SURFACE
 USUAL_PAR <- list(
   adj = 0.5, ann = TRUE, bty = "o", cex.axis = 1, cex.lab = 1, cex.main = 1.2, col.axis = "black", col.lab = "black",
   col.main = "black", family = "", fg = "black", font = 1, font.axis = 1, font.lab = 1, font.main = 2, las = 0, new = FALSE,
