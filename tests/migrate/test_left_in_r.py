@@ -86,3 +86,10 @@ def test_a_transcript_s_first_line_attaches_its_package_for_the_calls_in_r(folde
     code = "> library(MASS)\n> fit <- lda(Species ~ ., iris)\n> findInterval(fit$svd, 10)\n[1] 1 0"
     migration = migrated(folder, code)
     assert (lines_in_r(migration), migration.problem) == ([3], None)
+
+
+def test_a_translation_that_is_given_up_leaves_nothing_in_a_file(folder):
+    code = """library(dplyr)
+        cat("tests") %>% capture.output(file = "log.txt", append = TRUE)
+        cat("more") %>% capture.output(file = "log.txt", append = TRUE)"""
+    assert lines_in_r(migrated(folder, READING + code)) == [4, 5]

@@ -226,3 +226,12 @@ def test_a_document_s_figures_are_ported_and_knitr_s_devices_are_no_part_of_them
     chunks = ["par(mfrow = c(1, 2))\nhist(d$age)\nhist(d$debt)", "nrow(d)"]
     text = "\n`r 1 + 1`\n".join(f"```{{r}}\n{each}\n```" for each in (READING.strip(), *chunks))
     assert migrated(folder, text, "notes.Rmd").exit_status == 0
+
+
+def test_a_file_of_functions_that_is_sourced_twice_is_one_module(folder):
+    (folder / "first.R").write_text("a <- function(x) x + 1")
+    (folder / "second.R").write_text('source("first.R")\nb <- function(x) a(x) * 2')
+    (folder / "main.R").write_text('source("first.R")\nsource("second.R")\ncat(b(1) + a(2))')
+    assert migrate_project(folder, folder / "out", Settings(), altered=0).exit_status == 0
+    assert "def " not in (folder / "out" / "main.py").read_text()
+    assert python("out/main.py", folder=folder).stdout == "7"

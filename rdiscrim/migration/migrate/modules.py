@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import symtable
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -141,11 +141,16 @@ def modules_of(scripts: Sequence[Translated]) -> dict[Path, Module]:
                 copies[file].append([each for each in outcomes if each.statement.file == name])
     modules = {}
     for file, lists in copies.items():
-        counts = {tuple(Counter(each.statement.line for each in found).items()) for found in lists}
-        places = [(each.statement.line, each.statement.text) for each in lists[0]]
-        if len(counts) > 1 or len(set(places)) < len(places):  # it stopped early, or ran twice
+        places = [[(each.statement.line, each.statement.text) for each in own] for own in lists]
+        same = defaultdict[tuple[int, str], list[Outcome]](list)
+        for outcome in (each for own in lists for each in own):
+            same[outcome.statement.line, outcome.statement.text].append(outcome)
+        has_stopped = any(set(own) != same.keys() for own in places)
+        has_run_twice = any(len(set(own)) < len(own) for own in places)
+        does_work = any(each.body and not each.translation.defines for each in lists[0])
+        if has_stopped or (has_run_twice and does_work):
             continue
-        merged = [_merged(same) for same in zip(*lists, strict=True)]
+        merged = list(map(_merged, same.values()))
         if all(merged):
             modules[file] = Module(
                 file, users[file][0][0], _without_idle_setup(filter(None, merged))

@@ -141,4 +141,4 @@ def functions_needed(call: RCall, own: set[str]) -> list[str]:
     known = {*own, *RULES, *STATEMENTS, "function", "(", "::"}
     others = (each.name for each in effects.calls_in(call.code) if each.name not in known)
     names = dict.fromkeys(["" if isinstance(call.cause, HeldInR) else call.cause.function, *others])
-    return [name for name in names if name not in ("", *r_code.ASSIGNMENTS, "+", "{", "(")]
+    return [name for name in names if name not in ("", *r_code.ASSIGNMENTS, "+", "{", "(", "try")]

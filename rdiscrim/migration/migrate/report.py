@@ -261,7 +261,7 @@ class ProjectMigration(_Report):
         files = (file for each in self.migrations for file in files_of(each.run).values())
         for file in dict.fromkeys(file for file in files if file not in scripts):
             if file not in self.modules:
-                yield f"{self._name(file)} is in each program, as it depends on their variables"
+                yield f"{self._name(file)} is in each program, as it cannot stand by itself"
             elif not self.modules[file].is_empty:
                 yield f"{self._name(file)} → {self.modules[file].name}.py"
 

@@ -86,6 +86,14 @@ def _without_handles(ours: dict[str, Any], theirs: dict[str, Any]) -> tuple[Any,
     return dict(compress(ours.items(), kept)), theirs | parts
 
 
+def _restore(files: dict[Path, bytes | None]) -> None:
+    for path, content in files.items():
+        if content is not None:
+            path.write_bytes(content)
+        elif path.is_file():
+            path.unlink()
+
+
 class Trial:
     """The state of the program on one set of data. `alteration` says how these were altered."""
 
@@ -185,7 +193,7 @@ class Trial:
 
     @contextlib.contextmanager
     def undoing(self, translation: Translation) -> Iterator[Callable[[], None]]:
-        """Puts the variables back as they were, unless the function that it gives is called."""
+        """Puts the variables and files back, unless the function that it gives is called."""
         before, kept = (dict(self.namespace), self.stream, dict(self.in_r)), list[bool]()
         devices = self.canvas.devices
         code = translation.statement.code
@@ -193,10 +201,13 @@ class Trial:
             python = getattr(translation.variables.get(name), "python", "")
             if isinstance(self.namespace.get(python), pd.DataFrame | pd.Series | dict):
                 self.namespace[python] = self.namespace[python].copy()
+        paths = (self.copy.path(each.path) for each in translation.statement.outputs)
+        files = {path: path.read_bytes() if path.is_file() else None for path in paths}
         try:
             yield lambda: kept.append(True)
         finally:
             if not kept:
+                _restore(files)
                 self.namespace.clear()
                 self.namespace.update(before[0])
                 _, self.stream, self.in_r = before

@@ -9,7 +9,17 @@ NOT_COMPARED <- c("call", "terms", "xlevels", "na.action", "data", "qr", "traini
 active <- NULL   # the outermost call under way
 fits <- list()   # R's fits so far, each with the number of its call
 
-call_text <- function(call) if (is.name(call)) as.character(call) else substr(one_line(deparse(call, 500L, nlines = 5L)), 1, 300)
+# As the script has it, without what was put around its paths.
+as_typed <- function(code, depth = 8) {
+  if (identical(code[[1]], readable)) return(code[[2]])
+  if (depth) for (at in which(vapply(as.list(code), is.call, NA))) code[[at]] <- as_typed(code[[at]], depth - 1)
+  code
+}
+
+call_text <- function(call) {
+  if (is.name(call)) return(as.character(call))
+  substr(one_line(deparse(if (is.call(call)) as_typed(call) else call, 500L, nlines = 5L)), 1, 300)
+}
 
 is_busy <- function() !is.null(active) && any(vapply(sys.frames(), identical, NA, active$frame))
 
