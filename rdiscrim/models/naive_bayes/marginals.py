@@ -84,8 +84,8 @@ def marginals(sample: Sample, laplace: float) -> tuple[Array, Array, Array]:
             )
         if variable.levels:
             shares: Array = means[:, variable.columns]
-            counts: Array = shares * known[:, None]
-            seen: Array = counts.round() + laplace
+            tallies: Array = shares * known[:, None]
+            seen: Array = tallies.round() + laplace
             means[:, variable.columns] = seen / seen.sum(axis=1, keepdims=True)
             levels[variable.columns] = len(variable.levels)
     deviations = lengths / np.sqrt(np.maximum(counts - 1, 1))
