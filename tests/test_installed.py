@@ -17,6 +17,7 @@ def call(*words, **options):
 
 
 @pytest.mark.needs_r
+@pytest.mark.sweep
 def test_wheel_and_git_url(tmp_path):
     clone, venv, work = tmp_path / "clone", tmp_path / "clone" / ".venv", tmp_path / "work"
     shutil.copytree(

@@ -38,6 +38,7 @@ def plant(monkeypatch, name, template):
 
 
 @pytest.mark.needs_r
+@pytest.mark.sweep
 @pytest.mark.parametrize(("altered", "caught"), [(0, []), (None, list(range(4, 14)))])
 def test_ten_planted_rules(folder, monkeypatch, altered, caught):
     for name, (_, template) in PLANTED.items():
