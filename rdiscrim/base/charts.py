@@ -8,13 +8,15 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Mapping
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rdiscrim import rformat
 from rdiscrim.base.coercion import as_text, labels_of
-from rdiscrim.base.devices import new_page
+from rdiscrim.base.devices import new_page, pyplot
 from rdiscrim.base.factors import as_factor
 from rdiscrim.base.graphics import limits, new_plot, points, pretty
 from rdiscrim.base.matrices import data_matrix
@@ -221,6 +223,38 @@ def density(
         raise RDiscrimError("a density needs two values or more, of which none is missing.")
     span, heights = binned_density(values, adjust * rule_of_thumb(values), ends, old_coords)
     return pd.DataFrame({"x": np.linspace(span[0], span[1], POINTS), "y": heights})
+
+
+def plot_density(
+    x: Values, adjust: float = 1, *, old_coords: bool = False, line: Any = None, **options: Any
+) -> None:
+    """R's `plot(density(x))`. `line` has matplotlib's settings for the curve."""
+    curve = density(x, adjust, old_coords=old_coords)
+    width = rformat.number(adjust * rule_of_thumb(as_floats(as_vector(x))), 4)
+    options.setdefault("xlabel", f"N = {len(as_vector(x))}   Bandwidth = {width}")
+    options.setdefault("ylabel", "Density")
+    ax = new_plot(curve["x"], curve["y"], **options)
+    ax.plot(curve["x"], curve["y"], **line or {"color": "black"})
+    ax.axhline(0, color=colours("gray")[0], linewidth=0.1 if old_coords else 0.25)
+
+
+def qqnorm(y: Values, *, col: Values = 1, pch: Values = 1, cex: float = 1, **options: Any) -> None:
+    """R's `qqnorm`: each value against the normal quantile of its rank."""
+    from scipy.special import ndtri
+
+    values = as_vector(as_floats(as_vector(y)))
+    offset = 3 / 8 if values.count() <= 10 else 1 / 2
+    scores = ndtri((values.rank(method="first") - offset) / (values.count() + 1 - 2 * offset))
+    usual = {"title": "Normal Q-Q Plot", "xlabel": "Theoretical Quantiles"}
+    new_plot(scores, values, **usual | {"ylabel": "Sample Quantiles"} | options)
+    points(scores, values, col=col, pch=pch, cex=cex)
+
+
+def qqline(y: Values, **style: Any) -> None:
+    """R's `qqline`: the line through the quartiles. `style` is matplotlib's."""
+    low, high = np.nanquantile(as_floats(as_vector(y)), [0.25, 0.75])
+    slope = (high - low) / (2 * NormalDist().inv_cdf(0.75))
+    pyplot().axline((0, (low + high) / 2), slope=slope, **style)
 
 
 def density_stat(adjust: float = 1, old_coords: bool = False) -> Any:

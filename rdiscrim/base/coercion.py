@@ -34,12 +34,21 @@ _TRUTHS = dict.fromkeys(("TRUE", "true", "T", "True"), True)
 _TRUTHS |= dict.fromkeys(("FALSE", "false", "F", "False"), False)
 
 
-_settings = {"scipen": 0}
+_settings = {"scipen": 0, "digits": 7}
 
 
 def set_scipen(penalty: int) -> None:
     """R's `options(scipen =)`: write a number out unless that is so many characters longer."""
     _settings["scipen"] = penalty
+
+
+def set_digits(digits: int) -> None:
+    """R's `options(digits =)`: the significant digits of `cat`, `format_` and `frame_summary`."""
+    _settings["digits"] = digits
+
+
+def shown_digits() -> int:
+    return _settings["digits"]
 
 
 def _numeral(value: float, digits: int) -> str:

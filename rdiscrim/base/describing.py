@@ -11,7 +11,14 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.base.coercion import as_number, as_text, integer_text, level_texts, whole
+from rdiscrim.base.coercion import (
+    as_number,
+    as_text,
+    integer_text,
+    level_texts,
+    shown_digits,
+    whole,
+)
 from rdiscrim.base.dates import as_date
 from rdiscrim.base.factors import factor
 from rdiscrim.base.summaries import round_, signif, summary
@@ -146,9 +153,9 @@ def _figures(vector: Vector) -> dict[str, str]:
         return dict(as_text(as_date(np.floor(figures))).items()) | missing
     if figures.isna().all():
         return dict.fromkeys(figures.index, " NA") | {"Mean": "NaN"} | missing
-    largest = figures[np.isfinite(figures)].abs().max()
-    figures = round_(figures, max(round(7 - np.log10(largest)), 0) if largest > 0 else 7)
-    return dict(format_(figures, 4).items()) | missing
+    largest, digits = figures[np.isfinite(figures)].abs().max(), shown_digits()
+    figures = round_(figures, max(round(digits - np.log10(largest or 1)), 0))
+    return dict(format_(figures, max(3, digits - 3)).items()) | missing
 
 
 class _Summary(pd.DataFrame):  # type: ignore[misc]

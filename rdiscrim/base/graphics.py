@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -68,11 +69,20 @@ def new_plot(
     log: str = "",
     aspect: float | None = None,
     las: int = 0,
+    bty: str = "o",
+    xaxt: str = "s",
+    yaxt: str = "s",
+    cex_axis: float = 1,
+    cex_lab: float = 1,
+    cex_main: float = 1.2,
+    font_lab: int = 1,
+    font_main: int = 1,
     **labels: str,
 ) -> Any:
     """Empty axes that fit these points, in the next panel. As in R, nothing added moves the limits.
 
     `labels` are `title`, `xlabel` and `ylabel`. A table's two columns give theirs by themselves.
+    The arguments from `las` on are R's graphical parameters.
     """
     if y is None and isinstance(x, pd.DataFrame):
         if x.shape[1] != 2:
@@ -92,7 +102,59 @@ def new_plot(
     ax.set(xlim=ends[0], ylim=ends[1])
     ax.set_aspect(aspect or "auto")
     ax.tick_params("x", labelrotation=90 if las > 1 else 0)
+    ax.tick_params(labelsize=cex_axis * pyplot().rcParams["font.size"])
+    ax.spines[["top", "right"]].set_visible(bty == "o")
+    for axis, kind in ((ax.xaxis, xaxt), (ax.yaxis, yaxt)):
+        _set_font(axis.label, cex_lab, font_lab)
+        if kind == "n":
+            axis.set_ticks([])
+    _set_font(ax.title, cex_main, font_main)
     return ax
+
+
+def _set_font(text: Any, cex: float, font: int) -> None:
+    text.set_size(cex * pyplot().rcParams["font.size"])
+    text.set(
+        weight="bold" if font in (2, 4) else "normal", style="italic" if font > 2 else "normal"
+    )
+
+
+def axis(
+    side: int, at: Values, labels: Values = None, *, las: int = 0, cex_axis: float = 1
+) -> None:
+    """R's `axis`, below (1) or on the left (2): ticks at these places, within the limits."""
+    ax, name = pyplot().gca(), "xy"[side - 1]
+    ends = getattr(ax, f"get_{name}lim")()
+    texts = None if labels is None else as_text(as_vector(labels)).tolist()
+    getattr(ax, f"set_{name}ticks")(as_floats(as_vector(at)), texts)
+    ax.set(**{f"{name}lim": ends})
+    angle = 90 if side == 1 and las > 1 else 0
+    ax.tick_params(name, labelrotation=angle, labelsize=cex_axis * pyplot().rcParams["font.size"])
+
+
+def _strokes(ends: Sequence[Values], col: Values, lty: Values, lwd: Values) -> Iterator[Any]:
+    """The two ends and the style of each line, all recycled."""
+    places = [as_floats(as_vector(each)) for each in ends]
+    size = max(map(len, places)) if all(map(len, places)) else 0
+    columns = (recycled(each, size) for each in (*places, colours(col), codes(lty), lwd))
+    for x0, y0, x1, y1, color, style, width in zip(*columns, strict=True):
+        if np.isfinite(x0 + y0 + x1 + y1):
+            yield (x0, y0), (x1, y1), {"color": color, "ls": line_style(style), "lw": float(width)}
+
+
+def segments(*ends: Values, col: Values = 1, lty: Values = 1, lwd: Values = 1) -> None:
+    """R's `segments`, whose `ends` are x0, y0, x1 and y1."""
+    for start, end, style in _strokes(ends, col, lty, lwd):
+        pyplot().plot(*zip(start, end, strict=True), **style)
+
+
+def arrows(
+    *ends: Values, length: float = 0.25, col: Values = 1, lty: Values = 1, lwd: Values = 1
+) -> None:
+    """R's `arrows`, whose `ends` are x0, y0, x1 and y1. The heads' `length` is in inches."""
+    head = {"arrowstyle": "->", "mutation_scale": 160 * length, "shrinkA": 0, "shrinkB": 0}
+    for start, end, style in _strokes(ends, col, lty, lwd):
+        pyplot().annotate("", end, start, arrowprops=head | style, annotation_clip=False)
 
 
 def points(

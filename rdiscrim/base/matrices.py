@@ -233,22 +233,24 @@ def sweep(
     return pd.DataFrame(cells, *table.axes)
 
 
-def eigen(x: Values) -> dict[str, Values]:
+def eigen(x: Values, symmetric: bool = False) -> dict[str, Values]:
     """Eigenvalues from the largest down, and their vectors, by the LAPACK routines that R calls."""
     from scipy import linalg
 
     cells = _square(x)
     if not np.isfinite(cells).all():
         raise RDiscrimError("the matrix has missing or infinite values.")
-    if np.abs(cells - cells.T).sum() <= 100 * np.finfo(float).eps * np.abs(cells).sum():
+    asymmetry = np.abs(cells - cells.T).sum()
+    if symmetric or asymmetry <= 100 * np.finfo(float).eps * np.abs(cells).sum():
         values, vectors = linalg.eigh(cells, lower=True, driver="evr")
         ranked = np.arange(len(values))[::-1]
     else:
         values, vectors = np.linalg.eig(cells)
         ranked = np.argsort(-np.abs(values), kind="stable")
-    if np.iscomplexobj(values):
+    if values.imag.any():
         raise RDiscrimError("the matrix has complex eigenvalues, which are not supported.")
-    return {"values": pd.Series(values[ranked]), "vectors": pd.DataFrame(vectors[:, ranked])}
+    values, vectors = values.real[ranked], vectors.real[:, ranked]
+    return {"values": pd.Series(values), "vectors": pd.DataFrame(vectors)}
 
 
 def svd(x: Values) -> dict[str, Values]:

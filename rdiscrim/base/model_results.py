@@ -10,12 +10,13 @@ import pandas as pd
 
 from rdiscrim.base.coercion import text_labels
 from rdiscrim.base.frames import data_frame
-from rdiscrim.base.values import Values
+from rdiscrim.base.values import Values, as_table
 from rdiscrim.diagnostics.linear.linear_fit import least_squares
 from rdiscrim.diagnostics.responses import LinearModel, linear_model
 from rdiscrim.inputs.annotations import FrameLike
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.results import Result
+from rdiscrim.stats.column_steps import is_nearly_constant
 
 if TYPE_CHECKING:  # they need SciPy, without which a program starts sooner
     from rdiscrim.diagnostics.linear.lm import Responses
@@ -70,3 +71,10 @@ def from_one(folds: dict[str, Any] | list[Any], by: int = 1) -> dict[str, Any] |
     if isinstance(folds, dict):
         return {name: np.asarray(rows) + by for name, rows in folds.items()}
     return [np.asarray(rows) + by for rows in folds]
+
+
+def near_zero_var(x: Values, freqCut: float = 95 / 5, uniqueCut: float = 10) -> np.ndarray:
+    """caret's `nearZeroVar`: the numbers from 1 of the columns that are nearly constant."""
+    codes = (pd.factorize(column)[0] for _, column in as_table(x).items())
+    columns = (np.where(each < 0, np.nan, each) for each in codes)
+    return np.flatnonzero([is_nearly_constant(each, freqCut, uniqueCut) for each in columns]) + 1

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.base.coercion import as_number, as_text, integer_text
+from rdiscrim.base.coercion import as_number, as_text, integer_text, shown_digits
 from rdiscrim.base.patterns import compiled, substitution
 from rdiscrim.base.values import (
     Values,
@@ -58,11 +58,11 @@ def _as_printed(parts: tuple[Values, ...]) -> list[str]:
     """An empty vector still has its separator, which NULL has only in the first place."""
     vectors = [as_vector(part) for at, part in enumerate(parts) if part is not None or not at]
     vectors = [as_number(v) if kind_of(v) in ("factor", "date") else v for v in vectors]
-    return [text for vector in vectors for text in list(_spelled(vector, 7)) or [""]]
+    return [text for vector in vectors for text in list(_spelled(vector, shown_digits())) or [""]]
 
 
 def cat(*parts: Values, sep: str = " ") -> None:
-    """Print as R's `cat` does: numbers to 7 digits, and no newline of its own."""
+    """Print as R's `cat` does: numbers by default to 7 digits, and no newline of its own."""
     print(sep.join(_as_printed(parts)) + ("\n" if sep == "\n" else ""), end="")
 
 
@@ -105,13 +105,14 @@ def _marked(text: str, mark: str) -> str:
     return re.sub(r"\d+", lambda digits: re.sub(r"\B(?=(\d{3})+$)", mark, digits[0]), text, count=1)
 
 
-def format_(x: Values, digits: int = 7, nsmall: int = 0, big_mark: str = "") -> Values:
+def format_(x: Values, digits: int | None = None, nsmall: int = 0, big_mark: str = "") -> Values:
     """R's `format` of numbers, which gives them all the same decimals and width."""
     vector = as_vector(x)
     if pd.api.types.is_integer_dtype(getattr(x, "dtype", vector.dtype)):
         texts = list(_spelled(integer_text(vector)))
     else:
-        texts = ["NA" if text == "NaN" else text for text in rformat.numbers(vector, int(digits))]
+        texts = rformat.numbers(vector, int(shown_digits() if digits is None else digits))
+        texts = ["NA" if text == "NaN" else text for text in texts]
         for at, (text, value) in enumerate(zip(texts, vector, strict=True)):
             if np.isfinite(value) and "e" not in text and len(text.partition(".")[2]) < nsmall:
                 texts[at] = f"{value:.{int(nsmall)}f}"

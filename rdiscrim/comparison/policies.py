@@ -109,15 +109,17 @@ def is_same_label(ours: str | None, theirs: str | None) -> bool:
 
 def _program_labels(ours: Grid, theirs: Grid, axis: int) -> bool:
     """R's labels must be ours, unless they only number the rows, or name a single value."""
-    mine, other = _spelt_out(ours, axis), _spelt_out(theirs, axis)
+    other = _spelt_out(theirs, axis)
     if theirs.kind == "frame" and axis == 1:
-        return mine == other
-    wanted = {at: name for at, name in enumerate(other) if name}
-    if not wanted or theirs.shape == (1,) or len(theirs.shape) > 2 or ours.kind == "blong":
+        return _spelt_out(ours, axis) == other
+    if not any(other) or theirs.shape == (1,) or len(theirs.shape) > 2 or ours.kind == "blong":
         return True
-    if _are_rows(theirs, axis) and _row_numbers([*wanted.values()]):
+    if _are_rows(theirs, axis) and all(map(_ROW_NUMBER.fullmatch, filter(None, other))):
         return True
-    return bool(mine) and all(is_same_label(mine[at], name) for at, name in wanted.items())
+    mine = _spelt_out(ours, axis)
+    return bool(mine) and all(
+        is_same_label(mine[at], name) for at, name in enumerate(other) if name
+    )
 
 
 def _holds_numbers(column: Column) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from rdiscrim.comparison.forms import (
 )
 from rdiscrim.core.blocks import Array
 from rdiscrim.files.rdata.wire_form import Wire
+from rdiscrim.twins.declarations import declarations
 
 _FROM_CARET = ("xNames", "problemType", "tuneValue", "obsLevels", "param")
 _BOOKKEEPING = ("call", "terms", "xlevels", "contrasts", "na.action", *_FROM_CARET)
@@ -69,7 +71,17 @@ def _without_indexing(field: Form) -> Form:
     return replace(field, labels=tuple(labels))
 
 
+def _without_arbitrary(result: dict[str, Any]) -> dict[str, Any]:
+    """Without the fields that are in part an accident in R, as a sign is."""
+    declared = (each for each in declarations().values() if each.r_class in result["class"])
+    arbitrary = {name for each in declared for name in each.arbitrary}
+    kept = [name.replace(".", "_") not in arbitrary for name in result["names"]]
+    return result | {key: list(compress(result[key], kept)) for key in ("names", "values")}
+
+
 def _list(value: dict[str, Any]) -> Items:
+    if value.keys() >= {"class", "names"}:
+        value = _without_arbitrary(value)
     names = value["dimnames"][0] if len(value.get("dimnames", ())) == 1 else value.get("names")
     is_model = {"lda", "qda"} & set(value.get("class", ()))
     if not is_model and not {"class", "posterior"} <= set(names or ()):

@@ -44,7 +44,7 @@ class ConfusionMatrix(Result):
     def _figures(self) -> list[pd.DataFrame]:
         """Those overall, and those by class that the `mode` shows."""
         title = f"Class: {rformat.label(self.positive)}"
-        by_class = self.by_class.T if self.positive is None else self.by_class.to_frame(title)
+        by_class = self.by_class.to_frame(title) if len(self.table) == 2 else self.by_class.T
         return [self.overall.to_frame("Overall"), by_class.drop(index=_HIDDEN[self.mode])]
 
     def _blocks(self) -> dict[str, Any]:
@@ -52,7 +52,8 @@ class ConfusionMatrix(Result):
         return {"Confusion matrix": self.table, "Statistics": overall, "By class": by_class}
 
     def __repr__(self) -> str:
-        return confusion_text(self.table, self.overall, self._figures()[1], self.positive)
+        positive = self.positive if len(self.table) == 2 else None
+        return confusion_text(self.table, self.overall, self._figures()[1], positive)
 
 
 def _overall(counts: Array) -> pd.Series[float]:
@@ -170,7 +171,7 @@ def confusion_matrix(
     if len(levels) == 2:
         return ConfusionMatrix(levels[k], square, overall, by_class.iloc[k].rename(None), mode)
     return ConfusionMatrix(
-        None,
+        None if positive is None else levels[k],
         square,
         overall,
         by_class.set_axis([f"Class: {rformat.label(level)}" for level in levels]),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.special import fdtrc
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.moments import Moments
@@ -18,6 +17,8 @@ def canonical_eigenvalues(moments: Moments, whitener: Array) -> Array:
 
 def rao_f(log_wilks: float, p: int, q: int, residual_df: int) -> tuple[float, int, float, float]:
     """Rao's F for Wilks's lambda of p variables on q degrees of freedom, its two df and p-value."""
+    from scipy.special import fdtrc
+
     power = np.sqrt((p**2 * q**2 - 4) / (p**2 + q**2 - 5)) if p**2 + q**2 > 5 else 1.0
     df = (residual_df - (p - q + 1) / 2) * power - (p * q - 2) / 2
     f = float(np.expm1(-log_wilks / power) * df / (p * q))

@@ -109,6 +109,10 @@ _MATHEMATICS = {
 # Each function with R's parameters, in R's order. "..." takes any number of arguments.
 FUNCTIONS: dict[str, tuple[Callable[[Call], Value], tuple[str, ...]]] = {
     "I": (lambda call: call["x"], ("x",)),
+    "as.matrix": (
+        lambda call: Numbers(call.matrix(), names=getattr(call["x"], "names", None)),
+        ("x",),
+    ),
     "log": (_elementwise(np.log), ("x", "base")),
     **{name: (_elementwise(function), ("x",)) for name, function in _MATHEMATICS.items()},
     "poly": (_poly, ("x", "degree", "raw", "coefs", "simple")),

@@ -37,6 +37,8 @@ def not_found(name: str, frame: Frame) -> RDiscrimError:
     )
     if name in ("True", "False"):
         hint = f"; R writes {name.upper()}."
+    if "[" in name:
+        hint = ". Indexing is not supported: use the column's name."
     return RDiscrimError(f"object '{name}' not found in {frame.what}{hint}")
 
 

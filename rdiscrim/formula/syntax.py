@@ -115,7 +115,7 @@ class _Parser:
         if kind == "end":
             hint = "Something is missing at the end."
         elif token == "[":
-            hint = "Indexing is not supported: use the column's name."
+            hint = "Only a variable can be indexed, and its ] must follow."
         elif token == "=":
             hint = "To compare, write ==."
         elif kind == "other" and plain != token and plain.isascii():
@@ -172,10 +172,31 @@ class _Parser:
         name = _unquote(token) if kind == "quoted" else token
         if self.accept("("):
             return self.call(name)
+        node = Node("name", ".", ".") if token == "." else name_node(name)
+        start = self.tokens[self.at - 1][2] - len(token)
         if self.accept("$"):
             column = self.word()
-            return Node("name", f"{quote_name(name)}${quote_name(column)}", column, (), (name,))
-        return Node("name", ".", ".") if token == "." else name_node(name)
+            node = Node("name", f"{quote_name(name)}${quote_name(column)}", column, (), (name,))
+        return self.indexed(start) if self.tokens[self.at][1] == "[" or self.peek() == "$" else node
+
+    def indexed(self, start: int) -> Node:
+        """A variable such as `d[, 1]` is the column that has this text as its name."""
+        while self.tokens[self.at][1] == "[" or self.peek() == "$":
+            if self.accept("$"):
+                self.word()
+            else:
+                self.skip_brackets()
+        text = self.source[start : self.tokens[self.at - 1][2]]
+        return Node("name", text, text)
+
+    def skip_brackets(self) -> None:
+        depth = 0
+        for at in range(self.at, len(self.tokens)):
+            depth += {"[": 1, "]": -1}.get(self.tokens[at][1], 0)
+            if depth == 0:
+                self.at = at + 1
+                return
+        self.fail()
 
     def word(self) -> str:
         kind, token, _ = self.tokens[self.at]

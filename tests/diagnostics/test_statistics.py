@@ -255,6 +255,12 @@ def test_manova_drops_na_and_takes_rs_formula(R, iris):
     assert_matches(rd.manova(data.iloc[:, [0, 3]], data.Species).statistic, theirs)
 
 
+def test_of_three_classes_a_positive_one_is_kept_and_changes_nothing():
+    truth, guess = list("abcabc"), list("abcacb")
+    found = rd.confusion_matrix(guess, truth, "b")
+    assert (found.positive, repr(found)) == ("b", repr(rd.confusion_matrix(guess, truth)))
+
+
 def test_confusion_matrix_of_a_table(firms):
     table = rd.lda("类别 ~ .", firms).summary().leave_one_out  # true classes down
     for given in (table.T, table.T.to_numpy(dtype=float)):

@@ -252,3 +252,10 @@ def test_thousands_of_levels_are_refused_before_they_are_expanded(right, message
     }
     with pytest.raises(rd.RDiscrimError, match=message):
         rd.lda(f"y ~ {right}", data)
+
+
+def test_a_column_may_be_named_as_an_indexed_variable(R):
+    iris = rd.datasets.iris()
+    data = {"d[, 5]": iris.Species, "d[[1]]": iris.iloc[:, 0], "d[2:3]": iris.iloc[:, 1:3]}
+    formula = "d[, 5] ~ log(d[[1]]) + as.matrix(d[2:3])"
+    assert_matches(rd.lda(formula, data), R.eval(f"lda({formula})", d=iris))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from rdiscrim.migration.run import alterations
@@ -61,3 +62,19 @@ def test_an_alteration_keeps_the_file_s_layout(name):
     assert (again.head, again.separator, len(again.columns)) == (table.head, ";", 3)
     assert again != table
     assert "." not in changed.decode("gbk")
+
+
+@pytest.mark.needs_r
+def test_altered_data_that_separate_a_glm_s_classes_prove_nothing(tmp_path):
+    """Without the first of the kinds, `size` alone tells the classes apart."""
+    sizes = np.random.default_rng(1).normal(size=60).round(3)
+    kinds = np.tile(["a", "b", "c"], 20)
+    is_bad = np.where(kinds == "a", sizes < 0, sizes > 0).astype(int)
+    pd.DataFrame({"kind": kinds, "size": sizes, "bad": is_bad}).to_csv(
+        tmp_path / "d.csv", index=False
+    )
+    migration = migrated(tmp_path, 'fit <- glm(bad ~ size, binomial, read.csv("d.csv"))', altered=5)
+    assert (migration.exit_status, migration.alterations["a class gone"]) == (
+        0,
+        "R's answer was an accident at line 1",
+    )

@@ -32,6 +32,9 @@ PLANTED = {
         "stacked bars": ("beside=True", "beside=False"),
         "a wrong panel": ("boxplot(", "set_panels(2, 2); boxplot("),
         "a linear axis": ("log='y'", "log=''"),
+        "other names on an axis": ("'short', 'middle'", "'middle', 'short'"),
+        "an arrow elsewhere": ("[7, 7.5], 5", "[7, 7.4], 5"),
+        "another line through the quartiles": ("qqline(d[", "qqline(2 * d["),
         "another contour": ("levels=0.5", "levels=0.4"),
     },
     "ggplot": {
@@ -136,7 +139,7 @@ def test_a_figure_s_statements_stay_in_r_together(folder):
         png("ages.png"); suppressWarnings(hist(d$age)); invisible(dev.off())
         library(ggplot2)
         p <- ggplot(d, aes(age, debt)) + geom_point()
-        p + geom_rug()
+        p + geom_count()
         ggplot(d, aes(age, debt)) + geom_point(stroke = 2)
         ggsave("last.png", dpi = 30)
         ggsave("own.png", ggplot(d, aes(age, debt)) + geom_point(), dpi = 30)

@@ -1,5 +1,7 @@
 """What has no rule runs in R, and the program still does its script's job on other data."""
 
+from dataclasses import replace
+
 import pytest
 
 from rdiscrim.migration.run.running import Settings, run_script
@@ -93,3 +95,17 @@ def test_a_translation_that_is_given_up_leaves_nothing_in_a_file(folder):
         cat("tests") %>% capture.output(file = "log.txt", append = TRUE)
         cat("more") %>% capture.output(file = "log.txt", append = TRUE)"""
     assert lines_in_r(migrated(folder, READING + code)) == [4, 5]
+
+
+def test_a_rule_that_crashes_costs_only_its_statement(folder, monkeypatch):
+    monkeypatch.setitem(RULES, "sd", [replace(RULES["sd"][0], lower=lambda call: {}[call.name])])
+    migration = migrated(folder, READING + "s <- sd(d$age)\nmean(d$age) / s")
+    assert (lines_in_r(migration), migration.problem) == ([3], None)
+
+
+def test_r_s_prediction_stays_where_ours_refuses_newdata_that_r_ignores(folder):
+    code = """x <- as.matrix(d[2:3]); y <- d$status
+        fit <- lda(y ~ x)
+        p <- predict(fit, list(z = x))"""
+    migration = migrated(folder, READING + code)
+    assert (lines_in_r(migration)[-1], migration.problem) == (5, None)

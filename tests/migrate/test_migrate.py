@@ -58,16 +58,16 @@ def test_a_script_needs_no_discriminant_call(folder):
 
 
 def test_each_status_and_what_is_still_needed(folder):
-    code = """d$smooth <- lowess(d$income, d$debt)$y
+    code = """d$smooth <- fitted(loess(d$debt ~ d$income))
         no_such_function(d)
         fit <- lda(status ~ smooth + income, d)
-        for (k in 2:3) print(max(runmed(d$age, 2 * k + 1)) + max(lowess(d$age)$y))
+        for (k in 2:3) print(max(runmed(d$age, 2 * k + 1)) + loess(d$age ~ d$debt)$s)
         if (nrow(d) > 1000) d <- d[1:1000, ]"""
     migration = migrated(folder, READING + code)
     found = list(statuses(migration).values())
     assert found == ["ported", "left in R", "failed in R", "ported", "left in R", "ported"]
     needs = {each["function"]: each["places"] for each in migration.needs()}
-    assert needs == {"lowess": ["line 3", "line 6"], "runmed": ["line 6"]}
+    assert needs == {"loess": ["line 3", "line 6"], "runmed": ["line 6"]}
     assert migration.untaken == [("line 7", "where `len(d) > 1000` is true")]
     assert (migration.exit_status, "statsmodels" in str(migration)) == (1, True)
     assert "for k in range(2, 4):" in (folder / "out" / "analysis.py").read_text()

@@ -12,6 +12,7 @@ import pytest
 import rdiscrim as rd
 from rdiscrim import base
 from rdiscrim.migration.entries import SETUP, examples, translated_entries
+from rdiscrim.migration.port.expectations import expectations
 from rdiscrim.migration.translate import rules
 from rdiscrim.migration.translate.core.arguments import RULES
 from tests.examples import run_python
@@ -112,3 +113,9 @@ def test_the_python_that_lookup_shows_runs_as_it_stands(entry, scratch):
 def test_lookup_answers_for_every_rule(name):
     entry = rd.lookup(name)
     assert name in (entry.name, *entry.terms)
+
+
+def test_a_port_s_mixture_is_compared_without_its_arbitrary_field(tmp_path):
+    run = recorded.replayed("classifiers", recorded.with_data(tmp_path))
+    fit = next(each for each in expectations(run) if each.name == "flexible").value
+    assert ("percent.explained" in fit.names, "values" in fit.names) == (True, False)

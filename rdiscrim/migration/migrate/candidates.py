@@ -49,7 +49,8 @@ class Candidates:
         """Those with a rule, here and in the script's functions, from the smallest."""
         code, deadline = self.statement.code, time.monotonic() + _SECONDS
         codes = effects.code_reached(code, self.previous.variables) if code else ()
-        calls = (call for each in codes for call in effects.calls_in(each) if call.name in RULES)
+        named = RULES.keys() - {"~"}
+        calls = (call for each in codes for call in effects.calls_in(each) if call.name in named)
         by_size = sorted(dict.fromkeys(calls), key=lambda call: len(list(r_code.walk(call))))
         return itertools.takewhile(lambda _: time.monotonic() < deadline, by_size)
 

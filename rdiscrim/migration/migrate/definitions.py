@@ -86,12 +86,12 @@ class Definitions:
             self._name_calls(version.body)
             place = place_of(function.statement, self._files)
             known, name = self.at[place], self._script.python_name(function.name)
-            code = ast.dump(tree.definition("", version.args, version.body))
+            code = self._script.code_of(version)
             if code not in known:
                 taken = [each.name for each in known.values()]
                 version.name = self._script.new_name(name, taken) if known else name
             self._merged[version] = known.setdefault(code, version)
-            version.name = known[code].name
+            self._script.rename(version, known[code].name)
             self._given[place] += function.versions.get(version, ())
             self._code[place] = function.code
         return self._merged[version]

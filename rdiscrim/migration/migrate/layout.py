@@ -29,7 +29,7 @@ def _with_data_filled_in(source: str) -> str:
     statements = [
         node
         for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.Assign | ast.Expr | ast.Return)
+        if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Return)
     ]
     for node in statements:
         if (

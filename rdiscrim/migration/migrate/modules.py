@@ -37,7 +37,9 @@ def globals_read(body: Sequence[ast.stmt]) -> set[str]:
         for inner in table.get_children():
             yield from read_in(inner)
 
-    return set(read_in(symtable.symtable(tree.own_source(body), "<program>", "exec")))
+    stepped = (node.target for node in tree.walk(body) if isinstance(node, ast.AugAssign))
+    table = symtable.symtable(tree.own_source(body), "<program>", "exec")
+    return {*read_in(table), *tree.names_in(*stepped)}
 
 
 @dataclass(eq=False)

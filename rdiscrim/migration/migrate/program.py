@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from rdiscrim import base
+from rdiscrim import base, datasets
 from rdiscrim.migration.migrate.definitions import UNCHECKED, files_of
 from rdiscrim.migration.migrate.figures.canvas import NEW_AXES
 from rdiscrim.migration.migrate.layout import WIDTH, formatted
@@ -25,7 +25,7 @@ from rdiscrim.migration.translate.core.script import Script
 from rdiscrim.migration.translate.passes import effects, link
 from rdiscrim.rlang import r_code
 from rdiscrim.testing import wire
-from rdiscrim.testing.values_from_r import write_package_data
+from rdiscrim.testing.values_from_r import as_variable, write_package_data
 
 _IMPORTS = {
     "os": "import os",
@@ -155,7 +155,11 @@ class Program:
 
     def _loading(self, outcome: Outcome) -> Iterator[ast.stmt]:
         for python, (name, value) in outcome.translation.data.items():
-            if self._is_used(python, name, outcome):
+            if not self._is_used(python, name, outcome):
+                continue
+            if name == "iris" and datasets.iris().equals(as_variable(value)):
+                yield tree.statement("{} = rd.datasets.iris()", tree.name(python))
+            else:
                 file = f"{re.sub(r'[^A-Za-z0-9_]', '_', python)}.json"
                 while file.lower() in map(str.lower, self.data):
                     file = f"_{file}"
@@ -239,8 +243,12 @@ class Program:
             Path(os.path.relpath(self.folder, self.path.parent.resolve())).parts,
             self.here(),
         )
-        for _ in range(steps.count("..")):
-            place = tree.attribute(place, "parent")
+        if up := steps.count(".."):
+            place = (
+                tree.attribute(place, "parent")
+                if up == 1
+                else tree.py("{}.parents[{}]", place, up - 1)
+            )
         down = "/".join(step for step in steps if step not in ("..", "."))
         files = (each for each in self.folder.iterdir() if each.is_file())
         may_go = down and all(each.suffix.lower() in (".r", *DOCUMENTS) for each in files)

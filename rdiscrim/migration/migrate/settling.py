@@ -17,7 +17,7 @@ from rdiscrim.migration.migrate.branches import Branch, branches_in
 from rdiscrim.migration.migrate.candidates import Candidates
 from rdiscrim.migration.migrate.figures.together import Redraw, Together
 from rdiscrim.migration.migrate.parts import parts_of
-from rdiscrim.migration.migrate.r_accidents import PredictionOfR, accident_in
+from rdiscrim.migration.migrate.r_accidents import PredictionOfR, accident_in, proves_nothing
 from rdiscrim.migration.migrate.trial import Fault, Trial, source_of
 from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.altered_runs import Alteration
@@ -125,7 +125,7 @@ class _Pass:
                 theirs = trial.run.statements[at]
                 if not (fault := trial.attempt(translation, source, theirs)):
                     continue
-                if trial is not self.first and accident_in(trial.run, theirs):
+                if trial is not self.first and proves_nothing(trial.run, theirs):
                     ended[trial] = "R's answer was an accident"
                 elif not accepts(trial, fault):
                     return trial, fault
@@ -186,7 +186,7 @@ class _Pass:
         statement = translation.statement
         later = (each for each in dataflow.flow_of(self.run)[at + 1 :])
         verdict = len(statement.assigned) == 1 and accident_in(self.run, statement)
-        if not verdict or not verdict.twin or any(map(dataflow.draws, later)):
+        if not (verdict and verdict.twin and verdict.twin.runs) or any(map(dataflow.draws, later)):
             return False
         ((name, theirs),), right = statement.assigned.items(), verdict.twin.result
 
@@ -324,7 +324,7 @@ def settle(
         try:
             with contextlib.ExitStack() as stack:
                 for trial in trials:
-                    stack.enter_context(trial.copy)
+                    stack.callback(trial.close)
                 return _Pass(trials, lessons, shared).over_all(settings.on_progress)
         except Redraw:  # each leaves one more figure in R, so there is an end to them
             continue

@@ -7,7 +7,7 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 
-from rdiscrim.base import set_scipen
+from rdiscrim.base import set_digits, set_scipen
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.collation import chosen_collation, set_collation
 from rdiscrim.migration.migrate.definitions import (
@@ -40,6 +40,7 @@ def _trying_out() -> Iterator[None]:
         stream.install(None)
         set_collation(collation)
         set_scipen(0)
+        set_digits(7)
 
 
 def _failure(migration: Migration) -> str | None:

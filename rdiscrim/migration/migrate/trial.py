@@ -142,6 +142,7 @@ class Trial:
     def begin(self, script: Script) -> None:
         """Give the program its libraries, with the files and the R of this trial's copy."""
         base.set_scipen(0)
+        base.set_digits(7)
         self.canvas.script = script
         twins = {name: getattr(base, name) for name in base.__all__}
         twins |= {name: self._in_copy(twins[name], 0) for name in (*READERS, "open_device")}
@@ -171,9 +172,14 @@ class Trial:
             branches.HOOK: self._took,
         }
 
+    def close(self) -> None:
+        """End its R, and free the program's data."""
+        self.copy.close()
+        self.namespace.clear()
+
     def peek(self, reading: ast.Call) -> Any:
         source = tree.source(link.linked([ast.Expr(reading)], {*base.__all__}))
-        with contextlib.suppress(RDiscrimError, OSError, TypeError, ValueError):
+        with contextlib.suppress(RDiscrimError, NameError, OSError, TypeError, ValueError):
             return eval(source, self.namespace)
         return None
 
@@ -234,7 +240,10 @@ class Trial:
             return None
         if (ours and ours.state()) != (wanted and wanted.state()):
             return Fault("its Python left the random stream elsewhere than R did", "")
-        return next(self._faults(translation, statement), None)
+        try:
+            return next(self._faults(translation, statement), None)
+        except Exception as error:  # what cannot be compared is not known to be R's
+            return Fault("its Python's results could not be compared with R's", repr(error))
 
     def _stream_after(self, statement: Statement) -> Stream | None:
         if not statement.seed:

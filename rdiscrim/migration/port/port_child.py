@@ -112,6 +112,7 @@ def _run(tree: ast.Module, path: str, reporter: _Reporter) -> None:
             exec(code, reporter.variables)
             names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
             targets = statement.targets if isinstance(statement, ast.Assign) else []
+            targets = [statement.target] if isinstance(statement, ast.AugAssign) else targets
             reporter.report(
                 line, names, [each.id for each in targets if isinstance(each, ast.Name)]
             )

@@ -13,7 +13,7 @@ USUAL_PAR <- list(
 ENTRIES <- list(
   C_plot_window = "xlim ylim log asp", C_plotXY = "xy type pch lty col bg cex lwd", C_title = "title sub xlabel ylabel",
   C_abline = "a b h v untf col lty lwd", C_text = "xy labels adj pos offset vfont cex col font", C_axis = "side at labels",
-  C_rect = "x0 y0 x1 y1", C_segments = "x0 y0 x1 y1", C_polygon = "x y col border lty", C_mtext = "text side line outer",
+  C_rect = "x0 y0 x1 y1", C_segments = "x0 y0 x1 y1", C_arrows = "x0 y0 x1 y1", C_polygon = "x y col border lty", C_mtext = "text side line outer",
   C_contour = "x y z levels labels labcex drawlabels method vfont col lty lwd", C_strWidth = "text", C_strHeight = "text"
 )
 UNSEEN <- c("C_plot_new", "palette", "palette2", "C_par", "C_box", "C_layout")
@@ -48,7 +48,7 @@ note_entry <- function(entry) {
   if (any(vapply(parts, is.language, NA))) return(note_drawn("a mathematical label"))
   parts <- lapply(Filter(length, parts), function(part) as.vector(unclass(part)))
   for (at in which(names(parts) %in% c("col", "bg", "border"))) parts[[at]] <- hex_colours(parts[[at]])
-  for (at in which(names(parts) %in% c("title", "xlabel", "ylabel"))) parts[[at]] <- as.character(parts[[at]])
+  for (at in which(names(parts) %in% c("title", "xlabel", "ylabel", if (name == "C_text") "labels"))) parts[[at]] <- as.character(parts[[at]])
   note_drawn(name, parts = parts)
 }
 

@@ -48,7 +48,8 @@ value_number <- function(value) {
   for (known in recent) if (identical(known$value, value)) return(known$number)
   number <- next_number()
   append_record(number, storable(value))
-  if (length(value) > 100 || is.data.frame(value)) {
+  is_large <- length(value) > 100 || (is.list(value) && any(vapply(unclass(value), length, 0) > 100))
+  if (is_large || is.data.frame(value)) {
     recent <<- c(list(list(value = value, number = number)), recent[seq_len(min(length(recent), 30))])
   }
   number

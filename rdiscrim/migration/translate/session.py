@@ -11,10 +11,10 @@ from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.value import Untranslatable
 from rdiscrim.migration.translate.passes import effects
-from rdiscrim.migration.translate.rules import indexing
+from rdiscrim.migration.translate.rules import ggplots, indexing
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import Call, Constant
+from rdiscrim.rlang.r_code import Call
 
 _LOADING = {"library", "require"}
 _FOR_A_PERSON = {
@@ -26,7 +26,7 @@ _FOR_A_PERSON = {
 _SETTING = {"options", "Sys.setlocale"}
 _AROUND = {
     "suppressPackageStartupMessages", "suppressMessages", "suppressWarnings", "invisible", "if",
-    "!", "{", "(", "c", "::",
+    "!", "-", "{", "(", "c", "::",
 }  # fmt: skip
 
 
@@ -42,6 +42,7 @@ def _was_passed_over(statement: Statement) -> bool:
 def is_set_up(code: Call, statement: Statement) -> bool:
     if (
         _is_for_knitr(code)
+        or ggplots.theme_set_by(code)
         or (code.name == "setwd" and _was_passed_over(statement))
         or (code.name in ("q", "quit") and not code.arguments)
     ):
@@ -61,15 +62,12 @@ def set_up(scope: Scope, code: Call) -> str:
     for call in effects.calls_in(code):
         if call.name in _LOADING and not _was_passed_over(statement):
             lines.append(deparse(replace(call, function=r_code.Name("library"))))
-        elif call.name in (*_SETTING, "detach"):
+        elif call.name in (*_SETTING, "detach", "theme_set"):
             lines.append(deparse(call))
         for name, value in call.items() if call.name == "options" else ():
-            is_usual = name == "stringsAsFactors" or (
-                name == "digits" and value == Constant("double", 7)
-            )
-            scope.script.options |= set() if is_usual else {name}
-            if name == "scipen":
-                scope.emit("set_scipen({})", to.integer(scope, scope.translate(value)))
+            scope.script.options |= {name} - {"stringsAsFactors"}
+            if name in ("scipen", "digits"):
+                scope.emit(f"set_{name}({{}})", to.integer(scope, scope.translate(value)))
     if statement.collation:
         scope.emit("rd.set_collation({})", statement.collation)
     return "\n".join(dict.fromkeys(lines))

@@ -160,9 +160,14 @@ class Translator:
             ):
                 found.setup = "graphics.off()" if "dev.off" in statement.text else statement.text
                 found.is_set_up = True
-        except Untranslatable as cause:
+        except in_r.NeededInR:
+            raise
+        except Exception as error:  # even a fault in a rule costs only this statement
+            fault = Untranslatable(f"its translation failed with {type(error).__name__}")
             found.leaves_variables = True
-            self._leave_in_r(scope, code, cause, text)
+            self._leave_in_r(
+                scope, code, error if isinstance(error, Untranslatable) else fault, text
+            )
         is_in_r = self.script.trial_only.isdisjoint(scope.body)
         if isinstance(code, Call) and code.name == "test_that" and is_in_r:
             body, scope.body = scope.body, []

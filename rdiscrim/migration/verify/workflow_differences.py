@@ -26,6 +26,8 @@ from rdiscrim.stats.prcomp import PrincipalComponents
 from rdiscrim.testing import wire
 from rdiscrim.testing.comparison import compare
 
+SEPARATED = "the classes are all but separated, where rounding decides the coefficients."
+
 _UNDERFLOWS = -700  # exp() of less than about this is no ordinary double
 _NO_VARIANCE = 1e-10  # of a component's standard deviation, beside the first's
 
@@ -122,7 +124,7 @@ def why_unrepeatable(twin: TwinCall) -> str | None:
         return "R kept the units of an earlier scale(), and divides newdata by them again."
     rule = model_of(fit.result).rule if isinstance(fit.result, Fit) else None
     if isinstance(rule, Logistic) and (rule.saturated or not rule.converged):
-        return "the classes are all but separated, where rounding decides the coefficients."
+        return SEPARATED
     if name == "predict.naiveBayes" and (design := model_of(fit.result).design):
         variables = (design.terms.variables[i] for i in predictors(design.terms))
         if any(variable.kind != "name" for variable in variables):

@@ -24,3 +24,11 @@ blong <- discriminiant.distance(m[g == "good", ], m[g == "bad", ])
 a <- ncol(blong)
 source("distinguish.R")
 a <- discrim.dist(d[2:3], d$status, d[1:2, 2:3])
+a <- lda(d[, 6] ~ ., d[, 2:3])
+x <- d[c("income", "debt")]
+a <- summary(manova(as.matrix(x) ~ status, d))
+a <- anova(lm(x[, 1] ~ d$status))
+a <- anova(lm(x$debt ~ d$status))
+a <- summary.manova(manova(cbind(income, debt) ~ status, d), test = "Wilks")
+a <- predict(lda(status ~ income, d), data = d, interval = "confidence")
+a <- attributes(class::knn(x, x, d$status, 3, prob = TRUE))$prob

@@ -24,3 +24,8 @@ print(ggplot(na.omit(d), aes(Species, fill = Sepal.Length > 6)) + geom_bar(posit
 dev.off()
 ggplot() + geom_point(aes(Sepal.Length, Sepal.Width, colour = Petal.Width), na.omit(d)) + facet_grid(. ~ Species) +
   scale_colour_gradient(low = "yellow", high = "red") + scale_x_continuous("Length", breaks = c(5, 7))
+theme_set(theme_bw())
+ggplot(d, aes(Sepal.Length, fill = Species, colour = NULL), alpha = 0.5) + geom_density(kernel = "gaussian") + geom_rug() +
+  scale_fill_brewer(palette = "Set1") + scale_y_continuous(expand = c(0, 0)) + guides(fill = "none")
+ggplot(na.omit(d), aes(Sepal.Length, Sepal.Width)) + geom_polygon() + geom_linerange(aes(ymin = 2, ymax = Sepal.Width))
+ggplot(expand.grid(a = 1:3, b = 1:2), aes(a, b)) + geom_raster() + geom_step()

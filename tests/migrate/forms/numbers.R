@@ -50,3 +50,10 @@ a <- d$age + d$grade
 a <- seq(3)
 a <- sprintf("%s!", "done")
 a <- c(rowMeans(d[order(v), 2:3]), 1)
+a <- eigen(cov(x), symmetric = TRUE)$values
+str(data.frame(a = c(1, 2), b = 1:2))
+options(digits = 4, warn = -1)
+summary(x)
+cat(pi, format(exp(1) * 1000), "\n")
+a <- eigen(solve(cov(x[1:2])) %*% cov(x[3:4]))$values
+a <- table(rep(1:2, 75), iris$Species)

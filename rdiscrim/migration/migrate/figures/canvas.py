@@ -28,8 +28,18 @@ from rdiscrim.migration.translate.passes import effects, link
 from rdiscrim.migration.translate.translator import Translation
 from rdiscrim.rlang.r_code import is_call
 
-ON_AXES = {"plt", "points", "label_points", "legend", "contour"}
-NEW_AXES = {"new_plot", "hist", "boxplot", "barplot", "pairs"}
+ON_AXES = {
+    "plt",
+    "points",
+    "label_points",
+    "legend",
+    "contour",
+    "segments",
+    "arrows",
+    "axis",
+    "qqline",
+}
+NEW_AXES = {"new_plot", "hist", "boxplot", "barplot", "pairs", "plot_density", "qqnorm"}
 _DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
 
 

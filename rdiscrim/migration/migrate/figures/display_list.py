@@ -22,7 +22,8 @@ _KNOWN = {
     "text", "outer", "levels", "drawlabels", "las", "lwd", "lty", "cex", "bg", "pch", "col",
     "border",
     "untf", "offset", "line", "labcex", "method", "vfont", "font", "xpd", "lend", "xaxs", "yaxs",
-    "cex.axis",
+    "cex.axis", "cex.lab", "cex.main", "font.lab", "font.main", "bty", "xaxt", "yaxt", "length",
+    "angle", "code",
 }  # fmt: skip
 _MOST_PADDING = 0.05
 
@@ -76,6 +77,11 @@ class Drawing(Marks):
         self.put(
             "lines", shown, x0=x0, y0=y0, x1=x1, y1=y1, colour=colour, style=style, width=width
         )
+
+    def arrows(self, ends: Sequence[Any], colour: Any, style: Any, width: Any) -> None:
+        x0, y0, x1, y1 = _recycled(ends)
+        looks = {"colour": colour, "style": style, "width": width}
+        self.put("arrows", np.isfinite(x0 + y0 + x1 + y1), x0=x0, y0=y0, x1=x1, y1=y1, **looks)
 
     def boxes(self, ends: Sequence[Any], face: Any, edge: Any) -> None:
         x0, y0, x1, y1 = _recycled(ends)
@@ -202,6 +208,8 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
             found.points(x, y, shape, edge, face, area * scale, step["lwd"])
     elif kind == "C_segments":
         found.segments(ends, *_stroke(step)) if len(ends[0]) else None
+    elif kind == "C_arrows" and step["code"] == [2]:
+        found.arrows(ends, *_stroke(step))
     elif kind == "C_rect":
         found.boxes(ends, step.get("col", ["none"]), step.get("border", _BLACK))
     elif kind == "C_polygon" and len(x) == 4 and max(len({*x}), len({*y})) <= 2:
@@ -229,6 +237,8 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
     elif kind == "C_mtext" and step["outer"] == [True] and is_of_pairs:
         found.texts("titles", page=step["text"][0])
     elif kind == "C_axis":
+        if step.get("yx"[int(step["side"][0]) % 2] + "axt") == ["n"]:
+            return
         if step.get("labels", [True]) != [True]:
             names = [str(each or "") for each in step["labels"]]
             found.put(
@@ -379,6 +389,14 @@ def _artists(found: Drawing, ax: Any) -> None:
         ends = [[each] for each in (*corners.min(axis=0), *corners.max(axis=0))]
         found.boxes(ends, hex_colours(patch.get_facecolor()), hex_colours(patch.get_edgecolor()))
     for text in (each for each in ax.texts if each not in of_contours):
+        if arrow := getattr(text, "arrow_patch", None):
+            stroke = (
+                hex_colours(arrow.get_edgecolor()),
+                arrow.get_linestyle(),
+                arrow.get_linewidth(),
+            )
+            found.arrows([[float(each)] for each in (*text.xyann, *text.xy)], *stroke)
+            continue
         x, y = np.asarray(getattr(text, "xy", text.get_position()), dtype=float)
         side, size = f"{text.get_ha()} {text.get_va()}", text.get_size() / rcParams["font.size"]
         found.put(
@@ -395,9 +413,19 @@ def _artists(found: Drawing, ax: Any) -> None:
     found.texts("titles", title=ax.get_title(), xlabel=ax.get_xlabel(), ylabel=ax.get_ylabel())
 
 
-def _frame(found: Drawing, ax: Any, is_file: bool) -> None:
-    from matplotlib.ticker import FixedLocator
+def _named_ticks(found: Drawing, ax: Any) -> None:
+    from matplotlib.ticker import FixedLocator, ScalarFormatter
 
+    for name, axis in (("x", ax.xaxis), ("y", ax.yaxis)):
+        formatter, locator = axis.get_major_formatter(), axis.get_major_locator()
+        if isinstance(locator, FixedLocator) and not isinstance(formatter, ScalarFormatter):
+            places = np.asarray(axis.get_majorticklocs(), dtype=float)
+            found.put("names on an axis", at=places, name=formatter.format_ticks(places), axis=name)
+    is_upright = ax.xaxis.get_major_ticks(1)[0].label1.get_rotation() == 90
+    found.put("upright names", is_upright and len(ax.get_xticks()) > 0, angle=90.0)
+
+
+def _frame(found: Drawing, ax: Any, is_file: bool) -> None:
     rows, columns, at, _ = ax.get_subplotspec().get_geometry()
     found.put(
         "panels", place=f"{at // columns + 1} {at % columns + 1} of {rows} {columns}", file=is_file
@@ -410,17 +438,7 @@ def _frame(found: Drawing, ax: Any, is_file: bool) -> None:
     aspect = np.nan if ax.get_aspect() == "auto" else ax.get_aspect()
     found.put("axes", scales=f"{ax.get_xscale()} {ax.get_yscale()}", aspect=aspect)
     found.windows.append(np.array([ax.get_xlim(), ax.get_ylim()]))
-    for name, axis in (("x", ax.xaxis), ("y", ax.yaxis)):
-        if isinstance(axis.get_major_locator(), FixedLocator):
-            places = np.asarray(axis.get_majorticklocs(), dtype=float)
-            found.put(
-                "names on an axis",
-                at=places,
-                name=axis.get_major_formatter().format_ticks(places),
-                axis=name,
-            )
-    is_upright = ax.xaxis.get_major_ticks(1)[0].label1.get_rotation() == 90
-    found.put("upright names", is_upright and len(ax.get_xticks()) > 0, angle=90.0)
+    _named_ticks(found, ax)
     if ax is ax.figure.axes[-1]:
         found.texts("titles", page=ax.figure.get_suptitle())
 
@@ -430,6 +448,7 @@ def of_python(earlier: Any, panels: Sequence[tuple[Any, bool]]) -> Drawing:
     found = Drawing()
     if earlier:
         _artists(found, earlier)
+        _named_ticks(found, earlier)
     for ax, is_file in panels:
         found.panel += 1
         _frame(found, ax, is_file)

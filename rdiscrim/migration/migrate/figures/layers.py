@@ -18,7 +18,7 @@ _PLACES = (
     "xintercept", "yintercept", "slope", "intercept",
 )  # fmt: skip
 _STYLES = ("color", "fill", "shape", "size", "alpha", "linetype")
-_CONNECTED = ("line", "path", "polygon", "smooth", "density")
+_CONNECTED = ("line", "path", "polygon", "smooth", "density", "step")
 _RULED = ("hline", "vline", "abline")  # ggplot2 hides their legends by itself
 _SPELLINGS = {"colour": "color", "linewidth": "size", "hjust": "ha", "vjust": "va"}
 _SAME_GEOM = {"col": "bar", "histogram": "bar"}
@@ -100,7 +100,7 @@ def of_r(plot: Step) -> Marks:
         for name in (
             each for each in layer["mapped"] if each in rows and each not in layer["given"]
         ):
-            if (ours := _SPELLINGS.get(name, name)) in _STYLES:
+            if (ours := _SPELLINGS.get(name, name)) in scales.keys() & _STYLES:
                 columns[ours] = _as_keys(ours, rows[name], scales[ours])
         columns |= {"label": _keys(rows["label"])} if "label" in rows else {}
         _add_rows(found, f"layer {at}", geom, columns, rows.get("group"))

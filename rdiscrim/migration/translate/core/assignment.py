@@ -55,6 +55,10 @@ def _assign_function(scope: Scope, name: str, function: Function) -> None:
     scope.bind(name, Value(ast.Constant(None), function))
 
 
+def _is(node: ast.expr, variable: ast.Name) -> bool:
+    return isinstance(node, ast.Name) and node.id == variable.id
+
+
 def assign_name(scope: Scope, name: str, value: Value, statement: Call | None = None) -> None:
     if isinstance(value.type, Function):
         return _assign_function(scope, name, value.type)
@@ -68,9 +72,12 @@ def assign_name(scope: Scope, name: str, value: Value, statement: Call | None = 
     in_place = (
         value.in_place if isinstance(value, Changed) and variable and variable.owned else None
     )
+    is_number = value.ndim == 0 and not scope.calling  # a function may be given an array instead
     if in_place:
         scope.body.append(in_place())
-    elif getattr(value.node, "id", None) != target.id:
+    elif is_number and isinstance(step := value.node, ast.BinOp) and _is(step.left, target):
+        scope.body.append(ast.AugAssign(target, step.op, step.right))
+    elif not _is(value.node, target):
         scope.share(value)
         scope.emit("{} = {}", target, value)
     scope.bind(name, value, owned=value.fresh)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from rdiscrim.migration.translate.core import in_r, joins, statements, tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Dots, match
 from rdiscrim.migration.translate.core.scope import Scope, Variable
-from rdiscrim.migration.translate.core.script import Definition
+from rdiscrim.migration.translate.core.script import Definition, Recursion
 from rdiscrim.migration.translate.core.types import ANY, Axis, Frame, Function, Mixed, Type, vector
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value
 from rdiscrim.migration.translate.passes import desugar, effects, simplify
@@ -17,6 +17,7 @@ from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, Name
 
 TEXTBOOK_RULE = "<textbook>"
+_MOST_PASSES = 5
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,9 @@ def _translated(
     scope: Scope, function: Definition, code: Call, given: dict[str, Value]
 ) -> Translated:
     if function in scope.calling:
-        raise Untranslatable(f"{function.name} calls itself", function.name)
+        raise Untranslatable(
+            f"{function.name} is called by a function that it calls", function.name
+        )
     defaults, body = dict(code.items()[:-1]), desugar.with_lazy_defaults(code)
     shared = effects.assigned_outside(body)
     inner, signature = _enter(scope, function, body, list(defaults)), dict[str, ast.expr | None]()
@@ -129,19 +132,61 @@ def _version(scope: Scope, function: Definition, found: Translated) -> ast.Funct
     """The `def` with this body. A function inside another is defined where it is called."""
     written = tree.definition("", found.parameters, found.body)
     for known in function.versions:
-        if ast.dump(tree.definition("", known.args, known.body)) == ast.dump(written):
+        if scope.script.code_of(known) == scope.script.code_of(written):
             break
     else:
         first = scope.script.python_name(function.name)
         taken = [each.name for each in function.versions]
-        written.name = scope.script.new_name(first, taken) if taken else first
+        scope.script.rename(written, scope.script.new_name(first, taken) if taken else first)
         function.versions[known := written] = []
     if not function.is_global and known not in scope.body:
         scope.body.append(known)
     return known
 
 
+def _either(a: Type, b: Type) -> Type:
+    return joins.loosened(joins.either(a, b))
+
+
+def _called_again(scope: Scope, function: Definition, given: dict[str, Value]) -> Value:
+    """A call of a function in its own body. It is first taken to give what was returned so far."""
+    known = function.recursion
+    if not function.is_global or given.keys() != known.given.keys():
+        raise Untranslatable(f"{function.name} calls itself with other kinds of argument")
+    if any(each.may_be_null for each in given.values()) or not (known.result or scope.results):
+        raise Untranslatable(f"{function.name} calls itself before it has returned anything")
+    known.given = {name: _either(known.given[name], given[name].type) for name in given}
+    known.result = known.result or joins.loosened(joins.any_of(v.type for v in scope.results))
+    passed = {scope.script.python_name(name): value for name, value in given.items()}
+    is_in_order = list(given) == list(function.code.names[: len(given)])
+    name = tree.name(scope.script.python_name(function.name))
+    scope.script.self_calls.add(name)
+    node = tree.call(name, *passed.values()) if is_in_order else tree.call(name, **passed)
+    return Value(node, joins.identified(known.result))
+
+
+def _settled(scope: Scope, function: Definition, code: Call, given: dict[str, Value]) -> Translated:
+    """The body is translated until what its calls of itself take and give stays true."""
+    if function in scope.calling:
+        return _translated(scope, function, code, given)
+    known = function.recursion = Recursion({name: each.type for name, each in given.items()})
+    for _ in range(_MOST_PASSES):
+        found = _translated(scope, function, code, given)
+        if known.result is None:
+            return found
+        result = _either(known.result, found.result.type)
+        if found.result.may_be_null or Mixed() in (result, *known.given.values()):
+            break
+        if result == known.result and all(given[n].type == known.given[n] for n in given):
+            return found
+        known.result = result
+        given = {name: replace(each, type=known.given[name]) for name, each in given.items()}
+    raise Untranslatable(f"what {function.name} takes or gives changes as it calls itself")
+
+
 def _called(scope: Scope, function: Definition, code: Call, given: dict[str, Value]) -> Value:
+    if scope.calling[-1:] == (function,):
+        return _called_again(scope, function, given)
     usual, loose = scope.script.shared.arguments.get(function.code, {}), {}
     for name, value in given.items():
         type_ = joins.widened(joins.loosened(value.type), usual.get(name))
@@ -152,7 +197,7 @@ def _called(scope: Scope, function: Definition, code: Call, given: dict[str, Val
     plan = scope.script.plan, frozenset(scope.script.options)
     key = code, plan, scope.general, *read, *facts
     if key not in function.calls or not function.is_global:
-        function.calls[key] = _translated(scope, function, code, loose)
+        function.calls[key] = _settled(scope, function, code, loose)
     found: Translated = function.calls[key]
     version = _version(scope, function, found)
     function.versions[version].append({name: value.type for name, value in loose.items()})

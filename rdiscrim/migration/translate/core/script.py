@@ -66,6 +66,14 @@ class Shared:
     general_calls: frozenset[Code] = frozenset()
 
 
+@dataclass
+class Recursion:
+    """What a function that calls itself is taken to be given, and to give."""
+
+    given: dict[str, Type] = field(default_factory=dict)
+    result: Type | None = None
+
+
 @dataclass(eq=False)
 class Definition:
     """One of the script's functions.
@@ -80,6 +88,7 @@ class Definition:
     is_global: bool
     versions: dict[ast.FunctionDef, list[dict[str, Type]]] = field(default_factory=dict)
     calls: dict[Any, Any] = field(default_factory=dict)
+    recursion: Recursion = field(default_factory=Recursion)
 
 
 @dataclass(eq=False)
@@ -97,6 +106,7 @@ class Script:
     shadowed : the names under which R was sent something other than the script's variable.
     guesses : the code in the statement in hand whose value could have one of two shapes.
     r_calls, own_calls : what the nodes that call R, or one of the script's functions, call.
+    self_calls : the names by which functions call themselves.
     tests, trial_only : the name of each test, and the calls that run them in pytest's place.
     """
 
@@ -120,6 +130,7 @@ class Script:
     own_calls: dict[ast.AST, tuple[Definition, ast.FunctionDef | None]] = field(
         default_factory=dict
     )
+    self_calls: set[ast.Name] = field(default_factory=set)
     tests: dict[Statement, str] = field(default_factory=dict)
     trial_only: set[ast.stmt] = field(default_factory=set)
     python_names: dict[str, str] = field(default_factory=dict)
@@ -150,6 +161,19 @@ class Script:
         names = itertools.chain([hint], (f"{hint}_{number}" for number in itertools.count(2)))
         avoided = (self.taken, also_taken, base.__all__)
         return next(name for name in names if not any(name in each for each in avoided))
+
+    def rename(self, version: ast.FunctionDef, name: str) -> None:
+        version.name = name
+        for node in self.self_calls.intersection(ast.walk(version)) if self.self_calls else ():
+            node.id = name
+
+    def code_of(self, version: ast.FunctionDef) -> str:
+        """The same for two `def`s that differ only in their names."""
+        name = version.name
+        self.rename(version, "")
+        code = ast.dump(version)
+        self.rename(version, name)
+        return code
 
     def own_word(self, hint: str) -> str:
         """A name for a variable in R code that a rule makes up."""

@@ -14,7 +14,7 @@ from rdiscrim.rlang.r_code import Call, Name, is_call
 
 _ADDITIONS = {
     "points", "lines", "abline", "text", "legend", "title", "mtext", "axis", "contour", "dev.copy",
-    "grid",
+    "grid", "segments", "arrows", "qqline", "box",
 }  # fmt: skip
 _WRITTEN_OUT = {"par", "dev.off", "invisible", "c", "rep", "+", "-", "*", "/", "(", "T", "F"}
 _TAKING_A_GGPLOT = ("+", "print", "ggsave", "(", "{", *r_code.ASSIGNMENTS)

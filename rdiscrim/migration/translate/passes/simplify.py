@@ -13,12 +13,14 @@ def _is_field(node: ast.AST, *fields: str) -> bool:
 
 class _Simplifier(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        """Printing a shape needs no array."""
+        """Printing a shape needs no array, and labels print alike as numbers and as text."""
         self.generic_visit(node)
         parts = tree.arguments_of(node, "print") or []
         inner = tree.arguments_of(parts[0], "np.array") if len(parts) == 1 else None
         if inner and _is_field(inner[0], "shape"):
             node.args = inner
+        if len(parts) == 1 and (labelled := tree.arguments_of(parts[0], "text_labels")):
+            node.args = labelled[:1]
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:

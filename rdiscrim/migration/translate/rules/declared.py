@@ -9,8 +9,8 @@ from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.types import Formula, Result
-from rdiscrim.migration.translate.core.value import Untranslatable, Value
-from rdiscrim.migration.translate.rules import formulas, model_results, models
+from rdiscrim.migration.translate.core.value import Value
+from rdiscrim.migration.translate.rules import model_results, models
 from rdiscrim.twins.declarations import Declaration, declarations
 
 
@@ -19,10 +19,8 @@ def _has_formula(call: Arguments) -> bool:
     return first is not None and (first == "formula" or call[first].type == Formula())
 
 
-def _by_formula(call: Arguments, declared: Declaration) -> tuple[list[Any], dict[str, Any], Result]:
+def _by_formula(call: Arguments) -> tuple[list[Any], dict[str, Any], Result]:
     first = "formula" if "formula" in call else call.parameters[0]
-    if "training" not in declared.takes.values() and formulas.indexes_a_table(call.code(first)):
-        raise Untranslatable(f"{call.name}() is not translated with a formula that indexes a table")
     return models.training(call, first, "data" if "data" in call else call.parameters[1])
 
 
@@ -58,7 +56,7 @@ def declared_call(call: Arguments) -> Value:
     if "training" in kinds and not _has_formula(call):
         leading, options, result = models.training(call, *call.parameters[:2])
     elif {"formula", "training"} & {*kinds} and _has_formula(call):
-        leading, options, result = _by_formula(call, declared)
+        leading, options, result = _by_formula(call)
     else:
         leading, options, result = _by_argument(call, declared)
     if call.name == "anova":

@@ -35,8 +35,9 @@ def _frame_as_r_holds(x: Value) -> ast.expr:
     if held["as read"]:
         options = {f"{kind}s": held[kind] for kind in ("double", "integer") if held[kind]}
         return tree.call("as_read", x, **options)
-    floats = [name for name in held["integer"] if columns[name].held_as != "int"]
-    return py("{}.astype({})", x, dict.fromkeys(floats, "Int64")) if floats else x.node
+    types = {name: "Int64" for name in held["integer"] if columns[name].held_as != "int"}
+    types |= {name: "float" for name in held["double"] if columns[name].held_as == "int"}
+    return py("{}.astype({})", x, types) if types else x.node
 
 
 def as_r_holds(x: Value) -> ast.expr:

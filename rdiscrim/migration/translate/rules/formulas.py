@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TypeGuard
 
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
@@ -17,45 +18,34 @@ from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 _NO_VARIABLES = ("", ".", "T", "F", "pi")
 
 
-def _variables(code: Code) -> list[str]:
-    names = (
-        part.name
-        for each in r_code.walk(code)
-        if isinstance(each, Call)
-        for part in each.arguments
-        if isinstance(part, Name)
-    )
-    return [name for name in dict.fromkeys(names) if name not in _NO_VARIABLES]
+def _references(code: Code) -> list[Code]:
+    """A formula's variables: names, and parts of a table such as `d$x` and `d[, 1]`."""
+    if isinstance(code, Name):
+        return [] if code.name in _NO_VARIABLES else [code]
+    if is_call(code, "$", "[", "[["):
+        return [code]
+    parts = code.arguments if isinstance(code, Call) else ()
+    return list(dict.fromkeys(each for part in parts for each in _references(part)))
 
 
-def _terms(code: Code) -> list[Code]:
-    terms = []
-    while isinstance(code, Call) and code.name == "+" and len(code.arguments) == 2:
-        code, last = code.arguments
-        terms.append(last)
-    return [code, *terms[::-1]]
+def _is_column(code: Code) -> TypeGuard[Call]:
+    """Whether it is a plain `d$x`."""
+    return isinstance(code, Call) and code.name == "$" and isinstance(code.arguments[0], Name)
 
 
-def indexes_a_table(code: Code) -> bool:
-    return is_call(code, "~") and any(is_call(part, "[", "[[") for part in r_code.walk(code))
+def _column_name(reference: Code) -> str:
+    """The column that rdiscrim's formulas take it for."""
+    named = reference.arguments[1] if _is_column(reference) else reference
+    return r_code.text_of(named) or deparse(named)
 
 
-def as_predictors_and_grouping(scope: Scope, code: Code) -> tuple[Value, Value]:
-    """`Z[, 5] ~ Z[, 1] + Z[, 2]`, whose terms name the predictors."""
-    assert isinstance(code, Call)
-    terms = _terms(code.arguments[-1])
-    if not all(
-        is_call(term, "[", "[[", "$") or (isinstance(term, Name) and term.name != ".")
-        for term in terms
-    ):
-        raise Untranslatable("its formula both indexes a table and transforms its columns")
-    columns = [
-        (deparse(term), to.unlabelled(to.numbers(scope, to.vector(scope, scope.translate(term)))))
-        for term in terms
-    ]
-    return frames.assembled(columns, check_names=False), to.vector(
-        scope, scope.translate(code.arguments[0])
-    )
+def text_of(formula: Call) -> str:
+    """rdiscrim's formulas name one frame at most, so a response from another goes by its column."""
+    response, *rest = formula.arguments
+    owners = {each.arguments[0] for each in _references(formula) if _is_column(each)}
+    if len(owners) > 1 and rest and _is_column(response):
+        formula = replace(formula, arguments=(Name(_column_name(response)), *rest))
+    return deparse(formula)
 
 
 def _with_columns(scope: Scope, data: Value, columns: dict[str, Value]) -> Value:
@@ -68,53 +58,80 @@ def _with_columns(scope: Scope, data: Value, columns: dict[str, Value]) -> Value
     return Value(tree.method(data, "assign", **added), type_) if added else data
 
 
-def _from_owners(scope: Scope, code: Call, owners: list[Code], data: Value | None) -> Value:
-    """For a formula such as `d$y ~ d$x`, whose `d$` the twin passes over."""
-    owner, response = scope.translate(owners[0]), code.arguments[0]
-    plain = (
-        set(_variables(code))
-        - {
-            part.arguments[1].name
-            for part in r_code.walk(code)
-            if isinstance(part, Call) and part.name == "$" and isinstance(part.arguments[1], Name)
-        }
-        - {deparse(owners[0])}
-    )
-    is_same = data is None or getattr(data.node, "id", 0) == getattr(owner.node, "id", 1)
-    if len(set(owners)) == 1 and is_same and (data or not plain):
-        return replace(owner, type=owner.frame)
-    if len(owners) > 1 or data is None or not isinstance(response, Call) or response.name != "$":
-        raise Untranslatable("its formula takes columns from several frames")
-    name = deparse(response.arguments[1])
-    if not data.frame.lacks(name):
-        raise Untranslatable("its formula takes a column from outside data that has one so named")
-    return _with_columns(scope, data, {name: scope.translate(response)})
-
-
-def _gathered(scope: Scope, names: list[str]) -> Value:
-    """The variables of a formula that has no data."""
-    values = {name: to.values(scope, scope.translate(Name(name))) for name in names}
+def _gathered(scope: Scope, references: list[Code], data: Value | None) -> Value:
+    """A table of the formula's variables, each found where R would look for it."""
+    inner = scope.masked_by(scope.repeatable(data, "rows")) if data else scope
+    values = {_column_name(each): to.table(scope, inner.translate(each)) for each in references}
+    if len(values) < len(references):
+        raise Untranslatable("its formula takes columns of one name from several frames")
     if not values or any(value.ndim == 0 for value in values.values()):
         raise Untranslatable("its formula has no data, and a variable that is a single value")
     columns = {
         name: to.unlabelled(value) if value.ndim == 1 else value for name, value in values.items()
     }
     rows = replace(next(iter(values.values())).array.rows.renumbered(), names="index")
-    if any(value.ndim == 2 for value in values.values()):
-        return Value(
-            tree.as_node(columns),
-            Frame(tuple((name, v.cells) for name, v in values.items()), Axis.named()),
-        )
+    if any(value.ndim == 2 or "[" in name for name, value in values.items()):
+        cells = tuple((name, value.cells) for name, value in values.items())
+        return Value(tree.as_node(columns), Frame(cells, Axis.named()))
     found = frames.assembled(list(columns.items()), check_names=False)
     return replace(found, type=replace(found.frame, rows=rows))
 
 
+def _sole_owner(scope: Scope, references: list[Code], data: Value | None) -> Value | None:
+    """The frame of a formula such as `d$y ~ d$x`, whose `d$` the twin passes over."""
+    parts = [each for each in references if not isinstance(each, Name)]
+    owners = {each.arguments[0] if _is_column(each) else None for each in parts}
+    if len(owners) != 1 or not (name := owners.pop()):
+        return None
+    owner = scope.translate(name)
+    is_same = getattr(data.node, "id", 0) == getattr(owner.node, "id", 1) if data else False
+    return owner if owner.is_frame and (is_same or (not data and parts == references)) else None
+
+
+def _with_outside_variables(scope: Scope, code: Call, data: Value) -> Value:
+    """The data, with a column for each of the formula's variables that they lack."""
+    visible = {*scope.variables, *(name for mask in scope.masks for name in mask.frame.names)}
+    outside = {}
+    for each in _references(code):
+        name = _column_name(each)
+        if _is_column(each) and not data.frame.lacks(name):
+            raise Untranslatable("its formula takes a column from outside data that have it")
+        may_be_outside = name in visible and data.frame.columns
+        if isinstance(each, Name) and not (may_be_outside and data.frame.lacks(name)):
+            continue
+        if _has_dot(code) and each not in _references(code.arguments[0]):
+            raise Untranslatable("its formula has both a dot and predictors from outside its data")
+        outside[name] = scope.translate(each)
+    return _with_columns(scope, data, outside)
+
+
+def _has_dot(code: Code) -> bool:
+    return Name(".") in r_code.walk(code)
+
+
+def _may_be_added(scope: Scope, reference: Code, data: Frame) -> bool:
+    """Whether a variable is a column of the data, or would make one with a plain name."""
+    name = _column_name(reference)
+    if not isinstance(reference, Name):
+        return _is_column(reference) and bool(data.columns) and name not in data.names
+    type_ = getattr(scope.variables.get(name), "type", None)
+    return name in data.names or not (
+        isinstance(type_, Frame) or len(getattr(type_, "axes", ())) > 1
+    )
+
+
+def _with_variables(scope: Scope, code: Call, data: Value | None) -> Value:
+    references = _references(code)
+    if owner := _sole_owner(scope, references, data):
+        return owner
+    if data and (_has_dot(code) or all(_may_be_added(scope, r, data.frame) for r in references)):
+        return _with_outside_variables(scope, code, data)
+    return _gathered(scope, references, data)
+
+
 def _response(code: Call, frame: Frame) -> Cells:
     response = code.arguments[0]
-    name = r_code.text_of(
-        response.arguments[1] if isinstance(response, Call) and response.name == "$" else response
-    )
-    return frame.cells_of(name) if name else ANY
+    return frame.cells_of(_column_name(response)) if _references(response) == [response] else ANY
 
 
 def data_for(
@@ -124,39 +141,9 @@ def data_for(
     if data:
         data = replace(data, type=data.frame)
     if isinstance(code, Call) and code.name == "~":
-        owners = [
-            part.arguments[0]
-            for part in r_code.walk(code)
-            if isinstance(part, Call) and part.name == "$"
-        ]
-        names = _variables(code)
-        if owners:
-            data = _from_owners(scope, code, owners, data)
-        elif data is None:
-            data = _gathered(scope, names)
-        else:
-            visible = {
-                *scope.variables,
-                *(name for mask in scope.masks for name in mask.frame.names),
-            }
-            outside = [
-                name
-                for name in names
-                if name in visible and data.frame.columns and data.frame.lacks(name)
-            ]
-            if Name(".") in r_code.walk(code) and set(outside) - set(
-                _variables(r_code.call("~", code.arguments[0]))
-            ):
-                raise Untranslatable(
-                    "its formula has both a dot and predictors from outside its data"
-                )
-            data = _with_columns(
-                scope, data, {name: scope.translate(Name(name)) for name in outside}
-            )
-        for name in set(names) & set(data.frame.names):
-            data.frame.cells_of(
-                name
-            )  # a predictor that turned to text would silently become a factor
+        data = _with_variables(scope, code, data)
+        for name in set(map(_column_name, _references(code))) & set(data.frame.names):
+            data.frame.cells_of(name)  # or one that turned to text would silently become a factor
     if data is None:
         raise Untranslatable("its formula is computed, and it has no data")
     labels = _response(code, data.frame) if isinstance(code, Call) and code.name == "~" else ANY

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
 from rdiscrim.base import palette
@@ -19,9 +21,10 @@ from rdiscrim.migration.translate.rules import graphics, replacement
 from rdiscrim.migration.translate.rules.graphics import checked, colour_name, single_text
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import Call, Code, Name, is_call
+from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 
 POINTS_PER_MM = 72.27 / 25.4
+_NULL = Constant("NULL", None)
 _SPELLINGS = {
     "colour": "color", "col": "color", "pch": "shape", "lty": "linetype", "lwd": "size",
     "linewidth": "size", "cex": "size", "hjust": "ha", "vjust": "va", "show.legend": "show_legend",
@@ -35,7 +38,8 @@ _LOOKS = "colour color col fill alpha size linewidth lwd linetype lty show.legen
 _LAYERS = {
     "geom_point": "shape pch", "geom_line": "", "geom_path": "", "geom_tile": "",
     "geom_col": "width", "geom_bar": "stat width", "geom_boxplot": "width",
-    "geom_density": "adjust",
+    "geom_density": "adjust kernel", "geom_polygon": "", "geom_step": "",
+    "geom_rug": "", "geom_raster": "", "geom_linerange": "",
     "geom_histogram": "bins binwidth", "geom_smooth": "method formula se level",
     "stat_ellipse": "level type geom", "geom_text": "hjust vjust nudge_x nudge_y",
     "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
@@ -50,25 +54,30 @@ _PARTS = {
     "coord_cartesian": "xlim ylim",
     "facet_wrap": "facets nrow ncol scales", "facet_grid": "rows cols scales",
     **{f"theme_{name}": "base_size" for name in _THEMES.split()},
-    **{f"scale_{axis}_continuous": "name breaks ... limits" for axis in "xy"},
-    **{f"scale_{axis}_discrete": "name ... labels limits" for axis in "xy"},
+    **{f"scale_{axis}_continuous": "name breaks ... limits expand" for axis in "xy"},
+    **{f"scale_{axis}_discrete": "name ... labels limits expand" for axis in "xy"},
     "scale_x_log10": "name", "scale_y_log10": "name",
     "scale_shape_manual": "... values name labels",
     **{
         f"scale_{aesthetic}_{kind}": f"... name {parameters}"
         for aesthetic in ("colour", "color", "fill")
         for kind, parameters in (
-            ("manual", "values labels"), ("discrete", "labels"), ("gradient", "low high limits")
+            ("manual", "values labels"), ("discrete", "labels"), ("gradient", "low high limits"),
+            ("brewer", "palette labels"),
         )
     },
     "theme": "... legend.position text axis.text axis.text.x axis.text.y axis.title axis.title.x "
     "axis.title.y axis.line axis.ticks axis.ticks.x axis.ticks.y plot.title legend.title "
     "legend.text strip.text strip.background panel.grid panel.grid.major panel.grid.minor "
-    "panel.border panel.background",
+    "panel.border panel.background panel.grid.major.x panel.grid.major.y panel.grid.minor.x "
+    "panel.grid.minor.y axis.line.x axis.line.y plot.subtitle plot.caption plot.background "
+    "legend.key legend.background legend.direction strip.text.x strip.text.y aspect.ratio",
+    "guides": "... colour color col fill shape size linetype alpha",
 }  # fmt: skip
 _INNER = {
     "element_blank": "", "element_text": "... size angle hjust vjust face colour color",
-    "element_line": "... colour color size linewidth", "element_rect": "... fill colour color",
+    "element_line": "... colour color size linewidth",
+    "element_rect": "... fill colour color size linewidth",
     "position_dodge": "width",
 }  # fmt: skip
 _WORDS: dict[str, dict[Any, str]] = {
@@ -76,6 +85,8 @@ _WORDS: dict[str, dict[Any, str]] = {
     "va": {0: "bottom", 0.5: "center", 1: "top"},
     "face": {"plain": "plain", "bold": "bold", "italic": "italic"},
     "method": {"lm": "lm"},
+    "kernel": {"gaussian": "gaussian"},
+    "guide": {False: "none", "none": "none"},
     "legend_position": {each: each for each in ("none", "left", "right", "top", "bottom")},
     "shape": {pch: marker for pch, (marker, fill) in palette.SYMBOLS.items() if fill == "col"},
 }
@@ -84,6 +95,8 @@ _OF_A_STATISTIC = {
     for name in ("density", "count")
     for form in ("..{}..", "after_stat({})")
 }
+_CHANGING_DEFAULTS = {"theme_set", "theme_update", "update_geom_defaults"}
+_QUALITATIVE = ("Accent", "Dark2", "Paired", "Pastel1", "Pastel2", "Set1", "Set2", "Set3")
 _TEXTS = ("x", "y", "title", "subtitle", "caption", "label", "name")
 
 
@@ -107,6 +120,8 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         return _constant(ours, code.name)
     value = call[name]
     kind = "shape" if call.name == "scale_shape_manual" else "color"  # of a scale's values
+    if call.name == "guides":
+        return _constant("guide", call.constant(name))
     if ours in _TEXTS or call.name == "labs":
         return "" if value.is_null else single_text(scope, value)
     if ours in ("values", "labels") and isinstance(code, Call) and any(code.names):
@@ -116,7 +131,14 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         return {k: _constant(kind if ours == "values" else ours, v) for k, v in items.items()}
     if ours == "values" and value.constants:
         return [_constant(kind, each) for each in value.constants]
-    if ours.endswith("intercept") or ours in ("slope", "breaks", "limits", "xlim", "ylim"):
+    if ours.endswith("intercept") or ours in (
+        "slope",
+        "breaks",
+        "limits",
+        "xlim",
+        "ylim",
+        "expand",
+    ):
         return to.bare(to.unlabelled(to.values(scope, value)))
     if value.is_kind("missing") and ours in ("color", "fill"):
         return "none"
@@ -146,6 +168,8 @@ def _part(scope: Scope, code: Call, parameters: str) -> ast.expr:
     options, placed = _options(call), []
     if code.name in ("xlim", "ylim"):
         placed = [to.bare(to.values(scope, each)) for each in call.unnamed_values()]
+    if options.get("palette") in _QUALITATIVE:
+        options["type"] = "qual"
     placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]
     call.check_all_seen()
     return tree.call(f"p9.{code.name.replace('colour', 'color')}", *placed, **options)
@@ -192,7 +216,10 @@ def _mapping(call: Arguments) -> tuple[dict[str, Code], Value | None]:
     mapping = dict[str, Code]()
     for code in (each for each in given if isinstance(each, Call) and each.name == "aes"):
         inner = Arguments(call.scope, code, ("x", "y", "..."))
-        mapping = {_SPELLINGS.get(n, n): each for n, each in [*inner.given.items(), *inner.dots]}
+        items = (item for item in (*inner.given.items(), *inner.dots) if item[1] != _NULL)
+        mapping = {_SPELLINGS.get(name, name): each for name, each in items}
+        if call.name != "ggplot" and _NULL in code.arguments:
+            raise Untranslatable("a layer sets an aesthetic to NULL")
     for name in mapping.keys() - _AESTHETICS.split():
         raise Untranslatable(f"aes() is not translated with {name or 'so many arguments'}")
     if others[1:]:
@@ -214,6 +241,7 @@ def _statistics(
     if call.name == "stat_ellipse":
         options["segments"] = 52
     elif call.name == "geom_density":
+        options.pop("kernel", None)
         settings = {"adjust": options.pop("adjust")} if "adjust" in options else {}
         options["stat"] = tree.call(
             "density_stat", **settings, **graphics.has_old_density(call.scope)
@@ -269,22 +297,38 @@ def _sum(first: ast.expr, parts: list[ast.expr]) -> ast.expr:
     return first
 
 
+def theme_set_by(code: Code | None) -> Call | None:
+    """The theme of a plain `theme_set(theme_bw())`."""
+    theme = code.arguments[0] if isinstance(code, Call) and code.name == "theme_set" else None
+    if not isinstance(theme, Call) or theme.name.removeprefix("theme_") not in _THEMES.split():
+        return None
+    return theme if all(isinstance(each, Constant) for each in theme.arguments) else None
+
+
+def _default_theme(scope: Scope) -> list[Code]:
+    """That which the script has set so far. Each plot names it."""
+    script, found = scope.script, list[Code]()
+    for statement in takewhile(lambda each: each is not script.statement, script.run.statements):
+        if theme := theme_set_by(statement.code):
+            found = [theme]
+        elif changes := _CHANGING_DEFAULTS & statement.packages.keys():
+            raise Untranslatable(f"{min(changes)}() has changed ggplot2's defaults")
+    return found
+
+
 def _can_draw(scope: Scope) -> None:
     checked(require, "plotnine", "plotnine")
     scope.needs_default("figure")
-    for name in {
-        "theme_set",
-        "theme_update",
-        "update_geom_defaults",
-    } & scope.script.packages.keys():
-        raise Untranslatable(f"{name}() has changed ggplot2's defaults")
 
 
-@rule("ggplot2::ggplot", "data, mapping")
-def ggplot(call: Arguments, added: list[Code] | None = None) -> Value:
+@rule("ggplot2::ggplot", "data, mapping, ...")
+def ggplot(call: Arguments, added: Sequence[Code] = ()) -> Value:
+    """R passes over the dots."""
+    call.ignore("...")
     mapping, rows = _mapping(call)
     data = _Data(call.scope, rows) if rows else None
-    aes, parts = _aes(mapping, data), _added(call.scope, added or [], data, mapping)
+    added = [*_default_theme(call.scope), *added]
+    aes, parts = _aes(mapping, data), _added(call.scope, added, data, mapping)
     _can_draw(call.scope)
     whole = data.value() if data else None
     node = _sum(tree.call("p9.ggplot", *([whole] if whole else []), *aes), parts)
@@ -305,7 +349,7 @@ def plus(call: Arguments) -> Value | None:
         code = Call(step.function, (rows, *step.arguments), ("", *(n for n, _ in step.items())))
     if isinstance(code, Call) and code.name == "ggplot":
         call.ignore("e1", "e2")
-        return ggplot(Arguments(scope, code, ("data", "mapping")), added)
+        return ggplot(Arguments(scope, code, ("data", "mapping", "...")), added)
     variable = scope.variables.get(code.name) if isinstance(code, Name) else None
     if not variable or not is_ggplot(variable.type):
         return None

@@ -10,16 +10,18 @@ from rdiscrim.base import palette
 from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
-from rdiscrim.migration.translate.core.arguments import Arguments, Lowering, rule
+from rdiscrim.migration.translate.core.arguments import Arguments, Lowering, match, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import DOUBLE, Axis, InR, Record, Result, vector
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import model_results
+from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Name, is_call
 
-_AXES = "main, xlab, ylab, xlim, ylim, las"
+_FRAME = "xlim, ylim, las, bty, xaxt, yaxt, cex.axis, cex.lab, cex.main, font.lab, font.main"
+_AXES = f"main, xlab, ylab, {_FRAME}"
 _MARKS = "col, pch, bg, cex, lty, lwd"
 _LABELS = {"main": "title", "xlab": "xlabel", "ylab": "ylabel"}
 _PLACES = {
@@ -86,7 +88,7 @@ def _labels(call: Arguments, **labels: Any) -> dict[str, Any]:
 
 
 def _axes(call: Arguments, **labels: Any) -> dict[str, Any]:
-    return _labels(call, **labels) | call.options("xlim", "ylim", "las")
+    return _labels(call, **labels) | call.options(*_FRAME.split(", "))
 
 
 def _sides(call: Arguments, name: str) -> tuple[list[Value], list[str]]:
@@ -111,17 +113,33 @@ def _numbers(scope: Scope, value: Value) -> Value:
     return to.numbers(scope, value)
 
 
+def _of_density(scope: Scope, code: Call) -> tuple[Value, dict[str, Any]]:
+    call = Arguments(scope, code, ("x", "bw", "adjust"))
+    found = to.numbers(scope, call["x"]), {**call.options("adjust"), **has_old_density(scope)}
+    call.check_all_seen()
+    return found
+
+
+def _density_plot(call: Arguments, code: Call) -> Value:
+    """R's title is the call, with every argument named."""
+    values, options = _of_density(call.scope, code)
+    given = match(code, ("x", "bw", "adjust"))[0]
+    title = deparse(
+        r_code.call("density.default" if "old_coords" in options else "density", **given)
+    )
+    style = _line_style(call)
+    options |= {} if style == {"color": "black"} else {"line": style}
+    return _drawn("plot_density", values, **options, **_axes(call, title=title))
+
+
 def _coordinates(call: Arguments, has_y: bool = True) -> tuple[list[Value], list[str]]:
     """Two vectors, or one vector or table, with R's labels for them."""
     scope, code = call.scope, call.code("x")
     if is_call(code, "~"):
         return _sides(call, "x")
     if isinstance(code, Call) and code.name == "density" and call.name == "lines":
-        inner = Arguments(scope, code, ("x", "bw", "adjust"))
-        options = {**inner.options("adjust"), **has_old_density(scope)}
-        curve = tree.call("density", to.numbers(scope, inner["x"]), **options)
-        inner.check_all_seen()
-        return [Value(curve, NOTHING.type)], []
+        values, options = _of_density(scope, code)
+        return [Value(tree.call("density", values, **options), NOTHING.type)], []
     if has_y and call.get("y"):
         is_point = call["x"].ndim == call["y"].ndim == 0
         sides = [call[name] if is_point else to.vector(scope, call[name]) for name in "xy"]
@@ -188,6 +206,8 @@ def _boxes(call: Arguments, *values: Any, **labels: Any) -> Value:
 @Drawing
 def plot(call: Arguments) -> Value:
     scope, is_formula = call.scope, is_call(call.code("x"), "~")
+    if isinstance(code := call.code("x"), Call) and code.name == "density":
+        return _density_plot(call, code)
     if not is_formula and isinstance(call["x"].type, Result):
         return model_results.plot(call)
     if not is_formula and call["x"].type == InR():
@@ -248,6 +268,39 @@ def abline(call: Arguments) -> Value:
         places: list[Any] = value.constants or [to.scalar(scope, call[name])]
         lines += [_drawn(f"plt.ax{name}line", place, **style) for place in places]
     return _in_turn(scope, lines)
+
+
+@rule("graphics::segments", "x0, y0, x1, y1, col, lty, lwd")
+@rule("graphics::arrows", "x0, y0, x1, y1, length, angle, code, col, lty, lwd")
+@Drawing
+def strokes(call: Arguments) -> Value:
+    names = (name if name in call else f"{name[0]}0" for name in ("x0", "y0", "x1", "y1"))
+    ends = (to.bare(to.numbers(call.scope, call[name])) for name in names)
+    return _drawn(call.name, *ends, **call.options("length", "col", "lty", "lwd"))
+
+
+@rule("graphics::axis", "side, at, labels, ..., las, cex.axis")
+@Drawing
+def axis(call: Arguments) -> Value:
+    side, at = call.choice("side", 1, 2), to.bare(to.numbers(call.scope, call["at"]))
+    labels = call.options("labels")
+    if any(each.is_kind("logical") for each in labels.values()):
+        raise Untranslatable("axis() is translated with labels that are text or numbers")
+    return _drawn("axis", side, at, *labels.values(), **call.options("las", "cex.axis"))
+
+
+@rule("stats::qqnorm", f"y, ..., col, pch, cex, {_AXES}")
+@Drawing
+def qqnorm(call: Arguments) -> Value:
+    y = to.numbers(call.scope, to.vector(call.scope, call["y"]))
+    return _drawn("qqnorm", y, **call.options("col", "pch", "cex"), **_axes(call))
+
+
+@rule("stats::qqline", "y, ..., col, lty, lwd")
+@Drawing
+def qqline(call: Arguments) -> Value:
+    y = to.numbers(call.scope, to.vector(call.scope, call["y"]))
+    return _drawn("qqline", y, **_line_style(call))
 
 
 @rule("graphics::title", "main, sub, xlab, ylab")

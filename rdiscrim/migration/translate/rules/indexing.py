@@ -23,9 +23,10 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
-from rdiscrim.migration.translate.rules import model_results
+from rdiscrim.migration.translate.rules import model_results, rewriting
 from rdiscrim.migration.translate.rules.subscripts import EVERYTHING, Subscript
-from rdiscrim.rlang.r_code import Code, text_of
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call, Code, Constant, text_of
 
 
 def _located(x: Value, *keys: ast.expr) -> ast.expr:
@@ -264,7 +265,11 @@ def _item(x: Value, items: Record | ListOf, index: Value) -> Value:
 
 @rule("$", "x, name")
 def dollar(call: Arguments) -> Value:
-    return field(call["x"], text_of(call.code("name")) or "", call)
+    owner, name = call.code("x"), text_of(call.code("name")) or ""
+    if isinstance(owner, Call) and owner.name == "attributes":
+        attribute = r_code.call("attr", *owner.arguments, Constant("character", name))
+        return rewriting.same_as(call.scope, attribute)
+    return field(call["x"], name, call)
 
 
 @rule("[[", "x, i")

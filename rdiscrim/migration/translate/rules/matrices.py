@@ -311,8 +311,9 @@ def sweep(call: Arguments) -> Value:
 def eigen(call: Arguments) -> Value:
     x = _table(call)
     side = x.array.rows.renumbered()
+    options = {"symmetric": True} if call.choice("symmetric", None, True) else {}
     fields = {"values": vector(DOUBLE, side), "vectors": matrix(DOUBLE, side, side)}
-    return Value(py("eigen({})", x), Record(tuple(fields.items())), fresh=True)
+    return Value(tree.call("eigen", x, **options), Record(tuple(fields.items())), fresh=True)
 
 
 @rule("svd", "x")

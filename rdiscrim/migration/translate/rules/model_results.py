@@ -127,6 +127,11 @@ def summary(call: Arguments, x: Value, result: Result) -> Value:
     return Value(tree.method(x, "summary", **options), Result(f"summary.{result.name}"))
 
 
+@rule("stats::summary.manova", "object, test")
+def summary_manova(call: Arguments) -> Value:
+    return summary(call, call["object"], _result(call, "object", "manova"))
+
+
 @rule("stats::summary.aov", "object")
 def summary_aov(call: Arguments) -> Value:
     is_manova = _result(call, "object", "aov", "manova").name == "manova"
@@ -219,6 +224,8 @@ def predict(call: Arguments) -> Value:
     given = call.options("prior", "dimen", "method")
     options = {name: to.unlabelled(value) for name, value in given.items()}
     call.ignore("type")
+    if any(not name for name, _ in call.dots):  # MASS passes over the others, as it does `data =`
+        raise Untranslatable("predict() is not translated with so many arguments")
     name = "lda prediction" if result.name == "lda" else "prediction"
     type_ = Result(name, replace(rows, names="index"), result.classes.picked(na=True))
     return Value(tree.call("rd.predict", call["object"], *new, **options), type_, fresh=True)

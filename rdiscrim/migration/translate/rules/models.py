@@ -16,6 +16,7 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
     DOUBLE,
+    POSITION,
     Axis,
     Cells,
     Formula,
@@ -47,7 +48,7 @@ _TRAINED = {
 @rule("~", "y, model")
 def formula(call: Arguments) -> Value:
     call.ignore("y", "model")
-    return Value(tree.as_node(deparse(call.call)), Formula())
+    return Value(tree.as_node(formulas.text_of(call.call)), Formula())
 
 
 @rule("stats::as.formula", "object")
@@ -96,14 +97,7 @@ def training(
     second = second or next((name for name in _SECOND if name in call), "data")
     code, x, labels = call.code(first), call[first], ANY
     weighs = "weights" in call and call.name in ("glm", "lm", "aov")
-    if formulas.indexes_a_table(code):
-        call.ignore("data", second)
-        data, grouping = formulas.as_predictors_and_grouping(scope, code)
-        leading, labels = (
-            [data, to.for_a_model(call.scope, grouping, data.frame.rows)],
-            grouping.cells,
-        )
-    elif x.type == Formula():
+    if x.type == Formula():
         data, labels = formulas.data_for(scope, code, call.get(second), "subset" in call or weighs)
         leading = [x, data]
     else:
@@ -198,10 +192,10 @@ def _check_binomial(call: Arguments) -> None:
 def glm(call: Arguments) -> Value:
     _check_binomial(call)
     (formula_, *data), options, result = training(call)
-    if formula_.type != Formula() or "exclude" in options.get("na_action", ""):
-        raise Untranslatable(
-            "glm() is not translated with na.exclude, or a formula that indexes a table"
-        )
+    if formula_.type != Formula():
+        raise formula_.unsuited("a formula")
+    if "exclude" in options.get("na_action", ""):
+        raise Untranslatable("glm() is not translated with na.exclude")
     return Value(_twin(call, formula_, "binomial", *data, **options), result, fresh=True)
 
 
@@ -290,8 +284,8 @@ def manova(call: Arguments) -> Value:
     """R hands its arguments to `aov`."""
     call.ignore("...")
     to_aov = Arguments(call.scope, call.call, ("formula", "data"))
-    if formulas.indexes_a_table(to_aov.code("formula")) or to_aov["formula"].type != Formula():
-        raise Untranslatable("manova() is translated for a formula of plain columns")
+    if to_aov["formula"].type != Formula():
+        raise to_aov["formula"].unsuited("a formula")
     leading, _, result = training(to_aov)
     return Value(tree.call("manova_fit", *leading), result, fresh=True)
 
@@ -311,6 +305,13 @@ def of_a_table(call: Arguments) -> Value:
         Result(call.name, replace(x.array.rows, names="index")),
         fresh=True,
     )
+
+
+@rule("caret::nearZeroVar", "x, freqCut, uniqueCut")
+def near_zero_variance(call: Arguments) -> Value:
+    x = to.table(call.scope, call["x"])
+    node = tree.call("near_zero_var", x, **call.options("freqCut", "uniqueCut"))
+    return to.as_numpy(node, replace(POSITION, distinct=True), Axis.of())
 
 
 @rule(

@@ -113,8 +113,8 @@ def as_column(scope: Scope, x: Value, value: Value) -> Value:
 
 def with_column(scope: Scope, x: Value, name: str, value: Value) -> Value:
     frame = x.frame
-    if name in frame.groups or frame.names.count(name) > 1:
-        raise Untranslatable(f"it replaces {name}, which is a grouping or a repeated column")
+    if (name in frame.groups and value.is_null) or frame.names.count(name) > 1:
+        raise Untranslatable(f"{name} is a repeated column, or a grouping that is dropped")
     if value.is_null:
         options = {} if frame.closed and name in frame.names else {"errors": "ignore"}
         node = tree.method(x, "drop", columns=name, **options)

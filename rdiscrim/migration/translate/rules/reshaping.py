@@ -82,6 +82,7 @@ def gather(call: Arguments) -> Value:
 def melt(call: Arguments) -> Value:
     x, type_ = call["data"], Frame((), frames.fresh_rows())
     if x.ndim == 2:
+        call.ignore(*["id.vars"] * any(name.startswith("id") for name in call.call.names))  # as R
         return Value(tree.call("melt_matrix", x, **call.options("value.name")), type_, fresh=True)
     options = call.options("id.vars", "measure.vars", "variable.name", "value.name", "na.rm")
     node = tree.call("melt", pipelines.data(call, "data"), **options)

@@ -111,7 +111,7 @@ def summary(call: Arguments) -> Value:
     if x.ndim == 2 and not x.array.is_table:
         x = frames.as_frame(call.scope, x)
     if x.is_frame:
-        call.scope.needs_default("digits", "OutDec", "scipen")
+        call.scope.needs_default("OutDec", "scipen")
         type_ = Array(TEXT, (Axis(names="lost"), x.frame.across), is_table=True)
         return Value(py("frame_summary({})", x), type_, fresh=True)
     if x.ndim != 1 or x.array.is_table or not x.is_kind("number", "factor", "any"):
@@ -200,6 +200,12 @@ def scale(call: Arguments) -> Value:
     )
 
 
+def _is_small_and_whole(x: Value) -> bool:
+    """Whether Python spells each value as R does."""
+    is_small = x.cells.in_r == "integer" or max(-x.cells.low, x.cells.high) < 1e5
+    return x.is_kind("number") and x.cells.held_as == "int" and is_small
+
+
 @rule("table", "..., exclude, useNA, dnn, deparse.level")
 def table(call: Arguments) -> Value:
     scope, pairs = call.scope, call.dot_values()
@@ -211,7 +217,11 @@ def table(call: Arguments) -> Value:
     if len(pairs) not in (1, 2):
         raise Untranslatable("a table of more than two factors is not translated")
     values = [to.vector(scope, value) for _, value in pairs]
-    values = [each if each.cells.is_label_text else to.factor(scope, each) for each in values]
+    whole = [at for at, each in enumerate(values) if _is_small_and_whole(each)]
+    values = [
+        each if each.cells.is_label_text or at in whole else to.factor(scope, each)
+        for at, each in enumerate(values)
+    ]
     values[1:] = [to.for_a_model(call.scope, each, values[0].array.rows) for each in values[1:]]
     options: dict[str, Any] = call.options("useNA", "dnn")
     by_keyword = (
@@ -222,6 +232,7 @@ def table(call: Arguments) -> Value:
     else:
         options = {"dnn": titles, **options} if any(titles) else options
         node = tree.call("rd.table", *values, **options)
+    node = tree.call("text_labels", node, *whole) if whole else node
     return Value(node, Array(COUNT, tuple(Axis.named() for _ in values), is_table=True), fresh=True)
 
 

@@ -164,7 +164,7 @@ def _printed(call: Arguments) -> list[Value]:
 @rule("cat", "..., file, sep, fill, labels, append")
 def cat(call: Arguments) -> Value:
     scope = call.scope
-    scope.needs_default("digits", "sink")
+    scope.needs_default("sink")
     values, sep = _printed(call), call.constant("sep", " ")
     is_rounded = any(isinstance(each.constant, float) for each in values)
     if not isinstance(sep, str):
@@ -203,7 +203,7 @@ def format_value(call: Arguments) -> Value:
     format_ = call.constant("format") or call.constant("trim")  # where the method for dates has it
     if x.is_kind("date") or (x.is_kind("any") and isinstance(format_, str)):
         return dates.formatted(x, format_ or "%Y-%m-%d")
-    call.scope.needs_default("digits", "OutDec", "scipen")
+    call.scope.needs_default("OutDec", "scipen")
     if not x.is_kind("number") or format_:
         raise x.unsuited("numbers or dates")
     if x.cells.in_r in ("integer", "as read") and x.cells.held_as != "int":
