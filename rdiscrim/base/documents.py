@@ -44,7 +44,7 @@ def kable(x: Values, digits: int = 7, caption: str | None = None) -> MarkdownTex
     laid_out = []
     for title, cells, is_number in columns:
         texts = [text.replace("|", "&#124;") for text in (title, *cells)]
-        size = max(max(map(rformat.width, texts)), 1) + 1
+        size = max(*map(rformat.width, texts), 2) + 1
         pad = rformat.right if is_number else rformat.left
         rule = "-" * (size - 1) + ":" if is_number else ":" + "-" * (size - 1)
         laid_out.append([pad(texts[0], size), rule, *(pad(text, size) for text in texts[1:])])

@@ -235,3 +235,11 @@ def test_a_file_of_functions_that_is_sourced_twice_is_one_module(folder):
     assert migrate_project(folder, folder / "out", Settings(), altered=0).exit_status == 0
     assert "def " not in (folder / "out" / "main.py").read_text()
     assert python("out/main.py", folder=folder).stdout == "7"
+
+
+def test_a_file_that_is_sourced_by_a_path_from_getwd_is_one_module(folder):
+    (folder / "helpers.R").write_text("half <- function(x) x / 2")
+    for name in "ab":
+        (folder / f"{name}.R").write_text('source(file.path(getwd(), "helpers.R"))\nhalf(3)')
+    project = migrate_project(folder, folder / "out", Settings(), 0)
+    assert [module.name for module in project.modules.values()] == ["helpers"]

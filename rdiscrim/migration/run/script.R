@@ -154,7 +154,7 @@ watched_source <- function(file, local = FALSE, echo = FALSE, print.eval = echo,
     on.exit(setwd(folder))
   }
   text <- sub("^\ufeff", "", iconv(text, "UTF-8", "UTF-8", sub = "byte"))
-  run_file(file, text, scope, print.eval, isTRUE(current$sources) && identical(scope, globalenv()))
+  run_file(real(file), text, scope, print.eval, isTRUE(current$sources) && identical(scope, globalenv()))
 }
 
 # testthat attaches itself, and sources the helpers, before it runs one of its files.

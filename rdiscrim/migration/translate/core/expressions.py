@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rdiscrim.migration.translate.core import functions, in_r, statements
+from rdiscrim.migration.translate.core import functions, in_r, passed_functions, statements
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import TEXT, Axis, Function, InR, vector
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, literal
+from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, text_of
 
@@ -68,14 +69,21 @@ def _rule_for(scope: Scope, call: Call) -> Rule:
     raise Untranslatable(f"{known_as}() has no translation", name)
 
 
-def _by_rule(scope: Scope, call: Call) -> Value:
+def _by_name(scope: Scope, call: Call) -> Value:
     variable = scope.variables.get(call.name) if isinstance(call.function, Name) else None
     if variable and variable.type == InR() and scope.script.packages.get(call.name, "") == "":
         raise Untranslatable(f"{call.name} is a function that only R has", call.name)
     if variable and isinstance(variable.type, Function):
-        if isinstance(variable.type.definition, Definition):
-            return functions.call_of(scope, variable.type.definition, call)
-        call = replace(call, function=Name(variable.type.definition))
+        function = variable.type.definition
+        if isinstance(function, Definition):
+            value = functions.call_of(scope, function, call)
+        else:
+            value = _by_rule(scope, replace(call, function=Name(function)))
+        return passed_functions.called(scope, variable.python, call, value)
+    return _by_rule(scope, call)
+
+
+def _by_rule(scope: Scope, call: Call) -> Value:
     rule = _rule_for(scope, call)
     arguments = Arguments(scope, call, rule.parameters)
     value = rule.lower(arguments)
@@ -97,7 +105,7 @@ def _call(scope: Scope, call: Call) -> Value:
     maker = call.function
     if isinstance(maker, Call) and f"{maker.name}()" in RULES and maker.name not in scope.variables:
         call = Call(Name(f"{maker.name}()"), (maker, *call.arguments))  # as in ecdf(x)(at)
-    return _by_rule(scope, call)
+    return _by_name(scope, call)
 
 
 def lower(scope: Scope, code: Code) -> Value:
@@ -112,9 +120,12 @@ def lower(scope: Scope, code: Code) -> Value:
         scope = replace(scope, in_general_call=True)
     try:
         if code == script.plan.call_in_r:
-            raise Untranslatable(f"{code.name}() is not translated as it is used here")
+            raise Untranslatable("")
         return _call(scope, code)
-    except Untranslatable as cause:
+    except Untranslatable as error:
         del scope.body[written:]
+        cause = error
+        if script.plan.call_in_r and script.plan.call_in_r in r_code.walk(code):
+            cause = Untranslatable(f"{code.name}() is not translated as it is used here")
         cause.function = cause.function or code.name
         return in_r.expression(scope, code, cause)

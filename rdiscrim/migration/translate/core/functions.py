@@ -6,11 +6,20 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from rdiscrim.migration.translate.core import in_r, joins, statements, tree
+from rdiscrim.migration.translate.core import in_r, joins, passed_functions, statements, tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Dots, match
 from rdiscrim.migration.translate.core.scope import Scope, Variable
 from rdiscrim.migration.translate.core.script import Definition, Recursion
-from rdiscrim.migration.translate.core.types import ANY, Axis, Frame, Function, Mixed, Type, vector
+from rdiscrim.migration.translate.core.types import (
+    ANY,
+    Axis,
+    Frame,
+    Function,
+    Mixed,
+    Type,
+    matrix,
+    vector,
+)
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value
 from rdiscrim.migration.translate.passes import desugar, effects, simplify
 from rdiscrim.rlang import r_code
@@ -18,15 +27,17 @@ from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, Name
 
 TEXTBOOK_RULE = "<textbook>"
 _MOST_PASSES = 5
+_OF_A_MATRIX = ("diag", "solve", "det", "eigen", "apply", "rowSums", "colSums")
 
 
 @dataclass(frozen=True)
 class Translated:
-    """A function's body, and what is known of its result."""
+    """A function's body, what is known of its result, and the functions that callers pass."""
 
     parameters: ast.arguments
     body: list[ast.stmt]
     result: Value
+    callees: dict[str, ast.expr]
 
 
 def defined(scope: Scope, name: str, code: Call) -> Definition:
@@ -79,8 +90,13 @@ def _enter(scope: Scope, function: Definition, body: Code, parameters: Sequence[
 
 
 def _translated(
-    scope: Scope, function: Definition, code: Call, given: dict[str, Value]
+    scope: Scope,
+    function: Definition,
+    code: Call,
+    given: dict[str, Value],
+    fixed: frozenset[str] = frozenset(),
 ) -> Translated:
+    """The functions that are `fixed` are written into the body, and are no parameters."""
     if function in scope.calling:
         raise Untranslatable(
             f"{function.name} is called by a function that it calls", function.name
@@ -102,17 +118,26 @@ def _translated(
         ):
             raise Untranslatable(f"{name} is NULL, and has a computed default")
         inner.bind(name, given.get(name) or replace(usual, type=joins.loosened(usual.type)))
-        if not isinstance(inner.variables[name].type, Function):
-            is_optional = default != GAP or name not in given or any(signature.values())
-            signature[inner.python_name(name)] = usual.node if is_optional else None
-    statements.perform(inner, body, statements.give_back)
+        is_optional = default != GAP or name not in given or any(signature.values())
+        signature[inner.python_name(name)] = usual.node if is_optional else None
+    passed = {inner.python_name(n) for n in given if isinstance(given[n].type, Function)}
+    if function.name:
+        inner.callees = dict.fromkeys(passed - fixed)
+    try:
+        statements.perform(inner, body, statements.give_back)
+    except passed_functions.NoParameter as error:
+        if error.name not in passed:
+            raise
+        return _translated(scope, function, code, given, fixed | {error.name})
+    callees = {name: each for name, each in inner.callees.items() if each and name in passed}
+    signature = {n: each for n, each in signature.items() if n not in passed or n in callees}
     for name in shared:
         if _loosened(inner.variables[name]).type != before[name].type:
             raise Untranslatable(f"it changes what kind of value {name} has")
     is_bare_return = isinstance(inner.body[-1], ast.Return) and inner.body[-1].value is None
     lines = inner.body[:-1] if is_bare_return else inner.body
     lines = simplify.returning_directly(simplify.simplified(lines))
-    return Translated(tree.signature(signature), lines, _result(inner.results))
+    return Translated(tree.signature(signature), lines, _result(inner.results), callees)
 
 
 def _loosened(variable: Variable) -> Variable:
@@ -203,6 +228,9 @@ def _called(scope: Scope, function: Definition, code: Call, given: dict[str, Val
     function.versions[version].append({name: value.type for name, value in loose.items()})
     in_order, named = list[Value](), dict[str, Value]()
     passed = {scope.script.python_name(name): value for name, value in given.items()}
+    for name, callee in found.callees.items():
+        handed_on = getattr(passed[name].node, "id", "")
+        passed[name] = replace(NULL, node=passed_functions.as_parameter(scope, handed_on, callee))
     for at, parameter in enumerate(each.arg for each in version.args.args):
         if (
             parameter in passed
@@ -235,6 +263,19 @@ def _with_dots_named(function: Definition, dots: Dots) -> tuple[Call, dict[str, 
     return code, {name: each for name, (_, each) in zip(names, dots, strict=True)}
 
 
+def _without_default_functions(scope: Scope, code: Call) -> tuple[Call, dict[str, Code]]:
+    """Callers pass a default that names a function, as they would any other."""
+    *parameters, last = code.items()
+    usual = {}
+    for name, default in parameters:
+        if isinstance(default, Name) and default != GAP and default.name not in code.names:
+            variable = scope.variables.get(default.name)
+            if isinstance(variable.type, Function) if variable else default.name in RULES:
+                usual[name] = default
+    items = [(name, GAP if name in usual else default) for name, default in parameters]
+    return desugar.with_items(code, [*items, last]) if usual else code, dict[str, Code](usual)
+
+
 def call_of(scope: Scope, function: Definition, call: Call) -> Value:
     parameters = function.code.names[:-1]
     if TEXTBOOK_RULE in RULES and (twin := effects.textbook_twin_of(function, scope.variables)):
@@ -245,7 +286,8 @@ def call_of(scope: Scope, function: Definition, call: Call) -> Value:
         return value
     codes, dots = match(call, parameters)
     code, passed_on = _with_dots_named(function, dots)
-    given = {name: scope.translate(each) for name, each in (codes | passed_on).items()}
+    code, usual = _without_default_functions(scope, code)
+    given = {name: scope.translate(each) for name, each in (usual | codes | passed_on).items()}
     for value in given.values():
         definition = getattr(value.type, "definition", None)
         if isinstance(definition, Definition) and not definition.is_global:
@@ -254,8 +296,10 @@ def call_of(scope: Scope, function: Definition, call: Call) -> Value:
 
 
 def _likely_type(name: str, body: Code) -> Type:
-    """A data frame if the body uses it as one, and otherwise a vector."""
+    """A data frame or matrix if the body uses it as one, and otherwise a vector."""
     for call in effects.calls_in(body):
+        if call.name in _OF_A_MATRIX and call.arguments[:1] == (Name(name),):
+            return matrix(ANY)
         is_verb = any(".data" in rule.parameters for rule in RULES.get(call.name, ()))
         takes_frame = call.name in ("$", "%>%", "nrow", "ncol", "subset", "with") or is_verb
         has_two_axes = call.name == "[" and len(call.arguments) > 2
@@ -269,7 +313,9 @@ def unchecked_call(scope: Scope, function: Definition) -> Value:
     *parameters, (_, body) = function.code.items()
     needed = [name for name, default in parameters if default == GAP and name != "..."]
     given = {name: Value(NULL.node, _likely_type(name, body)) for name in needed}
-    return _called(scope, function, _with_dots_named(function, [])[0], given)
+    code, usual = _without_default_functions(scope, _with_dots_named(function, [])[0])
+    given |= {name: scope.translate(each) for name, each in usual.items()}
+    return _called(scope, function, code, given)
 
 
 def callback(scope: Scope, hint: str, code: Call, types: Sequence[Type]) -> Value:

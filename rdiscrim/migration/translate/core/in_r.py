@@ -219,13 +219,26 @@ def _piped(scope: Scope, pipe: Call, left: Value, cause: Untranslatable) -> Valu
     return expression(scope.with_values(**{name: left}), code, cause)
 
 
+def _chained(scope: Scope, left: Value, step: Value) -> Value:
+    """A call of the script's own function, as the next link of a frame's chain."""
+    node, own_calls = step.node, scope.script.own_calls
+    is_own = isinstance(node, ast.Call) and own_calls.get(node, (None, None))[1]
+    if not (
+        isinstance(node, ast.Call) and is_own and left.is_frame and node.args[:1] == [left.node]
+    ):
+        return step
+    own_calls[node.func] = own_calls[node]
+    link = ast.Call(tree.attribute(left, "pipe"), [node.func, *node.args[1:]], node.keywords)
+    return replace(step, node=link)
+
+
 def step_of_pipe(scope: Scope, pipe: Call, left: Value, step: Code) -> Value:
     """`step` is the right side of the `pipe`, with a dot for its `left` side."""
     written = len(scope.body)
     try:
         found = scope.with_values(**{".": left}).translate(step)
         if not found.r_call:
-            return found
+            return _chained(scope, left, found)
         cause = found.r_call.cause
     except Untranslatable as error:
         cause = error

@@ -91,6 +91,7 @@ class Scope:
     values : the values that stand for a name without being variables, such as a pipe's dot.
     calling : the functions that this code is inside, the innermost last.
     own, globals : the Python name of each of that function's own variables, and the top level's.
+    callees : for each of its parameters that is a function, the Python function that callers pass.
     results : the values that the function returns.
     exits : the variables at each `break` and `next` of the loop.
     settled : what was last found to hold at the start of each loop's rounds.
@@ -106,6 +107,7 @@ class Scope:
     calling: tuple[Definition, ...] = ()
     own: Mapping[str, str] = field(default_factory=dict)
     globals: Variables | None = None
+    callees: dict[str, ast.expr | None] = field(default_factory=dict)
     results: list[Value] = field(default_factory=list)
     exits: list[Variables] = field(default_factory=list)
     settled: dict[int, Variables] = field(default_factory=dict)
