@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -110,8 +110,10 @@ def split(x: Values, f: Values) -> dict[str, Any]:
     return {level: x.iloc[codes == at] for at, level in enumerate(groups.cat.categories)}
 
 
-def mapply(function: Callable[..., Values], *parts: Values) -> Values:
-    """`sapply` over the elements of several vectors or lists at once, recycling the shorter."""
+def _mapped(
+    function: Callable[..., Any], parts: Sequence[Values]
+) -> tuple[list[Any], list[str] | None]:
+    """The function's results, and their names."""
     lists = [as_list(part) for part in parts]
     items = [list(each.values()) if isinstance(each, dict) else each for each in lists]
     size = max(map(len, items)) if all(items) else 0
@@ -119,7 +121,21 @@ def mapply(function: Callable[..., Values], *parts: Values) -> Values:
     is_named = isinstance(lists[0], dict) or all(isinstance(each, str) for each in items[0])
     if is_named and len(items[0]) != size:
         raise RDiscrimError("the first argument names the results, so it must be the longest.")
-    return _simplified(results, pd.Index(list(lists[0])) if is_named and size else None)
+    return results, list(lists[0]) if is_named and size else None
+
+
+def mapply(function: Callable[..., Values], *parts: Values) -> Values:
+    """`sapply` over the elements of several vectors or lists at once, recycling the shorter."""
+    results, names = _mapped(function, parts)
+    return _simplified(results, pd.Index(names) if names else None)
+
+
+def map_items(function: Callable[..., Any], *parts: Values) -> dict[str, Any] | list[Any]:
+    """R's `Map`: `mapply`, with the results as a list."""
+    results, names = _mapped(function, parts)
+    if names and len(set(names)) < len(names):
+        raise RDiscrimError("the names of the results are repeated, which a dict cannot hold.")
+    return dict(zip(names, results, strict=True)) if names else results
 
 
 def map_values(x: Values, function: Function) -> Vector:

@@ -58,6 +58,7 @@ def hist(
     freq: bool | None = None,
     col: Values = "lightgray",
     border: Values = 1,
+    add: bool = False,
     **options: Any,
 ) -> None:
     """R's `hist`: bins are closed on the right, and their number is Sturges's, or a wish."""
@@ -75,7 +76,7 @@ def hist(
     freq = np.ptp(widths) < 1e-7 * np.ptp(edges) if freq is None else freq
     heights = counts if freq else counts / len(values) / widths
     options.setdefault("ylabel", "Frequency" if freq else "Density")
-    ax = new_plot(edges, [0, *heights], **options)
+    ax = pyplot().gca() if add else new_plot(edges, [0, *heights], **options)
     ax.spines[["top", "right"]].set_visible(False)
     ax.bar(edges[:-1], heights, widths, align="edge", color=colours(col), edgecolor=colours(border))
 

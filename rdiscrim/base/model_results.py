@@ -10,10 +10,13 @@ import pandas as pd
 
 from rdiscrim.base.coercion import text_labels
 from rdiscrim.base.frames import data_frame
-from rdiscrim.base.values import Values, as_table
+from rdiscrim.base.palette import colours
+from rdiscrim.base.values import Values, as_table, recycled
 from rdiscrim.diagnostics.linear.linear_fit import least_squares
 from rdiscrim.diagnostics.responses import LinearModel, linear_model
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import FrameLike
+from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.results import Result
 from rdiscrim.stats.column_steps import is_nearly_constant
@@ -78,3 +81,12 @@ def near_zero_var(x: Values, freqCut: float = 95 / 5, uniqueCut: float = 10) -> 
     codes = (pd.factorize(column)[0] for _, column in as_table(x).items())
     columns = (np.where(each < 0, np.nan, each) for each in codes)
     return np.flatnonzero([is_nearly_constant(each, freqCut, uniqueCut) for each in columns]) + 1
+
+
+def group_colours(fit: Fit, col: Values) -> list[str]:
+    """The colour of each of a fit's groups, from R's `col` for its training rows."""
+    groups = model_of(fit).remembered().labels.codes
+    by_group = recycled(colours(col), len(groups)).groupby(groups).unique()
+    if (by_group.map(len) > 1).any():
+        raise RDiscrimError("the rows of a group have several colours, and the plot takes one.")
+    return [each[0] for each in by_group]

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import colorsys
 import functools
 import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from rdiscrim.base.values import Values, as_vector, kind_of
+from rdiscrim.base.values import Values, Vector, as_vector, kind_of
 from rdiscrim.errors import RDiscrimError
 
 _PALETTE = ("#000000", "#df536b", "#61d04f", "#2297e6", "#28e2e5", "#cd0bbc", "#f5c710", "#9e9e9e")
@@ -46,6 +48,20 @@ def colour(col: Any) -> str:
     elif found := _named_colours().get(col.lower().replace(" ", "").replace("grey", "gray")):
         return f"#{found}"
     raise RDiscrimError(f"{col!r} is none of R's colours.")
+
+
+def rgb(*parts: float, top: float = 1) -> str:
+    """R's `rgb`: red, green, blue and perhaps opacity, each from 0 to `top`, as "#RRGGBB"."""
+    if not all(0 <= part <= top for part in parts):
+        raise RDiscrimError(f"the parts of a colour must be from 0 to {top}.")
+    levels = (int(part) if top == 255 else int(255 * (part / top) + 0.5) for part in parts)
+    return "#" + bytes(levels).hex().upper()
+
+
+def rainbow(n: int) -> Vector:
+    """R's `rainbow`: `n` full colours, at equal steps around the circle from red."""
+    hues = np.linspace(0, max(n - 1, 1) / max(n, 1), n)
+    return pd.Series([rgb(*colorsys.hsv_to_rgb(hue, 1, 1)) for hue in hues], dtype=str)
 
 
 def codes(x: Values) -> list[Any]:

@@ -32,3 +32,16 @@ a <- anova(lm(x$debt ~ d$status))
 a <- summary.manova(manova(cbind(income, debt) ~ status, d), test = "Wilks")
 a <- predict(lda(status ~ income, d), data = d, interval = "confidence")
 a <- attributes(class::knn(x, x, d$status, 3, prob = TRUE))$prob
+fit <- lda(status ~ income + debt, d)
+a <- fit[1:3]
+p <- predict(fit)
+a <- p[[1]]
+a <- with(p, table(class))
+a <- apply(x, 2, shapiro.test)
+a <- tapply(d$age, d$status, range)
+parts <- list(1, "a", 2:3)
+a <- parts[2:3]
+a <- list(b = 1, c = 2)[c("c", "b")]
+a <- list()
+for (k in 1:2) a <- c(a, list(x * k))
+a <- mapply(function(name, k) x[[name]] * k, names(x), 1:2, SIMPLIFY = FALSE)

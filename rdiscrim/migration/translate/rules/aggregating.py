@@ -64,6 +64,9 @@ def tapply(call: Arguments) -> Value:
     is_two_way = isinstance(index.type, Record) and len(index.type.items) == 2
     index = index if is_two_way else to.vector(call.scope, index)
     function = _function(call, _group_of(x))
+    if function.ndim == 1 and not is_two_way and not call.scope.has_usual_shape(call.call):
+        node = py("by_level({}, {}, {})", x, index, function)
+        return Value(node, ListOf(function.type, True), fresh=True)
     axes = (Axis.named(), Axis.named()) if is_two_way else (Axis.named(),)
     return Value(
         py("tapply({}, {}, {})", x, index, function),

@@ -20,6 +20,7 @@ from rdiscrim.migration.translate.core.types import (
     Names,
     Null,
     Record,
+    Result,
     Type,
     matrix,
     vector,
@@ -129,12 +130,18 @@ def sapply(call: Arguments) -> Value:
 
 
 @rule("mapply", "FUN, ..., MoreArgs, SIMPLIFY, USE.NAMES")
+@rule("Map", "f, ...")
 def mapply(call: Arguments) -> Value:
     parts = [_items(call.scope, each) for each in call.unnamed_values()]
     given = {f"item_{at}": element for at, (_, element, _) in enumerate(parts, 1)}
-    function = rewriting.callback(call.scope, call.code("FUN"), given, [])
+    function = rewriting.callback(call.scope, call.code(call.parameters[0]), given, [])
     first, _, along = parts[0]
     names: Names = "index" if first.is_kind("text") and along.names == "none" else along.names
+    if call.name == "Map" or not call.choice("SIMPLIFY", True, False):
+        if names == "lost" or first.is_kind("any") or function.may_be_null:
+            raise Untranslatable("its results' names or kinds depend on the data")
+        node = tree.call("map_items", function, *(x for x, _, _ in parts))
+        return Value(node, ListOf(function.type, names == "index"), fresh=True)
     type_, guard = _simplified(call, function, Axis(names=names))
     node = tree.call("mapply", function, *(x for x, _, _ in parts))
     return Value(py(guard, node), type_, fresh=True)
@@ -184,6 +191,9 @@ def apply(call: Arguments) -> Value:
         raise x.unsuited("a matrix or data frame")
     lines, across = x.array.axes if margin == 1 else x.array.axes[::-1]
     function = _function(call, "row" if margin == 1 else "column", vector(x.cells.picked(), across))
+    if isinstance(function.type, Result) and margin == 2 and call["X"].is_frame:
+        node = py("lapply(as_matrix({}), {})", x, function)
+        return Value(node, ListOf(function.type, True), fresh=True)
     type_, guard = _simplified(call, function, lines)
     return Value(py(guard, py("apply({}, {}, {})", x, margin, function)), type_, fresh=True)
 

@@ -19,6 +19,8 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import frames, text
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import GAP
 
 _TABLE = (
     "file, header, sep, quote, dec, numerals, row.names, col.names, as.is, na.strings, colClasses, "
@@ -90,6 +92,8 @@ def read_table(call: Arguments) -> Value:
 )
 def read_by_readr(call: Arguments) -> Value:
     call.ignore("show_col_types", "progress")
+    if deparse(call.given.get("col_types", GAP)).removeprefix("readr::") == "cols()":
+        call.ignore("col_types")  # which only silences the message
     options = call.options("col_names", "na", "skip")
     return _read(
         call, f"readr_{call.name}", path_in(call, "file"), options, in_r="double", flavour="tibble"

@@ -293,9 +293,13 @@ def subset(call: Arguments) -> Value:
 
 @rule("with", "data, expr")
 def with_data(call: Arguments) -> Value:
-    data = call.scope.repeatable(replace(call["data"], type=call["data"].frame), "rows")
-    code = call.code("expr")
-    found = call.scope.masked_by(data).translate(code)
+    data, code = call.scope.repeatable(call["data"], "rows"), call.code("expr")
+    if isinstance(data.type, Result) and data.type.name.endswith("prediction"):
+        fields = model_results.FIELDS[data.type.name]
+        inner = call.scope.with_values(**{name: indexing.field(data, name) for name in fields})
+    else:
+        inner = call.scope.masked_by(replace(data, type=data.frame))
+    found = inner.translate(code)
     if found.r_call and found.r_call.code == code:
         raise found.r_call.cause  # so that a formula in it finds the columns too
     return found

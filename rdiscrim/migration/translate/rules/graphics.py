@@ -13,7 +13,7 @@ from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, Lowering, match, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import DOUBLE, Axis, InR, Record, Result, vector
+from rdiscrim.migration.translate.core.types import DOUBLE, TEXT, Axis, InR, Record, Result, vector
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import model_results
 from rdiscrim.rlang import r_code
@@ -214,10 +214,13 @@ def plot(call: Arguments) -> Value:
         raise call["x"].unsuited("numbers")
     if not is_formula and call["x"].is_frame and len(call["x"].frame.columns) > 2:
         return pairs(call)
+    if not is_formula and "y" not in call and call["x"].is_kind("factor"):
+        counts = py("rd.table({})", call["x"])
+        return _drawn("barplot", counts, **call.options("col"), **_axes(call))
     xy, texts = _coordinates(call)
     labels = dict(zip(("xlabel", "ylabel"), texts, strict=False))
-    if is_formula and xy[0].is_kind("factor"):
-        return _boxes(call, *xy[::-1], **labels)
+    if len(xy) == 2 and xy[0].is_kind("factor"):
+        return _boxes(call, *xy[::-1], **(labels if is_formula else {"xlabel": "x", "ylabel": "y"}))
     if xy[0].ndim == 2 and xy[0].array.axes[1].size != 2:
         xy = [replace(xy[0], node=py("{}.iloc[:, :2]", to.pandas(xy[0])))]
     kind, hints = call.choice("type", *"plbon"), ("across", "up") if xy[1:] else ("plotted",)
@@ -338,12 +341,13 @@ def contour(call: Arguments) -> Value:
     return _drawn("contour", *grid, **call.options("levels", "drawlabels", "col", "lty", "lwd"))
 
 
-@rule("graphics::hist", f"x, breaks, freq, probability, ..., col, border, {_AXES}")
+@rule("graphics::hist", f"x, breaks, freq, probability, ..., add, col, border, {_AXES}")
 @Drawing
 def hist(call: Arguments) -> Value:
     name, options = deparse(call.code("x")), call.options("breaks", "freq", "col", "border")
     shares = {"freq": not call.constant("probability")} if "probability" in call else {}
     axes = _axes(call, title=f"Histogram of {name}", xlabel=name)
+    axes = {"add": True} if call.choice("add", False, True) else axes
     return _drawn("hist", _numbers(call.scope, call["x"]), **options, **shares, **axes)
 
 
@@ -398,6 +402,22 @@ def par(call: Arguments) -> Value:
     if cex := call.constant("cex"):
         steps.append(_drawn("plt.rc", "font", size=round(10 * cex, 2)))
     return _in_turn(scope, steps)
+
+
+@rule("grDevices::rgb", "red, green, blue, alpha, names, maxColorValue")
+def rgb(call: Arguments) -> Value:
+    parts = [to.numbers(call.scope, call[name]) for name in call.parameters[:4] if name in call]
+    if any(each.ndim != 0 for each in parts):
+        raise Untranslatable("rgb() is translated for one colour")
+    top = {"top": call["maxColorValue"]} if "maxColorValue" in call else {}
+    return scalar(tree.call("rgb", *parts, **top), replace(TEXT, na=False))
+
+
+@rule("grDevices::rainbow", "n")
+def rainbow(call: Arguments) -> Value:
+    n = to.integer(call.scope, call["n"])
+    type_ = vector(replace(TEXT, na=False), Axis.of(n.constant))
+    return Value(py("rainbow({})", n), type_, fresh=True)
 
 
 def inches(call: Arguments, name: str, per_inch: float, default: float) -> Any:

@@ -263,6 +263,26 @@ def _item(x: Value, items: Record | ListOf, index: Value) -> Value:
     return Value(py("item({}, {})", x, index), type_)
 
 
+def _some_items(scope: Scope, x: Value, index: Value) -> Value:
+    """Of a list whose items are known, those that are written out by name or position."""
+    assert isinstance(x.type, Record)
+    items, wanted = x.type.items, index.constants or []
+    places = {key: at for at, (name, _) in enumerate(items) for key in (name, at + 1)}
+    if not wanted or index.is_kind("logical") or len(places.keys() & wanted) < len(wanted):
+        raise Untranslatable(
+            "a list's items are chosen by other than their written names or places"
+        )
+    if isinstance(x.node, ast.Dict) and all(map(tree.is_simple, x.node.values)):
+        nodes = x.node.values
+    else:
+        x = scope.repeatable(x, "items")
+        nodes = [py("{}[{}]", x, name or at) for at, (name, _) in enumerate(items)]
+    chosen = [places[each] for each in wanted]
+    named = {items[at][0]: nodes[at] for at in chosen}
+    node = tree.as_node(named if items[0][0] else [nodes[at] for at in chosen])
+    return Value(node, Record(tuple(items[at] for at in chosen)))
+
+
 @rule("$", "x, name")
 def dollar(call: Arguments) -> Value:
     owner, name = call.code("x"), text_of(call.code("name")) or ""
@@ -277,7 +297,9 @@ def double_bracket(call: Arguments) -> Value:
     scope, x, index = call.scope, call["x"], to.scalar(call.scope, call["i"])
     if isinstance(x.type, Record | ListOf):
         return _item(x, x.type, index)
-    if isinstance(index.constant, str) and isinstance(x.type, Frame | Result):
+    if isinstance(x.type, Result) and (name := model_results.field_name(x.type, index.constant)):
+        return field(x, name)
+    if isinstance(index.constant, str) and x.is_frame:
         return field(x, index.constant)
     if isinstance(x.type, Frame):
         return _one_column(scope, x, Subscript(scope, index, x.type.across))
@@ -298,7 +320,9 @@ def single_bracket(call: Arguments) -> Value:
         return _of_frame(call, x, codes)
     if len(codes) == 2 and x.ndim == 2:
         return _of_matrix(call, x, codes)
-    if len(codes) != 1 or isinstance(x.type, Record | ListOf):
+    if len(codes) == 1 and isinstance((items := model_results.as_list(scope, x)).type, Record):
+        return _some_items(scope, items, scope.translate(codes[0]))
+    if len(codes) != 1 or isinstance(x.type, ListOf):
         raise x.unsuited("a vector, matrix or data frame")
     if isinstance(x.type, Frame):
         index = Subscript.of(scope, codes[0], x.type.across)

@@ -101,6 +101,17 @@ def make_matrix(call: Arguments) -> Value:
     return Value(tree.call("matrix", to.bare(data), **options), type_, fresh=True)
 
 
+@rule("array", "data, dim")
+def make_array(call: Arguments) -> Value:
+    sides = call.code("dim")
+    if not isinstance(sides, Call) or sides.name != "c" or len(sides.arguments) != 2:
+        raise Untranslatable("array() is translated for two axes")
+    code = rewriting.in_package("base::matrix", call.code("data"), *sides.arguments)
+    if any(call.scope.fork().translate(each).ndim != 0 for each in sides.arguments):
+        raise Untranslatable("how many axes the array has depends on the data")
+    return rewriting.same_as(call.scope, code)
+
+
 def _distances(call: Arguments) -> Value:
     call.choice("method", "euclidean", "manhattan", "maximum")
     call.ignore("diag", "upper")
@@ -226,6 +237,13 @@ def solve(call: Arguments) -> Value:
         return Value(py("solve({})", a), matrix(DOUBLE, columns, rows), fresh=True)
     type_ = matrix(DOUBLE, columns, b.array.axes[1]) if b.ndim == 2 else vector(DOUBLE, columns)
     return Value(py("solve({}, {})", a, b), type_, fresh=True)
+
+
+@rule("MASS::ginv", "X")
+def pseudo_inverse(call: Arguments) -> Value:
+    x = _table(call, "X")
+    node = py("np.linalg.pinv(as_matrix({}), np.finfo(float).eps ** 0.5)", x)
+    return to.as_numpy(node, DOUBLE, *(axis.renumbered() for axis in _axes(x)[::-1]))
 
 
 @rule("det", "x")

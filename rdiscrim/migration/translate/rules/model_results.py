@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
@@ -21,6 +23,7 @@ from rdiscrim.migration.translate.core.types import (
     Cells,
     Formula,
     Frame,
+    Record,
     Result,
     matrix,
     vector,
@@ -46,6 +49,13 @@ FIELDS: dict[str, Mapping[str, str]] = {
         for k, each in declarations().items()
         if each.summary is not None
     },
+}
+# The first fields of R's lists, in their order.
+_IN_ORDER = {
+    "lda": ("prior", "counts", "means", "scaling", "lev", "svd", "N"),
+    "qda": ("prior", "counts", "means"),
+    "lda prediction": ("class", "posterior", "x"),
+    "prediction": ("class", "posterior"),
 }
 _KINDS = {"count": COUNT, "table": COUNT, "text": TEXT, "logical": LOGICAL}
 _PYTHON_FIELDS = {"byClass": "by_class", "pval": "p_value"}
@@ -101,6 +111,22 @@ def field(x: Value, result: Result, name: str, call: Arguments | None = None) ->
         found = shaped(Value(node, result), result, "names" if is_two_classes else "names names")
         return replace(found, node=py("one_column({})" if is_two_classes else "several({})", found))
     return shaped(Value(node, result), result, shape)
+
+
+def as_list(scope: Scope, x: Value) -> Value:
+    """A fit or prediction as R's list, up to its call. Any other value stays as it is."""
+    if not isinstance(x.type, Result) or x.type.name not in _IN_ORDER:
+        return x
+    result, x = x.type, scope.repeatable(x, "result")
+    items = {name: field(x, result, name) for name in _IN_ORDER[result.name]}
+    return Value(tree.as_node(items), Record(tuple((name, v.type) for name, v in items.items())))
+
+
+def field_name(result: Result, index: Any) -> str | None:
+    """The field that a written name or position stands for."""
+    if isinstance(index, str):
+        return index
+    return dict(enumerate(_IN_ORDER.get(result.name, ()), 1)).get(index)
 
 
 def as_frame(x: Value, result: Result) -> Value:
@@ -250,10 +276,14 @@ def _predict_as_caret(call: Arguments, found: Value, result: Result, new: list[V
 
 @rule("stats::biplot", "x")
 def plot(call: Arguments) -> Value:
-    """The picture of a result. Its colours, symbols and titles are matplotlib's own."""
+    """The picture of a result. Its symbols and titles are matplotlib's own."""
     call.scope.needs_default("device")
-    _result(call, "x", *(("lda", "roc") if call.name == "plot" else ("prcomp",)))
-    return replace(NOTHING, node=tree.method(call["x"], call.name, **call.options("dimen", "type")))
+    result = _result(call, "x", *(("lda", "roc") if call.name == "plot" else ("prcomp",)))
+    x, options = call["x"], dict[str, Any](call.options("dimen", "type"))
+    if result.name == "lda" and "col" in call:
+        x = call.scope.repeatable(x, "fit")
+        options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
+    return replace(NOTHING, node=tree.method(x, call.name, **options))
 
 
 def classes_of(labels: Cells) -> Cells:

@@ -26,11 +26,11 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
-from rdiscrim.migration.translate.rules import formulas, model_results
+from rdiscrim.migration.translate.rules import formulas, model_results, rewriting
 from rdiscrim.migration.translate.rules.subscripts import Subscript
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import Call, Code, Name, is_call
+from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 from rdiscrim.twins.registry import python_name, twin_of
 
 _FIRST, _SECOND = ("formula", "form", "response", "x"), ("data", "grouping", "y", "predictor")
@@ -358,8 +358,10 @@ def of_groups(call: Arguments) -> Value:
     return Value(node, Result("test")) if call.name == "boxM" else replace(NOTHING, node=node)
 
 
-@rule("MASS::ldahist", "data, g, nbins, h, x0, breaks, xlim, ymax, width, type")
+@rule("MASS::ldahist", "data, g, nbins, h, x0, breaks, xlim, ymax, width, type, ..., col")
 def ldahist(call: Arguments) -> Value:
+    """The groups' colours are matplotlib's own."""
+    call.ignore("col")
     call.scope.needs_default("device")
     data, groups = (to.vector(call.scope, call[name]) for name in ("data", "g"))
     return replace(
@@ -403,6 +405,17 @@ def confusion_matrix(call: Arguments) -> Value:
         Result(call.name, classes=classes),
         fresh=True,
     )
+
+
+@rule("caret::postResample", "pred, obs")
+def accuracy_and_kappa(call: Arguments) -> Value:
+    if not all(call[name].is_kind("factor") for name in call.parameters):
+        raise Untranslatable("postResample() is translated for two factors")
+    given = {name: call[name] for name in call.parameters}
+    table = rewriting.in_package("caret::confusionMatrix", *map(Name, given))
+    first_two = r_code.call(":", Constant("double", 1), Constant("double", 2))
+    code = r_code.call("[", r_code.call("$", table, Name("overall")), first_two)
+    return rewriting.same_as(call.scope.with_values(**given), code)
 
 
 @rule("stats::mahalanobis", "x, center, cov, inverted")

@@ -73,7 +73,20 @@ def _end_to_end(values: list[Value], is_named: bool) -> Axis:
     return replace(axis, names="index") if is_named or named else axis
 
 
+def _joined_lists(parts: list[tuple[str, Value]]) -> Value:
+    """Lists without names, end to end."""
+    lists = [value.type for _, value in parts if isinstance(value.type, Record | ListOf)]
+    is_plain = all(not name and not value.may_be_null for name, value in parts)
+    if len(lists) < len(parts) or not is_plain or any(each.is_named is not False for each in lists):
+        raise Untranslatable("lists are joined only to other lists, and without names")
+    item = joins.forgetting(joins.any_of(map(joins.item_of, lists)))
+    items = (getattr(value.node, "elts", None) or [ast.Starred(value.node)] for _, value in parts)
+    return Value(ast.List([each for part in items for each in part]), ListOf(item, False))
+
+
 def combined(scope: Scope, parts: list[tuple[str, Value]]) -> Value:
+    if any(isinstance(value.type, Record | ListOf) for _, value in parts):
+        return _joined_lists(parts)
     parts = [(name, to.values(scope, value)) for name, value in parts if not value.is_null]
     if not parts:
         return NULL
