@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,7 @@ from rdiscrim.rformat import label
 
 Labels: TypeAlias = Text | Digest | None
 
+_FULL_NUMERAL = re.compile(r"-?(?=[\d.]{15})\d+\.\d+(e[-+]\d+)?")
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty")
 
 
@@ -49,6 +51,12 @@ class Column:
     def text(self) -> Text:
         assert isinstance(self.cells, np.ndarray)
         return as_text(self.cells)
+
+    @property
+    def spells_computed_numbers(self) -> bool:
+        """Whether it is text with a number to R's full 15 digits, of which the last is rounding."""
+        is_text = isinstance(self.cells, np.ndarray) and self.numbers is None and not self.levels
+        return is_text and any(map(has_all_digits, self.text))
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +125,10 @@ def date_labels(times: Any) -> Array:
     """A time without a zone is taken for UTC."""
     utc = pd.DatetimeIndex(pd.to_datetime(times, utc=True)).tz_localize(None)
     return np.array(as_text(utc.as_unit("us").round("ms")), dtype=object)
+
+
+def has_all_digits(text: str | None) -> bool:
+    return bool(text and len(text) > 14 and _FULL_NUMERAL.fullmatch(text))
 
 
 def grids_in(value: Form) -> Iterator[Grid]:

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from rdiscrim.comparison.digests import Checksums, Digest, same_text
-from rdiscrim.comparison.forms import Column, Grid, Labels, grid_of
+from rdiscrim.comparison.forms import Column, Grid, Labels, grid_of, has_all_digits
 from rdiscrim.comparison.measures import Measure, are_whole
 from rdiscrim.comparison.policies import Policy, is_same_label
 from rdiscrim.core.blocks import Array
@@ -117,10 +118,22 @@ def label_errors(ours: Column, theirs: Column) -> Array:
     return errors
 
 
+def _is_same_numeral(ours: str | None, theirs: str | None, tolerance: float) -> bool:
+    """For a computed number that a script has turned to text, as `cbind` does beside labels."""
+    if not (has_all_digits(ours) or has_all_digits(theirs)):
+        return False
+    a, b = pd.to_numeric([ours, theirs], errors="coerce")
+    return math.isclose(a, b, rel_tol=tolerance)
+
+
 def _errors(ours: Column, theirs: Column, measure: Measure, policy: Policy) -> Array:
     a, b = ours.numbers, theirs.numbers
     if a is None or b is None:
-        return label_errors(ours, theirs)
+        errors = label_errors(ours, theirs)
+        for at in np.flatnonzero(errors) if policy.r_types and ours.levels is None else ():
+            if _is_same_numeral(ours.text[at], theirs.text[at], measure.tolerance):
+                errors[at] = 0
+        return errors
     errors = measure.errors(a, b)
     if not ((errors > 0) & (errors <= measure.tolerance)).any():
         return errors

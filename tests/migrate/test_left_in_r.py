@@ -109,3 +109,26 @@ def test_r_s_prediction_stays_where_ours_refuses_newdata_that_r_ignores(folder):
         p <- predict(fit, list(z = x))"""
     migration = migrated(folder, READING + code)
     assert (lines_in_r(migration)[-1], migration.problem) == (5, None)
+
+
+def test_packages_attached_in_a_loop_and_options_from_a_variable_reach_r(folder):
+    code = """wanted <- c("splines", "stats4")
+        invisible(lapply(wanted, library, character.only = TRUE))
+        mark <- ","
+        options(OutDec = mark)
+        cat(format(max(bs(d$age)) / 2))"""
+    migration = migrated(folder, READING + code)
+    assert (lines_in_r(migration), migration.problem) == ([6, 7], None)
+    assert python("out/analysis.py", folder=folder, with_r=True).stdout == "0,5"
+
+
+def test_computed_numbers_that_became_text_are_compared_as_numbers(folder):
+    code = """p <- predict(lda(status ~ income + debt, d))
+        both <- cbind(p$posterior, as.character(p$class))"""
+    assert migrated(folder, READING + code).exit_status == 0
+
+
+def test_python_follows_the_options_that_r_sets_and_restores(folder):
+    code = "old <- options(scipen = 20)\ncat(nrow(d) * 1e9, '')\noptions(old)\ncat(nrow(d) * 1e9)"
+    assert lines_in_r(migrated(folder, READING + code)) == [3, 5]
+    assert python("out/analysis.py", folder=folder, with_r=True).stdout == "90000000000 9e+10"

@@ -12,6 +12,7 @@ from dataclasses import replace
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+from rdiscrim.comparison.forms import grids_in
 from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.migration.migrate.modules import Module, modules_of
@@ -51,6 +52,9 @@ def _names(files: Iterable[Path]) -> dict[Path, str]:
 
 
 def _is_testable(each: Expected, outcome: Outcome) -> bool:
+    columns = (column for grid in grids_in(each.value) for column in grid.columns)
+    if any(column.spells_computed_numbers for column in columns):  # a digest would be too exact
+        return False
     if each.kind != "variable":
         return outcome.is_steady and (outcome.status == PORTED or each.kind == "file")
     variable = outcome.translation.variables.get(each.name)

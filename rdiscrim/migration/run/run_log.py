@@ -81,7 +81,7 @@ def _end(statement: Statement, event: dict[str, Any], values: _Values) -> None:
     statement.error, statement.seed = event["error"], event["seed"]
     statement.assigned = _Named(event["assigned"], values)
     statement.removed, statement.attached = event["removed"], event["attached"] or ()
-    statement.changes = event["changes"]
+    statement.changes, statement.libraries = event["changes"], event["libraries"]
     statement.drawn = list(map(_step, _plain(values[event["drawn"]]))) if event["drawn"] else ()
     statement.shown = [
         entry["text"] if "text" in entry else values[entry["value"]]

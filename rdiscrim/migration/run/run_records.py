@@ -73,7 +73,8 @@ class Statement:
     the environment variables that it read. `packages` gives, for each name in it that stood for a
     function when it began, the package that defines that function, or "" for the script's own.
     `collation` is R's afterwards, if that changed, and `output` the text that R printed, up to a
-    million bytes. `drawn` has the steps by which it drew.
+    million bytes. `drawn` has the steps by which it drew, and `libraries` the packages that it
+    attached.
     """
 
     number: int
@@ -99,6 +100,7 @@ class Statement:
     collation: Collation | None = None
     output: str = ""
     drawn: Sequence[Step] = ()
+    libraries: Sequence[str] = ()
 
 
 @dataclass

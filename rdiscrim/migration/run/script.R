@@ -74,7 +74,7 @@ evaluate <- function(code, scope, show) {
 has_set_seed <- FALSE
 forget_draws_of_packages <- function(names) {
   has_set_seed <<- has_set_seed || "set.seed" %in% names
-  only_attaches <- any(c("library", "require") %in% names) && !any(c("<-", "=", "source") %in% names)
+  only_attaches <- any(c("library", "require", "p_load") %in% names) && !any(c("<-", "=", "source") %in% names)
   if (only_attaches && !has_set_seed) assign(".Random.seed", last_seed, globalenv())
 }
 
@@ -115,6 +115,7 @@ run_statement <- function(statement, show) {
     drawn = drawn_by_statement(names(state$assigned)),
     kind = "ended", number = own$number, error = own$error, shown = own$shown, changes = as.list(own$changes),
     printed = c(printed_before, printed_so_far()), files = unique(own$files), attached = if (attached) as.list(ls(2)),
+    libraries = as.list(rev(sub("^package:", "", grep("^package:", setdiff(search(), searched), value = TRUE)))),
     environment = as.list(own$environment), outputs = new_outputs(vapply(own$written, `[[`, "", "path")),
     written = lapply(unique(own$written), function(each) list(asked = each$asked, text = written_text(each$path)))
   )))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from rdiscrim.migration.run.run_records import Statement
@@ -14,20 +14,36 @@ from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import ggplots, indexing
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import Call
+from rdiscrim.rlang.r_code import Call, Code, Name
 
 _LOADING = {"library", "require"}
+_LOADING_EACH = {*_LOADING, "p_load"}
 _FOR_A_PERSON = {
     "View", "fix", "help", "?", "??", "help.search", "example", "demo", "vignette", "browseURL",
     "install.packages", "update.packages", "install_github", "install", "windows", "x11", "X11",
     "quartz", "win.graph", "gc", "graphics.off", "getwd", "ls", "rm", "remove", "sessionInfo",
-    "requireNamespace", "installed.packages", "knit_exit",
+    "requireNamespace", "installed.packages", "knit_exit", "dev.new",
 }  # fmt: skip
 _SETTING = {"options", "Sys.setlocale"}
+_FOLLOWED = ("scipen", "digits")  # the options that rdiscrim.base has
 _AROUND = {
     "suppressPackageStartupMessages", "suppressMessages", "suppressWarnings", "invisible", "if",
     "!", "-", "{", "(", "c", "::",
 }  # fmt: skip
+
+
+_OVER_NAMES = {"lapply", "sapply", "for", "function", "%in%", "[", "rownames", "length", ">"}
+
+
+def _loads_by_name(code: Call) -> bool:
+    """Whether it only attaches packages whose names it is given, as in a loop."""
+    names = {part.name for part in r_code.walk(code) if isinstance(part, Name)}
+    called = {call.name for call in effects.calls_in(code)}
+    takes_names = "p_load" in called or any(
+        "character.only" in c.names for c in effects.calls_in(code)
+    )
+    others = called - _LOADING_EACH - _FOR_A_PERSON - _AROUND - _OVER_NAMES
+    return takes_names and bool(names & _LOADING_EACH) and not others
 
 
 def _is_for_knitr(code: Call) -> bool:
@@ -39,9 +55,10 @@ def _was_passed_over(statement: Statement) -> bool:
     return any("transcript" not in change for change in statement.changes)
 
 
-def is_set_up(code: Call, statement: Statement) -> bool:
+def is_set_up(code: Call, statement: Statement, variables: Collection[str]) -> bool:
     if (
         _is_for_knitr(code)
+        or (_loads_by_name(code) and not statement.shown)
         or ggplots.theme_set_by(code)
         or (code.name == "setwd" and _was_passed_over(statement))
         or (code.name in ("q", "quit") and not code.arguments)
@@ -52,6 +69,8 @@ def is_set_up(code: Call, statement: Statement) -> bool:
     called = {call.name for call in effects.calls_in(code)}
     if code.name == "source":  # its statements follow by themselves
         return not statement.assigned
+    if called & _SETTING and any(name in variables for name in r_code.names_read(code)):
+        return False  # R would not have that variable when it is set up
     known = _LOADING | _FOR_A_PERSON | _SETTING
     return bool(called & known) and called <= known | _AROUND and not statement.assigned
 
@@ -59,18 +78,28 @@ def is_set_up(code: Call, statement: Statement) -> bool:
 def set_up(scope: Scope, code: Call) -> str:
     """Follow what changes results in Python. Gives the code that calls to R will rely on."""
     statement, lines = scope.script.statement, []
+    if _loads_by_name(code):
+        return "\n".join(f"library({name})" for name in statement.libraries)
     for call in effects.calls_in(code):
         if call.name in _LOADING and not _was_passed_over(statement):
-            lines.append(deparse(replace(call, function=r_code.Name("library"))))
+            lines.append(deparse(replace(call, function=Name("library"))))
         elif call.name in (*_SETTING, "detach", "theme_set"):
             lines.append(deparse(call))
         for name, value in call.items() if call.name == "options" else ():
             scope.script.options |= {name} - {"stringsAsFactors"}
-            if name in ("scipen", "digits"):
+            if name in _FOLLOWED:
                 scope.emit(f"set_{name}({{}})", to.integer(scope, scope.translate(value)))
     if statement.collation:
         scope.emit("rd.set_collation({})", statement.collation)
     return "\n".join(dict.fromkeys(lines))
+
+
+def follow_options_of_r(scope: Scope, code: Code) -> None:
+    """After code in R that sets options, perhaps back to earlier ones, Python takes R's."""
+    calls = [call for call in effects.calls_in(code) if call.name == "options"]
+    scope.script.options |= {name for call in calls for name in call.names if name}
+    for name in (name for name in _FOLLOWED if calls and name in scope.script.options):
+        scope.emit(f"set_{name}(int(r.scalar({{}})))", f'getOption("{name}")')
 
 
 def attach_or_detach(scope: Scope, code: Call, is_read_later: Callable[[str], bool]) -> None:

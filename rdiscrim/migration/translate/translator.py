@@ -142,7 +142,8 @@ class Translator:
             if len(found.data) >= len(statement.assigned):
                 found.setup = statement.text
                 return
-        if isinstance(code, Call) and session.is_set_up(code, statement) and not statement.seed:
+        is_set_up = isinstance(code, Call) and session.is_set_up(code, statement, scope.variables)
+        if isinstance(code, Call) and is_set_up and not statement.seed:
             found.setup, found.is_set_up = session.set_up(scope, code), True
             return
         if (
@@ -168,6 +169,8 @@ class Translator:
             self._leave_in_r(
                 scope, code, error if isinstance(error, Untranslatable) else fault, text
             )
+        if self.script.r_calls.keys() & tree.walk(scope.body):
+            session.follow_options_of_r(scope, code)
         is_in_r = self.script.trial_only.isdisjoint(scope.body)
         if isinstance(code, Call) and code.name == "test_that" and is_in_r:
             body, scope.body = scope.body, []

@@ -45,3 +45,10 @@ a <- list(b = 1, c = 2)[c("c", "b")]
 a <- list()
 for (k in 1:2) a <- c(a, list(x * k))
 a <- mapply(function(name, k) x[[name]] * k, names(x), 1:2, SIMPLIFY = FALSE)
+a <- as.data.frame(cbind(p$posterior, as.character(p$class)))
+a <- data.frame(list(income = 50, debt = 5))
+a <- gsub("good", 1, d$status)
+a <- norm(as.matrix(d$age, ncol = 1), type = "2") + pf(2, 1, 3, ncp = 0, log.p = FALSE)
+kind <- d$status
+a <- lda(kind ~ ., as.data.frame(scale(x)))
+a <- lda(kind ~ income, as.data.frame(scale(x)))

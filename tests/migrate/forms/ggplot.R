@@ -29,3 +29,7 @@ ggplot(d, aes(Sepal.Length, fill = Species, colour = NULL), alpha = 0.5) + geom_
   scale_fill_brewer(palette = "Set1") + scale_y_continuous(expand = c(0, 0)) + guides(fill = "none")
 ggplot(na.omit(d), aes(Sepal.Length, Sepal.Width)) + geom_polygon() + geom_linerange(aes(ymin = 2, ymax = Sepal.Width))
 ggplot(expand.grid(a = 1:3, b = 1:2), aes(a, b)) + geom_raster() + geom_step()
+named <- setNames(rainbow(3), c("virginica", "setosa", "versicolor"))
+ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Species)) + geom_point() + scale_colour_manual(values = named) +
+  theme_minimal(base_family = "serif")
+ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Petal.Width)) + geom_point() + scale_colour_gradientn(colours = rev(rainbow(4)))

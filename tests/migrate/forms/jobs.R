@@ -35,3 +35,6 @@ levels(cut(a, c(0, 1, Inf)))
 levels(cut(a, c(-Inf, 1, Inf)))
 substr(paste(d$Species), nchar(paste(d$Species)) - 2, 9)
 knitr::kable(data.frame(判别 = c("健康", "患病"), n = 1:2))
+halved <- function(x, tell) if (tell > 0) cat("half is", x / 2, "\n") else x / 2
+halved(3, nrow(d))
+halved(3, -nrow(d))

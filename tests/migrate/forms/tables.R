@@ -68,3 +68,5 @@ a <- split(tibble::as_tibble(d[2:3]), d$status)
 a <- format(d$income * 1000 + 0.5, big.mark = ",")
 str(data.frame(n = nchar(d$id)))
 a <- class(1:2 + 1L)
+Var1 <- 3
+a <- with(as.data.frame(table(d$status)), levels(Var1))

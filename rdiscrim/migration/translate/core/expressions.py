@@ -44,6 +44,8 @@ def _variable(scope: Scope, name: str) -> Value:
         if name in mask.frame.names or not (is_elsewhere or mask.frame.closed):
             return Value(py("{}[{}]", mask, name), mask.frame.column(name))
         if name in scope.variables and not isinstance(scope.variables[name].type, Function):
+            if not mask.frame.columns and not scope.has_usual_shape(Name(name)):
+                return Value(py("{}[{}]", mask, name), mask.frame.column(name))
             mask.frame.lacks(name)
     if name in scope.variables:
         return scope.read(name)

@@ -53,7 +53,8 @@ def _result(results: Sequence[Value]) -> Value:
         raise Untranslatable("what kind of value the function gives depends on the data")
     may_be_null = any(each.is_null or each.may_be_null for each in results)
     visible = any(each.visible and not each.is_null for each in results)
-    return Value(NULL.node, type_, visible=visible, may_be_null=may_be_null)
+    shows_null = any(each.visible and (each.is_null or each.may_be_null) for each in results)
+    return Value(NULL.node, type_, visible=visible, may_be_null=may_be_null, shows_null=shows_null)
 
 
 def _enter(scope: Scope, function: Definition, body: Code, parameters: Sequence[str]) -> Scope:

@@ -31,6 +31,7 @@ _INCIDENTAL = {
     "scaled:scale",
     "prob",
     "out.attrs",
+    "reference",
 }
 
 

@@ -54,6 +54,11 @@ def show(scope: Scope, value: Value) -> None:
             assignment.assign_name(scope, "last_plot", value)
             value = scope.read("last_plot")
         scope.emit("add_page({})" if "file" in scope.script.options else "{}.show()", value)
+    elif value.may_be_null and not value.shows_null:
+        scope.needs_default("sink")
+        value = scope.repeatable(value, "result")
+        printing = tree.statement("print({})", value)
+        scope.body.append(ast.If(py("{} is not None", value), [printing], []))
     else:
         scope.needs_default("sink")
         scope.emit("print({})", value)

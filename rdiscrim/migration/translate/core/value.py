@@ -62,6 +62,7 @@ class Value:
     fresh : it shares no memory with any variable.
     visible : R prints it at the top level.
     may_be_null : it is of its type, or else None.
+    shows_null : R prints that None too, unlike the value of a function that ends in `cat`.
     where_true : for a condition that may be NA, plainer code that is True where it is TRUE.
     r_call : the call to R that it is, if it is one.
     """
@@ -74,6 +75,7 @@ class Value:
     may_be_null: bool = False
     where_true: ast.expr | None = None
     r_call: RCall | None = None
+    shows_null: bool = True
 
     def unsuited(self, wanted: str) -> Untranslatable:
         if self.r_call:

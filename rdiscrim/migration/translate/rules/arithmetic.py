@@ -190,6 +190,8 @@ def parallel_extreme(call: Arguments) -> Value:
 
 def _distribution(call: Arguments, *parameters: str) -> Value:
     """R's d, p and q functions, whose first letter says which."""
+    for name in {"ncp", "log", "log.p"} & call.given.keys():
+        call.choice(name, 0)
     upper = "lower.tail" in call and not call.choice("lower.tail", True, False)
     name = {"d": "pdf", "p": "sf" if upper else "cdf", "q": "isf" if upper else "ppf"}[call.name[0]]
     function = py(f"stats.{_SCIPY_NAMES[call.name[1:]]}.{name}")

@@ -96,7 +96,7 @@ def _with_outside_variables(scope: Scope, code: Call, data: Value) -> Value:
         name = _column_name(each)
         if _is_column(each) and not data.frame.lacks(name):
             raise Untranslatable("its formula takes a column from outside data that have it")
-        may_be_outside = name in visible and data.frame.columns
+        may_be_outside = name in visible and (data.frame.columns or not scope.has_usual_shape(each))
         if isinstance(each, Name) and not (may_be_outside and data.frame.lacks(name)):
             continue
         if _has_dot(code) and each not in _references(code.arguments[0]):
@@ -114,6 +114,8 @@ def _may_be_added(scope: Scope, reference: Code, data: Frame) -> bool:
     name = _column_name(reference)
     if not isinstance(reference, Name):
         return _is_column(reference) and bool(data.columns) and name not in data.names
+    if not data.columns:
+        return True
     type_ = getattr(scope.variables.get(name), "type", None)
     return name in data.names or not (
         isinstance(type_, Frame) or len(getattr(type_, "axes", ())) > 1

@@ -66,6 +66,8 @@ def _as_part(scope: Scope, name: str, code: Code, value: Value) -> tuple[str, Va
         value = model_results.blong_matrix(value)
     if value.is_frame:
         return name, value
+    if isinstance(value.type, Record):
+        return name, as_frame(scope, value)
     value = to.values(scope, value)
     if value.array.is_table:
         return name, as_frame(scope, value)

@@ -28,7 +28,7 @@ _NULL = Constant("NULL", None)
 _SPELLINGS = {
     "colour": "color", "col": "color", "pch": "shape", "lty": "linetype", "lwd": "size",
     "linewidth": "size", "cex": "size", "hjust": "ha", "vjust": "va", "show.legend": "show_legend",
-    "inherit.aes": "inherit_aes",
+    "inherit.aes": "inherit_aes", "colours": "colors",
 }  # fmt: skip
 _AESTHETICS = (
     "x y color fill shape size alpha linetype group label xmin xmax ymin ymax xend yend xintercept "
@@ -53,7 +53,7 @@ _PARTS = {
     "coord_flip": "", "coord_fixed": "ratio", "coord_equal": "ratio",
     "coord_cartesian": "xlim ylim",
     "facet_wrap": "facets nrow ncol scales", "facet_grid": "rows cols scales",
-    **{f"theme_{name}": "base_size" for name in _THEMES.split()},
+    **{f"theme_{name}": "base_size base_family" for name in _THEMES.split()},
     **{f"scale_{axis}_continuous": "name breaks ... limits expand" for axis in "xy"},
     **{f"scale_{axis}_discrete": "name ... labels limits expand" for axis in "xy"},
     "scale_x_log10": "name", "scale_y_log10": "name",
@@ -63,7 +63,7 @@ _PARTS = {
         for aesthetic in ("colour", "color", "fill")
         for kind, parameters in (
             ("manual", "values labels"), ("discrete", "labels"), ("gradient", "low high limits"),
-            ("brewer", "palette labels"),
+            ("brewer", "palette labels"), ("gradientn", "colours colors limits"),
         )
     },
     "theme": "... legend.position text axis.text axis.text.x axis.text.y axis.title axis.title.x "
@@ -75,7 +75,7 @@ _PARTS = {
     "guides": "... colour color col fill shape size linetype alpha",
 }  # fmt: skip
 _INNER = {
-    "element_blank": "", "element_text": "... size angle hjust vjust face colour color",
+    "element_blank": "", "element_text": "... size angle hjust vjust face colour color family",
     "element_line": "... colour color size linewidth",
     "element_rect": "... fill colour color size linewidth",
     "position_dodge": "width",
@@ -131,6 +131,11 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         return {k: _constant(kind if ours == "values" else ours, v) for k, v in items.items()}
     if ours == "values" and value.constants:
         return [_constant(kind, each) for each in value.constants]
+    if ours in ("values", "colors") and kind == "color" and value.ndim == 1:
+        if value.array.rows.names == "none":
+            return py("colours({})", value)
+        value = scope.repeatable(value, "palette")
+        return py("dict(zip(names({}), colours({}), strict=True))", value, value)
     if ours.endswith("intercept") or ours in (
         "slope",
         "breaks",
@@ -165,7 +170,8 @@ def _options(call: Arguments, *skipped: str) -> dict[str, Any]:
 
 def _part(scope: Scope, code: Call, parameters: str) -> ast.expr:
     call = Arguments(scope, code, parameters.split())
-    options, placed = _options(call), []
+    call.ignore("base_family", "family")  # the fonts are matplotlib's
+    options, placed = _options(call, "base_family", "family"), []
     if code.name in ("xlim", "ylim"):
         placed = [to.bare(to.values(scope, each)) for each in call.unnamed_values()]
     if options.get("palette") in _QUALITATIVE:

@@ -81,10 +81,12 @@ def _in_turn(scope: Scope, calls: list[Value]) -> Value:
 
 def _labels(call: Arguments, **labels: Any) -> dict[str, Any]:
     """`labels` are R's by default."""
+    usual = set(labels)  # a twin may have defaults for the others, which a blank must replace
     for name, ours in _LABELS.items():
         if value := call.get(name):
             labels[ours] = "" if value.is_kind("missing") else single_text(call.scope, value)
-    return {name: each for name, each in labels.items() if getattr(each, "constant", each) != ""}
+    blank = {name for name in usual if getattr(labels[name], "constant", labels[name]) == ""}
+    return {name: each for name, each in labels.items() if name not in blank}
 
 
 def _axes(call: Arguments, **labels: Any) -> dict[str, Any]:

@@ -35,6 +35,7 @@ from rdiscrim.migration.translate.rules import (
 )
 from rdiscrim.rlang.r_code import Call, Name, text_of
 
+_NORMS = {"O": 1, "1": 1, "2": 2, "F": "fro", "f": "fro", "E": "fro", "I": math.inf}
 _OPERATIONS = {"-": None, "+": "np.add", "*": "np.multiply", "/": "np.divide"}
 
 
@@ -123,10 +124,11 @@ def _distances(call: Arguments) -> Value:
     return Value(node, matrix(replace(DOUBLE, na=False, low=0), side, side), fresh=True)
 
 
-@rule("as.matrix", "x")
+@rule("as.matrix", "x, ..., nrow, ncol")
 @rule("data.matrix", "frame")
 def as_matrix(call: Arguments) -> Value:
     name = "x" if "x" in call else "frame"
+    call.ignore("nrow", "ncol")  # as R does
     code = call.code(name)
     if isinstance(code, Call) and code.name == "dist" and "dist" not in call.scope.variables:
         return _distances(Arguments(call.scope, code, ("x", "method", "diag", "upper")))
@@ -244,6 +246,13 @@ def pseudo_inverse(call: Arguments) -> Value:
     x = _table(call, "X")
     node = py("np.linalg.pinv(as_matrix({}), np.finfo(float).eps ** 0.5)", x)
     return to.as_numpy(node, DOUBLE, *(axis.renumbered() for axis in _axes(x)[::-1]))
+
+
+@rule("norm", "x, type")
+def norm(call: Arguments) -> Value:
+    order = _NORMS[call.choice("type", *_NORMS)]
+    node = py("np.linalg.norm(as_matrix({}), {})", _table(call), order)
+    return scalar(node, replace(DOUBLE, low=0))
 
 
 @rule("det", "x")

@@ -255,7 +255,8 @@ def pattern_of(call: Arguments, only_whether: bool) -> Value:
 
 @rule("gsub sub", "pattern, replacement, x, ignore.case, perl, fixed")
 def substitute(call: Arguments) -> Value:
-    parts = pattern_of(call, False), to.scalar(call.scope, call["replacement"]), (x := texts(call))
+    replacement = to.scalar(call.scope, to.text(call.scope, call["replacement"]))
+    parts = pattern_of(call, False), replacement, (x := texts(call))
     node = tree.call(call.name, *parts, **call.options("ignore.case", "fixed"))
     return x.giving(node, replace(TEXT, na=x.cells.na))
 
