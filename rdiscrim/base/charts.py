@@ -246,8 +246,10 @@ def qqnorm(y: Values, *, col: Values = 1, pch: Values = 1, cex: float = 1, **opt
     values = as_vector(as_floats(as_vector(y)))
     offset = 3 / 8 if values.count() <= 10 else 1 / 2
     scores = ndtri((values.rank(method="first") - offset) / (values.count() + 1 - 2 * offset))
-    usual = {"title": "Normal Q-Q Plot", "xlabel": "Theoretical Quantiles"}
-    new_plot(scores, values, **usual | {"ylabel": "Sample Quantiles"} | options)
+    options.setdefault("title", "Normal Q-Q Plot")
+    options.setdefault("xlabel", "Theoretical Quantiles")
+    options.setdefault("ylabel", "Sample Quantiles")
+    new_plot(scores, values, **options)
     points(scores, values, col=col, pch=pch, cex=cex)
 
 
