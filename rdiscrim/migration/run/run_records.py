@@ -134,4 +134,6 @@ class Run:
         return [path for path in dict.fromkeys(paths) if path not in self.handed_on]
 
     def place(self, file: str, line: int) -> str:
+        if Path(file).is_absolute():  # as `here` gives it, which no written file should quote
+            return f"{Path(file).name}, line {line}"
         return f"line {line}" if file == self.script.name else f"{file}, line {line}"
