@@ -52,3 +52,4 @@ a <- norm(as.matrix(d$age, ncol = 1), type = "2") + pf(2, 1, 3, ncp = 0, log.p =
 kind <- d$status
 a <- lda(kind ~ ., as.data.frame(scale(x)))
 a <- lda(kind ~ income, as.data.frame(scale(x)))
+a <- fit[["means"]]
