@@ -174,8 +174,9 @@ def _part(scope: Scope, code: Call, parameters: str) -> ast.expr:
     options, placed = _options(call, "base_family", "family"), []
     if code.name in ("xlim", "ylim"):
         placed = [to.bare(to.values(scope, each)) for each in call.unnamed_values()]
-    if options.get("palette") in _QUALITATIVE:
-        options["type"] = "qual"
+    if code.name.endswith("brewer"):
+        options |= {"type": "qual"} if options.get("palette") in _QUALITATIVE else {}
+        options["na_value"] = "none"
     placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]
     call.check_all_seen()
     return tree.call(f"p9.{code.name.replace('colour', 'color')}", *placed, **options)
