@@ -57,6 +57,7 @@ def test_the_result_and_what_is_printed_as_in_klar(r, iris, capsys):
 
 
 def test_a_column_that_cannot_be_fitted_is_passed_over(iris):
+    rd.set_seed(1)
     with pytest.warns(rd.RDiscrimWarning, match="passed over.*'k' appears to be constant"):
         found = rd.stepclass("Species ~ .", iris.assign(k=1), "lda", maxvar=1, output=False)
     assert found.formula == "Species ~ Petal.Width"
