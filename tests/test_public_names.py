@@ -181,6 +181,7 @@ def test_results_are_tables_in_a_notebook_and_labels_stay_text(iris, name):
 
 
 def test_a_robust_covariance_prints_readably():
+    rd.set_seed(1)
     assert str(rd.cov_rob({"a": [1, 2, 4, 5], "b": [2, 1, 4, 3]}, method="classical")) == (
         "Center of 4 rows:\n  a   b \n3.0 2.5 \n\nCovariance:\n         a        b\na 3.333333 1.666667\nb 1.666667 1.666667"
     )

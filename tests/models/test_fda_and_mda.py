@@ -150,6 +150,7 @@ def test_saving_and_missing_values(function, iris, tmp_path):
 
 
 def test_train_knows_fda_by_its_regression(iris):
+    rd.set_seed(1)
     with pytest.raises(rd.RDiscrimError, match='MARS.*method="polyreg"'):
         rd.train("Species ~ .", iris, "fda")
     trained = rd.train(

@@ -199,6 +199,7 @@ def test_on_dask_as_in_memory(R, name, weights):
 
 
 def test_probabilities_are_bounded_where_rs_are(R, iris):
+    rd.set_seed(1)
     fit = rd.glm(WIDE, "binomial", iris)
     links = np.array([-800, -37, -30.1, -29.9, 29.9, 30.1, 800])
     far = pd.DataFrame({"Sepal.Length": (links - rd.coef(fit).iloc[0]) / rd.coef(fit).iloc[1]})

@@ -77,6 +77,7 @@ def test_train(R, name):
 
 
 def test_the_familys_leave_one_out_is_knn_cv(iris, tmp_path):
+    rd.set_seed(1)
     x, y = iris.iloc[:, :4], iris.Species
     fit = rd.train(x, y, "knn", tuneGrid={"k": 4}, trControl=rd.train_control("none")).finalModel
     assert_matches(rd.update(fit, CV=True).posterior, rd.knn_cv(x, y, 4).posterior)
@@ -88,12 +89,14 @@ def test_the_familys_leave_one_out_is_knn_cv(iris, tmp_path):
 
 
 def test_thousands_of_ties_are_no_obstacle(R):
+    rd.set_seed(1)
     x, y = np.zeros((1500, 1)), ["a"] * 1000 + ["b"] * 500
     assert rd.knn(x, [0], y, prob=True).prob.tolist() == [2 / 3]
     assert "too many ties" in R.eval("try(class::knn(x, 0, y), silent = TRUE)[1]", x=x, y=y)
 
 
 def test_columns_pair_by_name_and_rows_keep_their_index(iris):
+    rd.set_seed(1)
     x = iris.iloc[:, :4]
     found = rd.knn(x, x.iloc[[140, 3], ::-1], iris.Species)
     assert found.to_dict() == {140: "virginica", 3: "setosa"}
@@ -105,6 +108,7 @@ def test_without_a_seed_a_tie_is_still_random():
 
 
 def test_a_k_beyond_the_rows_warns():
+    rd.set_seed(1)
     with pytest.warns(rd.RDiscrimWarning, match="k = 3 exceeds number 2 of patterns"):
         assert rd.knn_cv([1, 2, 3], list("aaa"), 3).tolist() == list("aaa")
 

@@ -130,6 +130,7 @@ def test_saving_dask_and_plots(function, iris, tmp_path):
 
 
 def test_dapc_draws_and_tunes_on_markers():
+    rd.set_seed(1)
     x, y = markers()
     fit = rd.dapc(x, y, 5)
     assert np.allclose(fit.plot().collections[0].get_offsets(), fit.ind_coord[y == "a"])

@@ -139,6 +139,7 @@ def test_mcd_of_stackloss_by_every_subset(R):
 
 
 def test_mcd_knows_when_two_subsets_do_equally_well():
+    rd.set_seed(1)
     assert met_a_tie(rd.cov_rob([1, 2, 4, 8, 108, 112, 114, 115], quantile_used=4, method="mcd"))
     assert not met_a_tie(
         rd.cov_rob([1, 2, 4, 8, 107, 112, 114, 115], quantile_used=4, method="mcd")

@@ -64,6 +64,7 @@ def test_nb_with_klar_on_twenty_seeds(r, name):
 
 
 def test_the_final_model_of_lda2_keeps_every_discriminant(iris):
+    rd.set_seed(1)
     trained = rd.train("Species ~ .", iris, "lda2", tuneGrid={"dimen": 1}, trControl=rd.train_control("none"))  # fmt: skip
     whole = rd.lda("Species ~ .", iris)
     assert_matches(trained.finalModel.predict().posterior, whole.predict().posterior)

@@ -202,6 +202,7 @@ def test_factors_failed_folds_and_saved_predictions(r):
 @pytest.mark.parametrize("method", ["lda", "qda", "rda", "naive_bayes"])
 @pytest.mark.parametrize("steps", [None, "pca"])
 def test_merged_moments_give_what_the_rows_give(iris, method, steps):
+    rd.set_seed(1)
     x, y = iris.iloc[:, :4] + 1e4, iris.Species
     options = {"classProbs": True, "savePredictions": True}
     merged = rd.train(
@@ -237,6 +238,7 @@ def test_selection_inside_the_folds_is_near_chance_on_noise(niveau, hopeful):
 
 
 def test_selection_in_a_resample_is_greedy_wilks_on_its_rows(firms):
+    rd.set_seed(1)
     data = firms.dropna().reset_index(drop=True)
     kept = np.arange(0, len(data), 2)
     control = rd.train_control(index=[kept], classProbs=True, savePredictions=True)
@@ -255,6 +257,7 @@ def test_selection_in_a_resample_is_greedy_wilks_on_its_rows(firms):
 )
 @pytest.mark.parametrize("method", ["lda", "qda", "rda", "naive_bayes", "glm"])
 def test_a_saved_model_keeps_its_preprocessing(tmp_path, smarket, method, arguments):
+    rd.set_seed(1)
     control = rd.train_control("none")
     trained = rd.train(
         "Direction ~ factor(Year) + log(Volume) + Lag1",
@@ -272,6 +275,7 @@ def test_a_saved_model_keeps_its_preprocessing(tmp_path, smarket, method, argume
 
 
 def test_a_row_with_na_keeps_its_place(iris):
+    rd.set_seed(1)
     trained = rd.train(
         iris.iloc[:, :4], iris.Species, "lda", "pca", trControl=rd.train_control("none")
     )
@@ -303,12 +307,14 @@ def test_bad_input(iris, arguments, message):
 
 
 def test_na_is_refused_unless_omitted(firms):
+    rd.set_seed(1)
     with pytest.raises(rd.RDiscrimError, match="missing values in object: 类别 is NA"):
         rd.train("类别 ~ .", firms, "lda")
     assert rd.train("类别 ~ .", firms, "lda", na_action="omit").finalModel.N == 38
 
 
 def test_a_contrast_may_have_a_columns_name(iris):
+    rd.set_seed(1)
     data = iris.assign(f=pd.Categorical(np.arange(150) % 2), f1=iris.index % 7)
     control = rd.train_control(index=[range(0, 150, 3)])
     for method in ("lda", "naive_bayes"):
@@ -320,6 +326,7 @@ def test_a_contrast_may_have_a_columns_name(iris):
 
 
 def test_dask_rows_give_the_same_classes(iris):
+    rd.set_seed(1)
     trained = rd.train("Species ~ .", iris, "qda", "pca", trControl=rd.train_control("none"))
     assert (
         trained.predict(dd.from_pandas(iris, npartitions=2)).compute().equals(trained.predict(iris))
