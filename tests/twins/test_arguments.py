@@ -20,6 +20,8 @@ METHODS = {
     "t.test": "stats:::t.test.default",
     "bartlett.test": "stats:::bartlett.test.default",
     "update": "stats:::update.default",
+    "cov": "stats::cov",  # which pROC masks, if another test has attached it
+    "var": "stats::var",
 }
 IN_R = [entry for entry in TWINS if {"base", "stats", "utils", "MASS"} & {*entry.package.split()}]
 

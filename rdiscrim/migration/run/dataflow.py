@@ -42,11 +42,15 @@ _FUNCTION_POSITIONS = {
 
 def is_plot(code: Code | None) -> bool:
     """Whether a statement does nothing but draw, or build a picture."""
+    while isinstance(code, Call) and code.name == "+":  # a long sum is too deep for recursion
+        if any(map(is_plot, code.arguments[1:])):
+            return True
+        code = code.arguments[0] if code.arguments else None
     if not isinstance(code, Call):
         return False
     if code.name in _WORDS["plots"] or code.name.startswith(("geom_", "gg", "fviz_", "plot")):
         return True
-    if code.name in ("+", *r_code.PIPES):
+    if code.name in r_code.PIPES:
         return any(map(is_plot, code.arguments))
     if code.name in ("{", "if"):
         steps = code.arguments[code.name == "if" :]

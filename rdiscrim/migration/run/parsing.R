@@ -98,8 +98,23 @@ locate <- function(code, calls) {
 syntax_tree <- function(code) {
   if (is.name(code)) return(list(name = as.character(code)))
   if (!is.call(code)) return(list(type = typeof(code), value = if (!is.complex(code)) code))
+  if (is_sum(code)) return(sum_tree(code))
   parts <- as.list(code)[-1]
   if (identical(code[[1]], quote(`function`))) parts <- c(as.list(code[[2]]), list(code[[3]]))
   lines <- if (identical(code[[1]], quote(`{`))) lapply(attr(code, "srcref")[-1], function(at) as.integer(at)[c(1, 3)])
   list(call = syntax_tree(code[[1]]), arguments = lapply(unname(parts), syntax_tree), names = as.list(names(parts)), lines = lines)
+}
+
+is_sum <- function(code) is.call(code) && length(code) == 3 && identical(code[[1]], quote(`+`)) && is.null(names(code))
+
+# A sum of n terms is nested n deep, which recursion would not survive on R's stack.
+sum_tree <- function(code) {
+  terms <- list()
+  while (is_sum(code)) {
+    terms <- c(list(code[[3]]), terms)
+    code <- code[[2]]
+  }
+  tree <- syntax_tree(code)
+  for (term in terms) tree <- list(call = list(name = "+"), arguments = list(tree, syntax_tree(term)), names = list(), lines = NULL)
+  tree
 }
