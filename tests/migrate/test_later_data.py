@@ -46,6 +46,10 @@ CASES = {
         "for (e in list(d)) e$income[e$income > 400] <- 5\ncat(sum(d$income))",
         outlier,
     ),
+    "a loop without rounds": (
+        "i <- 7\nfor (i in which(d$income < 400)) n <- i\ncat(is.null(i))",
+        lambda d: d.assign(income=500),
+    ),
     "a change in place": (
         "d <- data.table::as.data.table(d)\nd[income > 400, income := 5]\ncat(sum(d$income))",
         outlier,

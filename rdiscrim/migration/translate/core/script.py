@@ -9,6 +9,7 @@ import keyword
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.translate.core.contracts import Contract
 from rdiscrim.migration.translate.core.types import Type
 from rdiscrim.migration.translate.core.value import RCall, Value
+from rdiscrim.migration.translate.passes import survey
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code
 
@@ -144,6 +146,10 @@ class Script:
         assigned = (r_code.names_assigned(each.code) for each in self.run.statements if each.code)
         others = ((*s.assigned, *s.attached, *s.package_data) for s in self.run.statements)
         self.top_level = {self.python_name(name) for name in itertools.chain(*assigned, *others)}
+
+    @cached_property
+    def read_outside_loops(self) -> set[str]:
+        return survey.read_outside_loops(self.run)
 
     def python_name(self, name: str) -> str:
         if name not in self.python_names:

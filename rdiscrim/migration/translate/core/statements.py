@@ -26,7 +26,7 @@ from rdiscrim.migration.translate.core.types import (
     new_token,
     vector,
 )
-from rdiscrim.migration.translate.core.value import NOTHING, HeldInR, Untranslatable, Value
+from rdiscrim.migration.translate.core.value import NOTHING, NULL, HeldInR, Untranslatable, Value
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 
@@ -209,6 +209,12 @@ def _loop(scope: Scope, code: Call, begin: Callable[[Scope], None]) -> list[ast.
 def _for(scope: Scope, code: Call, use: Use) -> None:
     name, sequence = r_code.text_of(code.arguments[0]) or "", scope.translate(code.arguments[1])
     scope.share(sequence)
+    may_be_empty = not (isinstance(sequence.type, Array) and sequence.type.rows.least)
+    if may_be_empty and name in scope.variables and name in scope.script.read_outside_loops:
+        sequence = scope.repeatable(sequence)  # R leaves the variable NULL after no round
+        if scope.python_name(name) in tree.names_in(sequence.node):
+            raise Untranslatable("the loop goes over its own variable")
+        assignment.assign_name(scope, name, NULL)
     iterable, type_ = elements(scope, sequence)
     body = _loop(scope, code, lambda inner: inner.bind(name, replace(NOTHING, type=type_)))
     scope.body.append(ast.For(tree.name(scope.python_name(name)), iterable, body, []))

@@ -54,6 +54,25 @@ def read_by_functions(run: Run) -> set[str]:
     return {name for each in definitions if each for name in r_code.names_read(each[1])}
 
 
+def _read_outside_loops(code: Code, own: frozenset[str]) -> Iterator[str]:
+    if isinstance(code, r_code.Name) and code.name not in own:
+        yield code.name
+    if not isinstance(code, Call):
+        return
+    parts = code.arguments
+    if code.name == "for":
+        yield from _read_outside_loops(parts[1], own)
+        own, parts = own | {r_code.text_of(parts[0]) or ""}, parts[2:]
+    for part in parts:
+        yield from _read_outside_loops(part, own | {*code.names} if code.name == "function" else own)
+
+
+def read_outside_loops(run: Run) -> set[str]:
+    """The names that stand somewhere else than in a `for` over them."""
+    codes = (each.code for each in run.statements if each.code)
+    return {name for code in codes for name in _read_outside_loops(code, frozenset())}
+
+
 def given_to_eigen(run: Run) -> set[Code]:
     """The code whose value `eigen` is given, at once or through a variable."""
     calls = list(_all_calls(run))
