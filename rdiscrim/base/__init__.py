@@ -27,6 +27,7 @@ from rdiscrim.base.charts import (
     plot_density,
     qqline,
     qqnorm,
+    qqplot,
     with_factors,
 )
 from rdiscrim.base.coercion import (
@@ -41,6 +42,7 @@ from rdiscrim.base.coercion import (
     text_labels,
     whole,
 )
+from rdiscrim.base.components import princomp, screeplot
 from rdiscrim.base.dates import (
     add_days,
     as_date,
@@ -52,7 +54,8 @@ from rdiscrim.base.dates import (
     today,
 )
 from rdiscrim.base.describing import as_read, class_of, frame_summary, str_, vector_summary
-from rdiscrim.base.devices import add_page, close_device, open_device, set_panels
+from rdiscrim.base.devices import add_page, arrange_plots, close_device, open_device, set_panels
+from rdiscrim.base.distributions import dmvnorm, ppoints, rmvnorm
 from rdiscrim.base.documents import figures_from_r, inline, kable, show
 from rdiscrim.base.expectations import expect_equal, expect_error
 from rdiscrim.base.factors import (
@@ -167,6 +170,7 @@ from rdiscrim.base.model_results import (
     manova_fit,
     near_zero_var,
     prediction_frame,
+    with_title,
 )
 from rdiscrim.base.palette import colours, rainbow, rgb
 from rdiscrim.base.r_files import (
@@ -206,6 +210,7 @@ from rdiscrim.base.reshaping import (
     spread,
     unite,
 )
+from rdiscrim.base.result_lists import list_names, list_summary
 from rdiscrim.base.selection import (
     any_of,
     but,
@@ -344,47 +349,48 @@ from rdiscrim.errors import StopError
 
 __all__ = [
     "ALL", "StopError", "across", "add_days", "add_page", "add_row", "aggregate", "all_",
-    "anti_join", "any_", "any_of", "apply", "arithmetic", "arrange", "arrows", "as_column",
-    "as_data_frame", "as_date", "as_factor", "as_integer", "as_list", "as_logical", "as_long",
-    "as_matrix", "as_number", "as_plain", "as_r", "as_read", "as_text", "as_vector", "ave", "axis",
-    "barplot", "basename", "bind_rows", "blong_matrix", "both", "boxplot", "but", "by_group",
-    "by_level", "case_when", "cat", "cbind", "checked", "chol", "class_of", "close_device",
-    "coalesce", "col_sums", "colours", "column_to_rownames", "combine", "complete_cases",
-    "contains", "contour", "contrasts", "cor", "cov2cor", "crossprod", "cume_dist", "cummax",
-    "cummin", "cumprod", "cumsum", "cut", "data_frame", "data_matrix", "date_part", "days_between",
-    "dense_rank", "density", "density_stat", "desc", "det", "diag", "diagonal_matrix", "diff",
-    "dirname", "distances", "drop_columns", "droplevels", "duplicated", "ecdf", "eigen", "either",
-    "element", "ends_with", "endswith", "enter_folder", "equal", "everything", "expand_grid",
-    "expect_equal", "expect_error", "factor", "fct_infreq", "fct_recode", "fct_relevel",
-    "fct_reorder", "figures_from_r", "file_ext", "file_path_sans_ext", "floor_date", "format_",
-    "format_c", "format_date", "frame_summary", "fread", "from_one", "gather", "gl", "greater",
-    "greater_equal", "grep", "grepl", "group_colours", "gsub", "head", "hist", "if_else", "ifelse",
-    "inline", "integer_product", "integer_text", "interaction", "intersect", "iqr", "is_in",
-    "is_true", "item", "join", "kable", "kind_of", "label_points", "lag", "lapply", "legend",
-    "length", "less", "less_equal", "levels", "list_files", "lowess", "mad", "manova_fit",
-    "map_items", "map_values", "mapply", "match", "matches", "matmul", "matrix", "max_", "max_col",
-    "mean", "median", "melt", "melt_matrix", "merge", "message", "min_", "min_rank", "moved_last",
-    "mutate", "n_distinct", "na_if", "na_omit", "name_items", "named_position", "names", "nchar",
-    "near_zero_var", "negate", "new_plot", "not_equal", "nth", "ntile", "numbers", "one_column",
-    "one_to", "open_device", "order", "outer", "pairs", "parse_date", "paste", "paste0",
-    "percent_rank", "pivot_longer", "pivot_wider", "plot_density", "points", "positions",
-    "precise_cor", "precise_cov", "prediction_frame", "pretty", "prod", "qqline", "qqnorm",
-    "quantile", "r", "rainbow", "range_", "rank", "rbind", "read_csv", "read_csv2", "read_delim",
-    "read_excel", "read_lines", "read_rdata", "read_rdata_kinds", "read_rds", "read_rds_kind",
-    "read_table", "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_tsv",
-    "readr_write_csv", "recode", "recode_factor", "reduce_", "relevel", "relocate", "renumbered",
-    "rep", "replace", "replace_block", "replace_cells", "replace_item", "replace_where",
-    "replicate", "rev", "rgb", "round_", "row_means", "row_number", "row_sums",
-    "rownames_to_column", "sample", "sapply", "scale", "scaling_of", "sd", "segments", "select",
-    "semi_join", "separate", "seq", "set_diag", "set_digits", "set_dimnames", "set_levels",
-    "set_names", "set_panels", "set_row_names", "set_scipen", "setdiff", "several", "show",
-    "signif", "single", "slice_rows", "solve", "sort", "span", "split", "spread", "sprintf",
-    "stack_named", "stack_rows", "starts_with", "startswith", "str_", "str_c", "str_detect",
-    "str_extract", "str_pad", "str_replace", "str_sub", "str_trim", "strsplit", "sub", "submatrix",
-    "substr", "sum_", "summarise", "summarise_by", "summary", "svd", "sweep", "tabulate", "tail",
-    "take", "take_columns", "take_rows", "tapply", "text_labels", "today", "tolower", "top_rows",
-    "toupper", "transpose", "trimws", "union", "unique", "unite", "unlist", "valid_names",
-    "vector_summary", "warning", "weighted_mean", "where", "which", "which_max", "which_min",
-    "whole", "with_factors", "write_csv", "write_lines", "write_rdata", "write_rds", "write_table",
-    "xtabs", "xy_coords",
+    "anti_join", "any_", "any_of", "apply", "arithmetic", "arrange", "arrange_plots", "arrows",
+    "as_column", "as_data_frame", "as_date", "as_factor", "as_integer", "as_list", "as_logical",
+    "as_long", "as_matrix", "as_number", "as_plain", "as_r", "as_read", "as_text", "as_vector",
+    "ave", "axis", "barplot", "basename", "bind_rows", "blong_matrix", "both", "boxplot", "but",
+    "by_group", "by_level", "case_when", "cat", "cbind", "checked", "chol", "class_of",
+    "close_device", "coalesce", "col_sums", "colours", "column_to_rownames", "combine",
+    "complete_cases", "contains", "contour", "contrasts", "cor", "cov2cor", "crossprod",
+    "cume_dist", "cummax", "cummin", "cumprod", "cumsum", "cut", "data_frame", "data_matrix",
+    "date_part", "days_between", "dense_rank", "density", "density_stat", "desc", "det", "diag",
+    "diagonal_matrix", "diff", "dirname", "distances", "dmvnorm", "drop_columns", "droplevels",
+    "duplicated", "ecdf", "eigen", "either", "element", "ends_with", "endswith", "enter_folder",
+    "equal", "everything", "expand_grid", "expect_equal", "expect_error", "factor", "fct_infreq",
+    "fct_recode", "fct_relevel", "fct_reorder", "figures_from_r", "file_ext", "file_path_sans_ext",
+    "floor_date", "format_", "format_c", "format_date", "frame_summary", "fread", "from_one",
+    "gather", "gl", "greater", "greater_equal", "grep", "grepl", "group_colours", "gsub", "head",
+    "hist", "if_else", "ifelse", "inline", "integer_product", "integer_text", "interaction",
+    "intersect", "iqr", "is_in", "is_true", "item", "join", "kable", "kind_of", "label_points",
+    "lag", "lapply", "legend", "length", "less", "less_equal", "levels", "list_files", "list_names",
+    "list_summary", "lowess", "mad", "manova_fit", "map_items", "map_values", "mapply", "match",
+    "matches", "matmul", "matrix", "max_", "max_col", "mean", "median", "melt", "melt_matrix",
+    "merge", "message", "min_", "min_rank", "moved_last", "mutate", "n_distinct", "na_if",
+    "na_omit", "name_items", "named_position", "names", "nchar", "near_zero_var", "negate",
+    "new_plot", "not_equal", "nth", "ntile", "numbers", "one_column", "one_to", "open_device",
+    "order", "outer", "pairs", "parse_date", "paste", "paste0", "percent_rank", "pivot_longer",
+    "pivot_wider", "plot_density", "points", "positions", "ppoints", "precise_cor", "precise_cov",
+    "prediction_frame", "pretty", "princomp", "prod", "qqline", "qqnorm", "qqplot", "quantile", "r",
+    "rainbow", "range_", "rank", "rbind", "read_csv", "read_csv2", "read_delim", "read_excel",
+    "read_lines", "read_rdata", "read_rdata_kinds", "read_rds", "read_rds_kind", "read_table",
+    "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_tsv", "readr_write_csv", "recode",
+    "recode_factor", "reduce_", "relevel", "relocate", "renumbered", "rep", "replace",
+    "replace_block", "replace_cells", "replace_item", "replace_where", "replicate", "rev", "rgb",
+    "rmvnorm", "round_", "row_means", "row_number", "row_sums", "rownames_to_column", "sample",
+    "sapply", "scale", "scaling_of", "screeplot", "sd", "segments", "select", "semi_join",
+    "separate", "seq", "set_diag", "set_digits", "set_dimnames", "set_levels", "set_names",
+    "set_panels", "set_row_names", "set_scipen", "setdiff", "several", "show", "signif", "single",
+    "slice_rows", "solve", "sort", "span", "split", "spread", "sprintf", "stack_named",
+    "stack_rows", "starts_with", "startswith", "str_", "str_c", "str_detect", "str_extract",
+    "str_pad", "str_replace", "str_sub", "str_trim", "strsplit", "sub", "submatrix", "substr",
+    "sum_", "summarise", "summarise_by", "summary", "svd", "sweep", "tabulate", "tail", "take",
+    "take_columns", "take_rows", "tapply", "text_labels", "today", "tolower", "top_rows", "toupper",
+    "transpose", "trimws", "union", "unique", "unite", "unlist", "valid_names", "vector_summary",
+    "warning", "weighted_mean", "where", "which", "which_max", "which_min", "whole", "with_factors",
+    "with_title", "write_csv", "write_lines", "write_rdata", "write_rds", "write_table", "xtabs",
+    "xy_coords",
 ]  # fmt: skip

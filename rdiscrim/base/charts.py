@@ -17,6 +17,7 @@ import pandas as pd
 from rdiscrim import rformat
 from rdiscrim.base.coercion import as_text, labels_of
 from rdiscrim.base.devices import new_page, pyplot
+from rdiscrim.base.distributions import ppoints
 from rdiscrim.base.factors import as_factor
 from rdiscrim.base.graphics import limits, new_plot, points, pretty
 from rdiscrim.base.matrices import data_matrix
@@ -243,14 +244,25 @@ def qqnorm(y: Values, *, col: Values = 1, pch: Values = 1, cex: float = 1, **opt
     """R's `qqnorm`: each value against the normal quantile of its rank."""
     from scipy.special import ndtri
 
-    values = as_vector(as_floats(as_vector(y)))
-    offset = 3 / 8 if values.count() <= 10 else 1 / 2
-    scores = ndtri((values.rank(method="first") - offset) / (values.count() + 1 - 2 * offset))
+    values = as_vector(as_floats(as_vector(y))).dropna()
+    scores = ndtri(ppoints(len(values)))[values.rank(method="first").astype(int) - 1]
     options.setdefault("title", "Normal Q-Q Plot")
     options.setdefault("xlabel", "Theoretical Quantiles")
     options.setdefault("ylabel", "Sample Quantiles")
     new_plot(scores, values, **options)
     points(scores, values, col=col, pch=pch, cex=cex)
+
+
+def qqplot(
+    x: Values, y: Values, *, col: Values = 1, pch: Values = 1, cex: float = 1, **options: Any
+) -> None:
+    """R's `qqplot`: the sorted values of both, those of the longer thinned by interpolation."""
+    both = [np.sort(as_floats(as_vector(each).dropna())) for each in (x, y)]
+    size = min(map(len, both))
+    places = (np.linspace(0, len(each) - 1, size) for each in both)
+    x, y = (np.interp(at, range(len(v)), v) for at, v in zip(places, both, strict=True))
+    new_plot(x, y, **options)
+    points(x, y, col=col, pch=pch, cex=cex)
 
 
 def qqline(y: Values, **style: Any) -> None:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import atexit
+import copy
 import os
 import re
 from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.plots.style import chinese_fonts
@@ -81,11 +84,16 @@ def next_panel() -> Any:
     return ax
 
 
-def set_panels(rows: int, columns: int) -> None:
-    """R's `par(mfrow = )`: the next plots fill new pages of so many panels, row by row."""
+def set_panels(rows: int, columns: int) -> dict[str, np.ndarray]:
+    """R's `par(mfrow = )`: the next plots fill new pages of so many panels, row by row.
+
+    It gives the earlier setting, as R does.
+    """
     if min(rows, columns) < 1:
         raise RDiscrimError(f"a page cannot have {rows} rows and {columns} columns of panels.")
-    devices[-1] = replace(devices[-1], rows=int(rows), columns=int(columns), panel=0)
+    earlier = devices[-1]
+    devices[-1] = replace(earlier, rows=int(rows), columns=int(columns), panel=0)
+    return {"mfrow": np.array([earlier.rows, earlier.columns])}
 
 
 def open_device(
@@ -119,6 +127,20 @@ def add_page(plot: Any) -> None:
     if not (inches := devices[-1].inches):
         return plot.show()
     turn_to((plot + require("plotnine", "plotnine").theme(figure_size=inches)).draw())
+
+
+def arrange_plots(*plots: Any, columns: int) -> None:
+    """Show plotnine's plots on one page, row by row, as `grid.arrange` does."""
+    if devices[-1].path:
+        raise RDiscrimError("arranged plots are shown, and not drawn into a file.")
+    compose, rows = require("plotnine.composition", "plotnine"), -(-len(plots) // columns)
+    cells = [*plots, *(compose.plot_spacer() for _ in range(rows * columns - len(plots)))]
+    lines = [cells[at : at + columns] for at in range(0, len(cells), columns)]
+    page = compose.Stack([compose.Beside(line) if line[1:] else line[0] for line in lines])
+    size = max(6.4, 4.2 * columns), max(4.8, 3.2 * rows)
+    page &= require("plotnine", "plotnine").theme(figure_size=size)
+    pyplot().figure(copy.deepcopy(page).draw())  # plotnine's own `show` fails on matplotlib 3.11
+    pyplot().show()
 
 
 def _close_all() -> None:

@@ -18,6 +18,7 @@ from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import FrameLike
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.predictions import Prediction
+from rdiscrim.plots.style import chinese_fonts
 from rdiscrim.results import Result
 from rdiscrim.stats.column_steps import is_nearly_constant
 
@@ -90,3 +91,8 @@ def group_colours(fit: Fit, col: Values) -> list[str]:
     if (by_group.map(len) > 1).any():
         raise RDiscrimError("the rows of a group have several colours, and the plot takes one.")
     return [each[0] for each in by_group]
+
+
+def with_title(axes: Any, title: str) -> None:
+    """Put a title above the panel or panels of a result's picture."""
+    np.ravel(axes)[0].figure.suptitle(title, parse_math=False, family=[*chinese_fonts(), "sans"])

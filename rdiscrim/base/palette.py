@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.base.values import Values, Vector, as_vector, kind_of
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, require
 
 _PALETTE = ("#000000", "#df536b", "#61d04f", "#2297e6", "#28e2e5", "#cd0bbc", "#f5c710", "#9e9e9e")
 _LINE_TYPES = ("blank", "solid", "dashed", "dotted", "dotdash", "longdash", "twodash")
@@ -28,6 +28,8 @@ SYMBOLS: dict[int | str, tuple[str, str]] = {
     "+": ("+", "col"),
     "*": ("*", "col"),
 }
+# The symbols that are two markers, one over the other.
+OVERLAID = {7: "sx", 8: "+x", 9: "D+", 10: "o+", 11: "^v", 12: "s+", 13: "ox", 14: "s^"}
 
 
 @functools.cache
@@ -77,7 +79,16 @@ def colours(col: Values) -> list[str]:
     return list(map(functools.cache(colour), codes(col)))
 
 
-def symbol(pch: Any) -> tuple[str, str]:
+@functools.cache
+def _overlaid(markers: str) -> Any:
+    styles = map(require("matplotlib.markers", "plot").MarkerStyle, markers)
+    paths = [each.get_path().transformed(each.get_transform()) for each in styles]
+    return paths[0].make_compound_path(*paths)
+
+
+def symbol(pch: Any) -> tuple[Any, str]:
+    if pch in OVERLAID:
+        return _overlaid(OVERLAID[pch]), "none"
     if pch not in SYMBOLS:
         raise RDiscrimError(f"matplotlib has no marker like R's pch = {pch!r}.")
     return SYMBOLS[pch]

@@ -53,7 +53,10 @@ def _is_function(item: wire.Wire | str) -> bool:
 
 
 def _our_line(item: Any) -> Any:
-    if isinstance(item, str) or np.size(item[0]) != 1:
+    if isinstance(item, str):
+        return item
+    size = len(item[0]) if isinstance(item[0], list) else np.size(item[0])
+    if size != 1:
         return item
     cell = np.ravel(np.asarray(item[0], dtype=object))[0]
     is_text = isinstance(cell, str) and getattr(item[0], "dtype", None) != "category"
@@ -107,10 +110,11 @@ class Printed:
         else:
             self._items.append((value.copy() if hasattr(value, "copy") else value,))
 
-    def watching(self, r: Any) -> Any:
+    def watching(self, r: Any, before_call: Callable[[], None]) -> Any:
         """The live R, with what it prints kept apart."""
 
         def call(method: Callable[..., Any], /, *arguments: Any, **inputs: Any) -> Any:
+            before_call()
             self._is_r_s_turn = True
             try:
                 return method(*arguments, **inputs)

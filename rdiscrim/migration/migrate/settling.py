@@ -154,6 +154,9 @@ class _Pass:
             for translation in group:
                 if not (failure := self._attempt(translation, at, lambda trial, fault: False)):
                     return translation
+                if failure[1].is_too_slow:
+                    self.settled.faults[statement] = failure[1]
+                    return None
                 failures[translation] = failure
                 tried.append(translation)
             for translation in tried:

@@ -35,7 +35,7 @@ from rdiscrim.migration.run.run_records import FIRST_SEED, Run, Statement
 from rdiscrim.migration.run.running import Settings
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.script import Script
-from rdiscrim.migration.translate.core.types import Frame, Function, InR, Mixed, is_ggplot
+from rdiscrim.migration.translate.core.types import Frame, Function, InR, Mixed, is_of_plotnine
 from rdiscrim.migration.translate.passes import link
 from rdiscrim.migration.translate.translator import Translation
 from rdiscrim.random import stream
@@ -47,6 +47,11 @@ from rdiscrim.testing.values_from_r import as_variable
 
 READERS = [name for name in base.__all__ if re.search("^f?read(r_read)?(_|$)", name)]
 WRITERS = [name for name in base.__all__ if "write" in name]
+MOST_CALLS_TO_R = 1000  # by one statement. A longer loop is much quicker in R as a whole
+
+
+class _TooManyCalls(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,7 @@ class Fault:
     variable: str = ""
     is_of_printing: bool = False
     is_of_drawing: bool = False
+    is_too_slow: bool = False
 
 
 @functools.lru_cache(maxsize=32)
@@ -107,7 +113,7 @@ class Trial:
         self.collation = run.collation
         self.branches_taken: set[branches.Branch] = set()
         self.canvas = Canvas(self.copy.path, renders=not alteration)
-        self._deadline = 0.0
+        self._deadline, self._calls_to_r = 0.0, 0
 
     def _in_copy(self, function: Callable[..., Any], place: int) -> Callable[..., Any]:
         """The function, with its path at this `place` among the arguments taken into the copy."""
@@ -135,6 +141,11 @@ class Trial:
         self.branches_taken.add(branches.Branch(test, bool(value)))
         return bool(value)
 
+    def _count_call(self) -> None:
+        self._calls_to_r += 1
+        if self._calls_to_r > MOST_CALLS_TO_R and not self.alteration:
+            raise _TooManyCalls
+
     def _check_time(self) -> None:
         if time.monotonic() > self._deadline:
             raise TimeoutError("a loop did not end within the time limit")
@@ -148,7 +159,7 @@ class Trial:
         twins |= {name: self._in_copy(twins[name], 0) for name in (*READERS, "open_device")}
         twins |= {name: self._in_copy(twins[name], 1) for name in WRITERS}
         twins["list_files"] = self._list_files
-        twins["r"] = self.printed.watching(self.copy.r)
+        twins["r"] = self.printed.watching(self.copy.r, self._count_call)
         self.namespace |= {
             name: each for name, each in twins.items() if name not in script.top_level
         }
@@ -189,7 +200,7 @@ class Trial:
             if isinstance(node, ast.While):
                 node.body.insert(0, ast.parse("__check_time__()").body[0])
         branches.watch(module)
-        self._deadline = time.monotonic() + self.settings.timeout
+        self._deadline, self._calls_to_r = time.monotonic() + self.settings.timeout, 0
         with (
             contextlib.redirect_stdout(self.printed),
             contextlib.redirect_stderr(printing.Printed()),
@@ -232,6 +243,9 @@ class Trial:
         try:
             with self.canvas.watching(translation):
                 self._execute(source)
+        except _TooManyCalls:
+            summary = f"its Python would call R over {MOST_CALLS_TO_R:,} times"
+            return Fault(summary, "", is_too_slow=True)
         except Exception as error:  # whatever the program raises costs only this translation
             return Fault(f"its Python raised {type(error).__name__}", str(error), raised=True)
         finally:
@@ -256,7 +270,7 @@ class Trial:
     def _variable_fault(self, translation: Translation, name: str, theirs: wire.Wire) -> str | None:
         variable = translation.variables.get(name)
         if variable and (
-            isinstance(variable.type, Function | InR | Mixed) or is_ggplot(variable.type)
+            isinstance(variable.type, Function | InR | Mixed) or is_of_plotnine(variable.type)
         ):
             return None
         if variable is None or variable.python not in self.namespace:

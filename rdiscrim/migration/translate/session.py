@@ -22,7 +22,7 @@ _FOR_A_PERSON = {
     "View", "fix", "help", "?", "??", "help.search", "example", "demo", "vignette", "browseURL",
     "install.packages", "update.packages", "install_github", "install", "windows", "x11", "X11",
     "quartz", "win.graph", "gc", "graphics.off", "getwd", "ls", "rm", "remove", "sessionInfo",
-    "requireNamespace", "installed.packages", "knit_exit", "dev.new",
+    "requireNamespace", "installed.packages", "knit_exit", "dev.new", "citation",
 }  # fmt: skip
 _SETTING = {"options", "Sys.setlocale"}
 _FOLLOWED = ("scipen", "digits")  # the options that rdiscrim.base has

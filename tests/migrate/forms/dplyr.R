@@ -64,3 +64,4 @@ a <- d %>% mutate(mixed = ifelse(age > 50, "old", age)) %>% select(where(is.nume
 a <- group_by(d, region)
 a$region <- toupper(a$region)
 a <- summarise(a, n = n())
+a <- iris %>% group_by(Species) %>% summarise_all(list(mean))

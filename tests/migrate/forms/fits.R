@@ -53,3 +53,12 @@ kind <- d$status
 a <- lda(kind ~ ., as.data.frame(scale(x)))
 a <- lda(kind ~ income, as.data.frame(scale(x)))
 a <- fit[["means"]]
+names(fit)
+attributes(fit)
+summary(qda(status ~ income + region, d, prior = rep(1, 3) / 3))
+summary(lda(d[2:3], d$status, CV = TRUE))
+summary(predict(fit))
+components <- princomp(d[2:4])
+summary(components, loadings = TRUE)
+loadings(components)
+a <- predict(components, d[1:3, 4:2])

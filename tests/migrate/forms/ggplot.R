@@ -33,3 +33,11 @@ named <- setNames(rainbow(3), c("virginica", "setosa", "versicolor"))
 ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Species)) + geom_point() + scale_colour_manual(values = named) +
   theme_minimal(base_family = "serif")
 ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Petal.Width)) + geom_point() + scale_colour_gradientn(colours = rev(rainbow(4)))
+plain <- theme_bw() + theme(legend.position = c(0.8, 0.2), plot.margin = margin(1, 1, 1, 1))
+sized <- function(size = 12) theme_classic(base_size = size)
+ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Species)) + geom_point(shape = 1) + plain
+ggplot(d, aes(Sepal.Length, Sepal.Width, fill = Species, shape = Species)) + geom_point() + sized(9) +
+  scale_shape_manual(values = c(21, 22, 24), guide = "none")
+ggplot(iris, aes(reorder(Species, -Sepal.Width), Sepal.Width)) + geom_boxplot(outlier.shape = NA)
+qplot(Sepal.Length, Sepal.Width, data = d, colour = Species, main = "Sepals") + theme_dark()
+qplot(iris$Petal.Length)

@@ -57,3 +57,4 @@ summary(x)
 cat(pi, format(exp(1) * 1000), "\n")
 a <- eigen(solve(cov(x[1:2])) %*% cov(x[3:4]))$values
 a <- table(rep(1:2, 75), iris$Species)
+a <- seq(length = nrow(d))

@@ -39,8 +39,19 @@ ON_AXES = {
     "axis",
     "qqline",
 }
-NEW_AXES = {"new_plot", "hist", "boxplot", "barplot", "pairs", "plot_density", "qqnorm"}
+NEW_AXES = {
+    "new_plot",
+    "hist",
+    "boxplot",
+    "barplot",
+    "pairs",
+    "plot_density",
+    "qqnorm",
+    "qqplot",
+    "screeplot",
+}
 _DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
+_DRAWING |= {"arrange_plots"}
 
 
 def drawn_with(translation: Translation, script: Script) -> set[str]:
@@ -181,6 +192,8 @@ class Canvas:
             return "it draws nothing" if is_lost else None
         if calls_r_to_draw(translation, self.script):
             return "R and Python would each draw a part of it"
+        if "arrange_plots" in self._names:  # each was compared where it was made
+            return None if self._plots and statement.drawn else "it arranges no plots"
         plots = {name: each for name, each in translation.variables.items() if is_ggplot(each.type)}
         variables = {name: namespace.get(each.python) for name, each in plots.items()}
         try:

@@ -14,6 +14,7 @@ from rdiscrim.migration.migrate.figures.marks import Marks, NotDrawn, floats, he
 from rdiscrim.migration.run.run_records import Step
 
 _BLACK = ["#000000ff"]
+_GRID = ["#d3d3d3ff"], ["dotted"]
 _MEASURING = ("C_strWidth", "C_strHeight")
 # What is compared of a step, and then what the graphics functions pass along to no effect.
 _KNOWN = {
@@ -28,7 +29,7 @@ _KNOWN = {
 _MOST_PADDING = 0.05
 
 
-def _outline(marker: str) -> str:
+def _outline(marker: Any) -> str:
     from matplotlib.markers import MarkerStyle
 
     style = MarkerStyle(marker)
@@ -118,7 +119,9 @@ def _symbols(step: Step) -> tuple[list[str], Any, Any, Any]:
     known = {
         each: ("", "none") if each is None else palette.symbol(each) for each in {*step["pch"]}
     }
-    outlines = {each: marker and _outline(marker) for each, (marker, _) in known.items()}
+    outlines = {
+        each: "" if marker == "" else _outline(marker) for each, (marker, _) in known.items()
+    }
     fills = np.resize([known[each][1] for each in step["pch"]], size)
     edge, back = (np.resize(step.get(name, ["none"]), size) for name in ("col", "bg"))
     face = np.select([fills == "col", fills == "bg"], [edge, back], "none")
@@ -215,6 +218,9 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
     elif kind == "C_polygon" and len(x) == 4 and max(len({*x}), len({*y})) <= 2:
         edge = ["none"] if step["lty"] == ["blank"] else step.get("border", _BLACK)
         found.boxes([[x.min()], [y.min()], [x.max()], [y.max()]], step.get("col", ["none"]), edge)
+    elif kind == "C_abline" and (step.get("col"), step.get("lty")) == _GRID:
+        for name in step.keys() & {"h", "v"}:  # at the ticks, which matplotlib chooses otherwise
+            found.put("grid", lines=name)
     elif kind == "C_abline":
         colour, style, width = _stroke(step)
         for name in step.keys() & {"a", "h", "v"}:
@@ -384,6 +390,8 @@ def _artists(found: Drawing, ax: Any) -> None:
             found.points(x, y, shape, edge, face, each.get_sizes(), each.get_linewidths())
     for line in ax.lines:
         _line(found, line, ax)
+    for name, axis in (("v", ax.xaxis), ("h", ax.yaxis)):
+        found.put("grid", axis.get_tick_params().get("gridOn", False), lines=name)
     for patch in ax.patches:
         corners = patch.get_patch_transform().transform(patch.get_path().vertices[:4])
         ends = [[each] for each in (*corners.min(axis=0), *corners.max(axis=0))]

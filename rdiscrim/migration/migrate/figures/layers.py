@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.base import palette
-from rdiscrim.migration.migrate.figures.marks import Marks, floats, hex_colours
+from rdiscrim.migration.migrate.figures.marks import Marks, NotDrawn, floats, hex_colours
 from rdiscrim.migration.run.run_records import Step
 from rdiscrim.migration.translate.rules.ggplots import POINTS_PER_MM
 
@@ -64,6 +64,10 @@ def _given_in_r(name: str, value: Any, geom: str) -> Any:
     return spell[name](value) if name in spell else value
 
 
+def _place(first: Any, *others: Any) -> str:
+    return first if isinstance(first, str) else "inside"
+
+
 def _add_scale(found: Marks, name: str, title: str, keys: Any, values: Any) -> None:
     found.add("legends", title=title, aesthetic=name)
     found.add(f"keys of {name}", key=keys, place=np.arange(len(keys)), value=values)
@@ -73,6 +77,24 @@ def _add_axes(found: Marks, name: str, at: int, title: str, keys: Any, breaks: A
     found.add("titles", text=title, place=f"{name} {at}")
     found.add(f"limits or names of {name}", key=keys, place=np.arange(len(keys)), scale=at)
     found.add(f"breaks of {name}", at=floats(breaks))
+
+
+def _add_hollow(found: Marks, at: int, layer: Step) -> None:
+    """plotnine's symbols are solid, unless their fill is none."""
+    given = dict(layer["given"] or {})
+    if "shape" not in given:  # the shapes that neither side chose may differ
+        return
+    inside = palette.symbol(given["shape"][0])[1]
+    if inside != "col" and "fill" not in {*given, *layer["mapped"]}:
+        found.add(f"fill of layer {at}", value="none")
+
+
+def _check_shapes(plot: Step, shapes: Any) -> None:
+    insides = {palette.symbol(each)[1] for each in shapes} - {"col"}
+    points = [each for each in plot["layers"] if each["geom"][0] == "GeomPoint"]
+    are_filled = all("fill" in {*dict(each["given"] or {}), *each["mapped"]} for each in points)
+    if "none" in insides or (insides and not are_filled):
+        raise NotDrawn("a scale of hollow shapes")
 
 
 def of_r(plot: Step) -> Marks:
@@ -87,6 +109,7 @@ def of_r(plot: Step) -> Marks:
             keys, values = keys[:-1], values[:-1]
         scales[name] = values if is_discrete else None
         if name == "shape" and scale["own"][0]:
+            _check_shapes(plot, values)
             values = [palette.symbol(each)[0] for each in values]
         elif name not in ("color", "fill") or not (is_discrete or scale["own"][0]):
             values = ""
@@ -109,6 +132,8 @@ def of_r(plot: Step) -> Marks:
         for name, (value, *_) in dict(layer["given"] or {}).items():
             ours = _SPELLINGS.get(name, name)
             found.add(f"{ours} of layer {at}", value=_given_in_r(ours, value, geom))
+        if geom == "point":
+            _add_hollow(found, at, layer)
         found.add("hidden legends", not layer["legend"][0] and geom not in _RULED, layer=at)
     found.add("panels", **plot["panels"])
     for name in "xy":
@@ -121,7 +146,7 @@ def of_r(plot: Step) -> Marks:
     )
     found.add("coordinates", flipped=plot["flipped"], ratio=floats(plot.get("ratio") or [None]))
     found.add("zoom", limit=floats(plot.get("zoom") or []))
-    found.add("legend's place", place=plot.get("legend") or ["right"])
+    found.add("legend's place", place=_place(*plot.get("legend") or ["right"]))
     found.add("hidden texts", name=[each for each in plot["blank"] if each.startswith(_HIDING)])
     return found
 
@@ -208,7 +233,7 @@ def of_python(plot: Any) -> Marks:
             [e for each in vars(system.limits).values() if each is not None for e in each]
         ),
     )
-    found.add("legend's place", place=plot.theme.getp("legend_position"))
+    found.add("legend's place", place=_place(plot.theme.getp("legend_position")))
     blank = [
         name.replace("_", ".") for name, each in plot.theme.themeables.items() if each.is_blank()
     ]

@@ -18,6 +18,7 @@ from rdiscrim.rlang.r_code import Code
 _DIVERTED = {
     "device": "its picture is on a device of R's",
     "figure": "another part of its figure stays in R",
+    "last": "a later ggsave() takes it without naming it",
     "sink": "R sends what it prints to a file",
 }
 

@@ -258,6 +258,15 @@ def is_ggplot(type_: Type) -> bool:
     return isinstance(type_, Result) and type_.name == "ggplot"
 
 
+def is_theme(type_: Type) -> bool:
+    return isinstance(type_, Result) and type_.name == "theme"
+
+
+def is_of_plotnine(type_: Type) -> bool:
+    """Whether it is compared by what it draws, and not as a value."""
+    return is_ggplot(type_) or is_theme(type_)
+
+
 @dataclass(frozen=True)
 class Formula:
     """It is text in Python."""

@@ -17,7 +17,8 @@ _ADDITIONS = {
     "grid", "segments", "arrows", "qqline", "box",
 }  # fmt: skip
 _WRITTEN_OUT = {"par", "dev.off", "invisible", "c", "rep", "+", "-", "*", "/", "(", "T", "F"}
-_TAKING_A_GGPLOT = ("+", "print", "ggsave", "(", "{", *r_code.ASSIGNMENTS)
+_ARRANGING = ("grid.arrange", "ggarrange", "plot_grid")
+_TAKING_A_GGPLOT = ("+", "print", "ggsave", "(", "{", *r_code.ASSIGNMENTS, *_ARRANGING)
 
 
 def _calls(statement: Statement) -> list[Call]:

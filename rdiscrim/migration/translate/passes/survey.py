@@ -64,7 +64,9 @@ def _read_outside_loops(code: Code, own: frozenset[str]) -> Iterator[str]:
         yield from _read_outside_loops(parts[1], own)
         own, parts = own | {r_code.text_of(parts[0]) or ""}, parts[2:]
     for part in parts:
-        yield from _read_outside_loops(part, own | {*code.names} if code.name == "function" else own)
+        yield from _read_outside_loops(
+            part, own | {*code.names} if code.name == "function" else own
+        )
 
 
 def read_outside_loops(run: Run) -> set[str]:

@@ -113,9 +113,13 @@ def scoped_verb(call: Arguments) -> Value:
     if which == "at":
         columns = call.code(".vars")
         columns = columns if is_call(columns, "vars") else r_code.call("all_of", columns)
-    if is_call(call.code(".funs"), "list", "funs", "c"):
-        raise Untranslatable(f"{call.name}() is translated for one function")
-    step = rewriting.in_package("dplyr::across", columns, call.code(".funs"), *call.dots)
+    function = call.code(".funs")
+    if isinstance(function, Call) and function.name in ("list", "funs", "c"):
+        if len(function.arguments) != 1 or any(function.names):
+            raise Untranslatable(f"{call.name}() is translated for one function")
+        is_body = function.name == "funs" and isinstance(function.arguments[0], Call)
+        function = r_code.call("~", *function.arguments) if is_body else function.arguments[0]
+    step = rewriting.in_package("dplyr::across", columns, function, *call.dots)
     return rewriting.same_as(
         call.scope, rewriting.in_package(f"dplyr::{verb}", call.code(".tbl"), step)
     )

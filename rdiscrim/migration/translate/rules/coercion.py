@@ -42,6 +42,14 @@ def as_integer(call: Arguments) -> Value:
     return x.giving(py("as_integer({})", x), replace(DOUBLE, na=na, in_r="integer", low=low))
 
 
+@rule("unclass", "x")
+def unclass(call: Arguments) -> Value:
+    """R's numbers keep the levels as an attribute, which `migrate` does not read."""
+    if not call["x"].is_kind("factor") or call["x"].array.rows.names != "none":
+        raise call["x"].unsuited("a factor")
+    return as_integer(call)
+
+
 @rule("as.logical", "x")
 def as_logical(call: Arguments) -> Value:
     x = _flat(call)

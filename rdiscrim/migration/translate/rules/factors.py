@@ -24,6 +24,8 @@ from rdiscrim.migration.translate.rules import rewriting, vectors
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Name
 
+_USUAL_CENTRES = {"fct_reorder": ("stats", "median"), "reorder": ("base", "mean")}
+
 
 def _subject(call: Arguments) -> Value:
     return to.vector(call.scope, call["x"])
@@ -124,14 +126,16 @@ def by_own_values(call: Arguments) -> Value:
 
 
 @rule("forcats::fct_reorder", ".f, .x, .fun, ..., .desc")
+@rule("stats::reorder", "x, X, FUN, ..., decreasing")
 def fct_reorder(call: Arguments) -> Value:
-    by = to.vector(call.scope, call[".x"])
-    code = call.code(".fun") if ".fun" in call else r_code.call("::", Name("stats"), Name("median"))
+    _, values, given, _, descending = call.parameters
+    by, usual = to.vector(call.scope, call[values]), _USUAL_CENTRES[call.name]
+    code = call.code(given) if given in call else r_code.call("::", *map(Name, usual))
     group = joins.forgetting(vector(by.cells.picked(), by.array.rows.picked()))
     function = to.values(
         call.scope, rewriting.callback(call.scope, code, {"group": group}, call.dots)
     )
-    options = {"descending": True} if call.choice(".desc", False, True) else {}
+    options = {"descending": True} if call.choice(descending, False, True) else {}
     return _releveled(call, "fct_reorder", by, function, **options)
 
 

@@ -20,7 +20,7 @@ from rdiscrim.migration.translate.core.types import (
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import frames, text
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import GAP
+from rdiscrim.rlang.r_code import GAP, Call
 
 _TABLE = (
     "file, header, sep, quote, dec, numerals, row.names, col.names, as.is, na.strings, colClasses, "
@@ -71,6 +71,17 @@ def _encoding(call: Arguments) -> dict[str, Any]:
     return {"file_encoding": encoding} if encoding else {}
 
 
+def _column_classes(call: Arguments) -> Any:
+    """As text for each column in turn, or by name."""
+    code = call.code("colClasses")
+    if not (isinstance(code, Call) and code.name == "c" and any(code.names)):
+        return call.constant("colClasses")
+    classes = {name: call.scope.translate(each).constant for name, each in code.items()}
+    if "" in classes or None in classes.values():
+        raise Untranslatable("colClasses is translated where it is written out")
+    return classes
+
+
 @rule("utils::read.table", _TABLE)
 @rule("utils::read.csv read.csv2 read.delim", _CSV)
 def read_table(call: Arguments) -> Value:
@@ -81,9 +92,10 @@ def read_table(call: Arguments) -> Value:
     options |= {"file_encoding": call["fileEncoding"]} if "fileEncoding" in call else {}
     factors = call.choice("stringsAsFactors", False, True) or not call.choice("as.is", True, False)
     options |= {"strings_as_factors": True} if factors else {}
-    return _read(
-        call, call.name.replace(".", "_"), path, options, has_row_names="row_names" in options
-    )
+    facts: dict[str, Any] = {"has_row_names": "row_names" in options}
+    if "colClasses" in call:
+        options["col_classes"], facts["in_r"] = _column_classes(call), "unknown"
+    return _read(call, call.name.replace(".", "_"), path, options, **facts)
 
 
 @rule(
@@ -151,17 +163,19 @@ def writing(node: ast.expr) -> Value:
     return replace(NOTHING, node=node)
 
 
-@rule("utils::write.csv", "x, file, append, quote, sep, eol, na, dec, row.names")
-@rule("utils::write.table", "x, file, append, quote, sep, eol, na, dec, row.names, col.names")
+@rule(
+    "utils::write.csv write.table",
+    "x, file, append, quote, sep, eol, na, dec, row.names, col.names",
+)
 def write_table(call: Arguments) -> Value:
     call.scope.needs_default("OutDec")
     if call.scope.script.encoding:
         raise Untranslatable("the file would be written in the script's own encoding")
     for name in ("quote", "row.names", "col.names"):
         call.choice(name, True, False)
-    options = call.options(
-        "quote", "na", "row.names", "col.names", *(["sep"] if call.name == "write.table" else [])
-    )
+    call.ignore("sep", "col.names")  # as write.csv does
+    own = ("sep", "col.names") if call.name == "write.table" else ()
+    options = call.options("quote", "na", "row.names", *own)
     table, path = _written(call), path_in(call, "file")
     if path.constant in ("", "clipboard"):
         raise Untranslatable("it writes to the console or the clipboard")

@@ -72,10 +72,9 @@ def _as_part(scope: Scope, name: str, code: Code, value: Value) -> tuple[str, Va
     if value.array.is_table:
         return name, as_frame(scope, value)
     rows = value.array.rows
+    if value.ndim == 2 and value.array.axes[1].size == 1 and value.array.axes[1].names != "index":
+        value = Value(py("one_column({})", value), vector(value.cells, rows))
     if value.ndim == 2:
-        if not name and value.array.axes[1].names != "index":
-            is_one = value.array.axes[1].size == 1
-            name = deparse(code) if is_one else ""
         if rows.names != "index" and rows.numbering != "automatic" and not value.is_in("numpy"):
             type_ = matrix(value.cells, rows.renumbered(), value.array.axes[1])
             value = Value(py("{}.reset_index(drop=True)", to.pandas(value)), type_)
@@ -142,12 +141,20 @@ def data_frame(call: Arguments) -> Value:
     return replacement.with_names(call.scope, found, call["row.names"], 0)
 
 
+@rule("cbind.data.frame", "...")
+def bound_as_frame(call: Arguments) -> Value:
+    if any(name == "stringsAsFactors" for name, _ in call.dots):
+        raise Untranslatable("cbind.data.frame() is not translated with stringsAsFactors")
+    return assembled(_parts(call, call.dot_values()), check_names=False)
+
+
 def as_tibble(found: Value) -> Value:
     type_ = replace(found.frame, flavour="tibble", groups=())
     return indexing.renumbered(replace(found, type=type_))
 
 
 @rule("tibble|dplyr::tibble", "..., .rows")
+@rule("tibble|dplyr::data_frame", "...")
 def tibble(call: Arguments) -> Value:
     names = {name for name, _ in call.dots}
     if any(names & set(r_code.names_read(code)) - {name} or not name for name, code in call.dots):
@@ -191,7 +198,7 @@ def as_data_frame(call: Arguments) -> Value:
     return as_frame(call.scope, x, call.code("x"))
 
 
-@rule("tibble|dplyr::as_tibble", "x")
+@rule("tibble|dplyr::as_tibble as_data_frame as.tibble", "x")
 def to_tibble(call: Arguments) -> Value:
     if call["x"].ndim == 1 or (call["x"].ndim and call["x"].array.is_table):
         raise Untranslatable("as_tibble() is translated for frames and matrices")

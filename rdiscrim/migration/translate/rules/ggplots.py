@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -12,12 +13,20 @@ from rdiscrim.base import palette
 from rdiscrim.errors import require
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
-from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.arguments import RULES, Arguments, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import Frame, Picture, is_ggplot
+from rdiscrim.migration.translate.core.types import (
+    Frame,
+    Function,
+    Picture,
+    Result,
+    is_ggplot,
+    is_theme,
+)
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
-from rdiscrim.migration.translate.rules import graphics, replacement
+from rdiscrim.migration.translate.passes.desugar import with_items
+from rdiscrim.migration.translate.rules import graphics, replacement, rewriting
 from rdiscrim.migration.translate.rules.graphics import checked, colour_name, single_text
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
@@ -28,7 +37,7 @@ _NULL = Constant("NULL", None)
 _SPELLINGS = {
     "colour": "color", "col": "color", "pch": "shape", "lty": "linetype", "lwd": "size",
     "linewidth": "size", "cex": "size", "hjust": "ha", "vjust": "va", "show.legend": "show_legend",
-    "inherit.aes": "inherit_aes", "colours": "colors",
+    "inherit.aes": "inherit_aes", "outlier.colour": "outlier_color", "colours": "colors",
 }  # fmt: skip
 _AESTHETICS = (
     "x y color fill shape size alpha linetype group label xmin xmax ymin ymax xend yend xintercept "
@@ -37,15 +46,22 @@ _AESTHETICS = (
 _LOOKS = "colour color col fill alpha size linewidth lwd linetype lty show.legend inherit.aes na.rm"
 _LAYERS = {
     "geom_point": "shape pch", "geom_line": "", "geom_path": "", "geom_tile": "",
-    "geom_col": "width", "geom_bar": "stat width", "geom_boxplot": "width",
+    "geom_col": "width", "geom_bar": "stat width", 
+    "geom_boxplot": "width outlier.shape outlier.size outlier.colour outlier.color outlier.alpha",
     "geom_density": "adjust kernel", "geom_polygon": "", "geom_step": "",
     "geom_rug": "", "geom_raster": "", "geom_linerange": "",
-    "geom_histogram": "bins binwidth", "geom_smooth": "method formula se level",
+    "geom_histogram": "bins binwidth breaks boundary", "geom_smooth": "method formula se level",
     "stat_ellipse": "level type geom", "geom_text": "hjust vjust nudge_x nudge_y",
     "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
     "geom_errorbar": "width", "geom_segment": "",
 }  # fmt: skip
-_THEMES = "bw classic minimal light gray linedraw"
+_THEMES = "bw classic minimal light gray linedraw dark"
+# These are left to plotnine, as the fonts are to matplotlib.
+_SPACINGS = (
+    "margin plot.margin legend.margin legend.key.size legend.key.width legend.key.height "
+    "legend.spacing legend.spacing.x legend.spacing.y panel.spacing axis.ticks.length"
+)
+_LEFT_OUT = ("base_family", "family", *_SPACINGS.split())
 # The other parts, each with its parameters. They mean the same in plotnine.
 _PARTS = {
     "labs": "... x y title subtitle caption colour color col fill shape size linetype alpha",
@@ -57,9 +73,9 @@ _PARTS = {
     **{f"scale_{axis}_continuous": "name breaks ... limits expand" for axis in "xy"},
     **{f"scale_{axis}_discrete": "name ... labels limits expand" for axis in "xy"},
     "scale_x_log10": "name", "scale_y_log10": "name",
-    "scale_shape_manual": "... values name labels",
+    "scale_shape_manual": "... values name labels guide",
     **{
-        f"scale_{aesthetic}_{kind}": f"... name {parameters}"
+        f"scale_{aesthetic}_{kind}": f"... name guide na.value {parameters}"
         for aesthetic in ("colour", "color", "fill")
         for kind, parameters in (
             ("manual", "values labels"), ("discrete", "labels"), ("gradient", "low high limits"),
@@ -71,13 +87,15 @@ _PARTS = {
     "legend.text strip.text strip.background panel.grid panel.grid.major panel.grid.minor "
     "panel.border panel.background panel.grid.major.x panel.grid.major.y panel.grid.minor.x "
     "panel.grid.minor.y axis.line.x axis.line.y plot.subtitle plot.caption plot.background "
-    "legend.key legend.background legend.direction strip.text.x strip.text.y aspect.ratio",
+    "legend.key legend.background legend.direction strip.text.x strip.text.y aspect.ratio "
+    f"legend.box legend.box.background {_SPACINGS}",
     "guides": "... colour color col fill shape size linetype alpha",
 }  # fmt: skip
+_THEME_PARTS = [name for name in _PARTS if name.startswith("theme")]
 _INNER = {
-    "element_blank": "", "element_text": "... size angle hjust vjust face colour color family",
-    "element_line": "... colour color size linewidth",
-    "element_rect": "... fill colour color size linewidth",
+    "element_blank": "", "element_text": "... size angle hjust vjust face colour color family margin",
+    "element_line": "... colour color size linewidth linetype",
+    "element_rect": "... fill colour color size linewidth linetype",
     "position_dodge": "width",
 }  # fmt: skip
 _WORDS: dict[str, dict[Any, str]] = {
@@ -88,7 +106,7 @@ _WORDS: dict[str, dict[Any, str]] = {
     "kernel": {"gaussian": "gaussian"},
     "guide": {False: "none", "none": "none"},
     "legend_position": {each: each for each in ("none", "left", "right", "top", "bottom")},
-    "shape": {pch: marker for pch, (marker, fill) in palette.SYMBOLS.items() if fill == "col"},
+    "shape": {pch: marker for pch, (marker, _) in palette.SYMBOLS.items()},
 }
 _OF_A_STATISTIC = {
     form.format(name): name
@@ -101,7 +119,7 @@ _TEXTS = ("x", "y", "title", "subtitle", "caption", "label", "name")
 
 
 def _constant(name: str, value: Any) -> Any:
-    if name in ("color", "fill", "low", "high"):
+    if name in ("color", "fill", "low", "high", "na_value", "outlier_color"):
         return colour_name(value)
     if name == "linetype":
         return checked(palette.line_style, value)
@@ -122,6 +140,15 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
     kind = "shape" if call.name == "scale_shape_manual" else "color"  # of a scale's values
     if call.name == "guides":
         return _constant("guide", call.constant(name))
+    if ours == "guide":
+        call.choice(name, "none", False)
+        return None
+    if ours == "outlier_shape":
+        return None if value.is_kind("missing") else _constant("shape", call.constant(name))
+    if ours == "legend_position" and value.ndim == 1 and value.constants:
+        return tuple(value.constants)
+    if ours == "base_size":
+        return to.scalar(scope, value)
     if ours in _TEXTS or call.name == "labs":
         return "" if value.is_null else single_text(scope, value)
     if ours in ("values", "labels") and isinstance(code, Call) and any(code.names):
@@ -145,7 +172,7 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         "expand",
     ):
         return to.bare(to.unlabelled(to.values(scope, value)))
-    if value.is_kind("missing") and ours in ("color", "fill"):
+    if value.is_kind("missing") and ours in ("color", "fill", "na_value"):
         return "none"
     return _constant(ours, call.constant(name))
 
@@ -170,13 +197,13 @@ def _options(call: Arguments, *skipped: str) -> dict[str, Any]:
 
 def _part(scope: Scope, code: Call, parameters: str) -> ast.expr:
     call = Arguments(scope, code, parameters.split())
-    call.ignore("base_family", "family")  # the fonts are matplotlib's
-    options, placed = _options(call, "base_family", "family"), []
+    call.ignore(*_LEFT_OUT)
+    options, placed = _options(call, *_LEFT_OUT), []
     if code.name in ("xlim", "ylim"):
         placed = [to.bare(to.values(scope, each)) for each in call.unnamed_values()]
     if code.name.endswith("brewer"):
         options |= {"type": "qual"} if options.get("palette") in _QUALITATIVE else {}
-        options["na_value"] = "none"
+        options.setdefault("na_value", "none")
     placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]
     call.check_all_seen()
     return tree.call(f"p9.{code.name.replace('colour', 'color')}", *placed, **options)
@@ -253,11 +280,15 @@ def _statistics(
         options["stat"] = tree.call(
             "density_stat", **settings, **graphics.has_old_density(call.scope)
         )
-    elif call.name == "geom_histogram" and "binwidth" not in options:
+    elif call.name == "geom_histogram" and not options.keys() & {"binwidth", "breaks"}:
         options.setdefault("bins", 30)
-        if data and x and int(call.scope.script.run.versions["ggplot2"].split(".")[0]) >= 4:
+        is_new = int(call.scope.script.run.versions["ggplot2"].split(".")[0]) >= 4
+        if data and x and is_new and "boundary" not in options:
             data.rows = call.scope.repeatable(data.rows, "rows")
             options["center"] = py("{}.min()", call.scope.masked_by(data.rows).translate(x))
+    elif options.get("outlier_shape", "o") is None:  # hidden, they still count for the limits
+        del options["outlier_shape"]
+        options["outlier_alpha"] = 0
     elif call.name == "geom_smooth":
         if "method" not in options or (
             "formula" in call and deparse(call.code("formula")) != "y ~ x"
@@ -278,15 +309,28 @@ def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Co
         data = replace(plot, columns={})  # the plot was made before, so the layer gets the columns
     aes = _aes(mapping, data)
     _statistics(call, options, data, (inherited | mapping).get("x"))
+    if pch := next((each for each in ("shape", "pch") if each in call), None):
+        inside = palette.SYMBOLS[call.constant(pch)][1]
+        if inside == "none" or (inside == "bg" and "fill" not in {*inherited, *mapping, *options}):
+            options["fill"] = "none"
     call.check_all_seen()
     own = {"data": data.value()} if data and data is not plot and (rows or data.columns) else {}
     return tree.call(f"p9.{code.name}", *aes, **own, **options)
 
 
+def _is_own(scope: Scope, code: Code) -> bool:
+    """Whether it is one of the script's variables, or a call of one of its functions."""
+    variable = scope.variables.get(getattr(code, "name", ""))
+    return variable is not None and (isinstance(code, Name) or isinstance(variable.type, Function))
+
+
 def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) -> list[ast.expr]:
     parts = []
     for code in codes:
-        if not isinstance(code, Call) or code.name not in _LAYERS | _PARTS:
+        if _is_own(scope, code) and is_theme((value := scope.translate(code)).type):
+            parts.append(value.node)
+            continue
+        if not isinstance(code, Call) or code.name not in _LAYERS | _PARTS or _is_own(scope, code):
             name = code.name if isinstance(code, Call) else ""
             raise Untranslatable(f"{name or deparse(code)} has no translation to plotnine", name)
         is_layer = code.name in _LAYERS
@@ -343,6 +387,33 @@ def ggplot(call: Arguments, added: Sequence[Code] = ()) -> Value:
     return Value(node, type_, fresh=True)
 
 
+@rule("ggplot2::qplot", "x, y, ..., data, geom, main, xlab, ylab")
+def qplot(call: Arguments, added: Sequence[Code] = ()) -> Value:
+    x, geom = call.code("x"), call.constant("geom", "point" if "y" in call else "histogram")
+    if not isinstance(geom, str):
+        raise Untranslatable("qplot() is translated for one geom")
+    sides = [(name, call.code(name)) for name in "xy" if name in call]
+    mapping = with_items(r_code.call("aes"), [*sides, *call.dots])
+    alone = (deparse(x), x), ("check.names", Constant("logical", False))
+    data = call.code("data") if "data" in call else rewriting.in_package("base::data.frame", *alone)
+    titles = {"main": "title", "xlab": "x", "ylab": "y"}
+    labels = {ours: call.code(name) for name, ours in titles.items() if name in call}
+    if "y" not in call and call.scope.has_usual_shape(call.call):  # some ggplot2s write "count"
+        labels.setdefault("y", _NULL)
+    parts = [r_code.call(f"geom_{geom}"), *[r_code.call("labs", **labels)] * bool(labels), *added]
+    whole = Arguments(call.scope, r_code.call("ggplot", data, mapping), ("data", "mapping", "..."))
+    return ggplot(whole, parts)
+
+
+def _theme(scope: Scope, codes: list[Code]) -> Value:
+    """It is compared with R's in each plot that it is added to."""
+    if not all(is_call(code, *_THEME_PARTS) or _is_own(scope, code) for code in codes):
+        raise Untranslatable("only themes are added to a theme")
+    checked(require, "plotnine", "plotnine")
+    first, *others = _added(scope, codes, None, {})
+    return Value(_sum(first, others), Result("theme"), fresh=True)
+
+
 def plus(call: Arguments) -> Value | None:
     """A whole sum that begins with a plot, or None for any other."""
     scope, added = call.scope, list[Code]()
@@ -357,7 +428,13 @@ def plus(call: Arguments) -> Value | None:
     if isinstance(code, Call) and code.name == "ggplot":
         call.ignore("e1", "e2")
         return ggplot(Arguments(scope, code, ("data", "mapping", "...")), added)
+    if isinstance(code, Call) and code.name == "qplot" and not _is_own(scope, code):
+        call.ignore("e1", "e2")
+        return qplot(Arguments(scope, code, RULES["qplot"][0].parameters), added)
     variable = scope.variables.get(code.name) if isinstance(code, Name) else None
+    if is_call(code, *_THEME_PARTS) or (variable and is_theme(variable.type)):
+        call.ignore("e1", "e2")
+        return _theme(scope, [code, *added])
     if not variable or not is_ggplot(variable.type):
         return None
     call.ignore("e1", "e2")
@@ -372,6 +449,9 @@ def plus(call: Arguments) -> Value | None:
 
 @rule(f"ggplot2::aes {' '.join(_LAYERS | _PARTS | _INNER)}", "...")
 def part_alone(call: Arguments) -> Value:
+    if call.name in _THEME_PARTS:
+        call.ignore("...")
+        return _theme(call.scope, [call.call])
     raise Untranslatable(f"{call.name}() is translated only in a sum that begins with a plot")
 
 
@@ -389,3 +469,26 @@ def ggsave(call: Arguments) -> Value:
     path = graphics.path_to_write(call, "filename" if "filename" in call else "file")
     saving = tree.method(plot, "save", path, **size, dpi=call.constant("dpi", 300), verbose=False)
     return replace(NOTHING, node=saving)
+
+
+@rule("gridExtra::grid.arrange", "..., nrow, ncol")
+@rule("ggpubr::ggarrange", "..., ncol, nrow")
+@rule("cowplot::plot_grid", "..., nrow, ncol")
+def arranged(call: Arguments) -> Value:
+    """Of plots in variables, each of which was compared with R's where it was made."""
+    scope, plots = call.scope, call.unnamed_values()
+    are_named = all(isinstance(code, Name) for _, code in call.dots)
+    if scope.script.statement.code is not call.call or not are_named or len(plots) < 2:
+        raise Untranslatable(f"{call.name}() is translated as a statement, for plots in variables")
+    for plot in (each for each in plots if not is_ggplot(each.type)):
+        raise plot.unsuited("a plot of plotnine's")
+    _can_draw(scope)
+    scope.needs_default("last")
+    count, rows, columns = len(plots), call.constant("nrow"), call.constant("ncol")
+    usual = math.ceil(math.sqrt(count))
+    if call.name == "grid.arrange":  # as R's n2mfrow
+        usual = 1 if count <= 3 else 2 if count <= 6 else math.ceil(count / max(usual, 3))
+    columns = columns or (math.ceil(count / rows) if rows else usual)
+    if rows and rows != math.ceil(count / columns):
+        raise Untranslatable(f"{call.name}() is translated for plots that fill one page's rows")
+    return replace(NOTHING, node=tree.call("arrange_plots", *plots, columns=columns))

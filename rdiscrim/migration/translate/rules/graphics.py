@@ -13,7 +13,16 @@ from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, Lowering, match, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import DOUBLE, TEXT, Axis, InR, Record, Result, vector
+from rdiscrim.migration.translate.core.types import (
+    COUNT,
+    DOUBLE,
+    TEXT,
+    Axis,
+    InR,
+    Record,
+    Result,
+    vector,
+)
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import model_results
 from rdiscrim.rlang import r_code
@@ -21,7 +30,7 @@ from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Name, is_call
 
 _FRAME = "xlim, ylim, las, bty, xaxt, yaxt, cex.axis, cex.lab, cex.main, font.lab, font.main"
-_AXES = f"main, xlab, ylab, {_FRAME}"
+_AXES = f"main, xlab, ylab, {_FRAME}, font, axes, frame.plot, frame"
 _MARKS = "col, pch, bg, cex, lty, lwd"
 _LABELS = {"main": "title", "xlab": "xlabel", "ylab": "ylabel"}
 _PLACES = {
@@ -29,6 +38,8 @@ _PLACES = {
     "left": "center left", "center": "center", "right": "center right",
     "bottomleft": "lower left", "bottom": "lower center", "bottomright": "lower right",
 }  # fmt: skip
+_COMPONENTS = ("prcomp", "princomp")
+_PANELS = Record((("mfrow", vector(COUNT, Axis.of(2), "numpy")),))
 PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 
 
@@ -90,7 +101,15 @@ def _labels(call: Arguments, **labels: Any) -> dict[str, Any]:
 
 
 def _axes(call: Arguments, **labels: Any) -> dict[str, Any]:
-    return _labels(call, **labels) | call.options(*_FRAME.split(", "))
+    call.ignore("font")  # that of the ticks
+    found = _labels(call, **labels) | call.options(*_FRAME.split(", "))
+    has_axes = call.choice("axes", True, False)
+    found |= {} if has_axes else {"xaxt": "n", "yaxt": "n"}
+    return found | (
+        {}
+        if call.constant("frame.plot", has_axes) and call.constant("frame", True)
+        else {"bty": "n"}
+    )
 
 
 def _sides(call: Arguments, name: str) -> tuple[list[Value], list[str]]:
@@ -181,7 +200,8 @@ def _line_style(call: Arguments) -> dict[str, Any]:
 def _scatter(call: Arguments, xy: list[Value]) -> Value:
     style = call.options("col", "pch", "bg", "cex", "lwd")
     given = {name: each.constant for name, each in style.items()}
-    if len(xy) == 1 or any(each is None or isinstance(each, list) for each in given.values()):
+    varies = any(each is None or isinstance(each, list) for each in given.values())
+    if len(xy) == 1 or varies or given.get("pch") in palette.OVERLAID:
         return _drawn("points", *xy, **style)
     colours = colour_name(given.get("col", 1)), colour_name(given.get("bg", 0))
     plain = checked(palette.point_style, given.get("pch", 1), *colours, given.get("cex", 1))
@@ -204,14 +224,27 @@ def _boxes(call: Arguments, *values: Any, **labels: Any) -> Value:
     )
 
 
-@rule("base|graphics::plot", f"x, y, ..., data, type, log, asp, gap, dimen, {_AXES}, {_MARKS}")
+def _scree(call: Arguments) -> Value:
+    model_results.result_in(call, "x", *_COMPONENTS)
+    kind = {"type": "lines"} if "lines".startswith(call.constant("type", "barplot")) else {}
+    title = _labels(call, title=deparse(call.code("x")))
+    return _drawn("screeplot", call["x"], **kind, **call.options("npcs"), **title)
+
+
+rule("stats::screeplot", "x, npcs, type, main")(Drawing(_scree))
+
+
+@rule(
+    "base|graphics::plot",
+    f"x, y, ..., data, type, log, asp, gap, dimen, print.auc, {_AXES}, {_MARKS}",
+)
 @Drawing
 def plot(call: Arguments) -> Value:
     scope, is_formula = call.scope, is_call(call.code("x"), "~")
     if isinstance(code := call.code("x"), Call) and code.name == "density":
         return _density_plot(call, code)
-    if not is_formula and isinstance(call["x"].type, Result):
-        return model_results.plot(call)
+    if not is_formula and isinstance(result := call["x"].type, Result):
+        return _scree(call) if result.name in _COMPONENTS else model_results.plot(call)
     if not is_formula and call["x"].type == InR():
         raise call["x"].unsuited("numbers")
     if not is_formula and call["x"].is_frame and len(call["x"].frame.columns) > 2:
@@ -299,6 +332,22 @@ def axis(call: Arguments) -> Value:
 def qqnorm(call: Arguments) -> Value:
     y = to.numbers(call.scope, to.vector(call.scope, call["y"]))
     return _drawn("qqnorm", y, **call.options("col", "pch", "cex"), **_axes(call))
+
+
+@rule("stats::qqplot", f"x, y, ..., col, pch, cex, {_AXES}")
+@Drawing
+def qqplot(call: Arguments) -> Value:
+    x, y = (to.numbers(call.scope, to.vector(call.scope, call[name])) for name in "xy")
+    labels = {f"{name}label": deparse(call.code(name)) for name in "xy"}
+    return _drawn("qqplot", x, y, **call.options("col", "pch", "cex"), **_axes(call, **labels))
+
+
+@rule("graphics::grid box", "")
+@Drawing
+def grid_or_box(call: Arguments) -> Value:
+    if call.name == "box":
+        return replace(NOTHING, node=py("plt.gca().spines[:].set_visible(True)"))
+    return _drawn("plt.grid", color="lightgray", linestyle=":")
 
 
 @rule("stats::qqline", "y, ..., col, lty, lwd")
@@ -398,9 +447,15 @@ def pairs(call: Arguments) -> Value:
 def par(call: Arguments) -> Value:
     """matplotlib fits the margins to the labels by itself."""
     scope, steps = call.scope, []
+    for earlier in call.unnamed_values():
+        if earlier.type != _PANELS:
+            raise earlier.unsuited("what par(mfrow = ) gave")
+        steps.append(_drawn("set_panels", ast.Starred(py("{}['mfrow']", earlier))))
     call.ignore("mar", "mai", "oma", "omi", "mgp")
     if shape := call.options("mfrow").get("mfrow"):
         steps.append(_drawn("set_panels", *getattr(shape.node, "elts", [ast.Starred(shape.node)])))
+        if list(call.given) == ["mfrow"] and len(steps) == 1:
+            return replace(steps[0], type=_PANELS)
     if cex := call.constant("cex"):
         steps.append(_drawn("plt.rc", "font", size=round(10 * cex, 2)))
     return _in_turn(scope, steps)
@@ -413,6 +468,14 @@ def rgb(call: Arguments) -> Value:
         raise Untranslatable("rgb() is translated for one colour")
     top = {"top": call["maxColorValue"]} if "maxColorValue" in call else {}
     return scalar(tree.call("rgb", *parts, **top), replace(TEXT, na=False))
+
+
+@rule("grDevices::gray grey", "level")
+def gray(call: Arguments) -> Value:
+    level = call.scope.repeatable(to.numbers(call.scope, call["level"]), "level")
+    if level.ndim != 0:
+        raise Untranslatable(f"{call.name}() is translated for one level")
+    return scalar(tree.call("rgb", *[level] * 3), replace(TEXT, na=False))
 
 
 @rule("grDevices::rainbow", "n")

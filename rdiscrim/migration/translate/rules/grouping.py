@@ -167,3 +167,32 @@ def n_distinct(call: Arguments) -> Value:
         raise Untranslatable("n_distinct() is translated for one vector")
     template = "n_distinct(na_omit({}))" if call.choice("na.rm", False, True) else "n_distinct({})"
     return scalar(py(template, to.vector(call.scope, x)), COUNT)
+
+
+def _plyr_keys(call: Arguments) -> list[str]:
+    """Written as text, as `.(a, b)` or as `~ a + b`."""
+    code = call.code(".variables")
+    if not is_call(code, ".", "~"):
+        return call[".variables"].constants or []
+    names = [part.name for part in r_code.walk(code) if isinstance(part, Name)]
+    is_plain = all(
+        each.name in (".", "~", "+") and not any(each.names) for each in effects.calls_in(code)
+    )
+    return [name for name in names if name not in (".", "~", "+")] if is_plain else []
+
+
+@rule("plyr::ddply", ".data, .variables, .fun, ...")
+def ddply(call: Arguments) -> Value:
+    """plyr sorts the groups by the collation, as `rank` does."""
+    keys, function = list(map(Name, _plyr_keys(call))), deparse(call.code(".fun"))
+    if not keys or function.rpartition("::")[2] not in ("summarise", "summarize"):
+        raise Untranslatable("ddply() is translated for summarise, by columns that it names")
+    if not all(name and not name.startswith(".") for name, _ in call.dots):
+        raise Untranslatable("ddply() is translated for summaries that have names")
+    groups = rewriting.in_package("dplyr::group_by", call.code(".data"), *keys)
+    dropping = ".groups", Constant("character", "drop")
+    rows = rewriting.in_package("dplyr::summarise", groups, *call.dots, dropping)
+    ties = "ties.method", Constant("character", "min")
+    ranks = (rewriting.in_package("base::rank", key, ties) for key in keys)
+    rows = rewriting.in_package("dplyr::arrange", rows, *ranks)
+    return rewriting.same_as(call.scope, rewriting.in_package("base::as.data.frame", rows))

@@ -236,7 +236,8 @@ def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
     if not isinstance(x.type, Frame | Record):
         raise x.unsuited("a data frame or a list")
     names = x.type.names if isinstance(x.type, Frame) else [each for each, _ in x.type.items]
-    begun = [each for each in names if dollar and each.startswith(name)]
+    is_exact = not dollar or (x.is_frame and x.frame.flavour == "tibble")
+    begun = [each for each in names if not is_exact and each.startswith(name)]
     if x.is_frame and (not names or name in names):
         return column(x, name)
     if x.is_frame and len(begun) == 1 and x.frame.lacks(name):

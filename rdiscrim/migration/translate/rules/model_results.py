@@ -42,6 +42,13 @@ FIELDS: dict[str, Mapping[str, str]] = {
         "posterior": "rows classes",
         "ind.scores": "rows names",
     },
+    "princomp": {
+        **dict.fromkeys(("sdev", "center", "scale"), "names"),
+        "loadings": "names names",
+        "scores": "rows names",
+        "n.obs": "count",
+    },
+    "summary.princomp": {"sdev": "names", "loadings": "names names"},
     "test": {"statistic": "", "p.value": ""},
     **{name: each.fields for name, each in declarations().items()},
     **{
@@ -58,6 +65,7 @@ _IN_ORDER = {
     "prediction": ("class", "posterior"),
 }
 _KINDS = {"count": COUNT, "table": COUNT, "text": TEXT, "logical": LOGICAL}
+_SUMMARY_OPTIONS = {"manova": ["test"], "princomp": ["loadings"]}
 _PYTHON_FIELDS = {"byClass": "by_class", "pval": "p_value"}
 
 
@@ -146,21 +154,31 @@ def blong_matrix(x: Value) -> Value:
     )
 
 
+def part_names(x: Value) -> Value:
+    """R's names for the parts of a fit or prediction."""
+    if not isinstance(x.type, Result) or x.type.name not in _IN_ORDER:
+        raise x.unsuited("the result of lda or qda")
+    return to.as_numpy(py("list_names({})", x), replace(TEXT, na=False), Axis.of(least=2))
+
+
 def summary(call: Arguments, x: Value, result: Result) -> Value:
+    if result.name in _IN_ORDER:
+        type_ = Array(replace(TEXT, na=False), (Axis.named(least=2), Axis.named(3)), is_table=True)
+        return Value(py("list_summary({})", x), type_, fresh=True)
     if f"summary.{result.name}" not in FIELDS:
         raise Untranslatable(f"summary() is not translated for the result of {result.name}")
-    options = call.options("test") if result.name == "manova" else {}
+    options = call.options(*_SUMMARY_OPTIONS.get(result.name, ()))
     return Value(tree.method(x, "summary", **options), Result(f"summary.{result.name}"))
 
 
 @rule("stats::summary.manova", "object, test")
 def summary_manova(call: Arguments) -> Value:
-    return summary(call, call["object"], _result(call, "object", "manova"))
+    return summary(call, call["object"], result_in(call, "object", "manova"))
 
 
 @rule("stats::summary.aov", "object")
 def summary_aov(call: Arguments) -> Value:
-    is_manova = _result(call, "object", "aov", "manova").name == "manova"
+    is_manova = result_in(call, "object", "aov", "manova").name == "manova"
     node = tree.method(call["object"], "by_response" if is_manova else "summary")
     return Value(node, Result("summary.aov"))
 
@@ -169,7 +187,7 @@ def _having(field: str) -> list[str]:
     return [name for name, fields in FIELDS.items() if field in fields]
 
 
-def _result(call: Arguments, name: str, *kinds: str) -> Result:
+def result_in(call: Arguments, name: str, *kinds: str) -> Result:
     found = call[name].type
     if not isinstance(found, Result) or found.name.partition(":")[0] not in kinds:
         raise call[name].unsuited("one of its own results")
@@ -178,20 +196,20 @@ def _result(call: Arguments, name: str, *kinds: str) -> Result:
 
 @rule("stats::coef coefficients", "object")
 def coef(call: Arguments) -> Value:
-    result = _result(call, "object", "lda", *_having("coefficients"))
+    result = result_in(call, "object", "lda", *_having("coefficients"))
     return field(call["object"], result, "scaling" if result.name == "lda" else "coefficients")
 
 
 @rule("stats::fitted fitted.values", "object")
 def fitted(call: Arguments) -> Value:
     return field(
-        call["object"], _result(call, "object", *_having("fitted.values")), "fitted.values"
+        call["object"], result_in(call, "object", *_having("fitted.values")), "fitted.values"
     )
 
 
 @rule("stats::residuals resid", "object")
 def residuals(call: Arguments) -> Value:
-    return field(call["object"], _result(call, "object", *_having("residuals")), "residuals")
+    return field(call["object"], result_in(call, "object", *_having("residuals")), "residuals")
 
 
 def _new_rows(call: Arguments, result: Result) -> tuple[list[Value], Axis]:
@@ -243,10 +261,13 @@ def _predict_as_declared(outer: Arguments, result: Result, method: Prediction) -
 @rule("stats::predict.glm predict.lm", "object, newdata, ...")
 def predict(call: Arguments) -> Value:
     methods = {name: each.predict for name, each in declarations().items() if each.predict}
-    result = _result(call, "object", "lda", "qda", *methods)
+    result = result_in(call, "object", "lda", "qda", "princomp", *methods)
     if method := methods.get(result.name.partition(":")[0]):
         return _predict_as_declared(call, result, method)
     new, rows = _new_rows(call, result)
+    if result.name == "princomp":
+        scores = Value(tree.method(call["object"], "predict", *new), result)
+        return shaped(scores, replace(result, rows=rows), "rows names")
     given = call.options("prior", "dimen", "method")
     options = {name: to.unlabelled(value) for name, value in given.items()}
     call.ignore("type")
@@ -274,16 +295,20 @@ def _predict_as_caret(call: Arguments, found: Value, result: Result, new: list[V
     )
 
 
-@rule("stats::biplot", "x")
+@rule("stats::biplot", "x, ..., main, cex")
 def plot(call: Arguments) -> Value:
-    """The picture of a result. Its symbols and titles are matplotlib's own."""
+    """The picture of a result. Its symbols, lines and labels are matplotlib's own."""
     call.scope.needs_default("device")
-    result = _result(call, "x", *(("lda", "roc") if call.name == "plot" else ("prcomp",)))
+    result = result_in(call, "x", *(("lda", "roc") if call.name == "plot" else ("prcomp",)))
     x, options = call["x"], dict[str, Any](call.options("dimen", "type"))
     if result.name == "lda" and "col" in call:
         x = call.scope.repeatable(x, "fit")
         options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
-    return replace(NOTHING, node=tree.method(x, call.name, **options))
+    call.ignore("cex", "lwd", *(("col", "print.auc") if result.name == "roc" else ()))
+    node: Any = tree.method(x, call.name, **options)
+    if title := call.get("main"):
+        node = py("with_title({}, {})", node, to.scalar(call.scope, to.text(call.scope, title)))
+    return replace(NOTHING, node=node)
 
 
 def classes_of(labels: Cells) -> Cells:

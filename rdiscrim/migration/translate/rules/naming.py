@@ -10,7 +10,7 @@ from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import TEXT, Axis, ListOf, Record, Result, vector
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
-from rdiscrim.migration.translate.rules import replacement, vectors
+from rdiscrim.migration.translate.rules import model_results, replacement
 from rdiscrim.rlang.r_code import is_call
 
 
@@ -32,9 +32,8 @@ def names(call: Arguments) -> Value:
     x = call["x"]
     if isinstance(x.type, Record | ListOf) and x.type.is_named:
         return to.as_numpy(py("np.array(list({}))", x), replace(TEXT, na=False), Axis.of())
-    if isinstance(x.type, Result) and x.type.name == "lda prediction" and tree.is_simple(x.node):
-        fields = [("", literal(name)) for name in ("class", "posterior", "x")]
-        return vectors.combined(call.scope, fields)
+    if isinstance(x.type, Result):
+        return model_results.part_names(x)
     if x.ndim == 2:
         raise Untranslatable("a matrix has no names")
     return labels(x, int(x.is_frame))
@@ -77,3 +76,11 @@ def dimnames(call: Arguments) -> Value:
         raise x.unsuited("a matrix or data frame")
     both = [labels(x, along) for along in (0, 1)]
     return Value(tree.as_node(both), Record(tuple(("", each.type) for each in both)), fresh=True)
+
+
+@rule("attributes", "x")
+def attributes(call: Arguments) -> Value:
+    x = call["x"]
+    kind = model_results.result_in(call, "x", "lda", "qda").name
+    parts = {"names": model_results.part_names(x), "class": literal(kind)}
+    return Value(tree.as_node(parts), Record(tuple((name, v.type) for name, v in parts.items())))

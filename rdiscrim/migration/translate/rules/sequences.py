@@ -82,6 +82,8 @@ def seq(call: Arguments) -> Value:
     is_along = given == {"from"} and call["from"].ndim == 1 and call["from"].array.rows.least > 1
     if is_along or given == {"along.with"}:
         return counting(literal(1), vectors.length_of(scope, call[given.pop()]))
+    if given == {"length.out"}:
+        return counting(literal(1), to.integer(scope, call["length.out"]))
     if given == {"from", "to"}:
         return _from_to(scope, call["from"], call["to"])
     if given in ({"from"}, {"to"}):

@@ -101,7 +101,7 @@ def quantile(call: Arguments) -> Value:
     return Value(tree.call("quantile", x, *probs, **options), vector(DOUBLE, axis), fresh=True)
 
 
-@rule("summary", "object, ..., test")
+@rule("summary", "object, ..., test, loadings")
 def summary(call: Arguments) -> Value:
     x = call["object"]
     if isinstance(x.type, Result):

@@ -1,0 +1,101 @@
+"""R's `princomp`, whose variances have the divisor n, and the scree plot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim import rformat
+from rdiscrim.base.charts import barplot
+from rdiscrim.base.graphics import axis, new_plot, points
+from rdiscrim.base.values import Values, Vector, as_table, has_names, numbers
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.results import Result
+from rdiscrim.stats.prcomp import PrincipalComponents, prcomp
+
+_MOST_IN_A_SCREE = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PrincompSummary(Result):
+    """R's class "summary.princomp"."""
+
+    sdev: Vector
+    loadings: pd.DataFrame
+    print_loadings: bool
+
+    def _blocks(self) -> dict[str, Any]:
+        shares = self.sdev**2 / (self.sdev**2).sum()
+        rows = {
+            "Standard deviation": self.sdev,
+            "Proportion of Variance": shares,
+            "Cumulative Proportion": shares.cumsum(),
+        }
+        loadings = {"Loadings": self.loadings.round(3)} if self.print_loadings else {}
+        return {"Importance of components": pd.DataFrame(rows).T, **loadings}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Princomp(Result):
+    """R's class "princomp"."""
+
+    sdev: Vector
+    loadings: pd.DataFrame
+    center: Vector
+    scale: Vector
+    n_obs: int
+    scores: pd.DataFrame
+
+    def _error_scales(self) -> dict[str, Any]:
+        return {"center": self.scale.to_numpy() * self.sdev.iloc[0]}
+
+    def predict(self, newdata: Values = None) -> pd.DataFrame:
+        """The scores of `newdata`, whose columns are found by name, or else of the fitted rows."""
+        if newdata is None:
+            return self.scores.copy()
+        rows, names = as_table(newdata), self.loadings.index
+        rows = rows[names] if has_names(names) else rows.set_axis(names, axis=1)
+        return ((numbers(rows) - self.center) / self.scale) @ self.loadings
+
+    def summary(self, loadings: bool = False) -> PrincompSummary:
+        """Each component's standard deviation and share of the variance."""
+        return PrincompSummary(self.sdev, self.loadings, loadings)
+
+    def _blocks(self) -> dict[str, Any]:
+        size = f" {len(self.sdev)}  variables and  {rformat.label(self.n_obs)} observations."
+        return {"Standard deviations": self.sdev, "": size}
+
+
+def princomp(x: Values, cor: bool = False) -> Princomp:
+    """R's `princomp`, in which each component's first loading is positive."""
+    rows = numbers(as_table(x))
+    n, p = rows.shape
+    if n < p:
+        raise RDiscrimError(f"princomp needs as many rows as columns, and has {n} for {p}.")
+    center, scale = rows.mean(), rows.std(ddof=0) if cor else pd.Series(1.0, rows.columns)
+    found = prcomp(rows, retx=False, scale_=cor)
+    names, axes = [f"Comp.{j + 1}" for j in range(p)], found.rotation.to_numpy()
+    loadings = pd.DataFrame(axes * np.where(axes[0] < 0, -1, 1), rows.columns, names)
+    sdev = pd.Series(found.sdev * (1 if cor else np.sqrt((n - 1) / n)), names)
+    return Princomp(sdev, loadings, center, scale, n, ((rows - center) / scale) @ loadings)
+
+
+def screeplot(
+    fit: Princomp | PrincipalComponents,
+    type: str = "barplot",
+    npcs: int = _MOST_IN_A_SCREE,
+    **options: Any,
+) -> None:
+    """R's `screeplot`: the first components' variances, as a "barplot" or as "lines"."""
+    variances = (fit.sdev**2)[: int(npcs)]
+    if type == "barplot":
+        barplot(variances, ylabel="Variances", **options)
+        return
+    places = np.arange(1, len(variances) + 1)
+    ax = new_plot(places, variances, ylabel="Variances", bty="n", **options)
+    ax.plot(places, np.asarray(variances), color="black")
+    points(places, variances)
+    axis(1, places, variances.index if isinstance(variances, pd.Series) else None)
