@@ -156,3 +156,9 @@ def test_a_figure_s_statements_stay_in_r_together(folder):
     assert python("out/analysis.py", folder=folder, with_r=True).returncode == 0
     for name in ("both", "ages", "last", "own"):
         assert (b"Matplotlib" in (folder / f"{name}.png").read_bytes()) == (name in ("ages", "own"))
+
+
+@pytest.mark.needs_r
+def test_a_device_s_name_reaches_a_sink(folder):
+    code = 'sink("log.txt")\npng("ages.png")\nhist(d$age)\ndev.off()\nsink()'
+    assert migrated(folder, READING + code).problem is None

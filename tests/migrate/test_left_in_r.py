@@ -132,3 +132,11 @@ def test_python_follows_the_options_that_r_sets_and_restores(folder):
     code = "old <- options(scipen = 20)\ncat(nrow(d) * 1e9, '')\noptions(old)\ncat(nrow(d) * 1e9)"
     assert lines_in_r(migrated(folder, READING + code)) == [3, 5]
     assert python("out/analysis.py", folder=folder, with_r=True).stdout == "90000000000 9e+10"
+
+
+@pytest.mark.parametrize(("rounds", "is_whole"), [(20, False), (1500, True)])
+def test_a_long_loop_of_calls_to_r_runs_there_as_a_whole(folder, rounds, is_whole):
+    code = f"total <- 0\nfor (i in 1:{rounds}) total <- total + besselJ(i, 0)\ncat(total)"
+    migration = migrated(folder, code)
+    assert (migration.problem, lines_in_r(migration)) == (None, [2])
+    assert ("for (i in" in (folder / "out" / "analysis.py").read_text()) == is_whole

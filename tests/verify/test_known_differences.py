@@ -38,6 +38,7 @@ SCRIPTS = [
     ("underflow", "lda(cbind(c(-1, 0, 1, 4, 5, 100)), gl(2, 3), CV = TRUE)"),
     ("underflow", "predict(lda(x, y), x[149:150, ] * c(1, 1000), method = 'predictive')"),
     ("underflow", "predict(lda(x, y), x[147:150, ] * c(1, 1000, 1, 1), method = 'predictive')"),
+    ("underflow", "lda(cbind(c(-1, 0, 1, -0.9, 0.1, 1.1, 38.6)), gl(2, 3, 7, labels = 2:1), CV = TRUE)"),
     ("row_names", "m <- as.matrix(x); rownames(m) <- paste0('r', 1:150); predict(lda(m, y, subset = c(1:150, 1)))"),
 ]  # fmt: skip
 

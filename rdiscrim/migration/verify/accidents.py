@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.core.blocks import Array, read
 from rdiscrim.core.names import Names
 from rdiscrim.core.whitening import EPS
@@ -104,12 +104,13 @@ def _least_exponent(rule: Family, row: Array, method: str) -> float:
 
 
 def underflowed_rows(twin: TwinCall, theirs: Any) -> Array:
-    """A mask of the rows where R's posteriors are NaN because the row is too remote for them."""
+    """A mask of the rows that are so remote that R's posteriors are NaN, or have lost digits."""
     ours: Prediction = twin.result
     lost = np.zeros(len(ours.posterior), dtype=bool)
     if np.shape(theirs["posterior"]) != ours.posterior.shape:
         return lost
-    suspects = pd.isna(np.asarray(theirs["posterior"])).any(axis=1) & ours.class_.notna().to_numpy()
+    gaps = np.abs(np.asarray(theirs["posterior"], dtype=float) - ours.posterior.to_numpy())
+    suspects = ~(gaps <= TOLERANCE).all(axis=1) & ours.class_.notna().to_numpy()
     if not suspects.any():
         return lost
     model = model_of(twin.fit.result if twin.fit else twin.result)
@@ -126,6 +127,8 @@ def underflowed_rows(twin: TwinCall, theirs: Any) -> Array:
         # R's plug-in prediction shifts each row by itself, so only a distance can overflow there.
         shifted = twin.fit and not predictive
         lost[row] = exponent > (_LARGEST_SQUARE if shifted else _EXPONENT_RANGE)
+        if not lost[row]:  # then the call is a mismatch, whatever the other rows are
+            break
     return lost
 
 

@@ -61,3 +61,8 @@ a <- x[, -(1:3)]
 a <- matrix(0, 1, 2, dimnames = list("a", c("b", "c")))
 pair$three <- 3
 a <- rbind(data.frame(v = d$age), data.frame(v = d$id))
+spreads <- array(0, c(2, 2, 3))
+for (i in 1:3) spreads[, , i] <- var(iris[iris$Species == levels(iris$Species)[i], 1:2])
+a <- solve(spreads[, , 2]) * spreads[1, 2, 3]
+a <- colMeans(iris[1:4])
+dim(a) <- c(1, length(a))

@@ -518,4 +518,5 @@ def open_device(call: Arguments) -> Value:
 @rule("grDevices::dev.off", "")
 @Drawing
 def close_device(call: Arguments) -> Value:
+    call.scope.needs_default("sink")  # into which R prints the next device's name
     return _drawn("close_device")

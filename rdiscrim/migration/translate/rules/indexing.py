@@ -12,6 +12,7 @@ from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
+    DOUBLE,
     Array,
     Axis,
     Frame,
@@ -20,13 +21,14 @@ from rdiscrim.migration.translate.core.types import (
     Record,
     Result,
     Type,
+    matrix,
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import model_results, rewriting
 from rdiscrim.migration.translate.rules.subscripts import EVERYTHING, Subscript
 from rdiscrim.rlang import r_code
-from rdiscrim.rlang.r_code import Call, Code, Constant, text_of
+from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, text_of
 
 
 def _located(x: Value, *keys: ast.expr) -> ast.expr:
@@ -308,6 +310,16 @@ def double_bracket(call: Arguments) -> Value:
     return of_vector(scope, cells, Subscript(scope, index, cells.array.rows))
 
 
+def layer_number(scope: Scope, x: Value, code: Code) -> Value | None:
+    """The third subscript, if `x` is an array of three axes."""
+    if not isinstance(x.type, Result) or x.type.name != "array":
+        return None
+    number = to.scalar(scope, scope.translate(code))
+    if not number.is_kind("number"):
+        raise number.unsuited("the number of a layer")
+    return number
+
+
 @rule("[", "x, ..., drop")
 def single_bracket(call: Arguments) -> Value:
     scope, x, codes = call.scope, call["x"], [code for name, code in call.dots if not name]
@@ -315,6 +327,13 @@ def single_bracket(call: Arguments) -> Value:
         raise Untranslatable("a subscript has a name")
     if len(codes) == 3 and isinstance(x.type, Record):  # package data with three axes
         x, codes = _item(x, x.type, to.scalar(scope, scope.translate(codes[2]))), codes[:2]
+    if len(codes) == 3 and (number := layer_number(scope, x, codes[2])):
+        x = Value(
+            py("layer({}, {})", x, number), matrix(DOUBLE, Axis.of(least=2), Axis.of(least=2))
+        )
+        codes = codes[:2]
+        if codes == [GAP, GAP]:
+            return x
     if isinstance(x.type, Result) and x.type.name == "blong" and len(codes) == 2:
         x = model_results.blong_matrix(x)
     if len(codes) == 2 and x.is_frame:

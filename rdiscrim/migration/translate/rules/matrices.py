@@ -105,12 +105,18 @@ def make_matrix(call: Arguments) -> Value:
 @rule("array", "data, dim")
 def make_array(call: Arguments) -> Value:
     sides = call.code("dim")
-    if not isinstance(sides, Call) or sides.name != "c" or len(sides.arguments) != 2:
-        raise Untranslatable("array() is translated for two axes")
-    code = rewriting.in_package("base::matrix", call.code("data"), *sides.arguments)
+    if not isinstance(sides, Call) or sides.name != "c" or len(sides.arguments) not in (2, 3):
+        raise Untranslatable("array() is translated for two or three axes")
     if any(call.scope.fork().translate(each).ndim != 0 for each in sides.arguments):
         raise Untranslatable("how many axes the array has depends on the data")
-    return rewriting.same_as(call.scope, code)
+    if len(sides.arguments) == 2:
+        code = rewriting.in_package("base::matrix", call.code("data"), *sides.arguments)
+        return rewriting.same_as(call.scope, code)
+    data = to.values(call.scope, call.get("data") or literal(None))
+    if not data.is_kind("number", "missing"):
+        raise data.unsuited("numbers")
+    node = tree.call("layers", to.bare(data), *map(call.scope.translate, sides.arguments))
+    return Value(node, Result("array"), fresh=True)
 
 
 def _distances(call: Arguments) -> Value:

@@ -163,6 +163,9 @@ def bracket(call: Arguments) -> Value:
         codes = [GAP, *codes]
     if x.is_frame and len(codes) == 2:
         return _in_frame(scope, x, codes, call["value"])
+    if codes[:-1] == [GAP, GAP] and (number := indexing.layer_number(scope, x, codes[2])):
+        value = to.numbers(scope, to.values(scope, call["value"]))
+        return Value(py("replace_layer({}, {}, {})", x, number, value), x.type, fresh=True)
     x = to.values_or_null(scope, x) if x.is_null else replace(x, type=x.array)
     if call["value"].is_frame:
         raise Untranslatable("a data frame makes a list of what it is stored in")
@@ -294,6 +297,15 @@ def with_dimnames(node: ast.expr, matrix: Array, labels: Value) -> Value:
 def dimnames(call: Arguments) -> Value:
     x, labels = call["x"], call["value"]
     return with_dimnames(py("set_dimnames({}, {})", x, labels), x.array, labels)
+
+
+@rule("dim<-", "x, value")
+def reshaped(call: Arguments) -> Value:
+    x, sides = to.vector(call.scope, to.numbers(call.scope, call["x"])), call["value"]
+    if call["x"].is_frame or sides.ndim != 1 or sides.array.size != 2:
+        raise Untranslatable("dim<- is translated for numbers and two sizes")
+    node = py("np.reshape({}, np.int64({}), order='F')", to.unlabelled(x), to.bare(sides))
+    return to.as_numpy(node, x.cells.picked(), Axis.of(), Axis.of())
 
 
 @rule("levels<-", "x, value")
