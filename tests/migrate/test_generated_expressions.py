@@ -41,7 +41,8 @@ GRAMMAR = {
         | coalesce(NUMBERS, ONE) | na_if(NUMBERS, 2) | lag(NUMBERS, default = 0) | recode(TEXT, a = 1, b = 2) | cummax(NUMBERS) | tabulate(FACTOR)
         | ecdf(NUMBERS)(NUMBERS) | ave(NUMBERS, FACTOR) | xtabs(v ~ w, FRAME) | replace(NUMBERS, INDEX, ONE) | max.col(MATRIX, "last") | svd(MATRIX)$d
         | mapply(function(a, b) a - b, NUMBERS, NUMBERS) | as.numeric(DAYS - DAYS) | as.numeric(format(DAYS, "%m")) | diff(NUMBERS, lag = 2)
-        | lowess(NUMBERS)$y | lowess(v, NUMBERS)$y | by(v, FACTOR, max) | MATRIX[upper.tri(MATRIX)] | attr(scale(MATRIX), "scaled:scale")""",
+        | lowess(NUMBERS)$y | lowess(v, NUMBERS)$y | by(v, FACTOR, max) | MATRIX[upper.tri(MATRIX)] | attr(scale(MATRIX), "scaled:scale")
+        | ppoints(NUMBERS) | seq(length = ONE) | princomp(MATRIX)$sdev | c(5, 6, 7)[unclass(FACTOR)]""",
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)
         | min(NUMBERS, na.rm = TRUE) | max(v[MASK]) | mean(v[MASK]) | sum(NUMBERS, na.rm = TRUE) | var(NUMBERS)
@@ -53,7 +54,7 @@ GRAMMAR = {
         | between(NUMBERS, 0, 2) | startsWith(TEXT, "a") | stringr::str_detect(TEXT, "[ab]") | DAYS > DAYS""",
     "FACTOR": """f | g | factor(TEXT) | factor(NUMBERS) | FACTOR[INDEX] | droplevels(FACTOR) | factor(TEXT, levels = c("c", "a"))
         | as.factor(MASK) | factor(FACTOR) | rev(FACTOR) | cut(NUMBERS, c(-9, 0, 1.5, 9)) | relevel(FACTOR, "b")
-        | interaction(FACTOR, FACTOR) | recode(FACTOR, b = "a") | recode_factor(TEXT, c = "x", a = "y")""",
+        | interaction(FACTOR, FACTOR) | recode(FACTOR, b = "a") | recode_factor(TEXT, c = "x", a = "y") | reorder(FACTOR, NUMBERS)""",
     "TEXT": """s | "b" | TEXT[INDEX] | as.character(FACTOR) | levels(FACTOR) | ifelse(MASK, "a", "b") | paste(TEXT, NUMBERS) | c(TEXT, "z")
         | sort(TEXT) | as.character(NUMBERS) | toupper(TEXT) | gsub("[ab]", "x", TEXT) | sprintf("%.1f", NUMBERS) | rownames(FRAME)
         | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)
@@ -64,7 +65,7 @@ GRAMMAR = {
         | rbind(NUMBERS, NUMBERS) | MATRIX[INDEX, , drop = FALSE] | MATRIX %*% t(MATRIX) | as.matrix(FRAME[, c("v", "w")])
         | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))
         | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))
-        | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")])""",
+        | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")]) | array(NUMBERS, c(2, 3, 2))[, , ONE] | princomp(m, cor = TRUE)$scores""",
     "FRAME": """d | d | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
         | filter(FRAME, v > ONE) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
         | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)
@@ -77,7 +78,8 @@ GRAMMAR = {
         | summarise(group_by(FRAME, w), m = mean(v), v = max(v) - m) | summarise(group_by(FRAME[c("v", "w", "s")], w), across(where(is.numeric), max)) | count(FRAME, w, wt = v, sort = TRUE)
         | tidyr::pivot_longer(FRAME, c(v, k), values_to = "v") | tidyr::gather(FRAME, key, v, v, k, na.rm = TRUE) | tidyr::spread(count(FRAME, w, s), s, n)
         | tidyr::pivot_wider(count(FRAME, w, s), names_from = s, values_from = n, values_fill = 0) | tidyr::unite(FRAME, "z", s, k)
-        | rbind(FRAME[c("v", "w")], NUMBERS) | tibble::rownames_to_column(FRAME) | do.call(rbind, split(FRAME, FACTOR)) | aggregate(cbind(v, k) ~ w + s, FRAME, sum)""",
+        | rbind(FRAME[c("v", "w")], NUMBERS) | tibble::rownames_to_column(FRAME) | do.call(rbind, split(FRAME, FACTOR)) | aggregate(cbind(v, k) ~ w + s, FRAME, sum)
+        | cbind.data.frame(FRAME, z = NUMBERS) | summarise_all(group_by(FRAME[c("v", "w")], w), list(max))""",
     "OTHER": """data.frame(w = c(3, 7, 1, 1), u = 1:4) | data.frame(w = k, u = s) | count(FRAME, w)""",
     "DAYS": """as.Date("2024-02-27") | DAYS + k | DAYS - ONE | DAYS[INDEX] | as.Date(paste0("2023-0", w, "-3", k))""",
     "STATEMENT": """X <- NUMBERS | X <- NUMBERS | X <- ONE | X <- MASK | X <- FACTOR | X <- TEXT | X <- MATRIX | X <- FRAME
@@ -86,6 +88,7 @@ GRAMMAR = {
         | { X <- FRAME; X$w[INDEX] <- ONE } | { X <- FRAME; X$z <- NUMBERS } | { X <- FRAME; X[INDEX, "v"] <- NUMBERS }
         | { X <- MASK; X[INDEX] <- MASK } | { X <- 0; for (i in NUMBERS) X <- X + i * ONE } | { X <- NUMBERS; names(X) <- TEXT }
         | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- DAYS | str(FRAME) | summary(FRAME)
+        | { X <- array(0, c(2, 2, 3)); X[, , ONE] <- NUMBERS } | { X <- NUMBERS; dim(X) <- c(2, 3) }
         | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
 }
 CHOICES = {kind: [each.strip() for each in text.split("|")] for kind, text in GRAMMAR.items()}

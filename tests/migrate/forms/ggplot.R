@@ -41,3 +41,6 @@ ggplot(d, aes(Sepal.Length, Sepal.Width, fill = Species, shape = Species)) + geo
 ggplot(iris, aes(reorder(Species, -Sepal.Width), Sepal.Width)) + geom_boxplot(outlier.shape = NA)
 qplot(Sepal.Length, Sepal.Width, data = d, colour = Species, main = "Sepals") + theme_dark()
 qplot(iris$Petal.Length)
+marks <- data.frame(at = c(5, 6))
+ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Species)) + geom_point() + geom_vline(aes(xintercept = at), marks) +
+  geom_segment(aes(x = at, y = 2, xend = at + 1, yend = 3), marks, colour = "black")

@@ -44,6 +44,6 @@ __all__ = [
     "across", "aggregating", "applying", "arithmetic", "coercion", "dates", "declared",
     "describing", "draws", "factors", "files", "frames", "ggplots", "graphics", "grouping",
     "indexing", "jobs", "joining", "language", "logic", "matrices", "model_results", "models",
-    "multivariate", "naming", "ordering", "r_files", "replacement", "reshaping", "sequences", "slicing", "strings",
-    "summaries", "text", "vectors", "verbs", "windows",
+    "multivariate", "naming", "ordering", "r_files", "replacement", "reshaping", "sequences",
+    "slicing", "strings", "summaries", "text", "vectors", "verbs", "windows",
 ]  # fmt: skip

@@ -46,7 +46,7 @@ _AESTHETICS = (
 _LOOKS = "colour color col fill alpha size linewidth lwd linetype lty show.legend inherit.aes na.rm"
 _LAYERS = {
     "geom_point": "shape pch", "geom_line": "", "geom_path": "", "geom_tile": "",
-    "geom_col": "width", "geom_bar": "stat width", 
+    "geom_col": "width", "geom_bar": "stat width",
     "geom_boxplot": "width outlier.shape outlier.size outlier.colour outlier.color outlier.alpha",
     "geom_density": "adjust kernel", "geom_polygon": "", "geom_step": "",
     "geom_rug": "", "geom_raster": "", "geom_linerange": "",
@@ -55,6 +55,7 @@ _LAYERS = {
     "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
     "geom_errorbar": "width", "geom_segment": "",
 }  # fmt: skip
+_RULED = ("geom_hline", "geom_vline", "geom_abline")  # these inherit no aesthetics
 _THEMES = "bw classic minimal light gray linedraw dark"
 # These are left to plotnine, as the fonts are to matplotlib.
 _SPACINGS = (
@@ -93,7 +94,8 @@ _PARTS = {
 }  # fmt: skip
 _THEME_PARTS = [name for name in _PARTS if name.startswith("theme")]
 _INNER = {
-    "element_blank": "", "element_text": "... size angle hjust vjust face colour color family margin",
+    "element_blank": "",
+    "element_text": "... size angle hjust vjust face colour color family margin",
     "element_line": "... colour color size linewidth linetype",
     "element_rect": "... fill colour color size linewidth linetype",
     "position_dodge": "width",
@@ -303,8 +305,8 @@ def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Co
     call = Arguments(scope, code, parameters.split())
     (mapping, rows), options = _mapping(call), _options(call, "mapping", "data", "formula")
     data = _Data(scope, rows) if rows else plot
-    if rows and options.get("inherit_aes", True):
-        _aes({name: each for name, each in inherited.items() if name not in mapping}, data)
+    if rows and options.get("inherit_aes", code.name not in _RULED):
+        _aes({n: each for n, each in inherited.items() if n not in {*mapping, *options}}, data)
     elif not rows and plot and plot.has_factors:
         data = replace(plot, columns={})  # the plot was made before, so the layer gets the columns
     aes = _aes(mapping, data)

@@ -295,7 +295,7 @@ def _predict_as_caret(call: Arguments, found: Value, result: Result, new: list[V
     )
 
 
-@rule("stats::biplot", "x, ..., main, cex")
+@rule("stats::biplot", "x, ..., main, cex, scale")
 def plot(call: Arguments) -> Value:
     """The picture of a result. Its symbols, lines and labels are matplotlib's own."""
     call.scope.needs_default("device")
@@ -304,7 +304,7 @@ def plot(call: Arguments) -> Value:
     if result.name == "lda" and "col" in call:
         x = call.scope.repeatable(x, "fit")
         options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
-    call.ignore("cex", "lwd", *(("col", "print.auc") if result.name == "roc" else ()))
+    call.ignore("cex", "lwd", "scale", *(("col", "print.auc") if result.name == "roc" else ()))
     node: Any = tree.method(x, call.name, **options)
     if title := call.get("main"):
         node = py("with_title({}, {})", node, to.scalar(call.scope, to.text(call.scope, title)))
