@@ -2,7 +2,11 @@ from rdiscrim import datasets as datasets
 from rdiscrim.diagnostics.box_m import box_m as box_m
 from rdiscrim.diagnostics.classical.assumptions import bartlett_test as bartlett_test
 from rdiscrim.diagnostics.classical.assumptions import shapiro_test as shapiro_test
+from rdiscrim.diagnostics.classical.assumptions import var_test as var_test
 from rdiscrim.diagnostics.classical.chisq_test import chisq_test as chisq_test
+from rdiscrim.diagnostics.classical.cor_test import cor_test as cor_test
+from rdiscrim.diagnostics.classical.ranks import kruskal_test as kruskal_test
+from rdiscrim.diagnostics.classical.ranks import wilcox_test as wilcox_test
 from rdiscrim.diagnostics.classical.t_test import t_test as t_test
 from rdiscrim.diagnostics.confusion_matrix import confusion_matrix as confusion_matrix
 from rdiscrim.diagnostics.d2_dist import d2_dist as d2_dist

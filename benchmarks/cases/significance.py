@@ -88,6 +88,33 @@ SIGNIFICANCE = [
         {"SciPy": lambda s: stats.bartlett(*(s.x[s.y == k, 0] for k in range(3)))},
     ),
     Case(
+        "var_test",
+        lambda s: rd.var_test(s.frame.x0, s.frame.x1),
+        "var.test(d$x0, d$x1)",
+        STATISTIC,
+    ),
+    Case(
+        "wilcox_test",
+        lambda s: rd.wilcox_test(s.frame.x0, s.frame.x1, paired=True),
+        "wilcox.test(d$x0, d$x1, paired = TRUE)",
+        STATISTIC,
+        {"SciPy": lambda s: stats.wilcoxon(s.frame.x0, s.frame.x1)},
+    ),
+    Case(
+        "kruskal_test",
+        lambda s: rd.kruskal_test(s.frame.x0, s.y),
+        "kruskal.test(d$x0, y)",
+        STATISTIC,
+        {"SciPy": lambda s: stats.kruskal(*(s.x[s.y == k, 0] for k in range(3)))},
+    ),
+    Case(
+        "cor_test",
+        lambda s: rd.cor_test(s.frame.x0, s.frame.x1),
+        "cor.test(d$x0, d$x1)",
+        STATISTIC,
+        {"SciPy": lambda s: stats.pearsonr(s.frame.x0, s.frame.x1)},
+    ),
+    Case(
         "chisq_test",
         lambda s: rd.chisq_test(s.y, s.guess),
         "chisq.test(y, guess)",

@@ -81,6 +81,13 @@ def result_fields(value: Fields) -> dict[str, Any] | None:
     return found
 
 
+def with_scales(values: Any, scales: Any) -> Grid:
+    """A vector whose errors are judged by at least these sizes."""
+    vector = from_python(values)
+    assert isinstance(vector, Grid)
+    return replace(vector, columns=[replace(vector.columns[0], scales=scales)])
+
+
 def _result(value: Fields) -> Form:
     found = result_fields(value)
     if found is None:
@@ -89,9 +96,7 @@ def _result(value: Fields) -> Form:
     if "finalModel" in fields:
         fields["finalModel"] = named_fields(fields["finalModel"], "result")
     for name, scales in value._error_scales().items():
-        vector = from_python(fields[name])
-        assert isinstance(vector, Grid)
-        fields[name] = replace(vector, columns=[replace(vector.columns[0], scales=scales)])
+        fields[name] = with_scales(fields[name], scales)
     if isinstance(value, Fit) and model_of(value).rule.r_fields is None:
         return named_fields(fields, "model")
     return named_fields(fields, "prediction" if isinstance(value, Prediction) else "result")

@@ -1,4 +1,4 @@
-"""The t, Shapiro-Wilk, Bartlett and chi-squared tests, and pROC's coords, roc.test and multiclass.roc."""
+"""The classical tests of one or two variables, and pROC's coords, roc.test and multiclass.roc."""
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ def check(R, ours, code, **inputs):
     theirs, printed = R.eval(f"t <- {code}; list(unclass(t), capture.output(t))", **inputs)
     for name in {"observed", "expected", "residuals", "stdres"} & theirs.keys():
         theirs[name] = np.asarray(theirs[name])
-    assert_matches(ours, theirs)
+    assert_matches(ours, {name: value for name, value in theirs.items() if value is not None})
     assert str(ours).splitlines() == list(printed)[1:-1]
 
 
@@ -35,10 +35,49 @@ def test_as_in_r(R, data):
         "shapiro.test(v)": rd.shapiro_test(d.v),
         "bartlett.test(v ~ h)": rd.bartlett_test("v ~ h", d),
         "bartlett.test(w, g)": rd.bartlett_test(d.w, d.g),
+        "var.test(v ~ g)": rd.var_test("v ~ g", d),
+        "var.test(v, w, 2, 'less', 0.9)": rd.var_test(d.v, d.w, 2, "less", 0.9),
+        "var.test(v, w, alternative = 'g')": rd.var_test(d.v, d.w, alternative="g"),
+        "wilcox.test(v ~ g)": rd.wilcox_test("v ~ g", d),
+        "wilcox.test(v, w, 'less', 1.2, TRUE)": rd.wilcox_test(d.v, d.w, "less", 1.2, True),
+        "wilcox.test(v, mu = 3, correct = FALSE)": rd.wilcox_test(d.v, mu=3, correct=False),
+        "kruskal.test(v ~ h)": rd.kruskal_test("v ~ h", d),
+        "cor.test(v, w, 'less', conf.level = 0.9)": rd.cor_test(d.v, d.w, "less", conf_level=0.9),
+        "cor.test(v, w, method = 'k')": rd.cor_test(d.v, d.w, method="k"),
+        "cor.test(v, w, method = 's')": rd.cor_test(d.v, d.w, method="s"),
         "chisq.test(g, h)": rd.chisq_test(d.g, d.h),
     }  # fmt: skip
     for code, ours in calls.items():
         check(R, ours, f"suppressWarnings(with(d, {code}))", d=d)
+
+
+@pytest.mark.parametrize("digits", [0, 9], ids=["tied", "untied"])
+@pytest.mark.parametrize("n", [3, 4, 9, 10, 49, 50, 1289, 1290, 1291])
+def test_ranks_at_each_of_their_approximations(R, n, digits):
+    rng = np.random.default_rng(n)
+    x = 3 * rng.normal(size=n)
+    x, y = x.round(digits), (x * 2 / n**0.5 + 3 * rng.normal(size=n)).round(digits)
+    for side in ("two.sided", "less", "greater"):
+        calls = {
+            "wilcox.test(x, y, side, 0.5)": rd.wilcox_test(x, y, side, 0.5),
+            "wilcox.test(x, y, side, paired = TRUE)": rd.wilcox_test(x, y, side, paired=True),
+            "wilcox.test(x, NULL, side, exact = FALSE)": rd.wilcox_test(x, None, side, exact=False),
+            "cor.test(x, y, side)": rd.cor_test(x, y, side),
+            "cor.test(x, y, side, 'kendall')": rd.cor_test(x, y, side, "kendall"),
+            "cor.test(x, y, side, 'spearman')": rd.cor_test(x, y, side, "spearman"),
+            "cor.test(x, y, side, 'spearman', FALSE)": rd.cor_test(x, y, side, "spearman", False),
+        }
+        for code, ours in calls.items():
+            check(R, ours, f"suppressWarnings({code})", x=x, y=y, side=side)
+
+
+def test_a_tail_that_r_takes_from_one_is_compared_as_far_as_r_has_it(R):
+    x = np.random.default_rng(1).normal(size=12)
+    ours, theirs = rd.var_test(20 * x, x), R.eval("unclass(var.test(20 * x, x))", x=x)
+    assert_matches(ours, theirs)
+    assert ours.p_value == pytest.approx(R.eval("var.test(x, 20 * x)$p.value", x=x), 1e-9, 0)
+    with pytest.raises(AssertionError, match="p_value"):
+        assert_matches(ours, {**theirs, "p.value": 2 * ours.p_value})
 
 
 @pytest.mark.parametrize("n", [3, 4, 5, 6, 11, 12, 5000])
@@ -127,6 +166,9 @@ CURVE = rd.roc([0, 0, 1, 1, 0], [1, 3, 2, 4, 0])
      (lambda d: rd.t_test([1], [1, 2]), "not enough observations"), (lambda d: rd.t_test([1, 2], [1, 2, 3], paired=True), "equal lengths"),
      (lambda d: rd.t_test([1, np.inf]), "infinite"), (lambda d: rd.shapiro_test([1, 2]), "between 3 and 5000"), (lambda d: rd.shapiro_test([1, 1, 1]), "identical"),
      (lambda d: rd.bartlett_test([[1, 1], [1, 2]]), "two different values"), (lambda d: rd.bartlett_test(d["Sepal.Width"]), "group as 'g'"),
+     (lambda d: rd.var_test([1, 2]), "two samples"), (lambda d: rd.var_test([1, 2], [3, 3]), "two different values"), (lambda d: rd.wilcox_test([0, 0]), "all values are equal"),
+     (lambda d: rd.wilcox_test([1, 2], [np.nan]), "no known value"), (lambda d: rd.wilcox_test(range(1, 200), exact=True), "up to 170"), (lambda d: rd.kruskal_test([[1, 1], [1]]), "not all be equal"),
+     (lambda d: rd.cor_test([1, 2, 3], [1, 1, 1]), "constant"), (lambda d: rd.cor_test([1, 2, 3], [1, 2]), "equal lengths"),
      (lambda d: rd.chisq_test([[1, -1], [2, 3]]), "nonnegative"), (lambda d: rd.chisq_test([[0, 0], [2, 3]]), "has no counts"), (lambda d: rd.chisq_test([9, 9], p=[1, 2]), "sum to 1"),
      (lambda d: rd.chisq_test(rd.addmargins(rd.table(d.Species, d.Species))), "margins"), (lambda d: rd.chisq_test(rd.table(CHINESE.g), p=[0.2, 0.8]), "which count"),
      (lambda d: rd.coords(CURVE, "local maximas"), "'x' should be"), (lambda d: rd.coords(CURVE, 90, "spec"), "from 0 to 1"), (lambda d: rd.coords(CURVE, ret="f1"), "'ret' should be"),

@@ -19,6 +19,10 @@ METHODS = {
     "prcomp": "stats:::prcomp.default",
     "t.test": "stats:::t.test.default",
     "bartlett.test": "stats:::bartlett.test.default",
+    "var.test": "stats:::var.test.default",
+    "wilcox.test": "stats:::wilcox.test.default",
+    "kruskal.test": "stats:::kruskal.test.default",
+    "cor.test": "stats:::cor.test.default",
     "update": "stats:::update.default",
     "cov": "stats::cov",  # which pROC masks, if another test has attached it
     "var": "stats::var",

@@ -93,7 +93,7 @@ def test_every_entry_prints_on_any_console():
 @pytest.mark.parametrize(
     ("typed", "python"),
     [("fit$scaling", "fit.scaling"), ("posterior", "prediction.posterior"), ("cm$byClass", "result.by_class"),
-     ("判对率", "accuracy"), ("rpart", "DecisionTreeClassifier"), ("ggplot2::qplot", "plotnine"), ("geom_count", "plotnine"),
+     ("判对率", "accuracy"), ("rpart", "DecisionTreeClassifier"), ("ggplot2::qplot", "p9.ggplot"), ("geom_count", "plotnine"),
      ("随机森林", "RandomForestClassifier"), ("forest <- randomForest(y ~ ., d)", "RandomForestClassifier")],
 )  # fmt: skip
 def test_fields_terms_and_what_stays_in_r(typed, python):

@@ -1,23 +1,24 @@
-"""R's `shapiro.test` and `bartlett.test`: normality and equal variances, of one variable."""
+"""R's `shapiro.test`, `bartlett.test` and `var.test`: normality and equal variances."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+from scipy.special import chdtrc, fdtr, fdtrc, fdtri
 
-from rdiscrim.core.blocks import Array
-from rdiscrim.diagnostics.classical.htest import HTest, data_name
-from rdiscrim.diagnostics.classical.measurements import by_group, from_formula, known, measured
+from rdiscrim.diagnostics.classical.htest import ALTERNATIVES, HTest, confidence, data_name, sided
+from rdiscrim.diagnostics.classical.measurements import (
+    known,
+    measured,
+    one_or_two_samples,
+    several_samples,
+)
 from rdiscrim.diagnostics.shapiro_wilk import shapiro_wilk
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.annotations import FrameLike, Subset, VectorLike
-from rdiscrim.inputs.frames import native
-from rdiscrim.inputs.labels import as_factor
-from rdiscrim.inputs.pairing import index_of, refuse_reordered_rows
+from rdiscrim.inputs.scalars import as_number
 from rdiscrim.signatures import checked_arguments
 
 
@@ -45,24 +46,6 @@ def shapiro_test(x: VectorLike) -> HTest:
     return HTest("Shapiro-Wilk normality test", "W", w, None, p, data_name=data_name(x, "x"))
 
 
-def _samples(x: Any, g: Any, data: Any, subset: Any) -> tuple[dict[Any, Array], str]:
-    if isinstance(x, str) and (g is None or data is None):
-        values, groups, name = from_formula(x, g if data is None else data, subset)
-        return by_group(values, groups), name
-    if data is not None or subset is not None:
-        raise RDiscrimError("give either a formula with data, or x with g, not both.")
-    if g is not None:
-        values, groups = measured(x, "x"), as_factor(g, "g")
-        if len(values) != len(groups):
-            raise RDiscrimError(f"'x' has {len(values)} values, and 'g' has {len(groups)}.")
-        refuse_reordered_rows({"x": index_of(x), "g": groups.index})
-        return by_group(values, groups), f"{data_name(x, 'x')} and {data_name(g, 'g')}"
-    if not isinstance(listed := native(x), Mapping | pd.DataFrame | list | tuple):
-        raise RDiscrimError("give each value's group as 'g', or a list of samples as 'x'.")
-    named = enumerate(listed, 1) if isinstance(listed, list | tuple) else listed.items()
-    return {key: known(measured(each, f"sample {key}")) for key, each in named}, data_name(x, "x")
-
-
 @checked_arguments("bartlett.test")
 def bartlett_test(
     x: VectorLike | FrameLike | Sequence[VectorLike] | str,
@@ -86,9 +69,7 @@ def bartlett_test(
     >>> round(rd.bartlett_test("Sepal.Width ~ Species", rd.datasets.iris()).p_value, 4)
     0.3515
     """
-    samples, name = _samples(x, g, data, subset)
-    if len(samples) < 2:
-        raise RDiscrimError("all observations are in the same group.")
+    samples, name = several_samples(x, g, data, subset)
     for group, values in samples.items():
         if len(values) < 2 or not np.ptp(values):
             raise RDiscrimError(f"each group needs two different values, and '{group}' has fewer.")
@@ -98,3 +79,55 @@ def bartlett_test(
     statistic = max(float(df @ np.log(df @ variances / df.sum() / variances) / correction), 0.0)
     method, p = "Bartlett test of homogeneity of variances", float(chdtrc(k, statistic))
     return HTest(method, "Bartlett's K-squared", statistic, k, p, data_name=name)
+
+
+@checked_arguments("var.test")
+def var_test(
+    x: VectorLike | str,
+    y: VectorLike | FrameLike | None = None,
+    ratio: float = 1,
+    alternative: str = "two.sided",
+    conf_level: float = 0.95,
+    *,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+) -> HTest:
+    """R's `var.test`: the F test of two variances. Missing values are left out.
+
+    Parameters
+    ----------
+    x, y : two samples; or a formula, `value ~ group`, and its data.
+    ratio : the first variance over the second, under the null hypothesis.
+    alternative, conf_level, data, subset : as for `t_test`.
+
+    Returns
+    -------
+    A result with `statistic parameter p_value conf_int estimate`.
+
+    >>> round(rd.var_test("Sepal.Width ~ Species", rd.datasets.iris()[50:]).p_value, 4)
+    0.849
+    """
+    ratio = as_number(ratio, "ratio", "above 0", lambda value: value > 0)
+    alternative = choose("alternative", alternative, list(ALTERNATIVES))
+    level, samples = confidence(conf_level), one_or_two_samples(x, y, False, data, subset)
+    if len(samples.values) < 2 or any(len(v) < 2 or not np.ptp(v) for v in samples.values):
+        raise RDiscrimError("the test needs two samples, each with two different values.")
+    first, second = samples.values
+    df, estimate = (len(first) - 1, len(second) - 1), float(first.var(ddof=1) / second.var(ddof=1))
+    tail, f = (1 - level) / (1 + (alternative == "two.sided")), estimate / ratio
+    low = 0 if alternative == "less" else estimate / fdtri(*df, 1 - tail)
+    high = np.inf if alternative == "greater" else estimate / fdtri(*df, tail)
+    return HTest(
+        "F test to compare two variances",
+        "F",
+        f,
+        df,
+        sided(fdtr(*df, f), fdtrc(*df, f), alternative),
+        data_name=samples.name,
+        conf_int=np.array([low, high]),
+        conf_level=level,
+        estimate=pd.Series({"ratio of variances": estimate}),
+        null_value=pd.Series({"ratio of variances": ratio}),
+        alternative=alternative,
+        _by_subtraction=alternative == "greater" or (alternative != "less" and f > 1),
+    )

@@ -6,11 +6,13 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array
 from rdiscrim.diagnostics.significance import TestResult, p_text
+from rdiscrim.inputs.scalars import as_number
 from rdiscrim.models.calls import as_r_code
 
 ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
@@ -26,6 +28,16 @@ def data_name(value: Any, otherwise: str) -> str:
     return otherwise if found == "data" else found
 
 
+def confidence(level: Any) -> float:
+    return as_number(level, "conf_level", "between 0 and 1", lambda value: 0 < value < 1)
+
+
+def sided(below: float, above: float, alternative: str) -> float:
+    """The p-value, from the chances of a statistic at most and at least as large as this one."""
+    both = min(2 * below, 2 * above, 1)
+    return float({"two.sided": both, "less": below, "greater": above}[alternative])
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class HTest(TestResult):
     """`parameter` is R's name for `df`. What a test does not have is None."""
@@ -37,14 +49,20 @@ class HTest(TestResult):
     null_value: pd.Series[float] | None = None
     alternative: str | None = None
     stderr: float | None = None
+    _by_subtraction: bool = False  # R takes this p-value from 1, and so has it only to about 1e-15
 
     @property
     def parameter(self) -> Any:
+        if isinstance(self.df, tuple):
+            return pd.Series(self.df, ["num df", "denom df"])
         return self.df
 
     def _in_r(self) -> dict[str, Any]:
         names = "statistic", "parameter", "p_value", "conf_int", "estimate", "null_value", "stderr"
         return {name: self[name] for name in names if self[name] is not None}
+
+    def _error_scales(self) -> dict[str, Any]:
+        return {"p_value": np.array([1e-5])} if self._by_subtraction else {}
 
     def _blocks(self) -> dict[str, Any]:
         return {**super()._blocks(), "": "\n".join([f"data:  {self.data_name}", *self._details()])}
@@ -65,7 +83,9 @@ class HTest(TestResult):
 
     def __repr__(self) -> str:
         figures = [f"{self.name} = {rformat.number(self.statistic, 5)}"]
-        if self.df is not None:
+        if isinstance(self.df, tuple):
+            figures += [f"num df = {self.df[0]}", f"denom df = {self.df[1]}"]
+        elif self.df is not None:
             figures.append(f"df = {rformat.number(self.parameter, 5)}")
         line = textwrap.fill(", ".join([*figures, f"p-value {p_text(self.p_value)}"]), _WIDTH)
         return "\n".join([f"\t{self.method}\n", f"data:  {self.data_name}", line, *self._details()])

@@ -2,62 +2,31 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
-
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.whitening import EPS
-from rdiscrim.diagnostics.classical.htest import ALTERNATIVES, HTest, data_name
-from rdiscrim.diagnostics.classical.measurements import by_group, from_formula, known, measured
-from rdiscrim.errors import RDiscrimError, choose, listing
+from rdiscrim.diagnostics.classical.htest import ALTERNATIVES, HTest, confidence, sided
+from rdiscrim.diagnostics.classical.measurements import Samples, one_or_two_samples
+from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.annotations import FrameLike, Subset, VectorLike
-from rdiscrim.inputs.level_order import GIVE_LEVELS, refuse_open_order
-from rdiscrim.inputs.pairing import index_of, refuse_reordered_rows
 from rdiscrim.inputs.scalars import as_flag, as_number
-from rdiscrim.rformat import label
 from rdiscrim.signatures import checked_arguments
 
 
-class _Samples(NamedTuple):
-    """One or two samples by the names of their means, with what is tested and the data's name."""
-
-    values: dict[str, Array]
-    subject: str
-    name: str
-
-
-def _groups(formula: str, data: Any, subset: Any) -> _Samples:
-    values, groups, name = from_formula(formula, data, subset)
-    samples = by_group(values, groups)
-    if len(samples) != 2:
-        raise RDiscrimError(
-            f"grouping factor must have exactly 2 levels, and has {listing(samples)}. Select the "
-            "rows of two, or use aov."
-        )
-    if groups.sorted_by_default:
-        refuse_open_order(list(samples), "the sign of the difference", GIVE_LEVELS)
-    first, second = map(label, samples)
-    means = {f"mean in group {label(level)}": each for level, each in samples.items()}
-    return _Samples(means, f"difference in means between group {first} and group {second}", name)
-
-
-def _vectors(x: Any, y: Any, paired: bool) -> _Samples:
-    first, name = measured(x, "x"), data_name(x, "x")
-    if y is None and not paired:
-        return _Samples({"mean of x": known(first)}, "mean", name)
-    second, name = measured(y, "y"), f"{name} and {data_name(y, 'y')}"
-    if not paired:
-        means = {"mean of x": known(first), "mean of y": known(second)}
-        return _Samples(means, "difference in means", name)
-    if len(first) != len(second):
-        raise RDiscrimError(
-            f"a paired test needs equal lengths, not {len(first)} and {len(second)}."
-        )
-    refuse_reordered_rows({"x": index_of(x), "y": index_of(y)})
-    return _Samples({"mean difference": known(first - second)}, "mean difference", name)
+def _subjects(samples: Samples, paired: bool) -> tuple[list[str], str]:
+    """R's names for the means, and for what is tested."""
+    if paired:
+        return ["mean difference"], "mean difference"
+    if samples.groups:
+        groups = [f"group {each}" for each in samples.groups]
+        subject = f"difference in means between {' and '.join(groups)}"
+        return [f"mean in {each}" for each in groups], subject
+    if len(samples.values) == 1:
+        return ["mean of x"], "mean"
+    return ["mean of x", "mean of y"], "difference in means"
 
 
 def _error(samples: list[Array], pooled: bool) -> tuple[float, float]:
@@ -77,8 +46,7 @@ def _error(samples: list[Array], pooled: bool) -> tuple[float, float]:
 
 
 def t_p_value(t: float, df: float, alternative: str) -> float:
-    below, above = float(stdtr(df, t)), float(stdtr(df, -t))
-    return {"two.sided": 2 * min(below, above), "less": below, "greater": above}[alternative]
+    return sided(stdtr(df, t), stdtr(df, -t), alternative)
 
 
 @checked_arguments("t.test")
@@ -119,15 +87,11 @@ def t_test(
         as_flag(paired, "paired"),
         as_flag(var_equal, "var_equal"),
     )
-    level = as_number(conf_level, "conf_level", "between 0 and 1", lambda v: 0 < v < 1)
-    if isinstance(x, str) and not paired and (y is None or data is None):
-        samples = _groups(x, y if data is None else data, subset)
-    elif isinstance(x, str) or data is not None or subset is not None:
-        raise RDiscrimError("give either a formula with data, or x and y, which may be paired.")
-    else:
-        samples = _vectors(x, y, paired)
-    error, df = _error(list(samples.values.values()), pooled)
-    means = pd.Series({name: each.mean() for name, each in samples.values.items()})
+    level = confidence(conf_level)
+    samples = one_or_two_samples(x, y, paired, data, subset)
+    error, df = _error(samples.values, pooled)
+    names, subject = _subjects(samples, paired)
+    means = pd.Series([each.mean() for each in samples.values], names)
     if error <= 10 * EPS * means.abs().max():
         raise RDiscrimError("data are essentially constant.")
     centre = float(means.iloc[0] - means.iloc[1:].sum())
@@ -145,7 +109,7 @@ def t_test(
         conf_int=np.array([centre - below, centre + above]),
         conf_level=level,
         estimate=means,
-        null_value=pd.Series({samples.subject: mu}),
+        null_value=pd.Series({subject: mu}),
         alternative=alternative,
         stderr=error,
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from rdiscrim.base.r_files import read_rdata_kinds, read_rds_kind
 from rdiscrim.comparison.policies import MIGRATE
-from rdiscrim.comparison.python_forms import from_python
+from rdiscrim.comparison.python_forms import from_python, with_scales
 from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.comparison.text_files import from_text, tokens
 from rdiscrim.comparison.walk import faults
@@ -50,7 +50,11 @@ def _test_figures(ours: Any, theirs: wire.Wire) -> tuple[Any, wire.Wire]:
     }
     if len(figures) < 2:
         return ours, theirs
-    mine = {name: np.ravel(ours[name], order="F") for name in figures}
+    scales = ours._error_scales()
+    mine = {
+        name: with_scales(np.ravel(ours[name], order="F"), scales.get(name.replace(".", "_")))
+        for name in figures
+    }
     return mine, {"type": "list", "names": [*figures], "values": [*figures.values()]}
 
 

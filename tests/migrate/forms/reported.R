@@ -24,6 +24,12 @@ a <- t.test(d$income, d$debt, paired = TRUE)$conf.int[1]
 shapiro.test(d$income)
 a <- bartlett.test(d$income, d$status)$p.value
 bartlett.test(income ~ status, data = d)
+var.test(d$income, d$debt)
+a <- var.test(income ~ I(debt > 12), d)$parameter
+wilcox.test(income ~ I(debt > 12), data = d, exact = FALSE)
+a <- kruskal.test(income ~ status, data = d)$p.value
+cor.test(d$income, d$debt)
+a <- cor.test(d$income, d$debt, method = "spearman")$estimate
 chisq.test(table(d$region, d$debt > median(d$debt)))
 a <- chisq.test(d$region, d$income > median(d$income))$statistic
 odds <- glm(I(debt > 12) ~ income + region, binomial, d, weights = rep(1:2, length.out = nrow(d)))

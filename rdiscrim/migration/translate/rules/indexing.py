@@ -310,10 +310,10 @@ def double_bracket(call: Arguments) -> Value:
     return of_vector(scope, cells, Subscript(scope, index, cells.array.rows))
 
 
-def layer_number(scope: Scope, x: Value, code: Code) -> Value | None:
-    """The third subscript, if `x` is an array of three axes."""
+def layer_number(scope: Scope, x: Value, code: Code) -> Value:
+    """The third subscript of an array of three axes."""
     if not isinstance(x.type, Result) or x.type.name != "array":
-        return None
+        raise x.unsuited("an array of three axes")
     number = to.scalar(scope, scope.translate(code))
     if not number.is_kind("number"):
         raise number.unsuited("the number of a layer")
@@ -327,11 +327,9 @@ def single_bracket(call: Arguments) -> Value:
         raise Untranslatable("a subscript has a name")
     if len(codes) == 3 and isinstance(x.type, Record):  # package data with three axes
         x, codes = _item(x, x.type, to.scalar(scope, scope.translate(codes[2]))), codes[:2]
-    if len(codes) == 3 and (number := layer_number(scope, x, codes[2])):
-        x = Value(
-            py("layer({}, {})", x, number), matrix(DOUBLE, Axis.of(least=2), Axis.of(least=2))
-        )
-        codes = codes[:2]
+    if len(codes) == 3:
+        node = py("layer({}, {})", x, layer_number(scope, x, codes[2]))
+        x, codes = Value(node, matrix(DOUBLE, Axis.of(least=2), Axis.of(least=2))), codes[:2]
         if codes == [GAP, GAP]:
             return x
     if isinstance(x.type, Result) and x.type.name == "blong" and len(codes) == 2:

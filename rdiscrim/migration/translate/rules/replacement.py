@@ -163,7 +163,8 @@ def bracket(call: Arguments) -> Value:
         codes = [GAP, *codes]
     if x.is_frame and len(codes) == 2:
         return _in_frame(scope, x, codes, call["value"])
-    if codes[:-1] == [GAP, GAP] and (number := indexing.layer_number(scope, x, codes[2])):
+    if codes[:-1] == [GAP, GAP]:
+        number = indexing.layer_number(scope, x, codes[2])
         value = to.numbers(scope, to.values(scope, call["value"]))
         return Value(py("replace_layer({}, {}, {})", x, number, value), x.type, fresh=True)
     x = to.values_or_null(scope, x) if x.is_null else replace(x, type=x.array)
