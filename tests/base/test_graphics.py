@@ -60,7 +60,7 @@ def test_pages_go_to_the_open_file(tmp_path):
     [
         (lambda: base.points([1, 2], [1, 2, 3]), "x has 2 values"),
         (lambda: base.points([1], col="sky"), "none of R's colours"),
-        (lambda: base.points([1], pch=11), "no marker"),
+        (lambda: base.points([1], pch=26), "no marker"),
         (lambda: base.new_plot([np.nan]), "no finite value"),
         (lambda: base.hist([1, 5], [0, 2, 4]), "do not span"),
         (lambda: base.density([1, np.nan, 2]), "missing"),

@@ -38,7 +38,7 @@ REASONS = {
     "reread": "R read the training variables again, and they had changed; rdiscrim remembers them",
     "signs": "a discriminant has the opposite sign, which is arbitrary here and changes no class",
     "ties": "posteriors tie, and R picked a class at random",
-    "underflow": "R's posteriors under- or overflowed in remote rows",
+    "underflow": "R's posteriors under- or overflowed in remote rows, to NaN or to fewer digits",
     "row_names": "only the row names differ",
 }
 
