@@ -149,10 +149,17 @@ def segments(*ends: Values, col: Values = 1, lty: Values = 1, lwd: Values = 1) -
 
 
 def arrows(
-    *ends: Values, length: float = 0.25, col: Values = 1, lty: Values = 1, lwd: Values = 1
+    *ends: Values,
+    length: float = 0.25,
+    angle: float = 30,
+    col: Values = 1,
+    lty: Values = 1,
+    lwd: Values = 1,
 ) -> None:
     """R's `arrows`, whose `ends` are x0, y0, x1 and y1. The heads' `length` is in inches."""
-    head = {"arrowstyle": "->", "mutation_scale": 160 * length, "shrinkA": 0, "shrinkB": 0}
+    back, aside = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+    shape = f"->, head_length={back:.3f}, head_width={aside:.3f}"
+    head = {"arrowstyle": shape, "mutation_scale": 72 * length, "shrinkA": 0, "shrinkB": 0}
     for start, end, style in _strokes(ends, col, lty, lwd):
         pyplot().annotate("", end, start, arrowprops=head | style, annotation_clip=False)
 

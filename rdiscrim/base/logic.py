@@ -16,6 +16,7 @@ from rdiscrim.base.coercion import (
     as_text,
     integer_text,
     joined,
+    labels_of,
     level_texts,
 )
 from rdiscrim.base.dates import as_date
@@ -23,6 +24,7 @@ from rdiscrim.base.values import (
     Values,
     Vector,
     as_floats,
+    as_table,
     as_vector,
     at_positions,
     elementwise,
@@ -152,6 +154,15 @@ def which(x: Values) -> Vector:
     mask = truths(x)
     at = np.flatnonzero(mask.to_numpy(dtype=bool, na_value=False))
     return pd.Series(at + 1, mask.index[at])
+
+
+def which_cells(x: Values) -> pd.DataFrame:
+    """R's `which(x, arr.ind = TRUE)`: the "row" and "col" from 1 of each true cell, by columns."""
+    labels = as_table(x).index
+    columns, rows = np.divmod(which(x).to_numpy() - 1, max(len(labels), 1))
+    is_numbered = labels.equals(pd.RangeIndex(len(labels)))
+    index = None if is_numbered else pd.Index(labels_of(labels))[rows]
+    return pd.DataFrame({"row": rows + 1, "col": columns + 1}, index)
 
 
 def match(x: Values, table: Values) -> Values:

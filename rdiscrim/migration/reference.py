@@ -25,6 +25,7 @@ _TWINS = {
 _RULES = {
     "vectors": ("Vectors", "vectors sequences ordering naming coercion indexing replacement logic"),
     "numbers": ("Arithmetic, summaries and matrices", "arithmetic summaries matrices draws"),
+    "clusters": ("Distances and clusters", "clustering"),
     "frames": ("Data frames and applying", "frames applying aggregating describing"),
     "dplyr": ("dplyr and tidyr", "verbs across grouping slicing joining reshaping windows"),
     "text": ("Text, factors and dates", "text strings factors dates"),

@@ -140,3 +140,11 @@ def test_a_long_loop_of_calls_to_r_runs_there_as_a_whole(folder, rounds, is_whol
     migration = migrated(folder, code)
     assert (migration.problem, lines_in_r(migration)) == (None, [2])
     assert ("for (i in" in (folder / "out" / "analysis.py").read_text()) == is_whole
+
+
+def test_a_held_value_that_differs_takes_only_its_own_sources_to_r(folder):
+    code = """z <- scale(d$income)
+        held <- structure(list(attributes(z)), class = "kept")
+        print(names(held[[1]]))
+        fit <- lda(status ~ income + debt, d)"""
+    assert lines_in_r(migrated(folder, READING + code)) == [3, 4, 5]

@@ -14,6 +14,7 @@ from rdiscrim.comparison.text_files import is_number, tokens
 from rdiscrim.migration.migrate.same_as_r import disagreement
 from rdiscrim.migration.run.run_log import MOST_PRINTED
 from rdiscrim.migration.run.run_records import Statement
+from rdiscrim.results import Fields
 from rdiscrim.testing import wire
 
 # An address, and the next device, which `dev.off` prints and which depends on what Python drew.
@@ -53,7 +54,7 @@ def _is_function(item: wire.Wire | str) -> bool:
 
 
 def _our_line(item: Any) -> Any:
-    if isinstance(item, str):
+    if isinstance(item, str) or isinstance(item[0], Fields):
         return item
     size = len(item[0]) if isinstance(item[0], list) else np.size(item[0])
     if size != 1:

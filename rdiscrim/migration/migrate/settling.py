@@ -24,6 +24,7 @@ from rdiscrim.migration.run.altered_runs import Alteration
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.in_r import NeededInR
+from rdiscrim.migration.translate.core.scope import Variable, Variables
 from rdiscrim.migration.translate.core.script import Plan, Script, Shared
 from rdiscrim.migration.translate.core.types import Function, InR
 from rdiscrim.migration.translate.passes import effects
@@ -92,6 +93,7 @@ class _Pass:
         self.translator = Translator(self.run, folder, settings.encoding, self.first.peek, shared)
         self.settled = Settled(self.translator.script, faults=lessons.faults)
         self.volatile: set[str] = set()
+        self._variables_before: dict[Statement, Variables] = {}
         self.figures = Together(self.translator, lessons.figures_in_r, [t.canvas for t in trials])
         for trial in trials:
             trial.begin(self.settled.script)
@@ -265,11 +267,25 @@ class _Pass:
             self.settled.faults[statement] = failure[1]
             self._attempt(translation, at, lambda trial, fault: True)
             return translation
-        names = effects.names_reached(statement.code, previous.variables)
-        variables = [previous.variables[name] for name in names if name in previous.variables]
-        sent = (v for v in variables if not isinstance(v.type, InR | Function) and not v.in_package)
-        makers = [v.made_by for v in sent if v.made_by]
-        raise _Restart(statement, makers, f"{place} needs its value as R has it", failure[1])
+        reason = f"{place} needs its value as R has it"
+        raise _Restart(statement, self._senders(statement), reason, failure[1])
+
+    def _senders(self, statement: Statement) -> list[Statement]:
+        """Those whose Python values it reads, or else those that its values in R were made from."""
+        waiting, seen = [statement], {statement}
+        while waiting:
+            read = [each for one in waiting for each in self._variables_read(one)]
+            sent = (v for v in read if not isinstance(v.type, InR | Function) and not v.in_package)
+            if makers := [v.made_by for v in sent if v.made_by]:
+                return makers
+            waiting = [*{v.made_by for v in read if v.type == InR() and v.made_by} - seen]
+            seen.update(waiting)
+        return []
+
+    def _variables_read(self, statement: Statement) -> list[Variable]:
+        variables = self._variables_before[statement]
+        names = effects.names_reached(statement.code, variables) if statement.code else ()
+        return [variables[name] for name in names if name in variables]
 
     def _settle(self, at: int, statement: Statement, previous: Translation) -> Translation:
         plan = self.plans.get(statement, Plan())
@@ -293,6 +309,7 @@ class _Pass:
         for at, statement in enumerate(self.run.statements):
             place = self.run.place(statement.file, statement.line)
             self._drop_those_that_r_stopped(at, statement)
+            self._variables_before[statement] = previous.variables
             try:
                 previous = self._settle(at, statement, previous)
             except NeededInR as needed:

@@ -17,7 +17,6 @@ from rdiscrim.errors import RDiscrimError
 from rdiscrim.random.sampling import equal_draws
 from rdiscrim.random.stream import Stream
 
-_MOST_ROUNDS = 10
 _MOST_QUICK_PASSES = 50
 _SHORTEST_RUN = 96
 
@@ -108,15 +107,19 @@ def _distinct(x: Array) -> Array:
     return np.asarray(x[np.sort(np.unique(x, axis=0, return_index=True)[1])])
 
 
-def k_means(x: Array, k: int, stream: Stream) -> tuple[Array, Array]:
+def k_means(
+    x: Array, k: int, stream: Stream, rounds: int = 10, from_distinct: bool = False
+) -> tuple[Array, Array]:
     """Each row's cluster, and the centres, from k distinct rows that are drawn as in R."""
-    starts = x[equal_draws(stream, len(x), k, False)]
+    starts = x[:0] if from_distinct else x[equal_draws(stream, len(x), k, False)]
     if len(_distinct(starts)) < k:
         if len(distinct := _distinct(x)) < k:
             raise RDiscrimError(f"there are only {len(distinct)} distinct rows for {k} centres.")
         starts = distinct[equal_draws(stream, len(distinct), k, False)]
+    if k == 1:
+        return np.zeros(len(x), dtype=int), x.mean(axis=0, keepdims=True)
     partition = _Partition(x, starts)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(rounds):
         changed = partition.optimal_stage()
         if partition.quiet == len(x):
             break

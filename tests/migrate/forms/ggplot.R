@@ -44,3 +44,6 @@ qplot(iris$Petal.Length)
 marks <- data.frame(at = c(5, 6))
 ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Species)) + geom_point() + geom_vline(aes(xintercept = at), marks) +
   geom_segment(aes(x = at, y = 2, xend = at + 1, yend = 3), marks, colour = "black")
+plain <- function(size = 12) theme_classic(base_size = size) %+replace% theme(legend.position = "none")
+ggplot(d, aes(Sepal.Length, Petal.Length)) + geom_point() + plain() +
+  geom_segment(aes(xend = Sepal.Length + 0.2, yend = Petal.Length), arrow = arrow(length = unit(0.2, "cm")))

@@ -5,6 +5,7 @@ from rdiscrim.migration.translate.rules import (
     aggregating,
     applying,
     arithmetic,
+    clustering,
     coercion,
     dates,
     declared,
@@ -41,9 +42,9 @@ from rdiscrim.migration.translate.rules import (
 )
 
 __all__ = [
-    "across", "aggregating", "applying", "arithmetic", "coercion", "dates", "declared",
-    "describing", "draws", "factors", "files", "frames", "ggplots", "graphics", "grouping",
-    "indexing", "jobs", "joining", "language", "logic", "matrices", "model_results", "models",
-    "multivariate", "naming", "ordering", "r_files", "replacement", "reshaping", "sequences",
-    "slicing", "strings", "summaries", "text", "vectors", "verbs", "windows",
+    "across", "aggregating", "applying", "arithmetic", "clustering", "coercion", "dates",
+    "declared", "describing", "draws", "factors", "files", "frames", "ggplots", "graphics",
+    "grouping", "indexing", "jobs", "joining", "language", "logic", "matrices", "model_results",
+    "models", "multivariate", "naming", "ordering", "r_files", "replacement", "reshaping",
+    "sequences", "slicing", "strings", "summaries", "text", "vectors", "verbs", "windows",
 ]  # fmt: skip

@@ -12,7 +12,7 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import ANY, DOUBLE, TEXT, Frame, ListOf, Record, vector
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
-from rdiscrim.migration.translate.rules import vectors
+from rdiscrim.migration.translate.rules import rewriting, vectors
 from rdiscrim.rlang.r_code import Call, Code, text_of
 
 _STORAGE = ("double", "integer", "as read", "unknown")
@@ -97,7 +97,10 @@ def class_of(call: Arguments) -> Value:
 
 @rule("attr", "x, which")
 def attribute(call: Arguments) -> Value:
-    x, name = call["x"], call.constant("which")
+    name = call.constant("which")
+    if name in ("dim", "dimnames", "levels", "names"):
+        return rewriting.same_as(call.scope, rewriting.in_package(f"base::{name}", call.code("x")))
+    x = call["x"]
     if name == "prob" and x.is_kind("factor"):  # of knn's classes
         return x.giving(py("numbers({}.prob)", x), DOUBLE)
     if name not in ("scaled:center", "scaled:scale") or x.ndim != 2:

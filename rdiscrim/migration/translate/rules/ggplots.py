@@ -33,6 +33,7 @@ from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 
 POINTS_PER_MM = 72.27 / 25.4
+_PER_INCH = {**graphics.PER_INCH, "inches": 1, "pt": 72.27, "picas": 72.27 / 12}
 _NULL = Constant("NULL", None)
 _SPELLINGS = {
     "colour": "color", "col": "color", "pch": "shape", "lty": "linetype", "lwd": "size",
@@ -53,7 +54,7 @@ _LAYERS = {
     "geom_histogram": "bins binwidth breaks boundary", "geom_smooth": "method formula se level",
     "stat_ellipse": "level type geom", "geom_text": "hjust vjust nudge_x nudge_y",
     "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
-    "geom_errorbar": "width", "geom_segment": "",
+    "geom_errorbar": "width", "geom_segment": "arrow",
 }  # fmt: skip
 _RULED = ("geom_hline", "geom_vline", "geom_abline")  # these inherit no aesthetics
 _THEMES = "bw classic minimal light gray linedraw dark"
@@ -130,10 +131,25 @@ def _constant(name: str, value: Any) -> Any:
     return _WORDS[name][value] if name in _WORDS else value
 
 
+def _arrow(call: Arguments) -> ast.expr:
+    """plotnine has the head's length in inches."""
+    options = {name: call.constant(name) for name in ("angle", "ends", "type") if name in call}
+    length = call.code("length") if "length" in call else None
+    if isinstance(length, Call) and length.name == "unit":
+        unit = Arguments(call.scope, length, ("x", "units"))
+        per_inch = _PER_INCH[unit.choice("units", *_PER_INCH)]
+        options["length"] = graphics.inches(unit, "x", per_inch, 0)
+    elif length:
+        raise Untranslatable("an arrow's length is computed, not written out")
+    return tree.call("p9.arrow", **options)
+
+
 def _argument(call: Arguments, name: str, ours: str) -> Any:
     scope, code = call.scope, call.code(name)
     if isinstance(code, Call) and code.name in _INNER:
         return _part(scope, code, _INNER[code.name])
+    if ours == "arrow" and isinstance(code, Call) and code.name == "arrow":
+        return _arrow(Arguments(scope, code, ("angle", "length", "ends", "type")))
     if ours in ("facets", "rows"):
         return _facets(call, code)
     if ours == "method" and isinstance(code, Name):
@@ -414,6 +430,12 @@ def _theme(scope: Scope, codes: list[Code]) -> Value:
     checked(require, "plotnine", "plotnine")
     first, *others = _added(scope, codes, None, {})
     return Value(_sum(first, others), Result("theme"), fresh=True)
+
+
+@rule("ggplot2::%+replace%", "e1, e2")
+def replaced_theme(call: Arguments) -> Value:
+    """What the new elements leave unsaid stays as it was, where R would inherit it."""
+    return _theme(call.scope, [call.code("e1"), call.code("e2")])
 
 
 def plus(call: Arguments) -> Value | None:

@@ -24,7 +24,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
-from rdiscrim.migration.translate.rules import model_results
+from rdiscrim.migration.translate.rules import frames, model_results
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Name, is_call
@@ -122,9 +122,7 @@ def _sides(call: Arguments, name: str) -> tuple[list[Value], list[str]]:
     ):
         raise Untranslatable(f"{call.name}() is translated for a formula with one term a side")
     if data := next((each for each in ("data", "y") if each in call and each != name), None):
-        scope = scope.masked_by(
-            scope.repeatable(replace(call[data], type=call[data].frame), "rows")
-        )
+        scope = scope.masked_by(scope.repeatable(frames.as_frame(scope, call[data]), "rows"))
     return [to.vector(scope, scope.translate(side)) for side in sides], list(map(deparse, sides))
 
 
@@ -236,7 +234,7 @@ rule("stats::screeplot", "x, npcs, type, main")(Drawing(_scree))
 
 @rule(
     "base|graphics::plot",
-    f"x, y, ..., data, type, log, asp, gap, dimen, print.auc, {_AXES}, {_MARKS}",
+    f"x, y, ..., data, type, log, asp, gap, dimen, print.auc, hang, sub, {_AXES}, {_MARKS}",
 )
 @Drawing
 def plot(call: Arguments) -> Value:
@@ -314,7 +312,7 @@ def abline(call: Arguments) -> Value:
 def strokes(call: Arguments) -> Value:
     names = (name if name in call else f"{name[0]}0" for name in ("x0", "y0", "x1", "y1"))
     ends = (to.bare(to.numbers(call.scope, call[name])) for name in names)
-    return _drawn(call.name, *ends, **call.options("length", "col", "lty", "lwd"))
+    return _drawn(call.name, *ends, **call.options("length", "angle", "col", "lty", "lwd"))
 
 
 @rule("graphics::axis", "side, at, labels, ..., las, cex.axis")

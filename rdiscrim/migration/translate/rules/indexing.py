@@ -138,6 +138,10 @@ def columns_of(x: Value, index: Subscript, drop: bool = False) -> Value:
 
 
 def _turns_out_one(call: Arguments, frame: Frame, across: Subscript) -> bool:
+    if not across.value:
+        is_unsure = len(frame.columns) < 2 and not frame.closed
+        is_alone = frame.closed and len(frame.columns) == 1
+        return is_alone or (is_unsure and not call.scope.has_usual_shape(call.call))
     if names := across.names_in(frame):
         return len(names) == 1
     return across.chosen().least < 2 and not call.scope.has_usual_shape(call.call)
@@ -152,7 +156,7 @@ def _of_frame(call: Arguments, x: Value, codes: list[Code]) -> Value:
     drop = call.choice("drop", usual, not usual)
     if drop and across.is_single:
         return of_vector(scope, _one_column(scope, x, across), rows)
-    if drop and across.value and _turns_out_one(call, frame, across):
+    if drop and _turns_out_one(call, frame, across):
         type_ = vector(ANY, replace(frame.rows, names="none"))
         return of_vector(scope, Value(py("one_column({})", columns_of(x, across)), type_), rows)
     return rows_of(columns_of(x, across, drop), rows)

@@ -22,7 +22,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
-from rdiscrim.migration.translate.passes import desugar
+from rdiscrim.migration.translate.passes import desugar, effects
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import GAP, Call, Code, Name
 
@@ -120,7 +120,7 @@ def has_shape(call: Arguments) -> Value:
     if (
         not isinstance(x.type, Array | Frame | Record | ListOf)
         or x.may_be_null
-        or not tree.is_simple(x.node)
+        or not effects.is_repeatable(call.code("x"), call.scope.variables)
     ):
         raise x.unsuited("a variable of its own")
     is_list = isinstance(x.type, Record | ListOf)

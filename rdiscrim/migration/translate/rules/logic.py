@@ -19,6 +19,7 @@ from rdiscrim.migration.translate.core.types import (
     Array,
     Axis,
     Cells,
+    matrix,
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
@@ -193,6 +194,10 @@ def match(call: Arguments) -> Value:
 @rule("which", "x, arr.ind, useNames")
 def which(call: Arguments) -> Value:
     scope, x = call.scope, call["x"]
+    if x.ndim == 2 and call.choice("arr.ind", False, True):
+        rows = x.array.rows
+        rows = Axis.of() if rows.numbering == "automatic" or rows.names == "none" else Axis.named()
+        return Value(py("which_cells({})", x), matrix(POSITION, rows, Axis.named(2)), fresh=True)
     x = to.vector(scope, to.logical(scope, x) if x.ndim == 2 else x)
     cells, rows = replace(POSITION, within=x.array.rows.length, distinct=True), x.array.rows
     if rows.names == "none" and x.is_kind("logical"):

@@ -119,25 +119,14 @@ def make_array(call: Arguments) -> Value:
     return Value(node, Result("array"), fresh=True)
 
 
-def _distances(call: Arguments) -> Value:
-    call.choice("method", "euclidean", "manhattan", "maximum")
-    call.ignore("diag", "upper")
-    x = _table(call)
-    side = replace(x.array.rows, index=None, names="index", numbering="unknown")
-    if x.array.rows.names != "index" and x.array.rows.numbering != "automatic":
-        x = to.unlabelled(x)
-    node = tree.call("distances", x, **call.options("method"))
-    return Value(node, matrix(replace(DOUBLE, na=False, low=0), side, side), fresh=True)
-
-
 @rule("as.matrix", "x, ..., nrow, ncol")
 @rule("data.matrix", "frame")
 def as_matrix(call: Arguments) -> Value:
     name = "x" if "x" in call else "frame"
     call.ignore("nrow", "ncol")  # as R does
-    code = call.code(name)
-    if isinstance(code, Call) and code.name == "dist" and "dist" not in call.scope.variables:
-        return _distances(Arguments(call.scope, code, ("x", "method", "diag", "upper")))
+    if isinstance(pairs := call[name].type, Result) and pairs.name == "dist":
+        side = replace(pairs.rows, index=None, names="index", numbering="unknown")
+        return Value(call[name].node, matrix(replace(DOUBLE, na=False, low=0), side, side))
     x = _table(call, name)
     if x.ndim == 2 and not call[name].is_frame:
         return x

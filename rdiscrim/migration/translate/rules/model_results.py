@@ -49,6 +49,14 @@ FIELDS: dict[str, Mapping[str, str]] = {
         "n.obs": "count",
     },
     "summary.princomp": {"sdev": "names", "loadings": "names names"},
+    "hclust": {"height": "plain", "order": "count plain"},
+    "kmeans": {
+        **dict.fromkeys(("totss", "tot.withinss", "betweenss"), ""),
+        "cluster": "cluster",
+        "centers": "names names",
+        "withinss": "plain",
+        "size": "count plain",
+    },
     "test": {"statistic": "", "p.value": ""},
     **{name: each.fields for name, each in declarations().items()},
     **{
@@ -65,6 +73,7 @@ _IN_ORDER = {
     "prediction": ("class", "posterior"),
 }
 _KINDS = {"count": COUNT, "table": COUNT, "text": TEXT, "logical": LOGICAL}
+_PLOTTED = ("lda", "roc", "hclust")
 _SUMMARY_OPTIONS = {"manova": ["test"], "princomp": ["loadings"]}
 _PYTHON_FIELDS = {"byClass": "by_class", "pval": "p_value"}
 
@@ -112,6 +121,8 @@ def field(x: Value, result: Result, name: str, call: Arguments | None = None) ->
     node, shape = tree.attribute(x, _PYTHON_FIELDS.get(name, python_name(name))), fields[name]
     if shape == "fit":
         return Value(node, Result(result.name.partition(":")[2], classes=result.classes))
+    if shape == "cluster":
+        return Value(node, vector(POSITION, result.rows))
     if shape == "levels":
         return Value(py("as_text({})", node), vector(replace(TEXT, na=False), Axis.of(least=2)))
     if shape == "one or two":
@@ -296,16 +307,18 @@ def _predict_as_caret(call: Arguments, found: Value, result: Result, new: list[V
 
 
 @rule("stats::biplot", "x, ..., main, cex, scale")
+@rule("pROC::plot.roc", "x, ..., main, col, lwd, print.auc")
 def plot(call: Arguments) -> Value:
     """The picture of a result. Its symbols, lines and labels are matplotlib's own."""
     call.scope.needs_default("device")
-    result = result_in(call, "x", *(("lda", "roc") if call.name == "plot" else ("prcomp",)))
+    result = result_in(call, "x", *(("prcomp",) if call.name == "biplot" else _PLOTTED))
     x, options = call["x"], dict[str, Any](call.options("dimen", "type"))
+    call.ignore(*(("hang", "sub", "xlab") if result.name == "hclust" else ()))
     if result.name == "lda" and "col" in call:
         x = call.scope.repeatable(x, "fit")
         options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
     call.ignore("cex", "lwd", "scale", *(("col", "print.auc") if result.name == "roc" else ()))
-    node: Any = tree.method(x, call.name, **options)
+    node: Any = tree.method(x, call.name.partition(".")[0], **options)
     if title := call.get("main"):
         node = py("with_title({}, {})", node, to.scalar(call.scope, to.text(call.scope, title)))
     return replace(NOTHING, node=node)

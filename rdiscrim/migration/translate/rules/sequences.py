@@ -76,10 +76,16 @@ def colon(call: Arguments) -> Value:
     return _from_to(call.scope, call["from"], call["to"])
 
 
+def _is_counted(x: Value) -> bool:
+    """Whether `seq(x)` counts its elements. Of one number it counts up to that, unless it is 1."""
+    starts_at_one = tree.arguments_of(x.node, "one_to") is not None
+    return x.array.rows.least > 1 or starts_at_one
+
+
 @rule("seq seq.int", "from, to, by, length.out, along.with")
 def seq(call: Arguments) -> Value:
     scope, given = call.scope, set(call.given)
-    is_along = given == {"from"} and call["from"].ndim == 1 and call["from"].array.rows.least > 1
+    is_along = given == {"from"} and call["from"].ndim == 1 and _is_counted(call["from"])
     if is_along or given == {"along.with"}:
         return counting(literal(1), vectors.length_of(scope, call[given.pop()]))
     if given == {"length.out"}:

@@ -38,7 +38,13 @@ class Subscript:
     def pair(cls, scope: Scope, codes: list[Code], x: Value) -> list[Subscript]:
         """Those of the rows and the columns of a frame or matrix."""
         axes = (x.frame.rows, x.frame.across) if x.is_frame else x.array.axes
-        return [cls.of(scope, code, axis) for code, axis in zip(codes, axes, strict=True)]
+        both = (cls.of(scope, code, axis) for code, axis in zip(codes, axes, strict=True))
+        return [
+            replace(each, value=to.vector(scope, each.value))
+            if each.value and each.value.ndim == 2
+            else each
+            for each in both
+        ]
 
     @property
     def node(self) -> ast.expr:

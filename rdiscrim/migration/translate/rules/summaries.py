@@ -195,9 +195,11 @@ def scale(call: Arguments) -> Value:
     options = {name: to.unlabelled(call[name]) for name in ("center", "scale") if name in call}
     if x.ndim != 2:
         x = Value(py("as_matrix({})", x), matrix(x.cells, x.array.rows, Axis.of(1)))
-    return Value(
-        tree.call("scale", to.pandas(x), **options), matrix(DOUBLE, *x.array.axes), fresh=True
-    )
+    rows, columns = x.array.axes
+    if call["x"].is_frame and rows.numbering == "automatic":
+        rows = replace(rows, names="none")
+    node = tree.call("scale", to.pandas(x), **options)
+    return Value(node, matrix(DOUBLE, rows, columns), fresh=True)
 
 
 def _is_small_and_whole(x: Value) -> bool:

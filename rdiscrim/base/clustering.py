@@ -1,0 +1,181 @@
+"""R's `hclust`, `cutree` and `kmeans`, with its ties, its numbering and its random starts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rdiscrim import rformat
+from rdiscrim.base.devices import next_panel, pyplot
+from rdiscrim.base.values import Values, Vector, as_floats, as_table, single
+from rdiscrim.core.euclidean import summed_squares
+from rdiscrim.errors import RDiscrimError, choose
+from rdiscrim.models.mda.hartigan_wong import k_means
+from rdiscrim.random.draws import current_stream
+from rdiscrim.results import Result
+
+Linkage = Callable[[Any, Any, float, float, float, Any], Any]
+
+
+def _ward(a: Any, b: Any, between: float, m: float, n: float, sizes: Any) -> Any:
+    return ((m + sizes) * a + (n + sizes) * b - sizes * between) / (m + n + sizes)
+
+
+# Lance and Williams' distances to a new cluster, from those to its parts of `m` and `n` rows.
+_LINKAGES: dict[str, Linkage] = {
+    "complete": lambda a, b, *_: np.maximum(a, b),
+    "single": lambda a, b, *_: np.minimum(a, b),
+    "average": lambda a, b, between, m, n, _: (m * a + n * b) / (m + n),
+    "mcquitty": lambda a, b, *_: (a + b) / 2,
+    "median": lambda a, b, between, *_: (a + b - between / 2) / 2,
+    "centroid": lambda a, b, between, m, n, _: (
+        (m * a + n * b - m * n * between / (m + n)) / (m + n)
+    ),
+    "ward.D": _ward,
+    "ward.D2": _ward,
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree(Result):
+    """R's class "hclust". In `merge`, -j is row j, and a positive j the cluster of step j."""
+
+    merge: np.ndarray
+    height: np.ndarray
+    order: np.ndarray
+    labels: pd.Index[Any]
+    method: str
+
+    def _in_r(self) -> dict[str, Any]:
+        return {"merge": self.merge, "height": self.height, "order": self.order}
+
+    def _blocks(self) -> dict[str, Any]:
+        return {"": f"Cluster method   : {self.method}\nNumber of objects: {len(self.order)}"}
+
+    def plot(self) -> Any:
+        """The dendrogram, with the rows in R's order."""
+        from scipy.cluster.hierarchy import dendrogram
+
+        ax, n = next_panel(), len(self.order)
+        parts = np.where(self.merge < 0, -self.merge - 1, self.merge + n - 1)
+        links = np.column_stack([parts, self.height, np.full(n - 1, 2)])
+        dendrogram(links, labels=list(self.labels), link_color_func=lambda _: "black", ax=ax)
+        ax.set(title="Cluster Dendrogram", ylabel="Height")
+        pyplot().xticks(rotation=90)
+        return ax
+
+
+def _joins(cells: np.ndarray, linkage: Linkage) -> list[tuple[int, int, float]]:
+    """The first row of each of the two clusters that a step joins, and their distance.
+
+    Each cluster remembers its nearest among the later ones, and only a nearer one replaces it.
+    That decides between equal distances.
+    """
+    n, steps = len(cells), []
+    sizes, nearest, gaps = np.ones(n), np.zeros(n, dtype=int), np.full(n, np.inf)
+    stale: Any = range(n - 1)
+    for _ in range(n - 1):
+        for row in stale:
+            nearest[row] = row + 1 + cells[row, row + 1 :].argmin()
+            gaps[row] = cells[row, nearest[row]]
+        first = int(gaps.argmin())
+        second = int(nearest[first])
+        steps.append((first, second, float(gaps[first])))
+        new = linkage(cells[first], cells[second], gaps[first], sizes[first], sizes[second], sizes)
+        sizes[first], sizes[second], gaps[second] = sizes[first] + sizes[second], 0, np.inf
+        cells[first] = cells[:, first] = np.where(sizes > 0, new, np.inf)
+        cells[second] = cells[:, second] = np.inf
+        nearest[:first][cells[first, :first] < gaps[:first]] = first
+        stale = np.flatnonzero(((nearest == first) | (nearest == second))[:-1] & (sizes[:-1] > 0))
+    return steps
+
+
+def hclust(distances: Values, method: str = "complete") -> Tree:
+    """R's `hclust`, of the square table that `distances` gives."""
+    method = choose("method", "ward.D" if method == "ward" else method, list(_LINKAGES))
+    table, is_squared = as_table(distances), method == "ward.D2"
+    cells = as_floats(table) ** (2 if is_squared else 1)
+    if len(cells) < 2 or not np.array_equal(cells, cells.T) or not np.isfinite(cells).all():
+        raise RDiscrimError("hclust needs a symmetric table of known distances, of 2 rows or more.")
+    steps = _joins(cells, _LINKAGES[method])
+    merge, numbers = [], [-row - 1 for row in range(len(cells))]
+    members = {number: [-number] for number in numbers}
+    for step, (first, second, _) in enumerate(steps, 1):
+        left, right = sorted([numbers[first], numbers[second]], key=lambda j: (j > 0, abs(j)))
+        merge.append((left, right))
+        numbers[first], members[step] = step, members.pop(left) + members.pop(right)
+    heights = np.array([height for *_, height in steps])
+    heights = np.sqrt(heights) if is_squared else heights
+    return Tree(np.array(merge), heights, np.array(members[len(steps)]), table.index, method)
+
+
+def cutree(tree: Tree, k: Values = None, h: Values = None) -> Vector:
+    """R's `cutree`: each row's cluster among `k`, or at the height `h`, numbered as they appear."""
+    n = len(tree.order)
+    if k is None and (np.diff(tree.height) < 0).any():
+        raise RDiscrimError("the tree's heights fall somewhere, so it cannot be cut at a height.")
+    count = n - int((tree.height <= single(h)).sum()) if k is None else int(single(k))
+    if not 1 <= count <= n:
+        raise RDiscrimError(f"k must be between 1 and {n}, not {count}.")
+    owners = {-row: -row for row in range(1, n + 1)}
+    for step in range(n - count, 0, -1):
+        owners |= dict.fromkeys(tree.merge[step - 1].tolist(), owners.get(step, step))
+    tops = np.array([owners[-row] for row in range(1, n + 1)])
+    return pd.Series(pd.factorize(tops)[0] + 1, tree.labels)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clusters(Result):
+    """R's class "kmeans". The clusters are numbered from 1."""
+
+    cluster: Vector
+    centers: pd.DataFrame
+    totss: float
+    withinss: np.ndarray
+    tot_withinss: float
+    betweenss: float
+    size: np.ndarray
+
+    def _blocks(self) -> dict[str, Any]:
+        sizes, share = ", ".join(map(str, self.size)), 100 * self.betweenss / (self.totss or np.nan)
+        squares = " ".join(rformat.aligned_numbers(self.withinss))
+        return {
+            "": f"K-means clustering with {len(self.size)} clusters of sizes {sizes}",
+            "Cluster means": self.centers,
+            "Clustering vector": " ".join(map(str, self.cluster)),
+            "Within cluster sum of squares by cluster": (
+                f"{squares}\n (between_SS / total_SS = {share:5.1f} %)"
+            ),
+        }
+
+
+def kmeans(x: Values, centers: Values, iter_max: int = 10, nstart: int = 1) -> Clusters:
+    """R's `kmeans`, for a number of `centers`. After `rd.set_seed`, its starts are R's."""
+    table, k = as_table(x), int(single(centers))
+    rows = as_floats(table)
+    if not np.isfinite(rows).all():
+        raise RDiscrimError("the rows have missing or infinite values.")
+    if not 1 <= k < len(rows):
+        raise RDiscrimError(f"centers must be between 1 and {len(rows) - 1}, not {k}.")
+
+    def tried() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        own, means = k_means(rows, k, current_stream(), int(iter_max), from_distinct=nstart > 1)
+        return own, means, np.bincount(own, summed_squares(rows, means[own]), k)
+
+    tries = (tried() for _ in range(max(int(nstart), 1)))
+    own, means, within = min(tries, key=lambda each: math.fsum(each[2]))
+    total = float(((rows - rows.mean(axis=0)) ** 2).sum())
+    return Clusters(
+        pd.Series(own + 1, table.index),
+        pd.DataFrame(means, [str(j + 1) for j in range(k)], table.columns),
+        total,
+        within,
+        math.fsum(within),
+        total - math.fsum(within) if k > 1 else 0.0,
+        np.bincount(own, minlength=k),
+    )

@@ -1,0 +1,52 @@
+"""Distances between rows, and the clusters that they form."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import tree
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.types import POSITION, Axis, Result, vector
+from rdiscrim.migration.translate.core.value import Value
+from rdiscrim.migration.translate.rules import model_results
+
+
+def _rows(call: Arguments) -> tuple[Value, Axis]:
+    """The table, and its rows as R names them. Those that are simply numbered have no names."""
+    x = to.table(call.scope, call["x"])
+    rows = x.array.rows
+    if rows.names == "index" and rows.numbering != "automatic":
+        return x, rows
+    return x if rows.numbering == "automatic" else to.unlabelled(x), rows.renumbered()
+
+
+@rule("stats::dist", "x, method, diag, upper")
+def dist(call: Arguments) -> Value:
+    call.choice("method", "euclidean", "manhattan", "maximum")
+    call.ignore("diag", "upper")
+    x, rows = _rows(call)
+    node = tree.call("distances", x, **call.options("method"))
+    return Value(node, Result("dist", rows), fresh=True)
+
+
+@rule("stats::hclust", "d, method")
+def hclust(call: Arguments) -> Value:
+    result = replace(model_results.result_in(call, "d", "dist"), name="hclust")
+    return Value(tree.call("hclust", call["d"], **call.options("method")), result, fresh=True)
+
+
+@rule("stats::cutree", "tree, k, h")
+def cutree(call: Arguments) -> Value:
+    rows = model_results.result_in(call, "tree", "hclust").rows
+    cut = {name: to.scalar(call.scope, call[name]) for name in call.options("k", "h")}
+    type_ = vector(POSITION, replace(rows, index=None, numbering="unknown"))
+    found = Value(tree.call("cutree", call["tree"], **cut), type_, fresh=True)
+    return found if rows.names == "index" else to.unlabelled(found)
+
+
+@rule("stats::kmeans", "x, centers, iter.max, nstart")
+def kmeans(call: Arguments) -> Value:
+    (x, rows), k = _rows(call), to.scalar(call.scope, call["centers"])
+    node = tree.call("kmeans", x, k, **call.options("iter.max", "nstart"))
+    return Value(node, Result("kmeans", rows), fresh=True)

@@ -1,0 +1,70 @@
+"""hclust, cutree and kmeans beside R's, on data with many equal distances too."""
+
+import numpy as np
+import pytest
+
+import rdiscrim as rd
+from rdiscrim import base
+from rdiscrim.testing import assert_matches
+
+METHODS = ["complete", "single", "average", "mcquitty", "median", "centroid", "ward.D", "ward.D2"]
+
+
+def tables():
+    yield rd.datasets.iris().iloc[:, :4].to_numpy()
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        yield random.normal(size=(random.integers(6, 60), 1 + seed % 6)).round(seed % 3)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@pytest.mark.parametrize("method", METHODS)
+def test_trees_and_their_cuts(R, method, metric):
+    for x in tables():
+        tree = base.hclust(base.distances(x, metric), method)
+        theirs = R.eval(
+            "t <- hclust(dist(x, metric), method); c(t[1:3], list(cut = cutree(t, 4)))",
+            x=x, metric=metric, method=method,
+        )  # fmt: skip
+        assert np.array_equal(tree.merge, theirs["merge"])
+        assert np.array_equal(tree.order, theirs["order"])
+        assert np.array_equal(base.cutree(tree, 4), theirs["cut"])
+        assert_matches(tree.height, theirs["height"])
+
+
+def test_a_cut_at_a_height_and_the_picture(R):
+    x = next(tables())
+    tree = base.hclust(base.distances(x))
+    for h in (0, tree.height[140], 2.5, 99):
+        assert np.array_equal(base.cutree(tree, h=h), R.eval("cutree(hclust(dist(x)), h = h)", x=x, h=h))  # fmt: skip
+    ax = tree.plot()
+    assert [int(each.get_text()) for each in ax.get_xticklabels()] == list(tree.order)
+    base.devices.pyplot().close("all")
+
+
+@pytest.mark.parametrize(("k", "nstart"), [(1, 1), (2, 1), (3, 1), (3, 5)])
+def test_k_means_and_the_stream_after_it(R, k, nstart):
+    for seed, x in enumerate(tables()):
+        theirs = R.eval(
+            "set.seed(seed); c(suppressWarnings(kmeans(x, k, 10, nstart))[1:7], after = runif(1))",
+            seed=seed, x=x, k=k, nstart=nstart,
+        )  # fmt: skip
+        rd.set_seed(seed)
+        ours = base.kmeans(x, k, nstart=nstart)
+        assert np.array_equal(ours.cluster, theirs["cluster"])
+        assert_matches(ours.withinss, np.atleast_1d(theirs["withinss"]))
+        assert_matches(rd.runif(1)[0], theirs["after"])
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: base.hclust(np.array([[0, 1], [2, 0]])), "symmetric"),
+        (lambda: base.cutree(base.hclust(base.distances([1, 2, 4])), 4), "between 1 and 3"),
+        (lambda: base.kmeans([1, np.nan, 3], 2), "missing"),
+        (lambda: base.kmeans([1, 1, 1, 2], 3), "only 2 distinct rows"),
+    ],
+)
+def test_bad_input(call, cause):
+    with pytest.raises(rd.RDiscrimError, match=cause):
+        call()

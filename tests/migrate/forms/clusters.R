@@ -1,0 +1,32 @@
+d <- read.csv("loans.csv", stringsAsFactors = TRUE)
+x <- scale(d[c("income", "debt")])
+gaps <- dist(x)
+tree <- hclust(gaps, method = "ward.D2")
+tree
+plot(tree, hang = -1)
+d$cluster <- cutree(tree, 3)
+table(d$cluster, d$status)
+a <- cutree(hclust(dist(d[d$age > 40, 2:3], "manhattan")), h = 30)
+a <- as.matrix(gaps)[2, 3] + max(tree$height)
+set.seed(1)
+means <- kmeans(x, 3, nstart = 2)
+means
+table(means$cluster, d$status)
+a <- means$centers[, "debt"]
+a <- means$tot.withinss / means$totss
+a <- kmeans(d[d$age > 40, 2:3], 2)$cluster
+within_groups <- function(variable, groups) {
+  total <- 0
+  for (level in levels(as.factor(groups[[1]]))) total <- total + var(variable[groups == level, ])
+  total
+}
+for (i in 2:3) print(within_groups(d[i], d["status"]))
+a <- d["debt"][1:3, ]
+a <- unique(which(x > 1.5, arr.ind = TRUE)[, 1])
+a <- which(d[d$age > 40, 2:3] > 60, arr.ind = TRUE)
+a <- attr(d$status, "levels")
+a <- seq(1:nlevels(d$status))
+a <- is.list(d[[2]])
+plot(debt ~ income, data = x)
+arrows(0, 0, 1, 1, length = 0.1, angle = 20)
+pROC::plot.roc(pROC::roc(d$debt > 12, d$income, quiet = TRUE), print.auc = TRUE)
