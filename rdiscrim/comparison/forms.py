@@ -63,8 +63,8 @@ class Column:
 class Grid:
     """A vector, matrix, array, table or data frame: its columns, and each axis's labels, if any.
 
-    Its `kind` is array, frame, table, blong, or sequence for a Python list. An `indexed` one came
-    from pandas, whose axes are numbered from 0 where they have no labels.
+    Its `kind` is array, frame, table, blong, dist, or sequence for a Python list. An `indexed` one
+    came from pandas, whose axes are numbered from 0 where they have no labels.
     """
 
     shape: tuple[int, ...]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from rdiscrim.comparison.digests import Checksums, Digest, same_text
 from rdiscrim.comparison.forms import Column, Grid, Labels, grid_of, has_all_digits
-from rdiscrim.comparison.measures import Measure, are_whole
+from rdiscrim.comparison.measures import TOLERANCE, Measure, are_whole
 from rdiscrim.comparison.policies import Policy, is_same_label
 from rdiscrim.core.blocks import Array
 from rdiscrim.errors import listing
@@ -118,7 +118,7 @@ def label_errors(ours: Column, theirs: Column) -> Array:
     return errors
 
 
-def _is_same_numeral(ours: str | None, theirs: str | None, tolerance: float) -> bool:
+def is_same_numeral(ours: str | None, theirs: str | None, tolerance: float) -> bool:
     """For a computed number that a script has turned to text, as `cbind` does beside labels."""
     if not (has_all_digits(ours) or has_all_digits(theirs)):
         return False
@@ -131,7 +131,7 @@ def _errors(ours: Column, theirs: Column, measure: Measure, policy: Policy) -> A
     if a is None or b is None:
         errors = label_errors(ours, theirs)
         for at in np.flatnonzero(errors) if policy.r_types and ours.levels is None else ():
-            if _is_same_numeral(ours.text[at], theirs.text[at], measure.tolerance):
+            if is_same_numeral(ours.text[at], theirs.text[at], measure.tolerance):
                 errors[at] = 0
         return errors
     errors = measure.errors(a, b)
@@ -202,10 +202,22 @@ def _cell_verdict(ours: Grid, theirs: Grid, policy: Policy) -> tuple[str, str]:
     return "mismatch", f"{count}; {detail}" if errors.size > 1 else detail
 
 
+def _each_pair_once(ours: Grid) -> Grid:
+    """A square table of distances as R's class "dist" has them. Any other grid stays as it is."""
+    columns = [each.numbers for each in ours.columns if each.numbers is not None]
+    if ours.shape != (len(columns), len(columns)) or not columns:
+        return ours
+    cells = np.array(columns)
+    if cells.diagonal().any() or not np.allclose(cells, cells.T, TOLERANCE, 0):
+        return ours
+    return grid_of(cells[np.triu_indices(len(cells), 1)])
+
+
 def grid_verdict(ours: Grid, theirs: Grid, policy: Policy) -> tuple[str, str]:
     """Whether it is a match, a mismatch or a sign flip, and the details."""
     if ours.kind == "blong" and theirs.shape == (1, *ours.shape):  # R's is a matrix of one row
         theirs = grid_of(theirs.cells()) if not policy.any_container else theirs
+    ours = _each_pair_once(ours) if theirs.kind == "dist" else ours
     shaped = reshaped(ours, theirs) if policy.any_container or ours.shape == theirs.shape else None
     if shaped is None:
         sizes = f"{policy.ours} {size(ours)}, {policy.theirs} {size(theirs)}"

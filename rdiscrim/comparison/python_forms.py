@@ -82,10 +82,10 @@ def result_fields(value: Fields) -> dict[str, Any] | None:
 
 
 def with_scales(values: Any, scales: Any) -> Grid:
-    """A vector whose errors are judged by at least these sizes."""
-    vector = from_python(values)
-    assert isinstance(vector, Grid)
-    return replace(vector, columns=[replace(vector.columns[0], scales=scales)])
+    """A vector whose errors are judged by at least these sizes, or a table's last column so."""
+    grid = from_python(values)
+    assert isinstance(grid, Grid)
+    return replace(grid, columns=[*grid.columns[:-1], replace(grid.columns[-1], scales=scales)])
 
 
 def _result(value: Fields) -> Form:

@@ -79,7 +79,17 @@ def _without_arbitrary(result: dict[str, Any]) -> dict[str, Any]:
     return result | {key: list(compress(result[key], kept)) for key in ("names", "values")}
 
 
+def _with_figures_on_top(test: dict[str, Any]) -> dict[str, Any]:
+    """Hotelling's result, with its figures also under the names that other tests have."""
+    parts = dict(zip(test["names"], test["values"], strict=True))
+    inner = dict(zip(parts["stats"]["names"], parts["stats"]["values"], strict=True))
+    parts |= {"statistic": inner["statistic"], "p.value": parts["pval"]}
+    return test | {"names": list(parts), "values": list(parts.values())}
+
+
 def _list(value: dict[str, Any]) -> Items:
+    if "hotelling.test" in value.get("class", ()):
+        value = _with_figures_on_top(value)
     if value.keys() >= {"class", "names"}:
         value = _without_arbitrary(value)
     names = value["dimnames"][0] if len(value.get("dimnames", ())) == 1 else value.get("names")
@@ -125,6 +135,7 @@ def from_r(value: Wire) -> Form:
         return _list(value)
     cells, traits = _cells(value)
     if "dim" not in value:
-        return grid_of(cells, [value.get("names")], **traits)
+        vector = grid_of(cells, [value.get("names")], **traits)
+        return replace(vector, kind="dist") if "dist" in classes else vector
     grid = grid_of(cells.reshape(value["dim"], order="F"), value.get("dimnames", ()))
     return replace(grid, kind="table") if "table" in classes or len(grid.shape) == 1 else grid

@@ -44,6 +44,10 @@ class SelectedVariables(Result):
     def _in_r(self) -> dict[str, Any]:
         return {"results": self.results}
 
+    def _error_scales(self) -> dict[str, Any]:
+        """klaR has a step's p-value as 1 less a probability, so a tiny one has no digits."""
+        return {"results": np.ones(len(self.results))}
+
     def _blocks(self) -> dict[str, Any]:
         return {f"Selected: {self.formula}": self.results, "": self._recipe}
 

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rdiscrim.comparison.forms import Form, Grid
-from rdiscrim.comparison.python_forms import from_python, named_fields, result_fields
-from rdiscrim.diagnostics.greedy_wilks import SelectedVariables
+from rdiscrim.comparison.python_forms import named_fields, result_fields
 from rdiscrim.diagnostics.significance import TestResult
-from rdiscrim.models.naive_bayes.kernel_bayes import KernelBayesFit
 from rdiscrim.models.plsda.plsda import PLSDAFit
 from rdiscrim.results import Fields
 from rdiscrim.twins.declarations import declarations
@@ -29,26 +25,6 @@ def _without_arbitrary(ours: Fields, arbitrary: Collection[str]) -> Any:
     return named_fields(fields, "result")
 
 
-def _with_absolute_p_values(ours: SelectedVariables) -> Form:
-    """klaR has a step's p-value as 1 less a probability, so a tiny one has no digits."""
-    steps = from_python(ours.results)
-    assert isinstance(steps, Grid)
-    last = replace(steps.columns[-1], scales=np.ones(len(ours.results)))
-    return named_fields({"results": replace(steps, columns=[*steps.columns[:-1], last])}, "result")
-
-
-def _without_heights(ours: KernelBayesFit) -> Form:
-    """A density's points show its bandwidth. Its least heights are R's rounding."""
-    tables = ours.tables
-    for name, table in tables.items():
-        if isinstance(table, dict):
-            tables[name] = {
-                group: named_fields({"x": each["x"].to_numpy()}, "result")
-                for group, each in table.items()
-            }
-    return named_fields({**(result_fields(ours) or {}), "tables": tables}, "result")
-
-
 def in_r_layout(ours: Any, r_classes: Collection[str]) -> Any:
     """What to compare with R's value of these classes."""
     if "dist" in r_classes and isinstance(ours, pd.DataFrame):
@@ -56,10 +32,6 @@ def in_r_layout(ours: Any, r_classes: Collection[str]) -> Any:
     if "hotelling.test" in r_classes and isinstance(ours, TestResult):
         figures = named_fields({"statistic": ours.statistic, "df": np.array(ours.df)}, "result")
         return named_fields({"stats": figures, "pval": ours.p_value}, "result")
-    if isinstance(ours, SelectedVariables):
-        return _with_absolute_p_values(ours)
-    if isinstance(ours, KernelBayesFit) and ours.usekernel:
-        return _without_heights(ours)
     for declared in declarations().values():
         if declared.arbitrary and declared.r_class in r_classes and isinstance(ours, Fields):
             return _without_arbitrary(ours, declared.arbitrary)

@@ -23,7 +23,9 @@ from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats.pre_process import PreProcess
 
 _SIZES_SHOWN = 6
-_OF_FINAL_MODEL = "prior", "svd", "ldet", "coefficients", "regularization", "means"
+_OF_FINAL_MODEL = (
+    "prior", "svd", "ldet", "coefficients", "regularization", "means", "k", "usekernel", "Xmeans",
+)  # fmt: skip
 
 
 def _broken(text: str) -> str:

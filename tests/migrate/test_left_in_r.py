@@ -1,9 +1,11 @@
 """What has no rule runs in R, and the program still does its script's job on other data."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from rdiscrim.migration.migrate.printing import Printed
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.arguments import RULES
 from rdiscrim.rlang import r_code
@@ -148,3 +150,15 @@ def test_a_held_value_that_differs_takes_only_its_own_sources_to_r(folder):
         print(names(held[[1]]))
         fit <- lda(status ~ income + debt, d)"""
     assert lines_in_r(migrated(folder, READING + code)) == [3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("ours", "is_same"),
+    [("Vw=0.123456789012346", True), ("Vw=0.123456799012345", False), ("Vb=0.123456789012345", False),
+     ("Vw=-0.123456789012345", False), ("Vw=0.1234568", False)],
+)  # fmt: skip
+def test_a_printed_number_with_all_its_digits_may_end_in_others(ours, is_same):
+    printed = Printed()
+    printed.record(ours)
+    in_r = SimpleNamespace(shown=["Vw=0.123456789012345\n"], output="", text="")
+    assert (printed.disagreement(in_r) is None) == is_same

@@ -172,3 +172,10 @@ def test_a_trained_model_s_final_model_is_compared_without_caret_s_additions(fol
         tuned <- train(status ~ age + debt, d, method = "lda", trControl = trainControl("cv", 2))
         print(tuned$finalModel)"""
     assert migrated(folder, READING + code).exit_status == 0
+
+
+def test_distances_pass_the_test_of_the_whole_program(folder):
+    code = "gaps <- dist(d[2:3])\ntree <- hclust(gaps)\nset.seed(1)\nmeans <- kmeans(d[2:3], 2)"
+    migration = migrated(folder, READING + code)
+    assert (migration.problem, migration.exit_status) == (None, 0)
+    assert python("-m", "pytest", "-q", "out", folder=folder).returncode == 0

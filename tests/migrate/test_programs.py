@@ -4,6 +4,7 @@ After a change to a rule, `python -m tests.migrate.remake --replay` writes them 
 """
 
 import ast
+import shutil
 import sys
 from pathlib import Path
 
@@ -12,7 +13,9 @@ import pytest
 import rdiscrim as rd
 from rdiscrim import base
 from rdiscrim.migration.entries import SETUP, examples, translated_entries
+from rdiscrim.migration.migrate import migrating
 from rdiscrim.migration.port.expectations import expectations
+from rdiscrim.migration.run.running import Settings
 from rdiscrim.migration.translate import rules
 from rdiscrim.migration.translate.core.arguments import RULES
 from tests.examples import run_python
@@ -119,3 +122,13 @@ def test_a_port_s_mixture_is_compared_without_its_arbitrary_field(tmp_path):
     run = recorded.replayed("classifiers", recorded.with_data(tmp_path))
     fit = next(each for each in expectations(run) if each.name == "flexible").value
     assert ("percent.explained" in fit.names, "values" in fit.names) == (True, False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["classifiers", "clusters", "reported"])
+def test_each_kind_of_result_passes_the_test_of_the_whole_program(name, tmp_path, monkeypatch):
+    folder = recorded.with_data(tmp_path)
+    script = Path(shutil.copy(recorded.HERE / "forms" / f"{name}.R", folder))
+    monkeypatch.setattr(migrating, "run_script", lambda *_: recorded.replayed(name, folder))
+    migration = migrating.migrate(script, folder / "out", Settings(), altered=0)
+    assert (migration.problem, migration.exit_status) == (None, 0)

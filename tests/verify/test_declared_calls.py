@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from rdiscrim.migration.migrate.migrating import migrate
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.verify.checking import check
 from rdiscrim.migration.verify.twin_calls import TwinCall
 from rdiscrim.testing.installation import r_home
-from tests.migrate.translations import not_ported, translated
 from tests.verify.test_workflow_calls import report_of, statuses_when_altered
 
 pytestmark = pytest.mark.needs_r
@@ -76,13 +76,13 @@ def test_hotellings_test_and_d2_dist(tmp_path, monkeypatch):
         fit <- MASS::lda(x, iris$Species)
         found <- Hotelling::hotelling.test(x[51:75, ], x[76:100, ])
         found$pval
-        biotools::D2.dist(fit$means, cov(x))"""
+        gaps <- biotools::D2.dist(fit$means, cov(x))"""
     )
     run = run_script(script, Settings())
     report = check(script.name, run)
     assert dict(report.counts) == {"match": 3}
     assert list(statuses_when_altered(report)) == ["mismatch"] * 3
-    assert not_ported(translated(run)) == []
+    assert migrate(script, tmp_path / "out", Settings(), altered=0).exit_status == 0
 
 
 def test_what_a_twin_prints_stays_out_of_the_report(iris, capsys):

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from rdiscrim.comparison.grids import is_same_numeral
+from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.comparison.text_files import is_number, tokens
 from rdiscrim.migration.migrate.same_as_r import disagreement
 from rdiscrim.migration.run.run_log import MOST_PRINTED
@@ -19,6 +21,7 @@ from rdiscrim.testing import wire
 
 # An address, and the next device, which `dev.off` prints and which depends on what Python drew.
 _OF_THE_SESSION = re.compile(r"0x[0-9a-f]+|^(null device|pdf) \n *\d+ $", re.MULTILINE)
+_NUMERAL = re.compile(r"(\d+\.\d+(?:e[-+]\d+)?)")
 _MISSING = {"nan": "NA", "NaN": "NA", "inf": "Inf"}
 _PRINTED_DIGITS = 1e-6  # R prints 7 digits, of which the last may be rounded the other way
 _RESIDUE = 1e-9
@@ -64,9 +67,19 @@ def _our_line(item: Any) -> Any:
     return f"{cell}\n" if is_text and cell else item
 
 
+def _is_same_text(ours: str, theirs: str) -> bool:
+    """A computed number that is spelled with all its digits may end in others."""
+    mine, wanted = (_NUMERAL.split(each) for each in (ours, theirs))
+    pairs = zip(mine, wanted, strict=False)
+    return len(mine) == len(wanted) and all(
+        a == b or is_same_numeral(a, b, TOLERANCE) for a, b in pairs
+    )
+
+
 def _item_fault(ours: Any, theirs: Any, code: str) -> str | None:
     if isinstance(ours, str) or isinstance(theirs, str):
-        return None if isinstance(ours, str) and ours == theirs else "it prints other text than R"
+        is_same = isinstance(ours, str) and isinstance(theirs, str) and _is_same_text(ours, theirs)
+        return None if is_same else "it prints other text than R"
     return disagreement(ours[0], theirs, code)
 
 

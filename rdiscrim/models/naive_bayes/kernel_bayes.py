@@ -22,7 +22,19 @@ from rdiscrim.models.naive_bayes.binned_density import POINTS, binned_density, r
 from rdiscrim.models.naive_bayes.marginals import marginal_tables, marginals, variables
 from rdiscrim.models.naive_bayes.naive_scores import log_probabilities, naive_scorer
 from rdiscrim.models.pipeline import fit_model
+from rdiscrim.results import Fields
 from rdiscrim.signatures import checked_arguments
+
+
+@dataclass(frozen=True, eq=False)
+class _Density(Fields):
+    """As R's class "density" is compared. Its least heights are R's rounding."""
+
+    x: Array
+    y: Array
+
+    def _error_scales(self) -> dict[str, Array]:
+        return {"y": np.full(len(self.y), self.y.max())}
 
 
 class KernelBayesFit(Fit):
@@ -41,6 +53,13 @@ class KernelBayesFit(Fit):
     levels: list[Any]
     varnames: list[str]
     usekernel: bool
+
+    def _in_r(self) -> dict[str, Any]:
+        tables = self.tables
+        for name, table in tables.items():
+            if isinstance(table, dict):
+                tables[name] = {key: _Density(*each.to_numpy().T) for key, each in table.items()}
+        return {**super()._in_r(), "tables": tables}
 
 
 def _densities(sample: Sample, columns: Array, adjust: float) -> tuple[Array, Array]:
