@@ -126,7 +126,8 @@ def cutree(tree: Tree, k: Values = None, h: Values = None) -> Vector:
     for step in range(n - count, 0, -1):
         owners |= dict.fromkeys(tree.merge[step - 1].tolist(), owners.get(step, step))
     tops = np.array([owners[-row] for row in range(1, n + 1)])
-    return pd.Series(pd.factorize(tops)[0] + 1, tree.labels)
+    is_numbered = list(tree.labels) == [str(row) for row in range(1, n + 1)]
+    return pd.Series(pd.factorize(tops)[0] + 1, None if is_numbered else tree.labels)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -34,7 +34,7 @@ def fct_reorder(
     """With the levels sorted by the function's result for their values of `by`."""
     vector = as_factor(x)
     if as_vector(by).hasnans:
-        raise RDiscrimError("some of the values are missing, and versions of forcats differ then.")
+        raise RDiscrimError("some values to order the levels by are missing. Leave those rows out.")
     ranked = order(tapply(by, vector, function), decreasing=descending)
     return factor(vector, take(levels(vector), ranked))
 

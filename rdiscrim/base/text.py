@@ -130,9 +130,9 @@ def each_text(function: Callable[[str], Any], x: Values) -> Values:
     return elementwise(cells, x)
 
 
-def nchar(x: Values) -> Values:
-    """The number of characters. That of a missing number is 2, as in R."""
-    return each_text(len, x if kind_of(as_vector(x)) == "text" else _like(x))
+def nchar(x: Values, keep_na: bool = False) -> Values:
+    """The number of characters. That of a missing number is 2, as in R, unless `keep_na`."""
+    return each_text(len, x if keep_na or kind_of(as_vector(x)) == "text" else _like(x))
 
 
 def _like(x: Values) -> Values:

@@ -65,7 +65,8 @@ def arrange(frame: pd.DataFrame, *keys: str | OfRows) -> pd.DataFrame:
 def _fitted(values: Values, size: int) -> Vector:
     vector = as_vector(values)
     if len(vector) not in (1, size):
-        raise RDiscrimError(f"a group needs 1 or {size} values here, and there are {len(vector)}.")
+        wanted = "one value" if size == 1 else f"1 or {size} values"
+        raise RDiscrimError(f"a group needs {wanted} here, and there are {len(vector)}.")
     return recycled(vector, size)
 
 

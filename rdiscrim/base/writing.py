@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from rdiscrim.base.coercion import as_text, integer_text, labels_of
-from rdiscrim.base.values import Values, Vector, as_vector, kind_of
+from rdiscrim.base.values import Values, Vector, as_vector, has_names, kind_of
 
 FilePath = str | os.PathLike[str]
 
@@ -48,7 +48,8 @@ def write_table(
         return texts.where(texts.notna(), na)
 
     columns = [as_vector(column) for _, column in x.items()]
-    titles = [*([""] if row_names and col_names is None else []), *x.columns]
+    own = x.columns if has_names(x.columns) else [f"V{j + 1}" for j in range(x.shape[1])]
+    titles = [*([""] if row_names and col_names is None else []), *own]
     header = None if col_names is False else list(cells(pd.Series(titles, dtype=object)))
     names = [pd.Series(labels_of(x.index))] if row_names else []
     _write(file, header, [cells(column) for column in (*names, *columns)], sep)

@@ -1,6 +1,7 @@
 """hclust, cutree and kmeans beside R's, on data with many equal distances too."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import rdiscrim as rd
@@ -40,6 +41,11 @@ def test_a_cut_at_a_height_and_the_picture(R):
     ax = tree.plot()
     assert [int(each.get_text()) for each in ax.get_xticklabels()] == list(tree.order)
     base.devices.pyplot().close("all")
+
+
+def test_a_cut_keeps_the_names_of_the_rows():
+    rows = pd.DataFrame({"x": [1, 2, 9]}, ["a", "b", "c"])
+    assert base.cutree(base.hclust(base.distances(rows)), 2).to_dict() == {"a": 1, "b": 1, "c": 2}
 
 
 @pytest.mark.parametrize(("k", "nstart"), [(1, 1), (2, 1), (3, 1), (3, 5)])

@@ -67,6 +67,16 @@ CASES = {
         cat(sum(discriminiant.distance(d[1:45, 2:3], d[46:90, 2:3])))""",
         outlier,
     ),
+    "the length of a missing text": (
+        "cat(is.na(nchar(d$region[1])))",
+        lambda d: d.assign(region=d.region.mask(d.index == 0, "NA")),
+    ),
+    "a matrix's repeated row names": (
+        """cells <- which(d[d$age > 0, 2:3] > 400, arr.ind = TRUE)
+        write.csv(cells, "cells.csv")
+        cat(readLines("cells.csv"))""",
+        lambda d: outlier(d).assign(debt=d.debt.mask(d.index < 2, 500)),
+    ),
     "NaN": (
         "tab <- table(factor(d$status, c('bad', 'good', 'late')), d$grade)\ncat(is.na(mean(diag(prop.table(tab, 1)))))",
         lambda d: d.replace({"late": "good"}),

@@ -47,3 +47,5 @@ ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Species)) + geom_point() + geo
 plain <- function(size = 12) theme_classic(base_size = size) %+replace% theme(legend.position = "none")
 ggplot(d, aes(Sepal.Length, Petal.Length)) + geom_point() + plain() +
   geom_segment(aes(xend = Sepal.Length + 0.2, yend = Petal.Length), arrow = arrow(length = unit(0.2, "cm")))
+ggplot(d[1:3, ]) + geom_segment(aes(x = 0, y = 0, xend = Sepal.Length, yend = Petal.Length), arrow = arrow()) +
+  (theme_bw() %+replace% theme(legend.position = "none"))

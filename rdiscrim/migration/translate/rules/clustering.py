@@ -40,9 +40,8 @@ def hclust(call: Arguments) -> Value:
 def cutree(call: Arguments) -> Value:
     rows = model_results.result_in(call, "tree", "hclust").rows
     cut = {name: to.scalar(call.scope, call[name]) for name in call.options("k", "h")}
-    type_ = vector(POSITION, replace(rows, index=None, numbering="unknown"))
-    found = Value(tree.call("cutree", call["tree"], **cut), type_, fresh=True)
-    return found if rows.names == "index" else to.unlabelled(found)
+    rows = replace(rows, index=None, numbering="unknown") if rows.names == "index" else rows
+    return Value(tree.call("cutree", call["tree"], **cut), vector(POSITION, rows), fresh=True)
 
 
 @rule("stats::kmeans", "x, centers, iter.max, nstart")

@@ -13,8 +13,6 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     TEXT,
     TRUE_OR_FALSE,
-    Axis,
-    Frame,
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
@@ -149,13 +147,15 @@ def read_xlsx(call: Arguments) -> Value:
 
 
 def _written(call: Arguments) -> Value:
-    """The table as the writer makes a data frame of it."""
+    """The table as the writer takes it. A matrix keeps its row names, also repeated ones."""
     x = call["x"]
     if x.ndim in (0, 1) and not x.array.is_table:
         x = to.vector(call.scope, x)
         return frames.assembled([("x", x if x.array.rows.names == "index" else to.unlabelled(x))])
-    if x.ndim == 2 and x.array.is_table:
-        return Value(py("as_data_frame({})", x), Frame((), Axis.named()))
+    if x.ndim == 2:
+        rows = x.array.rows
+        is_labelled = rows.names == "index" or rows.numbering == "automatic"
+        return to.pandas(x if is_labelled else to.unlabelled(x))
     return frames.as_frame(call.scope, x)
 
 

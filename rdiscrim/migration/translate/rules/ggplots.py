@@ -238,6 +238,8 @@ class _Data:
 
     def column(self, aesthetic: str, code: Code) -> Any:
         name, frame = code.name if isinstance(code, Name) else deparse(code), self.rows.frame
+        if isinstance(code, Constant) and aesthetic in {"x", "y"} - {*frame.names, *self.columns}:
+            name = aesthetic  # which is R's title for the axis
         if name in _OF_A_STATISTIC:
             return tree.call("p9.after_stat", _OF_A_STATISTIC[name])
         if name in frame.names and (frame.cells_of(name).is_label_text or aesthetic != "label"):
@@ -345,7 +347,8 @@ def _is_own(scope: Scope, code: Code) -> bool:
 def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) -> list[ast.expr]:
     parts = []
     for code in codes:
-        if _is_own(scope, code) and is_theme((value := scope.translate(code)).type):
+        is_whole = _is_own(scope, code) or is_call(code, "(", "%+replace%")
+        if is_whole and is_theme((value := scope.translate(code)).type):
             parts.append(value.node)
             continue
         if not isinstance(code, Call) or code.name not in _LAYERS | _PARTS or _is_own(scope, code):

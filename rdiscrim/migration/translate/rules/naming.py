@@ -73,7 +73,7 @@ def unname(call: Arguments) -> Value:
 def dimnames(call: Arguments) -> Value:
     x = call.scope.repeatable(call["x"])
     if not x.is_frame and (x.ndim != 2 or x.array.is_table):
-        raise x.unsuited("a matrix or data frame")
+        raise x.unsuited("a data frame, or a matrix that is no table of counts")
     both = [labels(x, along) for along in (0, 1)]
     return Value(tree.as_node(both), Record(tuple(("", each.type) for each in both)), fresh=True)
 

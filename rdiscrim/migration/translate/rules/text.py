@@ -221,7 +221,9 @@ def texts(call: Arguments, name: str = "x") -> Value:
 @rule("nchar", "x, type")
 def nchar(call: Arguments) -> Value:
     x = texts(call)
-    return x.giving(py("nchar({})", x), replace(NUMBER, na=x.cells.na, low=0, in_r="integer"))
+    may_be_nan = x.is_kind("text") and x.cells.na and not x.is_in("pandas")  # and so like a number
+    node = py("nchar({}, keep_na=True)" if may_be_nan else "nchar({})", x)
+    return x.giving(node, replace(NUMBER, na=x.cells.na, low=0, in_r="integer"))
 
 
 @rule("toupper tolower trimws tools::file_path_sans_ext file_ext", "x")
