@@ -28,6 +28,7 @@ from rdiscrim.base.values import (
     as_vector,
     at_positions,
     elementwise,
+    has_names,
     is_single,
     kind_of,
     recycled,
@@ -156,12 +157,14 @@ def which(x: Values) -> Vector:
     return pd.Series(at + 1, mask.index[at])
 
 
-def which_cells(x: Values) -> pd.DataFrame:
-    """R's `which(x, arr.ind = TRUE)`: the "row" and "col" from 1 of each true cell, by columns."""
+def which_cells(x: Values, keep_numbers: bool = False) -> pd.DataFrame:
+    """R's `which(x, arr.ind = TRUE)`: the "row" and "col" from 1 of each true cell, by columns.
+
+    The cells have their rows' names, or with `keep_numbers` the numbers that a subset kept.
+    """
     labels = as_table(x).index
     columns, rows = np.divmod(which(x).to_numpy() - 1, max(len(labels), 1))
-    is_numbered = labels.equals(pd.RangeIndex(len(labels)))
-    index = None if is_numbered else pd.Index(labels_of(labels))[rows]
+    index = pd.Index(labels_of(labels))[rows] if keep_numbers or has_names(labels) else None
     return pd.DataFrame({"row": rows + 1, "col": columns + 1}, index)
 
 

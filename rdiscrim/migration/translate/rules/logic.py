@@ -195,9 +195,10 @@ def match(call: Arguments) -> Value:
 def which(call: Arguments) -> Value:
     scope, x = call.scope, call["x"]
     if x.ndim == 2 and call.choice("arr.ind", False, True):
-        rows = x.array.rows
-        rows = Axis.of() if rows.numbering == "automatic" or rows.names == "none" else Axis.named()
-        return Value(py("which_cells({})", x), matrix(POSITION, rows, Axis.named(2)), fresh=True)
+        is_named = x.array.rows.names == "index" and x.array.rows.numbering != "automatic"
+        node = py("which_cells({}, keep_numbers=True)" if is_named else "which_cells({})", x)
+        type_ = matrix(POSITION, Axis.named() if is_named else Axis.of(), Axis.named(2))
+        return Value(node, type_, fresh=True)
     x = to.vector(scope, to.logical(scope, x) if x.ndim == 2 else x)
     cells, rows = replace(POSITION, within=x.array.rows.length, distinct=True), x.array.rows
     if rows.names == "none" and x.is_kind("logical"):
