@@ -19,6 +19,7 @@ MISSING_MEASURE = MISSING_NUMBER | _in_any_case(".", "-", "--", "–", "—", "/
 
 GRADE = re.compile(r"[(（]\d+[)）]|\d+[-+]")  # (1) and 1- are no accountant's negatives
 _PLAIN = re.compile(r"-?[0-9]+\.?[0-9]*")
+_UNGROUPED = re.compile(r"-?[0-9]+\.(?![0-9]{3}$)[0-9]+")  # its point marks no thousands
 _UNIT = re.compile(r"[%％$€£¥￥]")
 _SPACES = " '’"
 _FORMS = {
@@ -71,5 +72,7 @@ def unit_of(cell: str) -> str:
 
 def shown_mark(cell: str) -> str | None:
     """The decimal mark under which alone the cell is a number, if there is one."""
+    if _UNGROUPED.fullmatch(cell):  # the commonest
+        return "."
     marks = [mark for mark in ".," if read_number(cell, mark) is not None]
     return marks[0] if len(marks) == 1 else None

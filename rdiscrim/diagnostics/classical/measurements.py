@@ -64,7 +64,7 @@ def pairs(x: Any, y: Any) -> tuple[Array, Array]:
         raise RDiscrimError(f"pairs need equal lengths, not {len(first)} and {len(second)}.")
     refuse_reordered_rows({"x": index_of(x), "y": index_of(y)})
     both = ~(np.isnan(first) | np.isnan(second))
-    return first[both], second[both]
+    return (first, second) if both.all() else (first[both], second[both])
 
 
 class Samples(NamedTuple):
