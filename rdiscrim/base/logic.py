@@ -150,6 +150,12 @@ def all_(x: Values, na_rm: bool = False) -> Any:
     return truths(x).all(skipna=na_rm)
 
 
+def identical(x: Values, y: Values) -> bool:
+    """R's `identical` for two vectors of text: the same values in the same order, NA included."""
+    first, second = (as_vector(each).to_numpy(object, na_value=None).tolist() for each in (x, y))
+    return bool(first == second)
+
+
 def which(x: Values) -> Vector:
     """The numbers from 1 of the true elements, under their names."""
     mask = truths(x)

@@ -52,7 +52,7 @@ GRAMMAR = {
         | -ONE | FACTOR | order(NUMBERS)""",
     "MASK": """v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
         | FACTOR != TEXT | g == "2" | TEXT %in% c("a", "c") | NUMBERS %in% 1:2 | MASK[INDEX] | duplicated(NUMBERS)
-        | between(NUMBERS, 0, 2) | startsWith(TEXT, "a") | stringr::str_detect(TEXT, "[ab]") | DAYS > DAYS""",
+        | identical(TEXT, TEXT) | between(NUMBERS, 0, 2) | startsWith(TEXT, "a") | stringr::str_detect(TEXT, "[ab]") | DAYS > DAYS""",
     "FACTOR": """f | g | factor(TEXT) | factor(NUMBERS) | FACTOR[INDEX] | droplevels(FACTOR) | factor(TEXT, levels = c("c", "a"))
         | as.factor(MASK) | factor(FACTOR) | rev(FACTOR) | cut(NUMBERS, c(-9, 0, 1.5, 9)) | relevel(FACTOR, "b")
         | interaction(FACTOR, FACTOR) | recode(FACTOR, b = "a") | recode_factor(TEXT, c = "x", a = "y") | reorder(FACTOR, NUMBERS)""",

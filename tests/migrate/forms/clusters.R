@@ -30,3 +30,5 @@ a <- is.list(d[[2]])
 plot(debt ~ income, data = x)
 arrows(0, 0, 1, 1, length = 0.1, angle = 20)
 pROC::plot.roc(pROC::roc(d$debt > 12, d$income, quiet = TRUE), print.auc = TRUE)
+empty <- data.frame(row.names = seq(1, nrow(d)))
+for (name in c("income", "debt")) empty[name] <- d[name] / 2

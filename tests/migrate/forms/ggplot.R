@@ -49,3 +49,4 @@ ggplot(d, aes(Sepal.Length, Petal.Length)) + geom_point() + plain() +
   geom_segment(aes(xend = Sepal.Length + 0.2, yend = Petal.Length), arrow = arrow(length = unit(0.2, "cm")))
 ggplot(d[1:3, ]) + geom_segment(aes(x = 0, y = 0, xend = Sepal.Length, yend = Petal.Length), arrow = arrow()) +
   (theme_bw() %+replace% theme(legend.position = "none"))
+ggplot(d[1:3, ], aes(Sepal.Length, Petal.Length, label = Species)) + geom_text(vjust = -0.5, hjust = 1.2)

@@ -60,6 +60,8 @@ def _as_keys(name: str, values: Any, scale: Any) -> Any:
 def _given_in_r(name: str, value: Any, geom: str) -> Any:
     if name == "size" and geom == "text":
         return round(value * POINTS_PER_MM, 1)
+    if name in ("ha", "va") and not isinstance(value, str):
+        return min(max(value, 0), 1)
     spell = {"shape": lambda pch: palette.symbol(pch)[0], "linetype": palette.line_style}
     return spell[name](value) if name in spell else value
 

@@ -138,7 +138,12 @@ def data_frame(call: Arguments) -> Value:
         return found
     if call["row.names"].ndim == 0:
         raise Untranslatable("row.names names a column")
-    return replacement.with_names(call.scope, found, call["row.names"], 0)
+    labels = call["row.names"]
+    if not parts:
+        labels = call.scope.repeatable(to.vector(call.scope, labels), "labels")
+        type_ = replace(found.frame, rows=fresh_rows())
+        found = Value(py("pd.DataFrame(index=range(len({})))", labels), type_, fresh=True)
+    return replacement.with_names(call.scope, found, labels, 0)
 
 
 @rule("cbind.data.frame", "...")

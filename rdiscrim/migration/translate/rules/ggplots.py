@@ -126,6 +126,8 @@ def _constant(name: str, value: Any) -> Any:
         return colour_name(value)
     if name == "linetype":
         return checked(palette.line_style, value)
+    if name in ("ha", "va") and isinstance(value, int | float):  # further out only adds a gap
+        value = min(max(value, 0), 1)
     if name in _WORDS and value not in _WORDS[name]:
         raise Untranslatable(f"plotnine is not known to draw {name} = {value!r} as R does")
     return _WORDS[name][value] if name in _WORDS else value

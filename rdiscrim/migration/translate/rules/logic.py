@@ -145,6 +145,16 @@ def is_true(call: Arguments) -> Value:
     return scalar(py("is_true({})", x), TRUE_OR_FALSE)
 
 
+@rule("identical", "x, y")
+def identical(call: Arguments) -> Value:
+    """For other values, R also tells integers from doubles, and compares their attributes."""
+    both = [to.values(call.scope, call[name]) for name in "xy"]
+    for each in both:
+        if not each.is_kind("text") or each.ndim == 2 or each.array.rows.names != "none":
+            raise each.unsuited("text without names")
+    return scalar(py("identical({}, {})", *map(to.bare, both)), TRUE_OR_FALSE)
+
+
 @rule("any all", "..., na.rm")
 def any_or_all(call: Arguments) -> Value:
     x, *others = [to.table(call.scope, each) for each in call.unnamed_values()]
