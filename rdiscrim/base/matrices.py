@@ -26,8 +26,15 @@ from rdiscrim.base.values import (
     single,
 )
 from rdiscrim.base.vectors import named_parts, set_names
-from rdiscrim.errors import RDiscrimError, StopError
+from rdiscrim.errors import RDiscrimError, choose, StopError
 from rdiscrim.stats.scale import scale as scaled
+
+# SciPy's name for each distance, and the power of the columns' number by which it grows.
+_METRICS = {
+    "euclidean": ("euclidean", 0.5),
+    "manhattan": ("cityblock", 1),
+    "maximum": ("chebyshev", 0),
+}
 
 
 def _names(axis: pd.Index[Any]) -> pd.Index[Any] | None:
@@ -174,15 +181,25 @@ def diag(x: Values) -> Vector:
 
 
 def distances(x: Values, method: str = "euclidean") -> pd.DataFrame:
-    """R's `as.matrix(dist(x))`, by the "euclidean", "manhattan" or "maximum" distance."""
-    from scipy.spatial import distance
+    """R's `as.matrix(dist(x))`, by the "euclidean", "manhattan" or "maximum" distance.
 
-    table = as_table(x)
+    A pair's sum is over the columns that both rows have, scaled up to the number of all.
+    """
+    from scipy.spatial.distance import cdist
+
+    table, (metric, power) = as_table(x), _METRICS[choose("method", method, list(_METRICS))]
     cells, names = as_floats(table), labels_of(table.index)
-    if not np.isfinite(cells).all():
-        raise RDiscrimError("the rows have missing or infinite values.")
-    metric = {"manhattan": "cityblock", "maximum": "chebyshev"}.get(method, method)
-    return pd.DataFrame(distance.cdist(cells, cells, metric), names, names)
+    if np.isinf(cells).any():
+        raise RDiscrimError("the rows have infinite values.")
+    found = cdist(cells, cells, metric)
+    for row in np.flatnonzero(np.isnan(cells).any(axis=1)):
+        gaps = cells - cells[row]
+        shares = np.isfinite(gaps).mean(axis=1)
+        lengths = cdist(np.nan_to_num(gaps), np.zeros((1, gaps.shape[1])), metric)[:, 0]
+        scaled = lengths / np.where(shares > 0, shares, 1) ** power
+        found[row] = found[:, row] = np.where(shares > 0, scaled, np.nan)
+    np.fill_diagonal(found, 0)
+    return pd.DataFrame(found, names, names, copy=False)
 
 
 def diagonal_matrix(x: Values, size: Values = None) -> pd.DataFrame:

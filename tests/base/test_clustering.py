@@ -33,6 +33,14 @@ def test_trees_and_their_cuts(R, method, metric):
         assert_matches(tree.height, theirs["height"])
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "maximum"])
+def test_distances_pass_over_missing_values(R, metric):
+    random = np.random.default_rng(1)
+    x = np.where(random.random((30, 3)) < 0.4, np.nan, random.normal(size=(30, 3)))
+    theirs = R.eval("unname(as.matrix(dist(x, metric)))", x=x, metric=metric)
+    assert_matches(base.distances(x, metric).to_numpy(), theirs)
+
+
 def test_a_cut_at_a_height_and_the_picture(R):
     x = next(tables())
     tree = base.hclust(base.distances(x))

@@ -126,7 +126,7 @@ def as_matrix(call: Arguments) -> Value:
     call.ignore("nrow", "ncol")  # as R does
     if isinstance(pairs := call[name].type, Result) and pairs.name == "dist":
         side = replace(pairs.rows, index=None, names="index", numbering="unknown")
-        return Value(call[name].node, matrix(replace(DOUBLE, na=False, low=0), side, side))
+        return Value(call[name].node, matrix(replace(DOUBLE, low=0), side, side))
     x = _table(call, name)
     if x.ndim == 2 and not call[name].is_frame:
         return x
