@@ -26,7 +26,7 @@ from rdiscrim.base.values import (
     single,
 )
 from rdiscrim.base.vectors import named_parts, set_names
-from rdiscrim.errors import RDiscrimError, choose, StopError
+from rdiscrim.errors import RDiscrimError, StopError, choose
 from rdiscrim.stats.scale import scale as scaled
 
 # SciPy's name for each distance, and the power of the columns' number by which it grows.
@@ -196,8 +196,8 @@ def distances(x: Values, method: str = "euclidean") -> pd.DataFrame:
         gaps = cells - cells[row]
         shares = np.isfinite(gaps).mean(axis=1)
         lengths = cdist(np.nan_to_num(gaps), np.zeros((1, gaps.shape[1])), metric)[:, 0]
-        scaled = lengths / np.where(shares > 0, shares, 1) ** power
-        found[row] = found[:, row] = np.where(shares > 0, scaled, np.nan)
+        lengths /= np.where(shares > 0, shares, 1) ** power
+        found[row] = found[:, row] = np.where(shares > 0, lengths, np.nan)
     np.fill_diagonal(found, 0)
     return pd.DataFrame(found, names, names, copy=False)
 
