@@ -34,6 +34,10 @@ class Fields:
         """For a field that rounding moves by more than its size suggests, the sizes to judge by."""
         return {}
 
+    def _taken_from_one(self) -> tuple[str, ...]:
+        """The p-values that R has as 1 less a probability."""
+        return ()
+
 
 def block_text(block: Any) -> str:
     if isinstance(block, pd.Series):

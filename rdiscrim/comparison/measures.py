@@ -14,6 +14,8 @@ TOLERANCE = 1e-9
 FLOOR = 1e-3
 LEADING_DIGITS = 1e-4
 UNDERFLOW = 1e-305
+# A p-value that R takes from 1 is right to about 1e-15, so a smaller one is judged by this size.
+COMPLEMENT_SCALE = 1e-5
 
 # Cancellation leaves multiples of the operands' last bit, so a smaller number is no residue.
 _SMALLEST_RESIDUE, _RESIDUE, _LARGEST_RESIDUE = 1e-20, 1e-12, 1e-9

@@ -22,6 +22,7 @@ from rdiscrim.comparison.forms import (
     date_labels,
     grid_of,
 )
+from rdiscrim.comparison.measures import COMPLEMENT_SCALE
 from rdiscrim.inputs.frames import native
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.predictions import Prediction
@@ -88,6 +89,11 @@ def with_scales(values: Any, scales: Any) -> Grid:
     return replace(grid, columns=[*grid.columns[:-1], replace(grid.columns[-1], scales=scales)])
 
 
+def error_scales(value: Fields) -> dict[str, Any]:
+    complements = dict.fromkeys(value._taken_from_one(), np.array([COMPLEMENT_SCALE]))
+    return {**value._error_scales(), **complements}
+
+
 def _result(value: Fields) -> Form:
     found = result_fields(value)
     if found is None:
@@ -95,7 +101,7 @@ def _result(value: Fields) -> Form:
     fields = dict(found)
     if "finalModel" in fields:
         fields["finalModel"] = named_fields(fields["finalModel"], "result")
-    for name, scales in value._error_scales().items():
+    for name, scales in error_scales(value).items():
         fields[name] = with_scales(fields[name], scales)
     if isinstance(value, Fit) and model_of(value).rule.r_fields is None:
         return named_fields(fields, "model")

@@ -15,7 +15,7 @@ from rdiscrim.errors import RDiscrimError, choose, listing
 from rdiscrim.formula.syntax import quote_text
 from rdiscrim.inputs.annotations import FrameLike, VectorLike
 from rdiscrim.inputs.frames import as_vector
-from rdiscrim.inputs.scalars import as_flag, as_number
+from rdiscrim.inputs.scalars import as_confidence, as_flag
 from rdiscrim.models.calls import as_r_code
 from rdiscrim.results import Result
 from rdiscrim.rformat import label
@@ -266,7 +266,7 @@ def ci_auc(
         if conf_level != 0.95:
             raise RDiscrimError("ci_auc() got the confidence level twice.")
         conf_level, predictor = float(predictor), None
-    level = as_number(conf_level, "conf_level", "a number between 0 and 1", lambda v: 0 < v < 1)
+    level = as_confidence(conf_level)
     curve = _given_or_built(
         response, predictor, levels=levels, na_rm=na_rm, direction=direction, quiet=quiet, data=data
     )

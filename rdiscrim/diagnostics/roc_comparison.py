@@ -21,7 +21,7 @@ from rdiscrim.inputs.frames import native
 from rdiscrim.inputs.labels import as_factor, find_level, level_positions
 from rdiscrim.inputs.level_order import GIVE_LEVELS, refuse_open_order
 from rdiscrim.inputs.pairing import refuse_reordered_rows
-from rdiscrim.inputs.scalars import as_flag, as_number
+from rdiscrim.inputs.scalars import as_confidence, as_flag
 from rdiscrim.results import Result
 from rdiscrim.rformat import label, number
 from rdiscrim.signatures import checked_arguments
@@ -74,7 +74,7 @@ def roc_test(
         raise RDiscrimError("roc_test compares two curves. Make each with roc.")
     choose("method", method, ("delong",))
     alternative = choose("alternative", alternative, list(ALTERNATIVES))
-    level = as_number(conf_level, "conf_level", "between 0 and 1", lambda v: 0 < v < 1)
+    level = as_confidence(conf_level)
     name, alike = (
         f"{data_name(roc1, 'roc1')} and {data_name(roc2, 'roc2')}",
         _are_paired(roc1, roc2),

@@ -30,6 +30,10 @@ def as_number(
     raise RDiscrimError(f"invalid '{name}': it must be {wanted}, not {value!r:.60}.")
 
 
+def as_confidence(value: Any, name: str = "conf_level") -> float:
+    return as_number(value, name, "a number between 0 and 1", lambda v: 0 < v < 1)
+
+
 def as_count(value: Any, name: str, least: int = 0) -> int:
     """A count. A fraction is truncated, as in R."""
     return int(

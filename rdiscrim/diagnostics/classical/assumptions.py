@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, fdtr, fdtrc, fdtri
 
-from rdiscrim.diagnostics.classical.htest import ALTERNATIVES, HTest, confidence, data_name, sided
+from rdiscrim.diagnostics.classical.htest import ALTERNATIVES, HTest, data_name, one_tail, sided
 from rdiscrim.diagnostics.classical.measurements import (
     known,
     measured,
@@ -18,7 +18,7 @@ from rdiscrim.diagnostics.classical.measurements import (
 from rdiscrim.diagnostics.shapiro_wilk import shapiro_wilk
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.annotations import FrameLike, Subset, VectorLike
-from rdiscrim.inputs.scalars import as_number
+from rdiscrim.inputs.scalars import as_confidence, as_number
 from rdiscrim.signatures import checked_arguments
 
 
@@ -109,12 +109,12 @@ def var_test(
     """
     ratio = as_number(ratio, "ratio", "above 0", lambda value: value > 0)
     alternative = choose("alternative", alternative, list(ALTERNATIVES))
-    level, samples = confidence(conf_level), one_or_two_samples(x, y, False, data, subset)
+    level, samples = as_confidence(conf_level), one_or_two_samples(x, y, False, data, subset)
     if len(samples.values) < 2 or any(len(v) < 2 or not np.ptp(v) for v in samples.values):
         raise RDiscrimError("the test needs two samples, each with two different values.")
     first, second = samples.values
     df, estimate = (len(first) - 1, len(second) - 1), float(first.var(ddof=1) / second.var(ddof=1))
-    tail, f = (1 - level) / (1 + (alternative == "two.sided")), estimate / ratio
+    tail, f = one_tail(level, alternative), estimate / ratio
     low = 0 if alternative == "less" else estimate / fdtri(*df, 1 - tail)
     high = np.inf if alternative == "greater" else estimate / fdtri(*df, tail)
     return HTest(

@@ -11,13 +11,13 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from rdiscrim.core.blocks import Array
-from rdiscrim.diagnostics.classical.htest import ALTERNATIVES, HTest, confidence, data_name, sided
+from rdiscrim.diagnostics.classical.htest import ALTERNATIVES, HTest, data_name, one_tail, sided
 from rdiscrim.diagnostics.classical.measurements import pairs
 from rdiscrim.diagnostics.classical.ranks import is_exact, ranked
 from rdiscrim.diagnostics.classical.t_test import t_p_value
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.annotations import VectorLike
-from rdiscrim.inputs.scalars import as_flag
+from rdiscrim.inputs.scalars import as_confidence, as_flag
 from rdiscrim.signatures import checked_arguments
 
 # R's title, and its names for the estimate and for what is tested.
@@ -49,7 +49,7 @@ def _t(r: float, n: int) -> float:
 
 def _interval(r: float, n: int, alternative: str, level: float) -> Array:
     """By Fisher's z."""
-    margin = -ndtri((1 - level) / (1 + (alternative == "two.sided"))) / np.sqrt(n - 3)
+    margin = -ndtri(one_tail(level, alternative)) / np.sqrt(n - 3)
     with np.errstate(divide="ignore"):
         low, high = np.tanh(np.arctanh(r) + np.array([-margin, margin]))
     return np.array([-1 if alternative == "less" else low, 1 if alternative == "greater" else high])
@@ -129,14 +129,15 @@ def cor_test(
     0.1519
     """
     alternative = choose("alternative", alternative, list(ALTERNATIVES))
-    method, level = choose("method", method, list(_METHODS)), confidence(conf_level)
+    method, level = choose("method", method, list(_METHODS)), as_confidence(conf_level)
     first, second = pairs(x, y)
     n, df, interval = len(first), None, None
     if n < 3 or not (np.ptp(first) and np.ptp(second)):
         raise RDiscrimError("the test needs 3 complete pairs, and neither 'x' nor 'y' constant.")
     if method == "pearson":
         r, df = _correlation(first, second), n - 2
-        name, statistic, p = "t", _t(r, n), t_p_value(_t(r, n), df, alternative)
+        name, statistic = "t", _t(r, n)
+        p = t_p_value(statistic, df, alternative)
         interval = _interval(r, n, alternative, level) if n > 3 else None
     else:
         by_ranks = _kendall if method == "kendall" else _spearman

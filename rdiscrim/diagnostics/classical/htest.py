@@ -6,13 +6,11 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array
 from rdiscrim.diagnostics.significance import TestResult, p_text
-from rdiscrim.inputs.scalars import as_number
 from rdiscrim.models.calls import as_r_code
 
 ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
@@ -28,8 +26,9 @@ def data_name(value: Any, otherwise: str) -> str:
     return otherwise if found == "data" else found
 
 
-def confidence(level: Any) -> float:
-    return as_number(level, "conf_level", "between 0 and 1", lambda value: 0 < value < 1)
+def one_tail(level: float, alternative: str) -> float:
+    """The chance that an interval of this level leaves beyond each of its ends."""
+    return (1 - level) / 2 if alternative == "two.sided" else 1 - level
 
 
 def sided(below: float, above: float, alternative: str) -> float:
@@ -49,7 +48,7 @@ class HTest(TestResult):
     null_value: pd.Series[float] | None = None
     alternative: str | None = None
     stderr: float | None = None
-    _by_subtraction: bool = False  # R takes this p-value from 1, and so has it only to about 1e-15
+    _by_subtraction: bool = False
 
     @property
     def parameter(self) -> Any:
@@ -61,8 +60,8 @@ class HTest(TestResult):
         names = "statistic", "parameter", "p_value", "conf_int", "estimate", "null_value", "stderr"
         return {name: self[name] for name in names if self[name] is not None}
 
-    def _error_scales(self) -> dict[str, Any]:
-        return {"p_value": np.array([1e-5])} if self._by_subtraction else {}
+    def _taken_from_one(self) -> tuple[str, ...]:
+        return ("p_value",) if self._by_subtraction else ()
 
     def _blocks(self) -> dict[str, Any]:
         return {**super()._blocks(), "": "\n".join([f"data:  {self.data_name}", *self._details()])}

@@ -8,11 +8,11 @@ from scipy.special import stdtr, stdtrit
 
 from rdiscrim.core.blocks import Array
 from rdiscrim.core.whitening import EPS
-from rdiscrim.diagnostics.classical.htest import ALTERNATIVES, HTest, confidence, sided
+from rdiscrim.diagnostics.classical.htest import ALTERNATIVES, HTest, one_tail, sided
 from rdiscrim.diagnostics.classical.measurements import Samples, one_or_two_samples
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.annotations import FrameLike, Subset, VectorLike
-from rdiscrim.inputs.scalars import as_flag, as_number
+from rdiscrim.inputs.scalars import as_confidence, as_flag, as_number
 from rdiscrim.signatures import checked_arguments
 
 
@@ -87,7 +87,7 @@ def t_test(
         as_flag(paired, "paired"),
         as_flag(var_equal, "var_equal"),
     )
-    level = confidence(conf_level)
+    level = as_confidence(conf_level)
     samples = one_or_two_samples(x, y, paired, data, subset)
     error, df = _error(samples.values, pooled)
     names, subject = _subjects(samples, paired)
@@ -95,7 +95,7 @@ def t_test(
     if error <= 10 * EPS * means.abs().max():
         raise RDiscrimError("data are essentially constant.")
     centre = float(means.iloc[0] - means.iloc[1:].sum())
-    margin = -stdtrit(df, (1 - level) / (1 + (alternative == "two.sided"))) * error
+    margin = -stdtrit(df, one_tail(level, alternative)) * error
     below, above = (np.inf if alternative == side else margin for side in ("less", "greater"))
     kinds = ("Paired" if paired else "One Sample"), f"{'' if pooled else 'Welch '}Two Sample"
     t = (centre - mu) / error

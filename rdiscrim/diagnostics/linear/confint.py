@@ -11,10 +11,10 @@ from scipy.special import ndtri, stdtrit
 
 from rdiscrim.core.blocks import read, serial_blas
 from rdiscrim.diagnostics.linear.anova import Regression, logistic_rows, refuse_other_fits
-from rdiscrim.diagnostics.linear.lm import as_level
 from rdiscrim.diagnostics.linear.lm_summary import coefficient_table
 from rdiscrim.diagnostics.linear.profile_likelihood import Profile
 from rdiscrim.errors import RDiscrimError, suggestion
+from rdiscrim.inputs.scalars import as_confidence
 from rdiscrim.models.fit import model_of
 from rdiscrim.models.glm.glm import GLMFit
 from rdiscrim.signatures import checked_arguments
@@ -89,7 +89,7 @@ def confint(
     (Intercept) -0.037   0.185
     Lag1        -0.169   0.028
     """
-    names, level = _chosen(fit, parm), as_level(level)
+    names, level = _chosen(fit, parm), as_confidence(level, "level")
     if isinstance(fit, GLMFit):
         return _profiled(fit, names, level)
     return _symmetric(fit, names, level, stdtrit(fit.df_residual, (1 - level) / 2))
@@ -112,5 +112,5 @@ def confint_default(
     >>> rd.confint_default(rd.glm("Direction ~ Lag1", "binomial", rd.datasets.smarket())).shape
     (2, 2)
     """
-    names, level = _chosen(fit, parm), as_level(level)
+    names, level = _chosen(fit, parm), as_confidence(level, "level")
     return _symmetric(fit, names, level, ndtri((1 - level) / 2))

@@ -19,17 +19,13 @@ from rdiscrim.diagnostics.significance_tables import DIGITS, zapped
 from rdiscrim.errors import RDiscrimError, choose, listing, warn
 from rdiscrim.formula.model_frame import Reading
 from rdiscrim.inputs.annotations import FrameLike, Subset, VectorLike
-from rdiscrim.inputs.scalars import as_number
+from rdiscrim.inputs.scalars import as_confidence
 from rdiscrim.models.calls import as_r_code, call_text, wrapped
 from rdiscrim.models.glm.glm import deletion_line
 from rdiscrim.results import Result
 from rdiscrim.signatures import checked_arguments
 
 _READING = Reading(drops_unused_levels=True, takes_weights=True, takes_intercept_alone=True)
-
-
-def as_level(level: Any, name: str = "level") -> float:
-    return as_number(level, name, "between 0 and 1", lambda v: 0 < v < 1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,7 +76,7 @@ class _Fitted(Result):
         A Series; or with an interval, a frame of `fit`, `lwr` and `upr`.
         """
         interval = choose("interval", interval, ("none", "confidence", "prediction"))
-        found, level = self._found, as_level(level)
+        found, level = self._found, as_confidence(level, "level")
         x = found.model.x if newdata is None else found.model.design.apply(newdata)
         fit = pd.Series(found.predicted(x.rows), x.index, copy=False)
         if interval == "none":

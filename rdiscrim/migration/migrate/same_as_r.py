@@ -10,7 +10,7 @@ import numpy as np
 
 from rdiscrim.base.r_files import read_rdata_kinds, read_rds_kind
 from rdiscrim.comparison.policies import MIGRATE
-from rdiscrim.comparison.python_forms import from_python, with_scales
+from rdiscrim.comparison.python_forms import error_scales, from_python, with_scales
 from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.comparison.text_files import from_text, tokens
 from rdiscrim.comparison.walk import faults
@@ -50,7 +50,7 @@ def _test_figures(ours: Any, theirs: wire.Wire) -> tuple[Any, wire.Wire]:
     }
     if len(figures) < 2:
         return ours, theirs
-    scales = ours._error_scales()
+    scales = error_scales(ours)
     mine = {
         name: with_scales(np.ravel(ours[name], order="F"), scales.get(name.replace(".", "_")))
         for name in figures

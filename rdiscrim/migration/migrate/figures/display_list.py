@@ -66,8 +66,8 @@ class Drawing(Marks):
             symbol=shape,
             colour=edge,
             fill=face,
-            size=np.float64(area),
-            width=np.float64(width),
+            size=np.asarray(area, float),
+            width=np.asarray(width, float),
         )
 
     def segments(self, ends: Sequence[Any], colour: Any, style: Any, width: Any) -> None:
