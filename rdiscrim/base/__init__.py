@@ -296,7 +296,7 @@ from rdiscrim.base.text import (
     trimws,
     warning,
 )
-from rdiscrim.base.values import as_vector, kind_of, numbers, one_column, several, single
+from rdiscrim.base.values import as_vector, kind_of, numbers, one_column, several, single, some_rows
 from rdiscrim.base.vectors import (
     combine,
     duplicated,
@@ -389,7 +389,7 @@ __all__ = [
     "sample", "sapply", "scale", "scaling_of", "screeplot", "sd", "segments", "select", "semi_join",
     "separate", "seq", "set_diag", "set_digits", "set_dimnames", "set_levels", "set_names",
     "set_panels", "set_row_names", "set_scipen", "setdiff", "several", "show", "signif", "single",
-    "slice_rows", "solve", "sort", "span", "split", "spread", "sprintf", "stack_named",
+    "slice_rows", "solve", "some_rows", "sort", "span", "split", "spread", "sprintf", "stack_named",
     "stack_rows", "starts_with", "startswith", "str_", "str_c", "str_detect", "str_extract",
     "str_pad", "str_replace", "str_sub", "str_trim", "strsplit", "sub", "submatrix", "substr",
     "sum_", "summarise", "summarise_by", "summary", "svd", "sweep", "tabulate", "tail", "take",

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.base.devices import next_panel, pyplot
+from rdiscrim.base.devices import next_panel
 from rdiscrim.base.values import Values, Vector, as_floats, as_table, single
 from rdiscrim.core.euclidean import summed_squares
 from rdiscrim.errors import RDiscrimError, choose
@@ -57,16 +57,25 @@ class Tree(Result):
     def _blocks(self) -> dict[str, Any]:
         return {"": f"Cluster method   : {self.method}\nNumber of objects: {len(self.order)}"}
 
-    def plot(self) -> Any:
-        """The dendrogram, with the rows in R's order."""
-        from scipy.cluster.hierarchy import dendrogram
+    def plot(self, hang: float = 0.1, xlab: str = "", sub: str = "") -> Any:
+        """The dendrogram, with the rows in R's order.
 
-        ax, n = next_panel(), len(self.order)
-        parts = np.where(self.merge < 0, -self.merge - 1, self.merge + n - 1)
-        links = np.column_stack([parts, self.height, np.full(n - 1, 2)])
-        dendrogram(links, labels=list(self.labels), link_color_func=lambda _: "black", ax=ax)
-        ax.set(title="Cluster Dendrogram", ylabel="Height")
-        pyplot().xticks(rotation=90)
+        A leaf hangs below its join by `hang` times the heights' range, or if that is negative to 0.
+        """
+        ax, drop = next_panel(), hang * np.ptp(self.height)
+        places = {-int(row): float(at) for at, row in enumerate(self.order, 1)}
+        look = {"rotation": 90, "ha": "center", "va": "top", "fontsize": "small"}
+        for step, (parts, height) in enumerate(zip(self.merge, self.height, strict=True), 1):
+            leaf = height - drop if hang >= 0 else 0.0
+            x = [places[part] for part in parts]
+            y = [leaf if part < 0 else self.height[part - 1] for part in parts]
+            ax.plot(np.repeat(x, 2), [y[0], height, height, y[1]], color="black")
+            for part in parts[parts < 0]:
+                ax.text(places[part], leaf, f"{self.labels[-part - 1]} ", **look)
+            places[step] = sum(x) / 2
+        ax.set(title="Cluster Dendrogram", xlabel=f"{xlab}\n{sub}".strip(), ylabel="Height")
+        ax.set_xticks([])
+        ax.spines[["top", "right", "bottom"]].set_visible(False)
         return ax
 
 
@@ -170,13 +179,14 @@ def kmeans(x: Values, centers: Values, iter_max: int = 10, nstart: int = 1) -> C
 
     tries = (tried() for _ in range(max(int(nstart), 1)))
     own, means, within = min(tries, key=lambda each: math.fsum(each[2]))
+    all_within = math.fsum(within)
     total = float(((rows - rows.mean(axis=0)) ** 2).sum())
     return Clusters(
         pd.Series(own + 1, table.index),
         pd.DataFrame(means, [str(j + 1) for j in range(k)], table.columns),
         total,
         within,
-        math.fsum(within),
-        total - math.fsum(within) if k > 1 else 0.0,
+        all_within,
+        total - all_within if k > 1 else 0.0,
         np.bincount(own, minlength=k),
     )

@@ -188,6 +188,13 @@ def several(x: Values) -> Values:
     return x
 
 
+def some_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    """The same frame. One without rows raises, since R's result would then have other columns."""
+    if not len(frame):
+        raise RDiscrimError("the table has no rows, for which R gives a result of other columns.")
+    return frame
+
+
 def one_column(x: Values) -> Vector:
     """The only column of a matrix."""
     table = as_table(x)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.training import matrix_training
 from rdiscrim.plots import style
@@ -12,15 +14,18 @@ from rdiscrim.rformat import label
 from rdiscrim.stats.prcomp import PrincipalComponents
 
 
-def plot_components(found: PrincipalComponents, groups: Any, ax: Any) -> style.Panel:
+def plot_components(
+    found: PrincipalComponents, groups: Any, ax: Any, scale: float, most: int
+) -> style.Panel:
     if found.rotation.shape[1] < 2:
         raise RDiscrimError("a biplot needs two components, and there is one.")
     scores, shares = found.predict().iloc[:, :2], found.sdev**2 / (found.sdev @ found.sdev)
     titles = [f"PC{j + 1} ({shares[j]:.1%} of variance)" for j in range(2)]
     names = [label(name) if found._keys else f"V{name + 1}" for name in found.rotation.index]
-    loadings = found.rotation.to_numpy()[:, :2]
+    stretch = (found.sdev[:2] * np.sqrt(len(scores))) ** scale
+    scores, loadings = scores / stretch, found.rotation.to_numpy()[:, :2] * stretch
     if groups is None:
-        return draw_biplot(scores.to_numpy(), loadings, names, titles, ax=ax)
+        return draw_biplot(scores.to_numpy(), loadings, names, titles, ax=ax, most=most)
     rows = matrix_training(scores, groups, None, "omit", "the scores")
     y = rows.y.recode(rows.y.used())
-    return draw_biplot(rows.x.rows[:], loadings, names, titles, y.codes, y.levels, ax)
+    return draw_biplot(rows.x.rows[:], loadings, names, titles, y.codes, y.levels, ax, most=most)

@@ -161,13 +161,23 @@ class PrincipalComponents(Result):
         return Importance(table, self.rotation.shape[1])
 
     @checked_arguments()
-    def biplot(self, groups: VectorLike | None = None, ax: AxesLike | None = None) -> Panel:
+    def biplot(
+        self,
+        groups: VectorLike | None = None,
+        ax: AxesLike | None = None,
+        *,
+        scale: float = 0,
+        most: int | None = 10,
+    ) -> Panel:
         """The rows on the first two components, with an arrow for each variable's loadings.
 
         Parameters
         ----------
         groups : a label for each row, to colour it by.
         ax : matplotlib axes to draw on; by default new ones.
+        scale : from 0 to 1, the power of the singular values that moves from the points to the
+            arrows. R's default is 1.
+        most : how many of the longest arrows to draw, or None for all.
 
         Returns
         -------
@@ -175,7 +185,10 @@ class PrincipalComponents(Result):
         """
         from rdiscrim.plots.components_plot import plot_components
 
-        return plot_components(self, groups, ax)
+        scale = as_number(scale, "scale", "from 0 to 1", lambda power: 0 <= power <= 1)
+        return plot_components(
+            self, groups, ax, scale, len(self.rotation) if most is None else most
+        )
 
     def _blocks(self) -> dict[str, Any]:
         deviations = pd.Series(self.sdev, component_names(len(self.sdev)))

@@ -52,6 +52,7 @@ def r_call(reader, file, options):
     arguments = [
         f"{names.get(name, name.replace('_', '.') if dotted else name)} = {r_code(value)}"
         for name, value in options.items()
+        if name != "named_rows"
     ]
     return DESCRIBE.replace("CALL", f"{IN_R[reader]}({', '.join([file, *arguments])})")
 
@@ -127,6 +128,13 @@ class TestCommaSeparated:
         assert found.ok.tolist() == [True, True]
         assert found.day.tolist() == [pd.Timestamp("2020-01-02"), pd.NaT]
 
+    def test_text_that_turned_to_numbers_must_sort_as_they_do(self, reader):
+        read = getattr(reading, reader)
+        assert read(text="g,x\n2,1\n1,1\nNA,1\n2,1", texts=["g"]).g.tolist()[:2] == ["2", "1"]
+        assert read(text="g,x\n9,1\n10,1\nb,1", texts=["g"]).g.tolist() == ["9", "10", "b"]
+        with pytest.raises(rd.RDiscrimError, match="line 4, column 'g': .* '10' sorts before '9'"):
+            read(text="g,x\n9,1\n9,1\n10,1", texts=["g"])
+
     @pytest.mark.parametrize(
         ("contract", "message"),
         [
@@ -151,7 +159,7 @@ class TestCommaSeparated:
         ("read_csv", 'a,b\n  \n1,2\n\n""\n3\n', {}),
         ("read_csv", 'a,b\n1, "p q" \n2,a"b,c"d\n3,"x""y"\n', {}),
         ("read_csv", 'a,b\n 1 , "p " \n  \n NA , x \n', {"strip_white": True}),
-        ("read_csv", "a,b\nr,1,2\ns,3,4\n", {}),
+        ("read_csv", "a,b\nr,1,2\ns,3,4\n", {"named_rows": True}),
         ("read_csv", "a,b\nr,1,2\nr,3,4\n", {"row_names": None}),
         ("read_csv", "a,b\n01,x\n100000,y\n", {"row_names": 1}),
         ("read_csv", "a,b\n1,x\n2,y\n", {"row_names": "b"}),
@@ -196,7 +204,7 @@ def test_arguments_and_oddities(R, reader, text, options):
     ("reader", "text", "message"),
     [
         ("read_csv", 'a,b\n1,5" pipe\n2,7" pipe\n', "line 2: a quoted field does not end"),
-        ("read_csv", "a\nr,1\nr,2\n", "duplicate 'row.names'"),
+        ("read_table", "a\nr 1\nr 2\n", "duplicate 'row.names'"),
         ("read_csv", "a\n1,2,3\n", "more columns than column names"),
         ("read_table", "1 2\n3 4\n5\n", "line 3 did not have 2 elements"),
         ("read_table", "# nothing\n", "no lines available"),
@@ -261,6 +269,23 @@ def test_a_workbook_keeps_the_contract():
     assert found["net income"].dropna().tolist() == ["1.5", "-9"]
     with pytest.raises(rd.RDiscrimError, match="line 3, column 'id...2': 'a' is not a number"):
         reading.read_excel("f.xlsx", numbers=["id...2"])
+
+
+def test_stored_numbers_are_text_only_if_they_sort_alike():
+    frame = pd.DataFrame({"g": [9, 10]})
+    frame.to_excel("g.xlsx", index=False)
+    with pytest.raises(rd.RDiscrimError, match="'10' sorts before '9'"):
+        reading.read_excel("g.xlsx", texts=["g"])
+    with pytest.raises(rd.RDiscrimError, match="'10' sorts before '9'"):
+        reading.checked(frame, texts=["g"])
+    assert reading.read_csv(text="g\n9\n10", col_classes="character", texts=["g"]).g[1] == "10"
+
+
+def test_a_short_header_names_the_rows_only_if_the_program_allows_it():
+    text = "x,y\na,1,2\nb,3,4"
+    assert list(reading.read_csv(text=text, named_rows=True).index) == ["a", "b"]
+    with pytest.raises(rd.RDiscrimError, match="one name fewer than columns"):
+        reading.read_csv(text=text)
 
 
 def test_any_frame_can_be_checked():

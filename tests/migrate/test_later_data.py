@@ -4,6 +4,8 @@ Each is migrated without altered data, so that the rules alone must see to it. O
 prints what R prints, or stops with these words.
 """
 
+import shutil
+
 import pytest
 
 from tests.migrate import loans
@@ -120,6 +122,16 @@ CASES = {
         lambda d: d[d.grade > 1],
         "3 labels for the 2 levels",
     ),
+    "labels that became numbers": (
+        "two <- d[d$region %in% unique(d$region)[1:2], ]\ncat(names(table(two$region)))",
+        lambda d: d.assign(region=d.region.factorize()[0] + 9),
+        "sorts before '9'",
+    ),
+    "groups of no rows": (
+        'cat(names(plyr::ddply(d[d$income < 400, ], "region", plyr::summarise, n = sum(age))))',
+        lambda d: d.assign(income=500),
+        "has no rows",
+    ),
     "integers that overflow": (
         "cat(sum(d$age * d$grade))",
         lambda d: d.assign(age=d.age * 10**5, grade=d.grade * 10**4),
@@ -140,3 +152,13 @@ def test_later_data(folder, name):
     else:
         theirs = rscript("analysis.R", folder=folder).stdout
         assert (ours.stdout.split(), bool(theirs)) == (theirs.split(), True), ours.stderr
+
+
+def test_row_names_that_come_later_stop_the_program_and_at_first_are_kept(folder):
+    code = 'd <- read.csv("loans.csv")\nd$n <- seq_len(nrow(d)) + d$age\ncat(rownames(d)[2])'
+    assert migrated(folder, code).problem is None
+    loans.loans().set_index("id").to_csv(folder / "loans.csv", index_label=False)
+    assert "one name fewer" in python("out/analysis.py", folder=folder).stderr
+    shutil.rmtree(folder / "out")
+    assert migrated(folder, code).problem is None
+    assert python("out/analysis.py", folder=folder).stdout == loans.loans().id[1]

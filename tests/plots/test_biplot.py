@@ -111,3 +111,18 @@ def test_principal_components_are_drawn_on_their_scores(iris):
         "V2",
         "V3",
     }
+
+
+@pytest.mark.parametrize("scale", [0, 0.5, 1])
+def test_the_components_points_are_those_that_r_draws(R, scale):
+    x = np.random.default_rng(3).normal(size=(30, 12))
+    drawn = R.eval(
+        """pdf(NULL); dev.control("enable"); biplot(prcomp(x), scale = scale)
+        steps <- recordPlot()[[1]]; dev.off()
+        rows <- Find(function(step) step[[2]][[1]]$name == "C_text", steps)[[2]][[2]]
+        cbind(rows$x, rows$y)""",
+        x=x, scale=scale,
+    )  # fmt: skip
+    ax = rd.prcomp(x).biplot(scale=scale, most=None)
+    assert_matches(np.asarray(ax.collections[0].get_offsets()), np.asarray(drawn))
+    assert len([text for text in ax.texts if text.get_text()]) == 12

@@ -66,6 +66,19 @@ def stray_cell(place: str, cell: object, kind: Kind) -> RDiscrimError:
     )
 
 
+def refuse_other_order(texts: Any, numbers: Any, place: Place) -> None:
+    """Text that R would now read as `numbers` stays text only if it sorts as they do."""
+    cells = pd.DataFrame({"text": texts, "number": numbers}).dropna()
+    cells = cells.drop_duplicates("text").sort_values("text")
+    if (falls := np.flatnonzero(np.diff(cells["number"]) <= 0)).size:
+        first, second = cells["text"].iloc[falls[0] : falls[0] + 2]
+        raise RDiscrimError(
+            f"{place(cells.index[falls[0]])}: the program takes this column as text, in which "
+            f"{first!r} sorts before {second!r}, but it now holds only numbers, which R sorts "
+            "otherwise. Migrate the script again on this file, or restore the labels."
+        )
+
+
 def as_text(values: Any) -> Any:
     """Strings and None in pandas' default type for text, in which NaN is missing."""
     dtype = pd.Series([""]).dtype
@@ -82,7 +95,10 @@ def kept_as(column: pd.Series[Any], kind: Kind, place: Place) -> Any:
     if kind == "text":
         if isinstance(dtype, pd.CategoricalDtype):
             return column.array
-        return as_text(column.astype(object).map(label, na_action="ignore"))
+        texts = as_text(column.astype(object).map(label, na_action="ignore"))
+        if dtype.kind in "fiu":
+            refuse_other_order(texts, column.to_numpy(float, na_value=np.nan), place)
+        return texts
     if kind == "date" and dtype.kind == "M":
         return column.array
     if kind == "number" and dtype.kind in "fiu":

@@ -13,7 +13,13 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.files.exact.contract import Contract, as_text, kept_as, promised_kinds
+from rdiscrim.files.exact.contract import (
+    Contract,
+    as_text,
+    kept_as,
+    promised_kinds,
+    refuse_other_order,
+)
 from rdiscrim.files.exact.fields import R_BLANKS
 from rdiscrim.files.exact.readr import unique_names
 from rdiscrim.files.exact.utils import row_index
@@ -77,7 +83,9 @@ def _frame(
 
         columns[j] = _guessed(values)
         if kinds.get(name) == "text":
-            columns[j] = as_text([_text(value) for value in values])
+            guessed, columns[j] = columns[j], as_text([_text(value) for value in values])
+            if guessed.dtype.kind == "f":
+                refuse_other_order(columns[j], guessed, place)
         elif name in kinds:  # beside a stray cell, the others keep their own types
             is_mixed = columns[j].dtype.kind == "O" or kinds[name] != "number"
             cells = pd.Series(values, dtype=object) if is_mixed else pd.Series(columns[j])

@@ -17,8 +17,8 @@ from rdiscrim.core.blocks import Array, threaded_map
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.delimited import below
 from rdiscrim.files.dialect import Dialect
-from rdiscrim.files.exact.cell_types import Form, typed
-from rdiscrim.files.exact.contract import Contract, Kind, promised_kinds
+from rdiscrim.files.exact.cell_types import Form, guessed_form, typed
+from rdiscrim.files.exact.contract import Contract, Kind, promised_kinds, refuse_other_order
 from rdiscrim.files.records import Cells, Chunk, joined, nulled, split
 from rdiscrim.files.text import Source
 from rdiscrim.inputs.labels import as_factor
@@ -121,7 +121,12 @@ class Fields:
             def place(i: int) -> str:
                 return f"{self.file}, line {self.lines[i]}, column '{name}'"
 
-            values = typed(self.columns[j], self.forms, kind, place, self.dec)
+            cells = self.columns[j]
+            values = typed(cells, self.forms, kind, place, self.dec)
+            form = guessed_form(cells, self.forms) if kind == "text" and not given else None
+            if form and form.kind == "number":
+                numbers = typed(cells, self.forms, "number", place, self.dec)
+                refuse_other_order(values, numbers, place)
             return values.normalize() if given == "Date" else values
 
         columns = dict(zip(kept, threaded_map(column, kept), strict=True))

@@ -125,12 +125,13 @@ def read_table(
     strings_as_factors: bool = False,
     file_encoding: str | None = None,
     text: str | None = None,
+    named_rows: bool = False,
     **contract: Unpack[Contract],
 ) -> pd.DataFrame:
     """R's `read.table`. Without `header`, there is one if the first line is one field short.
 
     `row_names` is a column's name, its number counting from 1, the names themselves, or None for
-    R's NULL.
+    R's NULL. A given `header` that is one short names the rows only with `named_rows`.
 
     >>> from rdiscrim.base.reading import read_table
     >>> read_table(text="x y\\na 1 2\\nb 3 4", numbers=["x"]).to_dict()
@@ -166,6 +167,12 @@ def read_table(
     if has_row_names:
         classes[0] = classes[0] or "character"
     if row_names is ...:
+        if has_row_names and given.header and not named_rows:
+            raise RDiscrimError(
+                f"{source.name} has one name fewer than columns, so R would take the first column "
+                "as row names. Give that column a name. If it does name the rows, migrate the "
+                "script on this file, which passes named_rows=True."
+            )
         row_names = 1 if has_row_names else None
     if isinstance(row_names, str | int | float | np.number):
         j = _naming_column(row_names, names, source.name)

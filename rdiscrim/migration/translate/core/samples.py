@@ -35,13 +35,22 @@ _INCIDENTAL = {
 }
 
 
-def table_read(script: Script, reading: ast.Call, trial: ast.Call | None, **facts: Any) -> Frame:
+def table_read(
+    script: Script,
+    reading: ast.Call,
+    trial: ast.Call | None,
+    *,
+    takes_contract: bool = True,
+    in_r: Any = "as read",
+    flavour: Any = "data.frame",
+    has_row_names: bool = False,
+) -> Frame:
     """The frame that `reading` gives. `trial` is the same call on this run's file."""
     table = script.peek(trial) if trial else None
     names = [] if table is None else list(map(str, table.columns))
-    contract = Contract(reading, names, facts.pop("takes_contract"))
+    contract = Contract(reading, names, takes_contract)
     script.contracts.append(contract)
-    in_r, columns = facts.pop("in_r"), []
+    columns = []
     for name, (_, column) in zip(names, () if table is None else table.items(), strict=True):
         kind = kind_of(column)
         is_known = column.notna().any() and getattr(column.dtype, "tz", None) is None
@@ -50,11 +59,14 @@ def table_read(script: Script, reading: ast.Call, trial: ast.Call | None, **fact
             kind, True, "float", in_r, text_levels=kind == "factor", origin=(contract, name)
         )
         columns.append((name, cells if is_known else replace(ANY, in_r=in_r)))
-    is_numbered = (
-        table is not None and table.index.dtype.kind == "i" and not facts.pop("has_row_names")
-    )
+    is_numbered = table is not None and table.index.dtype.kind == "i" and not has_row_names
     rows = replace(Axis.of(), names="index") if is_numbered else Axis.named()
-    return Frame(tuple(columns), rows, False, frozenset([contract]), facts["flavour"])
+    return Frame(tuple(columns), rows, False, frozenset([contract]), flavour)
+
+
+def has_text_index(script: Script, trial: ast.Call) -> bool:
+    table = script.peek(trial)
+    return table is not None and table.index.dtype.kind != "i"
 
 
 def _has_only(value: dict[str, Any], classes: set[str], script: Script) -> bool:

@@ -46,22 +46,23 @@ def files_read(call: Arguments, path: Value) -> list[str]:
     return [path.constant] if path.constant else list(files) if len(files) == 1 else []
 
 
+def _trial(
+    call: Arguments, function: str, path: Value | None, options: dict[str, Any]
+) -> ast.Call | None:
+    """The same read of this run's file, which shows its columns and their kinds."""
+    example = files_read(call, path) if path else []
+    is_fixed = all(getattr(each, "constant", each) is not None for each in options.values())
+    return tree.call(function, *example, **options) if is_fixed and (example or not path) else None
+
+
 def _read(
     call: Arguments, function: str, path: Value | None, options: dict[str, Any], **facts: Any
 ) -> Value:
-    """The run's own file shows which columns there are, and of what kinds."""
-    script = call.scope.script
     reading = tree.call(function, *([path] if path else []), **options)
-    example = files_read(call, path) if path else []
-    is_fixed = all(getattr(each, "constant", each) is not None for each in options.values())
-    trial = tree.call(function, *example, **options) if is_fixed and (example or not path) else None
-    usual = {
-        "takes_contract": True,
-        "in_r": "as read",
-        "flavour": "data.frame",
-        "has_row_names": False,
-    }
-    return Value(reading, samples.table_read(script, reading, trial, **usual | facts), fresh=True)
+    trial = _trial(call, function, path, options)
+    return Value(
+        reading, samples.table_read(call.scope.script, reading, trial, **facts), fresh=True
+    )
 
 
 def _encoding(call: Arguments) -> dict[str, Any]:
@@ -93,7 +94,11 @@ def read_table(call: Arguments) -> Value:
     facts: dict[str, Any] = {"has_row_names": "row_names" in options}
     if "colClasses" in call:
         options["col_classes"], facts["in_r"] = _column_classes(call), "unknown"
-    return _read(call, call.name.replace(".", "_"), path, options, **facts)
+    function, naming = call.name.replace(".", "_"), {"named_rows": True}
+    trial = _trial(call, function, path, options | naming | {"nrows": 5})
+    is_named = samples.has_text_index(call.scope.script, trial) if trial else call.scope.general
+    options |= naming if is_named and "row_names" not in options else {}
+    return _read(call, function, path, options, **facts)
 
 
 @rule(

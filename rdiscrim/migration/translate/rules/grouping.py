@@ -189,10 +189,13 @@ def ddply(call: Arguments) -> Value:
         raise Untranslatable("ddply() is translated for summarise, by columns that it names")
     if not all(name and not name.startswith(".") for name, _ in call.dots):
         raise Untranslatable("ddply() is translated for summaries that have names")
-    groups = rewriting.in_package("dplyr::group_by", call.code(".data"), *keys)
+    x = call[".data"]
+    x = x if x.frame.rows.least else replace(x, node=py("some_rows({})", x))
+    scope = call.scope.with_values(**{".data": x})
+    groups = rewriting.in_package("dplyr::group_by", Name(".data"), *keys)
     dropping = ".groups", Constant("character", "drop")
     rows = rewriting.in_package("dplyr::summarise", groups, *call.dots, dropping)
     ties = "ties.method", Constant("character", "min")
     ranks = (rewriting.in_package("base::rank", key, ties) for key in keys)
     rows = rewriting.in_package("dplyr::arrange", rows, *ranks)
-    return rewriting.same_as(call.scope, rewriting.in_package("base::as.data.frame", rows))
+    return rewriting.same_as(scope, rewriting.in_package("base::as.data.frame", rows))

@@ -313,11 +313,14 @@ def plot(call: Arguments) -> Value:
     call.scope.needs_default("device")
     result = result_in(call, "x", *(("prcomp",) if call.name == "biplot" else _PLOTTED))
     x, options = call["x"], dict[str, Any](call.options("dimen", "type"))
-    call.ignore(*(("hang", "sub", "xlab") if result.name == "hclust" else ()))
+    if result.name == "hclust":
+        options |= call.options("hang", "xlab", "sub")
+    if result.name == "prcomp":
+        options |= {"scale": 1, **call.options("scale"), "most": None}
     if result.name == "lda" and "col" in call:
         x = call.scope.repeatable(x, "fit")
         options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
-    call.ignore("cex", "lwd", "scale", *(("col", "print.auc") if result.name == "roc" else ()))
+    call.ignore("cex", "lwd", *(("col", "print.auc") if result.name == "roc" else ()))
     node: Any = tree.method(x, call.name.partition(".")[0], **options)
     if title := call.get("main"):
         node = py("with_title({}, {})", node, to.scalar(call.scope, to.text(call.scope, title)))

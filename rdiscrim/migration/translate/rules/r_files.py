@@ -16,8 +16,15 @@ from rdiscrim.rlang.r_code import Name
 def _stored(call: Arguments, kind: str, reading: ast.Call, trial: ast.Call) -> Value:
     """What `reading` gives. `trial` is the same on this run's file."""
     if kind in ("data.frame", "tibble"):
-        facts = {"takes_contract": False, "in_r": "unknown", "has_row_names": False}
-        frame = samples.table_read(call.scope.script, reading, trial, **facts, flavour=kind)
+        frame = samples.table_read(
+            call.scope.script,
+            reading,
+            trial,
+            takes_contract=False,
+            in_r="unknown",
+            flavour=kind,
+            has_row_names=kind != "tibble",
+        )
         return Value(reading, frame, fresh=True)
     if kind not in ("vector", "named vector", "lda", "qda"):
         raise Untranslatable(f"{call.name}() is translated for data frames, vectors, lda and qda")
