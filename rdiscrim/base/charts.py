@@ -217,22 +217,33 @@ def pairs(x: Values, *, title: str | None = None, gap: float = 1, **style: Any) 
 
 
 def density(
-    x: Values, adjust: float = 1, *, ends: Values = None, old_coords: bool = False
+    x: Values,
+    adjust: float = 1,
+    *,
+    bw: float | None = None,
+    ends: Values = None,
+    old_coords: bool = False,
 ) -> pd.DataFrame:
     """R's `density`, as the columns x and y. `old_coords` gives that of R before 4.4."""
     values = as_floats(as_vector(x))
     if len(values) < 2 or not np.isfinite(values).all():
         raise RDiscrimError("a density needs two values or more, of which none is missing.")
-    span, heights = binned_density(values, adjust * rule_of_thumb(values), ends, old_coords)
+    span, heights = binned_density(values, adjust * (bw or rule_of_thumb(values)), ends, old_coords)
     return pd.DataFrame({"x": np.linspace(span[0], span[1], POINTS), "y": heights})
 
 
 def plot_density(
-    x: Values, adjust: float = 1, *, old_coords: bool = False, line: Any = None, **options: Any
+    x: Values,
+    adjust: float = 1,
+    *,
+    bw: float | None = None,
+    old_coords: bool = False,
+    line: Any = None,
+    **options: Any,
 ) -> None:
     """R's `plot(density(x))`. `line` has matplotlib's settings for the curve."""
-    curve = density(x, adjust, old_coords=old_coords)
-    width = rformat.number(adjust * rule_of_thumb(as_floats(as_vector(x))), 4)
+    curve = density(x, adjust, bw=bw, old_coords=old_coords)
+    width = rformat.number(adjust * (bw or rule_of_thumb(as_floats(as_vector(x)))), 4)
     options.setdefault("xlabel", f"N = {len(as_vector(x))}   Bandwidth = {width}")
     options.setdefault("ylabel", "Density")
     ax = new_plot(curve["x"], curve["y"], **options)
@@ -270,26 +281,3 @@ def qqline(y: Values, **style: Any) -> None:
     low, high = np.nanquantile(as_floats(as_vector(y)), [0.25, 0.75])
     slope = (high - low) / (2 * NormalDist().inv_cdf(0.75))
     pyplot().axline((0, (low + high) / 2), slope=slope, **style)
-
-
-def density_stat(adjust: float = 1, old_coords: bool = False) -> Any:
-    """The `stat` with which plotnine's `geom_density` draws ggplot2's curves."""
-    usual: Any = require("plotnine", "plotnine").stat_density
-
-    class stat_binned_density(usual):  # type: ignore[misc]
-        def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
-            if len(data) < 2:
-                return pd.DataFrame()
-            curve = density(data["x"], adjust, ends=scales.x.dimension(), old_coords=old_coords)
-            heights = curve.pop("y")
-            return curve.assign(density=heights, count=heights * len(data))
-
-    return stat_binned_density()
-
-
-def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
-    """With text and logical columns as factors, so that plotnine orders and spells them as R."""
-    discrete = (
-        name for name, each in frame.items() if kind_of(as_vector(each)) not in ("number", "date")
-    )
-    return frame.assign(**{name: as_factor(frame[name]).array for name in discrete})

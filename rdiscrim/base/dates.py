@@ -104,7 +104,9 @@ def parse_date(x: Values, order: str) -> Values:
 
     Text of any other form raises, since lubridate would guess.
     """
-    if kind_of(as_vector(x)) == "date":
+    if kind_of(vector := as_vector(x)) == "date":
+        if order != "ymd" or (vector.notna() & (vector != vector.dt.normalize())).any():
+            raise RDiscrimError(f"{order} is given times, or dates that print in another order.")
         return x
     texts = integer_text(as_vector(x)).astype(object).str.strip()
     groups = [r"(\d{4})" if letter == "y" else r"(\d{1,2})" for letter in order]

@@ -164,6 +164,62 @@ def arrows(
         pyplot().annotate("", end, start, arrowprops=head | style, annotation_clip=False)
 
 
+def polygon(
+    x: Values,
+    y: Values = None,
+    *,
+    border: Values = 1,
+    col: Values = 0,
+    lty: int | str = 1,
+    lwd: float = 1,
+) -> None:
+    """R's `polygon`, for one outline."""
+    across, up = xy_coords(x, y)
+    if not np.isfinite(across + up).all():
+        raise RDiscrimError("a corner of the polygon is missing, where R would begin another.")
+    look = {"facecolor": colours(col)[0], "edgecolor": colours(border)[0]}
+    pyplot().fill(across, up, ls=line_style(lty), lw=lwd, **look)
+
+
+def rug(x: Values, *, side: int = 1, col: Values = 1) -> None:
+    """R's `rug`: a tick for each value, at the bottom (1) or the left (2)."""
+    ax, places = pyplot().gca(), as_floats(as_vector(x))
+    look = {"colors": colours(col)[0], "linewidths": 0.5, "gid": f"rug {side}"}
+    if side == 1:
+        ax.vlines(places, 0, 0.03, transform=ax.get_xaxis_transform(), **look)
+    else:
+        ax.hlines(places, 0, 0.03, transform=ax.get_yaxis_transform(), **look)
+
+
+def margin_text(
+    text: str,
+    *,
+    side: int = 3,
+    line: float = 0,
+    adj: float = 0.5,
+    cex: float = 1,
+    col: Values = 1,
+    font: int = 1,
+) -> None:
+    """R's `mtext`: so many lines outside the bottom (1), left (2), top (3) or right (4)."""
+    edge, gap = float(side > 2), (3 + 12 * line) * (1 if side > 2 else -1)
+    place, offset = ((adj, edge), (0, gap)) if side % 2 else ((edge, adj), (gap, 0))
+    along = alignment(adj, None)[0]
+    look = {"ha": along, "va": "top" if side in (1, 4) else "bottom", "color": colours(col)[0]}
+    turned = {"rotation": 0 if side % 2 else 90, "rotation_mode": "anchor"}
+    label = pyplot().annotate(
+        text,
+        place,
+        offset,
+        "axes fraction",
+        "offset points",
+        gid=f"margin {side}",
+        **look,
+        **turned,
+    )
+    _set_font(label, cex, font)
+
+
 def points(
     x: Values,
     y: Values = None,

@@ -200,10 +200,13 @@ def stepclass(
     if output:
         print(*(_report(s, names, MEASURES[criterion]) for s in steps if s.columns), sep="\n")
     process = [(s.kind, s.column + 1, [*names, "--"][s.column], 1 - s.error) for s in steps]
+    added = {step.column for step in steps if step.kind == "in"}
+    labels = ["var" if j in added else "" for j in chosen]  # R's, unless they repeat
+    index = labels if "var" in labels and len(set(labels)) == len(labels) else None
     return Stepped(
         family.name,
         f"{response} ~ {' + '.join(spellings[j] for j in chosen)}",
-        pd.DataFrame({"nr": np.add(chosen, 1), "name": [names[j] for j in chosen]}),
+        pd.DataFrame({"nr": np.add(chosen, 1), "name": [names[j] for j in chosen]}, index),
         pd.DataFrame(process, columns=["step", "var", "varname", "result.pm"]),
         pd.Series({"crossval.rate": 1 - steps[-1].error, "apparent": errors.apparent(chosen)}),
         MEASURES[criterion],

@@ -2,10 +2,13 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 
 import rdiscrim as rd
 from rdiscrim import base
+from rdiscrim.rlang.plotmath import plain_text
+from rdiscrim.rlang.r_code import Constant, Name, call
 from rdiscrim.testing import assert_matches
 
 
@@ -69,3 +72,29 @@ def test_pages_go_to_the_open_file(tmp_path):
 def test_what_cannot_be_drawn_as_in_r_is_refused(draw, cause):
     with pytest.raises(rd.RDiscrimError, match=cause):
         draw()
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        (call("*", call("^", Name("delta"), Constant("double", 13.0)), Name("C")), "δ¹³C"),
+        (call("==", call("[", Name("Lambda"), Name("i")), Name("lambda")), "Λᵢ = λ"),
+        (call("paste", Constant("character", "判别 "), call("f", Name("x"))), "判别 f(x)"),
+    ],
+)
+def test_mathematical_labels_are_plain_text(code, text):
+    assert plain_text(code) == text
+
+
+@pytest.mark.parametrize("code", [call("italic", Name("n")), call("[", Name("x"), Name("b"))])
+def test_what_plain_text_cannot_show_is_refused(code):
+    with pytest.raises(rd.RDiscrimError, match="cannot show"):
+        plain_text(code)
+
+
+def test_a_jitter_that_depends_on_how_r_holds_whole_numbers_is_refused():
+    rows = pd.DataFrame({"x": [0.0, 5.0, 10.0], "y": [0.5, 0.6, 0.8]})
+    with pytest.raises(rd.RDiscrimError, match="Give the width"):
+        base.jitter_position().setup_params(rows)
+    amounts = base.jitter_position(width=1).setup_params(rows)["amounts"]
+    assert amounts == {"x": 1, "y": 0.4 * (0.6 - 0.5)}

@@ -35,6 +35,10 @@ PLANTED = {
         "other names on an axis": ("'short', 'middle'", "'middle', 'short'"),
         "an arrow elsewhere": ("[7, 7.5], 5", "[7, 7.4], 5"),
         "another line through the quartiles": ("qqline(d[", "qqline(2 * d["),
+        "another mathematical label": ("δ¹³C", "δ¹⁵N"),
+        "another rug": ("rug(d['Sepal.Length']", "rug(d['Sepal.Length'] + 0.01"),
+        "another polygon": ("[0, 0.3, 0.1]", "[0, 0.1, 0.3]"),
+        "another margin": ("adj=0, line=1", "adj=0, side=1"),
         "another contour": ("levels=0.5", "levels=0.4"),
     },
     "ggplot": {
@@ -53,6 +57,9 @@ PLANTED = {
         "other facets": ("ncol=2", "ncol=3"),
         "no flip": (" + p9.coord_flip()", ""),
         "another gradient": ("color='Petal.Width'", "color='Petal.Length'"),
+        "another jitter": ("jitter_position(width=0.2)", "jitter_position(width=0.21)"),
+        "plotnine's jitter": ("jitter_position(width=0.1", "p9.position_jitter(width=0.1"),
+        "another annotation": ("['short', 'long']", "['long', 'short']"),
         "nothing shown": (").show()", ")"),
     },
 }
@@ -129,18 +136,18 @@ def test_a_figure_s_statements_stay_in_r_together(folder):
         lines(d$age, d$debt, lend = 1)
         par(mfrow = c(1, 2))
         hist(d$age)
-        plot(d$age, main = expression(alpha))
+        plot(d$age, main = expression(frac(1, 2)))
         hist(d$debt)
         par(mfrow = c(1, 1))
         png("both.png")
         plot(d$age)
-        rug(d$age)
+        sunflowerplot(d$age, add = TRUE)
         dev.off()
         png("ages.png"); suppressWarnings(hist(d$age)); invisible(dev.off())
         library(ggplot2)
         p <- ggplot(d, aes(age, debt)) + geom_point()
         p + geom_count()
-        ggplot(d, aes(age, debt)) + geom_point(stroke = 2)
+        ggplot(d, aes(age, debt)) + geom_violin()
         ggsave("last.png", dpi = 30)
         ggsave("own.png", ggplot(d, aes(age, debt)) + geom_point(), dpi = 30)
         par(las = 2)

@@ -31,7 +31,7 @@ GRAMMAR = {
     "NUMBERS": """v | w | k | named | c(1, 2) | c(0.5, NA, 3) | 1:4 | ONE | NUMBERS + NUMBERS | NUMBERS * NUMBERS | NUMBERS / NUMBERS
         | NUMBERS - ONE | NUMBERS %% 3 | NUMBERS^2 | -NUMBERS | NUMBERS[INDEX] | NUMBERS[INDEX] | c(NUMBERS, NUMBERS) | rev(NUMBERS)
         | ifelse(MASK, NUMBERS, NUMBERS) | as.numeric(FACTOR) | as.integer(NUMBERS) | which(MASK) | order(NUMBERS) | sort(NUMBERS)
-        | rep(NUMBERS, 2) | cumsum(NUMBERS) | round(NUMBERS / 4, 1) | abs(NUMBERS) | MATRIX[INDEX] | MATRIX[, 2] | MATRIX[1, ]
+        | rep(NUMBERS, 2) | rep(ONE, ONE) | MATRIX[2:5, 2] | cumsum(NUMBERS) | round(NUMBERS / 4, 1) | abs(NUMBERS) | MATRIX[INDEX] | MATRIX[, 2] | MATRIX[1, ]
         | FRAME$v | FRAME[INDEX, "w"] | MASK + MASK | unique(NUMBERS) | head(NUMBERS, 3) | rowSums(MATRIX) | table(FACTOR) | 1:ONE
         | pmax(NUMBERS, 1) | tapply(v, FACTOR, sum) | sqrt(NUMBERS) | rank(NUMBERS) | scale(v)[, 1] | log(NUMBERS) | diff(NUMBERS)
         | colMeans(MATRIX) | apply(MATRIX, 1, max) | sapply(NUMBERS, function(x) x + ONE) | match(TEXT, TEXT) | nchar(TEXT) | diag(MATRIX)

@@ -179,3 +179,16 @@ def test_distances_pass_the_test_of_the_whole_program(folder):
     migration = migrated(folder, READING + code)
     assert (migration.problem, migration.exit_status) == (None, 0)
     assert python("-m", "pytest", "-q", "out", folder=folder).returncode == 0
+
+
+def test_a_program_names_what_r_ignored_and_leaves_out_idle_columns(folder):
+    code = """library(MASS)
+d <- read.csv("loans.csv")
+attach(d)
+fit <- lda(status ~ income + debt, data = d)
+attach(d[1:9, ])
+cat(length(predict(fit, data = d[1:9, ])$class), mean(income))"""
+    assert lines_in_r(migrated(folder, code)) == []
+    program = (folder / "out" / "analysis.py").read_text("utf-8")
+    assert "# R ignored data= and classified the training rows" in program
+    assert ("\nincome = " in program, "\ndebt = " in program) == (True, False)

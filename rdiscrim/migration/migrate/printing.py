@@ -19,8 +19,11 @@ from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.results import Fields
 from rdiscrim.testing import wire
 
-# An address, and the next device, which `dev.off` prints and which depends on what Python drew.
-_OF_THE_SESSION = re.compile(r"0x[0-9a-f]+|^(null device|pdf) \n *\d+ $", re.MULTILINE)
+# An address; the time that `stepclass` took; and the next device, which `dev.off` prints and which
+# depends on what Python drew.
+_OF_THE_SESSION = re.compile(
+    r"0x[0-9a-f]+|hr\.elapsed.*\n.*|^(null device|pdf) \n *\d+ $", re.MULTILINE
+)
 _NUMERAL = re.compile(r"(\d+\.\d+(?:e[-+]\d+)?)")
 _MISSING = {"nan": "NA", "NaN": "NA", "inf": "Inf"}
 _PRINTED_DIGITS = 1e-6  # R prints 7 digits, of which the last may be rounded the other way

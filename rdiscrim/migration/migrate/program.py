@@ -7,6 +7,7 @@ import copy
 import os
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from rdiscrim.migration.run.run_records import FIRST_SEED
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.script import Script
 from rdiscrim.migration.translate.passes import effects, link
+from rdiscrim.migration.verify.notes import mistakes
 from rdiscrim.rlang import r_code
 from rdiscrim.testing import wire
 from rdiscrim.testing.values_from_r import as_variable, write_package_data
@@ -130,6 +132,9 @@ class Program:
         body = [node for outcome in self._own for node in outcome.body]
         self._read = globals_read(body)
         self._taken = link.top_level_names(body) | self._read
+        self._mistakes: dict[int, dict[str, None]] = defaultdict(dict)  # by statement, once each
+        for call in script.run.calls:
+            self._mistakes[call.statement] |= dict.fromkeys(mistakes(call))
         self._docstrings = {
             each: _roxygen(self.comments.get(each.statement.file, {}), each.statement.line)
             for each in self._own
@@ -152,6 +157,15 @@ class Program:
     def _is_used(self, python: str, name: str, outcome: Outcome) -> bool:
         statement = outcome.statement
         return python in self._read or (name in statement.assigned and statement.analysis)
+
+    def _is_idle_column(self, node: ast.stmt, outcome: Outcome) -> bool:
+        """Whether it makes a variable of an attached column that no Python reads."""
+        variables = outcome.translation.variables
+        attached = {variables[n].python: n for n in outcome.statement.attached if n in variables}
+        match node:
+            case ast.Assign([ast.Name(python)], ast.Subscript()) if python in attached:
+                return not self._is_used(python, attached[python], outcome)
+        return False
 
     def _loading(self, outcome: Outcome) -> Iterator[ast.stmt]:
         for python, (name, value) in outcome.translation.data.items():
@@ -195,6 +209,8 @@ class Program:
         elif is_left_out and statement.file == self.file:
             yield from _note(f"Not translated, since {outcome.reason}:")
             yield from _comments(statement.text, "#   ")
+        for mistake in self._mistakes.get(statement.number, ()):
+            yield from _note(mistake)
 
     def _statements(self, outcome: Outcome) -> Iterator[ast.stmt]:
         yield from self._loading(outcome)
@@ -206,7 +222,7 @@ class Program:
             if module and self._waits(module):
                 yield from ast.parse(self._import_of(module)).body
         for node in outcome.body:
-            if node not in self.script.trial_only:
+            if node not in self.script.trial_only and not self._is_idle_column(node, outcome):
                 yield _documented(node, self._docstrings.get(outcome, ""))
 
     def statements_of(self, outcome: Outcome) -> list[ast.stmt]:

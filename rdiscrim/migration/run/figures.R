@@ -12,8 +12,9 @@ USUAL_PAR <- list(
 # The names of an entry's arguments, in their order. Those with a name of their own follow.
 ENTRIES <- list(
   C_plot_window = "xlim ylim log asp", C_plotXY = "xy type pch lty col bg cex lwd", C_title = "title sub xlabel ylabel",
-  C_abline = "a b h v untf col lty lwd", C_text = "xy labels adj pos offset vfont cex col font", C_axis = "side at labels",
-  C_rect = "x0 y0 x1 y1", C_segments = "x0 y0 x1 y1", C_arrows = "x0 y0 x1 y1", C_polygon = "x y col border lty", C_mtext = "text side line outer",
+  C_abline = "a b h v untf col lty lwd", C_text = "xy labels adj pos offset vfont cex col font", C_axis = "side at labels tick line pos outer font lty lwd lwd.ticks col.line col.ticks",
+  C_rect = "x0 y0 x1 y1", C_segments = "x0 y0 x1 y1", C_arrows = "x0 y0 x1 y1", C_polygon = "x y col border lty",
+  C_mtext = "text side line outer at adj padj cex col font",
   C_contour = "x y z levels labels labcex drawlabels method vfont col lty lwd", C_strWidth = "text", C_strHeight = "text"
 )
 UNSEEN <- c("C_plot_new", "palette", "palette2", "C_par", "C_box", "C_layout")
@@ -36,6 +37,13 @@ is_file_device <- function(number) {
   device != "pdf" || !is.null(attr(device, "filepath"))
 }
 
+# Mathematical labels go as code, of which run_log.py makes text.
+label_texts <- function(labels) {
+  if (!is.language(labels) && !any(vapply(labels, is.language, NA))) return(as.character(unlist(labels)))
+  each <- lapply(if (is.call(labels) || is.name(labels)) list(labels) else labels, function(one) if (is.expression(one)) one[[1]] else one)
+  list(mathematics = lapply(unname(each), syntax_tree))
+}
+
 note_entry <- function(entry) {
   name <- if (is.list(entry[[1]])) entry[[1]]$name else "grid"
   if (name %in% UNSEEN) return()
@@ -45,10 +53,12 @@ note_entry <- function(entry) {
   further <- names(parts)[-seq_along(placed)]
   names(parts) <- c(placed, if (is.null(further)) rep("", length(parts) - length(placed)) else further)
   parts <- c(parts[["xy"]][c("x", "y")], parts[!names(parts) %in% c("", "xy")])
-  if (any(vapply(parts, is.language, NA))) return(note_drawn("a mathematical label"))
-  parts <- lapply(Filter(length, parts), function(part) as.vector(unclass(part)))
-  for (at in which(names(parts) %in% c("col", "bg", "border"))) parts[[at]] <- hex_colours(parts[[at]])
+  is_math <- vapply(parts, is.language, NA)
+  mathematics <- lapply(parts[is_math], label_texts)
+  parts <- lapply(Filter(length, parts[!is_math]), function(part) as.vector(unclass(part)))
+  for (at in which(names(parts) %in% c("col", "bg", "border", "col.ticks"))) parts[[at]] <- hex_colours(parts[[at]])
   for (at in which(names(parts) %in% c("title", "xlabel", "ylabel", if (name == "C_text") "labels"))) parts[[at]] <- as.character(parts[[at]])
+  parts[names(mathematics)] <- mathematics
   note_drawn(name, parts = parts)
 }
 
@@ -87,12 +97,13 @@ after_panel <- function() note_drawn("panel", parts = c(current$coming, surface(
 # --- ggplot2
 
 plain_columns <- function(rows) {
+  if (is.factor(rows[["label"]])) rows[["label"]] <- as.character(rows[["label"]])
   rows <- lapply(rows, function(column) if (is.list(column)) lapply(column, as.double) else as.vector(unclass(column)))
   for (name in intersect(c("colour", "fill"), names(rows))) if (!is.numeric(rows[[name]])) rows[[name]] <- hex_colours(rows[[name]])
   rows
 }
 
-label_text <- function(label) if (is.language(label)) stop("a mathematical label") else paste(label, collapse = "")
+label_text <- function(label) if (is.language(label)) label_texts(label) else paste(label, collapse = "")
 
 scale_title <- function(scale, built) {
   label_text(if (inherits(scale$name, "waiver")) built$plot$labels[[scale$aesthetics[1]]] else scale$name)
@@ -103,21 +114,28 @@ described_scale <- function(scale, built, plot) {
   keys <- if (scale$is_discrete()) scale$get_breaks() else scale$get_limits()
   values <- plain_columns(stats::setNames(list(scale$map(keys)), name))[[1]]
   list(name = name, title = scale_title(scale, built), discrete = scale$is_discrete(), values = values, own = plot$scales$has_scale(name),
-       keys = if (scale$is_discrete()) as.character(unlist(scale$get_labels())) else keys)
+       keys = if (scale$is_discrete()) label_texts(scale$get_labels()) else keys)
 }
 
 described_axis <- function(scale, built) {
-  keys <- if (scale$is_discrete()) as.character(unlist(scale$get_labels())) else if (!scale$is_empty()) as.double(scale$get_limits())
+  keys <- if (scale$is_discrete()) label_texts(scale$get_labels()) else if (!scale$is_empty()) as.double(scale$get_limits())
   list(title = scale_title(scale, built), keys = keys, breaks = if (is.numeric(scale$breaks)) scale$breaks)
+}
+
+# Building it once more must leave the random stream where it is.
+built_aside <- function(plot) {
+  seed <- globalenv()$.Random.seed
+  on.exit(if (!is.null(seed)) assign(".Random.seed", seed, globalenv()))
+  ggplot2::ggplot_build(plot)
 }
 
 described_ggplot <- function(plot) {
   for (layer in plot$layers) stopifnot(class(layer$stat)[1] %in% BUILT_STATS)
-  built <- ggplot2::ggplot_build(plot)
+  built <- built_aside(plot)
   scales <- lapply(built$plot$scales$non_position_scales()$scales, described_scale, built, plot)
   # Colours and sizes are interpolated otherwise in Python, so the numbers behind them are compared.
   numeric <- vapply(Filter(function(scale) !scale$discrete, scales), `[[`, "", "name")
-  rows <- if (length(numeric)) ggplot2::ggplot_build(plot + lapply(numeric, ggplot2::scale_continuous_identity))$data else built$data
+  rows <- if (length(numeric)) built_aside(plot + lapply(numeric, ggplot2::scale_continuous_identity))$data else built$data
   layers <- Map(function(layer, rows) list(
     geom = class(layer$geom)[1], rows = plain_columns(rows), mapped = as.character(names(layer$computed_mapping)),
     given = plain_columns(layer$aes_params[names(layer$aes_params) != "width"]), legend = !isFALSE(layer$show.legend)
@@ -133,13 +151,11 @@ described_ggplot <- function(plot) {
   )
 }
 
-# Building it once more must neither draw numbers, nor speak, nor make it the last plot.
+# Describing it must neither speak, nor make it the last plot.
 note_ggplot <- function(plot, ...) {
-  seed <- globalenv()$.Random.seed
   last <- ggplot2::last_plot()
   parts <- tryCatch(suppressMessages(suppressWarnings(described_ggplot(plot))), error = function(e) NULL)
   ggplot2::set_last_plot(last)
-  if (!is.null(seed)) assign(".Random.seed", seed, globalenv())
   note_drawn("ggplot", parts = c(list(...), list(plot = parts)))
 }
 

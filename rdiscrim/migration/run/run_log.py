@@ -9,8 +9,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.run.log_values import read_event, read_value
 from rdiscrim.migration.run.run_records import Capture, Output, Run, Statement, Step
+from rdiscrim.rlang.plotmath import plain_text
 from rdiscrim.rlang.r_code import from_tree
 from rdiscrim.testing import wire
 
@@ -66,10 +68,20 @@ def _path(text: str | None) -> Path | None:
     return Path(os.path.normpath(text)) if text else None
 
 
-def _plain(value: wire.Wire) -> Any:
+def _label(tree: dict[str, Any]) -> str:
+    try:
+        return plain_text(from_tree(tree))
+    except RDiscrimError:
+        return "<a mathematical label>"
+
+
+def _plain(value: wire.Wire, in_code: bool = False) -> Any:
+    """Lists as dicts or lists, and vectors as lists, or `in_code` as their one value."""
     if value is None or value["type"] != "list":
-        return value and value["values"]
-    items = list(map(_plain, value["values"]))
+        return value and (value["values"][0] if in_code else value["values"])
+    if value.get("names") == ["mathematics"]:
+        return list(map(_label, _plain(value["values"][0], in_code=True)))
+    items = [_plain(item, in_code) for item in value["values"]]
     return dict(zip(value["names"], items, strict=True)) if "names" in value else items
 
 

@@ -50,3 +50,16 @@ ggplot(d, aes(Sepal.Length, Petal.Length)) + geom_point() + plain() +
 ggplot(d[1:3, ]) + geom_segment(aes(x = 0, y = 0, xend = Sepal.Length, yend = Petal.Length), arrow = arrow()) +
   (theme_bw() %+replace% theme(legend.position = "none"))
 ggplot(d[1:3, ], aes(Sepal.Length, Petal.Length, label = Species)) + geom_text(vjust = -0.5, hjust = 1.2)
+set.seed(3)
+ggplot(d, aes(Species, Sepal.Width)) + geom_boxplot() + geom_jitter(width = 0.2, alpha = 0.5) + ylab(expression(R^2))
+spread <- ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Petal.Length)) + geom_point(position = position_jitter(0.1, 0), shape = 21, stroke = 1)
+spread + facet_wrap(vars(Species))
+ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Species)) + geom_point(position = "jitter") + theme_void() +
+  annotate("text", x = c(5, 7), y = 4, label = c("short", "long"), size = 4, hjust = 0) +
+  annotate("rect", xmin = 5, xmax = 6, ymin = 2, ymax = 3, alpha = 0.2, fill = "gold") +
+  annotate("segment", x = 5, y = 2, xend = mean(d$Sepal.Length), yend = 3, colour = "red") +
+  guides(colour = guide_legend(title = "Kind", ncol = 2))
+ggplot(iris[1:3, ], aes(Sepal.Length, Petal.Length, label = Species)) + geom_label(size = 3) +
+  geom_rect(aes(xmin = Sepal.Length, xmax = 6, ymin = 1, ymax = Petal.Length), alpha = 0.1)
+long <- reshape2::melt(as.matrix(iris[1:3, 1:4]))
+ggplot(long, aes(Var1, Var2, fill = value)) + geom_tile()

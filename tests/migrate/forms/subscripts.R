@@ -66,3 +66,6 @@ for (i in 1:3) spreads[, , i] <- var(iris[iris$Species == levels(iris$Species)[i
 a <- solve(spreads[, , 2]) * spreads[1, 2, 3]
 a <- colMeans(iris[1:4])
 dim(a) <- c(1, length(a))
+errors <- rep(0, 3)
+for (i in 1:3) errors[i] <- i / 4
+some <- as.matrix(read.csv("loans.csv")[2:3])[1:20, 1]

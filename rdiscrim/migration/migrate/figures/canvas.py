@@ -8,14 +8,15 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 import numpy as np
 
 from rdiscrim.base import devices
+from rdiscrim.base.r_stream import random_seed
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.migration.migrate.figures import display_list, layers
+from rdiscrim.migration.migrate.figures import artists, display_list, drawing, layers
 from rdiscrim.migration.migrate.figures.marks import NotDrawn, difference
 from rdiscrim.migration.migrate.parts import parts_of
 from rdiscrim.migration.port.outputs import FIGURES
@@ -38,6 +39,9 @@ ON_AXES = {
     "arrows",
     "axis",
     "qqline",
+    "polygon",
+    "rug",
+    "margin_text",
 }
 NEW_AXES = {
     "new_plot",
@@ -75,6 +79,14 @@ class LazyModule:
         return getattr(importlib.import_module(self._name), name)
 
 
+class _Shown(NamedTuple):
+    """A ggplot, with the size of its file and the random stream from which it is jittered."""
+
+    plot: Any
+    inches: Any
+    seed: tuple[int, ...]
+
+
 class Canvas:
     """Each statement gets blank axes to add to, so that only what it draws itself is compared."""
 
@@ -82,26 +94,26 @@ class Canvas:
 
     def __init__(self, place: Callable[[str], Path], renders: bool) -> None:
         self.devices, self._place, self._renders = [devices.Device()], place, renders
-        self._names, self._ours = set[str](), display_list.Drawing()
+        self._names, self._ours = set[str](), drawing.Drawing()
         self._has_picture = False
-        self._plots: list[tuple[Any, Any]] = []  # each with the size of its file
+        self._plots: list[_Shown] = []
 
     def _watch_ggplots(self, stack: contextlib.ExitStack) -> None:
         ggplot = importlib.import_module("plotnine").ggplot
         draw, save = ggplot.draw, ggplot.save
 
         def shown(plot: Any) -> None:
-            self._plots.append((plot, None))
-            if self._renders:
-                draw(plot + [])
+            self._plots.append(_Shown(plot, None, random_seed()))
+            draw(plot + []) if self._renders else layers.use_draws(plot)
 
         def paged(plot: Any) -> Any:
-            self._plots.append((plot + [], plot.theme.getp("figure_size")))
+            self._plots.append(_Shown(plot + [], plot.theme.getp("figure_size"), random_seed()))
             return draw(plot)
 
         def saved(plot: Any, path: str, **options: Any) -> None:
-            self._plots.append((plot, (options["width"], options["height"])))
+            self._plots.append(_Shown(plot, (options["width"], options["height"]), random_seed()))
             if not self._renders:
+                layers.use_draws(plot)
                 return self._place(path).touch()
             with mock.patch.object(ggplot, "draw", draw):
                 save(plot, self._place(path), **options)
@@ -127,7 +139,7 @@ class Canvas:
             stack.callback(lambda: [each.pdf.close() for each in self.devices if each.pdf])
             yield
         panels = [(ax, in_file[page]) for page in in_file for ax in page.axes if ax is not earlier]
-        self._ours = display_list.of_python(earlier, panels)
+        self._ours = artists.of_python(earlier, panels)
 
     @contextlib.contextmanager
     def watching(self, translation: Translation) -> Iterator[None]:
@@ -140,12 +152,11 @@ class Canvas:
                 yield
             self._has_picture = _open_figures() != before
 
-    def _ggplot_faults(
-        self, plots: list[tuple[Any, Any]], steps: list[Step]
-    ) -> Iterator[str | None]:
+    def _ggplot_faults(self, plots: list[_Shown], steps: list[Step]) -> Iterator[str | None]:
         if len(plots) != len(steps):
             yield f"it makes {len(plots)} plots where R makes {len(steps)}"
-        for (plot, inches), step in zip(plots, steps, strict=False):
+        for shown, step in zip(plots, steps, strict=False):
+            inches = shown.inches
             if not step.get("plot"):
                 raise NotDrawn("a ggplot with a statistic or label that is not read")
             surface = step.get("surface", {"file": [False]})
@@ -153,7 +164,7 @@ class Canvas:
                 inches and not np.allclose(inches, surface["inches"], 0, 0.05)
             ):
                 yield "its file has another size than R's"
-            yield difference(layers.of_python(plot), layers.of_r(step["plot"]))
+            yield difference(layers.of_python(shown.plot, shown.seed), layers.of_r(step["plot"]))
 
     def _faults(self, statement: Statement, variables: Mapping[str, Any]) -> Iterator[str | None]:
         steps = [step for step in statement.drawn if step["kind"] != "surface"]
@@ -164,11 +175,12 @@ class Canvas:
         for name in variables.keys() & statement.assigned.keys() - made.keys():
             yield f"R's {name} is no ggplot"
         yield from self._ggplot_faults(
-            [(variables[n], None) for n in made if n in variables], [*made.values()]
+            [_Shown(variables[n], None, random_seed()) for n in made if n in variables],
+            [*made.values()],
         )
         theirs = display_list.of_r([step for step in steps if step["kind"] != "ggplot"])
         yield difference(self._ours, theirs)
-        if not display_list.have_same_limits(self._ours, theirs):
+        if not drawing.have_same_limits(self._ours, theirs):
             yield "its axes have other limits"
         if any(
             step["files"] != [len(self.devices) - 1] for step in statement.drawn if "files" in step

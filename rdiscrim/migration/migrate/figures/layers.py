@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.base import palette
+from rdiscrim.base.r_stream import follow, random_seed
 from rdiscrim.migration.migrate.figures.marks import Marks, NotDrawn, floats, hex_colours
 from rdiscrim.migration.run.run_records import Step
 from rdiscrim.migration.translate.rules.ggplots import POINTS_PER_MM
@@ -19,6 +20,7 @@ _PLACES = (
 )  # fmt: skip
 _STYLES = ("color", "fill", "shape", "size", "alpha", "linetype")
 _CONNECTED = ("line", "path", "polygon", "smooth", "density", "step")
+_IN_THE_ROWS = ("width", "label")  # also where a layer sets them
 _RULED = ("hline", "vline", "abline")  # ggplot2 hides their legends by itself
 _SPELLINGS = {"colour": "color", "linewidth": "size", "hjust": "ha", "vjust": "va"}
 _SAME_GEOM = {"col": "bar", "histogram": "bar"}
@@ -58,7 +60,7 @@ def _as_keys(name: str, values: Any, scale: Any) -> Any:
 
 
 def _given_in_r(name: str, value: Any, geom: str) -> Any:
-    if name == "size" and geom == "text":
+    if name == "size" and geom in ("text", "label"):
         return round(value * POINTS_PER_MM, 1)
     if name in ("ha", "va") and not isinstance(value, str):
         return min(max(value, 0), 1)
@@ -79,6 +81,14 @@ def _add_axes(found: Marks, name: str, at: int, title: str, keys: Any, breaks: A
     found.add("titles", text=title, place=f"{name} {at}")
     found.add(f"limits or names of {name}", key=keys, place=np.arange(len(keys)), scale=at)
     found.add(f"breaks of {name}", at=floats(breaks))
+
+
+def _add_hidden(found: Marks, blank: list[str]) -> None:
+    """What is hidden for both axes counts as that of each."""
+    texts = {each for each in blank if each.startswith(_HIDING)}
+    for whole in texts & {"axis.text", "axis.title"}:
+        texts = texts - {whole} | {f"{whole}.x", f"{whole}.y"}
+    found.add("hidden texts", name=sorted(texts))
 
 
 def _add_hollow(found: Marks, at: int, layer: Step) -> None:
@@ -132,6 +142,8 @@ def of_r(plot: Step) -> Marks:
         for x, values in zip(rows.get("x", ()), rows.get("outliers", ()), strict=False):
             found.add(f"outliers of layer {at}", y=floats(values), x=float(x))
         for name, (value, *_) in dict(layer["given"] or {}).items():
+            if name in _IN_THE_ROWS:
+                continue
             ours = _SPELLINGS.get(name, name)
             found.add(f"{ours} of layer {at}", value=_given_in_r(ours, value, geom))
         if geom == "point":
@@ -149,7 +161,7 @@ def of_r(plot: Step) -> Marks:
     found.add("coordinates", flipped=plot["flipped"], ratio=floats(plot.get("ratio") or [None]))
     found.add("zoom", limit=floats(plot.get("zoom") or []))
     found.add("legend's place", place=_place(*plot.get("legend") or ["right"]))
-    found.add("hidden texts", name=[each for each in plot["blank"] if each.startswith(_HIDING)])
+    _add_hidden(found, plot["blank"])
     return found
 
 
@@ -160,11 +172,27 @@ def _built(plot: Any) -> Any:
     return plot
 
 
-def of_python(plot: Any) -> Marks:
+def _built_from(seed: tuple[int, ...], plot: Any) -> Any:
+    """With the random stream at `seed`, and afterwards as it was."""
+    earlier = random_seed()
+    follow(seed)
+    try:
+        return _built(plot)
+    finally:
+        follow(earlier)
+
+
+def use_draws(plot: Any) -> None:
+    """Move the random stream as drawing the plot would."""
+    if any("jitter" in type(layer.position).__name__ for layer in plot.layers):
+        _built(plot)
+
+
+def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
     import plotnine
     from plotnine.scales.scale_discrete import scale_discrete
 
-    found, scales, built = Marks(), dict[str, Any](), _built(plot)
+    found, scales, built = Marks(), dict[str, Any](), _built_from(seed, plot)
 
     def title(scale: Any) -> str:
         return (
@@ -183,7 +211,7 @@ def of_python(plot: Any) -> Marks:
         is_exact = name in ("color", "fill") and is_discrete or is_own
         _add_scale(found, name, title(scale), keys, values if is_exact else "")
     raw = [getattr(plotnine, f"scale_{n}_identity")() for n, each in scales.items() if each is None]
-    for at, layer in enumerate((_built(plot + raw) if raw else built).layers, 1):
+    for at, layer in enumerate((_built_from(seed, plot + raw) if raw else built).layers, 1):
         geom, rows, given = (
             type(layer.geom).__name__.removeprefix("geom_"),
             layer.data,
@@ -202,7 +230,7 @@ def of_python(plot: Any) -> Marks:
         for x, values in zip(rows.get("x", ()), rows.get("outliers", ()), strict=False):
             found.add(f"outliers of layer {at}", y=floats(values), x=float(x))
         for name, value in given.items():
-            if name == "width":  # the rows have it
+            if name in _IN_THE_ROWS:
                 continue
             value = _colours([value]) if name in ("color", "fill") else _ALIGNED.get(value, value)
             found.add(f"{name} of layer {at}", value=value)
@@ -239,5 +267,5 @@ def of_python(plot: Any) -> Marks:
     blank = [
         name.replace("_", ".") for name, each in plot.theme.themeables.items() if each.is_blank()
     ]
-    found.add("hidden texts", name=[each for each in blank if each.startswith(_HIDING)])
+    _add_hidden(found, blank)
     return found

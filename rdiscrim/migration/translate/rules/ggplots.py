@@ -46,7 +46,9 @@ _AESTHETICS = (
 )
 _LOOKS = "colour color col fill alpha size linewidth lwd linetype lty show.legend inherit.aes na.rm"
 _LAYERS = {
-    "geom_point": "shape pch", "geom_line": "", "geom_path": "", "geom_tile": "",
+    "geom_point": "shape pch stroke", "geom_jitter": "shape pch stroke width height",
+    "geom_label": "hjust vjust nudge_x nudge_y", "geom_rect": "",
+    "geom_line": "", "geom_path": "", "geom_tile": "",
     "geom_col": "width", "geom_bar": "stat width",
     "geom_boxplot": "width outlier.shape outlier.size outlier.colour outlier.color outlier.alpha",
     "geom_density": "adjust kernel", "geom_polygon": "", "geom_step": "",
@@ -56,8 +58,10 @@ _LAYERS = {
     "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
     "geom_errorbar": "width", "geom_segment": "arrow",
 }  # fmt: skip
+_PLACES = ("x", "y", "xmin", "xmax", "ymin", "ymax", "xend", "yend")
+_ANNOTATED = "hjust vjust angle shape pch arrow"
 _RULED = ("geom_hline", "geom_vline", "geom_abline")  # these inherit no aesthetics
-_THEMES = "bw classic minimal light gray linedraw dark"
+_THEMES = "bw classic minimal light gray grey linedraw dark void"
 # These are left to plotnine, as the fonts are to matplotlib.
 _SPACINGS = (
     "margin plot.margin legend.margin legend.key.size legend.key.width legend.key.height "
@@ -100,6 +104,7 @@ _INNER = {
     "element_line": "... colour color size linewidth linetype",
     "element_rect": "... fill colour color size linewidth linetype",
     "position_dodge": "width",
+    "guide_legend": "title ... nrow ncol",
 }  # fmt: skip
 _WORDS: dict[str, dict[Any, str]] = {
     "ha": {0: "left", 0.5: "center", 1: "right"},
@@ -146,10 +151,19 @@ def _arrow(call: Arguments) -> ast.expr:
     return tree.call("p9.arrow", **options)
 
 
+def _jitter(call: Arguments) -> ast.expr:
+    return tree.call("jitter_position", **call.options("width", "height"))
+
+
 def _argument(call: Arguments, name: str, ours: str) -> Any:
     scope, code = call.scope, call.code(name)
     if isinstance(code, Call) and code.name in _INNER:
         return _part(scope, code, _INNER[code.name])
+    if ours == "position" and (
+        is_call(code, "position_jitter") or r_code.text_of(code) == "jitter"
+    ):
+        given = code if isinstance(code, Call) else r_code.call("position_jitter")
+        return _jitter(Arguments(scope, given, ("width", "height")))
     if ours == "arrow" and isinstance(code, Call) and code.name == "arrow":
         return _arrow(Arguments(scope, code, ("angle", "length", "ends", "type")))
     if ours in ("facets", "rows"):
@@ -198,6 +212,8 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
 
 
 def _facets(call: Arguments, code: Code) -> Any:
+    if isinstance(code, Call) and code.name == "vars" and call.name == "facet_wrap":
+        code = r_code.call("~", r_code.call("+", *code.arguments))
     names = [part for part in r_code.walk(code) if isinstance(part, Name)]
     if not is_call(code, "~") or any(
         isinstance(part, Call) and part.name not in "~+" for part in r_code.walk(code)
@@ -244,6 +260,9 @@ class _Data:
             name = aesthetic  # which is R's title for the axis
         if name in _OF_A_STATISTIC:
             return tree.call("p9.after_stat", _OF_A_STATISTIC[name])
+        is_column = not frame.columns and name not in {*self.scope.variables, *self.scope.values}
+        if is_column and isinstance(code, Name) and name.isidentifier() and aesthetic != "label":
+            return name
         if name in frame.names and (frame.cells_of(name).is_label_text or aesthetic != "label"):
             return name
         self.rows = self.scope.repeatable(self.rows, "rows")
@@ -316,14 +335,40 @@ def _statistics(
             "formula" in call and deparse(call.code("formula")) != "y ~ x"
         ):
             raise Untranslatable("geom_smooth() is translated for the straight line of lm only")
-    elif call.name == "geom_text" and "size" in options:
+    elif call.name in ("geom_text", "geom_label") and "size" in options:
         options["size"] = round(options["size"] * POINTS_PER_MM, 1)
+
+
+def _hollow(call: Arguments, has_fill: bool) -> dict[str, str]:
+    """plotnine's symbols are solid, unless their fill is none."""
+    pch = call.constant("shape", call.constant("pch", 19))
+    inside = palette.SYMBOLS[pch][1]
+    return {"fill": "none"} if inside == "none" or (inside == "bg" and not has_fill) else {}
+
+
+def _annotation(scope: Scope, code: Call) -> ast.expr:
+    call = Arguments(
+        scope, code, f"geom {' '.join(_PLACES)} ... label {_LOOKS} {_ANNOTATED}".split()
+    )
+    geom = call.choice("geom", "text", "label", "segment", "rect", "point")
+    options = _options(call, "geom", "label", *_PLACES)
+    places = {name: to.values(scope, call[name]) for name in _PLACES if name in call}
+    places |= {"label": to.text(scope, call["label"])} if "label" in call else {}
+    if geom in ("text", "label") and "size" in options:
+        options["size"] = round(options["size"] * POINTS_PER_MM, 1)
+    options |= _hollow(call, "fill" in options)
+    call.check_all_seen()
+    plain = {name: to.bare(to.unlabelled(each)) for name, each in places.items()}
+    return tree.call("p9.annotate", geom, **plain, **options)
 
 
 def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Code]) -> ast.expr:
     parameters = f"mapping data ... position {_LOOKS} {_LAYERS[code.name]}"
     call = Arguments(scope, code, parameters.split())
-    (mapping, rows), options = _mapping(call), _options(call, "mapping", "data", "formula")
+    is_jitter = code.name == "geom_jitter"
+    apart = ("mapping", "data", "formula", *(("width", "height") if is_jitter else ()))
+    (mapping, rows), options = _mapping(call), _options(call, *apart)
+    options = ({"position": _jitter(call)} if is_jitter else {}) | options
     data = _Data(scope, rows) if rows else plot
     if rows and options.get("inherit_aes", code.name not in _RULED):
         _aes({n: each for n, each in inherited.items() if n not in {*mapping, *options}}, data)
@@ -331,13 +376,10 @@ def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Co
         data = replace(plot, columns={})  # the plot was made before, so the layer gets the columns
     aes = _aes(mapping, data)
     _statistics(call, options, data, (inherited | mapping).get("x"))
-    if pch := next((each for each in ("shape", "pch") if each in call), None):
-        inside = palette.SYMBOLS[call.constant(pch)][1]
-        if inside == "none" or (inside == "bg" and "fill" not in {*inherited, *mapping, *options}):
-            options["fill"] = "none"
+    options |= _hollow(call, "fill" in {*inherited, *mapping, *options})
     call.check_all_seen()
     own = {"data": data.value()} if data and data is not plot and (rows or data.columns) else {}
-    return tree.call(f"p9.{code.name}", *aes, **own, **options)
+    return tree.call("p9.geom_point" if is_jitter else f"p9.{code.name}", *aes, **own, **options)
 
 
 def _is_own(scope: Scope, code: Code) -> bool:
@@ -348,7 +390,10 @@ def _is_own(scope: Scope, code: Code) -> bool:
 
 def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) -> list[ast.expr]:
     parts = []
-    for code in codes:
+    for code in (graphics.with_plain_labels(scope, each) for each in codes):
+        if isinstance(code, Call) and code.name == "annotate" and not _is_own(scope, code):
+            parts.append(_annotation(scope, code))
+            continue
         is_whole = _is_own(scope, code) or is_call(code, "(", "%+replace%")
         if is_whole and is_theme((value := scope.translate(code)).type):
             parts.append(value.node)
@@ -476,7 +521,7 @@ def plus(call: Arguments) -> Value | None:
     return Value(_sum(plot.node, parts), plot.type, fresh=True)
 
 
-@rule(f"ggplot2::aes {' '.join(_LAYERS | _PARTS | _INNER)}", "...")
+@rule(f"ggplot2::aes annotate position_jitter {' '.join(_LAYERS | _PARTS | _INNER)}", "...")
 def part_alone(call: Arguments) -> Value:
     if call.name in _THEME_PARTS:
         call.ignore("...")
@@ -501,10 +546,11 @@ def ggsave(call: Arguments) -> Value:
 
 
 @rule("gridExtra::grid.arrange", "..., nrow, ncol")
-@rule("ggpubr::ggarrange", "..., ncol, nrow")
-@rule("cowplot::plot_grid", "..., nrow, ncol")
+@rule("ggpubr::ggarrange", "..., ncol, nrow, align")
+@rule("cowplot::plot_grid", "..., nrow, ncol, align")
 def arranged(call: Arguments) -> Value:
     """Of plots in variables, each of which was compared with R's where it was made."""
+    call.ignore("align")  # plotnine always lines the panels up
     scope, plots = call.scope, call.unnamed_values()
     are_named = all(isinstance(code, Name) for _, code in call.dots)
     if scope.script.statement.code is not call.call or not are_named or len(plots) < 2:

@@ -24,10 +24,12 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
-from rdiscrim.migration.translate.rules import frames, model_results
+from rdiscrim.migration.translate.passes import desugar
+from rdiscrim.migration.translate.rules import frames, model_results, rewriting
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import Call, Name, is_call
+from rdiscrim.rlang.plotmath import plain_text
+from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 
 _FRAME = "xlim, ylim, las, bty, xaxt, yaxt, cex.axis, cex.lab, cex.main, font.lab, font.main"
 _AXES = f"main, xlab, ylab, {_FRAME}, font, axes, frame.plot, frame"
@@ -51,6 +53,9 @@ class Drawing:
 
     def __call__(self, call: Arguments) -> Value:
         checked(require, "matplotlib", "plot")
+        call.given = {
+            name: with_plain_labels(call.scope, code) for name, code in call.given.items()
+        }
         value = self.lower(call)
         call.check_all_seen()
         call.scope.needs_default("figure")
@@ -63,6 +68,18 @@ def checked(function: Any, *arguments: Any) -> Any:
         return function(*arguments)
     except RDiscrimError as error:
         raise Untranslatable(str(error).rstrip(".")) from None
+
+
+def with_plain_labels(scope: Scope, code: Code) -> Code:
+    """With text for each `expression`, among the arguments of something that draws."""
+
+    def as_text(each: Call) -> Code:
+        if each.name != "expression" or each.name in scope.variables:
+            return each
+        texts = tuple(Constant("character", checked(plain_text, e)) for e in each.arguments)
+        return texts[0] if len(texts) == 1 else Call(Name("c"), texts, each.names)
+
+    return desugar.rewritten(code, as_text)
 
 
 def colour_name(col: Any) -> str:
@@ -134,7 +151,9 @@ def _numbers(scope: Scope, value: Value) -> Value:
 
 def _of_density(scope: Scope, code: Call) -> tuple[Value, dict[str, Any]]:
     call = Arguments(scope, code, ("x", "bw", "adjust"))
-    found = to.numbers(scope, call["x"]), {**call.options("adjust"), **has_old_density(scope)}
+    if "bw" in call and not call["bw"].is_kind("number"):
+        raise call["bw"].unsuited("a number")
+    found = to.numbers(scope, call["x"]), {**call.options("bw", "adjust"), **has_old_density(scope)}
     call.check_all_seen()
     return found
 
@@ -313,6 +332,43 @@ def strokes(call: Arguments) -> Value:
     names = (name if name in call else f"{name[0]}0" for name in ("x0", "y0", "x1", "y1"))
     ends = (to.bare(to.numbers(call.scope, call[name])) for name in names)
     return _drawn(call.name, *ends, **call.options("length", "angle", "col", "lty", "lwd"))
+
+
+@rule("graphics::polygon", "x, y, density, angle, border, col, lty, ..., lwd")
+@Drawing
+def polygon(call: Arguments) -> Value:
+    outline = map(to.bare, _coordinates(call)[0])
+    return _drawn("polygon", *outline, **call.options("border", "col", "lty", "lwd"))
+
+
+@rule("graphics::rug", "x, ticksize, side, lwd, col")
+@Drawing
+def rug(call: Arguments) -> Value:
+    call.choice("side", 1, 2)
+    return _drawn("rug", to.numbers(call.scope, call["x"]), **call.options("side", "col"))
+
+
+@rule("graphics::mtext", "text, side, line, outer, at, adj, padj, cex, col, font")
+@Drawing
+def margin_text(call: Arguments) -> Value:
+    call.choice("outer", False)
+    options = call.options("side", "line", "adj", "cex", "col", "font")
+    return _drawn("margin_text", single_text(call.scope, call["text"]), **options)
+
+
+@rule("graphics::curve", f"expr, from, to, n, add, ..., col, lty, lwd, {_AXES}")
+def curve(call: Arguments) -> Value:
+    """A line through the function's values at equal steps."""
+    code, x = call.code("expr"), Name("x")
+    code = Call(code, (x,)) if isinstance(code, Name) and code != x else code
+    count = "length.out", call.code("n") if "n" in call else Constant("double", 101)
+    steps = rewriting.in_package("base::seq", call.code("from"), call.code("to"), count)
+    scope = call.scope.with_values(x=call.scope.repeatable(call.scope.translate(steps), "steps"))
+    is_added = call.choice("add", False, True)
+    looks = [(name, call.code(name)) for name in call.given if name not in call.parameters[:5]]
+    drawing = "graphics::lines" if is_added else "graphics::plot"
+    line = "type", Constant("character", "l")
+    return rewriting.same_as(scope, rewriting.in_package(drawing, x, code, line, *looks))
 
 
 @rule("graphics::axis", "side, at, labels, ..., las, cex.axis")

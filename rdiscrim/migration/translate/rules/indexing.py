@@ -216,6 +216,9 @@ def _of_matrix(call: Arguments, x: Value, codes: list[Code]) -> Value:
         if is_plain and (node := _line(x, index, along)):
             line = vector(x.cells.picked(), x.array.axes[1 - along], _holder(x).holder)
             return of_vector(scope, Value(node, line), other)
+    if across.is_single and across.is_positive and rows.is_positive and rows.chosen().least > 1:
+        line = vector(x.cells.picked(), rows.chosen(), _holder(x).holder)
+        return Value(_located(x, rows.from_zero(), across.from_zero()), line)
     block = _block(x, rows, across)
     for along, (index, axis) in enumerate(zip(both, block.array.axes, strict=True)):
         if index.is_single or axis.size == 1:

@@ -133,6 +133,9 @@ def training(
             ),
         )
     )
+    if x.type == Formula() and second in call and call[second].is_frame:
+        own = set(call[second].frame.names) - set(effects.names_used(call.code(second)))
+        read = [name for name in read if name not in own]
     found = Result(
         call.name,
         rows.picked() if may_drop else rows,

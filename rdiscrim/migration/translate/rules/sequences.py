@@ -125,6 +125,13 @@ def rep(call: Arguments) -> Value:
     if x.ndim == 0 and options.keys() == {"times"}:
         count = options["times"]
     axis = vectors.axis_of_size(count) if count and count.ndim == 0 else Axis.of()
+    is_counted = count and count.ndim == 0 and count.is_kind("number") and len(options) == 1
+    if count and is_counted and x.ndim == 0 and x.is_kind("number") and not call.scope.general:
+        size = to.integer(call.scope, count)
+        if x.constant == 0:  # as `numeric`, so that a loop can fill it in place
+            zeros = replace(x.cells.picked(), held_as="float")
+            return Value(py("pd.Series(0.0, range({}))", size), vector(zeros, axis), fresh=True)
+        return to.as_numpy(py("np.full({}, {})", size, x), x.cells.picked(), axis)
     axis = replace(axis, names=x.array.rows.names) if x.ndim == 1 else axis
     axis = replace(axis, numbering="unknown" if x.ndim == 1 and not x.is_in("numpy") else "numbers")
     times = [options.pop("times")] if "times" in options else []
