@@ -178,7 +178,7 @@ from rdiscrim.base.model_results import (
     prediction_frame,
     with_title,
 )
-from rdiscrim.base.palette import colours, rainbow, rgb
+from rdiscrim.base.palette import brewer_pal, colours, rainbow, rgb
 from rdiscrim.base.r_files import (
     enter_folder,
     list_files,
@@ -290,6 +290,7 @@ from rdiscrim.base.text import (
     nchar,
     paste,
     paste0,
+    percent,
     sprintf,
     sub,
     substr,
@@ -350,7 +351,7 @@ from rdiscrim.base.windows import (
     recode_factor,
     row_number,
 )
-from rdiscrim.base.writing import readr_write_csv, write_csv, write_lines, write_table
+from rdiscrim.base.writing import readr_write_csv, write_csv, write_lines, write_table, write_xlsx
 from rdiscrim.errors import StopError
 
 __all__ = [
@@ -358,9 +359,9 @@ __all__ = [
     "anti_join", "any_", "any_of", "apply", "arithmetic", "arrange", "arrange_plots", "arrows",
     "as_column", "as_data_frame", "as_date", "as_factor", "as_integer", "as_list", "as_logical",
     "as_long", "as_matrix", "as_number", "as_plain", "as_r", "as_read", "as_text", "as_vector",
-    "ave", "axis", "barplot", "basename", "bind_rows", "blong_matrix", "both", "boxplot", "but",
-    "by_group", "by_level", "case_when", "cat", "cbind", "checked", "chol", "class_of",
-    "close_device", "coalesce", "col_sums", "colours", "column_to_rownames", "combine",
+    "ave", "axis", "barplot", "basename", "bind_rows", "blong_matrix", "both", "boxplot",
+    "brewer_pal", "but", "by_group", "by_level", "case_when", "cat", "cbind", "checked", "chol",
+    "class_of", "close_device", "coalesce", "col_sums", "colours", "column_to_rownames", "combine",
     "complete_cases", "contains", "contour", "contrasts", "cor", "cov2cor", "crossprod",
     "cume_dist", "cummax", "cummin", "cumprod", "cumsum", "cut", "cutree", "data_frame",
     "data_matrix", "date_part", "days_between", "dense_rank", "density", "density_stat", "desc",
@@ -379,7 +380,7 @@ __all__ = [
     "median", "melt", "melt_matrix", "merge", "message", "min_", "min_rank", "moved_last", "mutate",
     "n_distinct", "na_if", "na_omit", "name_items", "named_position", "names", "nchar",
     "near_zero_var", "negate", "new_plot", "not_equal", "nth", "ntile", "numbers", "one_column",
-    "one_to", "open_device", "order", "outer", "pairs", "parse_date", "paste", "paste0",
+    "one_to", "open_device", "order", "outer", "pairs", "parse_date", "paste", "paste0", "percent",
     "percent_rank", "pivot_longer", "pivot_wider", "plot_density", "points", "polygon", "positions",
     "ppoints", "precise_cor", "precise_cov", "prediction_frame", "pretty", "princomp", "prod",
     "qqline", "qqnorm", "qqplot", "quantile", "r", "rainbow", "range_", "rank", "rbind", "read_csv",
@@ -400,5 +401,5 @@ __all__ = [
     "transpose", "trimws", "union", "unique", "unite", "unlist", "valid_names", "vector_summary",
     "warning", "weighted_mean", "where", "which", "which_cells", "which_max", "which_min", "whole",
     "with_factors", "with_title", "write_csv", "write_lines", "write_rdata", "write_rds",
-    "write_table", "xtabs", "xy_coords",
+    "write_table", "write_xlsx", "xtabs", "xy_coords",
 ]  # fmt: skip

@@ -113,8 +113,10 @@ def _of_column(column: Vector, size: str) -> str:
     return f"{_SHORT[name]} {size} {cells}"
 
 
-def str_(frame: pd.DataFrame, tibble: bool = False) -> None:
-    """Print R's `str` of a data frame: each column's type and first values."""
+def str_(frame: pd.DataFrame | Vector, tibble: bool = False) -> None:
+    """Print R's `str` of a data frame: each column's type and first values. Or of one factor."""
+    if isinstance(frame, pd.Series):
+        return print("", _of_factor(frame))
     rows, columns = frame.shape
     if tibble:
         print(f"tibble [{rows:,} × {columns}] (S3: tbl_df/tbl/data.frame)")

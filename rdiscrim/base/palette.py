@@ -28,6 +28,7 @@ SYMBOLS: dict[int | str, tuple[str, str]] = {
     "+": ("+", "col"),
     "*": ("*", "col"),
 }
+QUALITATIVE = ("Accent", "Dark2", "Paired", "Pastel1", "Pastel2", "Set1", "Set2", "Set3")
 # The symbols that are two markers, one over the other.
 OVERLAID = {7: "sx", 8: "+x", 9: "D+", 10: "o+", 11: "^v", 12: "s+", 13: "ox", 14: "s^"}
 
@@ -64,6 +65,12 @@ def rainbow(n: int) -> Vector:
     """R's `rainbow`: `n` full colours, at equal steps around the circle from red."""
     hues = np.linspace(0, max(n - 1, 1) / max(n, 1), n)
     return pd.Series([rgb(*colorsys.hsv_to_rgb(hue, 1, 1)) for hue in hues], dtype=str)
+
+
+def brewer_pal(n: int, name: str) -> Vector:
+    """RColorBrewer's `brewer.pal` for the qualitative palettes, which gives three or more."""
+    parts = require("matplotlib", "plot").colormaps[name].colors
+    return pd.Series([rgb(*each) for each in parts[: max(n, 3)]], dtype=str)
 
 
 def codes(x: Values) -> list[Any]:

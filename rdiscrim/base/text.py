@@ -121,6 +121,15 @@ def format_(x: Values, digits: int | None = None, nsmall: int = 0, big_mark: str
     return shaped_like(pd.Series([text.rjust(size) for text in texts], dtype=str), x)
 
 
+def percent(share: float, decimals: int = 0) -> str | float:
+    """scales' `percent` of one number."""
+    if not np.isfinite(share):
+        return as_text(share)
+    accuracy = 10.0**-decimals
+    rounded = np.round(share / (accuracy / 100)) * (accuracy / 100)
+    return _marked(f"{100 * rounded + 0:.{decimals}f}%", " ")
+
+
 def each_text(function: Callable[[str], Any], x: Values) -> Values:
     def cells(vector: Vector) -> Vector:
         codes, distinct = pd.factorize(as_text(vector), use_na_sentinel=False)

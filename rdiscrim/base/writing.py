@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rdiscrim.base.coercion import as_text, integer_text, labels_of
 from rdiscrim.base.values import Values, Vector, as_vector, has_names, kind_of
+from rdiscrim.errors import RDiscrimError, require
 
 FilePath = str | os.PathLike[str]
 
@@ -81,3 +85,27 @@ def readr_write_csv(x: pd.DataFrame, file: FilePath, na: str = "NA") -> None:
 
     columns = [cells(as_vector(column)) for _, column in x.items()]
     _write(file, list(cells(pd.Series(x.columns, dtype=object))), columns, ",")
+
+
+def _sheet_column(column: Vector) -> list[Any]:
+    vector = as_vector(column)
+    if kind_of(vector) == "number" and np.isinf(vector).any():
+        raise RDiscrimError(f"a workbook cannot hold the infinite number in '{column.name}'.")
+    vector = integer_text(vector) if kind_of(vector) == "factor" else vector
+    return [None if pd.isna(cell) else cell for cell in vector.astype(object).tolist()]
+
+
+def write_xlsx(sheets: Mapping[str, pd.DataFrame], file: FilePath, row_names: bool = False) -> None:
+    """writexl's `write_xlsx` and openxlsx's `write.xlsx`, with the tables by sheet."""
+    book = require("openpyxl", "excel").Workbook()
+    book.remove(book.active)
+    for name, table in sheets.items():
+        titles, columns = list(table.columns), [_sheet_column(each) for _, each in table.items()]
+        if row_names:
+            titles, columns = ["", *titles], [list(labels_of(table.index)), *columns]
+        sheet = book.create_sheet(name)
+        for row in (titles, *zip(*columns, strict=True)):
+            sheet.append(row)
+        for cell in (cell for row in sheet.rows for cell in row if isinstance(cell.value, str)):
+            cell.data_type = "s"  # or text that begins with = would be a formula
+    book.save(file)

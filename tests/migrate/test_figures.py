@@ -59,7 +59,10 @@ PLANTED = {
         "another gradient": ("color='Petal.Width'", "color='Petal.Length'"),
         "another jitter": ("jitter_position(width=0.2)", "jitter_position(width=0.21)"),
         "plotnine's jitter": ("jitter_position(width=0.1", "p9.position_jitter(width=0.1"),
-        "another annotation": ("['short', 'long']", "['long', 'short']"),
+        "another annotation": ("label=['short', 'long']", "label=['long', 'short']"),
+        "other labels of breaks": ("[5, 7], labels=['short'", "[5, 7], labels=['least'"),
+        "another font": ("fontstyle='italic'", "fontweight='bold'"),
+        "another range of sizes": ("range=(1, 4)", "range=(1, 5)"),
         "nothing shown": (").show()", ")"),
     },
 }

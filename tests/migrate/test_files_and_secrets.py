@@ -2,10 +2,13 @@
 
 import os
 
+import pandas as pd
 import pytest
 
+from rdiscrim.base import read_excel, write_xlsx
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.migrate import migrating
+from rdiscrim.migration.migrate.same_as_r import is_same_file
 from tests.commands import run
 from tests.migrate import loans
 from tests.migrate.migrations import READING, migrated, python
@@ -104,3 +107,21 @@ def test_r_s_order_of_chinese_levels_goes_into_the_program(folder):
     code = "fit <- lda(status ~ income, d, prior = c(0.8, 0.1, 0.1))\ncat(names(fit$prior)[1])"
     assert migrated(folder, READING + code, collation="zh_CN").exit_status == 0
     assert python("out/analysis.py", folder=folder).stdout == "关注"
+
+
+def test_a_workbook_is_the_same_only_with_the_same_cells(tmp_path):
+    rows = pd.DataFrame({"text": ["=1+1", "007"], "n": [1.5, None]})
+    write_xlsx({"a": rows}, ours := tmp_path / "ours.xlsx")
+    assert read_excel(ours)["text"].tolist() == ["=1+1", "007"]
+    others = {
+        "rounding": {"a": rows.assign(n=[1.5 + 1e-13, None])},
+        "a number": {"a": rows.assign(n=[1.6, None])},
+        "text for a number": {"a": rows.assign(n=["1.5", None])},
+        "a sheet's name": {"b": rows},
+        "a row": {"a": rows[:1]},
+    }
+    same = []
+    for name, sheets in others.items():
+        write_xlsx(sheets, theirs := tmp_path / "theirs.xlsx")
+        same += [name] * is_same_file(ours, theirs.read_bytes())
+    assert same == ["rounding"]

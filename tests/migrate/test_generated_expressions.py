@@ -59,7 +59,7 @@ GRAMMAR = {
     "TEXT": """s | "b" | TEXT[INDEX] | as.character(FACTOR) | levels(FACTOR) | ifelse(MASK, "a", "b") | paste(TEXT, NUMBERS) | c(TEXT, "z")
         | sort(TEXT) | as.character(NUMBERS) | toupper(TEXT) | gsub("[ab]", "x", TEXT) | sprintf("%.1f", NUMBERS) | rownames(FRAME)
         | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)
-        | recode(TEXT, b = "z") | unlist(strsplit(TEXT, " ")) | make.names(TEXT) | class(NUMBERS) | weekdays(DAYS) | toString(NUMBERS)
+        | recode(TEXT, b = "z") | unlist(strsplit(TEXT, " ")) | make.names(TEXT) | class(NUMBERS) | weekdays(DAYS) | toString(NUMBERS) | scales::percent(ONE / 8) | scales::percent(ONE * 2.345, 0.1)
         | stringr::str_replace(TEXT, "b", "xy") | stringr::str_sub(TEXT, -2) | stringr::str_pad(TEXT, 3) | stringr::str_c(TEXT, TEXT)
         | format(NUMBERS * 999, big.mark = ",") | formatC(NUMBERS, digits = 2, format = "f") | summary(MASK) | dimnames(FRAME)[[1]]""",
     "MATRIX": """m | m | MATRIX[INDEX, ] | MATRIX[, -1] | MATRIX * NUMBERS | t(MATRIX) | matrix(NUMBERS, nrow = 2) | cbind(NUMBERS, NUMBERS)
@@ -69,7 +69,7 @@ GRAMMAR = {
         | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")]) | array(NUMBERS, c(2, 3, 2))[, , ONE] | princomp(m, cor = TRUE)$scores
         | which(MATRIX > ONE, arr.ind = TRUE)""",
     "FRAME": """d | d | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
-        | filter(FRAME, v > ONE) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
+        | filter(FRAME, v > ONE) | filter(FRAME, if_any(c(v, w), ~ .x > ONE)) | filter(FRAME, .data[["v"]] > 0) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
         | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)
         | aggregate(v ~ w, FRAME, mean) | cbind(FRAME, z = NUMBERS) | left_join(FRAME, count(FRAME, w), by = "w") | FRAME[, 1:2]
         | merge(FRAME, OTHER, by = "w") | merge(FRAME, OTHER, by = "w", all = TRUE) | merge(FRAME, OTHER, all.y = TRUE, sort = FALSE) | merge(FRAME, FRAME, by = c("s", "w"))
@@ -89,7 +89,7 @@ GRAMMAR = {
         | { X <- FACTOR; X[INDEX] <- "a" } | { X <- TEXT; X[INDEX] <- ONE } | { X <- MATRIX; X[INDEX, 2] <- NUMBERS }
         | { X <- FRAME; X$w[INDEX] <- ONE } | { X <- FRAME; X$z <- NUMBERS } | { X <- FRAME; X[INDEX, "v"] <- NUMBERS }
         | { X <- MASK; X[INDEX] <- MASK } | { X <- 0; for (i in NUMBERS) X <- X + i * ONE } | { X <- NUMBERS; names(X) <- TEXT }
-        | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- DAYS | str(FRAME) | summary(FRAME)
+        | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- DAYS | str(FRAME) | str(FACTOR) | summary(FRAME)
         | { X <- array(0, c(2, 2, 3)); X[, , ONE] <- NUMBERS } | { X <- NUMBERS; dim(X) <- c(2, 3) }
         | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
 }

@@ -107,7 +107,7 @@ def test_the_python_that_lookup_shows_runs_as_it_stands(entry, scratch):
     assert (
         value is not None
         or printed
-        or entry.name in ("hist", "points", "png", "ggplot", "geom_jitter")
+        or entry.name in ("hist", "points", "png", "ggplot", "geom_jitter", "write_xlsx")
         or entry.name in ("write.csv", "message", "dir.create", "setwd", "warning", "test_that")
     )
 

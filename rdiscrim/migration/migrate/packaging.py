@@ -13,7 +13,7 @@ from rdiscrim.migration.migrate.modules import Module
 _EXTRAS = {
     "plot": "import matplotlib",
     "plotnine": "import plotnine",
-    "excel": "read_excel|read_xlsx",
+    "excel": "read_excel|read_xlsx|write_xlsx",
 }
 _NOT_ON_AN_INDEX = """\
 # rdiscrim is on no package index, so it is named by the place that it was installed from.

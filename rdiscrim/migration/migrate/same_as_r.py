@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import io
+import math
 import tempfile
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rdiscrim.base.r_files import read_rdata_kinds, read_rds_kind
+from rdiscrim.comparison.measures import TOLERANCE
 from rdiscrim.comparison.policies import MIGRATE
 from rdiscrim.comparison.python_forms import error_scales, from_python, with_scales
 from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.comparison.text_files import from_text, tokens
 from rdiscrim.comparison.walk import faults
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.files.rdata.r_files import read_rdata, read_rds
 from rdiscrim.files.text import Source
 from rdiscrim.migration.port.outputs import FIGURES
@@ -28,6 +32,7 @@ _HELD = {
     *("auc", "ci.auc", "ci", "Date", "POSIXct", "POSIXt", "formula", "terms", "language", "xtabs"),
     *("by", "multiclass.auc", "mv.multiclass.auc", "omit", "loadings"),
 }
+_WORKBOOK = b"xl/workbook.xml"  # an entry of every .xlsx file
 
 
 def _class_not_held(value: wire.Wire) -> str | None:
@@ -94,6 +99,31 @@ def _has_the_objects(ours: Path, theirs: bytes) -> bool:
     )
 
 
+def _sheets_in(content: bytes) -> dict[str, list[list[Any]]]:
+    book = require("python_calamine", "excel").CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return {name: book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names}
+
+
+def _is_same_cell(ours: Any, theirs: Any) -> bool:
+    if isinstance(ours, float) and isinstance(theirs, float):
+        return math.isclose(ours, theirs, rel_tol=TOLERANCE)
+    return type(ours) is type(theirs) and ours == theirs
+
+
+def _has_the_cells(ours: bytes, theirs: bytes) -> bool:
+    """Without the extra for Excel, only R can have written a workbook."""
+    try:
+        mine, wanted = _sheets_in(ours), _sheets_in(theirs)
+    except RDiscrimError:
+        return True
+    return list(mine) == list(wanted) and all(
+        _is_same_cell(*cells)
+        for name in wanted
+        for rows in zip_longest(mine[name], wanted[name], fillvalue=())
+        for cells in zip_longest(*rows, fillvalue="")
+    )
+
+
 def is_same_file(ours: Path, theirs: bytes) -> bool:
     """A table must have R's cells, and other text its words. A picture need only be there."""
     if not ours.is_file():
@@ -101,6 +131,8 @@ def is_same_file(ours: Path, theirs: bytes) -> bool:
     content = ours.read_bytes()
     if content != theirs and Source.of(ours).reader() in ("read_rds", "read_rdata"):
         return _has_the_objects(ours, theirs)
+    if content != theirs and _WORKBOOK in content and _WORKBOOK in theirs:
+        return _has_the_cells(content, theirs)
     if content == theirs or ours.suffix.lower() in FIGURES or b"\0" in theirs:
         return True
     mine, wanted = (each.decode("utf-8", "replace") for each in (content, theirs))

@@ -119,7 +119,8 @@ described_scale <- function(scale, built, plot) {
 
 described_axis <- function(scale, built) {
   keys <- if (scale$is_discrete()) label_texts(scale$get_labels()) else if (!scale$is_empty()) as.double(scale$get_limits())
-  list(title = scale_title(scale, built), keys = keys, breaks = if (is.numeric(scale$breaks)) scale$breaks)
+  list(title = scale_title(scale, built), keys = keys, breaks = if (is.numeric(scale$breaks)) scale$breaks,
+       labels = if (!scale$is_discrete() && !inherits(scale$labels, "waiver") && !is.function(scale$labels)) label_texts(scale$labels))
 }
 
 # Building it once more must leave the random stream where it is.

@@ -65,3 +65,5 @@ a <- group_by(d, region)
 a$region <- toupper(a$region)
 a <- summarise(a, n = n())
 a <- iris %>% group_by(Species) %>% summarise_all(list(mean))
+key <- "income"
+a <- filter(d, .data[[key]] > 50, if_all(c(income, debt), ~ .x > 5), !if_any(c(age, grade), is.na))

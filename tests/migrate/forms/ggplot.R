@@ -63,3 +63,10 @@ ggplot(iris[1:3, ], aes(Sepal.Length, Petal.Length, label = Species)) + geom_lab
   geom_rect(aes(xmin = Sepal.Length, xmax = 6, ymin = 1, ymax = Petal.Length), alpha = 0.1)
 long <- reshape2::melt(as.matrix(iris[1:3, 1:4]))
 ggplot(long, aes(Var1, Var2, fill = value)) + geom_tile()
+ggplot(d, aes_string("Sepal.Length", "Sepal.Width", colour = "Species", size = "Petal.Width")) + geom_point() +
+  scale_x_continuous(breaks = c(5, 7), labels = c("short", "long")) + scale_size(range = c(1, 4)) +
+  scale_colour_manual(values = RColorBrewer::brewer.pal(3, "Dark2"), breaks = c("virginica", "setosa", "versicolor")) +
+  guides(colour = guide_legend(override.aes = list(size = 4))) +
+  theme(legend.justification = c(1, 1), plot.title = element_text(face = "bold.italic"))
+ggplot(d[1:3, ]) + aes(Sepal.Length, Sepal.Width, label = Species) + geom_text(fontface = "italic", angle = 45) +
+  annotate("text", x = 5, y = 3, label = scales::percent(mean(d$Sepal.Width > 3), 0.1), fontface = 2)

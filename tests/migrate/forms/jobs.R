@@ -38,3 +38,5 @@ knitr::kable(data.frame(判别 = c("健康", "患病"), n = 1:2))
 halved <- function(x, tell) if (tell > 0) cat("half is", x / 2, "\n") else x / 2
 halved(3, nrow(d))
 halved(3, -nrow(d))
+writexl::write_xlsx(data.frame(text = c("=1+1", "007", NA), n = c(1.5, NA, 3), ok = c(TRUE, FALSE, NA)), "cells.xlsx")
+openxlsx::write.xlsx(list(first = iris[1:3, ], last = iris[149:150, ]), "sheets.xlsx", rowNames = TRUE)

@@ -12,7 +12,7 @@ from rdiscrim.base import palette
 from rdiscrim.base.r_stream import follow, random_seed
 from rdiscrim.migration.migrate.figures.marks import Marks, NotDrawn, floats, hex_colours
 from rdiscrim.migration.run.run_records import Step
-from rdiscrim.migration.translate.rules.ggplots import POINTS_PER_MM
+from rdiscrim.migration.translate.rules.ggplot_parts import POINTS_PER_MM, font_of
 
 _PLACES = (
     "PANEL", "x", "y", "xmin", "xmax", "ymin", "ymax", "lower", "middle", "upper", "xend", "yend",
@@ -77,10 +77,13 @@ def _add_scale(found: Marks, name: str, title: str, keys: Any, values: Any) -> N
     found.add(f"keys of {name}", key=keys, place=np.arange(len(keys)), value=values)
 
 
-def _add_axes(found: Marks, name: str, at: int, title: str, keys: Any, breaks: Any) -> None:
+def _add_axes(
+    found: Marks, name: str, at: int, title: str, keys: Any, breaks: Any, labels: Any
+) -> None:
     found.add("titles", text=title, place=f"{name} {at}")
     found.add(f"limits or names of {name}", key=keys, place=np.arange(len(keys)), scale=at)
     found.add(f"breaks of {name}", at=floats(breaks))
+    found.add(f"labels of the breaks of {name}", label=_keys(labels), place=np.arange(len(labels)))
 
 
 def _add_hidden(found: Marks, blank: list[str]) -> None:
@@ -123,7 +126,7 @@ def of_r(plot: Step) -> Marks:
         if name == "shape" and scale["own"][0]:
             _check_shapes(plot, values)
             values = [palette.symbol(each)[0] for each in values]
-        elif name not in ("color", "fill") or not (is_discrete or scale["own"][0]):
+        elif not (scale["own"][0] or (name in ("color", "fill") and is_discrete)):
             values = ""
         _add_scale(found, name, scale["title"][0], keys, values)
     for at, layer in enumerate(plot["layers"], 1):
@@ -145,7 +148,9 @@ def of_r(plot: Step) -> Marks:
             if name in _IN_THE_ROWS:
                 continue
             ours = _SPELLINGS.get(name, name)
-            found.add(f"{ours} of layer {at}", value=_given_in_r(ours, value, geom))
+            looks = font_of(value) if name == "fontface" else {ours: _given_in_r(ours, value, geom)}
+            for look, each in looks.items():
+                found.add(f"{look} of layer {at}", value=each)
         if geom == "point":
             _add_hollow(found, at, layer)
         found.add("hidden legends", not layer["legend"][0] and geom not in _RULED, layer=at)
@@ -154,7 +159,15 @@ def of_r(plot: Step) -> Marks:
         for at, axis in enumerate(plot[name]):
             keys = axis.get("keys") or []
             keys = floats(keys) if keys and isinstance(keys[0], float) else _keys(keys)
-            _add_axes(found, name, at, axis["title"][0], keys, axis.get("breaks") or [])
+            _add_axes(
+                found,
+                name,
+                at,
+                axis["title"][0],
+                keys,
+                axis.get("breaks") or [],
+                axis.get("labels") or [],
+            )
     found.add(
         "titles", text=[each[0] for each in plot["titles"].values()], place=list(plot["titles"])
     )
@@ -246,8 +259,10 @@ def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
                 keys = _keys(scale.get_labels())
             else:
                 keys = floats([] if scale.is_empty() else scale.final_limits)
+            is_labelled = scale.labels is not True and not isinstance(scale, scale_discrete)
+            breaks = [] if scale.breaks is True else scale.breaks
             _add_axes(
-                found, name, at, title(scale), keys, [] if scale.breaks is True else scale.breaks
+                found, name, at, title(scale), keys, breaks, scale.labels if is_labelled else []
             )
     places = ["title", "subtitle", "caption"]
     found.add("titles", text=[getattr(built.labels, each) or "" for each in places], place=places)

@@ -38,6 +38,8 @@ def _built_in(name: str) -> Value | None:
 def _variable(scope: Scope, name: str) -> Value:
     if name in scope.values:
         return scope.values[name]
+    if name == ".data" and scope.masks:
+        return scope.masks[-1]
     built_in = _built_in(name)
     for mask in reversed(scope.masks):
         is_elsewhere = name in scope.variables or built_in or name in RULES and mask.frame.columns

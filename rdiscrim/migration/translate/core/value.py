@@ -32,6 +32,14 @@ class Untranslatable(RDiscrimError):
         self.function = function
 
 
+def checked(function: Any, *arguments: Any) -> Any:
+    """What a twin makes of a constant. Its refusal leaves the call in R."""
+    try:
+        return function(*arguments)
+    except RDiscrimError as error:
+        raise Untranslatable(str(error).rstrip(".")) from None
+
+
 class HeldInR(Untranslatable):
     """The code has a rule, but is given a value that an earlier call left in R."""
 

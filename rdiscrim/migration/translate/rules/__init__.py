@@ -7,6 +7,7 @@ from rdiscrim.migration.translate.rules import (
     arithmetic,
     clustering,
     coercion,
+    colours,
     dates,
     declared,
     describing,
@@ -42,7 +43,7 @@ from rdiscrim.migration.translate.rules import (
 )
 
 __all__ = [
-    "across", "aggregating", "applying", "arithmetic", "clustering", "coercion", "dates",
+    "across", "aggregating", "applying", "arithmetic", "clustering", "coercion", "colours", "dates",
     "declared", "describing", "draws", "factors", "files", "frames", "ggplots", "graphics",
     "grouping", "indexing", "jobs", "joining", "language", "logic", "matrices", "model_results",
     "models", "multivariate", "naming", "ordering", "r_files", "replacement", "reshaping",

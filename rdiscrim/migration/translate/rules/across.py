@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
 from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
@@ -100,6 +101,19 @@ class Across:
                 name, frame.cells_of(name) if is_other or name in keys else ANY
             )
         return frame
+
+
+@rule("dplyr::if_all if_any", ".cols, .fns")
+def across_conditions(call: Arguments) -> Value:
+    """The conditions on each column, joined by & or by |."""
+    call.ignore(".cols", ".fns")
+    scope, operator = call.scope, "&" if call.name == "if_all" else "|"
+    frame = scope.masks[-1].frame if scope.masks else None
+    parts = frame and Across.of(scope, call.call, frame).written_out(frame, frame.groups)
+    if not parts:
+        raise Untranslatable(f"which columns {call.name}() takes depends on the data")
+    joined = reduce(partial(r_code.call, operator), (code for _, code in parts))
+    return rewriting.same_as(scope, joined)
 
 
 @rule("dplyr::mutate_all summarise_all summarize_all", ".tbl, .funs, ...")

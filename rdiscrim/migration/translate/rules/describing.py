@@ -5,11 +5,21 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
+from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import ANY, DOUBLE, TEXT, Frame, ListOf, Record, vector
+from rdiscrim.migration.translate.core.types import (
+    ANY,
+    DOUBLE,
+    TEXT,
+    Frame,
+    ListOf,
+    Record,
+    Result,
+    vector,
+)
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import rewriting, vectors
@@ -55,6 +65,8 @@ def as_r_holds(x: Value) -> ast.expr:
 def structure(call: Arguments) -> Value:
     x = call["object"]
     call.scope.needs_default("sink", "OutDec", "scipen", "str")
+    if x.ndim == 1 and x.is_kind("factor") and x.array.rows.names == "none":
+        return replace(NOTHING, node=py("str_({})", to.pandas(x)))
     if x.frame.groups or x.frame.flavour == "data.table":
         raise x.unsuited("a data.frame or a plain tibble")
     options = {"tibble": True} if x.frame.flavour == "tibble" else {}
@@ -68,6 +80,8 @@ def _fixed_classes(x: Value) -> list[str] | None:
         return [*first, "data.frame"]
     if isinstance(x.type, Record | ListOf):
         return ["list"]
+    if isinstance(x.type, Result) and x.type.name in ("lda", "qda"):
+        return [x.type.name]
     if x.array.is_table or x.ndim == 2:
         return ["table"] if x.array.is_table else ["matrix", "array"]
     return None

@@ -6,6 +6,7 @@ import ast
 from dataclasses import replace
 from typing import Any
 
+from rdiscrim.errors import require
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import samples, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
@@ -13,9 +14,11 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     TEXT,
     TRUE_OR_FALSE,
+    Frame,
+    Record,
     vector,
 )
-from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked, scalar
 from rdiscrim.migration.translate.rules import frames, text
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import GAP, Call
@@ -201,6 +204,24 @@ def write_lines(call: Arguments) -> Value:
 def write_by_readr(call: Arguments) -> Value:
     table = replace(call["x"], type=call["x"].frame)
     return writing(tree.call("readr_write_csv", table, path_in(call, "file"), **call.options("na")))
+
+
+@rule("writexl::write_xlsx", "x, path")
+@rule("openxlsx::write.xlsx", "x, file, ..., sheetName, rowNames, overwrite")
+def write_workbook(call: Arguments) -> Value:
+    """A table, or a list of tables with names."""
+    for module in ("openpyxl", "python_calamine"):  # to write it, and to compare it with R's
+        checked(require, module, "excel")
+    x, path = call["x"], path_in(call, call.parameters[1])
+    call.choice("overwrite", True)
+    tables = [each for _, each in x.type.items] if isinstance(x.type, Record) else []
+    if getattr(x.type, "is_named", False) and tables and all(isinstance(t, Frame) for t in tables):
+        sheets: Any = x
+    else:
+        usual = "Sheet1" if call.name == "write_xlsx" else "Sheet 1"
+        sheets = {call.constant("sheetName", usual): replace(x, type=x.frame)}
+    options = {"row_names": True} if call.choice("rowNames", False, True) else {}
+    return writing(tree.call("write_xlsx", sheets, path, **options))
 
 
 @rule("dir.create", "path, showWarnings, recursive")

@@ -11,6 +11,7 @@ from typing import Any
 
 from rdiscrim.base import palette
 from rdiscrim.errors import require
+from rdiscrim.files.syntactic_names import make_names
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, rule
@@ -24,225 +25,32 @@ from rdiscrim.migration.translate.core.types import (
     is_ggplot,
     is_theme,
 )
-from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked
 from rdiscrim.migration.translate.passes.desugar import with_items
 from rdiscrim.migration.translate.rules import graphics, replacement, rewriting
-from rdiscrim.migration.translate.rules.graphics import checked, colour_name, single_text
+from rdiscrim.migration.translate.rules.ggplot_parts import (
+    AESTHETICS,
+    ANNOTATED,
+    CHANGING_DEFAULTS,
+    INNER,
+    LAYERS,
+    LOOKS,
+    NULL_CODE,
+    OF_A_STATISTIC,
+    PARTS,
+    PLACES,
+    RULED,
+    SPELLINGS,
+    THEME_PARTS,
+    THEMES,
+    jitter_of,
+    options_of,
+    part_of,
+    set_font,
+)
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
-
-POINTS_PER_MM = 72.27 / 25.4
-_PER_INCH = {**graphics.PER_INCH, "inches": 1, "pt": 72.27, "picas": 72.27 / 12}
-_NULL = Constant("NULL", None)
-_SPELLINGS = {
-    "colour": "color", "col": "color", "pch": "shape", "lty": "linetype", "lwd": "size",
-    "linewidth": "size", "cex": "size", "hjust": "ha", "vjust": "va", "show.legend": "show_legend",
-    "inherit.aes": "inherit_aes", "outlier.colour": "outlier_color", "colours": "colors",
-}  # fmt: skip
-_AESTHETICS = (
-    "x y color fill shape size alpha linetype group label xmin xmax ymin ymax xend yend xintercept "
-    "yintercept"
-)
-_LOOKS = "colour color col fill alpha size linewidth lwd linetype lty show.legend inherit.aes na.rm"
-_LAYERS = {
-    "geom_point": "shape pch stroke", "geom_jitter": "shape pch stroke width height",
-    "geom_label": "hjust vjust nudge_x nudge_y", "geom_rect": "",
-    "geom_line": "", "geom_path": "", "geom_tile": "",
-    "geom_col": "width", "geom_bar": "stat width",
-    "geom_boxplot": "width outlier.shape outlier.size outlier.colour outlier.color outlier.alpha",
-    "geom_density": "adjust kernel", "geom_polygon": "", "geom_step": "",
-    "geom_rug": "", "geom_raster": "", "geom_linerange": "",
-    "geom_histogram": "bins binwidth breaks boundary", "geom_smooth": "method formula se level",
-    "stat_ellipse": "level type geom", "geom_text": "hjust vjust nudge_x nudge_y",
-    "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
-    "geom_errorbar": "width", "geom_segment": "arrow",
-}  # fmt: skip
-_PLACES = ("x", "y", "xmin", "xmax", "ymin", "ymax", "xend", "yend")
-_ANNOTATED = "hjust vjust angle shape pch arrow"
-_RULED = ("geom_hline", "geom_vline", "geom_abline")  # these inherit no aesthetics
-_THEMES = "bw classic minimal light gray grey linedraw dark void"
-# These are left to plotnine, as the fonts are to matplotlib.
-_SPACINGS = (
-    "margin plot.margin legend.margin legend.key.size legend.key.width legend.key.height "
-    "legend.spacing legend.spacing.x legend.spacing.y panel.spacing axis.ticks.length"
-)
-_LEFT_OUT = ("base_family", "family", *_SPACINGS.split())
-# The other parts, each with its parameters. They mean the same in plotnine.
-_PARTS = {
-    "labs": "... x y title subtitle caption colour color col fill shape size linetype alpha",
-    "xlab": "label", "ylab": "label", "ggtitle": "label subtitle", "xlim": "...", "ylim": "...",
-    "coord_flip": "", "coord_fixed": "ratio", "coord_equal": "ratio",
-    "coord_cartesian": "xlim ylim",
-    "facet_wrap": "facets nrow ncol scales", "facet_grid": "rows cols scales",
-    **{f"theme_{name}": "base_size base_family" for name in _THEMES.split()},
-    **{f"scale_{axis}_continuous": "name breaks ... limits expand" for axis in "xy"},
-    **{f"scale_{axis}_discrete": "name ... labels limits expand" for axis in "xy"},
-    "scale_x_log10": "name", "scale_y_log10": "name",
-    "scale_shape_manual": "... values name labels guide",
-    **{
-        f"scale_{aesthetic}_{kind}": f"... name guide na.value {parameters}"
-        for aesthetic in ("colour", "color", "fill")
-        for kind, parameters in (
-            ("manual", "values labels"), ("discrete", "labels"), ("gradient", "low high limits"),
-            ("brewer", "palette labels"), ("gradientn", "colours colors limits"),
-        )
-    },
-    "theme": "... legend.position text axis.text axis.text.x axis.text.y axis.title axis.title.x "
-    "axis.title.y axis.line axis.ticks axis.ticks.x axis.ticks.y plot.title legend.title "
-    "legend.text strip.text strip.background panel.grid panel.grid.major panel.grid.minor "
-    "panel.border panel.background panel.grid.major.x panel.grid.major.y panel.grid.minor.x "
-    "panel.grid.minor.y axis.line.x axis.line.y plot.subtitle plot.caption plot.background "
-    "legend.key legend.background legend.direction strip.text.x strip.text.y aspect.ratio "
-    f"legend.box legend.box.background {_SPACINGS}",
-    "guides": "... colour color col fill shape size linetype alpha",
-}  # fmt: skip
-_THEME_PARTS = [name for name in _PARTS if name.startswith("theme")]
-_INNER = {
-    "element_blank": "",
-    "element_text": "... size angle hjust vjust face colour color family margin",
-    "element_line": "... colour color size linewidth linetype",
-    "element_rect": "... fill colour color size linewidth linetype",
-    "position_dodge": "width",
-    "guide_legend": "title ... nrow ncol",
-}  # fmt: skip
-_WORDS: dict[str, dict[Any, str]] = {
-    "ha": {0: "left", 0.5: "center", 1: "right"},
-    "va": {0: "bottom", 0.5: "center", 1: "top"},
-    "face": {"plain": "plain", "bold": "bold", "italic": "italic"},
-    "method": {"lm": "lm"},
-    "kernel": {"gaussian": "gaussian"},
-    "guide": {False: "none", "none": "none"},
-    "legend_position": {each: each for each in ("none", "left", "right", "top", "bottom")},
-    "shape": {pch: marker for pch, (marker, _) in palette.SYMBOLS.items()},
-}
-_OF_A_STATISTIC = {
-    form.format(name): name
-    for name in ("density", "count")
-    for form in ("..{}..", "after_stat({})")
-}
-_CHANGING_DEFAULTS = {"theme_set", "theme_update", "update_geom_defaults"}
-_QUALITATIVE = ("Accent", "Dark2", "Paired", "Pastel1", "Pastel2", "Set1", "Set2", "Set3")
-_TEXTS = ("x", "y", "title", "subtitle", "caption", "label", "name")
-
-
-def _constant(name: str, value: Any) -> Any:
-    if name in ("color", "fill", "low", "high", "na_value", "outlier_color"):
-        return colour_name(value)
-    if name == "linetype":
-        return checked(palette.line_style, value)
-    if name in ("ha", "va") and isinstance(value, int | float):  # further out only adds a gap
-        value = min(max(value, 0), 1)
-    if name in _WORDS and value not in _WORDS[name]:
-        raise Untranslatable(f"plotnine is not known to draw {name} = {value!r} as R does")
-    return _WORDS[name][value] if name in _WORDS else value
-
-
-def _arrow(call: Arguments) -> ast.expr:
-    """plotnine has the head's length in inches."""
-    options = {name: call.constant(name) for name in ("angle", "ends", "type") if name in call}
-    length = call.code("length") if "length" in call else None
-    if isinstance(length, Call) and length.name == "unit":
-        unit = Arguments(call.scope, length, ("x", "units"))
-        per_inch = _PER_INCH[unit.choice("units", *_PER_INCH)]
-        options["length"] = graphics.inches(unit, "x", per_inch, 0)
-    elif length:
-        raise Untranslatable("an arrow's length is computed, not written out")
-    return tree.call("p9.arrow", **options)
-
-
-def _jitter(call: Arguments) -> ast.expr:
-    return tree.call("jitter_position", **call.options("width", "height"))
-
-
-def _argument(call: Arguments, name: str, ours: str) -> Any:
-    scope, code = call.scope, call.code(name)
-    if isinstance(code, Call) and code.name in _INNER:
-        return _part(scope, code, _INNER[code.name])
-    if ours == "position" and (
-        is_call(code, "position_jitter") or r_code.text_of(code) == "jitter"
-    ):
-        given = code if isinstance(code, Call) else r_code.call("position_jitter")
-        return _jitter(Arguments(scope, given, ("width", "height")))
-    if ours == "arrow" and isinstance(code, Call) and code.name == "arrow":
-        return _arrow(Arguments(scope, code, ("angle", "length", "ends", "type")))
-    if ours in ("facets", "rows"):
-        return _facets(call, code)
-    if ours == "method" and isinstance(code, Name):
-        return _constant(ours, code.name)
-    value = call[name]
-    kind = "shape" if call.name == "scale_shape_manual" else "color"  # of a scale's values
-    if call.name == "guides":
-        return _constant("guide", call.constant(name))
-    if ours == "guide":
-        call.choice(name, "none", False)
-        return None
-    if ours == "outlier_shape":
-        return None if value.is_kind("missing") else _constant("shape", call.constant(name))
-    if ours == "legend_position" and value.ndim == 1 and value.constants:
-        return tuple(value.constants)
-    if ours == "base_size":
-        return to.scalar(scope, value)
-    if ours in _TEXTS or call.name == "labs":
-        return "" if value.is_null else single_text(scope, value)
-    if ours in ("values", "labels") and isinstance(code, Call) and any(code.names):
-        items = {key: scope.translate(each).constant for key, each in code.items()}
-        if code.name != "c" or "" in items or None in items.values():
-            raise Untranslatable(f"{name} in {call.name}() is computed, not written out")
-        return {k: _constant(kind if ours == "values" else ours, v) for k, v in items.items()}
-    if ours == "values" and value.constants:
-        return [_constant(kind, each) for each in value.constants]
-    if ours in ("values", "colors") and kind == "color" and value.ndim == 1:
-        if value.array.rows.names == "none":
-            return py("colours({})", value)
-        value = scope.repeatable(value, "palette")
-        return py("dict(zip(names({}), colours({}), strict=True))", value, value)
-    if ours.endswith("intercept") or ours in (
-        "slope",
-        "breaks",
-        "limits",
-        "xlim",
-        "ylim",
-        "expand",
-    ):
-        return to.bare(to.unlabelled(to.values(scope, value)))
-    if value.is_kind("missing") and ours in ("color", "fill", "na_value"):
-        return "none"
-    return _constant(ours, call.constant(name))
-
-
-def _facets(call: Arguments, code: Code) -> Any:
-    if isinstance(code, Call) and code.name == "vars" and call.name == "facet_wrap":
-        code = r_code.call("~", r_code.call("+", *code.arguments))
-    names = [part for part in r_code.walk(code) if isinstance(part, Name)]
-    if not is_call(code, "~") or any(
-        isinstance(part, Call) and part.name not in "~+" for part in r_code.walk(code)
-    ):
-        raise Untranslatable("facets are translated for a formula of plain columns")
-    columns = [each.name for each in names if each.name not in ("~", "+", ".")]
-    assert isinstance(code, Call)
-    if call.name == "facet_wrap":
-        return columns[0] if len(columns) == 1 else columns
-    return deparse(code) if len(code.arguments) == 2 else f". {deparse(code)}"
-
-
-def _options(call: Arguments, *skipped: str) -> dict[str, Any]:
-    names = {name: _SPELLINGS.get(name, name.replace(".", "_")) for name in call.given}
-    return {ours: _argument(call, n, ours) for n, ours in names.items() if n not in skipped}
-
-
-def _part(scope: Scope, code: Call, parameters: str) -> ast.expr:
-    call = Arguments(scope, code, parameters.split())
-    call.ignore(*_LEFT_OUT)
-    options, placed = _options(call, *_LEFT_OUT), []
-    if code.name in ("xlim", "ylim"):
-        placed = [to.bare(to.values(scope, each)) for each in call.unnamed_values()]
-    if code.name.endswith("brewer"):
-        options |= {"type": "qual"} if options.get("palette") in _QUALITATIVE else {}
-        options.setdefault("na_value", "none")
-    placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]
-    call.check_all_seen()
-    return tree.call(f"p9.{code.name.replace('colour', 'color')}", *placed, **options)
 
 
 @dataclass
@@ -258,8 +66,8 @@ class _Data:
         name, frame = code.name if isinstance(code, Name) else deparse(code), self.rows.frame
         if isinstance(code, Constant) and aesthetic in {"x", "y"} - {*frame.names, *self.columns}:
             name = aesthetic  # which is R's title for the axis
-        if name in _OF_A_STATISTIC:
-            return tree.call("p9.after_stat", _OF_A_STATISTIC[name])
+        if name in OF_A_STATISTIC:
+            return tree.call("p9.after_stat", OF_A_STATISTIC[name])
         is_column = not frame.columns and name not in {*self.scope.variables, *self.scope.values}
         if is_column and isinstance(code, Name) and name.isidentifier() and aesthetic != "label":
             return name
@@ -284,18 +92,28 @@ class _Data:
         return Value(node if is_plain and frame.columns else py("with_factors({})", node), frame)
 
 
+def _as_aes(code: Code) -> Code:
+    """`aes_string` of plain names as `aes`. Any other code stays as it is."""
+    if not isinstance(code, Call) or code.name != "aes_string":
+        return code
+    texts = [each.value if isinstance(each, Constant) else None for each in code.arguments]
+    if not all(isinstance(each, str) and make_names([each]) == [each] for each in texts):
+        raise Untranslatable("aes_string() is translated for names that are written out")
+    return Call(Name("aes"), tuple(Name(str(each)) for each in texts), code.names)
+
+
 def _mapping(call: Arguments) -> tuple[dict[str, Code], Value | None]:
     """The aesthetics and the data, which may be given in either order."""
-    given = [call.code(name) for name in ("data", "mapping") if name in call]
+    given = [_as_aes(call.code(name)) for name in ("data", "mapping") if name in call]
     others = [call.scope.translate(code) for code in given if not is_call(code, "aes")]
     mapping = dict[str, Code]()
     for code in (each for each in given if isinstance(each, Call) and each.name == "aes"):
         inner = Arguments(call.scope, code, ("x", "y", "..."))
-        items = (item for item in (*inner.given.items(), *inner.dots) if item[1] != _NULL)
-        mapping = {_SPELLINGS.get(name, name): each for name, each in items}
-        if call.name != "ggplot" and _NULL in code.arguments:
+        items = (item for item in (*inner.given.items(), *inner.dots) if item[1] != NULL_CODE)
+        mapping = {SPELLINGS.get(name, name): each for name, each in items}
+        if call.name != "ggplot" and NULL_CODE in code.arguments:
             raise Untranslatable("a layer sets an aesthetic to NULL")
-    for name in mapping.keys() - _AESTHETICS.split():
+    for name in mapping.keys() - AESTHETICS.split():
         raise Untranslatable(f"aes() is not translated with {name or 'so many arguments'}")
     if others[1:]:
         raise Untranslatable("its aesthetics are computed, not written out")
@@ -335,8 +153,8 @@ def _statistics(
             "formula" in call and deparse(call.code("formula")) != "y ~ x"
         ):
             raise Untranslatable("geom_smooth() is translated for the straight line of lm only")
-    elif call.name in ("geom_text", "geom_label") and "size" in options:
-        options["size"] = round(options["size"] * POINTS_PER_MM, 1)
+    elif call.name in ("geom_text", "geom_label"):
+        set_font(options)
 
 
 def _hollow(call: Arguments, has_fill: bool) -> dict[str, str]:
@@ -347,15 +165,13 @@ def _hollow(call: Arguments, has_fill: bool) -> dict[str, str]:
 
 
 def _annotation(scope: Scope, code: Call) -> ast.expr:
-    call = Arguments(
-        scope, code, f"geom {' '.join(_PLACES)} ... label {_LOOKS} {_ANNOTATED}".split()
-    )
+    call = Arguments(scope, code, f"geom {' '.join(PLACES)} ... label {LOOKS} {ANNOTATED}".split())
     geom = call.choice("geom", "text", "label", "segment", "rect", "point")
-    options = _options(call, "geom", "label", *_PLACES)
-    places = {name: to.values(scope, call[name]) for name in _PLACES if name in call}
+    options = options_of(call, "geom", "label", *PLACES)
+    places = {name: to.values(scope, call[name]) for name in PLACES if name in call}
     places |= {"label": to.text(scope, call["label"])} if "label" in call else {}
-    if geom in ("text", "label") and "size" in options:
-        options["size"] = round(options["size"] * POINTS_PER_MM, 1)
+    if geom in ("text", "label"):
+        set_font(options)
     options |= _hollow(call, "fill" in options)
     call.check_all_seen()
     plain = {name: to.bare(to.unlabelled(each)) for name, each in places.items()}
@@ -363,14 +179,14 @@ def _annotation(scope: Scope, code: Call) -> ast.expr:
 
 
 def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Code]) -> ast.expr:
-    parameters = f"mapping data ... position {_LOOKS} {_LAYERS[code.name]}"
+    parameters = f"mapping data ... position {LOOKS} {LAYERS[code.name]}"
     call = Arguments(scope, code, parameters.split())
     is_jitter = code.name == "geom_jitter"
     apart = ("mapping", "data", "formula", *(("width", "height") if is_jitter else ()))
-    (mapping, rows), options = _mapping(call), _options(call, *apart)
-    options = ({"position": _jitter(call)} if is_jitter else {}) | options
+    (mapping, rows), options = _mapping(call), options_of(call, *apart)
+    options = ({"position": jitter_of(call)} if is_jitter else {}) | options
     data = _Data(scope, rows) if rows else plot
-    if rows and options.get("inherit_aes", code.name not in _RULED):
+    if rows and options.get("inherit_aes", code.name not in RULED):
         _aes({n: each for n, each in inherited.items() if n not in {*mapping, *options}}, data)
     elif not rows and plot and plot.has_factors:
         data = replace(plot, columns={})  # the plot was made before, so the layer gets the columns
@@ -398,14 +214,14 @@ def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) ->
         if is_whole and is_theme((value := scope.translate(code)).type):
             parts.append(value.node)
             continue
-        if not isinstance(code, Call) or code.name not in _LAYERS | _PARTS or _is_own(scope, code):
+        if not isinstance(code, Call) or code.name not in LAYERS | PARTS or _is_own(scope, code):
             name = code.name if isinstance(code, Call) else ""
             raise Untranslatable(f"{name or deparse(code)} has no translation to plotnine", name)
-        is_layer = code.name in _LAYERS
+        is_layer = code.name in LAYERS
         parts.append(
             _layer(scope, code, data, mapping)
             if is_layer
-            else _part(scope, code, _PARTS[code.name])
+            else part_of(scope, code, PARTS[code.name])
         )
     return parts
 
@@ -419,7 +235,7 @@ def _sum(first: ast.expr, parts: list[ast.expr]) -> ast.expr:
 def theme_set_by(code: Code | None) -> Call | None:
     """The theme of a plain `theme_set(theme_bw())`."""
     theme = code.arguments[0] if isinstance(code, Call) and code.name == "theme_set" else None
-    if not isinstance(theme, Call) or theme.name.removeprefix("theme_") not in _THEMES.split():
+    if not isinstance(theme, Call) or theme.name.removeprefix("theme_") not in THEMES.split():
         return None
     return theme if all(isinstance(each, Constant) for each in theme.arguments) else None
 
@@ -430,7 +246,7 @@ def _default_theme(scope: Scope) -> list[Code]:
     for statement in takewhile(lambda each: each is not script.statement, script.run.statements):
         if theme := theme_set_by(statement.code):
             found = [theme]
-        elif changes := _CHANGING_DEFAULTS & statement.packages.keys():
+        elif changes := CHANGING_DEFAULTS & statement.packages.keys():
             raise Untranslatable(f"{min(changes)}() has changed ggplot2's defaults")
     return found
 
@@ -467,7 +283,7 @@ def qplot(call: Arguments, added: Sequence[Code] = ()) -> Value:
     titles = {"main": "title", "xlab": "x", "ylab": "y"}
     labels = {ours: call.code(name) for name, ours in titles.items() if name in call}
     if "y" not in call and call.scope.has_usual_shape(call.call):  # some ggplot2s write "count"
-        labels.setdefault("y", _NULL)
+        labels.setdefault("y", NULL_CODE)
     parts = [r_code.call(f"geom_{geom}"), *[r_code.call("labs", **labels)] * bool(labels), *added]
     whole = Arguments(call.scope, r_code.call("ggplot", data, mapping), ("data", "mapping", "..."))
     return ggplot(whole, parts)
@@ -475,7 +291,7 @@ def qplot(call: Arguments, added: Sequence[Code] = ()) -> Value:
 
 def _theme(scope: Scope, codes: list[Code]) -> Value:
     """It is compared with R's in each plot that it is added to."""
-    if not all(is_call(code, *_THEME_PARTS) or _is_own(scope, code) for code in codes):
+    if not all(is_call(code, *THEME_PARTS) or _is_own(scope, code) for code in codes):
         raise Untranslatable("only themes are added to a theme")
     checked(require, "plotnine", "plotnine")
     first, *others = _added(scope, codes, None, {})
@@ -501,12 +317,14 @@ def plus(call: Arguments) -> Value | None:
         code = Call(step.function, (rows, *step.arguments), ("", *(n for n, _ in step.items())))
     if isinstance(code, Call) and code.name == "ggplot":
         call.ignore("e1", "e2")
+        if is_call(added[0], "aes") and len(code.arguments) == 1:
+            code = with_items(code, [*code.items(), ("mapping", added.pop(0))])
         return ggplot(Arguments(scope, code, ("data", "mapping", "...")), added)
     if isinstance(code, Call) and code.name == "qplot" and not _is_own(scope, code):
         call.ignore("e1", "e2")
         return qplot(Arguments(scope, code, RULES["qplot"][0].parameters), added)
     variable = scope.variables.get(code.name) if isinstance(code, Name) else None
-    if is_call(code, *_THEME_PARTS) or (variable and is_theme(variable.type)):
+    if is_call(code, *THEME_PARTS) or (variable and is_theme(variable.type)):
         call.ignore("e1", "e2")
         return _theme(scope, [code, *added])
     if not variable or not is_ggplot(variable.type):
@@ -521,9 +339,9 @@ def plus(call: Arguments) -> Value | None:
     return Value(_sum(plot.node, parts), plot.type, fresh=True)
 
 
-@rule(f"ggplot2::aes annotate position_jitter {' '.join(_LAYERS | _PARTS | _INNER)}", "...")
+@rule(f"ggplot2::aes aes_string annotate position_jitter {' '.join(LAYERS | PARTS | INNER)}", "...")
 def part_alone(call: Arguments) -> Value:
-    if call.name in _THEME_PARTS:
+    if call.name in THEME_PARTS:
         call.ignore("...")
         return _theme(call.scope, [call.call])
     raise Untranslatable(f"{call.name}() is translated only in a sum that begins with a plot")

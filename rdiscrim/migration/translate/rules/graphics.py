@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rdiscrim.base import palette
-from rdiscrim.errors import RDiscrimError, require
+from rdiscrim.errors import require
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, Lowering, match, rule
@@ -16,14 +16,13 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     COUNT,
     DOUBLE,
-    TEXT,
     Axis,
     InR,
     Record,
     Result,
     vector,
 )
-from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, scalar
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked, scalar
 from rdiscrim.migration.translate.passes import desugar
 from rdiscrim.migration.translate.rules import frames, model_results, rewriting
 from rdiscrim.rlang import r_code
@@ -60,14 +59,6 @@ class Drawing:
         call.check_all_seen()
         call.scope.needs_default("figure")
         return value
-
-
-def checked(function: Any, *arguments: Any) -> Any:
-    """What a twin makes of a constant. Its refusal leaves the call in R."""
-    try:
-        return function(*arguments)
-    except RDiscrimError as error:
-        raise Untranslatable(str(error).rstrip(".")) from None
 
 
 def with_plain_labels(scope: Scope, code: Code) -> Code:
@@ -513,30 +504,6 @@ def par(call: Arguments) -> Value:
     if cex := call.constant("cex"):
         steps.append(_drawn("plt.rc", "font", size=round(10 * cex, 2)))
     return _in_turn(scope, steps)
-
-
-@rule("grDevices::rgb", "red, green, blue, alpha, names, maxColorValue")
-def rgb(call: Arguments) -> Value:
-    parts = [to.numbers(call.scope, call[name]) for name in call.parameters[:4] if name in call]
-    if any(each.ndim != 0 for each in parts):
-        raise Untranslatable("rgb() is translated for one colour")
-    top = {"top": call["maxColorValue"]} if "maxColorValue" in call else {}
-    return scalar(tree.call("rgb", *parts, **top), replace(TEXT, na=False))
-
-
-@rule("grDevices::gray grey", "level")
-def gray(call: Arguments) -> Value:
-    level = call.scope.repeatable(to.numbers(call.scope, call["level"]), "level")
-    if level.ndim != 0:
-        raise Untranslatable(f"{call.name}() is translated for one level")
-    return scalar(tree.call("rgb", *[level] * 3), replace(TEXT, na=False))
-
-
-@rule("grDevices::rainbow", "n")
-def rainbow(call: Arguments) -> Value:
-    n = to.integer(call.scope, call["n"])
-    type_ = vector(replace(TEXT, na=False), Axis.of(n.constant))
-    return Value(py("rainbow({})", n), type_, fresh=True)
 
 
 def inches(call: Arguments, name: str, per_inch: float, default: float) -> Any:

@@ -299,3 +299,14 @@ def format_c(call: Arguments) -> Value:
     return x.giving(
         tree.call("format_c", x, digits, **call.options("format", "big.mark")), _KNOWN_TEXT
     )
+
+
+@rule("scales::percent", "x, accuracy")
+def percent(call: Arguments) -> Value:
+    """For several numbers, scales would choose the decimals by their gaps."""
+    x = to.numbers(call.scope, call["x"])
+    if x.ndim != 0:
+        raise x.unsuited("a single value")
+    accuracies = 1, 0.1, 0.01, 0.001
+    decimals = accuracies.index(call.choice("accuracy", *accuracies))
+    return x.giving(tree.call("percent", x, *([decimals] if decimals else [])), TEXT)

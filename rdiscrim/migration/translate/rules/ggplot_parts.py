@@ -1,0 +1,255 @@
+"""The parts of ggplot2 that are translated, and their arguments as plotnine spells them."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+from rdiscrim.base import palette
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import tree
+from rdiscrim.migration.translate.core.arguments import Arguments
+from rdiscrim.migration.translate.core.scope import Scope
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.value import Untranslatable, checked
+from rdiscrim.migration.translate.rules import graphics
+from rdiscrim.migration.translate.rules.graphics import colour_name, single_text
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.deparse import deparse
+from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
+
+POINTS_PER_MM = 72.27 / 25.4
+_PER_INCH = {**graphics.PER_INCH, "inches": 1, "pt": 72.27, "picas": 72.27 / 12}
+NULL_CODE = Constant("NULL", None)
+SPELLINGS = {
+    "colour": "color", "col": "color", "pch": "shape", "lty": "linetype", "lwd": "size",
+    "linewidth": "size", "cex": "size", "hjust": "ha", "vjust": "va", "show.legend": "show_legend",
+    "inherit.aes": "inherit_aes", "outlier.colour": "outlier_color", "colours": "colors",
+}  # fmt: skip
+AESTHETICS = (
+    "x y color fill shape size alpha linetype group label xmin xmax ymin ymax xend yend xintercept "
+    "yintercept"
+)
+LOOKS = "colour color col fill alpha size linewidth lwd linetype lty show.legend inherit.aes na.rm"
+LAYERS = {
+    "geom_point": "shape pch stroke", "geom_jitter": "shape pch stroke width height",
+    "geom_label": "hjust vjust nudge_x nudge_y", "geom_rect": "",
+    "geom_line": "", "geom_path": "", "geom_tile": "",
+    "geom_col": "width", "geom_bar": "stat width",
+    "geom_boxplot": "width outlier.shape outlier.size outlier.colour outlier.color outlier.alpha",
+    "geom_density": "adjust kernel", "geom_polygon": "", "geom_step": "",
+    "geom_rug": "", "geom_raster": "", "geom_linerange": "",
+    "geom_histogram": "bins binwidth breaks boundary", "geom_smooth": "method formula se level",
+    "stat_ellipse": "level type geom", "geom_text": "hjust vjust nudge_x nudge_y angle fontface",
+    "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
+    "geom_errorbar": "width", "geom_segment": "arrow",
+}  # fmt: skip
+PLACES = ("x", "y", "xmin", "xmax", "ymin", "ymax", "xend", "yend")
+ANNOTATED = "hjust vjust angle fontface shape pch arrow"
+RULED = ("geom_hline", "geom_vline", "geom_abline")  # these inherit no aesthetics
+THEMES = "bw classic minimal light gray grey linedraw dark void"
+# These are left to plotnine, as the fonts are to matplotlib.
+_SPACINGS = (
+    "margin plot.margin legend.margin legend.key.size legend.key.width legend.key.height "
+    "legend.spacing legend.spacing.x legend.spacing.y panel.spacing axis.ticks.length"
+)
+_LEFT_OUT = ("base_family", "family", *_SPACINGS.split())
+# The other parts, each with its parameters. They mean the same in plotnine.
+PARTS = {
+    "labs": "... x y title subtitle caption colour color col fill shape size linetype alpha",
+    "xlab": "label", "ylab": "label", "ggtitle": "label subtitle", "xlim": "...", "ylim": "...",
+    "coord_flip": "", "coord_fixed": "ratio", "coord_equal": "ratio",
+    "coord_cartesian": "xlim ylim",
+    "facet_wrap": "facets nrow ncol scales", "facet_grid": "rows cols scales",
+    **{f"theme_{name}": "base_size base_family" for name in THEMES.split()},
+    **{f"scale_{axis}_continuous": "name breaks ... labels limits expand" for axis in "xy"},
+    **{f"scale_{axis}_discrete": "name ... labels limits expand" for axis in "xy"},
+    "scale_x_log10": "name", "scale_y_log10": "name",
+    "scale_shape_manual": "... values name labels breaks guide",
+    "scale_size": "name ... range guide", "scale_size_continuous": "name ... range guide",
+    **{
+        f"scale_{aesthetic}_{kind}": f"... name guide na.value {parameters}"
+        for aesthetic in ("colour", "color", "fill")
+        for kind, parameters in (
+            ("manual", "values labels breaks"), ("discrete", "labels"),
+            ("gradient", "low high limits"),
+            ("brewer", "palette labels"), ("gradientn", "colours colors limits"),
+        )
+    },
+    "theme": "... legend.position text axis.text axis.text.x axis.text.y axis.title axis.title.x "
+    "axis.title.y axis.line axis.ticks axis.ticks.x axis.ticks.y plot.title legend.title "
+    "legend.text strip.text strip.background panel.grid panel.grid.major panel.grid.minor "
+    "panel.border panel.background panel.grid.major.x panel.grid.major.y panel.grid.minor.x "
+    "panel.grid.minor.y axis.line.x axis.line.y plot.subtitle plot.caption plot.background "
+    "legend.key legend.background legend.direction strip.text.x strip.text.y aspect.ratio "
+    f"legend.box legend.box.background legend.justification {_SPACINGS}",
+    "guides": "... colour color col fill shape size linetype alpha",
+}  # fmt: skip
+THEME_PARTS = [name for name in PARTS if name.startswith("theme")]
+INNER = {
+    "element_blank": "",
+    "element_text": "... size angle hjust vjust face colour color family margin",
+    "element_line": "... colour color size linewidth linetype",
+    "element_rect": "... fill colour color size linewidth linetype",
+    "position_dodge": "width",
+    "guide_legend": "title ... nrow ncol override.aes",
+}  # fmt: skip
+_FACES = ("plain", "bold", "italic", "bold.italic")
+_WORDS: dict[str, dict[Any, str]] = {
+    "ha": {0: "left", 0.5: "center", 1: "right"},
+    "va": {0: "bottom", 0.5: "center", 1: "top"},
+    "face": {each: each for each in _FACES},
+    "method": {"lm": "lm"},
+    "kernel": {"gaussian": "gaussian"},
+    "guide": {False: "none", "none": "none"},
+    "legend_position": {each: each for each in ("none", "left", "right", "top", "bottom")},
+    "shape": {pch: marker for pch, (marker, _) in palette.SYMBOLS.items()},
+}
+OF_A_STATISTIC = {
+    form.format(name): name
+    for name in ("density", "count")
+    for form in ("..{}..", "after_stat({})")
+}
+CHANGING_DEFAULTS = {"theme_set", "theme_update", "update_geom_defaults"}
+_TEXTS = ("x", "y", "title", "subtitle", "caption", "label", "name")
+
+
+def _constant(name: str, value: Any) -> Any:
+    if name in ("color", "fill", "low", "high", "na_value", "outlier_color"):
+        return colour_name(value)
+    if name == "linetype":
+        return checked(palette.line_style, value)
+    if name in ("ha", "va") and isinstance(value, int | float):  # further out only adds a gap
+        value = min(max(value, 0), 1)
+    if name in _WORDS and value not in _WORDS[name]:
+        raise Untranslatable(f"plotnine is not known to draw {name} = {value!r} as R does")
+    return _WORDS[name][value] if name in _WORDS else value
+
+
+def _arrow(call: Arguments) -> ast.expr:
+    """plotnine has the head's length in inches."""
+    options = {name: call.constant(name) for name in ("angle", "ends", "type") if name in call}
+    length = call.code("length") if "length" in call else None
+    if isinstance(length, Call) and length.name == "unit":
+        unit = Arguments(call.scope, length, ("x", "units"))
+        per_inch = _PER_INCH[unit.choice("units", *_PER_INCH)]
+        options["length"] = graphics.inches(unit, "x", per_inch, 0)
+    elif length:
+        raise Untranslatable("an arrow's length is computed, not written out")
+    return tree.call("p9.arrow", **options)
+
+
+def jitter_of(call: Arguments) -> ast.expr:
+    return tree.call("jitter_position", **call.options("width", "height"))
+
+
+def _argument(call: Arguments, name: str, ours: str) -> Any:
+    scope, code = call.scope, call.code(name)
+    if isinstance(code, Call) and code.name in INNER:
+        return part_of(scope, code, INNER[code.name])
+    if ours == "position" and (
+        is_call(code, "position_jitter") or r_code.text_of(code) == "jitter"
+    ):
+        given = code if isinstance(code, Call) else r_code.call("position_jitter")
+        return jitter_of(Arguments(scope, given, ("width", "height")))
+    if ours == "arrow" and isinstance(code, Call) and code.name == "arrow":
+        return _arrow(Arguments(scope, code, ("angle", "length", "ends", "type")))
+    if ours in ("facets", "rows"):
+        return _facets(call, code)
+    if ours == "method" and isinstance(code, Name):
+        return _constant(ours, code.name)
+    if ours == "override_aes" and isinstance(code, Call) and code.name == "list":
+        looks = Arguments(scope, code, ("...", "size", "alpha", "linewidth"))
+        options = options_of(looks)
+        looks.check_all_seen()
+        return options
+    value = call[name]
+    kind = "shape" if call.name == "scale_shape_manual" else "color"  # of a scale's values
+    if call.name == "guides":
+        return _constant("guide", call.constant(name))
+    if ours == "guide":
+        call.choice(name, "none", False)
+        return None
+    if ours == "outlier_shape":
+        return None if value.is_kind("missing") else _constant("shape", call.constant(name))
+    if (
+        ours in ("legend_position", "legend_justification", "range")
+        and value.ndim == 1
+        and value.constants
+    ):
+        return tuple(value.constants)
+    if ours == "base_size":
+        return to.scalar(scope, value)
+    if ours in _TEXTS or call.name == "labs":
+        return "" if value.is_null else single_text(scope, value)
+    if ours in ("values", "labels") and isinstance(code, Call) and any(code.names):
+        items = {key: scope.translate(each).constant for key, each in code.items()}
+        if code.name != "c" or "" in items or None in items.values():
+            raise Untranslatable(f"{name} in {call.name}() is computed, not written out")
+        return {k: _constant(kind if ours == "values" else ours, v) for k, v in items.items()}
+    if ours == "values" and value.constants:
+        return [_constant(kind, each) for each in value.constants]
+    if ours in ("values", "colors") and kind == "color" and value.ndim == 1:
+        if value.array.rows.names == "none":
+            return py("colours({})", value)
+        value = scope.repeatable(value, "palette")
+        return py("dict(zip(names({}), colours({}), strict=True))", value, value)
+    if ours.endswith("intercept") or ours in (
+        "slope",
+        "breaks",
+        "limits",
+        "xlim",
+        "ylim",
+        "expand",
+    ):
+        return to.bare(to.unlabelled(to.values(scope, value)))
+    if value.is_kind("missing") and ours in ("color", "fill", "na_value"):
+        return "none"
+    return _constant(ours, call.constant(name))
+
+
+def _facets(call: Arguments, code: Code) -> Any:
+    if isinstance(code, Call) and code.name == "vars" and call.name == "facet_wrap":
+        code = r_code.call("~", r_code.call("+", *code.arguments))
+    names = [part for part in r_code.walk(code) if isinstance(part, Name)]
+    if not is_call(code, "~") or any(
+        isinstance(part, Call) and part.name not in "~+" for part in r_code.walk(code)
+    ):
+        raise Untranslatable("facets are translated for a formula of plain columns")
+    columns = [each.name for each in names if each.name not in ("~", "+", ".")]
+    assert isinstance(code, Call)
+    if call.name == "facet_wrap":
+        return columns[0] if len(columns) == 1 else columns
+    return deparse(code) if len(code.arguments) == 2 else f". {deparse(code)}"
+
+
+def options_of(call: Arguments, *skipped: str) -> dict[str, Any]:
+    names = {name: SPELLINGS.get(name, name.replace(".", "_")) for name in call.given}
+    return {ours: _argument(call, n, ours) for n, ours in names.items() if n not in skipped}
+
+
+def part_of(scope: Scope, code: Call, parameters: str) -> ast.expr:
+    call = Arguments(scope, code, parameters.split())
+    call.ignore(*_LEFT_OUT)
+    options, placed = options_of(call, *_LEFT_OUT), []
+    if code.name in ("xlim", "ylim"):
+        placed = [to.bare(to.values(scope, each)) for each in call.unnamed_values()]
+    if code.name.endswith("brewer"):
+        options |= {"type": "qual"} if options.get("palette") in palette.QUALITATIVE else {}
+        options.setdefault("na_value", "none")
+    placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]
+    call.check_all_seen()
+    return tree.call(f"p9.{code.name.replace('colour', 'color')}", *placed, **options)
+
+
+def font_of(face: Any) -> dict[str, str]:
+    """plotnine's weight and style for R's `fontface`."""
+    word = _FACES[int(face) - 1] if face in range(1, 5) else _constant("face", face)
+    parts = {"fontweight": "bold", "fontstyle": "italic"}
+    return {name: each for name, each in parts.items() if each in word}
+
+
+def set_font(options: dict[str, Any]) -> None:
+    if "size" in options:
+        options["size"] = round(options["size"] * POINTS_PER_MM, 1)
+    options |= font_of(options.pop("fontface", "plain"))
