@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
+from rdiscrim.core.euclidean import all_summed_squares, summed_squares
 from rdiscrim.models.fda.polynomial_basis import expanded
 from rdiscrim.models.mda.hartigan_wong import k_means
 from rdiscrim.random.draws import current_stream
@@ -120,6 +121,19 @@ def test_accidents_of_the_mda_package(r, iris):
         rd.fda("Species ~ .", d)
 
 
+@pytest.mark.r_mode("replay")
+def test_the_mda_package_leaves_hopeless_rows_out_of_the_deviance(r):
+    y = np.arange(30_000) % 3
+    x = np.random.default_rng(1).normal(size=(len(y), 2)) + np.array([[0, 0], [9, 0], [0, 9]])[y]
+    x[:90:3] = np.column_stack([np.linspace(8, 9.5, 30), np.zeros(30)])
+    d = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": pd.Categorical(y)})
+    fit = rd.mda("y ~ .", d, 1)
+    own = fit.predict(d[:90:3], "posterior").to_numpy()[:, 0] / np.finfo(float).eps
+    assert ((own > 0.5) & (own < 1)).any()
+    assert ((own > 1) & (own < 2)).any()
+    assert_matches(fit.deviance, r.eval("mda::mda(y ~ ., d, 1)$deviance", d=d))
+
+
 def test_k_means_reaches_rs_partition(R):
     for seed in range(60):
         rng = np.random.default_rng(seed)
@@ -129,6 +143,20 @@ def test_k_means_reaches_rs_partition(R):
         ours = k_means(x, k, current_stream())
         code = "set.seed(seed); f <- suppressWarnings(kmeans(x, k)); list(f$cluster - 1L, unname(f$centers), runif(1))"
         assert_matches([*ours, rd.runif(1)], R.eval(code, seed=seed, x=x, k=k))
+
+
+def test_k_means_gives_up_where_r_does(R):
+    """That is after 50 passes of one quick stage."""
+    x = np.random.default_rng(1).normal(size=(15_000, 8))
+    code = "set.seed(1); f <- suppressWarnings(kmeans(x, 3)); stopifnot(f$ifault == 4); f$cluster"
+    rd.set_seed(1)
+    assert np.array_equal(k_means(x, 3, current_stream())[0] + 1, R.eval(code, x=x))
+
+
+@pytest.mark.parametrize("p", [1, 3, 8, 200])
+def test_scipy_adds_the_squares_in_order(p):
+    x = np.random.default_rng(p).normal(size=(101, p))
+    assert np.array_equal(all_summed_squares(x[:5], x), summed_squares(x[:5, None], x))
 
 
 def test_linear_fda_is_lda_by_maximum_likelihood_even_far_from_the_origin(iris):

@@ -12,13 +12,14 @@ from __future__ import annotations
 import numpy as np
 
 from rdiscrim.core.blocks import Array
-from rdiscrim.core.euclidean import summed_squares
+from rdiscrim.core.euclidean import all_summed_squares
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.random.sampling import equal_draws
 from rdiscrim.random.stream import Stream
 
 _MOST_QUICK_PASSES = 50
 _SHORTEST_RUN = 96
+_ABOUT = 1 + 1e-12  # a factor that covers the rounding of a cost
 
 
 def _means(x: Array, clusters: Array, k: int) -> Array:
@@ -34,73 +35,94 @@ class _Partition:
     """
 
     def __init__(self, x: Array, starts: Array) -> None:
-        self.x, k = np.asfortranarray(x), len(starts)
-        self.own, self.second = summed_squares(self.x[:, None], starts).argsort(kind="stable").T[:2]
-        self.sizes = np.bincount(self.own, minlength=k)
+        self.x, k = np.ascontiguousarray(x), len(starts)
+        order = all_summed_squares(starts, self.x).argsort(axis=0, kind="stable")
+        self.own, self.second = order[:2].copy()
+        self.sizes: list[float] = np.bincount(self.own, minlength=k).astype(float).tolist()
         self.centres = _means(x, self.own, k)
-        self.quiet, self.live = 0, np.full(k, len(x))
+        self.quiet, self.live = 0, [len(x)] * k
         self.places = np.arange(len(x))
-        self._weigh()
+        self.leaving, self.joining = np.empty(k), np.empty(k)
+        for cluster in range(k):
+            self._weigh(cluster)
 
-    def _weigh(self) -> None:
-        """The factors from a squared distance to what leaving a cluster saves, or joining costs."""
-        sizes = self.sizes.tolist()
-        self.leaving = np.array([size / (size - 1) if size > 1 else 0 for size in sizes])
-        self.joining = np.array([size / (size + 1) for size in sizes])
+    def _weigh(self, cluster: int) -> None:
+        """The factors from a squared distance to what leaving it saves, and joining it costs."""
+        size = self.sizes[cluster]
+        self.leaving[cluster] = size / (size - 1) if size > 1 else 0
+        self.joining[cluster] = size / (size + 1)
 
-    def _run(self, start: int, quiet: int) -> tuple[slice, Array, Array]:
-        """The next rows, their squared distances, and what each saves by leaving its cluster."""
+    def _run(self, start: int, quiet: int) -> tuple[Array, Array, Array, Array]:
+        """The next rows' squared distances to the centres, which run down.
+
+        With them come the rows' second clusters, the distances to those, and what leaving saves.
+        """
         m = len(self.x)
-        rows = slice(start, min(m, start + min(_SHORTEST_RUN + quiet, m - quiet)))
-        distances, own = summed_squares(self.x[rows, None], self.centres), self.own[rows]
-        return rows, distances, distances[self.places[: len(own)], own] * self.leaving[own]
+        stop = min(m, start + _SHORTEST_RUN + quiet, start + m - quiet)
+        own, second = self.own[start:stop], self.second[start:stop]
+        distances = all_summed_squares(self.centres, self.x[start:stop])
+        places = self.places[: stop - start]
+        saving = distances[own, places] * self.leaving[own]
+        return distances, second, distances[second, places], saving
 
     def _move(self, row: int, to: int) -> tuple[int, int]:
-        own, x = int(self.own[row]), self.x[row]
-        fewer, more = int(self.sizes[own]), int(self.sizes[to])
-        self.centres[own] = (self.centres[own] * fewer - x) / (fewer - 1)
-        self.centres[to] = (self.centres[to] * more + x) / (more + 1)
-        self.sizes[own], self.sizes[to] = fewer - 1, more + 1
+        own, x = self.own.item(row), self.x[row]
+        for cluster, shift, step in ((own, np.subtract, -1), (to, np.add, 1)):
+            centre = self.centres[cluster]
+            centre *= self.sizes[cluster]
+            shift(centre, x, centre)
+            self.sizes[cluster] += step
+            centre /= self.sizes[cluster]
+            self._weigh(cluster)
         self.own[row], self.second[row], self.quiet = to, own, 0
-        self._weigh()
         return own, to
 
-    def optimal_stage(self) -> Array:
+    def _cheapest(self, row: int, distances: list[float]) -> float:
+        """Make the row's second cluster the one that costs least to join, and give that cost."""
+        own, second, joining = self.own.item(row), self.second.item(row), self.joining.tolist()
+        cost = distances[second] * joining[second]
+        for k, factor in enumerate(joining if self.sizes[own] > 1 else ()):
+            is_live = row < self.live[own] or row < self.live[k]
+            if is_live and k != own and k != second and distances[k] < cost / factor:
+                self.second[row], cost = k, distances[k] * factor
+        return float(cost)
+
+    def optimal_stage(self) -> list[int]:
         """One pass in which a row may go to any cluster. Gives each cluster's last changed row."""
-        m, start, changed = len(self.x), 0, np.full(len(self.sizes), -1)
+        m, start, changed = len(self.x), 0, [-1] * len(self.sizes)
         while start < m and self.quiet < m:
-            span, distances, saving = self._run(start, self.quiet)
-            rows, own, second = self.places[span], self.own[span], self.second[span]
-            best, cost = second, distances[rows - start, second] * self.joining[second]
-            for k, factor in enumerate(self.joining):
-                is_live = rows < np.maximum(self.live[own], self.live[k])
-                better = is_live & (own != k) & (second != k) & (distances[:, k] < cost / factor)
-                best = np.where(better, k, best)
-                cost = np.where(better, distances[:, k] * factor, cost)
-            stay = int(np.append(cost < saving, True).argmax())
-            self.second[rows[:stay]] = np.where(self.sizes[own] > 1, best, second)[:stay]
-            start, self.quiet = start + stay, self.quiet + stay
-            if stay < len(rows):
-                for k in self._move(start, best[stay]):
-                    self.live[k], changed[k] = m + start, start
-                start += 1
-        self.live -= m
+            distances, second, to_second, saving = self._run(start, self.quiet)
+            cost = to_second * self.joining[second]
+            # A row that stays is always as cheap in its own cluster as in its second.
+            has_third = (distances * self.joining[:, None] <= cost * _ABOUT).sum(axis=0) > 2
+            for i in (has_third | (cost < saving)).nonzero()[0].tolist():
+                row = start + i
+                if self._cheapest(row, distances[:, i].tolist()) < saving[i]:
+                    for k in self._move(row, self.second.item(row)):
+                        self.live[k], changed[k] = m + row, row
+                    start = row + 1
+                    break
+            else:
+                start, self.quiet = start + len(second), self.quiet + len(second)
+        self.live = [row - m for row in self.live]
         return changed
 
-    def quick_stage(self, changed: Array) -> None:
-        """Passes in which a row may only go to its second cluster, until none does."""
+    def quick_stage(self, changed: list[int]) -> bool:
+        """Passes in which a row may only go to its second cluster. Gives whether the moves end."""
         m, step, quiet = len(self.x), 0, 0
         while quiet < m and step < _MOST_QUICK_PASSES * m:
-            rows, distances, saving = self._run(step % m, quiet)
-            own, second, places = self.own[rows], self.second[rows], self.places[: len(saving)]
-            gains = (distances[places, second] < saving / self.joining[second]).nonzero()[0]
-            live = (i for i in gains if step + i < max(changed[own[i]], changed[second[i]]))
-            stay = int(next(live, len(own)))
-            step, quiet = step + stay, quiet + stay
-            if stay < len(own):
-                for k in self._move(rows.start + stay, second[stay]):
-                    self.live[k], changed[k] = m, m + step
-                step, quiet = step + 1, 0
+            start = step % m
+            _, second, to_second, saving = self._run(start, quiet)
+            for i in (to_second < saving / self.joining[second]).nonzero()[0].tolist():
+                row, to = start + i, second.item(i)
+                if step + i < max(changed[self.own.item(row)], changed[to]):
+                    for k in self._move(row, to):
+                        self.live[k], changed[k] = m, m + step + i
+                    step, quiet = step + i + 1, 0
+                    break
+            else:
+                step, quiet = step + len(second), quiet + len(second)
+        return quiet >= m
 
 
 def _distinct(x: Array) -> Array:
@@ -123,7 +145,7 @@ def k_means(
         changed = partition.optimal_stage()
         if partition.quiet == len(x):
             break
-        partition.quick_stage(changed)
-        if k == 2:  # the second cluster is the only other
+        settled = partition.quick_stage(changed)
+        if k == 2 or not settled:  # of two clusters, the second is the only other
             break
     return partition.own, _means(x, partition.own, k)

@@ -40,7 +40,8 @@ class MDAFit(FDAFit):
     Attributes
     ----------
     sub_prior : for each group, its subclasses' shares.
-    deviance : −2 times the sum of the training rows' log posteriors of their own groups.
+    deviance : −2 times the sum of the training rows' log posteriors of their own groups. As in
+        R, it leaves out a row whose posterior is below the machine epsilon.
     """
 
     sub_prior: dict[Any, pd.Series[float]]
@@ -113,34 +114,40 @@ class Mixture(Flexible):
     @classmethod
     def estimate(cls, sample: Sample, options: Options) -> Self:
         assert sample.rows is not None
-        x, codes, counts = read(sample.rows[0]), sample.rows[1], sample.moments.counts
+        (x, codes), counts = sample.rows, sample.moments.counts
         regression = Regression(cls.basis_moments(sample, options))
         sizes = _sizes(options["subclasses"], counts)
         weights = starting_weights(
             x, codes, sizes, options["tries"], sample.names, current_stream()
         )
-        basis = expanded(x, options["degree"], options["monomial"]) - regression.centre
-        parts = [basis[codes == k] for k in range(len(counts))]
+
+        def basis(group: int) -> Array:
+            """Made anew for each use, so that only one group's rows are held."""
+            rows = read(x, np.flatnonzero(codes == group))
+            return np.asarray(
+                expanded(rows, options["degree"], options["monomial"]) - regression.centre
+            )
+
+        def logs(group: int) -> Array:
+            """Each subclass's weighted log density at the group's rows."""
+            variates = basis(group) @ found.scaling
+            return np.asarray(centroid_logs(variates, found.centroids) + np.log(shares)[:, None])
+
+        owners, groups = np.repeat(np.arange(len(sizes)), sizes), range(len(sizes))
         for _ in range(options["iter"]):
             totals = np.concatenate([each.sum(axis=0) for each in weights])
             if not totals.min() > 0:
                 raise RDiscrimError("a subclass lost all its rows. Ask for fewer subclasses.")
-            sums = np.concatenate([w.T @ rows for w, rows in zip(weights, parts, strict=True)])
+            sums = np.concatenate([weights[k].T @ basis(k) for k in groups])
             found = regression.variates(
                 totals, sums / totals[:, None], options["dimension"], options["eps"]
             )
-            shares = totals / np.repeat(counts, sizes)
-            logs = [
-                centroid_logs(rows @ found.scaling, found.centroids) + np.log(shares)[:, None]
-                for rows in parts
-            ]
-            weights = [
-                _softmax(each[stop - size : stop]).T
-                for each, size, stop in zip(logs, sizes, sizes.cumsum(), strict=True)
-            ]
+            shares = totals / counts[owners]
+            for k in groups:
+                weights[k] = _softmax(logs(k)[owners == k]).T
         base = log_prior(sample.prior)[:, None]
-        own = (_softmax(base + _mixed(each, sizes), True)[k] for k, each in enumerate(logs))
-        deviance = -2 * sum(each.sum() for each in own)
+        own = (_softmax(base + _mixed(logs(k), sizes), True)[k] for k in groups)
+        deviance = -2 * sum(each[each > np.log(EPS)].sum() for each in own)
         means = sample.moments.means
         return cls(options, sample.prior, counts, means, *found, sizes, shares, deviance)
 

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array
-from rdiscrim.core.euclidean import summed_squares
+from rdiscrim.core.blocks import Array, Rows, read
+from rdiscrim.core.euclidean import all_summed_squares
 from rdiscrim.core.names import Names
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.models.knn.majority import winners
 from rdiscrim.models.knn.neighbours import NEAR
 from rdiscrim.models.mda.hartigan_wong import k_means
 from rdiscrim.random.stream import Stream
+
+_ROWS_AT_ONCE = 2048
 
 
 def nearest_owners(x: Array, centres: Array, owners: Array, stream: Stream) -> Array:
@@ -21,8 +23,7 @@ def nearest_owners(x: Array, centres: Array, owners: Array, stream: Stream) -> A
     and those that end up together vote.
     """
     votes, nearest = np.zeros((len(x), owners.max() + 1), dtype=int), np.full(len(x), np.inf)
-    for centre, owner in zip(centres, owners, strict=True):
-        distances = summed_squares(x, centre)
+    for distances, owner in zip(all_summed_squares(centres, x), owners, strict=True):
         taken = distances <= nearest * (1 + NEAR)
         votes[distances < nearest * (1 - NEAR)] = 0
         votes[taken, owner] += 1
@@ -34,7 +35,7 @@ def nearest_owners(x: Array, centres: Array, owners: Array, stream: Stream) -> A
 
 
 def starting_weights(
-    x: Array, codes: Array, sizes: Array, tries: int, names: Names, stream: Stream
+    x: Rows, codes: Array, sizes: Array, tries: int, names: Names, stream: Stream
 ) -> list[Array]:
     """For each group, its rows' indicators of `sizes` subclasses.
 
@@ -43,7 +44,7 @@ def starting_weights(
     owners = np.repeat(np.arange(len(sizes)), sizes)
 
     def divided(group: int) -> tuple[Array, Array]:
-        rows = x[codes == group]
+        rows = np.ascontiguousarray(read(x, np.flatnonzero(codes == group)))
         if sizes[group] == 1:
             return np.zeros(len(rows), dtype=int), rows.mean(axis=0, keepdims=True)
         try:
@@ -55,7 +56,9 @@ def starting_weights(
 
     def errors(division: list[tuple[Array, Array]]) -> int:
         centres = np.concatenate([each for _, each in division])
-        return int(np.count_nonzero(nearest_owners(x, centres, owners, stream) != codes))
+        spans = (slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(codes), _ROWS_AT_ONCE))
+        found = [nearest_owners(read(x, span), centres, owners, stream) for span in spans]
+        return int(np.count_nonzero(np.concatenate(found) != codes))
 
     best = min(([divided(group) for group in range(len(sizes))] for _ in range(tries)), key=errors)
     return [np.eye(size)[clusters] for size, (clusters, _) in zip(sizes, best, strict=True)]
