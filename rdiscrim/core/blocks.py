@@ -49,10 +49,14 @@ Rows: TypeAlias = Array | Columns
 class Scratch(threading.local):
     """Work arrays that each thread reuses. Fresh memory for each block is slow to get."""
 
+    def __init__(self, dtype: type[np.floating[Any]] = np.float64) -> None:
+        self._dtype = dtype
+
     def __call__(self, name: str, rows: int, columns: int) -> Array:
         held, size = self.__dict__.get(name), rows * columns
         if held is None or len(held) < size:
-            held = self.__dict__[name] = np.empty(size + size // 16)  # room for a larger group
+            room = size + size // 16  # for a larger group
+            held = self.__dict__[name] = np.empty(room, self._dtype)
         return held[:size].reshape(rows, columns)
 
 

@@ -49,6 +49,17 @@ def test_many_rows_far_from_the_origin(R):
     check(R, x[:1200], x[1200:], pd.Categorical(rng.choice(list("abc"), 1200)), 4, 0, 1)
 
 
+@pytest.mark.parametrize("unit", [1e-170, 1e-160, 1e-60, 1, 1e60])
+@pytest.mark.parametrize("outlier", [1, 1e10, 1e25])
+def test_sizes_beyond_single_precision(R, unit, outlier):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(330, 3)) * unit
+    x[5] *= outlier
+    x[-1] *= outlier**2
+    y = pd.Categorical(rng.choice(list("abc"), 300))
+    check(R, x[:300], x[300:], y, 3, 0, 1)
+
+
 def test_the_nearest_centre_as_in_knn1(R):
     owners = np.repeat([0, 1, 2], 3)
     for seed in range(20):

@@ -11,15 +11,18 @@ import bisect
 import numpy as np
 
 from rdiscrim.core.blocks import BLOCK_CELLS, Array, Rows, Scratch, map_blocks, read
-from rdiscrim.core.euclidean import summed_squares
-from rdiscrim.core.whitening import EPS
+from rdiscrim.core.euclidean import all_summed_squares, summed_squares
 from rdiscrim.errors import RDiscrimError
 
 NEAR = 1e-4  # squared distances that differ by less than this share are about equal
 _NEARLY = 1 + NEAR
 _LARGEST = 1e150  # whose square can be summed
+_LEAST_UNIT = 1e-130  # so that the product tells nothing apart whose square underflows in R
 _LEAST_BLOCK_ROWS = 32  # with fewer, a matrix product is slow
 _PARTS_PER_NEIGHBOUR = 16
+_LEAST_PARTS = 256
+_BLOCK_PAIRS = 8 * BLOCK_CELLS
+_SINGLE = np.finfo(np.float32)
 
 
 def _near_ties(distances: Array, k: int) -> list[int]:
@@ -44,49 +47,68 @@ def _near_ties(distances: Array, k: int) -> list[int]:
     return [row for distance, row in held if distance <= limit]
 
 
+def _places(found: Array) -> tuple[Array, Array]:
+    """`found.nonzero()` for a table, which is several times as quick in one dimension."""
+    return np.divmod(np.flatnonzero(found), found.shape[1])
+
+
 class _Search:
-    """Finds candidates by a matrix product, which is quick but rounds, and then measures them."""
+    """Finds candidates by a matrix product, which is quick but rounds, and then measures them.
+
+    The product is in single precision, in a `unit` in which no training value is above 1.
+    """
 
     def __init__(self, train: Array, k: int) -> None:
-        self.train, self.k, self.scratch = train, k, Scratch()
-        self.centre = np.median(train, axis=0)
-        centred = train - self.centre
-        self.products = np.vstack([-2 * centred.T, (centred**2).sum(axis=1)])
+        self.train, self.k, self.scratch = np.ascontiguousarray(train), k, Scratch(np.float32)
+        n, p = train.shape
+        self.parts = min(n, max(_PARTS_PER_NEIGHBOUR * k, _LEAST_PARTS))
+        self.centre = np.median(train[:: n // self.parts], axis=0)
+        centred = self.train - self.centre
+        self.unit = max(centred.max(initial=_LEAST_UNIT), -centred.min(initial=0))
+        centred /= self.unit
+        # Further rows, which count as infinitely far, make the parts equally long.
+        self.products = np.zeros((p + 1, n + -n % self.parts), dtype=np.float32)
+        self.products[:p, :n], self.products[p, :n] = -2 * centred.T, np.vecdot(centred, centred)
 
     def _candidates(self, rows: Array, left_out: Array | None) -> tuple[Array, Array]:
-        """Pairs of a row and a training row, among which are all the voters."""
-        (m, p), n = rows.shape, len(self.train)
+        """Pairs of a row and a training row, in the rows' order. Among them are all the voters."""
+        m, p = rows.shape
         centred = rows - self.centre
-        lengths = (centred**2).sum(axis=1)
-        shifted = self.scratch("shifted", m, n)  # squared distances, less `lengths`
-        np.matmul(np.column_stack([centred, np.ones(m)]), self.products, out=shifted)
+        units = np.abs(centred).max(axis=1, initial=self.unit)
+        centred /= units[:, None]
+        shrunk = self.unit / units
+        # The squared distances less `lengths`, in units of `unit` × `units`.
+        shifted = self.scratch("shifted", m, self.products.shape[1])
+        np.matmul(np.column_stack([centred, shrunk]).astype(np.float32), self.products, out=shifted)
+        shifted[:, len(self.train) :] = np.inf
         if left_out is not None:
             shifted[np.arange(m), left_out] = np.inf
         # The k-th least of some parts' minima is no less than the k-th least of all.
-        parts = min(n, max(_PARTS_PER_NEIGHBOUR * self.k, 256))
-        whole = n - n % parts
-        cells = shifted[:, :whole].reshape(m, -1, parts)
+        cells = shifted.reshape(m, -1, self.parts)
         minima = cells.min(axis=1)
+        lengths = np.vecdot(centred, centred) / shrunk
         bound = np.abs(np.partition(minima, self.k - 1, axis=1)[:, self.k - 1] + lengths)
-        rounding = 64 * (p + 2) * EPS * (lengths + bound)
-        limits = (bound * _NEARLY + rounding - lengths)[:, None]
-        row, part = (minima <= limits).nonzero()
-        pair, depth = (cells[row, :, part] <= limits[row]).nonzero()
-        late_row, late = (shifted[:, whole:] <= limits).nonzero()
-        return np.append(row[pair], late_row), np.append(depth * parts + part[pair], whole + late)
+        rounding = 16 * (p + 3) * (_SINGLE.eps * (lengths + bound) + _SINGLE.tiny)
+        limits = np.minimum(bound * NEAR + rounding + (bound - lengths), _SINGLE.max).astype(
+            np.float32
+        )[:, None]
+        row, part = _places(minima <= limits)
+        pair, depth = _places(cells[row, :, part] <= limits[row])
+        return row[pair], depth * self.parts + part[pair]
 
     def voters(self, rows: Array, left_out: Array | None) -> tuple[Array, Array]:
         """Pairs of a row and a training row that votes on it."""
         row, other = self._candidates(rows, left_out)
-        distances = summed_squares(rows[row], self.train[other])
-        order = np.lexsort((distances, row))
-        firsts = np.searchsorted(row[order], np.arange(len(rows)))
-        kth = distances[order[firsts + self.k - 1]][row]
-        unsettled = np.unique(row[(kth < distances) & (distances <= kth * _NEARLY)])
-        votes = (distances <= kth) & ~np.isin(row, unsettled)
+        distances = summed_squares(rows.take(row, axis=0), self.train.take(other, axis=0))
+        firsts = np.searchsorted(row, np.arange(len(rows)))
+        kth = distances[np.lexsort((distances, row))[firsts + self.k - 1]][row]
+        near = distances <= kth * _NEARLY
+        crowded = np.bincount(row[near]) > 2 * self.k - 1
+        unsettled = crowded & (np.bincount(row[near & (distances > kth)], minlength=len(rows)) > 0)
+        votes = near & ~unsettled[row]
         pairs = [(row[votes], other[votes])]
-        for i in unsettled.tolist():
-            to_all = summed_squares(rows[i], self.train)
+        for i in np.flatnonzero(unsettled).tolist():
+            to_all = all_summed_squares(rows[i : i + 1], self.train)[0]
             if left_out is not None:
                 to_all[left_out[i]] = np.nan
             found = np.array(_near_ties(to_all, self.k))
@@ -118,5 +140,5 @@ def count_votes(train: Array, codes: Array, groups: int, k: int, test: Rows | No
             cells = np.bincount(finite[row] * groups + codes[other], minlength=len(rows) * groups)
             votes[span] = cells.reshape(-1, groups)
 
-    map_blocks(work, len(votes), max(_LEAST_BLOCK_ROWS, 4 * BLOCK_CELLS // len(train)))
+    map_blocks(work, len(votes), max(_LEAST_BLOCK_ROWS, _BLOCK_PAIRS // len(train)))
     return votes
