@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
@@ -70,16 +71,23 @@ def _recycled(value: Any, name: str, n: int) -> Array:
     values = as_numbers(as_vector(np.atleast_1d(value), name), name).astype(float)
     if not len(values) or not np.isfinite(values).all():
         raise RDiscrimError(f"invalid '{name}': it must hold finite numbers.")
-    return np.resize(values, n) if len(values) > 1 else np.full(n, values[0])
+    return np.resize(values, n) if len(values) > 1 else values
 
 
-def _spread_out(start: Array, spread: Array, draw: Any, fault: str) -> Array:
-    """start + spread × a draw. As in R, a spread of 0 draws nothing."""
-    if (spread < 0).any():
+def _spread_out(
+    n: int, start: Array, spread: Array, draw: Callable[[int], Array], fault: str
+) -> Array:
+    """start + spread × a draw, for one start and spread or n. As in R, 0 draws nothing."""
+    if n and (spread < 0).any():
         raise RDiscrimError(f"invalid arguments: {fault}.")
-    drawn = slice(None) if spread.all() else spread > 0
-    start[drawn] += spread[drawn] * draw(np.count_nonzero(spread))
-    return start
+    if spread.all():
+        values = draw(n)
+    else:
+        values, drawn = np.zeros(n), np.broadcast_to(spread > 0, n)
+        values[drawn] = draw(int(drawn.sum()))
+    values *= spread
+    values += start
+    return values
 
 
 @checked_arguments("runif")
@@ -102,7 +110,7 @@ def runif(n: int, min: NumbersLike = 0, max: NumbersLike = 1) -> Array:
     n = as_count(n, "n")
     low = _recycled(min, "min", n)
     return _spread_out(
-        low, _recycled(max, "max", n) - low, current_stream().uniform, "max is below min"
+        n, low, _recycled(max, "max", n) - low, current_stream().uniform, "max is below min"
     )
 
 
@@ -125,6 +133,7 @@ def rnorm(n: int, mean: NumbersLike = 0, sd: NumbersLike = 1) -> Array:
     """
     n = as_count(n, "n")
     return _spread_out(
+        n,
         _recycled(mean, "mean", n),
         _recycled(sd, "sd", n),
         current_stream().normal,
@@ -184,6 +193,8 @@ def sample(
         weights = _weights(prob, n, 1 if replace else max(size, 1))
         drawn = weighted_draws(current_stream(), weights, size, replace)
         positions = np.array(drawn, dtype=np.int64)
-    return np.asarray(
-        items.start + items.step * positions if isinstance(items, range) else items[positions]
-    )
+    if isinstance(items, range):
+        positions *= items.step
+        positions += items.start
+        return positions
+    return np.asarray(items[positions])

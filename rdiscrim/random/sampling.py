@@ -23,21 +23,26 @@ def swap_draws(n: int, picks: Array) -> Array:
             items.append(moved.get(pick, pick))
             moved[pick] = moved.get(n - 1 - step, n - 1 - step)
         return np.array(items, dtype=np.int64)
-    steps, bits = np.arange(len(picks)), len(picks).bit_length()
-    keys = np.sort(picks << bits | steps)
-    places, order = keys >> bits, keys & (1 << bits) - 1
-    repeats = (places[1:] == places[:-1]).nonzero()[0]
-    if not len(repeats):
-        return picks
-    refills = (places >= n - len(picks)) & np.append(places[1:] != places[:-1], True)
-    origins = steps.copy()
-    origins[n - 1 - places[refills]] = order[refills]
-    earlier = order[repeats]
-    while not np.array_equal(origins[earlier], earlier):
-        earlier = origins[earlier]
-        origins = origins[origins]
+    bits = len(picks).bit_length()
+    places = picks << bits
+    places |= np.arange(len(picks))
+    places.sort()
+    steps = places & (1 << bits) - 1
+    places >>= bits
+    is_repeat = places[1:] == places[:-1]
+    repeats = np.flatnonzero(is_repeat)
+    # For each step, the last step to have picked the place that it empties, or else itself.
+    origins, first = np.arange(len(picks)), int(places.searchsorted(n - len(picks)))
+    lasts = first + np.flatnonzero(np.append(~is_repeat[first:], first < len(picks)))
+    origins[n - 1 - places[lasts]] = steps[lasts]
+    earlier, unsettled = steps[repeats], np.arange(len(repeats))
+    while len(unsettled):
+        held = earlier[unsettled]
+        found = origins[held]
+        earlier[unsettled] = found
+        unsettled = unsettled.compress(found != held)
     taken = picks.copy()
-    taken[order[repeats + 1]] = n - 1 - earlier
+    taken[steps[1:][repeats]] = n - 1 - earlier
     return taken
 
 

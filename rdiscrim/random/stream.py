@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from statistics import NormalDist
 
 import numpy as np
 
 from rdiscrim.core.blocks import Array
+from rdiscrim.random.normal_quantiles import normal_quantiles
 
 _LEAST_UNIFORM = 0.5 / (2**32 - 1)
 _MANY_DRAWS = 24  # fewer are quicker one by one
@@ -39,12 +39,16 @@ class Stream:
         return (int(self.rounding), int(state["pos"]), *state["key"].tolist())
 
     def uniform(self, n: int) -> Array:
-        return np.asarray(np.maximum(self._bits.random_raw(n) * 2.0**-32, _LEAST_UNIFORM))
+        drawn = self._bits.random_raw(n).view(np.int64) * 2.0**-32
+        return np.asarray(np.maximum(drawn, _LEAST_UNIFORM, out=drawn))
 
     def normal(self, n: int) -> Array:
-        coarse, fine = self.uniform(2 * n).reshape(n, 2).T
-        levels = (np.floor(2**27 * coarse) + fine) / 2**27
-        return np.fromiter(map(NormalDist().inv_cdf, levels.tolist()), dtype=float, count=n)
+        drawn = np.empty(n)
+        for start in range(0, n, _MOST_DRAWS):
+            part = drawn[start : start + _MOST_DRAWS]
+            coarse, fine = self.uniform(2 * len(part)).reshape(-1, 2).T
+            part[:] = normal_quantiles((np.floor(2**27 * coarse) + fine) * 2.0**-27)
+        return drawn
 
     def index(self, size: int) -> int:
         """One of 0…size−1, by the stream's sample kind."""

@@ -130,10 +130,15 @@ def sample_split(Y: VectorLike, SplitRatio: float = 2 / 3) -> Array:
     labels, stream, mask = pd.unique(codes), current_stream(), np.zeros(n, dtype=bool)
 
     def mark(rows: Array, count: float) -> None:
-        """A fractional count is truncated, but 90 × 0.7 is 63 despite its rounding."""
-        mask[
-            rows[stream.uniform(len(rows)).argsort(kind="stable")[: max(int(count + 1e-7), 1)]]
-        ] = True
+        """The rows with the least draws, and of equal ones the first.
+
+        A fractional count is truncated, but 90 × 0.7 is 63 despite its rounding.
+        """
+        draws, taken = stream.uniform(len(rows)), max(int(count + 1e-7), 1)
+        last = np.partition(draws, taken - 1)[taken - 1]
+        least = draws < last
+        least[np.flatnonzero(draws == last)[: taken - np.count_nonzero(least)]] = True
+        mask[rows] = least
 
     if len(labels) == 1 or 2 * len(labels) > n:
         mark(np.arange(n), given if given >= 1 else n * share)
