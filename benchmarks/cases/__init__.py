@@ -1,5 +1,6 @@
 """The rows of the benchmark, in the table's order."""
 
+from cases.clusters import CLUSTERS
 from cases.draws import DRAWS
 from cases.files import FILES
 from cases.matrices import MATRICES
@@ -7,4 +8,4 @@ from cases.models import MODELS
 from cases.scores import SCORES
 from cases.significance import SIGNIFICANCE
 
-CASES = [*MODELS, *MATRICES, *SIGNIFICANCE, *SCORES, *DRAWS, *FILES]
+CASES = [*MODELS, *MATRICES, *CLUSTERS, *SIGNIFICANCE, *SCORES, *DRAWS, *FILES]
