@@ -126,19 +126,19 @@ def random_ties(posterior: Array, best: Array, stream: Stream) -> Array:
     Scanning a row, every entry within 1e-5 (relative) of the running maximum draws a uniform,
     even when a later entry beats them all.
     """
-    complete = np.flatnonzero(best >= 0)
-    columns = posterior[complete].T
-    slack = 1e-5 * columns.max(axis=0, initial=0)
-    reference, run = columns[0], np.ones(len(complete))
-    beats, runs = np.zeros(columns.shape, dtype=bool), np.zeros(columns.shape)
+    columns, complete = posterior.T, best >= 0
+    slack, reference = 1e-5 * columns.max(axis=0), columns[0]
+    chosen, run = np.zeros_like(best), np.ones(len(best), dtype=np.min_scalar_type(len(columns)))
+    ties = [np.empty((3, 0), dtype=np.intp)]  # the row, the column, and how many are then level
     for k in range(1, len(columns)):
-        beats[k] = columns[k] > reference + slack
-        ties = ~beats[k] & (columns[k] >= reference - slack)
-        reference = np.where(beats[k], columns[k], reference)
-        run = np.where(beats[k], 1, run + ties)
-        runs[k] = run * ties
-    draws = runs.T > 0
-    beats.T[draws] = runs.T[draws] * stream.uniform(int(draws.sum())) < 1
-    chosen = best.copy()
-    chosen[complete] = (beats * np.arange(len(columns))[:, None]).max(axis=0)
-    return chosen
+        beats = columns[k] > reference + slack
+        rows = np.flatnonzero((columns[k] >= reference - slack) & ~beats & complete)
+        reference, chosen = np.where(beats, columns[k], reference), np.where(beats, k, chosen)
+        run = np.where(beats, 1, run)
+        run[rows] += 1
+        ties.append(np.array([rows, np.full(len(rows), k), run[rows]]))
+    found = np.concatenate(ties, axis=1)
+    rows, groups, runs = found.take(found[0].argsort(kind="stable"), axis=1)
+    wins = runs * stream.uniform(len(runs)) < 1
+    np.maximum.at(chosen, rows[wins], groups[wins].astype(chosen.dtype))
+    return np.where(complete, chosen, best)

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array, pick_columns, read
+from rdiscrim.core.blocks import Array, pick_columns, select
 from rdiscrim.core.moments import Moments
+from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.labels import Factor
 from rdiscrim.inputs.training import Training
@@ -38,14 +39,17 @@ def dealt_folds(y: Factor, k: int, stream: Stream) -> Array:
     return folds
 
 
-def _measured(criterion: str, posterior: Array, best: Array, truth: Array) -> float:
-    groups = posterior.shape[1]
+def _measured(
+    criterion: str, found: Posteriors, present: Array, groups: int, truth: Array
+) -> float:
+    """`found` is for the groups that are `present` in the fit."""
     if criterion == "CR":
-        return np.count_nonzero(best == truth) / len(truth)
+        return np.count_nonzero(present[found.best] == truth) / len(truth)
     if criterion == "CF":
-        return float(posterior.max(axis=1).mean())
-    corners = np.eye(groups)[truth if criterion == "AC" else best]
-    return float(1 - np.linalg.norm(posterior - corners, axis=1).mean() / np.sqrt(1 - 1 / groups))
+        return float(found.posterior.max(axis=1).mean())
+    gaps = np.eye(groups)[truth if criterion == "AC" else present[found.best]]
+    gaps[:, present] -= found.posterior
+    return float(1 - np.linalg.norm(gaps, axis=1).mean() / np.sqrt(1 - 1 / groups))
 
 
 class SubsetErrors:
@@ -65,7 +69,7 @@ class SubsetErrors:
     def _error(
         self,
         moments: Moments,
-        rows: Array | slice,
+        rows: Array | None,
         truth: Array,
         columns: Sequence[int],
         draws: int,
@@ -79,19 +83,17 @@ class SubsetErrors:
             warn=lambda message: None,
         )
         dimen = len(rule.discriminants.svd) if rule.discriminants else 0
-        found = rule.classify(
-            read(pick_columns(self.data.x.rows, columns), rows), rule.prior, "plug-in", dimen
-        )
+        x = pick_columns(self.data.x.rows, columns)
+        found = rule.classify(x if rows is None else select(x, rows), rule.prior, "plug-in", dimen)
         best = [found.best, *(rule.break_ties(found) for _ in range(draws))][-1]
-        posterior = np.zeros((len(truth), len(levels)))
-        posterior[:, classes.present] = found.posterior
-        return 1 - _measured(self.criterion, posterior, classes.present[best], truth)
+        found = found._replace(best=best)
+        return 1 - _measured(self.criterion, found, classes.present, len(levels), truth)
 
     def apparent(self, columns: Sequence[int]) -> float:
         """On the training rows. For one column R gives none, and so draws nothing."""
         data, draws = self.data, 2 * (len(columns) > 1)
         moments = self.problem.moments(data)
-        return self._error(moments, slice(None), data.y.codes, columns, draws)
+        return self._error(moments, None, data.y.codes, columns, draws)
 
     def __call__(self, columns: Sequence[int]) -> float:
         """The mean error over the folds; infinite if any of them cannot be fitted."""
