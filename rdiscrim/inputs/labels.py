@@ -145,10 +145,11 @@ def as_factor(values: Any, what: str = "grouping") -> Factor:
     if isinstance(vector.dtype, np.dtype) and vector.dtype.kind == "i" and len(vector):
         numbers = np.asarray(vector)
         if numbers.min() >= 0 and numbers.max() < 127:  # codes that fit a byte need no hashing
-            small = numbers.astype(np.int8)
-            present = count_codes(small, 127) > 0
+            present = count_codes(numbers, 127) > 0
             ranks = present.cumsum(dtype=np.int8) - np.int8(1)
-            return Factor(ranks[small], present.nonzero()[0].tolist(), keep="selected", index=index)
+            return Factor(
+                ranks.take(numbers), present.nonzero()[0].tolist(), keep="selected", index=index
+            )
     try:
         codes, uniques = _factorize(vector)
     except TypeError as error:

@@ -95,14 +95,18 @@ def table(
     ]
     if len(factors) == 1:
         return pd.Series(factors[0].counts(), index=axes[0])
-    rows, columns = (factor.codes.astype(np.intp) for factor in factors)
     shape = len(axes[0]), len(axes[1])
     if shape[0] * shape[1] > _MOST_CELLS:
         raise RDiscrimError(
             f"a table of {shape[0]} by {shape[1]} levels is too large. Are these labels?"
         )
-    cells = (rows * shape[1] + columns)[(rows >= 0) & (columns >= 0)]
-    return pd.DataFrame(np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape), *axes)
+    # Missing values are counted in a first row and column, which are then dropped.
+    height, width = shape[0] + 1, shape[1] + 1
+    cells = np.multiply(factors[0].codes, width, dtype=np.intp)
+    cells += factors[1].codes
+    cells += width + 1
+    counts = np.bincount(cells, minlength=height * width).reshape(height, width)
+    return pd.DataFrame(counts[1:, 1:], *axes, copy=True)
 
 
 def _counts(x: Any, margin: Any) -> Any:

@@ -55,7 +55,8 @@ def _crossed(x: Any, y: Any) -> pd.DataFrame:
     if np.ndim(native(x)) > 1 and min(np.shape(native(x))) > 1:
         raise RDiscrimError("give either a table, or two vectors of labels, not a table and 'y'.")
     counts = table(x, y)
-    counts = counts.loc[counts.any(axis=1), counts.any(axis=0)]
+    cells = counts.to_numpy()
+    counts = counts.iloc[cells.any(axis=1), cells.any(axis=0)]
     if min(counts.shape) < 2:
         raise RDiscrimError("'x' and 'y' must have at least 2 levels.")
     return counts

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.diagnostics.classical.htest import ALTERNATIVES, HTest, data_name, one_tail, sided
 from rdiscrim.diagnostics.classical.measurements import pairs
 from rdiscrim.diagnostics.classical.ranks import is_exact, ranked
@@ -38,8 +38,11 @@ _SERIES = np.array([
 ])  # fmt: skip
 
 
+@serial_blas
 def _correlation(x: Array, y: Array) -> float:
-    x, y = (x - x.mean()) / np.ptp(x), (y - y.mean()) / np.ptp(y)
+    x, y = x - x.mean(), y - y.mean()
+    x /= np.ptp(x)
+    y /= np.ptp(y)
     return float(np.clip(x @ y / np.sqrt((x @ x) * (y @ y)), -1, 1))
 
 

@@ -22,20 +22,21 @@ from rdiscrim.rformat import label
 
 
 def measured(x: Any, what: str) -> Array:
-    """The numbers, with NaN for NA."""
-    values = as_numbers(as_vector(x, what), what).astype(float)
-    if not np.nanmax(np.abs(values), initial=0) < 1e150:
+    """The numbers, with NaN for NA. They may be the user's own array: never write to it."""
+    values = as_numbers(as_vector(x, what), what).astype(float, copy=False)
+    if max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) >= 1e150:
         raise RDiscrimError(f"'{what}' has a value that is infinite, or too large to square.")
     return values
 
 
 def known(values: Array) -> Array:
-    return np.asarray(values[~np.isnan(values)])
+    missing = np.isnan(values)
+    return values[~missing] if missing.any() else values
 
 
 def _by_group(values: Array, groups: Factor) -> dict[Any, Array]:
     """The known values of each group that has any."""
-    parts = (known(values[groups.codes == code]) for code in range(len(groups.levels)))
+    parts = (known(values.compress(groups.codes == code)) for code in range(len(groups.levels)))
     return {level: part for level, part in zip(groups.levels, parts, strict=True) if len(part)}
 
 

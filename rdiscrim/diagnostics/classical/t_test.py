@@ -91,10 +91,10 @@ def t_test(
     samples = one_or_two_samples(x, y, paired, data, subset)
     error, df = _error(samples.values, pooled)
     names, subject = _subjects(samples, paired)
-    means = pd.Series([each.mean() for each in samples.values], names)
-    if error <= 10 * EPS * means.abs().max():
+    means = [float(each.mean()) for each in samples.values]
+    if error <= 10 * EPS * max(map(abs, means)):
         raise RDiscrimError("data are essentially constant.")
-    centre = float(means.iloc[0] - means.iloc[1:].sum())
+    centre = means[0] - sum(means[1:])
     margin = -stdtrit(df, one_tail(level, alternative)) * error
     below, above = (np.inf if alternative == side else margin for side in ("less", "greater"))
     kinds = ("Paired" if paired else "One Sample"), f"{'' if pooled else 'Welch '}Two Sample"
@@ -108,7 +108,7 @@ def t_test(
         data_name=samples.name,
         conf_int=np.array([centre - below, centre + above]),
         conf_level=level,
-        estimate=means,
+        estimate=pd.Series(means, names),
         null_value=pd.Series({subject: mu}),
         alternative=alternative,
         stderr=error,
