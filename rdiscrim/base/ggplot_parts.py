@@ -15,6 +15,8 @@ from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.random.draws import current_stream
 from rdiscrim.random.stream import Stream
 
+_ROUNDING = 2.0**-26  # values that differ by less are one to ggplot2
+
 
 def density_stat(adjust: float = 1, old_coords: bool = False) -> Any:
     """The `stat` with which plotnine's `geom_density` draws ggplot2's curves."""
@@ -42,7 +44,8 @@ def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
 def _usual_jitter(column: pd.Series[Any]) -> float:
     """40% of the smallest gap. For integers ggplot2 takes that as 1, whatever it is."""
     places = np.unique(as_floats(column.dropna()))
-    gap = np.diff(places).min() if len(places) > 1 else 1
+    gaps = np.diff(places)
+    gap = min(gaps[gaps > _ROUNDING], default=1)
     if gap > 1 and (places == places.round()).all():
         raise RDiscrimError(
             "R's jitter of these whole numbers depends on whether it holds them as integers. "

@@ -218,6 +218,11 @@ def margin_text(
         **turned,
     )
     _set_font(label, cex, font)
+    ax, reach = pyplot().gca(), abs(gap) + label.get_size()
+    if side < 3 and line < 3:  # R has the axis' label on line 3, and the title near line 2
+        (ax.xaxis, ax.yaxis)[side - 1].labelpad = max(reach - 10, 4)
+    elif side == 3 and line < 1.5:
+        ax.set_title(ax.get_title(), pad=reach + 5, fontproperties=ax.title.get_fontproperties())
 
 
 def points(

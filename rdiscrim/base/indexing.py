@@ -109,10 +109,18 @@ def element(x: Values, index: Values) -> Any:
     return single(take(x, index))
 
 
+def _refuse_beginnings(unknown: Vector, names: pd.Index[Any]) -> None:
+    for text in unknown:
+        if text and len(begun := names[names.str.startswith(text)]) == 1:
+            raise RDiscrimError(f"no row is named '{text}', for which R would take '{begun[0]}'.")
+
+
 def take_rows(frame: pd.DataFrame, index: Values) -> pd.DataFrame:
     """R's `frame[index, ]`. NA gives a row of NA, and a repeated row gets a name of its own."""
     at = positions(index, frame.index)
     at = np.where(at < len(frame), at, -1)
+    if (at < 0).any() and kind_of(as_vector(index)) == "text":
+        _refuse_beginnings(as_vector(index)[at < 0].dropna(), labels_of(frame.index))
     if (at >= 0).all() and frame.index[at].is_unique:
         return frame.iloc[at]
     names = at_positions(pd.Series(labels_of(frame.index)), at).fillna("NA")

@@ -3,6 +3,7 @@
 None infers what R's function does not. Each also takes a contract, as lists of column names:
 
     numbers, texts, logicals, dates   must be there, and have this kind whatever they now look like
+    categories                        texts that a model takes, which may not be only numbers
     columns                           all the names in order, for a program that goes by position
     absent                            must not be there
 
@@ -16,7 +17,7 @@ from typing import Unpack
 
 import pandas as pd
 
-from rdiscrim.files.exact.contract import Contract, kept_as, promised_kinds
+from rdiscrim.files.exact.contract import Contract, kept_as, names_category, promised_kinds
 from rdiscrim.files.exact.excel import read_excel, read_xlsx
 from rdiscrim.files.exact.fread import fread
 from rdiscrim.files.exact.readr import readr_read_csv, readr_read_csv2, readr_read_tsv
@@ -55,5 +56,7 @@ def checked(
             return f"{name}, {row_name(frame.index, i)}, column '{title}'"
 
         if title in kinds:
-            result.isetitem(j, kept_as(column, kinds[title], place))
+            result.isetitem(
+                j, kept_as(column, kinds[title], place, names_category(contract, title))
+            )
     return result

@@ -168,6 +168,7 @@ class PrincipalComponents(Result):
         *,
         scale: float = 0,
         most: int | None = 10,
+        row_names: bool = False,
     ) -> Panel:
         """The rows on the first two components, with an arrow for each variable's loadings.
 
@@ -178,6 +179,7 @@ class PrincipalComponents(Result):
         scale : from 0 to 1, the power of the singular values that moves from the points to the
             arrows. R's default is 1.
         most : how many of the longest arrows to draw, or None for all.
+        row_names : whether to write each row's name beside its point, as R does.
 
         Returns
         -------
@@ -186,9 +188,8 @@ class PrincipalComponents(Result):
         from rdiscrim.plots.components_plot import plot_components
 
         scale = as_number(scale, "scale", "from 0 to 1", lambda power: 0 <= power <= 1)
-        return plot_components(
-            self, groups, ax, scale, len(self.rotation) if most is None else most
-        )
+        most = len(self.rotation) if most is None else most
+        return plot_components(self, groups, ax, scale, most, row_names)
 
     def _blocks(self) -> dict[str, Any]:
         deviations = pd.Series(self.sdev, component_names(len(self.sdev)))

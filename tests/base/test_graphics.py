@@ -93,8 +93,17 @@ def test_what_plain_text_cannot_show_is_refused(code):
 
 
 def test_a_jitter_that_depends_on_how_r_holds_whole_numbers_is_refused():
-    rows = pd.DataFrame({"x": [0.0, 5.0, 10.0], "y": [0.5, 0.6, 0.8]})
+    rows = pd.DataFrame({"x": [0.0, 5.0, 10.0], "y": [0.5, 0.6, 0.6 + 1e-12]})
     with pytest.raises(rd.RDiscrimError, match="Give the width"):
         base.jitter_position().setup_params(rows)
     amounts = base.jitter_position(width=1).setup_params(rows)["amounts"]
     assert amounts == {"x": 1, "y": 0.4 * (0.6 - 0.5)}
+
+
+def test_a_text_in_the_margin_does_not_cover_a_label():
+    ax = base.new_plot([1, 2], title="Title", xlabel="across", ylabel="up")
+    for side, line in ((1, 2), (2, 2), (3, 0)):
+        base.margin_text("in the margin", side=side, line=line)
+    ax.figure.canvas.draw()
+    for text, label in zip(ax.texts, (ax.xaxis.label, ax.yaxis.label, ax.title), strict=True):
+        assert not text.get_window_extent().overlaps(label.get_window_extent())

@@ -172,3 +172,10 @@ def test_a_figure_s_statements_stay_in_r_together(folder):
 def test_a_device_s_name_reaches_a_sink(folder):
     code = 'sink("log.txt")\npng("ages.png")\nhist(d$age)\ndev.off()\nsink()'
     assert migrated(folder, READING + code).problem is None
+
+
+def test_dollars_in_a_ggplot_s_label_stay_text(folder):
+    code = """p <- ggplot2::ggplot(d, ggplot2::aes(age, debt)) + ggplot2::xlab("in $, 5% of $")
+        ggplot2::ggsave("p.png", p, dpi = 30)"""
+    migration = migrated(folder, READING + code)
+    assert (migration.problem, lines_in_r(migration)) == (None, [])

@@ -127,6 +127,20 @@ CASES = {
         lambda d: d.assign(region=d.region.factorize()[0] + 9),
         "sorts before '9'",
     ),
+    "a predictor that became numbers": (
+        "e <- data.frame(status = d$status, where = d$region)\ncat(lda(status ~ ., e)$svd)",
+        lambda d: d.assign(region=d.region.factorize()[0]),
+        "R would take as amounts",
+    ),
+    "names from R": (
+        "e <- data.frame(n = abbreviate(d$id[1:2], 9, named = d$income[1] > 400))\ncat(rownames(e))",
+        outlier,
+    ),
+    "the beginning of a row's name": (
+        'rownames(d) <- d$id\ncat(nrow(na.omit(d["L003", ])))',
+        lambda d: d.assign(id=d.id.replace("L003", "L0030")),
+        "R would take 'L0030'",
+    ),
     "groups of no rows": (
         'cat(names(plyr::ddply(d[d$income < 400, ], "region", plyr::summarise, n = sum(age))))',
         lambda d: d.assign(income=500),

@@ -125,4 +125,9 @@ def test_the_components_points_are_those_that_r_draws(R, scale):
     )  # fmt: skip
     ax = rd.prcomp(x).biplot(scale=scale, most=None)
     assert_matches(np.asarray(ax.collections[0].get_offsets()), np.asarray(drawn))
-    assert len([text for text in ax.texts if text.get_text()]) == 12
+    assert len(labels(ax)) == 12
+
+
+def test_the_components_points_can_have_their_rows_names(iris):
+    ax = rd.prcomp(iris.iloc[:4, :2]).biplot(["a", None, "b", "b"], row_names=True)
+    assert [text.get_text() for text in labels(ax)][2:] == ["1", "3", "4"]

@@ -16,7 +16,8 @@ Kind: TypeAlias = Literal["number", "text", "logical", "date"]
 Place: TypeAlias = Callable[[int], str]  # the file, line and column of a column's i-th cell
 
 _KINDS: dict[str, Kind] = {
-    "numbers": "number", "texts": "text", "logicals": "logical", "dates": "date",
+    "numbers": "number", "texts": "text", "categories": "text", "logicals": "logical",
+    "dates": "date",
 }  # fmt: skip
 
 
@@ -25,6 +26,7 @@ class Contract(TypedDict, total=False):
 
     numbers: Sequence[str]
     texts: Sequence[str]
+    categories: Sequence[str]
     logicals: Sequence[str]
     dates: Sequence[str]
     columns: Sequence[str]
@@ -58,6 +60,10 @@ def promised_kinds(contract: Contract, names: Sequence[Any], table: str) -> dict
     return kinds
 
 
+def names_category(contract: Contract, name: Any) -> bool:
+    return name in np.atleast_1d(contract.get("categories", ())).tolist()
+
+
 def stray_cell(place: str, cell: object, kind: Kind) -> RDiscrimError:
     wanted = "TRUE or FALSE" if kind == "logical" else f"a {kind}"
     return RDiscrimError(
@@ -66,10 +72,16 @@ def stray_cell(place: str, cell: object, kind: Kind) -> RDiscrimError:
     )
 
 
-def refuse_other_order(texts: Any, numbers: Any, place: Place) -> None:
-    """Text that R would now read as `numbers` stays text only if it sorts as they do."""
+def check_numerals(texts: Any, numbers: Any, place: Place, is_category: bool) -> None:
+    """Text that R would now read as `numbers` stays text, unless a model or an order changes."""
     cells = pd.DataFrame({"text": texts, "number": numbers}).dropna()
     cells = cells.drop_duplicates("text").sort_values("text")
+    if is_category and len(cells):
+        raise RDiscrimError(
+            f"{place(cells.index.min())}: a model takes this column as categories, but it now "
+            "holds only numbers, which R would take as amounts. Migrate the script again on this "
+            "file, or restore the labels."
+        )
     if (falls := np.flatnonzero(np.diff(cells["number"]) <= 0)).size:
         first, second = cells["text"].iloc[falls[0] : falls[0] + 2]
         raise RDiscrimError(
@@ -89,7 +101,7 @@ def as_text(values: Any) -> Any:
     return pd.Series(cells, dtype=dtype).array
 
 
-def kept_as(column: pd.Series[Any], kind: Kind, place: Place) -> Any:
+def kept_as(column: pd.Series[Any], kind: Kind, place: Place, is_category: bool = False) -> Any:
     """A column that already has a type, as `kind`. One of only NA can be any."""
     known, dtype = column.notna().to_numpy(), column.dtype
     if kind == "text":
@@ -97,7 +109,7 @@ def kept_as(column: pd.Series[Any], kind: Kind, place: Place) -> Any:
             return column.array
         texts = as_text(column.astype(object).map(label, na_action="ignore"))
         if dtype.kind in "fiu":
-            refuse_other_order(texts, column.to_numpy(float, na_value=np.nan), place)
+            check_numerals(texts, column.to_numpy(float, na_value=np.nan), place, is_category)
         return texts
     if kind == "date" and dtype.kind == "M":
         return column.array

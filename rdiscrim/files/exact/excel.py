@@ -16,9 +16,10 @@ from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.exact.contract import (
     Contract,
     as_text,
+    check_numerals,
     kept_as,
+    names_category,
     promised_kinds,
-    refuse_other_order,
 )
 from rdiscrim.files.exact.fields import R_BLANKS
 from rdiscrim.files.exact.readr import unique_names
@@ -85,7 +86,7 @@ def _frame(
         if kinds.get(name) == "text":
             guessed, columns[j] = columns[j], as_text([_text(value) for value in values])
             if guessed.dtype.kind == "f":
-                refuse_other_order(columns[j], guessed, place)
+                check_numerals(columns[j], guessed, place, names_category(contract, name))
         elif name in kinds:  # beside a stray cell, the others keep their own types
             is_mixed = columns[j].dtype.kind == "O" or kinds[name] != "number"
             cells = pd.Series(values, dtype=object) if is_mixed else pd.Series(columns[j])

@@ -18,7 +18,13 @@ from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.delimited import below
 from rdiscrim.files.dialect import Dialect
 from rdiscrim.files.exact.cell_types import Form, guessed_form, typed
-from rdiscrim.files.exact.contract import Contract, Kind, promised_kinds, refuse_other_order
+from rdiscrim.files.exact.contract import (
+    Contract,
+    Kind,
+    check_numerals,
+    names_category,
+    promised_kinds,
+)
 from rdiscrim.files.records import Cells, Chunk, joined, nulled, split
 from rdiscrim.files.text import Source
 from rdiscrim.inputs.labels import as_factor
@@ -126,7 +132,7 @@ class Fields:
             form = guessed_form(cells, self.forms) if kind == "text" and not given else None
             if form and form.kind == "number":
                 numbers = typed(cells, self.forms, "number", place, self.dec)
-                refuse_other_order(values, numbers, place)
+                check_numerals(values, numbers, place, names_category(contract, name))
             return values.normalize() if given == "Date" else values
 
         columns = dict(zip(kept, threaded_map(column, kept), strict=True))

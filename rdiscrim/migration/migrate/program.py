@@ -292,7 +292,13 @@ class Program:
     def opening(self, body: list[ast.stmt]) -> list[ast.stmt]:
         """What must be done before this body."""
         data = tree.statement("DATA = {} / 'data' / {}", self.here(), self.path.stem)
-        return [*([data] if "DATA" in link.library_names(body) else []), *self._settings(body)]
+        plain = tree.statement("plt.rc('text', parse_math=False)")
+        used = link.library_names(body)
+        return [
+            *([data] if "DATA" in used else []),
+            *(_remarked(plain, "# a $ in a label is no mathematics") if "p9" in used else []),
+            *self._settings(body),
+        ]
 
     def imports(self, body: list[ast.stmt]) -> str:
         used = link.library_names(body, self._taken)

@@ -101,7 +101,8 @@ def _has_the_objects(ours: Path, theirs: bytes) -> bool:
 
 def _sheets_in(content: bytes) -> dict[str, list[list[Any]]]:
     book = require("python_calamine", "excel").CalamineWorkbook.from_filelike(io.BytesIO(content))
-    return {name: book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names}
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+    return {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
 
 
 def _is_same_cell(ours: Any, theirs: Any) -> bool:

@@ -76,9 +76,10 @@ def _label(tree: dict[str, Any]) -> str:
 
 
 def _plain(value: wire.Wire, in_code: bool = False) -> Any:
-    """Lists as dicts or lists, and vectors as lists, or `in_code` as their one value."""
+    """Lists as dicts or lists, and vectors as lists. `in_code`, one of length 1 is its value."""
     if value is None or value["type"] != "list":
-        return value and (value["values"][0] if in_code else value["values"])
+        cells = value and value["values"]
+        return cells[0] if in_code and cells and len(cells) == 1 else cells
     if value.get("names") == ["mathematics"]:
         return list(map(_label, _plain(value["values"][0], in_code=True)))
     items = [_plain(item, in_code) for item in value["values"]]

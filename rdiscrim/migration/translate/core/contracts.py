@@ -22,6 +22,7 @@ class Contract:
     names: list[str]
     takes_it: bool
     kinds: dict[str, str] = field(default_factory=dict)
+    predictors: set[str] = field(default_factory=set)
     absent: set[str] = field(default_factory=set)
     fixes_order: bool = False
 
@@ -29,7 +30,9 @@ class Contract:
         terms: dict[str, list[str]] = {}
         for name in self.names:
             if self.kinds.get(name) in _KEYWORDS:
-                terms.setdefault(_KEYWORDS[self.kinds[name]], []).append(name)
+                keyword = _KEYWORDS[self.kinds[name]]
+                is_category = keyword == "texts" and name in self.predictors
+                terms.setdefault("categories" if is_category else keyword, []).append(name)
         if self.fixes_order:
             terms["columns"] = self.names
         if absent := sorted(self.absent - set(self.names)):

@@ -58,6 +58,7 @@ def table_read(
         cells = Cells(
             kind, True, "float", in_r, text_levels=kind == "factor", origin=(contract, name)
         )
+        cells = replace(cells, source=cells.origin) if kind in ("text", "factor") else cells
         columns.append((name, cells if is_known else replace(ANY, in_r=in_r)))
     is_numbered = table is not None and table.index.dtype.kind == "i" and not has_row_names
     rows = replace(Axis.of(), names="index") if is_numbered else Axis.named()

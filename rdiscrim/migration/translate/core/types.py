@@ -36,6 +36,7 @@ class Cells:
     distinct : no value is repeated.
     text_levels : a factor's categories are text.
     origin : the table and column that this kind was seen in, which has yet to promise it.
+    source : the same for text as it was read, promised or not. R may come to read it as numbers.
     """
 
     kind: Kind
@@ -49,6 +50,7 @@ class Cells:
     distinct: bool = False
     text_levels: bool = False
     origin: tuple[Contract, str] | None = None
+    source: tuple[Contract, str] | None = field(default=None, compare=False)
 
     @property
     def is_label_text(self) -> bool:

@@ -136,6 +136,16 @@ def _response(code: Call, frame: Frame) -> Cells:
     return frame.cells_of(_column_name(response)) if _references(response) == [response] else ANY
 
 
+def _note_predictors(code: Code, frame: Frame) -> None:
+    """R would model text that has turned to numbers as amounts, so its read must refuse that."""
+    taken = set(frame.names)
+    if isinstance(code, Call) and code.name == "~":
+        *response, terms = (set(map(_column_name, _references(side))) for side in code.arguments)
+        taken = taken.difference(*response) if _has_dot(code) else terms
+    for contract, title in (c.source for name, c in frame.columns if name in taken and c.source):
+        contract.predictors.add(title)
+
+
 def data_for(
     scope: Scope, code: Code, data: Value | None, is_needed_twice: bool
 ) -> tuple[Value, Cells]:
@@ -148,5 +158,6 @@ def data_for(
             data.frame.cells_of(name)  # or one that turned to text would silently become a factor
     if data is None:
         raise Untranslatable("its formula is computed, and it has no data")
+    _note_predictors(code, data.frame)
     labels = _response(code, data.frame) if isinstance(code, Call) and code.name == "~" else ANY
     return scope.repeatable(data, "rows") if is_needed_twice else data, labels

@@ -79,7 +79,9 @@ def _as_part(scope: Scope, name: str, code: Code, value: Value) -> tuple[str, Va
             type_ = matrix(value.cells, rows.renumbered(), value.array.axes[1])
             value = Value(py("{}.reset_index(drop=True)", to.pandas(value)), type_)
         return name, value
-    keeps_index = rows.names == "index" or rows.numbering == "automatic"
+    callee = getattr(value.node, "func", None)
+    is_from_r = callee and ast.dump(callee) == ast.dump(py("r.vector"))  # so with R's names
+    keeps_index = rows.names == "index" or rows.numbering == "automatic" or is_from_r
     return name or deparse(code), value if keeps_index else to.unlabelled(value)
 
 

@@ -168,7 +168,7 @@ def _annotation(scope: Scope, code: Call) -> ast.expr:
     call = Arguments(scope, code, f"geom {' '.join(PLACES)} ... label {LOOKS} {ANNOTATED}".split())
     geom = call.choice("geom", "text", "label", "segment", "rect", "point")
     options = options_of(call, "geom", "label", *PLACES)
-    places = {name: to.values(scope, call[name]) for name in PLACES if name in call}
+    places = {name: to.numbers(scope, call[name]) for name in PLACES if name in call}
     places |= {"label": to.text(scope, call["label"])} if "label" in call else {}
     if geom in ("text", "label"):
         set_font(options)

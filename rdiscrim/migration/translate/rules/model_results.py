@@ -316,7 +316,7 @@ def plot(call: Arguments) -> Value:
     if result.name == "hclust":
         options |= call.options("hang", "xlab", "sub")
     if result.name == "prcomp":
-        options |= {"scale": 1, **call.options("scale"), "most": None}
+        options |= {"scale": 1, **call.options("scale"), "most": None, "row_names": True}
     if result.name == "lda" and "col" in call:
         x = call.scope.repeatable(x, "fit")
         options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
