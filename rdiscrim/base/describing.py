@@ -138,7 +138,7 @@ def _level_counts(vector: Vector) -> dict[str, int]:
     return dict(counts.items()) | ({"NA's": vector.isna().sum()} if vector.hasnans else {})
 
 
-def _figures(vector: Vector) -> dict[str, str]:
+def _figures(vector: Vector, old_rounding: bool = False) -> dict[str, str]:
     """A column's summary, with each figure padded as R pads it."""
     kind, missing = kind_of(vector), {"NA's": str(vector.isna().sum())} if vector.hasnans else {}
     if kind == "factor":
@@ -155,9 +155,10 @@ def _figures(vector: Vector) -> dict[str, str]:
         return dict(as_text(as_date(np.floor(figures))).items()) | missing
     if figures.isna().all():
         return dict.fromkeys(figures.index, " NA") | {"Mean": "NaN"} | missing
-    largest, digits = figures[np.isfinite(figures)].abs().max(), shown_digits()
-    figures = round_(figures, max(round(digits - np.log10(largest or 1)), 0))
-    return dict(format_(figures, max(3, digits - 3)).items()) | missing
+    sizes = [*figures[np.isfinite(figures)].abs(), vector.isna().sum()]  # R minds that count too
+    digits = shown_digits() + (not old_rounding)
+    figures = round_(figures, max(round(digits - np.log10(max(sizes) or 1)), 0))
+    return dict(format_(figures, max(3, shown_digits() - 3)).items()) | missing
 
 
 class _Summary(pd.DataFrame):  # type: ignore[misc]
@@ -169,11 +170,11 @@ class _Summary(pd.DataFrame):  # type: ignore[misc]
         return rformat.grid(list(self.index), list(self.columns), cells)
 
 
-def frame_summary(frame: pd.DataFrame) -> pd.DataFrame:
-    """R's `summary` of a data frame, which is a table of text."""
+def frame_summary(frame: pd.DataFrame, old_rounding: bool = False) -> pd.DataFrame:
+    """R's `summary` of a data frame, as a table of text. `old_rounding` is that before R 4.5."""
     titles, columns = [], []
     for name, column in frame.items():
-        figures = _figures(as_vector(column))
+        figures = _figures(as_vector(column), old_rounding)
         room = max(map(rformat.width, figures))
         titles.append(" " * int(room - rformat.width(name) / 2) + name)
         columns.append([f"{rformat.left(title, room)}:{text}  " for title, text in figures.items()])

@@ -29,12 +29,8 @@ from rdiscrim.base.vectors import named_parts, set_names
 from rdiscrim.errors import RDiscrimError, StopError, choose
 from rdiscrim.stats.scale import scale as scaled
 
-# SciPy's name for each distance, and the power of the columns' number by which it grows.
-_METRICS = {
-    "euclidean": ("euclidean", 0.5),
-    "manhattan": ("cityblock", 1),
-    "maximum": ("chebyshev", 0),
-}
+# SciPy's name for each distance, or for its square.
+_METRICS = {"euclidean": "sqeuclidean", "manhattan": "cityblock", "maximum": "chebyshev"}
 
 
 def _names(axis: pd.Index[Any]) -> pd.Index[Any] | None:
@@ -187,7 +183,7 @@ def distances(x: Values, method: str = "euclidean") -> pd.DataFrame:
     """
     from scipy.spatial.distance import cdist
 
-    table, (metric, power) = as_table(x), _METRICS[choose("method", method, list(_METRICS))]
+    table, metric = as_table(x), _METRICS[choose("method", method, list(_METRICS))]
     cells, names = as_floats(table), labels_of(table.index)
     if np.isinf(cells).any():
         raise RDiscrimError("the rows have infinite values.")
@@ -196,8 +192,10 @@ def distances(x: Values, method: str = "euclidean") -> pd.DataFrame:
         gaps = cells - cells[row]
         shares = np.isfinite(gaps).mean(axis=1)
         lengths = cdist(np.nan_to_num(gaps), np.zeros((1, gaps.shape[1])), metric)[:, 0]
-        lengths /= np.where(shares > 0, shares, 1) ** power
+        lengths /= np.where((shares > 0) & (metric != "chebyshev"), shares, 1)
         found[row] = found[:, row] = np.where(shares > 0, lengths, np.nan)
+    if metric == "sqeuclidean":  # the root comes last, as in R, so that the same distances tie
+        np.sqrt(found, out=found)
     np.fill_diagonal(found, 0)
     return pd.DataFrame(found, names, names, copy=False)
 

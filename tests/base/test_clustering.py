@@ -38,7 +38,7 @@ def test_distances_pass_over_missing_values(R, metric):
     random = np.random.default_rng(1)
     x = np.where(random.random((30, 3)) < 0.4, np.nan, random.normal(size=(30, 3)))
     theirs = R.eval("unname(as.matrix(dist(x, metric)))", x=x, metric=metric)
-    assert_matches(base.distances(x, metric).to_numpy(), theirs)
+    assert np.array_equal(base.distances(x, metric).to_numpy(), theirs, equal_nan=True)
 
 
 def test_a_cut_at_a_height_and_the_picture(R):

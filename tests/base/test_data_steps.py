@@ -55,6 +55,15 @@ def test_a_summary_of_a_column_without_values(R):
     assert list(base.frame_summary(frame).iloc[:, 0]) == list(R.eval("c(summary(d))", d=frame))
 
 
+@pytest.mark.parametrize("missing", [0, 5, 50, 500])
+def test_a_summary_is_rounded_as_in_this_r_and_by_its_count_of_missing_values(R, missing):
+    random = np.random.default_rng(missing)
+    cells = random.normal(size=(5, 30)) * 10 ** random.uniform(-5, 1, 30)
+    frame = pd.DataFrame(cells).add_prefix("x").reindex(range(5 + missing))
+    ours = base.frame_summary(frame, old_rounding=bool(R.eval('getRversion() < "4.5"')))
+    assert list(ours.to_numpy().ravel("F")) == list(R.eval("c(summary(d))", d=frame))
+
+
 def test_whole_numbers_with_decimals_are_doubles(R):
     text = "a,b,c\n2.0,2,1e3\n3.0,,4"
     ours = base.sapply(base.as_read(base.read_csv(text=text)), base.class_of)

@@ -151,6 +151,10 @@ class Script:
     def read_outside_loops(self) -> set[str]:
         return survey.read_outside_loops(self.run)
 
+    @property
+    def r_version(self) -> tuple[int, ...]:
+        return tuple(map(int, self.run.versions["R"].split(".")))
+
     def python_name(self, name: str) -> str:
         if name not in self.python_names:
             plain = "".join(c if f"_{c}".isidentifier() else "_" for c in name)

@@ -85,8 +85,7 @@ def single_text(scope: Scope, value: Value) -> Value:
 
 
 def has_old_density(scope: Scope) -> dict[str, bool]:
-    version = tuple(map(int, scope.script.run.versions["R"].split(".")))
-    return {"old_coords": True} if version < (4, 4) else {}
+    return {"old_coords": True} if scope.script.r_version < (4, 4) else {}
 
 
 def _drawn(function: str, *arguments: Any, **named: Any) -> Value:

@@ -113,7 +113,8 @@ def summary(call: Arguments) -> Value:
     if x.is_frame:
         call.scope.needs_default("OutDec", "scipen")
         type_ = Array(TEXT, (Axis(names="lost"), x.frame.across), is_table=True)
-        return Value(py("frame_summary({})", x), type_, fresh=True)
+        options = {"old_rounding": True} if call.scope.script.r_version < (4, 5) else {}
+        return Value(tree.call("frame_summary", x, **options), type_, fresh=True)
     if x.ndim != 1 or x.array.is_table or not x.is_kind("number", "factor", "any"):
         raise x.unsuited("numbers or a factor")
     return Value(py("summary({})", x), vector(NUMBER, Axis.named(least=1)), fresh=True)
