@@ -176,3 +176,18 @@ def test_row_names_that_come_later_stop_the_program_and_at_first_are_kept(folder
     shutil.rmtree(folder / "out")
     assert migrated(folder, code).problem is None
     assert python("out/analysis.py", folder=folder).stdout == loans.loans().id[1]
+
+
+def test_a_stored_frame_may_later_have_the_row_numbers_of_a_filter(folder):
+    def store(rows):
+        (folder / "store.R").write_text(f'saveRDS(read.csv("loans.csv")[{rows}, ], "d.rds")')
+        rscript("store.R", folder=folder)
+
+    store("")
+    code = (
+        'd <- readRDS("d.rds")\nd$n <- cumsum(d$age) + as.numeric(factor(d$region))\ncat(d$n[1:3])'
+    )
+    assert migrated(folder, code).problem is None
+    store("c(9, 2, 30, 4)")
+    theirs = rscript("analysis.R", folder=folder).stdout
+    assert (python("out/analysis.py", folder=folder).stdout, len(theirs.split())) == (theirs, 3)

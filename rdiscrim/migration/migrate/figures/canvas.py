@@ -104,7 +104,10 @@ class Canvas:
 
         def shown(plot: Any) -> None:
             self._plots.append(_Shown(plot, None, random_seed()))
-            draw(plot + []) if self._renders else layers.use_draws(plot)
+            if self._renders:
+                draw(plot + [])
+            else:
+                layers.use_draws(plot)
 
         def paged(plot: Any) -> Any:
             self._plots.append(_Shown(plot + [], plot.theme.getp("figure_size"), random_seed()))
@@ -155,8 +158,7 @@ class Canvas:
     def _ggplot_faults(self, plots: list[_Shown], steps: list[Step]) -> Iterator[str | None]:
         if len(plots) != len(steps):
             yield f"it makes {len(plots)} plots where R makes {len(steps)}"
-        for shown, step in zip(plots, steps, strict=False):
-            inches = shown.inches
+        for (plot, inches, seed), step in zip(plots, steps, strict=False):
             if not step.get("plot"):
                 raise NotDrawn("a ggplot with a statistic or label that is not read")
             surface = step.get("surface", {"file": [False]})
@@ -164,7 +166,7 @@ class Canvas:
                 inches and not np.allclose(inches, surface["inches"], 0, 0.05)
             ):
                 yield "its file has another size than R's"
-            yield difference(layers.of_python(shown.plot, shown.seed), layers.of_r(step["plot"]))
+            yield difference(layers.of_python(plot, seed), layers.of_r(step["plot"]))
 
     def _faults(self, statement: Statement, variables: Mapping[str, Any]) -> Iterator[str | None]:
         steps = [step for step in statement.drawn if step["kind"] != "surface"]

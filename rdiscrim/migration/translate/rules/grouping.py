@@ -191,8 +191,8 @@ def ddply(call: Arguments) -> Value:
         raise Untranslatable("ddply() is translated for summaries that have names")
     x = call[".data"]
     x = x if x.frame.rows.least else replace(x, node=py("some_rows({})", x))
-    scope = call.scope.with_values(**{".data": x})
-    groups = rewriting.in_package("dplyr::group_by", Name(".data"), *keys)
+    scope = call.scope.with_values(**{" rows": x})
+    groups = rewriting.in_package("dplyr::group_by", Name(" rows"), *keys)
     dropping = ".groups", Constant("character", "drop")
     rows = rewriting.in_package("dplyr::summarise", groups, *call.dots, dropping)
     ties = "ties.method", Constant("character", "min")

@@ -125,8 +125,8 @@ def rep(call: Arguments) -> Value:
     if x.ndim == 0 and options.keys() == {"times"}:
         count = options["times"]
     axis = vectors.axis_of_size(count) if count and count.ndim == 0 else Axis.of()
-    is_counted = count and count.ndim == 0 and count.is_kind("number") and len(options) == 1
-    if count and is_counted and x.ndim == 0 and x.is_kind("number") and not call.scope.general:
+    is_plain = x.ndim == 0 and x.is_kind("number") and len(options) == 1 and not call.scope.general
+    if is_plain and count and count.ndim == 0 and count.is_kind("number"):
         size = to.integer(call.scope, count)
         if x.constant == 0:  # as `numeric`, so that a loop can fill it in place
             zeros = replace(x.cells.picked(), held_as="float")
