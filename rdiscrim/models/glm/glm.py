@@ -15,7 +15,7 @@ import pandas as pd
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, Rows
 from rdiscrim.core.names import Names, column_titles
-from rdiscrim.core.posterior import Posteriors, Scorer, posteriors
+from rdiscrim.core.posterior import Posteriors, Scorer, log_scores, posteriors
 from rdiscrim.errors import RDiscrimError, choose, listing
 from rdiscrim.formula.model_frame import Reading
 from rdiscrim.inputs.annotations import FrameLike, Subset, TableLike, VectorLike
@@ -117,13 +117,21 @@ class GLMFit(Fit):
 
 
 def _predicted(model: Model, scale: str, x: Rows) -> tuple[Array, Posteriors]:
-    found, log_odds = cast(Logistic, model.rule).bounded_posteriors(x)
+    log_odds = cast(Logistic, model.rule).log_odds(x)
+    found = _bounded_posteriors(log_odds)
     return log_odds if scale == "link" else found.posterior[:, 1], found
 
 
 def _column(model: Model, scale: str, partition: Any) -> Any:
     values, _ = _predicted(model, scale, model.matrix(partition).rows)
     return pd.Series(values, partition.index) if isinstance(partition, pd.DataFrame) else values
+
+
+def _bounded_posteriors(log_odds: Array) -> Posteriors:
+    def scorer(block: Array) -> tuple[Array, None]:
+        return np.stack([np.zeros(len(block)), bounded(block[:, 0])]), None
+
+    return posteriors(log_odds[:, None], scorer, 2)
 
 
 def deletion_line(dropped: int) -> str:
@@ -257,18 +265,8 @@ class Logistic(Family):
         constant = self.coefficients[0] if self.intercept else 0.0
         return lambda block: (np.stack([np.zeros(len(block)), block @ slopes + constant]), None)
 
-    def bounded_posteriors(self, x: Rows) -> tuple[Posteriors, Array]:
-        """The probabilities, bounded as R's are, and the log odds, which are not."""
-        exact = self.scorer(self.prior, "plug-in", 0)
-
-        def scorer(block: Array) -> tuple[Array, Array]:
-            logs = exact(block)[0]
-            log_odds = logs[1:].copy()
-            logs[1] = bounded(logs[1])
-            return logs, log_odds
-
-        found = posteriors(x, scorer, 2, dimen=1)
-        return found._replace(scores=found.scores[:, :0]), found.scores[:, 0]
+    def log_odds(self, x: Rows) -> Array:
+        return log_scores(x, self.scorer(self.prior, "plug-in", 0), 2)[:, 1]
 
     def classify(
         self, x: Rows, prior: Array, method: str, dimen: int, log: bool = False
@@ -276,7 +274,7 @@ class Logistic(Family):
         """Probabilities are bounded as R's are. Their logarithms, which R has not, are exact."""
         if log:
             return super().classify(x, prior, method, dimen, log)
-        return self.bounded_posteriors(x)[0]
+        return _bounded_posteriors(self.log_odds(x))
 
     def fields(self, axes: Axes) -> dict[str, Any]:
         columns = column_titles(axes.columns, self.means.shape[1])
