@@ -44,7 +44,7 @@ def _on_shared_rows(curve: Roc, other: Roc) -> Roc:
 def roc_test(
     roc1: Roc,
     roc2: Roc,
-    method: str = "delong",
+    method: str | None = None,
     *,
     alternative: str = "two.sided",
     paired: bool | None = None,
@@ -55,7 +55,7 @@ def roc_test(
     Parameters
     ----------
     roc1, roc2 : curves from `roc`.
-    method : only "delong".
+    method : only "delong". Curves of different directions need it, since pROC would bootstrap.
     alternative : "two.sided"; or "less" or "greater", of the first area.
     paired : whether they score the same rows. By default they do if their labels are the same, row
         by row. Paired curves are compared on the rows that both have scores for.
@@ -72,7 +72,7 @@ def roc_test(
     """
     if not (isinstance(roc1, Roc) and isinstance(roc2, Roc)):
         raise RDiscrimError("roc_test compares two curves. Make each with roc.")
-    choose("method", method, ("delong",))
+    choose("method", method or "delong", ("delong",))
     alternative = choose("alternative", alternative, list(ALTERNATIVES))
     level = as_confidence(conf_level)
     name, alike = (
@@ -83,6 +83,11 @@ def roc_test(
     if paired and not alike:
         raise RDiscrimError("the curves are not paired: their levels or their rows' labels differ.")
     if roc1.direction != roc2.direction:
+        if method is None:
+            raise RDiscrimError(
+                "the curves have different directions, for which pROC takes a bootstrap test. "
+                'Name each one\'s direction, or ask for method="delong".'
+            )
         warn("the curves have different directions. Name each one's, unless that is meant.")
     df, interval = np.inf, None
     if paired:

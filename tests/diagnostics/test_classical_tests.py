@@ -178,3 +178,15 @@ CURVE = rd.roc([0, 0, 1, 1, 0], [1, 3, 2, 4, 0])
 def test_bad_input(iris, call, message):
     with pytest.raises(rd.RDiscrimError, match=message):
         call(iris)
+
+
+def test_curves_of_different_directions_get_delong_s_test_only_if_it_is_asked_for(R):
+    y, (a, b) = np.tile([0, 1], 20), np.random.default_rng(1).normal(size=(2, 40))
+    curves = rd.roc(y, a + y), rd.roc(y, b - y)
+    code = "suppressWarnings(pROC::roc.test(pROC::roc(y, a + y), pROC::roc(y, b - y){}))"
+    assert R.eval(code.format("") + "$method", y=y, a=a, b=b).startswith("Bootstrap")
+    with pytest.raises(rd.RDiscrimError, match="different directions"):
+        rd.roc_test(*curves)
+    with pytest.warns(rd.RDiscrimWarning, match="different directions"):
+        ours = rd.roc_test(*curves, method="delong").p_value
+    assert_matches(ours, R.eval(code.format(', method = "delong"') + "$p.value", y=y, a=a, b=b))

@@ -81,6 +81,7 @@ def dimnames(call: Arguments) -> Value:
 @rule("attributes", "x")
 def attributes(call: Arguments) -> Value:
     x = call["x"]
-    kind = model_results.result_in(call, "x", "lda", "qda").name
-    parts = {"names": model_results.part_names(x), "class": literal(kind)}
+    kind = model_results.result_in(call, "x", "lda", "qda", "lda prediction", "prediction").name
+    parts = {"names": model_results.part_names(x)}
+    parts |= {} if kind.endswith("prediction") else {"class": literal(kind)}
     return Value(tree.as_node(parts), Record(tuple((name, v.type) for name, v in parts.items())))
