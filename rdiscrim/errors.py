@@ -34,6 +34,10 @@ class RDiscrimWarning(UserWarning):
     """A result was computed, but something about it needs the user's attention."""
 
 
+class Interrupted(SystemExit):
+    """A signal ends the command, where a plain exit may only end the user's code."""
+
+
 def user_frame() -> tuple[FrameType, int]:
     """The nearest stack frame outside the library, and its level as seen by the caller."""
     frame, level = sys._getframe(1), 1

@@ -17,7 +17,7 @@ from rdiscrim.cli.fit_command import fit
 from rdiscrim.cli.migrate_command import migrate
 from rdiscrim.cli.predict_command import predict
 from rdiscrim.cli.verify_command import verify
-from rdiscrim.errors import RDiscrimError, RDiscrimWarning
+from rdiscrim.errors import Interrupted, RDiscrimError, RDiscrimWarning
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -69,7 +69,7 @@ for command in (fit, predict, migrate, verify, accept):
 
 def _stop(number: int, frame: object) -> NoReturn:
     """Unwind, so that child processes and partial files go, and exit as a shell expects."""
-    raise SystemExit(128 + number)
+    raise Interrupted(128 + number)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """`rdiscrim migrate` as a user runs it."""
 
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -192,3 +193,15 @@ cat(length(predict(fit, data = d[1:9, ])$class), mean(income))"""
     program = (folder / "out" / "analysis.py").read_text("utf-8")
     assert "# R ignored data= and classified the training rows" in program
     assert ("\nincome = " in program, "\ndebt = " in program) == (True, False)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_during_a_statement_s_python_ends_the_command(folder, number):
+    (folder / "analysis.R").write_text("x <- cumsum(1:3)")
+    signalling = (
+        "import signal, sys; from rdiscrim import base; from rdiscrim.cli.main import main\n"
+        f"base.cumsum = lambda x: signal.raise_signal({int(number)})\n"
+        "sys.argv[1:] = ['migrate', 'analysis.R', '-o', 'out']; main()"
+    )
+    assert python("-c", signalling, folder=folder, with_r=True).returncode == 128 + number
+    assert not (folder / "out").exists()

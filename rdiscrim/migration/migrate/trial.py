@@ -24,7 +24,7 @@ import rdiscrim as rd
 from rdiscrim import base
 from rdiscrim.base.live_r import RHandle
 from rdiscrim.base.r_files import files_among
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import Interrupted, RDiscrimError
 from rdiscrim.inputs.collation import Collation
 from rdiscrim.migration.migrate import branches, printing
 from rdiscrim.migration.migrate.figures.canvas import Canvas, LazyModule
@@ -204,9 +204,12 @@ class Trial:
         with (
             contextlib.redirect_stdout(self.printed),
             contextlib.redirect_stderr(printing.Printed()),
-            contextlib.suppress(SystemExit),
         ):
-            exec(compile(module, "<program>", "exec"), self.namespace)
+            try:
+                exec(compile(module, "<program>", "exec"), self.namespace)
+            except SystemExit as stop:  # the script's own `quit` ends only the statement
+                if isinstance(stop, Interrupted):
+                    raise
 
     @contextlib.contextmanager
     def undoing(self, translation: Translation) -> Iterator[Callable[[], None]]:
