@@ -7,7 +7,7 @@ from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.script import Plan, Shared
 from rdiscrim.migration.translate.translator import Translator
 from tests.migrate import recorded, translations
-from tests.migrate.migrations import READING, lines_in_r, migrated, python
+from tests.migrate.migrations import READING, lines_in_r, migrated, python, rscript
 
 # Each fault is planted in the first statement of the form whose Python has that text.
 PLANTED = {
@@ -174,8 +174,22 @@ def test_a_device_s_name_reaches_a_sink(folder):
     assert migrated(folder, READING + code).problem is None
 
 
+@pytest.mark.needs_r
 def test_dollars_in_a_ggplot_s_label_stay_text(folder):
     code = """p <- ggplot2::ggplot(d, ggplot2::aes(age, debt)) + ggplot2::xlab("in $, 5% of $")
         ggplot2::ggsave("p.png", p, dpi = 30)"""
     migration = migrated(folder, READING + code)
     assert (migration.problem, lines_in_r(migration)) == (None, [])
+
+
+@pytest.mark.needs_r
+def test_a_jitter_in_facets_is_ported_only_where_each_panel_starts_from_the_seed(folder):
+    code = """library(ggplot2)
+        ggplot(d, aes(age, debt)) + geom_jitter(width = 1, height = 1) + facet_wrap(~region)"""
+    migration = migrated(folder, READING + code)
+    probe = """library(ggplot2)
+        rows <- data.frame(x = 0, g = 1:2)
+        cat(diff(layer_data(ggplot(rows, aes(x, x)) + geom_jitter() + facet_wrap(~g))$x) == 0)"""
+    (folder / "probe.R").write_text(probe)
+    repeats = {"TRUE": True, "FALSE": False}[rscript("probe.R", folder=folder).stdout]
+    assert (migration.problem, not lines_in_r(migration)) == (None, repeats)

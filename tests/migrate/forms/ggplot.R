@@ -53,7 +53,8 @@ ggplot(d[1:3, ], aes(Sepal.Length, Petal.Length, label = Species)) + geom_text(v
 set.seed(3)
 ggplot(d, aes(Species, Sepal.Width)) + geom_boxplot() + geom_jitter(width = 0.2, alpha = 0.5) + ylab(expression(R^2))
 spread <- ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Petal.Length)) + geom_point(position = position_jitter(0.1, 0), shape = 21, stroke = 1)
-spread + facet_wrap(vars(Species))
+spread
+ggplot(d, aes(Sepal.Length, Sepal.Width)) + geom_point() + facet_wrap(vars(Species))
 ggplot(d, aes(Sepal.Length, Sepal.Width, colour = Species)) + geom_point(position = "jitter") + theme_void() +
   annotate("text", x = c(5, 7), y = 4, label = c("short", "long"), size = 4, hjust = 0) +
   annotate("rect", xmin = 5, xmax = 6, ymin = 2, ymax = 3, alpha = 0.2, fill = "gold") +
