@@ -216,6 +216,16 @@ def pairs(x: Values, *, title: str | None = None, gap: float = 1, **style: Any) 
         page.suptitle(title)
 
 
+def _bandwidth(x: Values, adjust: float, bw: float | None) -> float:
+    values = as_floats(as_vector(x))
+    if len(values) < 2 or not np.isfinite(values).all():
+        raise RDiscrimError("a density needs two values or more, of which none is missing.")
+    width = adjust * (rule_of_thumb(values) if bw is None else bw)
+    if not 0 < width < np.inf:
+        raise RDiscrimError(f"a density's bandwidth must be a positive number, not {width}.")
+    return width
+
+
 def density(
     x: Values,
     adjust: float = 1,
@@ -225,10 +235,8 @@ def density(
     old_coords: bool = False,
 ) -> pd.DataFrame:
     """R's `density`, as the columns x and y. `old_coords` gives that of R before 4.4."""
-    values = as_floats(as_vector(x))
-    if len(values) < 2 or not np.isfinite(values).all():
-        raise RDiscrimError("a density needs two values or more, of which none is missing.")
-    span, heights = binned_density(values, adjust * (bw or rule_of_thumb(values)), ends, old_coords)
+    width = _bandwidth(x, adjust, bw)
+    span, heights = binned_density(as_floats(as_vector(x)), width, ends, old_coords)
     return pd.DataFrame({"x": np.linspace(span[0], span[1], POINTS), "y": heights})
 
 
@@ -242,9 +250,11 @@ def plot_density(
     **options: Any,
 ) -> None:
     """R's `plot(density(x))`. `line` has matplotlib's settings for the curve."""
-    curve = density(x, adjust, bw=bw, old_coords=old_coords)
-    width = rformat.number(adjust * (bw or rule_of_thumb(as_floats(as_vector(x)))), 4)
-    options.setdefault("xlabel", f"N = {len(as_vector(x))}   Bandwidth = {width}")
+    width = _bandwidth(x, adjust, bw)
+    curve = density(x, bw=width, old_coords=old_coords)
+    options.setdefault(
+        "xlabel", f"N = {len(as_vector(x))}   Bandwidth = {rformat.number(width, 4)}"
+    )
     options.setdefault("ylabel", "Density")
     ax = new_plot(curve["x"], curve["y"], **options)
     ax.plot(curve["x"], curve["y"], **line or {"color": "black"})

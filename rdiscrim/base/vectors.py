@@ -103,6 +103,11 @@ def one_to(last: Values) -> np.ndarray:
     return np.arange(1, int(single(last) + _FUZZ) + 1)
 
 
+def nonempty_range(count: Values) -> range:
+    """R's `1:count` as positions from 0. Unlike `range`, it raises if there are none."""
+    return range(len(one_to(count)))
+
+
 def _as_integers_if_whole(values: np.ndarray) -> np.ndarray:
     return values.astype(int) if (values == values.round()).all() else values
 

@@ -196,7 +196,7 @@ class Translator:
             found.defines, found.setup = function, text or deparse(code)
 
     def _require_unread(self, name: str) -> None:
-        if self._is_read_later(name):
+        if self._is_read_later(name) and name in self.script.read_outside_loops:
             raise Untranslatable(f"what kind of value {name} has depends on the data")
 
     def _shows(self, statement: Statement) -> bool:

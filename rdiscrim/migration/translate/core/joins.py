@@ -154,7 +154,7 @@ def _mapped(type_: Type, axis: Callable[[Axis], Axis], cells: Callable[[Cells], 
         return replace(type_, cells=cells(type_.cells), axes=tuple(map(axis, type_.axes)))
     if isinstance(type_, Frame):
         columns = tuple((name, cells(each)) for name, each in type_.columns)
-        return replace(type_, columns=columns, rows=axis(type_.rows))
+        return replace(type_, columns=columns, rows=axis(type_.rows)).laid_out(axis(type_.layout))
     if isinstance(type_, Record):
         return Record(tuple((name, _mapped(each, axis, cells)) for name, each in type_.items))
     if isinstance(type_, ListOf):

@@ -27,6 +27,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, NULL, HeldInR, Untranslatable, Value
+from rdiscrim.migration.translate.passes import simplify
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 
@@ -217,7 +218,12 @@ def _for(scope: Scope, code: Call, use: Use) -> None:
         assignment.assign_name(scope, name, NULL)
     iterable, type_ = elements(scope, sequence)
     body = _loop(scope, code, lambda inner: inner.bind(name, replace(NOTHING, type=type_)))
-    scope.body.append(ast.For(tree.name(scope.python_name(name)), iterable, body, []))
+    loop = ast.For(tree.name(scope.python_name(name)), iterable, body, [])
+    is_private = name not in {*scope.script.read_outside_loops, *scope.script.read_by_functions}
+    if is_private and not scope.general and (from_zero := simplify.counting_from_zero(loop)):
+        loop = from_zero
+        scope.variables[name] = replace(scope.variables[name], type=Mixed(), version=new_token())
+    scope.body.append(loop)
     use(scope, NOTHING)
 
 

@@ -20,7 +20,7 @@ Names: TypeAlias = Literal["none", "index", "lost"]
 Token: TypeAlias = int | None
 
 new_token = itertools.count(1).__next__
-_NAMES: dict[tuple[str, ...], int] = {}  # a token for each list of columns
+_COLUMNS: dict[tuple[Any, ...], int] = {}  # a token for each list of columns, or choice of them
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,14 @@ class Axis:
         numbering: Any = "unknown" if self.numbering == "unknown" else "numbers"
         return Axis(size, least if size is None else size, names=self.names, numbering=numbering)
 
+    def at(self, positions: list[int]) -> Axis:
+        """Those at R's positions, which are the same ones each time that they are chosen."""
+        found = self.picked(len(positions)) if min(positions) > 0 else self.picked(least=1)
+        if self.index is None:
+            return found
+        token = _COLUMNS.setdefault((self.index, *positions), new_token())
+        return replace(found, length=token, index=token)
+
     def renumbered(self) -> Axis:
         """As many, without their labels."""
         return replace(Axis.of(self.size, self.least), length=self.length)
@@ -157,7 +165,8 @@ class Frame:
     """A data frame, whose index is always R's row names.
 
     Unless it is `closed`, the columns are those that one run had, and other data may have others.
-    `contracts` are then those of the tables that it came from.
+    `contracts` are then those of the tables that it came from, and `layout` is the axis of its
+    columns. A copy with other fields forgets that, since its columns may be others.
     """
 
     columns: tuple[tuple[str, Cells], ...]
@@ -166,6 +175,7 @@ class Frame:
     contracts: frozenset[Contract] = frozenset()
     flavour: Literal["data.frame", "tibble", "data.table"] = "data.frame"
     groups: tuple[str, ...] = ()
+    layout: Axis = field(default=Axis(None, 1, None, None, "index"), init=False)
 
     @property
     def names(self) -> list[str]:
@@ -174,9 +184,15 @@ class Frame:
     @property
     def across(self) -> Axis:
         if not self.closed:
-            return Axis.named(least=1)
-        same_names = -_NAMES.setdefault(tuple(self.names), new_token())  # older than any other
+            return self.layout
+        same_names = -_COLUMNS.setdefault(tuple(self.names), new_token())  # older than any other
         return replace(Axis.named(len(self.columns)), index=same_names)
+
+    def laid_out(self, layout: Axis) -> Frame:
+        found = replace(self)
+        if not self.closed:
+            object.__setattr__(found, "layout", layout)
+        return found
 
     def cells_of(self, name: str) -> Cells:
         """Asking for a column's kind puts it into the contract of the table that it came from."""
@@ -209,10 +225,11 @@ class Frame:
 
     def with_rows(self, rows: Axis, na: bool = False) -> Frame:
         columns = tuple((name, cells.picked(na)) for name, cells in self.columns)
-        return replace(self, columns=columns, rows=rows)
+        return replace(self, columns=columns, rows=rows).laid_out(self.layout)
 
     def holding(self, cells: Cells) -> Frame:
-        return replace(self, columns=tuple((name, cells) for name in self.names))
+        columns = tuple((name, cells) for name in self.names)
+        return replace(self, columns=columns).laid_out(self.layout)
 
 
 @dataclass(frozen=True)

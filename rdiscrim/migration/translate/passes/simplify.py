@@ -62,5 +62,38 @@ def returning_directly(body: list[ast.stmt]) -> list[ast.stmt]:
     return body
 
 
+def _is_one_less(node: ast.AST, name: str) -> bool:
+    match node:
+        case ast.BinOp(ast.Name(left), ast.Sub(), ast.Constant(1)):
+            return left == name
+    return False
+
+
+class _WithoutSubtraction(ast.NodeTransformer):
+    def __init__(self, differences: list[ast.AST]) -> None:
+        self.differences = differences
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        return node.left if node in self.differences else self.generic_visit(node)
+
+
+def counting_from_zero(loop: ast.For) -> ast.For | None:
+    """A loop from 1 as one from 0, if its body takes 1 from its variable wherever it uses that."""
+    name, parts = getattr(loop.target, "id", ""), list(tree.walk(loop.body))
+    uses = [each for each in parts if name in (getattr(each, "id", 0), getattr(each, "arg", 0))]
+    differences = [each for each in parts if _is_one_less(each, name)]
+    if not uses or len(uses) != len(differences):
+        return None
+    bounds = tree.arguments_of(loop.iter, "range") or []
+    if last := tree.arguments_of(loop.iter, "one_to"):
+        numbers = tree.call("nonempty_range", *last)
+    elif len(bounds) == 2 and getattr(bounds[0], "value", None) == 1:
+        numbers = tree.call("range", tree.shifted(bounds[1], -1))
+    else:
+        return None
+    body = [_WithoutSubtraction(differences).visit(each) for each in loop.body]
+    return ast.For(loop.target, numbers, body, [])
+
+
 def simplified(body: list[ast.stmt]) -> list[ast.stmt]:
     return [_Simplifier().visit(statement) for statement in body]

@@ -128,6 +128,8 @@ def columns_of(x: Value, index: Subscript, drop: bool = False) -> Value:
             return Value(py("{}[{}]", x, names), type_)
     else:
         type_ = replace(frame, columns=frame.only(names or []).columns, closed=False)
+        if names and index.value.constants and index.is_kind("number"):
+            type_ = type_.laid_out(frame.across.at(index.value.constants))
     if frame.groups:
         raise Untranslatable("it chooses among the columns of a grouped tibble")
     if index.is_positive and index.value.cells.distinct and is_sure:

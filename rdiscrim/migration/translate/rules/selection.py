@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rdiscrim.base import selection as twins
-from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import Frame
-from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, checked
 from rdiscrim.rlang.r_code import Call, Code, Name, is_call, text_of
 
 KINDS = {
@@ -60,10 +59,8 @@ class Choice:
             if {"any", "missing"} & set(kinds.values()):
                 return None
             kinds = {name: frame.cells_of(name).kind for name in kinds}
-        try:
-            return twins.among(kinds, self.value)
-        except RDiscrimError as error:
-            raise Untranslatable(str(error).rstrip(".")) from None
+        found: list[str] = checked(twins.among, kinds, self.value)
+        return found
 
     def named(self) -> list[str]:
         """The names in a choice that is nothing but names."""
