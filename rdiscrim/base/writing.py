@@ -12,7 +12,8 @@ import pandas as pd
 
 from rdiscrim.base.coercion import as_text, integer_text, labels_of
 from rdiscrim.base.values import Values, Vector, as_vector, has_names, kind_of
-from rdiscrim.errors import RDiscrimError, require
+from rdiscrim.errors import RDiscrimError
+from rdiscrim.files.workbooks import save_sheets
 
 FilePath = str | os.PathLike[str]
 
@@ -97,15 +98,10 @@ def _sheet_column(column: Vector) -> list[Any]:
 
 def write_xlsx(sheets: Mapping[str, pd.DataFrame], file: FilePath, row_names: bool = False) -> None:
     """writexl's `write_xlsx` and openxlsx's `write.xlsx`, with the tables by sheet."""
-    book = require("openpyxl", "excel").Workbook()
-    book.remove(book.active)
+    rows = {}
     for name, table in sheets.items():
         titles, columns = list(table.columns), [_sheet_column(each) for _, each in table.items()]
         if row_names:
             titles, columns = ["", *titles], [list(labels_of(table.index)), *columns]
-        sheet = book.create_sheet(name)
-        for row in (titles, *zip(*columns, strict=True)):
-            sheet.append(row)
-        for cell in (cell for row in sheet.rows for cell in row if isinstance(cell.value, str)):
-            cell.data_type = "s"  # or text that begins with = would be a formula
-    book.save(file)
+        rows[name] = [titles, *zip(*columns, strict=True)]
+    save_sheets(rows, file)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import datetime
 import io
 import re
 import shutil
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -118,18 +119,15 @@ def _repacked(content: io.BytesIO) -> io.BytesIO:
     return repacked
 
 
-def sheet_rows(source: Source, sheet: str | int | None, merges: bool = True) -> tuple[str, Rows]:
-    """A sheet's name and rows: the one asked for, or else the first that holds a table.
-
-    With `merges`, a label that is merged over several rows stands in each.
-    """
+@contextlib.contextmanager
+def _opened(source: Source) -> Iterator[tuple[Any, bool]]:
+    """calamine's workbook, and whether it finds merged cells in it."""
     calamine = require("python_calamine", "excel")
     source.require("read_excel")
     with source.open() as file:
         content = io.BytesIO(file.read())
     try:
         parts = zipfile.ZipFile(content).namelist() if content.read(2) == b"PK" else []
-        knows_merges = merges and set(parts).isdisjoint(_WITHOUT_MERGES)
         content.seek(0)
         try:
             book = calamine.CalamineWorkbook.from_filelike(content)
@@ -137,17 +135,7 @@ def sheet_rows(source: Source, sheet: str | int | None, merges: bool = True) -> 
             if not parts:
                 raise
             book = calamine.CalamineWorkbook.from_filelike(_repacked(content))
-        visible = [
-            s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible
-        ]
-        names = visible if sheet is None else [_named_sheet(book.sheet_names, sheet, source.name)]
-        for name in names:
-            rows = _rows(book, name, knows_merges)
-            if len(names) == 1 or _holds_table(rows):
-                if name != names[0]:
-                    warn(f"{source.name}: read sheet '{name}', the first that holds a table.")
-                return name, rows
-        return names[0], _rows(book, names[0], knows_merges)
+        yield book, set(parts).isdisjoint(_WITHOUT_MERGES)
     except (RDiscrimError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception
@@ -155,6 +143,41 @@ def sheet_rows(source: Source, sheet: str | int | None, merges: bool = True) -> 
             f"{source.name} is empty, damaged, locked, too large or not a workbook ({error}). Save "
             "it again as .xlsx."
         ) from None
+
+
+def sheet_rows(source: Source, sheet: str | int | None, merges: bool = True) -> tuple[str, Rows]:
+    """A sheet's name and rows: the one asked for, or else the first that holds a table.
+
+    With `merges`, a label that is merged over several rows stands in each.
+    """
+    shown = require("python_calamine", "excel").SheetVisibleEnum.Visible
+    with _opened(source) as (book, knows_merges):
+        visible = [each.name for each in book.sheets_metadata if each.visible == shown]
+        names = visible if sheet is None else [_named_sheet(book.sheet_names, sheet, source.name)]
+        for name in names:
+            rows = _rows(book, name, merges and knows_merges)
+            if len(names) == 1 or _holds_table(rows):
+                if name != names[0]:
+                    warn(f"{source.name}: read sheet '{name}', the first that holds a table.")
+                return name, rows
+        return names[0], _rows(book, names[0], merges and knows_merges)
+
+
+def all_sheets(source: Source) -> dict[str, Rows]:
+    with _opened(source) as (book, _):
+        return {name: _rows(book, name, False) for name in book.sheet_names}
+
+
+def save_sheets(sheets: Mapping[str, Iterable[Sequence[Any]]], file: Any) -> None:
+    book = require("openpyxl", "excel").Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+        for cell in (cell for row in sheet.rows for cell in row if isinstance(cell.value, str)):
+            cell.data_type = "s"  # or text that begins with = would be a formula
+    book.save(file)
 
 
 def _column_number(letters: str) -> int:

@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import rdiscrim as rd
+from rdiscrim.base import read_csv, read_excel, write_xlsx
 from rdiscrim.migration.run import alterations
+from rdiscrim.migration.run.input_tables import input_at
 from rdiscrim.migration.translate.core.arguments import RULES
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import ANY, Axis, vector
 from rdiscrim.migration.translate.core.value import Value, scalar
-from tests.migrate.migrations import READING, lines_in_r, migrated
+from tests.migrate.migrations import READING, lines_in_r, migrated, rscript
 
 # For a function: a call of it, and Python that gives R's value only for the loans as they are.
 PLANTED = {
@@ -51,17 +54,69 @@ def test_ten_planted_rules(folder, monkeypatch, altered, caught):
 
 
 @pytest.mark.parametrize("name", alterations.ALTERATIONS)
-def test_an_alteration_keeps_the_file_s_layout(name):
+def test_an_alteration_keeps_the_file_s_layout(name, tmp_path):
     rows = [
         f'"编号{n}";{n * 1.5 + 0.25};"{"甲乙丙"[n % 3]}; 类"'.replace(".", ",") for n in range(30)
     ]
-    content = "\r\n".join(['"id";"x";"g"', *rows]).encode("gbk")
-    table = alterations.table_in(content)
-    changed = alterations.ALTERATIONS[name](table, np.random.default_rng(1)).content()
-    again = alterations.table_in(changed)
-    assert (again.head, again.separator, len(again.columns)) == (table.head, ";", 3)
-    assert again != table
-    assert "." not in changed.decode("gbk")
+    file = tmp_path / "d.csv"
+    file.write_bytes("\r\n".join(['"id";"x";"g"', *rows]).encode("gbk"))
+    found = input_at(file)
+    changed = alterations.ALTERATIONS[name](found.tables[0], np.random.default_rng(1))
+    file.write_bytes(found.content([changed]))
+    assert input_at(file).tables == [changed] != found.tables
+    assert file.read_text("gbk").startswith('"id";"x";"g"\n')
+    assert "." not in file.read_text("gbk")
+
+
+TYPED = """
+d <- data.frame(x = 1:30 / 4, n = 101:130, code = c("01", "02", "03"),
+                g = gl(3, 10, labels = LETTERS[1:3]), ok = c(TRUE, FALSE),
+                day = as.Date("2024-01-01") + 1:30, row.names = paste0("r", 1:30))
+limit <- list(a = 1)
+save(d, limit, file = "d.RData")
+"""
+
+
+@pytest.mark.needs_r
+def test_an_altered_workspace_keeps_its_types_and_its_other_objects(tmp_path):
+    rscript("-e", TYPED, folder=tmp_path)
+    found, random = input_at(tmp_path / "d.RData"), np.random.default_rng(1)
+    shown = {}
+    for name, alter in alterations.ALTERATIONS.items():
+        (tmp_path / "new.RData").write_bytes(found.content([alter(*found.tables, random)]))
+        code = "load('new.RData'); cat(sapply(d, class), nlevels(d$g), anyNA(d), nrow(d), limit$a)"
+        shown[name] = rscript("-e", code, folder=tmp_path).stdout
+    types = "numeric integer character factor logical Date"
+    assert shown["missing values"] == f"{types} 3 TRUE 30 1"
+    assert shown["a new class"].startswith(f"{types} 4")
+    assert shown["whole numbers and repeated rows"] == f"{types} 3 FALSE 41 1"
+    assert all(each.startswith(types) for each in shown.values())
+
+
+def test_an_altered_workbook_keeps_its_types_and_its_other_sheets(tmp_path):
+    days = pd.date_range("2024-01-01", periods=30)
+    d = pd.DataFrame({"x": np.arange(30) / 4, "code": ["01", "=A1", "甲"] * 10, "day": days})
+    write_xlsx({"notes": pd.DataFrame({"by": ["us"]}), "data": d}, tmp_path / "d.xlsx")
+    found = input_at(tmp_path / "d.xlsx")
+    changed = found.tables[0].rows(np.arange(30)[::-1])
+    (tmp_path / "d.xlsx").write_bytes(found.content([changed]))
+    again = read_excel(tmp_path / "d.xlsx", sheet="data")
+    assert again["x"].tolist() == d["x"].tolist()[::-1]
+    assert again["code"].tolist() == d["code"].tolist()[::-1]
+    assert again["day"].dt.day.tolist() == days.day.tolist()[::-1]
+    assert read_excel(tmp_path / "d.xlsx")["by"].tolist() == ["us"]
+
+
+@pytest.mark.needs_r
+@pytest.mark.sweep
+@pytest.mark.parametrize("reading", ['readRDS("d.rds")', 'readxl::read_excel("d.xlsx")'])
+def test_a_planted_rule_is_caught_on_a_binary_file_too(folder, monkeypatch, reading):
+    plant(monkeypatch, "median", PLANTED["median"][1])
+    loans = read_csv(folder / "loans.csv")
+    rd.save_rds(loans, folder / "d.rds")
+    write_xlsx({"loans": loans}, folder / "d.xlsx")
+    migration = migrated(folder, f"d <- {reading}\nx <- median(d$income)", altered=2)
+    assert (lines_in_r(migration), migration.problem) == ([2], None)
 
 
 @pytest.mark.needs_r

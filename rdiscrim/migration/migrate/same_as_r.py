@@ -18,9 +18,10 @@ from rdiscrim.comparison.python_forms import error_scales, from_python, with_sca
 from rdiscrim.comparison.r_forms import from_r
 from rdiscrim.comparison.text_files import from_text, tokens
 from rdiscrim.comparison.walk import faults
-from rdiscrim.errors import RDiscrimError, require
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.rdata.r_files import read_rdata, read_rds
 from rdiscrim.files.text import Source
+from rdiscrim.files.workbooks import all_sheets
 from rdiscrim.migration.port.outputs import FIGURES
 from rdiscrim.migration.r_layouts import in_r_layout
 from rdiscrim.results import Fields
@@ -99,12 +100,6 @@ def _has_the_objects(ours: Path, theirs: bytes) -> bool:
     )
 
 
-def _sheets_in(content: bytes) -> dict[str, list[list[Any]]]:
-    book = require("python_calamine", "excel").CalamineWorkbook.from_filelike(io.BytesIO(content))
-    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-    return {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
-
-
 def _is_same_cell(ours: Any, theirs: Any) -> bool:
     if isinstance(ours, float) and isinstance(theirs, float):
         return math.isclose(ours, theirs, rel_tol=TOLERANCE)
@@ -114,9 +109,10 @@ def _is_same_cell(ours: Any, theirs: Any) -> bool:
 def _has_the_cells(ours: bytes, theirs: bytes) -> bool:
     """Without the extra for Excel, only R can have written a workbook."""
     try:
-        mine, wanted = _sheets_in(ours), _sheets_in(theirs)
+        wanted = all_sheets(Source.of(io.BytesIO(theirs)))
     except RDiscrimError:
         return True
+    mine = all_sheets(Source.of(io.BytesIO(ours)))
     return list(mine) == list(wanted) and all(
         _is_same_cell(*cells)
         for name in wanted

@@ -1,7 +1,6 @@
 """Other data than the user's, on which a program must still agree with its script.
 
-Each alteration changes the text of the tables that the script reads, cell by cell, and keeps their
-separators, quotes and encoding.
+Each alteration changes the tables that the script reads, cell by cell.
 """
 
 from __future__ import annotations
@@ -9,61 +8,18 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from rdiscrim.migration.run.input_tables import Column, Input, Table, input_at
 from rdiscrim.migration.run.run_records import Run
 
-Column = list[str]
 Random = np.random.Generator
 
-_MOST_ROWS = 2000  # of a larger table, a sample is altered
 _MOST_CLASSES = 12
 _NUMBER = re.compile(r"\s*-?\d+(?:[.,](\d+))?\s*")
 _MISSING = ("", "NA")
-
-
-@dataclass(frozen=True)
-class Table:
-    """`head` has the lines above the cells. Text is held byte for byte, as Latin-1."""
-
-    head: list[str]
-    columns: list[Column]
-    separator: str
-
-    def __len__(self) -> int:
-        return len(self.columns[0])
-
-    def rows(self, positions: np.ndarray) -> Table:
-        return replace(self, columns=[[column[at] for at in positions] for column in self.columns])
-
-    def each_column(self, change: Callable[[Column], Column]) -> Table:
-        return replace(self, columns=[change(column) for column in self.columns])
-
-    def content(self) -> bytes:
-        lines = [*self.head, *map(self.separator.join, zip(*self.columns, strict=True))]
-        return "".join(f"{line}\n" for line in lines).encode("latin-1")
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return re.findall(r'"[^"]*"|[^ \t]+', line)
-    return re.findall(rf'((?:"[^"]*"|[^"{separator}])*){separator}', line + separator)
-
-
-def table_in(content: bytes) -> Table | None:
-    """The table in a text file whose rows all have as many cells, after one line of titles."""
-    lines = [line for line in re.split(r"\r\n|\n|\r", content.decode("latin-1")) if line.strip()]
-    if b"\0" in content or len(lines) < 3:
-        return None
-    step = -(-len(lines) // _MOST_ROWS)
-    for separator in ("\t", ";", ",", " "):
-        rows = [_cells(line, separator) for line in lines[1::step]]
-        if len({len(row) for row in rows}) == 1 and len(rows[0]) > 1:
-            return Table(lines[:1], [list(column) for column in zip(*rows, strict=True)], separator)
-    return None
 
 
 def _decimals(column: Column) -> int | None:
@@ -139,7 +95,7 @@ def _missing_values(table: Table, random: Random) -> Table:
         with_gaps(column) if at in few or not is_wide else column
         for at, column in enumerate(table.columns)
     ]
-    return replace(table, columns=columns)
+    return Table(columns)
 
 
 def _whole_and_repeated(table: Table, random: Random) -> Table:
@@ -200,14 +156,14 @@ ALTERATIONS: dict[str, Callable[[Table, Random], Table]] = {
 }
 
 
-def tables_of(run: Run) -> dict[Path, Table]:
+def _inputs_of(run: Run) -> dict[Path, Input]:
     code = {Path(statement.file).name for statement in run.statements}
     paths = (
         path
         for path in run.inputs
         if path.is_file() and path.name not in code and path.suffix.lower() != ".r"
     )
-    return {path: table for path in paths if (table := table_in(path.read_bytes()))}
+    return {path: found for path in paths if (found := input_at(path))}
 
 
 def altered(run: Run, count: int) -> Iterator[tuple[str, dict[Path, bytes], int]]:
@@ -215,15 +171,15 @@ def altered(run: Run, count: int) -> Iterator[tuple[str, dict[Path, bytes], int]
 
     One that would change nothing is left out. Past the last kind, they repeat with other draws.
     """
-    tables, draws = tables_of(run), any(statement.seed for statement in run.statements)
+    inputs, draws = _inputs_of(run), any(statement.seed for statement in run.statements)
     names = list(ALTERATIONS)
     for number in range(count):
         name, round_ = names[number % len(names)], number // len(names)
         random = np.random.default_rng(number)
         contents = {
-            path: new.content()
-            for path, table in tables.items()
-            if (new := ALTERATIONS[name](table, random)) != table
+            path: each.content(new)
+            for path, each in inputs.items()
+            if (new := [ALTERATIONS[name](table, random) for table in each.tables]) != each.tables
         }
         offset = number + 1 if draws and name == names[0] else 0
         if contents or offset:
