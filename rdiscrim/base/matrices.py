@@ -27,6 +27,8 @@ from rdiscrim.base.values import (
 )
 from rdiscrim.base.vectors import named_parts, set_names
 from rdiscrim.errors import RDiscrimError, StopError, choose
+from rdiscrim.random.draws import current_stream
+from rdiscrim.random.stream import random_ties
 from rdiscrim.stats.scale import scale as scaled
 
 # SciPy's name for each distance, or for its square.
@@ -302,13 +304,20 @@ def cov2cor(x: Values) -> pd.DataFrame:
     return set_diag(pd.DataFrame(scales[:, np.newaxis] * cells * scales, *as_table(x).axes), 1)
 
 
-def max_col(x: Values, ties_method: str) -> Vector:
-    """For each row, the number of the "first" or "last" greatest column. NA spreads."""
+def max_col(x: Values, ties_method: str = "random") -> Vector:
+    """For each row, the number of its greatest column: the "first", the "last" or a "random" one.
+
+    That draws on R's stream, between all that are within 1e-5 of each other. NA spreads.
+    """
     cells = as_floats(as_table(x))
-    found = (
-        cells.argmax(1) + 1 if ties_method == "first" else cells.shape[1] - cells[:, ::-1].argmax(1)
-    )
-    return pd.Series(found, dtype=float).mask(np.isnan(cells).any(axis=1))
+    is_missing, found = np.isnan(cells).any(axis=1), cells.argmax(1)
+    if choose("ties_method", ties_method, ["random", "first", "last"]) == "last":
+        found = cells.shape[1] - 1 - cells[:, ::-1].argmax(1)
+    elif ties_method == "random":
+        if np.isinf(cells).any():
+            raise RDiscrimError('ties between infinite values need ties_method "first" or "last".')
+        found = random_ties(cells, np.where(is_missing, -1, found), current_stream())
+    return pd.Series(found + 1, dtype=float).mask(is_missing)
 
 
 def scale(x: Values, center: Values = True, scale: Values = True) -> pd.DataFrame:

@@ -127,7 +127,7 @@ def random_ties(posterior: Array, best: Array, stream: Stream) -> Array:
     even when a later entry beats them all.
     """
     columns, complete = posterior.T, best >= 0
-    slack, reference = 1e-5 * columns.max(axis=0), columns[0]
+    slack, reference = 1e-5 * np.abs(columns).max(axis=0), columns[0]
     chosen, run = np.zeros_like(best), np.ones(len(best), dtype=np.min_scalar_type(len(columns)))
     ties = [np.empty((3, 0), dtype=np.intp)]  # the row, the column, and how many are then level
     for k in range(1, len(columns)):

@@ -116,6 +116,17 @@ def across_conditions(call: Arguments) -> Value:
     return rewriting.same_as(scope, joined)
 
 
+def _scoped_functions(given: Call) -> list[Code]:
+    """One for each `across`, since the scoped verbs order their columns by function."""
+    found = []
+    for name, code in given.items():
+        code = r_code.call("~", code) if given.name == "funs" and isinstance(code, Call) else code
+        if bool(name) != (len(given.arguments) > 1):
+            raise Untranslatable("it is translated for one function, or for several with names")
+        found.append(r_code.call("list", **{name: code}) if name else code)
+    return found
+
+
 @rule("dplyr::mutate_all summarise_all summarize_all", ".tbl, .funs, ...")
 @rule("dplyr::mutate_if summarise_if summarize_if", ".tbl, .predicate, .funs, ...")
 @rule("dplyr::mutate_at summarise_at summarize_at", ".tbl, .vars, .funs, ...")
@@ -127,13 +138,14 @@ def scoped_verb(call: Arguments) -> Value:
     if which == "at":
         columns = call.code(".vars")
         columns = columns if is_call(columns, "vars") else r_code.call("all_of", columns)
-    function = call.code(".funs")
-    if isinstance(function, Call) and function.name in ("list", "funs", "c"):
-        if len(function.arguments) != 1 or any(function.names):
-            raise Untranslatable(f"{call.name}() is translated for one function")
-        is_body = function.name == "funs" and isinstance(function.arguments[0], Call)
-        function = r_code.call("~", *function.arguments) if is_body else function.arguments[0]
-    step = rewriting.in_package("dplyr::across", columns, function, *call.dots)
+    functions = [given := call.code(".funs")]
+    if isinstance(given, Call) and given.name in ("list", "funs", "c"):
+        functions = _scoped_functions(given)
+    if functions[1:]:  # a later function must not take the columns that an earlier one makes
+        frame = call.scope.fork().translate(call.code(".tbl")).frame
+        chosen = selection.names(call.scope, [columns], frame)
+        columns = r_code.call("c", *(Name(each) for each in chosen if each not in frame.groups))
+    steps = [rewriting.in_package("dplyr::across", columns, f, *call.dots) for f in functions]
     return rewriting.same_as(
-        call.scope, rewriting.in_package(f"dplyr::{verb}", call.code(".tbl"), step)
+        call.scope, rewriting.in_package(f"dplyr::{verb}", call.code(".tbl"), *steps)
     )

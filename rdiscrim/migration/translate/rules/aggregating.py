@@ -108,7 +108,13 @@ def _columns(scope: Scope, data: Value | None, terms: Dots) -> Value:
     if data and all(code == Name(name) and name in data.frame.names for name, code in terms):
         return Value(py("{}[{}]", data, names), data.frame.only(names))
     inner = scope.masked_by(scope.repeatable(data, "rows")) if data else scope
-    parts = [(name, to.unlabelled(to.vector(inner, inner.translate(code)))) for name, code in terms]
+    parts = []
+    for name, code in terms:
+        value = inner.translate(code)
+        if value.ndim == 2:
+            parts.append(("", frames.as_frame(inner, value)))
+        else:
+            parts.append((name, to.unlabelled(to.vector(inner, value))))
     return frames.assembled(parts, check_names=False)
 
 
@@ -120,7 +126,8 @@ def _by_formula(call: Arguments, formula: Call) -> tuple[Value, Value, Keys]:
     used = data if data and takes_rest else _columns(scope, data, [*responses, *keys])
     rows = scope.repeatable(Value(py("{}.dropna()", used), used.type), "complete")
     values = py("{}[{}]", rows, [name for name, _ in responses])
-    values = py("{}.drop(columns={})", rows, titles) if takes_rest else values
+    if takes_rest or not used.frame.closed:
+        values = py("{}.drop(columns={})", rows, titles)
     by = Value(py("{}[{}]", rows, titles), used.frame.only(titles))
     return (
         Value(values, rows.frame.without(titles)),

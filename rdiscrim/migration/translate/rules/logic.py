@@ -25,7 +25,8 @@ from rdiscrim.migration.translate.core.types import (
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import pairing
-from rdiscrim.rlang.r_code import Call, Code
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call, Code, Name
 
 _RELATIONS: dict[str, tuple[ast.cmpop, str]] = {
     "==": (ast.Eq(), "equal"),
@@ -96,8 +97,20 @@ def _negated(x: Value) -> Value:
     return x.giving(py("negate({})", x), _truths(x))
 
 
+def _unquoted(code: Code) -> Code:
+    """dplyr's `!!sym(name) > 1`, in which `!!` takes only the first operand: that column."""
+    if isinstance(code, Call) and code.name in ("sym", "as.name"):
+        return r_code.call("[[", Name(".data"), *code.arguments)
+    if not isinstance(code, Call) or code.name not in (*_RELATIONS, *"+-*/^", "%in%"):
+        raise Untranslatable("among a frame's columns, !! is translated only before sym()")
+    return replace(code, arguments=(_unquoted(code.arguments[0]), *code.arguments[1:]))
+
+
 @rule("!", "x")
 def negation(call: Arguments) -> Value:
+    code = call.code("x")
+    if call.scope.masks and isinstance(code, Call) and code.name == "!":
+        return call.scope.translate(_unquoted(code.arguments[0]))
     return _negated(to.values(call.scope, call["x"]))
 
 

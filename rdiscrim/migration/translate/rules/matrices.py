@@ -382,10 +382,7 @@ def triangle(call: Arguments) -> Value:
 
 @rule("max.col", "m, ties.method")
 def max_col(call: Arguments) -> Value:
-    x, ties = _table(call, "m"), call.constant("ties.method", "random")
-    if ties not in ("first", "last"):
-        raise Untranslatable("max.col() is not translated where it breaks ties by chance")
+    x, ties = _table(call, "m"), call.choice("ties.method", "random", "first", "last")
     cells = replace(DOUBLE, na=x.cells.na, in_r="integer", low=1, within=_axes(x)[1].length)
-    return Value(
-        py("max_col({}, {})", x, ties), vector(cells, x.array.rows.renumbered()), fresh=True
-    )
+    node = tree.call("max_col", x, *([] if ties == "random" else [ties]))
+    return Value(node, vector(cells, x.array.rows.renumbered()), fresh=True)
