@@ -86,21 +86,24 @@ def _joins(cells: np.ndarray, linkage: Linkage) -> list[tuple[int, int, float]]:
     That decides between equal distances.
     """
     n, steps = len(cells), []
-    sizes, nearest, gaps = np.ones(n), np.zeros(n, dtype=int), np.full(n, np.inf)
-    stale: Any = range(n - 1)
+    sizes, nearest, gaps = np.ones(n), np.full(n, -1), np.full(n, np.inf)
+    later, stale = [cells[row, row + 1 :] for row in range(n)], list(range(n - 1))
+    gone = np.zeros(n)  # infinite once a row's cluster has joined an earlier one
     for _ in range(n - 1):
         for row in stale:
-            nearest[row] = row + 1 + cells[row, row + 1 :].argmin()
-            gaps[row] = cells[row, nearest[row]]
+            at = int(later[row].argmin())
+            nearest[row], gaps[row] = row + 1 + at, later[row][at]
         first = int(gaps.argmin())
-        second = int(nearest[first])
-        steps.append((first, second, float(gaps[first])))
-        new = linkage(cells[first], cells[second], gaps[first], sizes[first], sizes[second], sizes)
-        sizes[first], sizes[second], gaps[second] = sizes[first] + sizes[second], 0, np.inf
-        cells[first] = cells[:, first] = np.where(sizes > 0, new, np.inf)
-        cells[second] = cells[:, second] = np.inf
-        nearest[:first][cells[first, :first] < gaps[:first]] = first
-        stale = np.flatnonzero(((nearest == first) | (nearest == second))[:-1] & (sizes[:-1] > 0))
+        second, gap = nearest.item(first), gaps.item(first)
+        steps.append((first, second, gap))
+        new = linkage(cells[first], cells[second], gap, sizes[first], sizes[second], sizes)
+        sizes[first] += sizes[second]
+        nearest[second] = -1
+        gone[second] = gaps[second] = cells[:second, second] = np.inf
+        cells[:, first] = new = np.add(new, gone, out=cells[first])
+        nearest[:first][new[:first] < gaps[:first]] = first
+        before = nearest[:second]
+        stale = ((before == first) | (before == second)).nonzero()[0].tolist()
     return steps
 
 
