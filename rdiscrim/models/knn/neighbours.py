@@ -52,6 +52,14 @@ def _places(found: Array) -> tuple[Array, Array]:
     return np.divmod(np.flatnonzero(found), found.shape[1])
 
 
+def _kth_least(values: Array, row: Array, k: int) -> Array:
+    """Of each row's values. `row` is sorted, and has each of its numbers at least k times."""
+    counts = np.bincount(row)
+    table = np.full((len(counts), counts.max()), np.inf)
+    table[np.arange(table.shape[1]) < counts[:, None]] = values
+    return np.partition(table, k - 1, axis=1)[:, k - 1]
+
+
 class _Search:
     """Finds candidates by a matrix product, which is quick but rounds, and then measures them.
 
@@ -67,8 +75,10 @@ class _Search:
         self.unit = max(centred.max(initial=_LEAST_UNIT), -centred.min(initial=0))
         centred /= self.unit
         # Further rows, which count as infinitely far, make the parts equally long.
-        self.products = np.zeros((p + 1, n + -n % self.parts), dtype=np.float32)
-        self.products[:p, :n], self.products[p, :n] = -2 * centred.T, np.vecdot(centred, centred)
+        products = np.zeros((p + 1, n + -n % self.parts), dtype=np.float32)
+        products[:p, :n], products[p, :n] = -2 * centred.T, np.vecdot(centred, centred)
+        # A layer has one row of each part, so that the parts' minima are taken in long sweeps.
+        self.layers = products.reshape(p + 1, -1, self.parts).swapaxes(0, 1).copy()
 
     def _candidates(self, rows: Array, left_out: Array | None) -> tuple[Array, Array]:
         """Pairs of a row and a training row, in the rows' order. Among them are all the voters."""
@@ -78,14 +88,13 @@ class _Search:
         centred /= units[:, None]
         shrunk = self.unit / units
         # The squared distances less `lengths`, in units of `unit` × `units`.
-        shifted = self.scratch("shifted", m, self.products.shape[1])
-        np.matmul(np.column_stack([centred, shrunk]).astype(np.float32), self.products, out=shifted)
-        shifted[:, len(self.train) :] = np.inf
+        cells = self.scratch("cells", len(self.layers), m * self.parts).reshape(-1, m, self.parts)
+        np.matmul(np.column_stack([centred, shrunk]).astype(np.float32), self.layers, out=cells)
+        cells[-1, :, (len(self.train) - 1) % self.parts + 1 :] = np.inf
         if left_out is not None:
-            shifted[np.arange(m), left_out] = np.inf
+            cells[left_out // self.parts, np.arange(m), left_out % self.parts] = np.inf
         # The k-th least of some parts' minima is no less than the k-th least of all.
-        cells = shifted.reshape(m, -1, self.parts)
-        minima = cells.min(axis=1)
+        minima = cells.min(axis=0)
         lengths = np.vecdot(centred, centred) / shrunk
         bound = np.abs(np.partition(minima, self.k - 1, axis=1)[:, self.k - 1] + lengths)
         rounding = 16 * (p + 3) * (_SINGLE.eps * (lengths + bound) + _SINGLE.tiny)
@@ -93,15 +102,14 @@ class _Search:
             np.float32
         )[:, None]
         row, part = _places(minima <= limits)
-        pair, depth = _places(cells[row, :, part] <= limits[row])
+        pair, depth = _places(limits[row] >= cells[:, row, part].T)
         return row[pair], depth * self.parts + part[pair]
 
     def voters(self, rows: Array, left_out: Array | None) -> tuple[Array, Array]:
         """Pairs of a row and a training row that votes on it."""
         row, other = self._candidates(rows, left_out)
         distances = summed_squares(rows.take(row, axis=0), self.train.take(other, axis=0))
-        firsts = np.searchsorted(row, np.arange(len(rows)))
-        kth = distances[np.lexsort((distances, row))[firsts + self.k - 1]][row]
+        kth = _kth_least(distances, row, self.k)[row]
         near = distances <= kth * _NEARLY
         crowded = np.bincount(row[near]) > 2 * self.k - 1
         unsettled = crowded & (np.bincount(row[near & (distances > kth)], minlength=len(rows)) > 0)
