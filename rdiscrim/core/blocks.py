@@ -25,6 +25,7 @@ BLOCK_CELLS = 1 << 17  # 1 MB of doubles, which fits a core's cache
 _LEAST_BLOCK_ROWS = 1024  # with fewer, the cost of a call outweighs the cache
 _BLOCKS_PER_TASK = 4  # spreads the cost of handing work to a thread
 _UNTHREADED = 1 << 13  # BLAS starts no threads for fewer multiplications than this
+_FEW_CODES, _MANY_CODED = 8, 4096  # then a comparison for each code is quicker than a tally
 _MOST_THREADS = 64  # beyond this, memory bandwidth is the limit
 # NumPy's inner loop is slow to start, so when there are many short rows, this many become one.
 _JOINED, _MANY_ROWS, _SHORT_ROW = 32, 256, 100
@@ -151,6 +152,8 @@ def rows_from(x: Rows, start: int) -> Rows:
 
 def count_codes(codes: Array, size: int) -> Array:
     """How often each of 0…size−1 occurs. In one go, NumPy would first widen all the codes."""
+    if size <= _FEW_CODES and len(codes) > _MANY_CODED:
+        return np.array([np.count_nonzero(codes == code) for code in range(size)])
     counts = np.bincount(codes[:BLOCK_CELLS], minlength=size)
     for start in range(BLOCK_CELLS, len(codes), BLOCK_CELLS):
         counts += np.bincount(codes[start : start + BLOCK_CELLS], minlength=size)

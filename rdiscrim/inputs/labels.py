@@ -144,8 +144,8 @@ def as_factor(values: Any, what: str = "grouping") -> Factor:
         )
     if isinstance(vector.dtype, np.dtype) and vector.dtype.kind == "i" and len(vector):
         numbers = np.asarray(vector)
-        if numbers.min() >= 0 and numbers.max() < 127:  # codes that fit a byte need no hashing
-            present = count_codes(numbers, 127) > 0
+        if numbers.min() >= 0 and (most := numbers.max()) < 127:  # a byte's codes need no hashing
+            present = count_codes(numbers, int(most) + 1) > 0
             ranks = present.cumsum(dtype=np.int8) - np.int8(1)
             return Factor(
                 ranks.take(numbers), present.nonzero()[0].tolist(), keep="selected", index=index
