@@ -50,7 +50,7 @@ class LeastSquares:
     def intercept(self) -> bool:
         return self.model.design.terms.intercept
 
-    @property
+    @functools.cached_property
     def n(self) -> int:
         return int(np.count_nonzero(self.weights))
 

@@ -21,7 +21,8 @@ _FEW_DF = 5  # up to here, R prints every residual
 
 
 def warn_of_perfect_fit(found: LeastSquares) -> None:
-    if found.variance <= 1e-30 * np.average(found.y**2, weights=found.weights):
+    squares = np.einsum("i,i,i", found.weights, found.y, found.y)
+    if found.variance <= 1e-30 * squares / found.weights.sum():
         warn("essentially perfect fit: the residuals are rounding, so the tests are unreliable.")
 
 
