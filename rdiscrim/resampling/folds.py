@@ -66,9 +66,12 @@ def deal(stream: Stream, classes: Factor, k: int) -> Array:
 
 def fold_rows(folds: Array, inside: bool = True) -> dict[str, Array]:
     """The rows inside, or outside, each fold that has any."""
-    return numbered(
-        "Fold", [np.flatnonzero((folds == k) == inside) for k in np.flatnonzero(np.bincount(folds))]
-    )
+    sizes = np.bincount(folds)
+    folds = folds.astype(np.min_scalar_type(len(sizes)))  # narrow numbers sort in one pass
+    if inside:
+        ends = sizes[sizes > 0].cumsum()
+        return numbered("Fold", np.split(folds.argsort(kind="stable"), ends[:-1]))
+    return numbered("Fold", [np.flatnonzero(folds != k) for k in np.flatnonzero(sizes).tolist()])
 
 
 def bootstrap(stream: Stream, n: int) -> Array:
