@@ -183,21 +183,24 @@ def distances(x: Values, method: str = "euclidean") -> pd.DataFrame:
 
     A pair's sum is over the columns that both rows have, scaled up to the number of all.
     """
-    from scipy.spatial.distance import cdist
+    from scipy.spatial.distance import cdist, pdist, squareform
 
     table, metric = as_table(x), _METRICS[choose("method", method, list(_METRICS))]
     cells, names = as_floats(table), labels_of(table.index)
     if np.isinf(cells).any():
         raise RDiscrimError("the rows have infinite values.")
-    found = cdist(cells, cells, metric)
+
+    def finished(sums: np.ndarray) -> np.ndarray:
+        """The root comes last, as in R, so that the same distances tie."""
+        return np.sqrt(sums, out=sums) if metric == "sqeuclidean" else sums
+
+    found = squareform(finished(pdist(cells, metric)))[: len(cells), : len(cells)]
     for row in np.flatnonzero(np.isnan(cells).any(axis=1)):
         gaps = cells - cells[row]
         shares = np.isfinite(gaps).mean(axis=1)
         lengths = cdist(np.nan_to_num(gaps), np.zeros((1, gaps.shape[1])), metric)[:, 0]
         lengths /= np.where((shares > 0) & (metric != "chebyshev"), shares, 1)
-        found[row] = found[:, row] = np.where(shares > 0, lengths, np.nan)
-    if metric == "sqeuclidean":  # the root comes last, as in R, so that the same distances tie
-        np.sqrt(found, out=found)
+        found[row] = found[:, row] = np.where(shares > 0, finished(lengths), np.nan)
     np.fill_diagonal(found, 0)
     return pd.DataFrame(found, names, names, copy=False)
 
