@@ -36,7 +36,7 @@ _FIELDS = {
     "%d": r"(?P<d>\d{1,2})",
     **dict.fromkeys(("%b", "%B"), f"(?P<b>{'|'.join(_MONTHS)})"),
 }
-_PARTS = {"yday": "dayofyear", "mday": "day"}
+_PARTS = {"yday": "day_of_year", "mday": "day"}
 
 
 def _from_days(days: Vector) -> Vector:
@@ -145,7 +145,9 @@ def date_part(x: Values, part: str) -> Values:
     is_text = kind_of(as_vector(x)) in ("text", "factor")
     dates = _only_dates(as_date(x) if is_text else x).dt
     found = (
-        (dates.dayofweek + 1) % 7 + 1 if part == "wday" else getattr(dates, _PARTS.get(part, part))
+        (dates.day_of_week + 1) % 7 + 1
+        if part == "wday"
+        else getattr(dates, _PARTS.get(part, part))
     )
     return shaped_like(found.astype(float), x)
 

@@ -34,6 +34,11 @@ def _titled(rows: dict[str, str]) -> list[str]:
     return [f"  {title:11}" + text.replace("\n", "\n" + " " * 13) for title, text in rows.items()]
 
 
+def _parameters(function: Callable[..., Any]) -> str:
+    parameters = inspect.signature(function).parameters.values()
+    return str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters]))
+
+
 @dataclasses.dataclass(frozen=True, repr=False)
 class Advice:
     """The Python to write for something that has no entry, and what to know about it."""
@@ -45,6 +50,9 @@ class Advice:
     def text(self, arrow: str = "->") -> str:
         note = textwrap.fill(self.difference, 99, initial_indent="  ", subsequent_indent="  ")
         return f"{self.name}  {arrow}  {self.spelling}\n{note}"
+
+    def brief(self, arrow: str) -> str:
+        return self.text(arrow).rstrip()
 
     def __repr__(self) -> str:
         return self.text()
@@ -73,11 +81,7 @@ class Entry(Twin):
 
     @property
     def python_signature(self) -> str:
-        if self.twin is None:
-            return self.spelling
-        parameters = inspect.signature(self.function).parameters.values()
-        bare = [each.replace(annotation=each.empty) for each in parameters]
-        return f"{self.spelling}{inspect.Signature(bare)}"
+        return self.spelling + (_parameters(self.function) if self.twin else "")
 
     @property
     def unsupported(self) -> list[str]:
@@ -86,6 +90,21 @@ class Entry(Twin):
             return []
         ours = {*inspect.signature(self.function).parameters, "object"}
         return [name for name in self.parameters if self.in_python(name) not in ours]
+
+    @property
+    def twins(self) -> list[str]:
+        """What its short form takes from rdiscrim.base."""
+        used = re.findall(r"(?<![\w.])(\w+)\(", self.spelling)
+        return [each for each in used if each in base.__all__ and "rdiscrim.base" in self.python]
+
+    def brief(self, arrow: str) -> str:
+        """One line and a note: a twin's parameters, or else an example beside its R."""
+        name, python = self.name, self.spelling
+        if own := [each for each in self.twins if each.rstrip("_") == python_name(name)]:
+            python = own[0] + _parameters(getattr(base, own[0]))
+        elif python in self.python and not self.twin and "\n" not in self.r:
+            name = self.r
+        return Advice(name, python, self.difference or "").brief(arrow)
 
     def _facts(self) -> dict[str, str]:
         facts = {

@@ -10,13 +10,15 @@ from typing import overload
 from rdiscrim import rformat
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.migration.entries import Advice, Entry, elsewhere, entries
+from rdiscrim.migration.translate.rules.ggplot_parts import INNER, LAYERS, PARTS
 from rdiscrim.migration.translate.rules.model_results import FIELDS
 from rdiscrim.signatures import checked_arguments
 from rdiscrim.twins.registry import python_name
 
 _LONGEST = 2000  # characters
 _TEXT_OR_COMMENT = re.compile(r"""("[^"]*"|'[^']*'|#.*)""")
-_USED = re.compile(r"((?:[\w.]+::)?[\w.]+)\s*\(|(\$[\w.]+)|(%[^%\s]+%)")
+_USED = re.compile(r"((?:[\w.]+::)?[\w.]+)\s*\(|(\$[\w.]+)|(%[^%\s]+%|[\[~])|\b(CV)\s*=\s*T")
+_OTHER_DEFAULTS = ("geom_histogram", "geom_density", "stat_ellipse")
 _TOO_PLAIN = ("c", "function", "if", "for", "while", "return", "print", "%>%")  # within more code
 
 
@@ -32,8 +34,11 @@ class Answers(tuple[Entry | Advice, ...]):
     """One for each function or field in some R code. It prints briefly."""
 
     def text(self, arrow: str = "->") -> str:
-        brief = (Advice(each.name, each.spelling, each.difference or "") for each in self)
-        return "\n".join(each.text(arrow).rstrip() for each in brief)
+        lines = dict.fromkeys(each.brief(arrow) for each in self)
+        twins = sorted({name for each in self if isinstance(each, Entry) for name in each.twins})
+        return "\n".join(
+            [*lines, *[f"\nfrom rdiscrim.base import {', '.join(twins)}"] * bool(twins)]
+        )
 
     def __repr__(self) -> str:
         return self.text()
@@ -80,12 +85,18 @@ def _field(name: str) -> Advice | None:
     return Advice(f"${name}", f"result.{python}", note) if holders else None
 
 
+def _of_plotnine(name: str) -> Advice | None:
+    note = "Its defaults are not R's; migrate sets those." if name in _OTHER_DEFAULTS else ""
+    is_known = name in LAYERS | PARTS | INNER
+    return Advice(name, f"p9.{name.replace('colour', 'color')}", note) if is_known else None
+
+
 def _answer(name: str) -> Entry | Advice | None:
     package, _, bare = name.rpartition("::")
     field = bare.removeprefix("$")
     if field != bare:
         return entry_for(name) or _field(field)
-    found = entry_for(name) or advice_for(bare, package.rstrip(":"))
+    found = entry_for(name) or _of_plotnine(bare) or advice_for(bare, package.rstrip(":"))
     return found or (None if package or not field else _answer(f"${field}"))
 
 
@@ -127,7 +138,7 @@ def lookup(name: str | None = None) -> Entry | Advice | Answers | Catalogue:
     Parameters
     ----------
     name : an R name, with or without its package; a field such as `fit$scaling`; a Python name; a
-        Chinese term; or R code. Any other is an error, which lists the near ones.
+        term in Chinese or English; or R code. Any other is an error, which lists the near ones.
 
     Returns
     -------

@@ -36,7 +36,8 @@ _INDEX = """\
 
 A dot in an R name becomes an underscore, camelCase becomes snake_case, and `$field` becomes
 `.field`. `rd.lookup(text)` and `rdiscrim lookup TEXT` answer for a name on these pages, a field, a
-Chinese term, or each function in a line of R. `python docs/make_lookup.py` writes the pages.
+term in Chinese or English, or each function in a line of R. `python docs/make_lookup.py` writes the
+pages.
 
 {topics}
 

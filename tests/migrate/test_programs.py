@@ -15,9 +15,11 @@ from rdiscrim import base
 from rdiscrim.migration.entries import SETUP, examples, translated_entries
 from rdiscrim.migration.migrate import migrating
 from rdiscrim.migration.port.expectations import expectations
+from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.running import Settings
 from rdiscrim.migration.translate import rules
 from rdiscrim.migration.translate.core.arguments import RULES
+from rdiscrim.rlang import r_code
 from tests.examples import run_python
 from tests.migrate import recorded, translations
 
@@ -107,7 +109,8 @@ def test_the_python_that_lookup_shows_runs_as_it_stands(entry, scratch):
     assert (
         value is not None
         or printed
-        or entry.name in ("hist", "points", "png", "ggplot", "geom_jitter", "write_xlsx")
+        or dataflow.is_plot(r_code.call(entry.name))
+        or entry.name in ("geom_jitter", "write_xlsx")
         or entry.name in ("write.csv", "message", "dir.create", "setwd", "warning", "test_that")
     )
 
@@ -115,7 +118,7 @@ def test_the_python_that_lookup_shows_runs_as_it_stands(entry, scratch):
 @pytest.mark.parametrize("name", sorted(name for name in RULES if not name.startswith("<t")))
 def test_lookup_answers_for_every_rule(name):
     entry = rd.lookup(name)
-    assert name in (entry.name, *entry.terms)
+    assert name == entry.name or name in entry.terms
 
 
 def test_a_port_s_mixture_is_compared_without_its_arbitrary_field(tmp_path):

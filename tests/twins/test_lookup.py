@@ -93,8 +93,9 @@ def test_every_entry_prints_on_any_console():
 @pytest.mark.parametrize(
     ("typed", "python"),
     [("fit$scaling", "fit.scaling"), ("posterior", "prediction.posterior"), ("cm$byClass", "result.by_class"),
-     ("判对率", "accuracy"), ("rpart", "DecisionTreeClassifier"), ("ggplot2::qplot", "p9.ggplot"), ("geom_count", "plotnine"),
-     ("随机森林", "RandomForestClassifier"), ("forest <- randomForest(y ~ ., d)", "RandomForestClassifier")],
+     ("判对率", "accuracy"), ("rpart", "DecisionTreeClassifier"), ("ggplot2::qplot", "p9.ggplot"), ("geom_bar", "p9.geom_bar"),
+     ("pairs", "pairs(x"), ("inner_join", "inner"), ("!=", "!="), ("decision boundary", "partimat"), ("geom_count", "plotnine"),
+     ("随机森林", "RandomForestClassifier"), ("forest <- randomForest(x, y)", "RandomForestClassifier")],
 )  # fmt: skip
 def test_fields_terms_and_what_stays_in_r(typed, python):
     assert python in rd.lookup(typed).spelling
@@ -104,6 +105,12 @@ def test_each_function_in_some_code_is_answered():
     found = rd.lookup('table(d$truth, predict(fit, own(c(1, 2), "sd(x)"))$class)  # not cov(x)')
     assert [each.name for each in found] == ["table", "predict", "own", "$class"]
     assert found[2].spelling == "?"
+
+
+def test_the_answers_for_some_code_name_what_to_import():
+    shown = repr(rd.lookup("sum(rep(lda(g ~ ., d, CV = T)$posterior[, 1], 2))"))
+    assert shown.endswith("\n\nfrom rdiscrim.base import rep, sum_")
+    assert all(part in shown for part in ("rep(x, times", "CV=True", "is text", "count from 0"))
 
 
 @pytest.mark.parametrize("typed", ["whale", "stars", "faces", "gamma2"])
