@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -120,12 +121,10 @@ def stacked_column(parts: list[Vector]) -> Vector:
 
 
 def _stacked_names(frames: list[pd.DataFrame]) -> pd.Index[Any]:
-    """A frame whose rows are simply numbered goes on counting; any other keeps its names."""
-    pieces, before = [], 0
-    for frame in frames:
-        is_plain = frame.index.equals(pd.RangeIndex(len(frame)))
-        pieces.append(frame.index + before if is_plain else frame.index)
-        before += len(frame)
+    """The first frames go on counting while they are simply numbered. Then each keeps its names."""
+    plain = list(takewhile(lambda each: each.index.equals(pd.RangeIndex(len(each))), frames))
+    counted: list[pd.Index[Any]] = [pd.RangeIndex(sum(map(len, plain)))] if plain else []
+    pieces = [*counted, *(each.index for each in frames[len(plain) :])]
     if not any(map(has_names, pieces)) and (numbers := pieces[0].append(pieces[1:])).is_unique:
         return numbers
     return pd.Index(make_unique([name for piece in pieces for name in labels_of(piece)], sep=""))
@@ -185,6 +184,6 @@ def stack_named(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
 def add_row(frame: pd.DataFrame, values: Values, name: str = "") -> pd.DataFrame:
     """R's `rbind(frame, name = values)` for numbers, which pair with the columns by position."""
     row = pd.DataFrame(
-        [as_floats(recycled(values, frame.shape[1]))], [name] if name else None, frame.columns
+        [as_floats(recycled(values, frame.shape[1]))], [name or len(frame)], frame.columns
     )
     return stack_rows(numbers(frame), row)

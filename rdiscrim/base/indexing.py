@@ -183,10 +183,20 @@ def _grown(axis: pd.Index[Any], index: Values) -> tuple[pd.Index[Any], np.ndarra
     return axis, at
 
 
+def _is_one_cell_of_its_type(vector: Vector, index: Values, value: Values) -> bool:
+    is_inside = type(index) in (int, np.int64) and 0 < index <= len(vector)
+    is_text = isinstance(value, str) and isinstance(vector.dtype, pd.StringDtype)
+    return is_inside and (is_text or (isinstance(value, float) and vector.dtype == float))
+
+
 def replace(x: Values, index: Values, values: Values) -> Values:
     """A copy of `x` after R's `x[index] <- values`. It grows, and widens its type, as needed."""
     if not is_table(x):
         vector = as_vector(x)
+        if _is_one_cell_of_its_type(vector, index, values):  # as in a loop, where speed counts
+            vector = vector.copy()
+            vector.iloc[index - 1] = values
+            return vector
         axis, at = _grown(vector.index, index)
         return _stored(vector, at, values, len(axis)).set_axis(axis)
     matrix = as_table(x)

@@ -68,6 +68,8 @@ def _ranks(a: Vector, b: Vector, orders: bool) -> list[Vector]:
 def _compared(relation: Relation, a: Values, b: Values) -> Values:
     if isinstance(a, Real) and isinstance(b, Real):
         return pd.NA if a != a or b != b else bool(relation(a, b))
+    if isinstance(a, str) and isinstance(b, str) and relation in (operator.eq, operator.ne):
+        return bool(relation(a, b))
 
     def cells(left: Vector, right: Vector) -> Vector:
         kinds = {kind_of(left), kind_of(right)}
@@ -202,6 +204,8 @@ def ifelse(test: Values, yes: Values, no: Values) -> Values:
 
     `yes` or `no` may be a function without arguments, which is called only if it is needed.
     """
+    if isinstance(test, bool | np.bool_) and isinstance(chosen := yes if test else no, Real | str):
+        return chosen
     mask = as_logical(as_vector(test))
     choice = np.where(mask.isna(), -1, np.where(mask.fillna(False), 0, 1))
     options = []

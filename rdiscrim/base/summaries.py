@@ -25,7 +25,7 @@ from rdiscrim.base.values import (
     single,
 )
 from rdiscrim.base.vectors import combine, sort
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.stats.tables import table
 
 _QUARTILES = (0, 0.25, 0.5, 0.75, 1)
@@ -210,6 +210,11 @@ def row_means(x: Values, na_rm: bool = False) -> Vector:
     return _along(x, 1, na_rm, averages=True)
 
 
+def col_means(x: Values, na_rm: bool = False) -> Vector:
+    """R's `colMeans` to the last bit, on which a comparison with the mean may depend."""
+    return _along(x, 0, na_rm, averages=True)
+
+
 def _accumulated(x: Values, function: Callable[..., np.ndarray]) -> Vector:
     vector = as_vector(x)
     return pd.Series(function(as_floats(vector), dtype=np.longdouble).astype(float), vector.index)
@@ -280,6 +285,17 @@ def arithmetic(operation: Callable[..., np.ndarray], *operands: Values) -> Value
     """A NumPy operation as R applies it: by position, recycling the shorter operand."""
     with np.errstate(all="ignore"):
         return elementwise(lambda *cells: operation(*map(as_floats, cells)), *operands)
+
+
+def conformable(a: Values, b: Values) -> tuple[Vector, Vector]:
+    """Two results of `table` or `tapply`, paired by position. R does not recycle these."""
+    first, second = as_vector(a), as_vector(b)
+    if len(first) != len(second):
+        raise RDiscrimError(
+            f"a table of the groups {listing(first.index)} cannot be paired with one of "
+            f"{listing(second.index)}."
+        )
+    return first, second.set_axis(first.index)
 
 
 def integer_product(a: Values, b: Values) -> Values:

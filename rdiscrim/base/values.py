@@ -55,12 +55,20 @@ def _with_plain_type(vector: Vector) -> Vector:
     return pd.to_numeric(vector) if found in _NUMBERS else vector
 
 
+def _is_of_one_number_type(table: pd.DataFrame) -> bool:
+    """Then it is worked on whole. Column by column, a wide matrix would take very long."""
+    types = set(table.dtypes.to_numpy())
+    return len(types) == 1 and isinstance(only := types.pop(), np.dtype) and only.kind in "biuf"
+
+
 def as_vector(x: Values) -> Vector:
     """Any single value, vector or matrix as a Series. A matrix is read column by column."""
     if isinstance(x, pd.Series):
         return _with_plain_type(x)
     if x is None:
         return pd.Series([], dtype=float)
+    if isinstance(x, pd.DataFrame) and x.shape[1] > 1 and _is_of_one_number_type(x):
+        x = x.to_numpy()
     if isinstance(x, pd.DataFrame):
         columns = [column for _, column in x.items()]
         return as_vector(pd.concat(columns, ignore_index=True) if columns else None)
@@ -91,8 +99,9 @@ def as_floats(x: Values) -> np.ndarray:
 def numbers(x: Values) -> Values:
     """The same values, with TRUE as 1. Text and factors raise, since R cannot compute with them."""
     if isinstance(x, pd.DataFrame):
-        is_numeric = all(isinstance(each, np.dtype) and each.kind == "f" for each in x.dtypes)
-        return x if is_numeric else by_column(numbers, x)
+        if not _is_of_one_number_type(x):
+            return by_column(numbers, x)
+        return x if x.dtypes.iloc[0].kind == "f" else x.astype(float)
     if isinstance(x, np.ndarray) and x.dtype.kind in "biuf":
         return x.astype(float)
     vector = as_vector(x)
@@ -164,7 +173,8 @@ def to_one_length(operands: Iterable[Values]) -> list[Vector]:
 def elementwise(function: Callable[..., Values], *operands: Values) -> Values:
     """Apply a function of vectors as R applies an operator: by position, recycling the shorter."""
     first, *others = operands
-    if isinstance(first, pd.DataFrame) and all(map(is_single, others)):
+    is_mixed = isinstance(first, pd.DataFrame) and not _is_of_one_number_type(first)
+    if is_mixed and all(map(is_single, others)):
         return by_column(lambda column: elementwise(function, column, *others), first)
     return shaped_like(as_vector(function(*to_one_length(operands))), *operands)
 

@@ -249,3 +249,11 @@ def sample(x: Values, size: Values = None, replace: bool = False, prob: Values =
         vector = as_vector(one_to(vector))
     weights = None if prob is None else as_floats(prob)
     return vector.iloc[draws.sample(range(len(vector)), size, replace, weights)]
+
+
+def find_interval(x: Values, ends: Values) -> Vector:
+    """R's `findInterval`: how many of the sorted `ends` each value reaches."""
+    values, limits = as_floats(as_vector(x)), as_floats(as_vector(ends))
+    if np.isnan(limits).any() or (np.diff(limits) < 0).any():
+        raise RDiscrimError("the ends of the intervals must be sorted, and none missing.")
+    return pd.Series(np.searchsorted(limits, values, "right"), dtype=float).mask(np.isnan(values))

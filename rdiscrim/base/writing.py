@@ -61,10 +61,22 @@ def write_table(
 
 
 def write_csv(
-    x: pd.DataFrame, file: FilePath, quote: bool = True, na: str = "NA", row_names: bool = True
+    x: pd.DataFrame | None,
+    file: FilePath,
+    quote: bool = True,
+    na: str = "NA",
+    row_names: bool = True,
 ) -> None:
     """R's `write.csv`: text in quotes, TRUE and FALSE, and rows numbered from 1."""
-    write_table(x, file, quote, ",", na, row_names, None, "double")
+    write_table(pd.DataFrame() if x is None else x, file, quote, ",", na, row_names, None, "double")
+
+
+def _with_all_digits(number: float) -> str:
+    """A long identifier is written without an exponent, as readr does."""
+    text = repr(number).removesuffix(".0")
+    return (
+        min(np.format_float_positional(number, trim="-"), text, key=len) if "e+" in text else text
+    )
 
 
 def readr_write_csv(x: pd.DataFrame, file: FilePath, na: str = "NA") -> None:
@@ -72,7 +84,7 @@ def readr_write_csv(x: pd.DataFrame, file: FilePath, na: str = "NA") -> None:
 
     def cells(vector: Vector) -> Vector:
         if vector.dtype.kind == "f":
-            texts = vector.map(lambda value: repr(value).removesuffix(".0"), na_action="ignore")
+            texts = vector.map(_with_all_digits, na_action="ignore")
             return (
                 texts.astype(object)
                 .replace({"inf": "Inf", "-inf": "-Inf"})

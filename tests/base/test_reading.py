@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
-from rdiscrim.base import reading
+from rdiscrim.base import reading, readr_write_csv
 from rdiscrim.files import text as text_files
 from tests.problems import outcome
 from tests.tolerances import LAST_BIT
@@ -269,6 +269,20 @@ def test_a_workbook_keeps_the_contract():
     assert found["net income"].dropna().tolist() == ["1.5", "-9"]
     with pytest.raises(rd.RDiscrimError, match="line 3, column 'id...2': 'a' is not a number"):
         reading.read_excel("f.xlsx", numbers=["id...2"])
+
+
+def test_numbers_do_not_swallow_identifiers():
+    Path("d.csv").write_text("id,x\n12,1\n007,2\n")
+    with pytest.raises(rd.RDiscrimError, match="line 3, column 'id'.*'007' as text"):
+        reading.readr_read_csv("d.csv", numbers=["id"])
+    with pytest.raises(rd.RDiscrimError, match="'007' as text"):
+        reading.checked(pd.DataFrame({"id": ["12", "007"]}), numbers=["id"])
+    assert reading.read_csv("d.csv", numbers=["id"])["id"].tolist() == [12, 7]  # as in R
+    Path("d.csv").write_text("id,x\n12,1\n110101199003070013,2\n")
+    with pytest.raises(rd.RDiscrimError, match="line 3.*110101199003070013 has more digits"):
+        reading.fread("d.csv", numbers=["id"])
+    readr_write_csv(reading.readr_read_csv("d.csv"), "out.csv")
+    assert Path("out.csv").read_text().endswith("\n110101199003070020,2\n")  # as in R
 
 
 def test_stored_numbers_are_text_only_if_they_sort_alike():

@@ -39,7 +39,7 @@ GRAMMAR = {
         | tail(NUMBERS, 2) | unlist(lapply(split(v, FACTOR), length)) | as.vector(MATRIX) | signif(NUMBERS, 1) | FRAME[[2]]
         | ntile(NUMBERS, 3) | min_rank(NUMBERS) | dense_rank(TEXT) | percent_rank(NUMBERS) | cume_dist(NUMBERS) | row_number(NUMBERS)
         | coalesce(NUMBERS, ONE) | na_if(NUMBERS, 2) | lag(NUMBERS, default = 0) | recode(TEXT, a = 1, b = 2) | cummax(NUMBERS) | tabulate(FACTOR)
-        | ecdf(NUMBERS)(NUMBERS) | ave(NUMBERS, FACTOR) | xtabs(v ~ w, FRAME) | replace(NUMBERS, INDEX, ONE) | max.col(MATRIX, "last") | svd(MATRIX)$d
+        | ecdf(NUMBERS)(NUMBERS) | ave(NUMBERS, FACTOR) | xtabs(v ~ w, FRAME) | replace(NUMBERS, INDEX, ONE) | max.col(MATRIX, "last") | max.col(MATRIX) | findInterval(NUMBERS, c(0, 2)) | plogis(NUMBERS) | colMeans(FRAME[1:2]) - colMeans(FRAME[1:2]) | svd(MATRIX)$d
         | mapply(function(a, b) a - b, NUMBERS, NUMBERS) | as.numeric(DAYS - DAYS) | as.numeric(format(DAYS, "%m")) | diff(NUMBERS, lag = 2)
         | lowess(NUMBERS)$y | lowess(v, NUMBERS)$y | by(v, FACTOR, max) | MATRIX[upper.tri(MATRIX)] | attr(scale(MATRIX), "scaled:scale")
         | cutree(hclust(dist(MATRIX), "average"), ONE) | hclust(dist(FRAME[c("v", "w")]))$height | cor.test(NUMBERS, NUMBERS)$estimate | seq(1:ONE)
@@ -91,6 +91,8 @@ GRAMMAR = {
         | { X <- MASK; X[INDEX] <- MASK } | { X <- 0; for (i in NUMBERS) X <- X + i * ONE } | { X <- NUMBERS; names(X) <- TEXT }
         | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- DAYS | str(FRAME) | str(FACTOR) | summary(FRAME)
         | { X <- array(0, c(2, 2, 3)); X[, , ONE] <- NUMBERS } | { X <- NUMBERS; dim(X) <- c(2, 3) }
+        | { X <- MATRIX; for (i in 1:nrow(X)) X[i, ] <- NUMBERS } | { X <- matrix(0, 1, 4); for (i in 1:ONE) X[i] <- ONE } | { X <- FRAME; X$z[MASK] <- ONE }
+        | { X <- 0; for (i in NUMBERS) X <- X + MATRIX } | { X <- NULL; for (i in 1:2) X <- rbind(X, FRAME) }
         | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
 }
 CHOICES = {kind: [each.strip() for each in text.split("|")] for kind, text in GRAMMAR.items()}

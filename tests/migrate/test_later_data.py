@@ -146,6 +146,40 @@ CASES = {
         lambda d: d.assign(income=500),
         "has no rows",
     ),
+    "a later piece that is the file's first rows": (
+        'cat(rownames(rbind(d[d$status == "good", ], d[d$status == "bad", ])))',
+        lambda d: d.sort_values("status"),
+    ),
+    "a value that is its column's mean": (
+        "cat(sum(d$income > colMeans(d[2:3])[1]))",
+        lambda d: d[:9].assign(income=[0.3, 0.6, 5.8, 3.9, 2.3, 2.2, 1.2, 0.6, 2.9]),
+    ),
+    "tables of other groups": (
+        "old <- d[d$age > 50, ]\n"
+        "cat(tapply(d$age, d$region, max) - tapply(old$age, old$region, min))",
+        lambda d: d.assign(region=d.region.mask(d.age > 50, "north")),
+        "cannot be paired with one of 'north'",
+    ),
+    "text that is all blank": (
+        "cat(sum(is.na(d$region)), nchar(d$region[1]))",
+        lambda d: d.assign(region=""),
+    ),
+    "round amounts": ("cat(d$age[1], max(d$age))", lambda d: d.assign(age=100000)),
+    "nothing to write": (
+        "bad <- NULL\nfor (i in 1:3) if (d$income[i] < 400) bad <- rbind(bad, d[i, ])\n"
+        'write.csv(bad, "bad.csv")\ncat(readLines("bad.csv"))',
+        outlier,
+    ),
+    "a column that the script makes": (
+        'd$note[d$age > 50] <- "old"\ncat(sum(is.na(d$note)))',
+        lambda d: d.assign(note="young"),
+        "has a column 'note'",
+    ),
+    "columns in another order": (
+        "a <- d[d$grade == 1, 2:4]\nb <- d[d$grade == 2, c(3, 2, 4)]\n"
+        "cat(colMeans(a) - colMeans(b), colMeans(a) - colMeans(d[2:4]))",
+        lambda d: d[["id", "age", "income", "debt", "region", "status", "grade"]],
+    ),
     "integers that overflow": (
         "cat(sum(d$age * d$grade))",
         lambda d: d.assign(age=d.age * 10**5, grade=d.grade * 10**4),

@@ -11,8 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.columns import cast
-from rdiscrim.files.exact.contract import Kind, Place, as_text, stray_cell
+from rdiscrim.files.exact.contract import Kind, Place, as_text, check_no_padding, stray_cell
 from rdiscrim.files.records import Cells, nulled
 
 _PROBE = 100  # cells that are tried first, so that most wrong forms cost nothing
@@ -134,7 +135,7 @@ def fread_forms(dec: str) -> list[Form]:
     ]
 
 
-def _known(cells: Cells) -> Cells:
+def blanks_as_missing(cells: Cells) -> Cells:
     """Outside a column of text, a blank cell is missing."""
     return nulled(cells, pc.equal(pc.ascii_trim_whitespace(cells), ""))
 
@@ -145,17 +146,18 @@ def _first_form(known: Cells, forms: Sequence[Form]) -> Form | None:
 
 def guessed_form(cells: Cells, forms: Sequence[Form]) -> Form | None:
     """The first form that every cell has; None for text."""
-    return _first_form(_known(cells), forms)
+    return _first_form(blanks_as_missing(cells), forms)
 
 
 def typed(cells: Cells, forms: Sequence[Form], kind: Kind | None, place: Place, dec: str) -> Any:
     """The cells, null where they are NA, as `kind`; or with none, as the reader would guess."""
     if kind == "text":
         return as_text(cells)
+    own = forms
     if kind is not None:
         general = [_ANY_LOGICAL, _ANY_TIME, utils_forms(dec)[1]]
         forms = [form for form in (*forms, *general) if form.kind == kind]
-    known = _known(cells)
+    known = blanks_as_missing(cells)
     form = _first_form(known, forms)
     if form is None and kind is None:
         return as_text(cells)
@@ -163,8 +165,15 @@ def typed(cells: Cells, forms: Sequence[Form], kind: Kind | None, place: Place, 
         fits = max((np.asarray(each.matches(known)) for each in forms), key=np.sum)
         assert kind is not None
         raise stray_cell(place(int(fits.argmin())), cells[int(fits.argmin())].as_py(), kind)
-    read = _numbers(dec) if kind and form.read is _long_integers else form.read
-    values = read(pc.ascii_trim_whitespace(known))
+    if kind == "number" and form not in own:
+        check_no_padding(known.to_pylist(), place)
+    values = form.read(pc.ascii_trim_whitespace(known))
+    if kind and form.read is _long_integers and values.dtype != float:
+        at = int(np.nanargmax(np.abs(_numbers(dec)(pc.ascii_trim_whitespace(known)))))
+        raise RDiscrimError(
+            f"{place(at)}: {cells[at].as_py()} has more digits than the program's numbers hold. "
+            "Migrate the script again on this file."
+        )
     if kind == "date" and (lost := pd.isna(values) & np.asarray(known.is_valid())).any():
         raise stray_cell(place(int(lost.argmax())), cells[int(lost.argmax())].as_py(), kind)
     return values

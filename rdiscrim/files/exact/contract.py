@@ -91,6 +91,17 @@ def check_numerals(texts: Any, numbers: Any, place: Place, is_category: bool) ->
         )
 
 
+def check_no_padding(texts: Any, place: Place) -> None:
+    """For cells that R holds as text, and the program as numbers."""
+    cells = pd.Series(texts, dtype=object).astype(str)
+    if (padded := np.flatnonzero(cells.str.match(r"\s*0\d"))).size:
+        raise RDiscrimError(
+            f"{place(int(padded[0]))}: the program takes this column as numbers, but R now keeps "
+            f"{cells.iloc[padded[0]]!r:.60} as text, with its leading zero. Migrate the script "
+            "again on this file."
+        )
+
+
 def as_text(values: Any) -> Any:
     """Strings and None in pandas' default type for text, in which NaN is missing."""
     dtype = pd.Series([""]).dtype
@@ -119,6 +130,7 @@ def kept_as(column: pd.Series[Any], kind: Kind, place: Place, is_category: bool 
         raise RDiscrimError(f"{place(int(known.argmax()))}: the column is a factor, not {kind}s.")
     cells = column.astype(object).where(known, None)
     if kind == "number":
+        check_no_padding(cells, place)
         values = pd.to_numeric(cells.map(label, na_action="ignore"), errors="coerce").astype(float)
     elif kind == "logical":
         values = cells.map(label).map({"TRUE": True, "FALSE": False}).astype("boolean")

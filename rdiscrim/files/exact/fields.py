@@ -17,7 +17,7 @@ from rdiscrim.core.blocks import Array, threaded_map
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.delimited import below
 from rdiscrim.files.dialect import Dialect
-from rdiscrim.files.exact.cell_types import Form, guessed_form, typed
+from rdiscrim.files.exact.cell_types import Form, blanks_as_missing, guessed_form, typed
 from rdiscrim.files.exact.contract import (
     Contract,
     Kind,
@@ -128,8 +128,9 @@ class Fields:
                 return f"{self.file}, line {self.lines[i]}, column '{name}'"
 
             cells = self.columns[j]
-            values = typed(cells, self.forms, kind, place, self.dec)
             form = guessed_form(cells, self.forms) if kind == "text" and not given else None
+            cells = blanks_as_missing(cells) if form else cells  # as R does, unless it has text
+            values = typed(cells, self.forms, kind, place, self.dec)
             if form and form.kind == "number":
                 numbers = typed(cells, self.forms, "number", place, self.dec)
                 check_numerals(values, numbers, place, names_category(contract, name))

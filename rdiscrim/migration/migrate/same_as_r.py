@@ -132,6 +132,10 @@ def is_same_file(ours: Path, theirs: bytes) -> bool:
         return _has_the_cells(content, theirs)
     if content == theirs or ours.suffix.lower() in FIGURES or b"\0" in theirs:
         return True
-    mine, wanted = (each.decode("utf-8", "replace") for each in (content, theirs))
+    return is_same_text(content, theirs)
+
+
+def is_same_text(ours: bytes, theirs: bytes) -> bool:
+    mine, wanted = (each.decode("utf-8", "replace") for each in (ours, theirs))
     is_spelled_alike = tokens(mine).count("NA") == tokens(wanted).count("NA")
     return is_spelled_alike and not faults(from_text(mine), from_text(wanted), MIGRATE)

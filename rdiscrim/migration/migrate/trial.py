@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, takewhile
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -29,9 +29,9 @@ from rdiscrim.inputs.collation import Collation
 from rdiscrim.migration.migrate import branches, printing
 from rdiscrim.migration.migrate.figures.canvas import Canvas, LazyModule
 from rdiscrim.migration.migrate.parts import parts_of
-from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_file
+from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_file, is_same_text
 from rdiscrim.migration.run.live_copy import LiveCopy
-from rdiscrim.migration.run.run_records import FIRST_SEED, Run, Statement
+from rdiscrim.migration.run.run_records import FIRST_SEED, Output, Run, Statement
 from rdiscrim.migration.run.running import Settings
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.script import Script
@@ -114,6 +114,7 @@ class Trial:
         self.branches_taken: set[branches.Branch] = set()
         self.canvas = Canvas(self.copy.path, renders=not alteration)
         self._deadline, self._calls_to_r = 0.0, 0
+        self._before: dict[Path, bytes | None] = {}
 
     def _in_copy(self, function: Callable[..., Any], place: int) -> Callable[..., Any]:
         """The function, with its path at this `place` among the arguments taken into the copy."""
@@ -211,6 +212,11 @@ class Trial:
                 if isinstance(stop, Interrupted):
                     raise
 
+    def _contents(self, statement: Statement) -> dict[Path, bytes | None]:
+        """What is now in the files that the statement writes."""
+        paths = (self.copy.path(each.path) for each in statement.outputs)
+        return {path: path.read_bytes() if path.is_file() else None for path in paths}
+
     @contextlib.contextmanager
     def undoing(self, translation: Translation) -> Iterator[Callable[[], None]]:
         """Puts the variables and files back, unless the function that it gives is called."""
@@ -221,8 +227,7 @@ class Trial:
             python = getattr(translation.variables.get(name), "python", "")
             if isinstance(self.namespace.get(python), pd.DataFrame | pd.Series | dict):
                 self.namespace[python] = self.namespace[python].copy()
-        paths = (self.copy.path(each.path) for each in translation.statement.outputs)
-        files = {path: path.read_bytes() if path.is_file() else None for path in paths}
+        files = {} if "sink" in translation.options else self._contents(translation.statement)
         try:
             yield lambda: kept.append(True)
         finally:
@@ -242,6 +247,7 @@ class Trial:
         stream.install(copy.deepcopy(self.stream))
         rd.set_collation(self.collation)
         self.printed.clear()
+        self._before = self._contents(statement) if "sink" in translation.options else {}
         self.in_r |= dict.fromkeys(statement.assigned, statement)
         try:
             with self.canvas.watching(translation):
@@ -302,11 +308,18 @@ class Trial:
         prints = translation.body and not self.canvas.only_closes(translation)
         if prints and (fault := self.printed.disagreement(statement)):
             yield Fault("its Python printed something else than R did", fault, is_of_printing=True)
-        for output in statement.outputs if "sink" not in translation.options else ():
-            path = self.copy.path(output.path)
-            if (
-                output.content
-                and not self.canvas.is_writing(path)
-                and not is_same_file(path, output.content)
-            ):
+        for output in statement.outputs:
+            if output.content and not self._has_written(output, statement):
                 yield Fault(f"its Python did not write {Path(output.asked).name} as R did", "")
+
+    def _has_written(self, output: Output, statement: Statement) -> bool:
+        """A sink's file cannot be put back after a failed attempt, so only its new part counts."""
+        path, content = self.copy.path(output.path), output.content or b""
+        if self.canvas.is_writing(path) or is_same_file(path, content):
+            return True
+        if not (ours := self._before.get(path)):
+            return False
+        earlier = takewhile(lambda each: each is not statement, self.run.statements)
+        contents = [o.content for each in earlier for o in each.outputs if o.path == output.path]
+        theirs = (contents[-1] if contents else None) or b""
+        return is_same_text(path.read_bytes().removeprefix(ours), content.removeprefix(theirs))

@@ -153,11 +153,13 @@ class Judge:
     def _earlier(self, expected: Expected, unpaired: list[Snapshot]) -> VariableCheck | None:
         """An overwritten value against those that the port overwrote, which are used up in turn."""
         kind = getattr(expected.value, "kind", None)
-        checks = {
-            at: self._compared(expected, snapshot)
-            for at, snapshot in enumerate(unpaired[:-1])
-            if kind not in ("model", "prediction") or getattr(snapshot.value, "kind", "") == kind
-        }
+        checks = {at: self._compared(expected, each) for at, each in enumerate(unpaired[:-1])}
+        if kind in ("model", "prediction"):  # a value of another kind counts only if it matches
+            checks = {
+                at: check
+                for at, check in checks.items()
+                if check.passed or getattr(check.ours, "kind", "") == kind
+            }
         if not checks:
             return None
         at = min(checks, key=lambda at: not checks[at].passed)

@@ -67,3 +67,6 @@ a <- summarise(a, n = n())
 a <- iris %>% group_by(Species) %>% summarise_all(list(mean))
 key <- "income"
 a <- filter(d, .data[[key]] > 50, if_all(c(income, debt), ~ .x > 5), !if_any(c(age, grade), is.na))
+measure <- "income"
+a <- d %>% filter(!!sym(measure) > 50)
+a <- d %>% group_by(status) %>% summarise_if(is.numeric, list(low = min, high = max))

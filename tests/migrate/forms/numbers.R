@@ -58,3 +58,8 @@ cat(pi, format(exp(1) * 1000), "\n")
 a <- eigen(solve(cov(x[1:2])) %*% cov(x[3:4]))$values
 a <- table(rep(1:2, 75), iris$Species)
 a <- seq(length = nrow(d))
+a <- tapply(v, d$status, sum) / table(d$status)
+set.seed(1)
+a <- max.col(round(x))
+a <- aggregate(as.matrix(x[1:2]) ~ iris$Species, FUN = mean)
+cat(d$age[1], "\n")

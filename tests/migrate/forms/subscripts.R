@@ -69,3 +69,22 @@ dim(a) <- c(1, length(a))
 errors <- rep(0, 3)
 for (i in 1:3) errors[i] <- i / 4
 some <- as.matrix(read.csv("loans.csv")[2:3])[1:20, 1]
+line <- matrix(0, 1, nrow(d))
+for (i in 1:nrow(d)) line[i] <- d$age[i] / 2
+gaps <- matrix(0, nrow(m), 3)
+for (i in 1:nrow(m)) gaps[i, ] <- m[i, ] - colMeans(m)
+for (k in 1:3) gaps[, k] <- m[, k] / 2
+sizes <- numeric(nrow(m))
+for (i in 1:nrow(m)) sizes[i] <- m[i, ] %*% m[i, ]
+pooled <- 0
+for (kind in unique(d$status)) pooled <- pooled + cov(m[d$status == kind, ])
+a <- solve(pooled)
+d$note[d$age > 50] <- "old"
+chosen <- d[c("age", "debt")]
+chosen$note[chosen$age > 50] <- "old"
+as_rows <- function(v) {
+  if (is.matrix(v) != TRUE) v <- as.matrix(v)
+  if (is.factor(v) == TRUE || is.factor(v) == T) stop("a factor")
+  v
+}
+a <- as_rows(x)

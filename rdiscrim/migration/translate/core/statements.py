@@ -13,8 +13,10 @@ from rdiscrim.migration.translate.core.scope import Scope, Variables, either_var
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
+    NUMBER,
     TEXT,
     Array,
+    Axis,
     Frame,
     Function,
     ListOf,
@@ -115,6 +117,10 @@ def _dead_branch(scope: Scope, code: Code | None, use: Use) -> Scope:
 def _if(scope: Scope, code: Call, use: Use) -> None:
     test = condition(scope, scope.translate(code.arguments[0]))
     codes = {True: code.arguments[1], False: (*code.arguments, None)[2]}
+    is_decided = test.constant is not None and not tree.names_in(test.node)
+    if is_decided and isinstance(code.arguments[0], Call):  # by types, as is.matrix(x) is
+        taken = codes[bool(test.constant)]
+        return perform(scope, taken, use) if taken else use(scope, NOTHING)
     live = [outcome for outcome in codes if test.constant in (None, outcome)]
     yes, no = branches = [
         (_branch if outcome in live else _dead_branch)(scope, each, use)
@@ -176,19 +182,52 @@ def elements(scope: Scope, x: Value) -> tuple[ast.expr, Type]:
     return to.bare(x).node, Array(x.cells)
 
 
-def _loop(scope: Scope, code: Call, begin: Callable[[Scope], None]) -> list[ast.stmt]:
+def _sums_of_matrices(start: Variables, ends: list[Variables]) -> Variables:
+    """The variables that begin as 0 and gain a matrix each round, as matrices of any shape."""
+    found, any_axis = Variables(), Axis(None, 0, None, None, "lost")
+    for name, last in either_variables(ends).items():
+        first = getattr(start.get(name), "type", None)
+        is_zero = (
+            isinstance(first, Array) and not first.axes and first.cells.low == first.cells.high == 0
+        )
+        if is_zero and isinstance(last.type, Array) and len(last.type.axes) == 2:
+            type_ = Array(NUMBER, (any_axis, any_axis), "either", last.type.is_table)
+            found[name] = replace(start[name], type=type_)
+    return found
+
+
+def _after_a_round(ends: list[Variables], changed: Variables, since: int) -> Variables:
+    """The changed variables, with only what holds of them at the end of a round."""
+    last = either_variables(ends)
+    return {
+        name: replace(
+            changed[name],
+            type=joins.forgetting(last[name].type, since),
+            may_be_null=last[name].may_be_null,
+        )
+        for name in changed.keys() & last.keys()
+    }
+
+
+def _loop(
+    scope: Scope, code: Call, begin: Callable[[Scope], None], is_entered: bool = False
+) -> list[ast.stmt]:
     """The body is translated until what is known at the start of a round stays true.
 
     It starts from what held last time, so that nested loops do not multiply the passes.
+    After a loop that surely `is_entered`, only what holds at the end of a round counts.
     """
-    since, start = new_token(), either_variables([scope.variables, scope.settled.get(id(code), {})])
+    since, before = new_token(), scope.settled.get(id(code), {})
+    start = either_variables(
+        [scope.variables | _sums_of_matrices(scope.variables, [before]), before]
+    )
     for _ in range(_MOST_PASSES):
         inner = replace(scope.fork(), exits=[], results=[], temporaries=set(scope.temporaries))
         _adopt(inner, start)
         begin(inner)
         perform(inner, code.arguments[-1], discard)
         ends = [*inner.exits, *([] if inner.ended else [inner.variables])]
-        after = either_variables([start, *ends])
+        after = either_variables([start | _sums_of_matrices(start, ends), *ends])
         changed = {
             name: each for name, each in after.items() if each is not scope.variables.get(name)
         }
@@ -202,7 +241,7 @@ def _loop(scope: Scope, code: Call, begin: Callable[[Scope], None]) -> list[ast.
         if is_settled:
             scope.settled[id(code)] = changed
             scope.results += inner.results
-            _adopt(scope, start)
+            _adopt(scope, start | (_after_a_round(ends, changed, since) if is_entered else {}))
             return tree.block(inner.body)
     raise Untranslatable("the types of its variables keep changing")
 
@@ -217,7 +256,8 @@ def _for(scope: Scope, code: Call, use: Use) -> None:
             raise Untranslatable("the loop goes over its own variable")
         assignment.assign_name(scope, name, NULL)
     iterable, type_ = elements(scope, sequence)
-    body = _loop(scope, code, lambda inner: inner.bind(name, replace(NOTHING, type=type_)))
+    element = replace(NOTHING, type=type_)
+    body = _loop(scope, code, lambda inner: inner.bind(name, element), not may_be_empty)
     loop = ast.For(tree.name(scope.python_name(name)), iterable, body, [])
     is_private = name not in {*scope.script.read_outside_loops, *scope.script.read_by_functions}
     if is_private and not scope.general and (from_zero := simplify.counting_from_zero(loop)):

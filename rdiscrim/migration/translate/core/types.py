@@ -131,12 +131,16 @@ Holder: TypeAlias = Literal["numpy", "pandas", "either"]
 
 @dataclass(frozen=True)
 class Array:
-    """A single value (no axes), a vector or a matrix. `is_table` says that R has it as a table."""
+    """A single value (no axes), a vector or a matrix.
+
+    `is_table` says that R has it as a table, and `is_array` as another array of one axis.
+    """
 
     cells: Cells
     axes: tuple[Axis, ...] = ()
     holder: Holder = "pandas"
     is_table: bool = False
+    is_array: bool = False
 
     @property
     def rows(self) -> Axis:

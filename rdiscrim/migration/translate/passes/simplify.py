@@ -42,6 +42,12 @@ class _Simplifier(ast.NodeTransformer):
             return tree.shifted(node.left, -step)
         return node
 
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        """`a or a`, from `a == TRUE || a == T`."""
+        self.generic_visit(node)
+        names = {getattr(each, "id", None) for each in node.values}
+        return node.values[0] if len(names) == 1 and None not in names else node
+
     def visit_If(self, node: ast.If) -> ast.stmt:
         self.generic_visit(node)
         if (once := _negated(node.test)) and (twice := _negated(once)):

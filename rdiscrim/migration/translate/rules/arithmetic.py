@@ -26,7 +26,7 @@ _OPERATORS: dict[str, tuple[ast.operator, str]] = {
     "%/%": (ast.FloorDiv(), "np.floor_divide"),
 }
 _NUMPY_NAMES = {"ceiling": "ceil", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}
-_SCIPY_NAMES = {"chisq": "chi2", "f": "f", "t": "t", "norm": "norm"}
+_SCIPY_NAMES = {"logis": "logistic", "chisq": "chi2", "f": "f", "t": "t", "norm": "norm"}
 
 
 def _bounds(operator: str, a: Cells, b: Cells) -> tuple[float, float]:
@@ -113,7 +113,10 @@ def arithmetic(call: Arguments) -> Value:
     is_division = operator == "/" and (a.ndim or b.ndim or not scope.general)
     paired = pairing.for_operator(scope, a, b)
     found = pairing.recycled_shape(replace(cells, held_as="float", na=True), a, b)
-    if operator == "*" and a.cells.in_r == b.cells.in_r == "as read":
+    if pairing.may_not_conform(a, b):
+        node: ast.expr = tree.call(function, ast.Starred(py("conformable({}, {})", a, b)))
+        found = replace(a.array, cells=found.cells, holder="pandas", is_table=found.is_table)
+    elif operator == "*" and a.cells.in_r == b.cells.in_r == "as read":
         node = py("integer_product({}, {})", a, b)
     elif paired and (is_division or _is_defined(operator, a.cells, b.cells)):
         node = ast.BinOp(paired[0].node, sign, paired[1].node)
@@ -195,7 +198,7 @@ def _distribution(call: Arguments, *parameters: str) -> Value:
     upper = "lower.tail" in call and not call.choice("lower.tail", True, False)
     name = {"d": "pdf", "p": "sf" if upper else "cdf", "q": "isf" if upper else "ppf"}[call.name[0]]
     function = py(f"stats.{_SCIPY_NAMES[call.name[1:]]}.{name}")
-    usual = {"mean": literal(0), "sd": literal(1)}
+    usual = {"mean": literal(0), "location": literal(0), "sd": literal(1), "scale": literal(1)}
     needed = [each for each in parameters if each not in usual or usual.keys() & call.given.keys()]
     given = [call.get(each) or usual.get(each) or call[each] for each in needed]
     values = [to.numbers(call.scope, each) for each in given]
@@ -206,7 +209,7 @@ def _distribution(call: Arguments, *parameters: str) -> Value:
 
 
 def _declare_distribution(name: str, *parameters: str) -> None:
-    noncentral = [] if name == "norm" else ["ncp"]
+    noncentral = [] if name in ("norm", "logis") else ["ncp"]
     for letter, first in {"d": "x", "p": "q", "q": "p"}.items():
         names = (first, *parameters)
         last = "log" if letter == "d" else "lower.tail, log.p"
@@ -221,3 +224,4 @@ _declare_distribution("chisq", "df")
 _declare_distribution("f", "df1", "df2")
 _declare_distribution("t", "df")
 _declare_distribution("norm", "mean", "sd")
+_declare_distribution("logis", "location", "scale")

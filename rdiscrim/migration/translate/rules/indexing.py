@@ -24,7 +24,7 @@ from rdiscrim.migration.translate.core.types import (
     matrix,
     vector,
 )
-from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
+from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import model_results, rewriting
 from rdiscrim.migration.translate.rules.subscripts import EVERYTHING, Subscript
 from rdiscrim.rlang import r_code
@@ -254,7 +254,12 @@ def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
     if x.is_frame and len(begun) == 1 and x.frame.lacks(name):
         return column(x, begun[0])
     if x.is_frame and not begun and not x.frame.closed and dollar and not dollar.scope.general:
-        return column(x, name)  # one that the data add. It raises where R gives NULL
+        if dollar.scope.has_usual_shape(dollar.call):
+            return column(x, name)  # one that the data add. It raises where R gives NULL
+        if x.frame.contracts and x.frame.lacks(name):
+            return NULL
+    if x.is_frame and not begun and x.frame.closed:
+        return NULL
     if not isinstance(x.type, Record) or (name not in names and len(begun) != 1):
         raise Untranslatable(f"${name} is NULL")
     name = name if name in names else begun[0]

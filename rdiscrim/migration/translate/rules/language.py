@@ -107,10 +107,11 @@ def is_of_kind(call: Arguments) -> Value:
     x = call["x"]
     if x.is_frame or x.is_null:
         return literal(False)
-    return scalar(
-        py("kind_of(as_vector({})) == {}", replace(x, type=x.array), _KINDS[call.name]),
-        TRUE_OR_FALSE,
-    )
+    node = py("kind_of(as_vector({})) == {}", replace(x, type=x.array), _KINDS[call.name])
+    is_sure = call.name == "is.factor" and isinstance(call.code("x"), Name) and not x.may_be_null
+    if is_sure and not x.is_kind("any"):
+        return literal(x.is_kind("factor"))
+    return scalar(node, TRUE_OR_FALSE)
 
 
 @rule("is.vector is.matrix is.data.frame is.list", "x")

@@ -55,6 +55,14 @@ def rank(call: Arguments) -> Value:
     return x.giving(node, replace(DOUBLE, na=False, low=1))
 
 
+@rule("findInterval", "x, vec")
+def find_interval(call: Arguments) -> Value:
+    x, ends = (to.numbers(call.scope, to.vector(call.scope, call[name])) for name in ("x", "vec"))
+    cells = replace(DOUBLE, na=x.cells.na, in_r="integer", low=0)
+    node = py("find_interval({}, {})", x, to.bare(ends))
+    return Value(node, vector(cells, x.array.rows.renumbered()), fresh=True)
+
+
 @rule("unique", "x, incomparables")
 def unique(call: Arguments) -> Value:
     x = call["x"]

@@ -40,6 +40,12 @@ def recycled_shape(cells: Cells, *operands: Value) -> Array:
     return Array(cells, axes, "pandas", any(each.is_table for each in arrays))
 
 
+def may_not_conform(a: Value, b: Value) -> bool:
+    """Whether R stops if these differ in length, where it would recycle a plain vector."""
+    are_arrays = all(v.ndim == 1 and (v.array.is_table or v.array.is_array) for v in (a, b))
+    return are_arrays and not a.array.rows.is_as_long_as(b.array.rows)
+
+
 def for_operator(scope: Scope, a: Value, b: Value) -> tuple[Value, Value, Array] | None:
     """The operands, such that Python's operator pairs them as R does or raises; and its shape."""
     if a.ndim == 0 or b.ndim == 0:

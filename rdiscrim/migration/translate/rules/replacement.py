@@ -66,6 +66,8 @@ def _is_storable(x: Value, value: Value) -> bool:
 
 
 def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
+    is_one_cell = index.is_positive and index.is_single and not scope.general
+    value = to.scalar(scope, value) if is_one_cell and value.ndim == 2 else value
     rows, index = x.array.rows, _for_assigning(index, value)
     keeps_length = not index.value or index.is_inside or index.is_mask or index.is_negative
     cells = _after(x.cells, value.cells, not keeps_length)
@@ -90,6 +92,26 @@ def _in_matrix(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value
     node = tree.call("replace_block", x, both[0].node, both[1].node, new)
     if is_one_cell and _is_storable(x, value) and x.is_in("pandas"):
         keys = [each.from_zero() for each in both]
+        return _changed(node, type_, "{}.iloc[{}, {}] = {}", x, *keys, value)
+    is_numeric = value.ndim == 1 and value.is_kind("number") and x.cells.held_as == "float"
+    if is_numeric and x.is_in("pandas") and not (scope.general or x.may_be_null):
+        for template, (line, rest) in (
+            ("{}.iloc[{}] = {}", both),
+            ("{}.iloc[:, {}] = {}", both[::-1]),
+        ):
+            if line.is_positive and line.is_single and not rest.value:
+                cells = to.bare(to.unlabelled(value))
+                return _changed(node, type_, template, x, line.from_zero(), cells)
+    return Value(node, type_, fresh=True)
+
+
+def _along_matrix(x: Value, index: Subscript, value: Value) -> Value:
+    """With one subscript, which counts the cells column by column."""
+    node = py("replace({}, {}, {})", x, index.node, value)
+    type_, sizes = x.array.holding(_after(x.cells, value.cells, False)), x.array.axes
+    is_one_cell = index.is_positive and index.is_single and _is_storable(x, value)
+    if is_one_cell and x.is_in("pandas") and 1 in (sizes[0].size, sizes[1].size):
+        keys = (0, index.from_zero()) if sizes[0].size == 1 else (index.from_zero(), 0)
         return _changed(node, type_, "{}.iloc[{}, {}] = {}", x, *keys, value)
     return Value(node, type_, fresh=True)
 
@@ -176,8 +198,7 @@ def bracket(call: Arguments) -> Value:
     if len(codes) != 1:
         raise Untranslatable(f"it has {len(codes)} subscripts")
     if x.ndim == 2:
-        node = py("replace({}, {}, {})", x, Subscript.of(scope, codes[0], Axis.of()).node, value)
-        return x.giving(node, _after(x.cells, value.cells, False))
+        return _along_matrix(x, Subscript.of(scope, codes[0], Axis.of()), value)
     return _in_vector(scope, x, Subscript.of(scope, codes[0], x.array.rows), value)
 
 

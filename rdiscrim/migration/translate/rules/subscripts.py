@@ -15,7 +15,7 @@ from rdiscrim.migration.translate.core.value import Value
 from rdiscrim.rlang.r_code import GAP, Code
 
 EVERYTHING = ast.Slice()
-_MOST_LISTED = 5  # positions that are written one by one
+_MOST_LISTED = 2  # positions that are written one by one
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Name
 
 _TWINS = {"IQR": "iqr", "weighted.mean": "weighted_mean", "rowSums": "row_sums"}
-_TWINS |= {"colSums": "col_sums", "rowMeans": "row_means", "colMeans": "rd.col_means"}
+_TWINS |= {"colSums": "col_sums", "rowMeans": "row_means", "colMeans": "col_means"}
 
 
 def _is_countable(x: Value) -> bool:
@@ -147,9 +147,8 @@ def _as_matrix(call: Arguments, name: str) -> Value:
 def along_an_axis(call: Arguments) -> Value:
     x = _as_matrix(call, "x")
     axis = x.array.axes[call.name.startswith("col")]
-    node = tree.call(_TWINS[call.name], to.pandas(x), **call.options("na.rm"))
-    holder = _holder(axis) if call.name == "colMeans" else "pandas"
-    return Value(node, vector(DOUBLE, axis, holder), fresh=True)
+    node = tree.call(_TWINS[call.name], x, **call.options("na.rm"))
+    return Value(node, vector(DOUBLE, axis), fresh=True)
 
 
 def _holder(columns: Axis) -> Holder:

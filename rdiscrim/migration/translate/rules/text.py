@@ -154,6 +154,14 @@ def sprintf(call: Arguments) -> Value:
     return _sprintf(call)
 
 
+def _held_as_in_r(x: Value) -> Value:
+    """As integers where R has those, since it shows them as 100000 and a double as 1e+05."""
+    is_integer = x.is_kind("number") and x.cells.in_r in ("integer", "as read")
+    if is_integer and x.cells.held_as != "int":
+        return replace(x, node=py("whole({})", x))
+    return to.spelled_as_in_r(x) if x.cells.in_r == "double" else x
+
+
 def _printed(call: Arguments) -> list[Value]:
     scope, only = call.scope, call.dots[0][1] if len(call.dots) == 1 else None
     if isinstance(only, Call) and only.name == "sprintf" and "sprintf" not in scope.variables:
@@ -171,7 +179,7 @@ def cat(call: Arguments) -> Value:
         raise Untranslatable("cat() is translated with one separator")
     pieces = None if is_rounded or sep == "\n" else _joined(scope, values, sep)
     if not pieces:
-        given = [to.bare(to.spelled_as_in_r(v) if v.cells.in_r == "double" else v) for v in values]
+        given = [to.bare(_held_as_in_r(each)) for each in values]
         return replace(NOTHING, node=tree.call("cat", *given, **call.options("sep")))
     while len(pieces) > 1 and pieces[-1] == "":
         pieces.pop()
@@ -206,9 +214,7 @@ def format_value(call: Arguments) -> Value:
     call.scope.needs_default("OutDec", "scipen")
     if not x.is_kind("number") or format_:
         raise x.unsuited("numbers or dates")
-    if x.cells.in_r in ("integer", "as read") and x.cells.held_as != "int":
-        x = replace(x, node=py("whole({})", x))
-    x = to.spelled_as_in_r(x) if x.cells.in_r == "double" else x
+    x = _held_as_in_r(x)
     return x.giving(
         tree.call("format_", x, **call.options("digits", "nsmall", "big.mark")), _KNOWN_TEXT
     )
