@@ -22,15 +22,18 @@ from rdiscrim.base.coercion import (
 from rdiscrim.base.dates import as_date
 from rdiscrim.base.factors import factor
 from rdiscrim.base.summaries import round_, signif, summary
-from rdiscrim.base.text import format_, paste
+from rdiscrim.base.text import format_, paste, trimws
 from rdiscrim.base.values import Values, Vector, as_vector, kind_of
 from rdiscrim.base.vectors import combine, sort
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.exact.utils import INTEGERS
+from rdiscrim.files.syntactic_names import make_names
 
 _MOST_LEVELS = 7  # in a summary
 _ROOM_FOR_LEVELS = 13  # characters, in `str`
 _CLASSES = {"logical": "logical", "text": "character", "factor": "factor", "date": "Date"}
+_IN_A_TIBBLE = {"numeric": "dbl", "integer": "int", "character": "chr", "logical": "lgl"}
+_IN_A_TIBBLE |= {"factor": "fct", "Date": "date"}
 _SHORT = {"numeric": "num", "integer": "int", "character": "chr", "logical": "logi"}
 
 
@@ -128,6 +131,29 @@ def str_(frame: pd.DataFrame | Vector, tibble: bool = False) -> None:
     )
     for name, column in frame.items():
         print(f" $ {rformat.left(name, room)}: {_of_column(column, size)}")
+
+
+def _glimpsed(column: Vector) -> tuple[str, list[str]]:
+    """Its type in short, and its first cells, which are formatted together."""
+    vector = as_vector(column).head(rformat.LINE_WIDTH // 3)
+    is_ordered = kind_of(vector) == "factor" and vector.cat.ordered
+    name = "ord" if is_ordered else _IN_A_TIBBLE[class_of(column)]
+    has_commas = kind_of(vector) == "factor" and any("," in each for each in level_texts(vector))
+    if name == "chr" or has_commas:
+        return name, _quoted(as_text(vector))
+    texts = trimws(format_(vector)) if name == "dbl" else paste(integer_text(vector))
+    return name, list(texts)
+
+
+def glimpse(frame: pd.DataFrame) -> None:
+    """Print dplyr's `glimpse`: a line for each column, with its type and its first values."""
+    print(f"Rows: {len(frame):,}\nColumns: {frame.shape[1]:,}")
+    titles = [name if make_names([name]) == [name] else f"`{name}`" for name in frame.columns]
+    for title, (_, column) in zip(titles, frame.items(), strict=True):
+        name, cells = _glimpsed(column)
+        start = f"$ {rformat.left(title, max(map(rformat.width, titles)))} <{name}> "
+        text, room = ", ".join(cells), rformat.LINE_WIDTH - 1 - rformat.width(start)
+        print(start + (text if len(text) <= room else f"{text[: room - 1]}…"))
 
 
 def _level_counts(vector: Vector) -> dict[str, int]:

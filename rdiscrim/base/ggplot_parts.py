@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,11 @@ def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
         name for name, each in frame.items() if kind_of(as_vector(each)) not in ("number", "date")
     )
     return frame.assign(**{name: as_factor(frame[name]).array for name in discrete})
+
+
+def known_keys(names: Collection[str] | None = None) -> Callable[[Sequence[Any]], list[Any]]:
+    """The `breaks` of a manual scale: neither NA, nor a class that its values do not name."""
+    return lambda keys: [key for key in keys if pd.notna(key) and (names is None or key in names)]
 
 
 def _usual_jitter(column: pd.Series[Any]) -> float:

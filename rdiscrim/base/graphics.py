@@ -36,6 +36,21 @@ def xy_coords(x: Values, y: Values = None) -> tuple[np.ndarray, np.ndarray]:
     return across, up
 
 
+def chull(x: Values, y: Values = None) -> np.ndarray:
+    """R's `chull`: the numbers from 1 of the convex hull's corners, clockwise from the left."""
+    from scipy.spatial import ConvexHull
+
+    points = np.column_stack(xy_coords(x, y))
+    if not np.isfinite(points).all():
+        raise RDiscrimError("a hull needs points of which none is missing or infinite.")
+    distinct, firsts = np.unique(points, axis=0, return_index=True)
+    is_flat = np.linalg.matrix_rank(distinct - distinct[:1]) < 2
+    corners = firsts[np.unique([0, len(firsts) - 1]) if is_flat else ConvexHull(distinct).vertices]
+    across, up = (points[corners] - points[corners].mean(axis=0)).T
+    ranked: np.ndarray = corners[np.argsort(np.arctan2(up, -across))]
+    return ranked + 1
+
+
 def pretty(values: Values, n: int) -> np.ndarray:
     """R's `pretty`: about `n` equal steps between round numbers, which cover the values."""
     ends = np.array(_range(as_floats(values)))

@@ -101,6 +101,32 @@ def symbol(pch: Any) -> tuple[Any, str]:
     return SYMBOLS[pch]
 
 
+def _traced(pch: int) -> tuple[tuple[float, float], ...]:
+    """A hollow outline runs there and back, and so encloses nothing. Strokes meet in the middle."""
+    marker, fill = symbol(pch)
+    style = require("matplotlib.markers", "plot").MarkerStyle(marker)
+    lines = style.get_path().to_polygons(
+        style.get_transform().frozen().scale(100), closed_only=False
+    )
+    points = (
+        [(0, 0), *(each for line in lines for each in (*line, (0, 0)))]
+        if lines[1:]
+        else [*lines[0]]
+    )
+    points += points[::-1] if fill == "none" else []
+    return tuple((round(float(x), 1), round(float(y), 1)) for x, y in points)
+
+
+def shapes(pch: Values) -> list[Any]:
+    """R's symbols for plotnine's `scale_shape_manual`, whose own markers are never hollow."""
+    numbers = codes(pch)
+    if all(symbol(each)[1] != "none" for each in numbers):
+        return [symbol(each)[0] for each in numbers]
+    if not set(numbers) <= {*range(7), 8, *range(15, 20)}:
+        raise RDiscrimError(f"plotnine cannot draw the symbols {numbers} in one scale.")
+    return list(map(_traced, numbers))
+
+
 def point_style(pch: Any, col: Any, bg: Any = "none", cex: float = 1) -> dict[str, Any]:
     """The arguments of `scatter` for one symbol, with colours that are matplotlib's already."""
     marker, fill = symbol(pch)

@@ -62,24 +62,30 @@ def everything(kinds: Kinds) -> list[str]:
     return list(kinds)
 
 
-def starts_with(text: str) -> Chooser:
+def _matching(texts: Values, test: Callable[[str, str], Any]) -> Chooser:
+    """The columns that match the first text, then those for the second, and so on."""
+    wanted = as_vector(texts).tolist()
+    return lambda kinds: [*dict.fromkeys(n for text in wanted for n in kinds if test(n, text))]
+
+
+def starts_with(texts: Values) -> Chooser:
     """The columns whose names begin so, in either case."""
-    return lambda kinds: [name for name in kinds if name.lower().startswith(text.lower())]
+    return _matching(texts, lambda name, text: name.lower().startswith(text.lower()))
 
 
-def ends_with(text: str) -> Chooser:
+def ends_with(texts: Values) -> Chooser:
     """The columns whose names end so, in either case."""
-    return lambda kinds: [name for name in kinds if name.lower().endswith(text.lower())]
+    return _matching(texts, lambda name, text: name.lower().endswith(text.lower()))
 
 
-def contains(text: str) -> Chooser:
-    """The columns whose names hold this text, in either case."""
-    return lambda kinds: [name for name in kinds if text.lower() in name.lower()]
+def contains(texts: Values) -> Chooser:
+    """The columns whose names hold such a text, in either case."""
+    return _matching(texts, lambda name, text: text.lower() in name.lower())
 
 
-def matches(pattern: str) -> Chooser:
+def matches(patterns: Values) -> Chooser:
     """The columns whose names match a regular expression, in either case."""
-    return lambda kinds: [name for name in kinds if grepl(pattern, name, ignore_case=True)]
+    return _matching(patterns, lambda name, pattern: grepl(pattern, name, ignore_case=True))
 
 
 def where(kind: str) -> Chooser:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from rdiscrim.base.applying import group_positions
 from rdiscrim.base.coercion import as_number, integer_text, joined
-from rdiscrim.base.frames import frame_of
+from rdiscrim.base.frames import frame_of, stack_rows
 from rdiscrim.base.selection import Choice, chosen
 from rdiscrim.base.values import (
     Values,
@@ -25,7 +25,9 @@ from rdiscrim.base.values import (
     kind_of,
     recycled,
     single,
+    some_rows,
 )
+from rdiscrim.base.vectors import order
 from rdiscrim.errors import RDiscrimError, listing
 
 Keys = Sequence[str]
@@ -180,3 +182,16 @@ def top_rows(x: Values, n: Values = 1, with_ties: bool = True) -> np.ndarray:
     is_tied: np.ndarray = np.isin(key[ranked], key[first])
     chosen: np.ndarray = ranked[is_tied] if with_ties else first
     return chosen + 1
+
+
+def ddply(
+    frame: pd.DataFrame, by: Keys, function: Callable[[pd.DataFrame], pd.DataFrame]
+) -> pd.DataFrame:
+    """plyr's `ddply`: the function's frame for each group, after any keys that it lacks."""
+    groups, parts = group_positions(some_rows(frame)[list(by)]), []
+    firsts = frame.iloc[[rows[0] for rows in groups]]
+    for number in order(*(firsts[name] for name in by)):
+        part = function(renumbered(frame.iloc[groups[number - 1]])).reset_index(drop=True)
+        keys = firsts[[name for name in by if name not in part]].iloc[[number - 1] * len(part)]
+        parts.append(pd.concat([keys.reset_index(drop=True), part], axis=1))
+    return stack_rows(*parts)

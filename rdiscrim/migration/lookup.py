@@ -87,8 +87,8 @@ def _field(name: str) -> Advice | None:
 
 def _of_plotnine(name: str) -> Advice | None:
     note = "Its defaults are not R's; migrate sets those." if name in _OTHER_DEFAULTS else ""
-    is_known = name in LAYERS | PARTS | INNER
-    return Advice(name, f"p9.{name.replace('colour', 'color')}", note) if is_known else None
+    twin = "theme_bw" if name == "theme_test" else name.replace("colour", "color")
+    return Advice(name, f"p9.{twin}", note) if name in LAYERS | PARTS | INNER else None
 
 
 def _answer(name: str) -> Entry | Advice | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,9 @@ from rdiscrim.resampling.tuning import UNTUNED
 from rdiscrim.results import Result
 from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats.pre_process import PreProcess
+
+if TYPE_CHECKING:
+    from rdiscrim.plots.style import AxesLike, Panel
 
 _SIZES_SHOWN = 6
 _OF_FINAL_MODEL = (
@@ -97,6 +100,16 @@ class Trained(Result):
         From JSON it loads as a fit that predicts as this does, without the resampling's figures.
         """
         Fit(self._model).save(path)
+
+    @checked_arguments()
+    def plot(self, ax: AxesLike | None = None) -> Panel:
+        """caret's `plot.train`: the metric against the tuning parameter that has most values.
+
+        It draws on matplotlib's axes `ax`, by default new ones, and returns them.
+        """
+        from rdiscrim.plots.tuning_plot import plot_tuning
+
+        return plot_tuning(self, ax)
 
     def _in_r(self) -> dict[str, Any]:
         """`results` sums up `resample`, whose order in R is an accident; so are lda's signs."""

@@ -119,7 +119,7 @@ class TestCommaSeparated:
 
     def test_the_contract_fixes_kinds(self, reader):
         contract = {"numbers": ["n", "no"], "texts": ["id"], "logicals": ["ok"], "dates": ["day"]}
-        text = "n,no,id,ok,day,other\n007,,01,T,2020-1-2,1\n2,NA,2.0,true,,x\n"
+        text = "n,no,id,ok,day,other\n7,,01,T,2020-1-2,1\n2,NA,2.0,true,,x\n"
         found = getattr(reading, reader)(text=text, **contract)
         assert found.n.tolist() == [7, 2]
         assert found.no.dtype == found.n.dtype == np.float64
@@ -264,8 +264,9 @@ def test_workbooks(r, reader, options):
 
 def test_a_workbook_keeps_the_contract():
     write_sheet()
-    found = reading.read_excel("f.xlsx", numbers=["id...3"], texts=["net income"], dates=["day"])
-    assert found["id...3"].dropna().tolist() == [7, 8]
+    found = reading.read_excel("f.xlsx", texts=["net income"], dates=["day"])
+    with pytest.raises(rd.RDiscrimError, match="column 'id...3'.*'007' as text"):
+        reading.read_excel("f.xlsx", numbers=["id...3"])
     assert found["net income"].dropna().tolist() == ["1.5", "-9"]
     with pytest.raises(rd.RDiscrimError, match="line 3, column 'id...2': 'a' is not a number"):
         reading.read_excel("f.xlsx", numbers=["id...2"])
@@ -278,6 +279,7 @@ def test_numbers_do_not_swallow_identifiers():
     with pytest.raises(rd.RDiscrimError, match="'007' as text"):
         reading.checked(pd.DataFrame({"id": ["12", "007"]}), numbers=["id"])
     assert reading.read_csv("d.csv", numbers=["id"])["id"].tolist() == [12, 7]  # as in R
+    assert reading.readr_read_csv("d.csv", col_types="dd")["id"].tolist() == [12, 7]
     Path("d.csv").write_text("id,x\n12,1\n110101199003070013,2\n")
     with pytest.raises(rd.RDiscrimError, match="line 3.*110101199003070013 has more digits"):
         reading.fread("d.csv", numbers=["id"])

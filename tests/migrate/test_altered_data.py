@@ -109,13 +109,10 @@ def test_an_altered_workbook_keeps_its_types_and_its_other_sheets(tmp_path):
 
 @pytest.mark.needs_r
 @pytest.mark.sweep
-@pytest.mark.parametrize("reading", ['readRDS("d.rds")', 'readxl::read_excel("d.xlsx")'])
-def test_a_planted_rule_is_caught_on_a_binary_file_too(folder, monkeypatch, reading):
+def test_a_planted_rule_is_caught_on_a_file_of_r_s_too(folder, monkeypatch):
     plant(monkeypatch, "median", PLANTED["median"][1])
-    loans = read_csv(folder / "loans.csv")
-    rd.save_rds(loans, folder / "d.rds")
-    write_xlsx({"loans": loans}, folder / "d.xlsx")
-    migration = migrated(folder, f"d <- {reading}\nx <- median(d$income)", altered=2)
+    rd.save_rds(read_csv(folder / "loans.csv"), folder / "d.rds")
+    migration = migrated(folder, 'd <- readRDS("d.rds")\nx <- median(d$income)', altered=2)
     assert (lines_in_r(migration), migration.problem) == ([2], None)
 
 

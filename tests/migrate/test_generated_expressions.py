@@ -81,6 +81,7 @@ GRAMMAR = {
         | tidyr::pivot_longer(FRAME, c(v, k), values_to = "v") | tidyr::gather(FRAME, key, v, v, k, na.rm = TRUE) | tidyr::spread(count(FRAME, w, s), s, n)
         | tidyr::pivot_wider(count(FRAME, w, s), names_from = s, values_from = n, values_fill = 0) | tidyr::unite(FRAME, "z", s, k)
         | rbind(FRAME[c("v", "w")], NUMBERS) | tibble::rownames_to_column(FRAME) | do.call(rbind, split(FRAME, FACTOR)) | aggregate(cbind(v, k) ~ w + s, FRAME, sum)
+        | tidyr::fill(FRAME, v, s) | plyr::ddply(FRAME, c("s", "w"), function(rows) rows[1, ]) | FRAME[chull(FRAME$v, FRAME$w), ]
         | cbind.data.frame(FRAME, z = NUMBERS) | summarise_all(group_by(FRAME[c("v", "w")], w), list(max))""",
     "OTHER": """data.frame(w = c(3, 7, 1, 1), u = 1:4) | data.frame(w = k, u = s) | count(FRAME, w)""",
     "DAYS": """as.Date("2024-02-27") | DAYS + k | DAYS - ONE | DAYS[INDEX] | as.Date(paste0("2023-0", w, "-3", k))""",
@@ -89,7 +90,7 @@ GRAMMAR = {
         | { X <- FACTOR; X[INDEX] <- "a" } | { X <- TEXT; X[INDEX] <- ONE } | { X <- MATRIX; X[INDEX, 2] <- NUMBERS }
         | { X <- FRAME; X$w[INDEX] <- ONE } | { X <- FRAME; X$z <- NUMBERS } | { X <- FRAME; X[INDEX, "v"] <- NUMBERS }
         | { X <- MASK; X[INDEX] <- MASK } | { X <- 0; for (i in NUMBERS) X <- X + i * ONE } | { X <- NUMBERS; names(X) <- TEXT }
-        | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- DAYS | str(FRAME) | str(FACTOR) | summary(FRAME)
+        | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- DAYS | str(FRAME) | str(FACTOR) | glimpse(FRAME) | summary(FRAME)
         | { X <- array(0, c(2, 2, 3)); X[, , ONE] <- NUMBERS } | { X <- NUMBERS; dim(X) <- c(2, 3) }
         | { X <- MATRIX; for (i in 1:nrow(X)) X[i, ] <- NUMBERS } | { X <- matrix(0, 1, 4); for (i in 1:ONE) X[i] <- ONE } | { X <- FRAME; X$z[MASK] <- ONE }
         | { X <- 0; for (i in NUMBERS) X <- X + MATRIX } | { X <- NULL; for (i in 1:2) X <- rbind(X, FRAME) }

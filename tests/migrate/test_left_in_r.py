@@ -1,10 +1,12 @@
 """What has no rule runs in R, and the program still does its script's job on other data."""
 
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from rdiscrim import base
 from rdiscrim.migration.migrate.printing import Printed
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.arguments import RULES
@@ -87,7 +89,7 @@ def test_without_r_a_figure_is_skipped_and_a_computation_stops(folder):
 
 
 def test_a_transcript_s_first_line_attaches_its_package_for_the_calls_in_r(folder):
-    code = "> library(MASS)\n> fit <- lda(Species ~ ., iris)\n> findInterval(fit$svd, 10)\n[1] 1 0"
+    code = "> library(MASS)\n> fit <- lda(Species ~ ., iris)\n> bitwAnd(fit$N, 7L)\n[1] 6"
     migration = migrated(folder, code)
     assert (lines_in_r(migration), migration.problem) == ([3], None)
 
@@ -162,3 +164,29 @@ def test_a_printed_number_with_all_its_digits_may_end_in_others(ours, is_same):
     printed.record(ours)
     in_r = SimpleNamespace(shown=["Vw=0.123456789012345\n"], output="", text="")
     assert (printed.disagreement(in_r) is None) == is_same
+
+
+def test_a_variable_with_a_function_s_name_does_not_hold_back_earlier_statements(folder):
+    code = """library(caret)
+trainControl <- trainControl(method = "cv", number = 3)
+fit <- train(Species ~ ., iris, method = "lda", trControl = trainControl)
+trainControl <- trainControl(method = "cv", number = 2)
+line <- train(Sepal.Length ~ ., iris, method = "lm", trControl = trainControl)"""
+    migration = migrated(folder, code)
+    assert (lines_in_r(migration), migration.problem) == ([5], None)
+
+
+def test_a_prediction_from_r_may_be_overwritten_by_one_of_ours(folder):
+    code = """library(MASS)
+p <- predict(eval(quote(lda(Species ~ ., iris))), iris[1:9, ])
+p <- predict(lda(Species ~ ., iris), iris[1:5, ])
+p <- predict(lda(Species ~ ., iris), iris[1:3, ])"""
+    migration = migrated(folder, code)
+    assert (lines_in_r(migration), migration.problem) == ([2], None)
+
+
+def test_a_file_that_is_written_under_a_sink_is_compared(folder, monkeypatch):
+    monkeypatch.setattr(base, "write_lines", lambda text, file: Path(file).write_text("other\n"))
+    code = 'sink("log.txt")\nprint(1:3)\nwriteLines("one", "note.txt")\nprint(4)\nsink()'
+    migration = migrated(folder, code)
+    assert (lines_in_r(migration), migration.problem) == ([1, 2, 3, 4, 5], None)

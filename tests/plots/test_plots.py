@@ -191,3 +191,12 @@ def test_chinese_labels_get_a_font_or_a_remedy(firms):
 def test_too_few_axes_are_refused(iris):
     with pytest.raises(rd.RDiscrimError, match="needs 6 matplotlib axes"):
         rd.partimat("Species ~ .", iris, ax=plt.subplots(2)[1])
+
+
+def test_a_tuning_s_plot_has_the_metric_of_each_candidate(iris):
+    control = rd.train_control(method="cv", number=3)
+    tuned = rd.train("Species ~ .", iris, method="knn", trControl=control)
+    (line,) = tuned.plot().lines
+    assert line.get_xydata().tolist() == tuned.results[["k", "Accuracy"]].to_numpy().tolist()
+    with pytest.raises(rd.RDiscrimError, match="only one tuning"):
+        rd.train("Species ~ .", iris, method="lda", trControl=control).plot()

@@ -149,8 +149,18 @@ def guessed_form(cells: Cells, forms: Sequence[Form]) -> Form | None:
     return _first_form(blanks_as_missing(cells), forms)
 
 
-def typed(cells: Cells, forms: Sequence[Form], kind: Kind | None, place: Place, dec: str) -> Any:
-    """The cells, null where they are NA, as `kind`; or with none, as the reader would guess."""
+def typed(
+    cells: Cells,
+    forms: Sequence[Form],
+    kind: Kind | None,
+    place: Place,
+    dec: str,
+    r_guesses: bool = False,
+) -> Any:
+    """The cells, null where they are NA, as `kind`; or with none, as the reader would guess.
+
+    Where `r_guesses` the kind, an identifier that it would keep whole is no number.
+    """
     if kind == "text":
         return as_text(cells)
     own = forms
@@ -165,10 +175,11 @@ def typed(cells: Cells, forms: Sequence[Form], kind: Kind | None, place: Place, 
         fits = max((np.asarray(each.matches(known)) for each in forms), key=np.sum)
         assert kind is not None
         raise stray_cell(place(int(fits.argmin())), cells[int(fits.argmin())].as_py(), kind)
-    if kind == "number" and form not in own:
+    if r_guesses and kind == "number" and form not in own:
         check_no_padding(known.to_pylist(), place)
-    values = form.read(pc.ascii_trim_whitespace(known))
-    if kind and form.read is _long_integers and values.dtype != float:
+    read = _numbers(dec) if kind and form.read is _long_integers and not r_guesses else form.read
+    values = read(pc.ascii_trim_whitespace(known))
+    if kind and read is _long_integers and values.dtype != float:
         at = int(np.nanargmax(np.abs(_numbers(dec)(pc.ascii_trim_whitespace(known)))))
         raise RDiscrimError(
             f"{place(at)}: {cells[at].as_py()} has more digits than the program's numbers hold. "

@@ -130,7 +130,7 @@ class Fields:
             cells = self.columns[j]
             form = guessed_form(cells, self.forms) if kind == "text" and not given else None
             cells = blanks_as_missing(cells) if form else cells  # as R does, unless it has text
-            values = typed(cells, self.forms, kind, place, self.dec)
+            values = typed(cells, self.forms, kind, place, self.dec, r_guesses=not given)
             if form and form.kind == "number":
                 numbers = typed(cells, self.forms, "number", place, self.dec)
                 check_numerals(values, numbers, place, names_category(contract, name))

@@ -70,3 +70,5 @@ a <- filter(d, .data[[key]] > 50, if_all(c(income, debt), ~ .x > 5), !if_any(c(a
 measure <- "income"
 a <- d %>% filter(!!sym(measure) > 50)
 a <- d %>% group_by(status) %>% summarise_if(is.numeric, list(low = min, high = max))
+glimpse(d)
+a <- d %>% select(contains(c("e", "i")))

@@ -71,3 +71,8 @@ ggplot(d, aes_string("Sepal.Length", "Sepal.Width", colour = "Species", size = "
   theme(legend.justification = c(1, 1), plot.title = element_text(face = "bold.italic"))
 ggplot(d[1:3, ]) + aes(Sepal.Length, Sepal.Width, label = Species) + geom_text(fontface = "italic", angle = 45) +
   annotate("text", x = 5, y = 3, label = scales::percent(mean(d$Sepal.Width > 3), 0.1), fontface = 2)
+marks <- c(setosa = 16, versicolor = 17, virginica = 15)
+ggplot(d, aes(Sepal.Length, Petal.Length, shape = Species)) + geom_point() + scale_shape_manual(values = marks)
+ggplot(d, aes(Sepal.Length, Petal.Length, shape = Species, linetype = Species)) + geom_point() + stat_ellipse() +
+  scale_shape_manual(values = c(1, 8, 17)) + scale_linetype_manual(values = c("solid", "dashed", "dotted")) + theme_test()
+ggplot(d, aes(Species, Sepal.Width, fill = Species)) + geom_boxplot() + scale_fill_discrete(labels = c(setosa = "small"))

@@ -13,3 +13,6 @@ first <- ggplot(d, aes(income, debt)) + geom_point()
 second <- ggplot(d, aes(income)) + geom_histogram(breaks = seq(0, 200, 20))
 gridExtra::grid.arrange(first, second, first, ncol = 2)
 ggpubr::ggarrange(first, second)
+outline <- function(rows) rows[chull(rows$income, rows$debt), ]
+hulls <- plyr::ddply(d, "status", outline)
+sizes <- plyr::ddply(d, c("region", "status"), function(rows) data.frame(n = nrow(rows)))

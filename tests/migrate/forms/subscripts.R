@@ -88,3 +88,4 @@ as_rows <- function(v) {
   v
 }
 a <- as_rows(x)
+gaps[1:2, ] <- 0

@@ -105,11 +105,11 @@ def _add_hollow(found: Marks, at: int, layer: Step) -> None:
 
 
 def _check_shapes(plot: Step, shapes: Any) -> None:
-    insides = {palette.symbol(each)[1] for each in shapes} - {"col"}
+    has_fill = any(palette.symbol(each)[1] == "bg" for each in shapes)
     points = [each for each in plot["layers"] if each["geom"][0] == "GeomPoint"]
     are_filled = all("fill" in {*dict(each["given"] or {}), *each["mapped"]} for each in points)
-    if "none" in insides or (insides and not are_filled):
-        raise NotDrawn("a scale of hollow shapes")
+    if has_fill and not are_filled:
+        raise NotDrawn("a scale of shapes that lack their fill")
 
 
 def of_r(plot: Step) -> Marks:
@@ -125,7 +125,9 @@ def of_r(plot: Step) -> Marks:
         scales[name] = values if is_discrete else None
         if name == "shape" and scale["own"][0]:
             _check_shapes(plot, values)
-            values = [palette.symbol(each)[0] for each in values]
+            values = list(map(str, palette.shapes(values)))
+        elif name == "linetype" and scale["own"][0]:
+            values = list(map(palette.line_style, values))
         elif not (scale["own"][0] or (name in ("color", "fill") and is_discrete)):
             values = ""
         _add_scale(found, name, scale["title"][0], keys, values)
@@ -222,6 +224,7 @@ def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
             keys, values = keys[:-1], values[:-1]
         scales[name], is_own = values if is_discrete else None, bool(plot.scales.get_scales(name))
         is_exact = name in ("color", "fill") and is_discrete or is_own
+        values = list(map(str, values)) if name == "shape" else values
         _add_scale(found, name, title(scale), keys, values if is_exact else "")
     raw = [getattr(plotnine, f"scale_{n}_identity")() for n, each in scales.items() if each is None]
     for at, layer in enumerate((_built_from(seed, plot + raw) if raw else built).layers, 1):
@@ -232,6 +235,8 @@ def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
         )
         if (geom := _SAME_GEOM.get(geom, geom)) == "blank":
             continue
+        if geom == "boxplot":  # a group of one row keeps its y
+            rows = rows.drop(columns="y", errors="ignore")
         columns: dict[str, Any] = {
             n: np.asarray(rows[n], dtype=float) for n in _PLACES if n in rows
         }

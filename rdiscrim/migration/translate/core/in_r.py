@@ -118,7 +118,7 @@ class _Gathering:
     seen: set[str] = field(default_factory=set)
 
     def add_code(self, code: Code) -> None:
-        for name in effects.names_used(code):
+        for name in effects.names_looked_up(code, self.scope.variables):
             if name not in self.seen:
                 self.seen.add(name)
                 self._add_name(name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.textbook_copies import known_copy
 from rdiscrim.migration.translate.core.script import Definition
+from rdiscrim.migration.translate.core.types import Array, Frame, Result
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 
@@ -57,13 +59,22 @@ def names_used(code: Code) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def names_looked_up(code: Code, variables: Variables) -> list[str]:
+    """`names_used`, but for data with the name of a function that the code only calls."""
+    uses = Counter(part.name for part in r_code.walk(code) if isinstance(part, Name))
+    uses.subtract(call.name for call in calls_in(code))
+    called = {call.name for call in calls_in(code) if not uses[call.name]} & variables.keys()
+    data = {name for name in called if isinstance(variables[name].type, Array | Frame | Result)}
+    return [name for name in names_used(code) if name not in data]
+
+
 def calls_in(code: Code) -> Iterator[Call]:
     return (part for part in r_code.walk(code) if isinstance(part, Call))
 
 
 def names_reached(code: Code, variables: Variables) -> list[str]:
     """The names that code uses, with those of the script's functions that it may call."""
-    names = names_used(code)
+    names = names_looked_up(code, variables)
     for name in names:  # the list grows by each function that is named
         if definition := _definition(variables, name):
             names += [each for each in names_used(definition.code) if each not in names]

@@ -73,6 +73,15 @@ def structure(call: Arguments) -> Value:
     return replace(NOTHING, node=tree.call("str_", as_r_holds(x), **options))
 
 
+@rule("dplyr|tibble|pillar::glimpse", "x")
+def glimpse(call: Arguments) -> Value:
+    x = call["x"]
+    call.scope.needs_default("sink", "OutDec", "scipen", "width")
+    if x.frame.groups or x.frame.flavour == "data.table":
+        raise x.unsuited("a data.frame or a plain tibble")
+    return replace(NOTHING, node=py("glimpse({})", as_r_holds(x)))
+
+
 def _fixed_classes(x: Value) -> list[str] | None:
     if x.is_frame:
         tibble = [*["grouped_df"] * bool(x.frame.groups), "tbl_df", "tbl"]

@@ -47,7 +47,7 @@ LAYERS = {
 PLACES = ("x", "y", "xmin", "xmax", "ymin", "ymax", "xend", "yend")
 ANNOTATED = "hjust vjust angle fontface shape pch arrow"
 RULED = ("geom_hline", "geom_vline", "geom_abline")  # these inherit no aesthetics
-THEMES = "bw classic minimal light gray grey linedraw dark void"
+THEMES = "bw classic minimal light gray grey linedraw dark void test"
 # These are left to plotnine, as the fonts are to matplotlib.
 _SPACINGS = (
     "margin plot.margin legend.margin legend.key.size legend.key.width legend.key.height "
@@ -66,6 +66,7 @@ PARTS = {
     **{f"scale_{axis}_discrete": "name ... labels limits expand" for axis in "xy"},
     "scale_x_log10": "name", "scale_y_log10": "name",
     "scale_shape_manual": "... values name labels breaks guide",
+    "scale_linetype_manual": "... values name labels breaks guide",
     "scale_size": "name ... range guide", "scale_size_continuous": "name ... range guide",
     **{
         f"scale_{aesthetic}_{kind}": f"... name guide na.value {parameters}"
@@ -143,6 +144,41 @@ def jitter_of(call: Arguments) -> ast.expr:
     return tree.call("jitter_position", **call.options("width", "height"))
 
 
+def _written_out(call: Arguments, name: str) -> dict[str, Any]:
+    """The items of `c(a = 1, b = 2)`."""
+    code = call.code(name)
+    assert isinstance(code, Call)
+    items = {key: call.scope.translate(each).constant for key, each in code.items()}
+    if code.name != "c" or "" in items or None in items.values():
+        raise Untranslatable(f"{name} in {call.name}() is computed, not written out")
+    return items
+
+
+def _values_of_scale(call: Arguments, name: str, ours: str) -> Any:
+    """Colours, shapes or line types, in the levels' order or by their names."""
+    kind, code, value = (
+        call.name.split("_")[1].replace("colour", "color"),
+        call.code(name),
+        call[name],
+    )
+    by_name = (
+        _written_out(call, name) if is_call(code, "c") and any(getattr(code, "names", ())) else {}
+    )
+    given = [*by_name.values()] or (value.constants if ours == "values" else None)
+    if given and not (
+        kind == "shape" and any(checked(palette.symbol, each)[1] == "none" for each in given)
+    ):
+        found = [_constant(kind, each) for each in given]
+        return dict(zip(by_name, found, strict=True)) if by_name else found
+    if kind == "linetype" or value.ndim != 1:
+        raise Untranslatable(f"{name} in {call.name}() is computed, not written out")
+    twin = "shapes" if kind == "shape" else "colours"
+    if value.array.rows.names == "none":
+        return tree.call(twin, to.bare(value))
+    value = call.scope.repeatable(value, "palette")
+    return py("dict(zip(names({}), {}, strict=True))", value, tree.call(twin, value))
+
+
 def _argument(call: Arguments, name: str, ours: str) -> Any:
     scope, code = call.scope, call.code(name)
     if isinstance(code, Call) and code.name in INNER:
@@ -164,7 +200,6 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         looks.check_all_seen()
         return options
     value = call[name]
-    kind = "shape" if call.name == "scale_shape_manual" else "color"  # of a scale's values
     if call.name == "guides":
         return _constant("guide", call.constant(name))
     if ours == "guide":
@@ -182,18 +217,10 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         return to.scalar(scope, value)
     if ours in _TEXTS or call.name == "labs":
         return "" if value.is_null else single_text(scope, value)
-    if ours in ("values", "labels") and isinstance(code, Call) and any(code.names):
-        items = {key: scope.translate(each).constant for key, each in code.items()}
-        if code.name != "c" or "" in items or None in items.values():
-            raise Untranslatable(f"{name} in {call.name}() is computed, not written out")
-        return {k: _constant(kind if ours == "values" else ours, v) for k, v in items.items()}
-    if ours == "values" and value.constants:
-        return [_constant(kind, each) for each in value.constants]
-    if ours in ("values", "colors") and kind == "color" and value.ndim == 1:
-        if value.array.rows.names == "none":
-            return py("colours({})", value)
-        value = scope.repeatable(value, "palette")
-        return py("dict(zip(names({}), colours({}), strict=True))", value, value)
+    if ours in ("values", "colors"):
+        return _values_of_scale(call, name, ours)
+    if ours == "labels" and isinstance(code, Call) and any(code.names):
+        return _written_out(call, name)
     if ours.endswith("intercept") or ours in (
         "slope",
         "breaks",
@@ -228,6 +255,18 @@ def options_of(call: Arguments, *skipped: str) -> dict[str, Any]:
     return {ours: _argument(call, n, ours) for n, ours in names.items() if n not in skipped}
 
 
+def _for_other_classes(call: Arguments) -> dict[str, Any]:
+    """What a manual scale needs for NA, or for a class that it does not name."""
+    values, is_colour = call["values"], not any(each in call.name for each in ("shape", "linetype"))
+    found: dict[str, Any] = {"na_value": "None"} if "linetype" in call.name else {}
+    if values.array.rows.names != "none":
+        written = [*filter(None, getattr(call.code("values"), "names", ()))]
+        is_written = is_call(call.code("values"), "c") and written
+        names = written if is_written else py("list(names({}))", call.scope.repeatable(values))
+        return found | {"breaks": tree.call("known_keys", names)}
+    return found if is_colour and "labels" not in call else found | {"breaks": py("known_keys()")}
+
+
 def part_of(scope: Scope, code: Call, parameters: str) -> ast.expr:
     call = Arguments(scope, code, parameters.split())
     call.ignore(*_LEFT_OUT)
@@ -237,8 +276,13 @@ def part_of(scope: Scope, code: Call, parameters: str) -> ast.expr:
     if code.name.endswith("brewer"):
         options |= {"type": "qual"} if options.get("palette") in palette.QUALITATIVE else {}
         options.setdefault("na_value", "none")
+    if code.name.endswith("manual"):
+        options |= {k: v for k, v in _for_other_classes(call).items() if k not in options}
     placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]
     call.check_all_seen()
+    if code.name == "theme_test":
+        whole = tree.call("p9.theme_bw", **options)
+        return py("{} + p9.theme(panel_grid=p9.element_blank())", whole)
     return tree.call(f"p9.{code.name.replace('colour', 'color')}", *placed, **options)
 
 

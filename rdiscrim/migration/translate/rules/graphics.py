@@ -386,11 +386,18 @@ def qqplot(call: Arguments) -> Value:
     return _drawn("qqplot", x, y, **call.options("col", "pch", "cex"), **_axes(call, **labels))
 
 
-@rule("graphics::grid box", "")
+@rule("graphics::box", "")
 @Drawing
-def grid_or_box(call: Arguments) -> Value:
-    if call.name == "box":
-        return replace(NOTHING, node=py("plt.gca().spines[:].set_visible(True)"))
+def box(call: Arguments) -> Value:
+    return replace(NOTHING, node=py("plt.gca().spines[:].set_visible(True)"))
+
+
+@rule("graphics::grid", "nx, ny, col, lty")
+@Drawing
+def grid(call: Arguments) -> Value:
+    """Its usual settings may be written out."""
+    for name, usual in {"nx": None, "ny": None, "col": "lightgray", "lty": "dotted"}.items():
+        call.choice(name, usual)
     return _drawn("plt.grid", color="lightgray", linestyle=":")
 
 
@@ -410,7 +417,8 @@ def title(call: Arguments) -> Value:
 
 
 @rule(
-    "graphics::legend", "x, y, legend, fill, col, ..., lty, lwd, pch, pt.bg, cex, bty, title, ncol"
+    "graphics::legend",
+    "x, y, legend, fill, col, ..., lty, lwd, pch, pt.bg, cex, bty, title, inset, ncol",
 )
 @Drawing
 def legend(call: Arguments) -> Value:
@@ -420,6 +428,12 @@ def legend(call: Arguments) -> Value:
     }
     options |= {"frameon": False} if call.choice("bty", "o", "n") == "n" else {}
     if call["x"].is_kind("text"):
+        inset = call.constant("inset", 0)
+        if not isinstance(inset, int | float) or inset < 0:
+            raise Untranslatable("legend() is translated with one inset, into the plot")
+        options |= (
+            {"bbox_to_anchor": (inset, inset, *[round(1 - 2 * inset, 9)] * 2)} if inset else {}
+        )
         place: Any = _PLACES[call.choice("x", *_PLACES)]
     else:
         place = tuple(to.scalar(call.scope, call[name]) for name in "xy")

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
-from rdiscrim.migration.translate.core import functions, tree
+from rdiscrim.migration.translate.core import functions, joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, Dots, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
@@ -181,12 +181,24 @@ def _plyr_keys(call: Arguments) -> list[str]:
     return [name for name in names if name not in (".", "~", "+")] if is_plain else []
 
 
+def _by_own_function(call: Arguments, keys: list[str]) -> Value:
+    x = frames.as_frame(call.scope, call[".data"])
+    group = joins.forgetting(x.frame.with_rows(frames.fresh_rows()))
+    function = rewriting.callback(call.scope, call.code(".fun"), {"group": group}, call.dots)
+    found = function.frame.with_rows(frames.fresh_rows())
+    first = [(name, x.frame.cells_of(name).picked()) for name in keys if name not in found.names]
+    type_ = replace(found, columns=(*first, *found.columns), flavour="data.frame", groups=())
+    return Value(py("ddply({}, {}, {})", x, keys, function), type_, fresh=True)
+
+
 @rule("plyr::ddply", ".data, .variables, .fun, ...")
 def ddply(call: Arguments) -> Value:
     """plyr sorts the groups by the collation, as `rank` does."""
     keys, function = list(map(Name, _plyr_keys(call))), deparse(call.code(".fun"))
-    if not keys or function.rpartition("::")[2] not in ("summarise", "summarize"):
-        raise Untranslatable("ddply() is translated for summarise, by columns that it names")
+    if not keys:
+        raise Untranslatable("ddply() is translated for columns that it names")
+    if function.rpartition("::")[2] not in ("summarise", "summarize"):
+        return _by_own_function(call, [each.name for each in keys])
     if not all(name and not name.startswith(".") for name, _ in call.dots):
         raise Untranslatable("ddply() is translated for summaries that have names")
     x = call[".data"]

@@ -73,7 +73,7 @@ _IN_ORDER = {
     "prediction": ("class", "posterior"),
 }
 _KINDS = {"count": COUNT, "table": COUNT, "text": TEXT, "logical": LOGICAL}
-_PLOTTED = ("lda", "roc", "hclust")
+_PLOTTED = ("lda", "roc", "hclust", "train")
 _SUMMARY_OPTIONS = {"manova": ["test"], "princomp": ["loadings"]}
 _PYTHON_FIELDS = {"byClass": "by_class", "pval": "p_value"}
 

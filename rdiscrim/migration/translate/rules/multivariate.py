@@ -1,4 +1,4 @@
-"""`princomp`, and the multivariate normal distribution."""
+"""`princomp`, convex hulls, and the multivariate normal distribution."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import DOUBLE, Axis, Result, matrix, vector
+from rdiscrim.migration.translate.core.types import DOUBLE, POSITION, Axis, Result, matrix, vector
 from rdiscrim.migration.translate.core.value import Value, scalar
 from rdiscrim.migration.translate.rules import model_results, vectors
 
@@ -56,3 +56,10 @@ def normal_rows(call: Arguments) -> Value:
 def ppoints(call: Arguments) -> Value:
     node = py("ppoints({})", to.values(call.scope, call["n"]))
     return to.as_numpy(node, replace(DOUBLE, na=False, low=0, high=1), Axis.of())
+
+
+@rule("grDevices::chull", "x, y")
+def convex_hull(call: Arguments) -> Value:
+    sides = [to.numbers(call.scope, call[name]) for name in "xy" if name in call]
+    cells = replace(POSITION, within=sides[0].array.rows.length, distinct=True)
+    return to.as_numpy(tree.call("chull", *sides), cells, Axis.of())

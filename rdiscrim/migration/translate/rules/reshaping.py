@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.scope import Scope
+from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import ANY, FACTOR, TEXT, Cells, Frame
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
-from rdiscrim.migration.translate.rules import frames, indexing, pipelines, selection
+from rdiscrim.migration.translate.rules import frames, indexing, pipelines, selection, verbs
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import text_of
+
+_FILLINGS = {"down": "{}.ffill()", "up": "{}.bfill()"}
+_FILLINGS |= {"downup": "{}.ffill().bfill()", "updown": "{}.bfill().ffill()"}
 
 
 def _choice(call: Arguments, name: str, frame: Frame) -> selection.Choice:
@@ -164,3 +170,19 @@ def separate(call: Arguments) -> Value:
     columns = tuple((title[1:] if title[1:] in into else title, c) for title, c in type_.columns)
     node = pipelines.piped(x, "separate", name, into, **call.options("sep", "remove"))
     return Value(node, replace(type_, columns=columns), fresh=True)
+
+
+@rule("tidyr::fill", "data, ..., .direction")
+def fill(call: Arguments) -> Value:
+    """Each column is filled as `mutate` would, and so within its groups."""
+    x = pipelines.data(call, "data")
+    direction = call.choice(".direction", *_FILLINGS)
+
+    def filled(name: str, scope: Scope) -> Value:
+        column = indexing.column(scope.masks[-1], name)
+        return replace(column, node=py(_FILLINGS[direction], column))
+
+    for name in selection.names(call.scope, pipelines.codes(call), x.frame):
+        new = pipelines.of_groups(call.scope, x, list(x.frame.groups), partial(filled, name))
+        x = verbs.assigned(x, name, new)
+    return x

@@ -216,6 +216,9 @@ def table(call: Arguments) -> Value:
         frame = scope.repeatable(pairs[0][1], "rows")
         titles = selection.names(scope, [r_code.call("everything")], frame.frame)
         pairs = [(name, indexing.column(frame, name)) for name in titles]
+    elif len(pairs) == 1 and isinstance(items := pairs[0][1].type, Record) and items.is_named:
+        listed, titles = scope.repeatable(pairs[0][1], "factors"), [*dict(items.items)]
+        pairs = [(name, indexing.field(listed, name)) for name in titles]
     if len(pairs) not in (1, 2):
         raise Untranslatable("a table of more than two factors is not translated")
     values = [to.vector(scope, value) for _, value in pairs]

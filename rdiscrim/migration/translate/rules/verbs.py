@@ -58,7 +58,7 @@ def _assignments(node: ast.expr) -> tuple[ast.expr, dict[str, ast.expr]]:
     return node.func.value, columns
 
 
-def _assigned(x: Value, name: str, value: Value) -> Value:
+def assigned(x: Value, name: str, value: Value) -> Value:
     owner, columns = _assignments(x.node)
     if name in columns:
         owner, columns = x.node, {}
@@ -77,7 +77,7 @@ def with_column(scope: Scope, x: Value, name: str, code: Code, keys: list[str]) 
         value = to.values(inner, inner.translate(code))
         return value if keys else replacement.as_column(inner, inner.masks[-1], value)
 
-    return _assigned(x, name, pipelines.of_groups(scope, x, keys, column))
+    return assigned(x, name, pipelines.of_groups(scope, x, keys, column))
 
 
 @rule("dplyr::mutate", ".data, ..., .by")
