@@ -43,9 +43,16 @@ def chull(x: Values, y: Values = None) -> np.ndarray:
     points = np.column_stack(xy_coords(x, y))
     if not np.isfinite(points).all():
         raise RDiscrimError("a hull needs points of which none is missing or infinite.")
-    distinct, firsts = np.unique(points, axis=0, return_index=True)
-    is_flat = np.linalg.matrix_rank(distinct - distinct[:1]) < 2
-    corners = firsts[np.unique([0, len(firsts) - 1]) if is_flat else ConvexHull(distinct).vertices]
+    if np.linalg.matrix_rank(points - points[:1]) < 2:
+        raise RDiscrimError("a hull needs points that do not all lie on one line.")
+    hull = ConvexHull(points)
+    gaps = (points @ hull.equations[:, :2].T + hull.equations[:, 2]).max(axis=1)
+    corners = hull.vertices
+    if (gaps > -1e-12 * np.abs(points).max()).sum() > len(corners):
+        raise RDiscrimError(
+            "a corner of the hull is repeated, or a point lies on its edge. Which of such points "
+            "R lists is not known."
+        )
     across, up = (points[corners] - points[corners].mean(axis=0)).T
     ranked: np.ndarray = corners[np.argsort(np.arctan2(up, -across))]
     return ranked + 1

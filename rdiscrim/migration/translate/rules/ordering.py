@@ -69,8 +69,8 @@ def unique(call: Arguments) -> Value:
     if isinstance(x.type, Frame):
         found = Value(py("{}.drop_duplicates()", x), replace(x.type, rows=x.type.rows.picked()))
         return found if x.type.flavour == "data.frame" else indexing.renumbered(found)
-    if x.ndim == 2:
-        raise Untranslatable("unique() is not translated for a matrix")
+    if x.ndim == 2 or (x.ndim and x.array.is_array):
+        raise Untranslatable("unique() is not translated for a matrix or an array")
     x = to.vector(call.scope, x)
     return Value(
         py("unique({})", x),
