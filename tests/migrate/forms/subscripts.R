@@ -89,3 +89,7 @@ as_rows <- function(v) {
 }
 a <- as_rows(x)
 gaps[1:2, ] <- 0
+for (i in 1:nrow(d)) {
+  row <- as.numeric(d[i, 2:4])
+  sizes[i] <- t(row) %*% solve(cov(m)) %*% row
+}

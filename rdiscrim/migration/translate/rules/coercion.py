@@ -11,15 +11,15 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import ANY, DOUBLE, LOGICAL, Axis, vector
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.passes import desugar
-from rdiscrim.migration.translate.rules import dates, naming, rewriting
+from rdiscrim.migration.translate.rules import dates, indexing, naming, rewriting
 from rdiscrim.rlang.r_code import Name
 
 
 def _flat(call: Arguments) -> Value:
     is_numeric = call.name in ("as.numeric", "as.double", "as.integer")
     x = (is_numeric and dates.as_number(call.scope, call.code("x"))) or call["x"]
-    if x.is_frame:  # as of one row
-        return Value(py("one_column({}.T)", x), vector(ANY, Axis()))
+    if x.is_frame:
+        return Value(indexing.only_row(x), vector(ANY, Axis()))
     x = to.values(call.scope, x)
     return naming.without_names(to.vector(call.scope, x) if x.ndim == 2 else x)
 

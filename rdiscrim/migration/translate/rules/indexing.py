@@ -34,6 +34,10 @@ from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, text_of
 def _located(x: Value, *keys: ast.expr) -> ast.expr:
     """By position, in whichever holds it."""
     key = keys[0] if len(keys) == 1 or keys[1] is EVERYTHING else ast.Tuple(list(keys))
+    match x.node:  # the rows of columns that were just chosen
+        case ast.Subscript(ast.Attribute(_, "iloc") as whole, ast.Tuple([rows, columns])):
+            if rows is EVERYTHING and x.is_frame and len(keys) == 1:
+                return ast.Subscript(whole, ast.Tuple([key, columns]))
     owner = x.node if x.is_in("numpy") else py("{}.iloc", x if x.is_frame else to.pandas(x))
     return ast.Subscript(owner, key)
 
@@ -93,6 +97,16 @@ def rows_of(x: Value, index: Subscript) -> Value:
         chosen = replace(chosen, numbering="unknown") if not index.is_negative else chosen
     found = Value(node, x.frame.with_rows(chosen, index.may_give_na))
     return found if x.frame.flavour == "data.frame" else renumbered(found)
+
+
+def only_row(x: Value) -> ast.expr:
+    """The cells of a frame that has one row."""
+    match x.node:
+        case ast.Subscript(
+            ast.Attribute(_, "iloc") as whole, ast.Tuple([ast.List([row]), columns])
+        ):
+            return ast.Subscript(whole, ast.Tuple([row, columns]))
+    return py("one_column({}.T)", x)
 
 
 def column(x: Value, name: str) -> Value:

@@ -216,6 +216,8 @@ def product(call: Arguments) -> Value:
     rows = a.array.rows if a.ndim == 2 else Axis.of(1 if is_row else None)
     columns = b.array.axes[1] if b.ndim == 2 else Axis.of(1 if is_column else None)
     factors = tree.arguments_of(a.node, "matmul") or [a.node]
+    if b.ndim == 2 and is_row:  # before such a matrix, a vector is a row as it is
+        factors = tree.arguments_of(a.node, "transpose") or factors
     return Value(tree.call("matmul", *factors, b), matrix(DOUBLE, rows, columns), fresh=True)
 
 
