@@ -108,7 +108,7 @@ def parse_date(x: Values, order: str) -> Values:
         if order != "ymd" or (vector.notna() & (vector != vector.dt.normalize())).any():
             raise RDiscrimError(f"{order} is given times, or dates that print in another order.")
         return x
-    texts = integer_text(as_vector(x)).astype(object).str.strip()
+    texts = integer_text(vector).astype(object).str.strip()
     groups = [r"(\d{4})" if letter == "y" else r"(\d{1,2})" for letter in order]
     apart, together = "[-/. ]".join(groups), "".join(groups).replace("1,2", "2")
     fields = texts.str.extract(f"^{apart}$", re.ASCII)

@@ -31,7 +31,7 @@ from rdiscrim.testing import wire
 _HELD = {
     *("factor", "ordered", "table", "summaryDefault", "AsIs", "matrix", "array", "numeric"),
     *("auc", "ci.auc", "ci", "Date", "POSIXct", "POSIXt", "formula", "terms", "language", "xtabs"),
-    *("by", "multiclass.auc", "mv.multiclass.auc", "omit", "loadings"),
+    *("by", "multiclass.auc", "mv.multiclass.auc", "omit", "loadings", "dist"),
 }
 _WORKBOOK = b"xl/workbook.xml"  # an entry of every .xlsx file
 

@@ -98,9 +98,10 @@ def read_table(call: Arguments) -> Value:
     if "colClasses" in call:
         options["col_classes"], facts["in_r"] = _column_classes(call), "unknown"
     function, naming = call.name.replace(".", "_"), {"named_rows": True}
-    trial = _trial(call, function, path, options | naming | {"nrows": 5})
-    is_named = samples.has_text_index(call.scope.script, trial) if trial else call.scope.general
-    options |= naming if is_named and "row_names" not in options else {}
+    if "row_names" not in options:
+        trial = _trial(call, function, path, options | naming | {"nrows": 5})
+        is_named = samples.has_text_index(call.scope.script, trial) if trial else call.scope.general
+        options |= naming if is_named else {}
     return _read(call, function, path, options, **facts)
 
 

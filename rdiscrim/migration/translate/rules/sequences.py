@@ -116,6 +116,11 @@ def seq_along(call: Arguments) -> Value:
     return counting(literal(1), vectors.length_of(call.scope, call["along.with"]))
 
 
+def _series_of(value: Any, cells: Cells, size: Value) -> Value:
+    node = py("pd.Series({}, range({}))", value, size)
+    return Value(node, vector(cells, vectors.axis_of_size(size)), fresh=True)
+
+
 @rule("rep", "x, times, length.out, each")
 @rule("rep.int", "x, times")
 @rule("rep_len", "x, length.out")
@@ -130,7 +135,7 @@ def rep(call: Arguments) -> Value:
         size = to.integer(call.scope, count)
         if x.constant == 0:  # as `numeric`, so that a loop can fill it in place
             zeros = replace(x.cells.picked(), held_as="float")
-            return Value(py("pd.Series(0.0, range({}))", size), vector(zeros, axis), fresh=True)
+            return _series_of(0.0, zeros, size)
         return to.as_numpy(py("np.full({}, {})", size, x), x.cells.picked(), axis)
     axis = replace(axis, names=x.array.rows.names) if x.ndim == 1 else axis
     axis = replace(axis, numbering="unknown" if x.ndim == 1 and not x.is_in("numpy") else "numbers")
@@ -143,12 +148,7 @@ def _filled(call: Arguments, mode: str) -> Value:
     size = to.integer(call.scope, call.get("length") or literal(0))
     if mode == "list":
         return Value(py("[None] * {}", size), ListOf(Null(), False), fresh=True)
-    value, cells = _EMPTY[mode]
-    return Value(
-        py("pd.Series({}, range({}))", value, size),
-        vector(cells, vectors.axis_of_size(size)),
-        fresh=True,
-    )
+    return _series_of(*_EMPTY[mode], size)
 
 
 @rule("numeric double integer character logical", "length")
