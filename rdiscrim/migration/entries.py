@@ -181,6 +181,9 @@ def _entry_of(example: Example, taken: set[str]) -> Entry:
     imports = (
         "".join(line for name, line in libraries.items() if f"{name}." in example.python) + imports
     )
+    lines = list(map(ast.unparse, module.body))
+    is_added = example.r.startswith("plot(") and example.name != "plot"  # to that first plot
+    use = lines[-1] if is_added else max(lines, key=len)
     return Entry(
         name=example.name,
         usage=[example.usage],
@@ -189,7 +192,7 @@ def _entry_of(example: Example, taken: set[str]) -> Entry:
         python=imports + example.python,
         package=example.needs or "base stats utils",
         terms=[name for name in (*example.also, *example.terms) if name not in taken],
-        use=max(map(ast.unparse, module.body), key=len).partition("\n")[0],
+        use=use.partition("\n")[0],
         difference=example.note or None,
         needs=example.needs or None,
     )

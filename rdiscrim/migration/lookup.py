@@ -18,7 +18,11 @@ from rdiscrim.twins.registry import python_name
 _LONGEST = 2000  # characters
 _TEXT_OR_COMMENT = re.compile(r"""("[^"]*"|'[^']*'|#.*)""")
 _USED = re.compile(r"((?:[\w.]+::)?[\w.]+)\s*\(|(\$[\w.]+)|(%[^%\s]+%|[\[~])|\b(CV)\s*=\s*T")
-_OTHER_DEFAULTS = ("geom_histogram", "geom_density", "stat_ellipse")
+_OTHER_DEFAULTS = {
+    "geom_histogram": "R has 30 bins: give bins=30.",
+    "geom_density": "For R's bandwidth, give stat=density_stat() from rdiscrim.base.",
+    "stat_ellipse": "For R's points on the ellipse, give segments=52.",
+}
 _TOO_PLAIN = ("c", "function", "if", "for", "while", "return", "print", "%>%")  # within more code
 
 
@@ -81,12 +85,12 @@ def advice_for(name: str, package: str = "") -> Advice | None:
 def _field(name: str) -> Advice | None:
     holders = [result for result, fields in FIELDS.items() if name in fields]
     python = re.sub("(?<=[a-z])Class$", "_class", python_name(name))
-    note = f"It is a field of {', '.join(holders)}."
+    note = f"Among rdiscrim's results, it is a field of {', '.join(holders)}."
     return Advice(f"${name}", f"result.{python}", note) if holders else None
 
 
 def _of_plotnine(name: str) -> Advice | None:
-    note = "Its defaults are not R's; migrate sets those." if name in _OTHER_DEFAULTS else ""
+    note = f"p9 is plotnine. {_OTHER_DEFAULTS[name]}" if name in _OTHER_DEFAULTS else ""
     twin = "theme_bw" if name == "theme_test" else name.replace("colour", "color")
     return Advice(name, f"p9.{twin}", note) if name in LAYERS | PARTS | INNER else None
 
