@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import pickle
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -32,6 +33,7 @@ from rdiscrim.migration.translate.translator import Translation, Translator
 from rdiscrim.models.predictions import Prediction
 
 _MOST_PASSES = 30
+_MOST_STEPS_BACK = 3  # each is a pass, which leaves in R only what the last one sent there
 _VOLATILE = {
     "Sys.time", "proc.time", "system.time", "date", "tempfile", "tempdir", "Sys.getpid", "tic",
     "toc", "getwd", "sessionInfo", "resamples",
@@ -77,6 +79,7 @@ class _Lessons:
 
     plans: dict[Statement, Plan] = field(default_factory=dict)
     faults: dict[Statement, Fault] = field(default_factory=dict)
+    failures: Counter[Statement] = field(default_factory=Counter)
     hopeless: set[Statement] = field(default_factory=set)
     second_run: Run | None = None
     figures_in_r: set[Statement] = field(default_factory=set)
@@ -268,7 +271,19 @@ class _Pass:
             self._attempt(translation, at, lambda trial, fault: True)
             return translation
         reason = f"{place} needs its value as R has it"
-        raise _Restart(statement, self._senders(statement), reason, failure[1])
+        self.lessons.failures[statement] += 1
+        is_deep = self.lessons.failures[statement] > _MOST_STEPS_BACK
+        makers = self._ancestors(statement) if is_deep else self._senders(statement)
+        raise _Restart(statement, makers, reason, failure[1])
+
+    def _ancestors(self, statement: Statement) -> list[Statement]:
+        """All whose values go into it, however indirectly."""
+        found = [statement]
+        for each in found:  # it grows by the makers of what each reads
+            read = (v for v in self._variables_read(each) if not isinstance(v.type, Function))
+            makers = dict.fromkeys(v.made_by for v in read if not v.in_package)
+            found += [maker for maker in makers if maker and maker not in found]
+        return found[1:]
 
     def _senders(self, statement: Statement) -> list[Statement]:
         """Those whose Python values it reads, or else those that its values in R were made from."""
@@ -314,8 +329,8 @@ class _Pass:
                 previous = self._settle(at, statement, previous)
             except NeededInR as needed:
                 self.figures.give_up(statement)
-                reason = f"{place} needs {needed.name} in R"
-                raise _Restart(statement, [needed.maker], reason, None) from None
+                reason = f"{place} needs {', '.join(needed.makers)} in R"
+                raise _Restart(statement, [*needed.makers.values()], reason, None) from None
             self.figures.note(previous)
             self.settled.translations.append(previous)
             self.plans[statement] = previous.plan

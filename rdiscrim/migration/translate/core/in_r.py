@@ -34,10 +34,10 @@ from rdiscrim.testing.wire import Wire
 
 
 class NeededInR(Exception):
-    """R needs a value that cannot be sent there, so the statement that made it must stay in R."""
+    """R needs values that cannot be sent there, so the statements that made them must stay in R."""
 
-    def __init__(self, maker: Statement, name: str) -> None:
-        self.maker, self.name = maker, name
+    def __init__(self, makers: dict[str, Statement]) -> None:
+        self.makers = makers
 
 
 def _as_r(node: ast.expr, kind: str, **options: object) -> ast.expr:
@@ -116,6 +116,7 @@ class _Gathering:
     inputs: dict[str, ast.expr] = field(default_factory=dict)
     before: list[Code] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
+    needed: dict[str, Statement] = field(default_factory=dict)
 
     def add_code(self, code: Code) -> None:
         for name in effects.names_looked_up(code, self.scope.variables):
@@ -154,7 +155,7 @@ class _Gathering:
         elif variable.made_by in (None, self.scope.script.statement):
             raise Untranslatable(f"{name} cannot be sent to R")
         else:
-            raise NeededInR(variable.made_by, name)
+            self.needed[name] = variable.made_by
 
     def _add_captured(self, variable: Variable) -> None:
         """R's copy of what a value was made from must be up to date, should R read it again."""
@@ -179,6 +180,8 @@ def gathered(scope: Scope, code: Code, cause: Untranslatable, *also: str) -> RCa
     found = _Gathering(scope)
     for part in (code, *map(Name, also)):
         found.add_code(part)
+    if found.needed:
+        raise NeededInR(found.needed)
     return RCall(code, cause, found.inputs, tuple(found.before))
 
 
