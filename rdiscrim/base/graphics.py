@@ -36,23 +36,29 @@ def xy_coords(x: Values, y: Values = None) -> tuple[np.ndarray, np.ndarray]:
     return across, up
 
 
-def chull(x: Values, y: Values = None) -> np.ndarray:
-    """R's `chull`: the numbers from 1 of the convex hull's corners, clockwise from the left."""
+def _corners(points: np.ndarray) -> np.ndarray:
     from scipy.spatial import ConvexHull
 
+    dimensions = np.linalg.matrix_rank(points - points[:1])
+    if len(points) == dimensions + 1:  # a point, a stroke or a triangle
+        return np.arange(len(points))
+    if dimensions == 2:
+        hull = ConvexHull(points)
+        gaps = (points @ hull.equations[:, :2].T + hull.equations[:, 2]).max(axis=1)
+        if (gaps > -1e-12 * np.abs(points).max()).sum() == len(hull.vertices):
+            return np.asarray(hull.vertices)
+    raise RDiscrimError(
+        "a corner of the hull is repeated, or a point lies on its edge. Which of such points R "
+        "lists is not known."
+    )
+
+
+def chull(x: Values, y: Values = None) -> np.ndarray:
+    """R's `chull`: the numbers from 1 of the convex hull's corners, clockwise from the left."""
     points = np.column_stack(xy_coords(x, y))
     if not np.isfinite(points).all():
         raise RDiscrimError("a hull needs points of which none is missing or infinite.")
-    if np.linalg.matrix_rank(points - points[:1]) < 2:
-        raise RDiscrimError("a hull needs points that do not all lie on one line.")
-    hull = ConvexHull(points)
-    gaps = (points @ hull.equations[:, :2].T + hull.equations[:, 2]).max(axis=1)
-    corners = hull.vertices
-    if (gaps > -1e-12 * np.abs(points).max()).sum() > len(corners):
-        raise RDiscrimError(
-            "a corner of the hull is repeated, or a point lies on its edge. Which of such points "
-            "R lists is not known."
-        )
+    corners = _corners(points)
     across, up = (points[corners] - points[corners].mean(axis=0)).T
     ranked: np.ndarray = corners[np.argsort(np.arctan2(up, -across))]
     return ranked + 1

@@ -107,3 +107,15 @@ def test_a_text_in_the_margin_does_not_cover_a_label():
     ax.figure.canvas.draw()
     for text, label in zip(ax.texts, (ax.xaxis.label, ax.yaxis.label, ax.title), strict=True):
         assert not text.get_window_extent().overlaps(label.get_window_extent())
+
+
+def test_a_hull_is_r_s_or_refused(R):
+    points = np.random.default_rng(1).normal(size=(40, 2))
+    for size in (1, 2, 3, 4, 40):
+        x, y = (", ".join(map(str, each)) for each in points[:size].T)
+        assert (
+            base.chull(points[:size]).tolist()
+            == np.ravel(R.eval(f"chull(c({x}), c({y}))")).tolist()
+        )
+    with pytest.raises(rd.RDiscrimError, match="lies on its edge"):
+        base.chull([0, 1, 2, 1], [0, 0, 0, 1])

@@ -193,3 +193,14 @@ def test_a_jitter_in_facets_is_ported_only_where_each_panel_starts_from_the_seed
     (folder / "probe.R").write_text(probe)
     repeats = {"TRUE": True, "FALSE": False}[rscript("probe.R", folder=folder).stdout]
     assert (migration.problem, not lines_in_r(migration)) == (None, repeats)
+
+
+@pytest.mark.needs_r
+@pytest.mark.sweep
+def test_altered_data_for_which_r_lacks_a_colour_prove_nothing(folder):
+    code = """library(ggplot2)
+p <- ggplot(d, aes(age, debt, colour = status)) + geom_point() +
+  scale_colour_manual(values = c("red", "blue", "black"))"""
+    migration = migrated(folder, READING + code, altered=4)
+    assert (migration.problem, lines_in_r(migration)) == (None, [])
+    assert migration.alterations["a new class"] == "R stopped at line 4"

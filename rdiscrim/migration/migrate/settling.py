@@ -85,6 +85,12 @@ class _Lessons:
     figures_in_r: set[Statement] = field(default_factory=set)
 
 
+def _course_of(statement: Statement) -> tuple[str, bool, bool]:
+    """Its text, whether it failed, and whether it made a ggplot that R cannot draw."""
+    plots = (step for step in statement.drawn if step["kind"] == "ggplot")
+    return statement.text, bool(statement.error), not all(step.get("plot") for step in plots)
+
+
 class _Pass:
     """One pass over the script, with a trial for the user's data and one for each alteration."""
 
@@ -111,9 +117,7 @@ class _Pass:
         """An alteration that R itself cannot run proves nothing from there on."""
         for trial in self.trials[1:]:
             theirs = trial.run.statements[at : at + 1]
-            if [(s.text, bool(s.error)) for s in theirs] != [
-                (statement.text, bool(statement.error))
-            ]:
+            if list(map(_course_of, theirs)) != [_course_of(statement)]:
                 self._end(trial, statement, "R stopped")
 
     def _attempt(

@@ -14,7 +14,7 @@ from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import ggplots, indexing
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import Call, Code, Name
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 
 _LOADING = {"library", "require"}
 _LOADING_EACH = {*_LOADING, "p_load"}
@@ -64,6 +64,8 @@ def is_set_up(code: Call, statement: Statement, variables: Collection[str]) -> b
         or (code.name in ("q", "quit") and not code.arguments)
     ):
         return True
+    if code.name == "try" and is_call(code.arguments[0], "detach"):
+        return deparse(code).startswith(("try(detach(package:", 'try(detach("package:'))
     if code.name == "detach":
         return deparse(code).startswith(("detach(package:", 'detach("package:'))
     called = {call.name for call in effects.calls_in(code)}
@@ -84,7 +86,7 @@ def set_up(scope: Scope, code: Call) -> str:
         if call.name in _LOADING and not _was_passed_over(statement):
             lines.append(deparse(replace(call, function=Name("library"))))
         elif call.name in (*_SETTING, "detach", "theme_set"):
-            lines.append(deparse(call))
+            lines.append(deparse(code if code.name == "try" else call))
         for name, value in call.items() if call.name == "options" else ():
             scope.script.options |= {name} - {"stringsAsFactors"}
             if name in _FOLLOWED:

@@ -16,3 +16,6 @@ ggpubr::ggarrange(first, second)
 outline <- function(rows) rows[chull(rows$income, rows$debt), ]
 hulls <- plyr::ddply(d, "status", outline)
 sizes <- plyr::ddply(d, c("region", "status"), function(rows) data.frame(n = nrow(rows)))
+a <- as.matrix(d$status)
+a <- chull(c(1, 2), c(1, 3))
+try(detach(package:mvtnorm))

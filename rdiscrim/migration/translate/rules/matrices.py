@@ -130,6 +130,9 @@ def as_matrix(call: Arguments) -> Value:
     x = _table(call, name)
     if x.ndim == 2 and not call[name].is_frame:
         return x
+    if x.is_kind("text", "factor") and call.name == "as.matrix":
+        texts = to.pandas(to.text(call.scope, x))
+        return Value(py("{}.to_frame(0)", texts), matrix(texts.cells, *_axes(x)))
     frame = call[name].type
     if isinstance(frame, Frame) and frame.closed and call.name == "as.matrix":
         kinds = {frame.cells_of(each).kind for each in frame.names}
