@@ -138,6 +138,12 @@ def take_columns(frame: pd.DataFrame, index: Values, drop: bool = True) -> pd.Da
     return chosen if len(set(at)) == len(at) else chosen.set_axis(make_unique(list(chosen)), axis=1)
 
 
+def optional_column(frame: pd.DataFrame, name: str) -> Vector | None:
+    """R's `frame$name`: that column, or else the only one whose name begins so, or else None."""
+    begun = [name] if name in frame else [each for each in frame if str(each).startswith(name)]
+    return frame[begun[0]] if len(begun) == 1 else None
+
+
 def drop_columns(frame: pd.DataFrame, index: Values) -> pd.DataFrame:
     """A copy of a data frame after R's `frame[index] <- NULL`."""
     return frame.iloc[:, ~np.isin(np.arange(frame.shape[1]), positions(index, frame.columns))]

@@ -185,13 +185,15 @@ def top_rows(x: Values, n: Values = 1, with_ties: bool = True) -> np.ndarray:
 
 
 def ddply(
-    frame: pd.DataFrame, by: Keys, function: Callable[[pd.DataFrame], pd.DataFrame]
+    frame: pd.DataFrame, by: Keys, function: Callable[[pd.DataFrame], pd.DataFrame | None]
 ) -> pd.DataFrame:
     """plyr's `ddply`: the function's frame for each group, after any keys that it lacks."""
     groups, parts = group_positions(some_rows(frame)[list(by)]), []
     firsts = frame.iloc[[rows[0] for rows in groups]]
     for number in order(*(firsts[name] for name in by)):
-        part = function(renumbered(frame.iloc[groups[number - 1]])).reset_index(drop=True)
+        if (part := function(renumbered(frame.iloc[groups[number - 1]]))) is None:
+            continue
+        part = part.reset_index(drop=True)
         keys = firsts[[name for name in by if name not in part]].iloc[[number - 1] * len(part)]
         parts.append(pd.concat([keys.reset_index(drop=True), part], axis=1))
     return stack_rows(*parts)

@@ -172,8 +172,27 @@ CASES = {
     ),
     "a column that the script makes": (
         'd$note[d$age > 50] <- "old"\ncat(sum(is.na(d$note)))',
-        lambda d: d.assign(note="young"),
-        "has a column 'note'",
+        lambda d: d.assign(note_of_last_year="young"),
+    ),
+    "a column under a computed name": (
+        "for (k in unique(d$status)) d[[k]] <- as.numeric(d$status == k)\n"
+        "if (is.null(d$new)) d$new <- 0\ncat(sum(d$new))",
+        lambda d: d.assign(status=d.status.replace("late", "new")),
+    ),
+    "two-way tables of other shapes": (
+        "old <- d[d$age > 50, ]\ncat(table(d$status, d$region) + table(old$status, old$region))",
+        lambda d: d.assign(region=d.region.mask(d.age > 50, "north")),
+        "do not conform",
+    ),
+    "the labels of a sum": (
+        "total <- 0\nfor (k in 1:2) total <- total + table(d$status[d$age %% 2 == k - 1], d$grade[d$age %% 2 == k - 1])\n"
+        'write.csv(total, "total.csv")\ncat(readLines("total.csv"))',
+        lambda d: d.assign(status=d.status.mask((d.age % 2 == 1) & (d.status == "late"), "new")),
+    ),
+    "round amounts among text": (
+        'cat(ifelse(d$income > 60, d$age, "none")[1:9], sprintf("%s", d$age[1]))\n'
+        "cat(paste(tidyr::replace_na(d$age, 0))[1])",
+        lambda d: d.assign(age=100000),
     ),
     "columns in another order": (
         "a <- d[d$grade == 1, 2:4]\nb <- d[d$grade == 2, c(3, 2, 4)]\n"

@@ -133,7 +133,7 @@ Holder: TypeAlias = Literal["numpy", "pandas", "either"]
 class Array:
     """A single value (no axes), a vector or a matrix.
 
-    `is_table` says that R has it as a table, and `is_array` as another array of one axis.
+    `is_table` says that R has it as a table, and `is_array` as a result of `tapply`.
     """
 
     cells: Cells

@@ -70,7 +70,7 @@ def tapply(call: Arguments) -> Value:
     axes = (Axis.named(), Axis.named()) if is_two_way else (Axis.named(),)
     return Value(
         py("tapply({}, {}, {})", x, index, function),
-        Array(_single_cells(function), axes, is_array=not is_two_way),
+        Array(_single_cells(function), axes, is_array=True),
         fresh=True,
     )
 

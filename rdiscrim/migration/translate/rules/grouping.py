@@ -39,6 +39,8 @@ def _with_keys(scope: Scope, x: Value, dots: Dots) -> tuple[Value, list[str]]:
             keys += selection.names(scope, code.arguments, x.frame)
         elif isinstance(code, Name) and not name:
             keys.append(code.name)
+        elif not name and deparse(code).startswith("!!"):
+            raise Untranslatable("the name of its grouping column is computed")
         else:
             keys.append(name or deparse(code))
             x = verbs.with_column(scope, x, keys[-1], code, [])

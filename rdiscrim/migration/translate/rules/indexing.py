@@ -113,6 +113,13 @@ def column(x: Value, name: str) -> Value:
     return Value(py("{}[{}]", x, name), x.frame.column(name))
 
 
+def optional_column(x: Value, name: str) -> Value:
+    """`x$name`, which is NULL where the frame has no such column."""
+    is_tibble = x.frame.flavour == "tibble"
+    node = py("{}.get({})" if is_tibble else "optional_column({}, {})", x, name)
+    return Value(node, vector(ANY, Axis()), may_be_null=True)
+
+
 def _one_column(scope: Scope, x: Value, index: Subscript) -> Value:
     frame, names = x.frame, index.names_in(x.frame)
     if names and (frame.closed or index.is_kind("text")) and frame.names.count(names[0]) < 2:
@@ -270,8 +277,7 @@ def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
     if x.is_frame and not begun and not x.frame.closed and dollar and not dollar.scope.general:
         if dollar.scope.has_usual_shape(dollar.call):
             return column(x, name)  # one that the data add. It raises where R gives NULL
-        if x.frame.contracts and x.frame.lacks(name):
-            return NULL
+        return optional_column(x, name)
     if x.is_frame and not begun and x.frame.closed:
         return NULL
     if not isinstance(x.type, Record) or (name not in names and len(begun) != 1):

@@ -23,6 +23,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import desugar, effects
+from rdiscrim.migration.translate.rules import indexing
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import GAP, Call, Code, Name
 
@@ -95,6 +96,11 @@ def stopifnot(call: Arguments) -> Value:
 
 @rule("is.null missing", "x")
 def is_null(call: Arguments) -> Value:
+    match call.code("x"):
+        case Call(Name("$"), (Name() as owner, Name(name))):
+            if (frame := call.scope.translate(owner)).is_frame and not frame.frame.closed:
+                column = indexing.optional_column(frame, name)
+                return scalar(py("{} is None", column), TRUE_OR_FALSE)
     x = call["x"]
     if x.type == InR() or isinstance(x.type, Function):
         raise x.unsuited("a value of its own")

@@ -258,7 +258,7 @@ def ifelse(call: Arguments) -> Value:
         if test.ndim == 1 and rows.names == "none":
             return to.as_numpy(tree.call("np.where", test, *options), cells, rows.renumbered())
     if cells.kind == "any":
-        options = [v if v.constant is None else to.spelled_as_in_r(v) for v in options]
+        options = [v if isinstance(v.node, ast.Lambda) else to.held_as_in_r(v) for v in options]
     held_as = "either" if cells.held_as == "int" else cells.held_as
     return test.giving(tree.call("ifelse", test, *options), replace(cells, held_as=held_as))
 

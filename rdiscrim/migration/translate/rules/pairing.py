@@ -53,8 +53,13 @@ def for_operator(scope: Scope, a: Value, b: Value) -> tuple[Value, Value, Array]
     if a.ndim != b.ndim:
         return None
     pairs = list(zip(a.array.axes, b.array.axes, strict=True))
+    if any((x.names, y.names) == ("lost", "index") for x, y in pairs):
+        return None  # the first's names count, if it has any
+    has_groups = a.ndim == 2 and any(v.array.is_table or v.array.is_array for v in (a, b))
     surely_differ = any(x.size and y.size for x, y in pairs if x.size != y.size)
-    if not all(x.is_as_long_as(y) for x, y in pairs) and (scope.general or surely_differ):
+    if not all(x.is_as_long_as(y) for x, y in pairs) and (
+        scope.general or surely_differ or has_groups
+    ):
         return None
     is_table = a.array.is_table or b.array.is_table
     if all(x.is_aligned_with(y) for x, y in pairs) and not (a.is_in("numpy") or b.is_in("numpy")):

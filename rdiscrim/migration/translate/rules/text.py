@@ -144,6 +144,10 @@ def _sprintf(call: Arguments, is_printed: bool = False) -> Value:
             raise Untranslatable("its format has a field that is not translated")
         if pieces := _formatted(call.scope, template.constant, values, is_printed):
             return scalar(_f_string(pieces), _KNOWN_TEXT)
+    if not isinstance(template.constant, str) or any(
+        f["type"] == "s" for f in FIELD.finditer(template.constant)
+    ):
+        values = list(map(to.held_as_in_r, values))
     return Value(
         tree.call("sprintf", template, *values), _recycled([template, *values]), fresh=True
     )
@@ -152,14 +156,6 @@ def _sprintf(call: Arguments, is_printed: bool = False) -> Value:
 @rule("sprintf", "fmt, ...")
 def sprintf(call: Arguments) -> Value:
     return _sprintf(call)
-
-
-def _held_as_in_r(x: Value) -> Value:
-    """As integers where R has those, since it shows them as 100000 and a double as 1e+05."""
-    is_integer = x.is_kind("number") and x.cells.in_r in ("integer", "as read")
-    if is_integer and x.cells.held_as != "int":
-        return replace(x, node=py("whole({})", x))
-    return to.spelled_as_in_r(x) if x.cells.in_r == "double" else x
 
 
 def _printed(call: Arguments) -> list[Value]:
@@ -179,7 +175,7 @@ def cat(call: Arguments) -> Value:
         raise Untranslatable("cat() is translated with one separator")
     pieces = None if is_rounded or sep == "\n" else _joined(scope, values, sep)
     if not pieces:
-        given = [to.bare(_held_as_in_r(each)) for each in values]
+        given = [to.bare(to.held_as_in_r(each)) for each in values]
         return replace(NOTHING, node=tree.call("cat", *given, **call.options("sep")))
     while len(pieces) > 1 and pieces[-1] == "":
         pieces.pop()
@@ -214,7 +210,7 @@ def format_value(call: Arguments) -> Value:
     call.scope.needs_default("OutDec", "scipen")
     if not x.is_kind("number") or format_:
         raise x.unsuited("numbers or dates")
-    x = _held_as_in_r(x)
+    x = to.held_as_in_r(x)
     return x.giving(
         tree.call("format_", x, **call.options("digits", "nsmall", "big.mark")), _KNOWN_TEXT
     )

@@ -72,12 +72,14 @@ def coalesce(call: Arguments) -> Value:
 def replace_na(call: Arguments) -> Value:
     scope, x, given = call.scope, call["data"], call.code("replace")
     if not x.is_frame:
-        return _filled(scope, [x, call["replace"]])
+        found = _filled(scope, [x, call["replace"]])  # of the type that x has
+        cells = replace(found.cells, in_r=to.values(scope, x).cells.in_r)
+        return replace(found, type=found.array.holding(cells))
     if not isinstance(given, Call) or given.name != "list":
         raise Untranslatable("replace_na() is translated for a list that is written out")
     for name, code in given.items():
         x = verbs.with_column(
-            scope, x, name, rewriting.in_package("dplyr::coalesce", Name(name), code), []
+            scope, x, name, rewriting.in_package("tidyr::replace_na", Name(name), code), []
         )
     return x
 
