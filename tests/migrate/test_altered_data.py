@@ -8,7 +8,7 @@ import pytest
 
 import rdiscrim as rd
 from rdiscrim.base import read_csv, read_excel, write_xlsx
-from rdiscrim.migration.run import alterations
+from rdiscrim.migration.run import alterations, altered_runs
 from rdiscrim.migration.run.input_tables import input_at
 from rdiscrim.migration.translate.core.arguments import RULES
 from rdiscrim.migration.translate.core.tree import py
@@ -130,3 +130,13 @@ def test_altered_data_that_separate_a_glm_s_classes_prove_nothing(tmp_path):
         0,
         "R's answer was an accident at line 1",
     )
+
+
+@pytest.mark.needs_r
+@pytest.mark.sweep
+def test_a_loop_that_never_ends_on_altered_data_is_soon_given_up(folder, monkeypatch):
+    monkeypatch.setattr(altered_runs, "_PATIENCE", 0)
+    monkeypatch.setattr(altered_runs, "_LEAST_SECONDS", 5)
+    migration = migrated(folder, READING + "while (nrow(d) != 90) Sys.sleep(0.1)", altered=1)
+    assert list(migration.alterations.values()) == ["R stopped at line 3"]
+    assert migration.problem is None

@@ -17,7 +17,7 @@ from rdiscrim.migration.run.running import Settings
 def translated(run, altered=0):
     job = Job(run, Settings())
     with tempfile.TemporaryDirectory() as scratch:
-        return translate([job], altered_jobs([job], altered, Path(scratch)))[0]
+        return translate([job], altered_jobs([job], altered, Path(scratch), 0))[0]
 
 
 def not_ported(migration):

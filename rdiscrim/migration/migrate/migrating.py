@@ -111,8 +111,9 @@ def _translated(
 ) -> list[Migration]:
     for job in jobs:
         withhold_messages(job.run)
-    count = affordable((time.monotonic() - started) / len(jobs)) if altered is None else altered
-    return translate(jobs, altered_jobs(jobs, count, scratch))
+    seconds = time.monotonic() - started
+    count = affordable(seconds / len(jobs)) if altered is None else altered
+    return translate(jobs, altered_jobs(jobs, count, scratch, seconds))
 
 
 def _own_paths(program: Path, tests: Path) -> list[Path]:

@@ -15,6 +15,7 @@ from rdiscrim.migration.run.running import Settings, run_script
 
 # By default, what runs within so many seconds is checked on so many alterations.
 _BUDGET = {10: len(alterations.ALTERATIONS), 60: 3}
+_PATIENCE, _LEAST_SECONDS = 10, 60  # altered data may send a loop round for ever
 
 
 @dataclass
@@ -32,7 +33,12 @@ def affordable(seconds: float) -> int:
 
 
 def _altered_in_turn(
-    jobs: Sequence[Job], name: str, changed: dict[Path, Path], offset: int, scratch: Path
+    jobs: Sequence[Job],
+    name: str,
+    changed: dict[Path, Path],
+    offset: int,
+    scratch: Path,
+    seconds: float,
 ) -> dict[Job, Alteration]:
     """What one job writes from the altered files is altered data for those after it."""
     found = {}
@@ -40,24 +46,36 @@ def _altered_in_turn(
         draws = offset and any(statement.seed for statement in job.run.statements)
         if draws or job.reads & changed.keys():
             files = {**job.settings.replaced, **changed}
-            settings = replace(job.settings, replaced=files, seed_offset=offset, echo=None)
+            timeout = min(job.settings.timeout, max(round(_PATIENCE * seconds), _LEAST_SECONDS))
+            settings = replace(
+                job.settings, replaced=files, seed_offset=offset, echo=None, timeout=timeout
+            )
             found[job] = Alteration(name, run_script(job.script, settings), settings)
             changed = changed | written_by(found[job].run, scratch)
     return found
 
 
-def altered_jobs(jobs: Sequence[Job], count: int, scratch: Path) -> dict[Job, list[Alteration]]:
-    """R's runs on altered copies of the data, which are kept in `scratch`."""
+def altered_jobs(
+    jobs: Sequence[Job], count: int, scratch: Path, seconds: float
+) -> dict[Job, list[Alteration]]:
+    """R's runs on altered copies of the data, which are kept in `scratch`.
+
+    On the user's own data, the jobs took these `seconds`.
+    """
     whole = Run(jobs[0].script, [statement for job in jobs for statement in job.run.statements])
     whole.handed_on = {path for job in jobs for path in job.run.handed_on}
     with ThreadPoolExecutor(os.cpu_count()) as workers:
         chains = [
-            workers.submit(_altered_in_turn, jobs, name, kept(contents, scratch), offset, scratch)
+            workers.submit(
+                _altered_in_turn, jobs, name, kept(contents, scratch), offset, scratch, seconds
+            )
             for name, contents, offset in alterations.altered(whole, count)
         ]
     return {job: [each.result()[job] for each in chains if job in each.result()] for job in jobs}
 
 
-def altered_runs(run: Run, settings: Settings, count: int, scratch: Path) -> list[Alteration]:
+def altered_runs(
+    run: Run, settings: Settings, count: int, scratch: Path, seconds: float
+) -> list[Alteration]:
     job = Job(run, settings)
-    return altered_jobs([job], count, scratch)[job]
+    return altered_jobs([job], count, scratch, seconds)[job]

@@ -30,7 +30,6 @@ ALTERED_STATUSES = ("match", "mismatch", "stopped", "inconclusive")
 MATCH, MISMATCH, STOPPED, INCONCLUSIVE = ALTERED_STATUSES
 
 # On other data, a loop may never end. Such a run gets this many times the first run's seconds.
-_PATIENCE, _LEAST_SECONDS = 10, 60
 
 
 @dataclass(frozen=True)
@@ -169,9 +168,7 @@ def check_on_altered_data(
     seconds: float,
 ) -> list[AlteredCheck]:
     """Without a `count`, as many as there is time for, if the first check took these `seconds`."""
-    timeout = min(port.settings.timeout, max(round(_PATIENCE * seconds), _LEAST_SECONDS))
-    settings = replace(port.settings, timeout=timeout)
     count = affordable(seconds) if count is None else count
     with tempfile.TemporaryDirectory(prefix="rdiscrim-") as scratch:
-        alterations = altered_runs(run, settings, count, Path(scratch))
+        alterations = altered_runs(run, port.settings, count, Path(scratch), seconds)
         return [_checked(each, run, port, pairs, waived) for each in alterations]
