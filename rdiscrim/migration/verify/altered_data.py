@@ -29,8 +29,6 @@ from rdiscrim.migration.verify.checking import Checker
 ALTERED_STATUSES = ("match", "mismatch", "stopped", "inconclusive")
 MATCH, MISMATCH, STOPPED, INCONCLUSIVE = ALTERED_STATUSES
 
-# On other data, a loop may never end. Such a run gets this many times the first run's seconds.
-
 
 @dataclass(frozen=True)
 class AlteredCheck:
