@@ -262,7 +262,8 @@ def _for(scope: Scope, code: Call, use: Use) -> None:
     is_private = name not in {*scope.script.read_outside_loops, *scope.script.read_by_functions}
     if is_private and not scope.general and (from_zero := simplify.counting_from_zero(loop)):
         loop = from_zero
-        scope.variables[name] = replace(scope.variables[name], type=Mixed(), version=new_token())
+        if left := scope.variables.get(name):  # it is no longer R's number
+            scope.variables[name] = replace(left, type=Mixed(), version=new_token())
     scope.body.append(loop)
     use(scope, NOTHING)
 

@@ -156,18 +156,13 @@ def _written_out(call: Arguments, name: str) -> dict[str, Any]:
 
 def _values_of_scale(call: Arguments, name: str, ours: str) -> Any:
     """Colours, shapes or line types, in the levels' order or by their names."""
-    kind, code, value = (
-        call.name.split("_")[1].replace("colour", "color"),
-        call.code(name),
-        call[name],
-    )
-    by_name = (
-        _written_out(call, name) if is_call(code, "c") and any(getattr(code, "names", ())) else {}
-    )
+    kind = call.name.split("_")[1].replace("colour", "color")
+    code, value = call.code(name), call[name]
+    is_named = is_call(code, "c") and any(getattr(code, "names", ()))
+    by_name = _written_out(call, name) if is_named else {}
     given = [*by_name.values()] or (value.constants if ours == "values" else None)
-    if given and not (
-        kind == "shape" and any(checked(palette.symbol, each)[1] == "none" for each in given)
-    ):
+    symbols = [checked(palette.symbol, each) for each in given or ()] if kind == "shape" else []
+    if given and not any(symbol[1] == "none" for symbol in symbols):  # none is hollow
         found = [_constant(kind, each) for each in given]
         return dict(zip(by_name, found, strict=True)) if by_name else found
     if kind == "linetype" or value.ndim != 1:
@@ -257,12 +252,12 @@ def options_of(call: Arguments, *skipped: str) -> dict[str, Any]:
 
 def _for_other_classes(call: Arguments) -> dict[str, Any]:
     """What a manual scale needs for NA, or for a class that it does not name."""
-    values, is_colour = call["values"], not any(each in call.name for each in ("shape", "linetype"))
+    values, code = call["values"], call.code("values")
+    is_colour = not any(each in call.name for each in ("shape", "linetype"))
     found: dict[str, Any] = {"na_value": "None"} if "linetype" in call.name else {}
     if values.array.rows.names != "none":
-        written = [*filter(None, getattr(call.code("values"), "names", ()))]
-        is_written = is_call(call.code("values"), "c") and written
-        names = written if is_written else py("list(names({}))", call.scope.repeatable(values))
+        written = [*filter(None, getattr(code, "names", ()))] if is_call(code, "c") else []
+        names = written or py("list(names({}))", call.scope.repeatable(values))
         return found | {"breaks": tree.call("known_keys", names)}
     return found if is_colour and "labels" not in call else found | {"breaks": py("known_keys()")}
 
