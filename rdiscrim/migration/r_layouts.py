@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rdiscrim.comparison.python_forms import named_fields, result_fields
 from rdiscrim.diagnostics.significance import TestResult
@@ -26,6 +27,8 @@ def _without_arbitrary(ours: Fields, arbitrary: Collection[str]) -> Any:
 
 def in_r_layout(ours: Any, r_classes: Collection[str]) -> Any:
     """What to compare with R's value of these classes."""
+    if "dist" in r_classes and isinstance(ours, pd.DataFrame):
+        return ours.to_numpy()[np.triu_indices(len(ours), 1)]
     if "hotelling.test" in r_classes and isinstance(ours, TestResult):
         figures = named_fields({"statistic": ours.statistic, "df": np.array(ours.df)}, "result")
         return named_fields({"stats": figures, "pval": ours.p_value}, "result")
