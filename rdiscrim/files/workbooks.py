@@ -168,16 +168,34 @@ def all_sheets(source: Source) -> dict[str, Rows]:
         return {name: _rows(book, name, False) for name in book.sheet_names}
 
 
+def _write_cell(sheet: Any, row: int, column: int, value: Any, formats: dict[type, Any]) -> int:
+    """XlsxWriter's status. Text stays text, where `write` would see a formula or a link."""
+    if not isinstance(value, str):
+        return int(sheet.write(row, column, value, formats.get(type(value))))
+    if value.startswith("<r>"):  # `write_string` would take it for its own XML
+        return int(sheet.write_rich_string(row, column, *value[:2], value[2:]))
+    return int(sheet.write_string(row, column, value)) if value else 0
+
+
 def save_sheets(sheets: Mapping[str, Iterable[Sequence[Any]]], file: Any) -> None:
-    book = require("openpyxl", "excel").Workbook()
-    book.remove(book.active)
+    """With Excel's table of shared strings, without which openxlsx misreads some text."""
+    book = require("xlsxwriter", "excel").Workbook(
+        file, {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    )
+    formats: dict[type, Any] = {
+        datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
+        datetime.time: book.add_format({"num_format": "hh:mm:ss"}),
+    }
     for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-        for cell in (cell for row in sheet.rows for cell in row if isinstance(cell.value, str)):
-            cell.data_type = "s"  # or text that begins with = would be a formula
-    book.save(file)
+        sheet = book.add_worksheet(name)
+        for row, values in enumerate(rows):
+            for column, value in enumerate(values):
+                if _write_cell(sheet, row, column, value, formats):
+                    raise RDiscrimError(
+                        f"sheet '{name}', row {row + 1}, column {column + 1} is past Excel's "
+                        "limits of 1,048,576 rows, 16,384 columns and 32,767 characters in a cell."
+                    )
+    book.close()
 
 
 def _column_number(letters: str) -> int:

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
-from rdiscrim.base import reading, readr_write_csv
+from rdiscrim.base import reading, readr_write_csv, write_xlsx
 from rdiscrim.files import text as text_files
 from tests.problems import outcome
 from tests.tolerances import LAST_BIT
@@ -260,6 +261,20 @@ def test_workbooks(r, reader, options):
     assert_same(
         getattr(reading, reader)("f.xlsx", **options), r.eval(r_call(reader, '"f.xlsx"', options))
     )
+
+
+def test_a_workbook_is_written_with_shared_strings_as_openxlsx_needs():
+    texts = [" a ", ">10 & <20", "=1+1", "{=1+1}", "mailto:a", "<r>a</r>", "007"]
+    write_xlsx({"s": pd.DataFrame({"text": texts})}, "f.xlsx")
+    assert reading.read_excel("f.xlsx", trim_ws=False)["text"].tolist() == texts
+    with zipfile.ZipFile("f.xlsx") as book:
+        assert book.read("xl/worksheets/sheet1.xml").count(b't="s"') == len(texts) + 1
+
+
+def test_a_cell_is_never_cut_short():
+    with pytest.raises(rd.RDiscrimError, match="row 2, column 1 is past Excel's limits"):
+        write_xlsx({"s": pd.DataFrame({"text": ["a" * 40_000]})}, "f.xlsx")
+    assert not Path("f.xlsx").exists()
 
 
 def test_a_workbook_keeps_the_contract():

@@ -108,7 +108,7 @@ class _TypedCells:
 
 def _workbook(source: Source) -> Input:
     """Each sheet of three rows or more is a table. Formulas become their values."""
-    require("openpyxl", "excel")
+    require("xlsxwriter", "excel")
     sheets, cells = all_sheets(source), _TypedCells()
     tables = {
         name: Table([[*map(cells.spelled, each)] for each in zip(*_sampled(rows[1:]), strict=True)])

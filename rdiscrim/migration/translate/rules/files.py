@@ -211,7 +211,7 @@ def write_by_readr(call: Arguments) -> Value:
 @rule("openxlsx::write.xlsx", "x, file, ..., sheetName, rowNames, overwrite")
 def write_workbook(call: Arguments) -> Value:
     """A table, or a list of tables with names."""
-    for module in ("openpyxl", "python_calamine"):  # to write it, and to compare it with R's
+    for module in ("xlsxwriter", "python_calamine"):  # to write it, and to compare it with R's
         checked(require, module, "excel")
     x, path = call["x"], path_in(call, call.parameters[1])
     call.choice("overwrite", True)
