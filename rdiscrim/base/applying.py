@@ -23,11 +23,12 @@ from rdiscrim.base.values import (
     filled_by_column,
     has_names,
     is_table,
+    kind_of,
     numbers,
     recycled,
     single,
 )
-from rdiscrim.base.vectors import combine, order, set_names, unlist
+from rdiscrim.base.vectors import combine, name_items, order, set_names, unlist
 from rdiscrim.errors import RDiscrimError, listing
 
 Function = Callable[[Any], Any]
@@ -41,9 +42,7 @@ def as_list(x: Values) -> dict[str, Any] | list[Any]:
     names = source.axes[-1]
     if not has_names(names):
         return [each for _, each in source.items()]
-    if not names.is_unique:
-        raise RDiscrimError(f"the name {names[names.duplicated()][0]} is repeated in this list.")
-    return dict(source.items())
+    return name_items([each for _, each in source.items()], names)
 
 
 def lapply(x: Values, function: Function) -> dict[str, Any] | list[Any]:
@@ -118,7 +117,8 @@ def _mapped(
     items = [list(each.values()) if isinstance(each, dict) else each for each in lists]
     size = max(map(len, items)) if all(items) else 0
     results = [function(*(each[at % len(each)] for each in items)) for at in range(size)]
-    is_named = isinstance(lists[0], dict) or all(isinstance(each, str) for each in items[0])
+    is_text = isinstance(parts[0], pd.Series) and kind_of(parts[0]) == "text"
+    is_named = is_text or isinstance(lists[0], dict) or all(isinstance(e, str) for e in items[0])
     if is_named and len(items[0]) != size:
         raise RDiscrimError("the first argument names the results, so it must be the longest.")
     return results, list(lists[0]) if is_named and size else None
@@ -133,9 +133,7 @@ def mapply(function: Callable[..., Values], *parts: Values) -> Values:
 def map_items(function: Callable[..., Any], *parts: Values) -> dict[str, Any] | list[Any]:
     """R's `Map`: `mapply`, with the results as a list."""
     results, names = _mapped(function, parts)
-    if names and len(set(names)) < len(names):
-        raise RDiscrimError("the names of the results are repeated, which a dict cannot hold.")
-    return dict(zip(names, results, strict=True)) if names else results
+    return name_items(results, names) if names else results
 
 
 def map_values(x: Values, function: Function) -> Vector:

@@ -67,18 +67,21 @@ def _text_of(value: Any, digits: int) -> str | float:
     return rformat.label(value)
 
 
-def as_text(x: Values, digits: int = 15) -> Values:
-    """R's `as.character`, keeping the shape. Numbers get at most `digits` significant digits."""
+def as_text(x: Values, digits: int = 15, na: str | None = None) -> Values:
+    """R's `as.character`, keeping the shape. Numbers get at most `digits` significant digits.
+
+    A missing value stays missing, or else becomes the text `na`.
+    """
     if is_single(x):
-        return _text_of(x, digits)
+        return na if na and pd.isna(x) else _text_of(x, digits)
     if isinstance(x, pd.DataFrame):
-        return by_column(lambda column: as_text(column, digits), x)
+        return by_column(lambda column: as_text(column, digits, na), x)
     vector = as_vector(x)
     if kind_of(vector) != "text":
         codes, distinct = pd.factorize(vector)
         texts = pd.Series([_text_of(value, digits) for value in distinct], dtype=object)
         vector = at_positions(texts, codes).rename(vector.name)
-    return shaped_like(vector, x)
+    return shaped_like(vector.astype(object).where(vector.notna(), na) if na else vector, x)
 
 
 def _number_of(text: str) -> float:

@@ -17,6 +17,7 @@ from rdiscrim.results import Result
 from rdiscrim.stats.prcomp import PrincipalComponents, prcomp
 
 _MOST_IN_A_SCREE = 10
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,6 +70,17 @@ class Princomp(Result):
         return {"Standard deviations": self.sdev, "": size}
 
 
+def _require_clear_axes(sdev: np.ndarray, first_loadings: np.ndarray, names: list[str]) -> None:
+    """Components without variance are let pass, since all their scores are 0."""
+    variances = (sdev / sdev[0]) ** 2
+    is_tied = np.append(-np.diff(variances) < _ROUNDING, False)
+    unclear = (is_tied | (abs(first_loadings) < _ROUNDING)) & (variances > _ROUNDING)
+    if unclear.any():
+        at = int(unclear.argmax())
+        cause = "the next has the same variance" if is_tied[at] else "its first loading is 0"
+        raise RDiscrimError(f"only rounding decides R's direction of {names[at]}, since {cause}.")
+
+
 def princomp(x: Values, cor: bool = False) -> Princomp:
     """R's `princomp`, in which each component's first loading is positive."""
     rows = numbers(as_table(x))
@@ -78,6 +90,7 @@ def princomp(x: Values, cor: bool = False) -> Princomp:
     center, scale = rows.mean(), rows.std(ddof=0) if cor else pd.Series(1.0, rows.columns)
     found = prcomp(rows, retx=False, scale_=cor)
     names, axes = [f"Comp.{j + 1}" for j in range(p)], found.rotation.to_numpy()
+    _require_clear_axes(np.asarray(found.sdev), axes[0], names)
     loadings = pd.DataFrame(axes * np.where(axes[0] < 0, -1, 1), rows.columns, names)
     sdev = pd.Series(found.sdev * (1 if cor else np.sqrt((n - 1) / n)), names)
     return Princomp(sdev, loadings, center, scale, n, ((rows - center) / scale) @ loadings)

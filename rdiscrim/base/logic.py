@@ -142,6 +142,17 @@ def is_true(x: Values) -> bool:
     return len(vector) == 1 and kind_of(vector) == "logical" and bool(vector.any())
 
 
+def is_nan(x: Values) -> Values:
+    """R's `is.nan` for values of which none is missing. Others raise: NA is held as NaN too."""
+    vector = as_vector(x)
+    if kind_of(vector) == "number" and vector.hasnans:
+        raise RDiscrimError(
+            "a number is missing, and it is not known whether R would have NA or NaN for it. "
+            "If both are meant, use pd.isna."
+        )
+    return shaped_like(pd.Series(False, range(len(vector))), x)
+
+
 def any_(x: Values, na_rm: bool = False) -> Any:
     """R's `any`, which is NA if only a missing value could make it true."""
     return truths(x).any(skipna=na_rm)

@@ -32,15 +32,17 @@ from rdiscrim.errors import RDiscrimError
 FIELD = re.compile(r"%(?P<flags>[-+ 0#]*)(?P<width>\d*)(?P<precision>\.\d+)?(?P<type>[dieEfgGs%])")
 
 
-def _spelled(x: Values, digits: int = 15) -> Vector:
+def _spelled(x: Values, digits: int = 15, na: str = "NA") -> Vector:
     vector = as_vector(x)
-    texts = integer_text(vector) if kind_of(vector) == "factor" else as_text(vector, digits)
-    return texts.astype(object).where(texts.notna(), "NA")
+    return as_text(integer_text(vector) if kind_of(vector) == "factor" else vector, digits, na)
 
 
-def paste(*parts: Values, sep: str = " ", collapse: str | None = None) -> Values:
-    """R's `paste`: the parts joined element by element, and with `collapse` into one text."""
-    vectors = [_spelled(part) for part in parts]
+def paste(*parts: Values, sep: str = " ", collapse: str | None = None, na: str = "NA") -> Values:
+    """R's `paste`: the parts joined element by element, and with `collapse` into one text.
+
+    `na` is written for a missing value. R writes "NaN" for the result of 0 / 0.
+    """
+    vectors = [_spelled(part, na=na) for part in parts]
     size = max(map(len, vectors), default=0)
     columns = [recycled(vector if len(vector) else "", size) for vector in vectors]
     texts = [sep.join(row) for row in zip(*columns, strict=True)]
@@ -49,26 +51,28 @@ def paste(*parts: Values, sep: str = " ", collapse: str | None = None) -> Values
     return texts[0] if parts and all(map(is_single, parts)) else pd.Series(texts, dtype=str)
 
 
-def paste0(*parts: Values, collapse: str | None = None) -> Values:
+def paste0(*parts: Values, collapse: str | None = None, na: str = "NA") -> Values:
     """`paste` with nothing between the parts."""
-    return paste(*parts, sep="", collapse=collapse)
+    return paste(*parts, sep="", collapse=collapse, na=na)
 
 
-def _as_printed(parts: tuple[Values, ...]) -> list[str]:
+def _as_printed(parts: tuple[Values, ...], na: str) -> list[str]:
     """An empty vector still has its separator, which NULL has only in the first place."""
     vectors = [as_vector(part) for at, part in enumerate(parts) if part is not None or not at]
     vectors = [as_number(v) if kind_of(v) in ("factor", "date") else v for v in vectors]
-    return [text for vector in vectors for text in list(_spelled(vector, shown_digits())) or [""]]
+    return [
+        text for vector in vectors for text in list(_spelled(vector, shown_digits(), na)) or [""]
+    ]
 
 
-def cat(*parts: Values, sep: str = " ") -> None:
+def cat(*parts: Values, sep: str = " ", na: str = "NA") -> None:
     """Print as R's `cat` does: numbers by default to 7 digits, and no newline of its own."""
-    print(sep.join(_as_printed(parts)) + ("\n" if sep == "\n" else ""), end="")
+    print(sep.join(_as_printed(parts, na)) + ("\n" if sep == "\n" else ""), end="")
 
 
-def message(*parts: Values) -> None:
+def message(*parts: Values, na: str = "NA") -> None:
     """Write a line to standard error."""
-    sys.stderr.write("".join(text for part in parts for text in _spelled(part)) + "\n")
+    sys.stderr.write("".join(text for part in parts for text in _spelled(part, na=na)) + "\n")
 
 
 def warning(*parts: Values) -> None:
@@ -76,10 +80,10 @@ def warning(*parts: Values) -> None:
     warnings.warn("".join(text for part in parts for text in _spelled(part)), stacklevel=2)
 
 
-def _field(found: re.Match[str], value: Any) -> str:
+def _field(found: re.Match[str], value: Any, na: str) -> str:
     flags, width, kind = found["flags"], found["width"], found["type"]
     if kind == "s" or pd.isna(value) or (isinstance(value, float) and np.isinf(value)):
-        text = _spelled(value).iloc[0]
+        text = _spelled(value, na=na).iloc[0]
         precision = found["precision"] if kind == "s" else None
         return f"%{'-' if '-' in flags else ''}{width}{precision or ''}s" % text
     if isinstance(value, str) or (kind in "di" and value != int(value)):
@@ -87,14 +91,16 @@ def _field(found: re.Match[str], value: Any) -> str:
     return found[0] % value
 
 
-def sprintf(fmt: Values, *parts: Values) -> Values:
+def sprintf(fmt: Values, *parts: Values, na: str = "NA") -> Values:
     """R's `sprintf`, element by element."""
 
     def filled(template: str, *values: Any) -> str:
         if "%" in FIELD.sub("", template):
             raise RDiscrimError(f"the format '{template}' has a field that is not supported.")
         waiting = iter(values)
-        return FIELD.sub(lambda f: "%" if f["type"] == "%" else _field(f, next(waiting)), template)
+        return FIELD.sub(
+            lambda f: "%" if f["type"] == "%" else _field(f, next(waiting), na), template
+        )
 
     texts = [filled(*row) for row in zip(*to_one_length([fmt, *parts]), strict=True)]
     return texts[0] if all(map(is_single, [fmt, *parts])) else pd.Series(texts, dtype=str)
@@ -105,16 +111,19 @@ def _marked(text: str, mark: str) -> str:
     return re.sub(r"\d+", lambda digits: re.sub(r"\B(?=(\d{3})+$)", mark, digits[0]), text, count=1)
 
 
-def format_(x: Values, digits: int | None = None, nsmall: int = 0, big_mark: str = "") -> Values:
+def format_(
+    x: Values, digits: int | None = None, nsmall: int = 0, big_mark: str = "", na: str = "NA"
+) -> Values:
     """R's `format` of numbers, which gives them all the same decimals and width."""
     vector = as_vector(x)
     if pd.api.types.is_integer_dtype(getattr(x, "dtype", vector.dtype)):
         texts = list(_spelled(integer_text(vector)))
     else:
         texts = rformat.numbers(vector, int(shown_digits() if digits is None else digits))
-        texts = ["NA" if text == "NaN" else text for text in texts]
         for at, (text, value) in enumerate(zip(texts, vector, strict=True)):
-            if np.isfinite(value) and "e" not in text and len(text.partition(".")[2]) < nsmall:
+            if np.isnan(value):
+                texts[at] = na
+            elif np.isfinite(value) and "e" not in text and len(text.partition(".")[2]) < nsmall:
                 texts[at] = f"{value:.{int(nsmall)}f}"
     texts = [_marked(text, big_mark) for text in texts]
     size = max(map(len, texts), default=0)

@@ -72,9 +72,15 @@ def length(x: Values) -> int:
 
 def name_items(items: dict[str, Any] | list[Any], labels: Values) -> dict[str, Any]:
     """A list's items under these names, which must all differ."""
-    texts = list(integer_text(as_vector(labels)))
-    if len(set(texts)) != len(items):
-        raise RDiscrimError(f"the {len(items)} items need as many different names.")
+    texts = integer_text(as_vector(labels))
+    if len(texts) != len(items):
+        raise RDiscrimError(f"there are {len(texts)} names for {len(items)} items.")
+    if texts.hasnans:
+        raise RDiscrimError("a name is missing in this list, whose items are held by name.")
+    if not texts.is_unique:
+        raise RDiscrimError(
+            f"the name {texts[texts.duplicated()].iloc[0]} is repeated in this list."
+        )
     return dict(zip(texts, items.values() if isinstance(items, dict) else items, strict=True))
 
 
@@ -96,16 +102,16 @@ def set_names(x: Values, labels: Values, axis: int = 0) -> Values:
     return x.set_axis(padded, axis=axis)
 
 
-def one_to(last: Values) -> np.ndarray:
-    """R's `1:last`. For 0 it raises, where R would count down and give 1, 0."""
-    if not single(last) >= 1:
-        raise RDiscrimError(f"1:{as_text(single(last))} counts down in R. Are the data empty?")
-    return np.arange(1, int(single(last) + _FUZZ) + 1)
-
-
 def nonempty_range(count: Values) -> range:
     """R's `1:count` as positions from 0. Unlike `range`, it raises if there are none."""
-    return range(len(one_to(count)))
+    if not single(count) >= 1:
+        raise RDiscrimError(f"1:{as_text(single(count))} counts down in R. Are the data empty?")
+    return range(int(single(count) + _FUZZ))
+
+
+def one_to(last: Values) -> np.ndarray:
+    """R's `1:last`. For 0 it raises, where R would count down and give 1, 0."""
+    return np.arange(1, len(nonempty_range(last)) + 1)
 
 
 def _as_integers_if_whole(values: np.ndarray) -> np.ndarray:

@@ -83,6 +83,36 @@ CASES = {
         "tab <- table(factor(d$status, c('bad', 'good', 'late')), d$grade)\ncat(is.na(mean(diag(prop.table(tab, 1)))))",
         lambda d: d.replace({"late": "good"}),
     ),
+    "a share of nothing": (
+        """tab <- table(factor(d$status, c("bad", "good", "late")), factor(d$grade, 1:3))
+        recall <- diag(tab) / rowSums(tab)
+        late <- tab[3, 3] / sum(tab[3, ])
+        cat(round(recall, 2), paste(late), is.na(as.character(late)), format(late), "")
+        f1 <- 2 * recall / (1 + recall)
+        f1[is.nan(f1)] <- 0
+        cat(mean(f1))""",
+        lambda d: d.replace({"late": "good"}),
+    ),
+    "NaN or NA": (
+        "share <- sum(d$income > 50) / sum(d$income > 40)\ncat(is.nan(share))",
+        gaps,
+        "NA or NaN",
+    ),
+    "NaN in R": (
+        "ratio <- d$income / d$debt\ncat(sum(rapply(list(ratio), is.nan)))",
+        lambda d: d.assign(income=d.income.mask(d.index < 3, 0), debt=d.debt.mask(d.index < 2, 0)),
+    ),
+    "a missing name in a list": (
+        "cat(names(Map(function(a, b) b, d$region[1:2], 1:2)))",
+        lambda d: d.assign(region=d.region.mask(d.index == 0, "NA")),
+        "a name is missing",
+    ),
+    "the mark of na.omit": ("x <- na.omit(d$income)\ncat(is.vector(x))", gaps),
+    "components without a direction": (
+        "cat(princomp(d[2:4])$scores[1, ])",
+        lambda d: d.assign(income=1),
+        "only rounding decides",
+    ),
     "repeated names": (
         "m <- as.matrix(d[2:3])\nrownames(m) <- d$id\ncat(length(apply(m, 1, which.max)))",
         lambda d: d.assign(id=d.id.str[:3]),

@@ -156,7 +156,8 @@ def spelled_as_in_r(value: Value) -> Value:
     if value.cells.in_r in ("integer", "as read") and value.cells.held_as != "int":
         return value.giving(py("integer_text({})", value), TEXT)
     if value.cells.in_r == "double" and value.cells.held_as != "float":
-        return value.giving(py("numbers({})" if value.ndim else "float({})", value), DOUBLE)
+        node = py("numbers({})" if value.ndim else "float({})", value)
+        return value.giving(node, replace(value.cells, held_as="float"))
     return value
 
 
@@ -168,6 +169,18 @@ def held_as_in_r(x: Value) -> Value:
     return spelled_as_in_r(x) if x.cells.in_r == "double" else x
 
 
+def computed_from(x: Value) -> Cells:
+    """Doubles that may be NaN, and NA only where `x` has some."""
+    return replace(DOUBLE, nan=x.cells.is_never_na)
+
+
+def spelling_of_missing(*values: Value) -> dict[str, Value]:
+    """The option that writes a missing number as NaN, where R can have no NA."""
+    cells = [each.cells for each in values]
+    is_nan = any(each.nan for each in cells) and all(each.is_never_na for each in cells)
+    return {"na": literal("NaN")} if is_nan else {}
+
+
 def text(scope: Scope, value: Value) -> Value:
     value = values(scope, value)
     if value.ndim == 0 and value.constant is not None and "scipen" not in scope.script.options:
@@ -177,7 +190,8 @@ def text(scope: Scope, value: Value) -> Value:
     if value.is_kind("text"):
         return value
     scope.needs_default("OutDec")
-    return value.giving(py("as_text({})", value), replace(TEXT, na=value.cells.na))
+    node = tree.call("as_text", value, **spelling_of_missing(value))
+    return value.giving(node, replace(TEXT, na=not value.cells.is_never_na))
 
 
 def factor(scope: Scope, value: Value) -> Value:

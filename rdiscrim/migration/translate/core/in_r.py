@@ -108,11 +108,22 @@ def sent(node: ast.expr, type_: Type) -> ast.expr | None:
     return node if isinstance(type_, InR | Null) else None
 
 
+def _sees_what_python_lacks(names: list[str], type_: Type) -> bool:
+    """Whether code with these names may tell NaN from NA in the value, or ask for its mark."""
+    columns = [cells for _, cells in type_.columns] if isinstance(type_, Frame) else []
+    if isinstance(type_, Array):
+        if type_.is_marked and {"is.vector", "attr", "attributes", "na.action"} & {*names}:
+            return True
+        columns = [type_.cells]
+    return "is.nan" in names and any(c.na and c.kind in ("number", "any") for c in columns)
+
+
 @dataclass
 class _Gathering:
-    """The inputs of some R code, and the statements that must come before it."""
+    """The inputs of R code that reaches these `names`, and the statements that come before it."""
 
     scope: Scope
+    names: list[str]
     inputs: dict[str, ast.expr] = field(default_factory=dict)
     before: list[Code] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
@@ -136,8 +147,11 @@ class _Gathering:
         elif name in scope.variables and not scope.variables[name].in_package:
             self._add_variable(name, scope.variables[name])
 
+    def _sent(self, node: ast.expr, type_: Type) -> ast.expr | None:
+        return None if _sees_what_python_lacks(self.names, type_) else sent(node, type_)
+
     def _add_value(self, name: str, value: Value) -> None:
-        node = sent(value.node, value.type)
+        node = self._sent(value.node, value.type)
         if node is None:
             raise Untranslatable(f"{name} cannot be sent to R")
         self.inputs[name] = node
@@ -145,7 +159,7 @@ class _Gathering:
     def _add_variable(self, name: str, variable: Variable) -> None:
         if isinstance(variable.type, Function):
             return self._add_function(name, variable.type.definition)
-        node, recipe = sent(tree.name(variable.python), variable.type), variable.recipe
+        node, recipe = self._sent(tree.name(variable.python), variable.type), variable.recipe
         if node is not None:
             self.inputs[name] = node
             self._add_captured(variable)
@@ -177,7 +191,7 @@ class _Gathering:
 
 def gathered(scope: Scope, code: Code, cause: Untranslatable, *also: str) -> RCall:
     """The call, with the variables that it reads, and `also` these, as its inputs."""
-    found = _Gathering(scope)
+    found = _Gathering(scope, effects.names_reached(code, scope.variables))
     for part in (code, *map(Name, also)):
         found.add_code(part)
     if found.needed:

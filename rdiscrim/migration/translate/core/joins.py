@@ -43,6 +43,7 @@ def either_cells(a: Cells, b: Cells) -> Cells:
     return replace(
         a,
         na=a.na or b.na,
+        nan=(a.nan or b.nan) and a.is_never_na and b.is_never_na,
         held_as=_common(a.held_as, b.held_as, "either"),
         in_r=_common(a.in_r, b.in_r, "unknown"),
         low=_lower(a.low, b.low),
@@ -86,7 +87,8 @@ def _either_array(a: Array, b: Array) -> Type:
     if len(a.axes) != len(b.axes) or a.is_table != b.is_table:
         return Mixed()
     axes = tuple(map(_either_axis, a.axes, b.axes))
-    return Array(cells, axes, _common(a.holder, b.holder, "either"), a.is_table)
+    holder = _common(a.holder, b.holder, "either")
+    return Array(cells, axes, holder, a.is_table, is_marked=a.is_marked or b.is_marked)
 
 
 def _either_frame(a: Frame, b: Frame) -> Type:

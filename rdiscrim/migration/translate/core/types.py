@@ -30,6 +30,7 @@ class Cells:
     Attributes
     ----------
     na : some may be missing.
+    nan : those are all NaN in R, as after 0 / 0, and none is NA. Python holds the two alike.
     held_as, in_r : how numbers are stored in Python and in R. R's readers choose by the values.
     low, high : no number is less or greater.
     within, length_of : the length that no number exceeds, or that each number equals.
@@ -49,6 +50,7 @@ class Cells:
     length_of: Token = None
     distinct: bool = False
     text_levels: bool = False
+    nan: bool = False
     origin: tuple[Contract, str] | None = None
     source: tuple[Contract, str] | None = field(default=None, compare=False)
 
@@ -56,10 +58,16 @@ class Cells:
     def is_label_text(self) -> bool:
         return self.kind == "text" or self.text_levels
 
+    @property
+    def is_never_na(self) -> bool:
+        """Whether R has no NA among them, though it may have NaN."""
+        return self.nan or not self.na
+
     def picked(self, na: bool = False) -> Cells:
         """Some of these cells, perhaps repeated, and with `na` perhaps NA among them."""
         held_as = "either" if na and self.held_as == "int" else self.held_as
-        return replace(self, na=self.na or na, held_as=held_as, distinct=False)
+        nan = self.nan and not na
+        return replace(self, na=self.na or na, nan=nan, held_as=held_as, distinct=False)
 
 
 ANY, MISSING, TEXT, DATE = Cells("any"), Cells("missing"), Cells("text"), Cells("date")
@@ -133,7 +141,8 @@ Holder: TypeAlias = Literal["numpy", "pandas", "either"]
 class Array:
     """A single value (no axes), a vector or a matrix.
 
-    `is_table` says that R has it as a table, and `is_array` as a result of `tapply`.
+    `is_table` says that R has it as a table, and `is_array` as a result of `tapply`. One that
+    `is_marked` may have an attribute there that Python lacks, as after `na.omit`.
     """
 
     cells: Cells
@@ -141,6 +150,7 @@ class Array:
     holder: Holder = "pandas"
     is_table: bool = False
     is_array: bool = False
+    is_marked: bool = False
 
     @property
     def rows(self) -> Axis:

@@ -68,7 +68,9 @@ def _result_cells(operator: str, a: Cells, b: Cells) -> Cells:
     cells = Cells("number", na, _held_as(operator, a, b), _in_r(operator, a, b), low, high)
     is_shift = operator in "+-" and b.low == b.high
     within = (a.within or a.length_of) if operator == "-" and b.low >= 0 else None
-    return replace(cells, within=within, distinct=a.distinct and is_shift)
+    # Integers overflow, and are divided by 0, to NA.
+    nan = na and a.is_never_na and b.is_never_na and cells.in_r == "double"
+    return replace(cells, nan=nan, within=within, distinct=a.distinct and is_shift)
 
 
 def _with_frame(value: Value, *operands: Value) -> Value:
@@ -131,6 +133,7 @@ def arithmetic(call: Arguments) -> Value:
 
 def _each(call: Arguments, node: ast.expr, x: Value, **facts: Any) -> Value:
     cells = replace(DOUBLE, **{"na": x.cells.na, **facts})
+    cells = replace(cells, nan=cells.na and x.cells.is_never_na)
     return _with_frame(Value(node, replace(x.array, cells=cells), fresh=True), call["x"])
 
 

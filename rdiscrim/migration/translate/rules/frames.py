@@ -369,7 +369,7 @@ def na_omit(call: Arguments) -> Value:
         )
         return found if x.type.flavour == "data.frame" else indexing.renumbered(found)
     axes = (x.array.rows.picked(), *x.array.axes[1:])
-    return Value(py("na_omit({})", x), Array(replace(x.cells, na=False), axes))
+    return Value(py("na_omit({})", x), Array(replace(x.cells, na=False), axes, is_marked=True))
 
 
 @rule("stats::complete.cases", "...")

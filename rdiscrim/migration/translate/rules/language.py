@@ -138,11 +138,12 @@ def has_shape(call: Arguments) -> Value:
     }
     if call.name in answers:
         return literal(answers[call.name])
+    if x.ndim == 1 and x.array.is_marked:
+        raise Untranslatable("is.vector() sees the attribute that na.omit() may add")
     if x.ndim in (0, 1) and x.is_kind("any"):
         return scalar(py("kind_of(as_vector({})) not in ('factor', 'date')", x), TRUE_OR_FALSE)
-    return literal(
-        is_list or (x.ndim in (0, 1) and not x.is_kind("factor", "date") and not x.array.is_table)
-    )
+    is_plain = x.ndim in (0, 1) and not (x.array.is_table or x.array.is_array)
+    return literal(is_list or (is_plain and not x.is_kind("factor", "date")))
 
 
 @rule("Sys.getenv", "x, unset")

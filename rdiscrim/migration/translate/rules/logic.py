@@ -298,6 +298,15 @@ def is_na(call: Arguments) -> Value:
     return Value(node, replace(x.array, cells=TRUE_OR_FALSE, is_table=False), fresh=True)
 
 
+@rule("is.nan", "x")
+def is_nan(call: Arguments) -> Value:
+    x = to.values(call.scope, call["x"])
+    if x.cells.is_never_na:
+        return is_na(call)
+    type_ = replace(x.array.holding(TRUE_OR_FALSE), is_table=False)
+    return Value(py("is_nan({})", x), type_, fresh=True)
+
+
 @rule("is.finite is.infinite", "x")
 def is_finite(call: Arguments) -> Value:
     x = to.numbers(call.scope, call["x"])

@@ -53,14 +53,17 @@ def total(call: Arguments) -> Value:
     in_r: Any = "double" if call.name == "prod" else cells.in_r
     summed = tree.call("combine", x, *others) if others else x
     node = tree.call("sum_" if call.name == "sum" else "prod", summed, **call.options("na.rm"))
-    return scalar(node, replace(NUMBER, na=cells.na, low=low, in_r=in_r))
+    return scalar(node, replace(NUMBER, na=cells.na, nan=cells.nan, low=low, in_r=in_r))
 
 
 @rule("mean", "x, trim, na.rm")
 def mean(call: Arguments) -> Value:
     x = to.values(call.scope, call["x"])
-    is_known = x.is_kind("number", "logical") and x.array.rows.least and not x.cells.na
-    cells = replace(DOUBLE, na=not is_known)
+    is_numeric = x.is_kind("number", "logical")
+    is_known = is_numeric and x.array.rows.least and not x.cells.na
+    skips_na = "na.rm" in call and call["na.rm"].constant is True
+    nan = is_numeric and (skips_na or x.cells.is_never_na) and "trim" not in call
+    cells = replace(DOUBLE, na=not is_known, nan=nan and not is_known)
     if _is_countable(x) and not x.cells.na and len(call.given) == 1:
         return scalar(py("{}.mean()", x), cells)
     return scalar(tree.call("mean", x, **call.options("na.rm", "trim")), cells)
@@ -148,7 +151,7 @@ def along_an_axis(call: Arguments) -> Value:
     x = _as_matrix(call, "x")
     axis = x.array.axes[call.name.startswith("col")]
     node = tree.call(_TWINS[call.name], x, **call.options("na.rm"))
-    return Value(node, vector(DOUBLE, axis), fresh=True)
+    return Value(node, vector(to.computed_from(x), axis), fresh=True)
 
 
 def _holder(columns: Axis) -> Holder:
@@ -244,7 +247,9 @@ def table(call: Arguments) -> Value:
 @rule("prop.table proportions", "x, margin")
 def prop_table(call: Arguments) -> Value:
     x = to.pandas(to.numbers(call.scope, to.values(call.scope, call["x"])))
-    return x.giving(tree.call("rd.prop_table", x, *call.options("margin").values()), DOUBLE)
+    return x.giving(
+        tree.call("rd.prop_table", x, *call.options("margin").values()), to.computed_from(x)
+    )
 
 
 @rule("stats::addmargins", "A, margin, FUN, quiet")

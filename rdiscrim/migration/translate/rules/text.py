@@ -105,7 +105,8 @@ def paste(call: Arguments) -> Value:
         return Value(node, Array(_KNOWN_TEXT), getattr(node, "value", None))
     given = [to.bare(to.spelled_as_in_r(each)) for each in values]
     type_ = Array(_KNOWN_TEXT) if "collapse" in options else _recycled(values)
-    return Value(tree.call(function, *given, **options), type_, fresh=True)
+    node = tree.call(function, *given, **options, **to.spelling_of_missing(*values))
+    return Value(node, type_, fresh=True)
 
 
 def _field(
@@ -148,9 +149,8 @@ def _sprintf(call: Arguments, is_printed: bool = False) -> Value:
         f["type"] == "s" for f in FIELD.finditer(template.constant)
     ):
         values = list(map(to.held_as_in_r, values))
-    return Value(
-        tree.call("sprintf", template, *values), _recycled([template, *values]), fresh=True
-    )
+    node = tree.call("sprintf", template, *values, **to.spelling_of_missing(*values))
+    return Value(node, _recycled([template, *values]), fresh=True)
 
 
 @rule("sprintf", "fmt, ...")
@@ -176,7 +176,8 @@ def cat(call: Arguments) -> Value:
     pieces = None if is_rounded or sep == "\n" else _joined(scope, values, sep)
     if not pieces:
         given = [to.bare(to.held_as_in_r(each)) for each in values]
-        return replace(NOTHING, node=tree.call("cat", *given, **call.options("sep")))
+        options = call.options("sep") | to.spelling_of_missing(*values)
+        return replace(NOTHING, node=tree.call("cat", *given, **options))
     while len(pieces) > 1 and pieces[-1] == "":
         pieces.pop()
     last = pieces[-1]
@@ -187,7 +188,8 @@ def cat(call: Arguments) -> Value:
 
 @rule("message", "..., domain, appendLF")
 def message(call: Arguments) -> Value:
-    return replace(NOTHING, node=tree.call("message", *map(to.spelled_as_in_r, _parts(call))))
+    values = list(map(to.spelled_as_in_r, _parts(call)))
+    return replace(NOTHING, node=tree.call("message", *values, **to.spelling_of_missing(*values)))
 
 
 @rule("print", "x, digits, quote, ..., row.names")
@@ -211,9 +213,8 @@ def format_value(call: Arguments) -> Value:
     if not x.is_kind("number") or format_:
         raise x.unsuited("numbers or dates")
     x = to.held_as_in_r(x)
-    return x.giving(
-        tree.call("format_", x, **call.options("digits", "nsmall", "big.mark")), _KNOWN_TEXT
-    )
+    options = call.options("digits", "nsmall", "big.mark") | to.spelling_of_missing(x)
+    return x.giving(tree.call("format_", x, **options), _KNOWN_TEXT)
 
 
 def texts(call: Arguments, name: str = "x") -> Value:
