@@ -74,7 +74,7 @@ class _Restart(Exception):
 
 
 @dataclass
-class _Lessons:
+class Lessons:
     """What earlier passes found. The `hopeless` differ even when everything is left in R."""
 
     plans: dict[Statement, Plan] = field(default_factory=dict)
@@ -94,7 +94,7 @@ def _course_of(statement: Statement) -> tuple[str, bool, bool]:
 class _Pass:
     """One pass over the script, with a trial for the user's data and one for each alteration."""
 
-    def __init__(self, trials: list[Trial], lessons: _Lessons, shared: Shared) -> None:
+    def __init__(self, trials: list[Trial], lessons: Lessons, shared: Shared) -> None:
         self.first, self.trials, self._all_trials = trials[0], list(trials), trials
         self.lessons, self.plans = lessons, lessons.plans
         self.run, settings = self.first.run, self.first.settings
@@ -350,14 +350,17 @@ class _Pass:
 
 
 def settle(
-    run: Run, settings: Settings, alterations: Sequence[Alteration], shared: Shared
+    run: Run,
+    settings: Settings,
+    alterations: Sequence[Alteration],
+    shared: Shared,
+    lessons: Lessons,
 ) -> Settled:
     """Where a statement differs even in R, those before it stay in R too, and at worst all do.
 
     If that does not help either, it is the problem that is reported, and the others are ported.
     """
-    lessons, before_the_worst = _Lessons(), None
-    restarts = 0
+    before_the_worst, restarts = None, 0
     while restarts < _MOST_PASSES:
         trials = [Trial(run, settings), *(Trial(a.run, a.settings, a.name) for a in alterations)]
         try:

@@ -18,7 +18,7 @@ from rdiscrim.migration.migrate.definitions import (
 )
 from rdiscrim.migration.migrate.outcomes import FAILED_IN_R, LEFT_IN_R, NOT_NEEDED, outcomes_of
 from rdiscrim.migration.migrate.report import Migration
-from rdiscrim.migration.migrate.settling import settle
+from rdiscrim.migration.migrate.settling import Lessons, settle
 from rdiscrim.migration.port.environment import secret_statements
 from rdiscrim.migration.run.altered_runs import Alteration
 from rdiscrim.migration.run.project_runs import Job
@@ -60,12 +60,14 @@ def _failure(migration: Migration) -> str | None:
     return " ".join(words)
 
 
-def _migration(job: Job, alterations: Sequence[Alteration], shared: Shared) -> Migration:
+def _migration(
+    job: Job, alterations: Sequence[Alteration], shared: Shared, lessons: Lessons
+) -> Migration:
     run = job.run
     if not run.statements:
         return Migration(job, problem=run.error or f"{run.script.name} has no R code to migrate.")
     try:
-        settled = settle(run, job.settings, alterations, shared)
+        settled = settle(run, job.settings, alterations, shared, lessons)
     except RDiscrimError as error:
         return Migration(job, problem=str(error))
     migration, secret = Migration(job, settled.script, outcomes_of(settled)), secret_statements(run)
@@ -108,15 +110,16 @@ def _add_uncalled(migrations: Sequence[Migration]) -> None:
 def translate(jobs: Sequence[Job], altered: Mapping[Job, Sequence[Alteration]]) -> list[Migration]:
     """Where a function comes out as several `def`s, its callers are translated again, for one."""
     shared = Shared(frozenset(word for job in jobs for word in survey.words(job.run)))
+    lessons = {job: Lessons() for job in jobs}
     with _trying_out():
-        migrations = [_migration(job, altered.get(job, ()), shared) for job in jobs]
+        migrations = [_migration(job, altered.get(job, ()), shared, lessons[job]) for job in jobs]
         plans = (each.translation.plan for m in migrations for each in m.outcomes)
         general = frozenset(plan.general_call for plan in plans if plan.general_call)
         shared = Shared(shared.words, _definitions(migrations).common_arguments(), general)
         for at, old in enumerate(migrations):
             functions = (each.translation.defines for each in old.outcomes if each.body)
             if any(function.code in shared.arguments for function in functions if function):
-                new = _migration(old.job, altered.get(old.job, ()), shared)
+                new = _migration(old.job, altered.get(old.job, ()), shared, lessons[old.job])
                 migrations[at] = new if _is_no_worse(new, old) else old
         _definitions(migrations)
         _add_uncalled(migrations)
