@@ -189,10 +189,11 @@ def stepclass(
         problem.refuse_open_order(rows.y.levels)
     problem.moments(rows)  # refuses Inf by its row and column
     errors = SubsetErrors(rows, problem, _folds(rows, fold, cv_groups), criterion)
-    steps = [_Step("start", -1, first, min(errors(first), 1) if first else 1.0)]
+    error = errors(first) if first else math.inf
+    steps = [_Step("start", -1, first, error if error < math.inf else 1.0)]
     steps += _steps(errors, steps[0], direction, improvement if most == math.inf else 0, most)
     chosen = sorted(steps[-1].columns)
-    if steps[-1].error >= 1:
+    if error == math.inf and len(steps) == 1:
         reason = f"no fit succeeded: {errors.failures[0]}" if errors.failures else ""
         raise RDiscrimError(reason or f"no variable reaches an improvement of {improvement}.")
     if errors.failures:

@@ -6,7 +6,7 @@ import pytest
 
 import rdiscrim as rd
 from rdiscrim.testing import assert_matches
-from tests.problems import three_data_sets
+from tests.problems import KINDS, outcome, rounded_problems, three_data_sets
 
 
 @pytest.mark.r_mode("replay")
@@ -36,6 +36,42 @@ def test_steps_and_stream_as_in_klar(r):
             x=x, y=y, settings=settings,
         )  # fmt: skip
         assert_matches(ours, theirs)
+
+
+@pytest.mark.r_mode("replay")
+@pytest.mark.slow
+def test_awkward_problems_in_klar(r):
+    """Where no variable will do, both stop. From a measure below 0, klaR takes a step that it has
+    not measured, and gives it 0."""
+    stopped, unmeasured = [], []
+    for seed, (d, _) in enumerate(rounded_problems(KINDS, 200)):
+        d = d.dropna().iloc[:, -5:]
+        options = {
+            "method": ["lda", "lda", "qda"][seed // 2 % 3],
+            "improvement": [0.001, 0.02][seed % 2],
+            "direction": ["both", "forward", "backward", "both"][seed // 3 % 4],
+            "criterion": ["CR", "AC", "CR", "AS", "CF"][seed % 5],
+            "fold": 3,
+        }
+        theirs = r.eval(
+            """library(MASS); set.seed(seed); x <- d[-ncol(d)]; y <- d$y
+            f <- try(suppressWarnings(do.call(klaR::stepclass, c(quote(x), quote(y), options, output = FALSE))), TRUE)
+            if (is.list(f)) c(rbind(f$process$var, f$process$result.pm), runif(1))""",
+            d=d, options=options, seed=seed,
+        )  # fmt: skip
+        rd.set_seed(seed)
+        found, _ = outcome(rd.stepclass, d.iloc[:, :-1], d.y, output=False, **options)
+        if theirs is None:
+            assert isinstance(found, rd.RDiscrimError)
+            stopped.append(seed)
+            continue
+        steps = found.process[["var", "result.pm"]].to_numpy().ravel()
+        if steps[-1] < 0 and theirs[-2] == 0:
+            assert_matches(steps, theirs[:-3])
+            unmeasured.append(seed)
+        else:
+            assert_matches(np.append(steps, rd.runif(1)), theirs)
+    assert (stopped, unmeasured) == ([71, 154], [91])
 
 
 @pytest.mark.r_mode("replay")
