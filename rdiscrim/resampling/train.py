@@ -25,7 +25,7 @@ from rdiscrim.models.fit import Fit, as_fit, model_of
 from rdiscrim.models.model import Model
 from rdiscrim.models.origin import Origin
 from rdiscrim.models.pipeline import Problem, fit_arguments, refuse_other_options
-from rdiscrim.resampling.caret_methods import FINAL_FAMILIES, default_grid, family_of, method_of
+from rdiscrim.resampling.caret_methods import family_of, method_of
 from rdiscrim.resampling.control import SUMMARIES, TrainControl, train_control
 from rdiscrim.resampling.refitting import Preparation, prepared
 from rdiscrim.resampling.trained import Trained
@@ -142,8 +142,8 @@ def _final_model(
     whole = replace(model_of(final), keys=data.x.keys, design=data.design, dropped=data.dropped)
     if preparation.sampling:  # without newdata, predict takes all the rows
         whole = replace(whole, origin=Origin(prepared(everything, mapping)))
-    if problem.family.name in FINAL_FAMILIES:
-        final = fitted(family_named(FINAL_FAMILIES[problem.family.name]))
+    if problem.family.final_family:
+        final = fitted(problem.family.final_family)
     return final, learnt, replace(whole, projection=mapping, trained=True)
 
 
@@ -230,7 +230,7 @@ def train(
         tuneLength = 1 if control.method == "none" else 3
     length = min(as_count(tuneLength, "tuneLength", 1), MOST_FITS)
     if tuneGrid is None:
-        tuneGrid = default_grid(family, length, rows.x.p, len(rows.y.levels))
+        tuneGrid = family.caret_grid(length, rows.x.p, len(rows.y.levels))
     tunings = grid_rows(family, tuneGrid)
     trial = Trial(
         replace(rows, design=by_level), control, candidates(family, options, prior, tunings)

@@ -22,7 +22,6 @@ from rdiscrim.random import stream as streams
 from rdiscrim.random.draws import current_stream
 from rdiscrim.random.sampling import equal_draws
 from rdiscrim.random.stream import Stream
-from rdiscrim.resampling.caret_methods import NESTED
 from rdiscrim.resampling.control import SUMMARIES, Resample, TrainControl
 from rdiscrim.resampling.metrics import mean_and_sd, measure
 from rdiscrim.resampling.refitting import Fold, Preparation, round_moments
@@ -112,7 +111,7 @@ class Trial:
         if fits > MOST_FITS:
             raise RDiscrimError(f"this would take {fits} fits, and the limit is {MOST_FITS}.")
         family = self.candidates[0].problem.family
-        seeded = self.candidates[: 1 if family.name in NESTED else None]
+        seeded = self.candidates[: 1 if family.nested_tunings else None]
         seeds = iter(
             equal_draws(stream, 10**6, len(self.resamples) * len(seeded) + 1, False).tolist()
         )

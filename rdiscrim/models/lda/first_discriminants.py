@@ -19,6 +19,8 @@ class FirstDiscriminants(Linear):
     name = "lda2"
     defaults: ClassVar[Options] = {"dimen": 1, **Linear.defaults}
     r_package = None
+    nested_tunings = True
+    final_family = Linear
 
     @classmethod
     def checked(cls, options: Options) -> Options:
@@ -27,6 +29,10 @@ class FirstDiscriminants(Linear):
     @classmethod
     def tuning_grid(cls, length: int) -> dict[str, Sequence[Any]]:
         return {"dimen": range(1, length + 1)}
+
+    @classmethod
+    def caret_grid(cls, length: int, columns: int, classes: int) -> dict[str, Sequence[Any]]:
+        return cls.tuning_grid(min(columns, classes - 1))
 
     @classmethod
     def complexity(cls, options: Options) -> tuple[float, ...]:

@@ -95,9 +95,11 @@ class PartialLeastSquares(Family):
 
     name = "plsda"
     title = "Partial least squares discriminant analysis"
+    caret_method = "pls"
     caret_title = "Partial Least Squares"
     defaults: ClassVar[Options] = {"ncomp": 2}
     takes_prior = False
+    nested_tunings = True
     r_fields = (
         *("ncomp", "loadings", "loading_weights", "projection", "Yloadings"),
         *("Xmeans", "Ymeans", "Xvar", "Xtotvar"),
@@ -119,6 +121,10 @@ class PartialLeastSquares(Family):
     @classmethod
     def tuning_grid(cls, length: int) -> dict[str, Sequence[Any]]:
         return {"ncomp": range(1, length + 1)}
+
+    @classmethod
+    def caret_grid(cls, length: int, columns: int, classes: int) -> dict[str, Sequence[Any]]:
+        return cls.tuning_grid(min(length, max(columns - 1, 1)))
 
     @classmethod
     def complexity(cls, options: Options) -> tuple[float, ...]:
