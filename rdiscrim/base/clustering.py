@@ -15,9 +15,9 @@ from rdiscrim.base.devices import next_panel
 from rdiscrim.base.values import Values, Vector, as_floats, as_table, single
 from rdiscrim.core.euclidean import summed_squares
 from rdiscrim.errors import RDiscrimError, choose
-from rdiscrim.models.mda.hartigan_wong import k_means
 from rdiscrim.random.draws import current_stream
 from rdiscrim.results import Result
+from rdiscrim.stats.hartigan_wong import k_means
 
 Linkage = Callable[[Any, Any, float, float, float, Any], Any]
 

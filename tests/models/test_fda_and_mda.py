@@ -8,8 +8,8 @@ import pytest
 import rdiscrim as rd
 from rdiscrim.core.euclidean import all_summed_squares, summed_squares
 from rdiscrim.models.fda.polynomial_basis import expanded
-from rdiscrim.models.mda.hartigan_wong import k_means
 from rdiscrim.random.draws import current_stream
+from rdiscrim.stats.hartigan_wong import k_means
 from rdiscrim.testing import assert_matches
 from tests.problems import rounded_problems, three_data_sets
 from tests.tolerances import conditioned

@@ -10,8 +10,8 @@ from rdiscrim.core.names import Names
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.models.knn.majority import winners
 from rdiscrim.models.knn.neighbours import NEAR
-from rdiscrim.models.mda.hartigan_wong import k_means
 from rdiscrim.random.stream import Stream
+from rdiscrim.stats.hartigan_wong import k_means
 
 _ROWS_AT_ONCE = 2048
 
