@@ -19,12 +19,14 @@ from rdiscrim.twins.registry import Twin, section, usage_parameters
 class Prediction:
     """R's `predict` method: the `r_class` that it is for, and its `parameters` after newdata.
 
-    `gives` has the shape for each `type`, the default first, or under "" the only one.
+    `gives` has the shape for each `type`, the default first, or under "" the only one. Where R
+    gives a list, it is named `predict.<name>`, and `fields` has the shapes of its parts.
     """
 
     r_class: str
     parameters: str
     gives: Mapping[str, str]
+    fields: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Declaration:
     gives : the shape of its result, unless that is a list of `fields`.
     fields, summary : the shape of each field that `migrate` reads, of it and of its `summary`.
     arbitrary : fields that are not compared, since R's are in part an accident, as a sign is.
+    trained : by each `method` of caret's that has a twin, the class of its final model.
     """
 
     twin: Twin
@@ -57,6 +60,7 @@ class Declaration:
     summary: Mapping[str, str] | None = None
     predict: Prediction | None = None
     arbitrary: tuple[str, ...] = ()
+    trained: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def parameters(self) -> list[str]:

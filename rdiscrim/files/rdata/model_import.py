@@ -20,6 +20,7 @@ from rdiscrim.formula.design import Design
 from rdiscrim.models.lda.lda import Linear
 from rdiscrim.models.model import Model
 from rdiscrim.models.qda.qda import Quadratic
+from rdiscrim.twins.declarations import declarations
 
 _ROUNDING = 1e-9  # what undoing caret's scaling may leave of a mean of 0
 
@@ -34,7 +35,6 @@ _READERS = {
     "naiveBayes": read_naive_bayes,
     "NaiveBayes": read_kernel_bayes,
 }
-_CARET_METHODS = ("lda", "lda2", "qda", "rda", "glm", "mda", "nb")
 
 
 def is_from_mass(item: RObject) -> bool:
@@ -100,7 +100,7 @@ def _preprocessed(train: RObject, found: StoredFit) -> tuple[StoredFit, Projecti
 
 def _of_train(train: RObject) -> tuple[StoredFit, Projection | None]:
     fit, method = train.element("finalModel"), train.element("method").values[0]
-    if method not in _CARET_METHODS or not is_model(fit):
+    if method not in declarations()["train"].trained or not is_model(fit):
         raise RDiscrimError(f"caret's method '{method:.60}' is not supported.")
     found = _READERS[fit.classes[0]](fit)
     if not found.design or train.element("terms").type != Type.NULL:

@@ -31,7 +31,6 @@ TEXTBOOK = re.compile(
 _ROLES = {name: each.role for name, each in declarations().items()}
 _DISCRIMINANT = {name for name, role in _ROLES.items() if role == "discriminant"}
 _TWINNED = {"lda", "lda2", "qda", "mahalanobis", *_DISCRIMINANT}
-_TRAINED_CLASSIFIERS = ("glm", "naive_bayes", "nb", "knn", "pls")
 _WRAPPERS = ("print", "invisible", "suppressWarnings", "suppressMessages", "(")
 _FUNCTION_POSITIONS = {
     **dict.fromkeys(("do.call", "Map", "mapply"), 0),
@@ -108,7 +107,7 @@ def _set_apart(run: Run) -> None:
         elif "object" in capture.written:
             kind = kinds.get(capture.fit, "")
         elif capture.name == "train":
-            kind = "classifier" if method in _TRAINED_CLASSIFIERS else ""
+            kind = "classifier" if method in declarations()["train"].trained else ""
         elif capture.name == "glm" and not family.startswith("binomial"):
             kind = ""
         kinds[capture.number] = kind

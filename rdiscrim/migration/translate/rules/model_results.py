@@ -37,11 +37,6 @@ _PREDICTION = {"class": "class rows", "posterior": "rows classes"}
 FIELDS: dict[str, Mapping[str, str]] = {
     "lda prediction": {**_PREDICTION, "x": "rows names"},
     "prediction": _PREDICTION,
-    "predict.dapc": {
-        "assign": "class rows",
-        "posterior": "rows classes",
-        "ind.scores": "rows names",
-    },
     "princomp": {
         **dict.fromkeys(("sdev", "center", "scale"), "names"),
         "loadings": "names names",
@@ -59,6 +54,7 @@ FIELDS: dict[str, Mapping[str, str]] = {
     },
     "test": {"statistic": "", "p.value": ""},
     **{name: each.fields for name, each in declarations().items()},
+    **{f"predict.{k}": each.predict.fields for k, each in declarations().items() if each.predict},
     **{
         f"summary.{k}": each.summary
         for k, each in declarations().items()

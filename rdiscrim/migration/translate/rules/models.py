@@ -31,6 +31,7 @@ from rdiscrim.migration.translate.rules.subscripts import Subscript
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
+from rdiscrim.twins.declarations import declarations
 from rdiscrim.twins.registry import python_name, twin_of
 
 _FIRST, _SECOND = ("formula", "form", "response", "x"), ("data", "grouping", "y", "predictor")
@@ -38,11 +39,7 @@ _BINOMIAL = re.compile(r"""(stats::)?"?binomial"?(\(((link = )?"?logit"?)?\))?""
 _LOOKS = {
     "main", "col.mean", "col.correct", "col.wrong", "image.colors", "nplots.vert", "nplots.hor",
 }  # fmt: skip
-# By caret's method, its final model.
-_TRAINED = {
-    "lda": "lda", "lda2": "lda", "qda": "qda", "rda": "rda", "glm": "glm", "mda": "mda",
-    "naive_bayes": "naiveBayes", "nb": "NaiveBayes", "knn": "knn3", "pls": "mvr",
-}  # fmt: skip
+_TRAINED = declarations()["train"].trained
 
 
 @rule("~", "y, model")
