@@ -10,7 +10,6 @@ import pandas as pd
 
 from rdiscrim.comparison.python_forms import named_fields, result_fields
 from rdiscrim.diagnostics.significance import TestResult
-from rdiscrim.models.plsda.plsda import PLSDAFit
 from rdiscrim.results import Fields
 from rdiscrim.twins.declarations import declarations
 
@@ -19,9 +18,6 @@ def _without_arbitrary(ours: Fields, arbitrary: Collection[str]) -> Any:
     fields = {
         name: each for name, each in (result_fields(ours) or {}).items() if name not in arbitrary
     }
-    if isinstance(ours, PLSDAFit):  # which have no arbitrary sign: a layer for each component
-        layers = ours.projection.to_numpy()[:, None] * ours.Yloadings.to_numpy()
-        fields["coefficients"] = layers.cumsum(axis=2)
     return named_fields(fields, "result")
 
 

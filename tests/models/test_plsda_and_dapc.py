@@ -35,13 +35,24 @@ def test_plsda_as_in_caret_with_the_pls_package(r):
         theirs = r.eval(
             SIGNS + """f <- caret::plsda(x, y, 3); s <- signs(f$loading.weights)
             axes <- lapply(f[c("loadings", "loading.weights", "projection", "Yloadings")], turned, s)
-            list(c(axes, f[c("ncomp", "Xmeans", "Ymeans", "Xvar", "Xtotvar")]), coef(f)[, , 1], turned(f$scores, s)[1:2, ],
+            list(c(axes, f[c("ncomp", "Xmeans", "Ymeans", "Xvar", "Xtotvar", "coefficients")]), coef(f)[, , 1], turned(f$scores, s)[1:2, ],
                  predict(f, new), rbind(predict(f, new, type = "prob")[, , 1]), rbind(predict(f, new, 2, "raw")[, , 1]), capture.output(f))""",
             x=x, y=y, new=new,
         )  # fmt: skip
         found = [rd.predict(fit, new, "prob"), rd.predict(fit, new, ncomp=2, type="raw")]
         ours = [fit, rd.coef(fit), fit.scores[:2], fit.predict(new), *found, str(fit).splitlines()]
         assert_matches(ours, theirs)
+
+
+@pytest.mark.r_mode("replay")
+def test_an_empty_level_has_no_share_as_it_has_with_the_pls_package(r, iris):
+    x, y = iris.iloc[50:, :4], iris.Species[50:]
+    with pytest.warns(rd.RDiscrimWarning, match="'setosa' is empty"):
+        ours = rd.plsda(x, y).predict(x[:3], type="prob")
+    code = 'unname(predict(caret::plsda(x, y), x[1:3, ], type = "prob")[, , 1])'
+    empty, others = np.hsplit(r.eval(code, x=x, y=y), [1])
+    assert empty.min() > 0.1
+    assert_matches(ours.to_numpy(), others / (1 - empty))
 
 
 @pytest.mark.r_mode("replay")

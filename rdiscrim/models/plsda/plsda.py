@@ -85,6 +85,11 @@ class PLSDAFit(Fit):
             return self._mapped(newdata, rule.indicators, self._model.classes.index())
         return by_type(Fit(replace(self._model, rule=rule)).predict(newdata), type == "prob")
 
+    def _in_r(self) -> dict[str, Any]:
+        """R's coefficients have a layer for each number of components."""
+        layers = self.projection.to_numpy()[:, None] * self.Yloadings.to_numpy()
+        return {**super()._in_r(), "coefficients": layers.cumsum(axis=2)}
+
     def __repr__(self) -> str:
         return _DESCRIPTION
 
