@@ -118,20 +118,24 @@ def rbind(*parts: Values, **named: Values) -> pd.DataFrame:
     return _bound(named_parts(parts, named), axis=0)
 
 
+def _axis(x: Values, along: int) -> pd.Index[Any] | None:
+    return x.axes[along] if isinstance(x, pd.DataFrame) else None
+
+
 def matmul(x: Values, y: Values, *further: Values) -> pd.DataFrame:
     """R's `x %*% y %*% ...`. A vector counts as a row or a column, whichever fits."""
-    if further:
-        return matmul(matmul(x, y), *further)
-    left, right = as_table(x), as_table(y)
-    if not is_table(x):
-        left = left.reset_index(drop=True)
-        left = left.T if len(left) == len(right) else left
-    if not is_table(y):
-        right = right.reset_index(drop=True)
-        right = right if len(right) == left.shape[1] else right.T
-    if left.shape[1] != len(right):
-        raise RDiscrimError(f"the shapes {np.shape(x)} and {np.shape(y)} do not conform.")
-    return pd.DataFrame(as_floats(left) @ as_floats(right), left.index, _names(right.columns))
+    cells, rows, columns = as_floats(x if is_table(x) else as_vector(x)), _axis(x, 0), None
+    for factor in (y, *further):
+        left, right = cells, as_floats(factor if is_table(factor) else as_vector(factor))
+        shapes = f"{left.shape} and {right.shape}"
+        if left.ndim == 1:
+            left = left[np.newaxis] if len(left) == len(right) else left[:, np.newaxis]
+        if right.ndim == 1:
+            right = right[:, np.newaxis] if len(right) == left.shape[1] else right[np.newaxis]
+        if left.shape[1] != len(right):
+            raise RDiscrimError(f"the shapes {shapes} do not conform.")
+        cells, columns = left @ right, _axis(factor, 1)
+    return pd.DataFrame(cells, rows, None if columns is None else _names(columns), copy=False)
 
 
 def crossprod(x: Values, y: Values = None) -> pd.DataFrame:

@@ -39,7 +39,7 @@ def _cells(x: Values, na_rm: bool) -> np.ndarray:
 def sum_(x: Values, na_rm: bool = False) -> Any:
     """R's `sum`. Logical values are counted."""
     total = np.float64(_cells(x, na_rm).sum(dtype=np.longdouble))
-    kinds = {each.kind for each in as_table(x).dtypes}
+    kinds = {each.kind for each in as_table(x).dtypes} if is_table(x) else {as_vector(x).dtype.kind}
     is_count = kinds <= {"b", "i"} and not np.isnan(total)
     return np.int64(total) if is_count else total
 

@@ -55,10 +55,15 @@ def _with_plain_type(vector: Vector) -> Vector:
     return pd.to_numeric(vector) if found in _NUMBERS else vector
 
 
+def _is_plain_number(dtype: Any) -> bool:
+    """Whether it is one of NumPy's numbers or truth values, which have no NA but NaN."""
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+
+
 def _is_of_one_number_type(table: pd.DataFrame) -> bool:
     """Then it is worked on whole. Column by column, a wide matrix would take very long."""
     types = set(table.dtypes.to_numpy())
-    return len(types) == 1 and isinstance(only := types.pop(), np.dtype) and only.kind in "biuf"
+    return len(types) == 1 and _is_plain_number(types.pop())
 
 
 def as_vector(x: Values) -> Vector:
@@ -90,7 +95,7 @@ def as_table(x: Values) -> pd.DataFrame:
 
 def as_floats(x: Values) -> np.ndarray:
     """Numbers or logical values as an array of the same shape, with NaN for NA."""
-    if isinstance(x, np.ndarray) and x.dtype.kind in "biuf":
+    if isinstance(x, np.ndarray | pd.Series) and _is_plain_number(x.dtype):
         return np.asarray(x, dtype=float)
     found = numbers(x)
     return found.to_numpy(dtype=float) if hasattr(found, "to_numpy") else np.asarray(found, float)
@@ -102,7 +107,7 @@ def numbers(x: Values) -> Values:
         if not _is_of_one_number_type(x):
             return by_column(numbers, x)
         return x if x.dtypes.iloc[0].kind == "f" else x.astype(float)
-    if isinstance(x, np.ndarray) and x.dtype.kind in "biuf":
+    if isinstance(x, np.ndarray | pd.Series) and _is_plain_number(x.dtype):
         return x.astype(float)
     vector = as_vector(x)
     is_text = vector.notna().any() or (len(vector) and isinstance(vector.dtype, pd.StringDtype))
@@ -183,6 +188,8 @@ def single(x: Values) -> Any:
     """The one element of a vector or matrix. Any other number of them raises."""
     if is_single(x):
         return x
+    if isinstance(x, pd.DataFrame) and x.shape == (1, 1) and _is_plain_number(x.values.dtype):
+        return x.values[0, 0]
     vector = as_vector(x)
     if len(vector) != 1:
         raise RDiscrimError(f"one value is needed here, and there are {len(vector)}.")

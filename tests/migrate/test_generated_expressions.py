@@ -93,6 +93,7 @@ GRAMMAR = {
         | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- DAYS | str(FRAME) | str(FACTOR) | glimpse(FRAME) | summary(FRAME)
         | { X <- array(0, c(2, 2, 3)); X[, , ONE] <- NUMBERS } | { X <- NUMBERS; dim(X) <- c(2, 3) }
         | { X <- MATRIX; for (i in 1:nrow(X)) X[i, ] <- NUMBERS } | { X <- matrix(0, 1, 4); for (i in 1:3) X[i] <- ONE } | { X <- FRAME; X$z[MASK] <- ONE }
+        | { X <- FRAME; for (i in 1:nrow(X)) if (X$w[i] > 1) X$z[i] <- ONE else X$z[i] <- 0 } | { X <- rep("", length(v)); for (i in seq_along(v)) X[i] <- TEXT[1] }
         | { X <- 0; for (i in NUMBERS) X <- X + MATRIX } | { X <- NULL; for (i in 1:2) X <- rbind(X, FRAME) }
         | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
 }

@@ -113,6 +113,17 @@ CASES = {
         lambda d: d.assign(income=1),
         "only rounding decides",
     ),
+    "a column that a loop begins": (
+        """for (i in 1:nrow(d)) if (d$income[i] > 40) d$flag[i] <- "high" else d$flag[i] <- "low"
+        d$huge[d$income > 400] <- 1
+        if (max(d$income) > 400) d$odd <- TRUE
+        cat(table(d$flag), sum(d$huge, na.rm = TRUE), is.null(d$odd))""",
+        outlier,
+    ),
+    "a count that is missing": (
+        'n <- sum(d$income > 50)\ncat(n, sprintf("%d", n), paste(n * 2), sum(d$income > 0) * 2000)',
+        gaps,
+    ),
     "repeated names": (
         "m <- as.matrix(d[2:3])\nrownames(m) <- d$id\ncat(length(apply(m, 1, which.max)))",
         lambda d: d.assign(id=d.id.str[:3]),

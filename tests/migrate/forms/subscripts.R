@@ -93,3 +93,4 @@ for (i in 1:nrow(d)) {
   row <- as.numeric(d[i, 2:4])
   sizes[i] <- t(row) %*% solve(cov(m)) %*% row
 }
+for (i in 1:nrow(d)) d$rank[i] <- i

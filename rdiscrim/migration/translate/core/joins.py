@@ -101,7 +101,9 @@ def _either_frame(a: Frame, b: Frame) -> Type:
     )
     closed = a.closed and b.closed and a.names == b.names
     rows = _either_axis(a.rows, b.rows)
-    return Frame(columns, rows, closed, a.contracts | b.contracts, a.flavour, a.groups)
+    optional = a.optional | b.optional | (first.keys() ^ second.keys())
+    contracts = a.contracts | b.contracts
+    return Frame(columns, rows, closed, contracts, a.flavour, a.groups, frozenset(optional))
 
 
 def _either_column(a: Frame, b: Frame, name: str) -> Cells:

@@ -32,6 +32,7 @@ class Cells:
     na : some may be missing.
     nan : those are all NaN in R, as after 0 / 0, and none is NA. Python holds the two alike.
     held_as, in_r : how numbers are stored in Python and in R. R's readers choose by the values.
+        A single integer that is missing is held as NaN.
     low, high : no number is less or greater.
     within, length_of : the length that no number exceeds, or that each number equals.
     distinct : no value is repeated.
@@ -180,7 +181,8 @@ class Frame:
 
     Unless it is `closed`, the columns are those that one run had, and other data may have others.
     `contracts` are then those of the tables that it came from, and `layout` is the axis of its
-    columns. A copy with other fields forgets that, since its columns may be others.
+    columns. A copy with other fields forgets that, since its columns may be others. The `optional`
+    columns are made by only some branches, or by the first round of a loop.
     """
 
     columns: tuple[tuple[str, Cells], ...]
@@ -189,6 +191,7 @@ class Frame:
     contracts: frozenset[Contract] = frozenset()
     flavour: Literal["data.frame", "tibble", "data.table"] = "data.frame"
     groups: tuple[str, ...] = ()
+    optional: frozenset[str] = frozenset()
     layout: Axis = field(default=Axis(None, 1, None, None, "index"), init=False)
 
     @property
@@ -228,7 +231,8 @@ class Frame:
         return True
 
     def with_column(self, name: str, cells: Cells) -> Frame:
-        return replace(self, columns=tuple({**dict(self.columns), name: cells}.items()))
+        columns = tuple({**dict(self.columns), name: cells}.items())
+        return replace(self, columns=columns, optional=self.optional - {name})
 
     def only(self, names: list[str]) -> Frame:
         columns = tuple((name, dict(self.columns).get(name, ANY)) for name in names)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from dataclasses import replace
 
+from rdiscrim.migration.translate.core import assignment, joins, tree
 from rdiscrim.migration.translate.core import conversions as to
-from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
@@ -259,6 +259,11 @@ def _item_type(type_: Type) -> Type:
     return joins.identified(type_)
 
 
+def _is_likely_there(dollar: Arguments) -> bool:
+    """Of a column that the frame may lack. `d$new[i] <- x` is how scripts make one."""
+    return assignment.NEW not in dollar.scope.values and dollar.scope.has_usual_shape(dollar.call)
+
+
 def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
     """For R's `dollar`, the start of a name will do."""
     if isinstance(x.type, ListOf):
@@ -270,12 +275,14 @@ def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
     names = x.type.names if isinstance(x.type, Frame) else [each for each, _ in x.type.items]
     is_exact = not dollar or (x.is_frame and x.frame.flavour == "tibble")
     begun = [each for each in names if not is_exact and each.startswith(name)]
+    if x.is_frame and dollar and name in x.frame.optional and not _is_likely_there(dollar):
+        return optional_column(x, name)
     if x.is_frame and (not names or name in names):
         return column(x, name)
     if x.is_frame and len(begun) == 1 and x.frame.lacks(name):
         return column(x, begun[0])
     if x.is_frame and not begun and not x.frame.closed and dollar and not dollar.scope.general:
-        if dollar.scope.has_usual_shape(dollar.call):
+        if _is_likely_there(dollar):
             return column(x, name)  # one that the data add. It raises where R gives NULL
         return optional_column(x, name)
     if x.is_frame and not begun and x.frame.closed:

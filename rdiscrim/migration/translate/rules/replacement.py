@@ -77,7 +77,9 @@ def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
     if index.is_mask and x.is_in("pandas") and _is_storable(x, value):
         return Value(py("{}.mask({}, {})", x, index.mask(), value), type_, fresh=True)
     node = py("replace({}, {}, {})", x, index.node, to.bare(_for_text(scope, x.cells, value)))
-    if index.is_inside and index.is_single and _is_storable(x, value) and x.is_in("pandas"):
+    is_text = x.is_kind("text") and value.is_kind("text") and not (x.cells.na or x.may_be_null)
+    is_storable = _is_storable(x, value) or (is_text and value.ndim == 0)
+    if index.is_inside and index.is_single and is_storable and x.is_in("pandas"):
         key = index.from_zero()
         return _changed(node, type_, "{}.iloc[{}] = {}", x, key, value)
     return Value(node, type_, fresh=True)
@@ -116,8 +118,11 @@ def _along_matrix(x: Value, index: Subscript, value: Value) -> Value:
     return Value(node, type_, fresh=True)
 
 
-def as_column(scope: Scope, x: Value, value: Value) -> Value:
-    """The value as pandas takes it for a column of this frame, or else refuses it."""
+def as_column(scope: Scope, x: Value, value: Value, is_begun: bool = False) -> Value:
+    """The value as pandas takes it for a column of this frame, or else refuses it.
+
+    A new column that `is_begun` with its first cells is recycled.
+    """
     rows = x.frame.rows
     if value.is_frame or value.ndim == 2:
         table = to.table(scope, value)
@@ -126,7 +131,8 @@ def as_column(scope: Scope, x: Value, value: Value) -> Value:
     if value.ndim == 0 or value.array.rows.is_aligned_with(rows):
         return value
     is_short = value.array.rows.size is not None and value.array.rows.size != rows.size
-    if (scope.general or (is_short and rows.size)) and not value.array.rows.is_as_long_as(rows):
+    may_recycle = scope.general or is_begun or (is_short and rows.size)
+    if may_recycle and not value.array.rows.is_as_long_as(rows):
         if not tree.is_simple(x.node):
             raise Untranslatable("a column is recycled to fit a frame that has no name")
         return Value(py("as_column({}, {})", value, x), vector(value.cells, rows))
@@ -141,7 +147,8 @@ def with_column(scope: Scope, x: Value, name: str, value: Value) -> Value:
         options = {} if frame.closed and name in frame.names else {"errors": "ignore"}
         node = tree.method(x, "drop", columns=name, **options)
         return Value(node, frame.without([name]), fresh=True)
-    new = as_column(scope, x, value)
+    is_new = name not in frame.names or name in frame.optional
+    new = as_column(scope, x, value, is_new and bool(tree.arguments_of(value.node, "replace")))
     type_ = frame.with_column(name, replace(new.cells, length_of=None))
     return _changed(tree.method(x, "assign", **{name: new}), type_, "{}[{}] = {}", x, name, new)
 

@@ -18,6 +18,7 @@ from rdiscrim.migration.translate.core.types import (
     TEXT,
     Array,
     Axis,
+    Cells,
     Holder,
     Record,
     Result,
@@ -48,12 +49,14 @@ def total(call: Arguments) -> Value:
         cells = replace(COUNT, within=x.array.rows.length)
         return scalar(py("{}.sum()", to.where_true(scope, x)), cells)
     cells = joins.together(each.cells for each in (x, *others))
+    is_count = call.name == "sum" and cells.kind == "logical"
+    held_as: Any = "int" if is_count else "float" if cells.held_as == "float" else "either"
     cells = replace(COUNT, na=cells.na) if cells.kind == "logical" else cells
     low = 0 if cells.low >= 0 else -math.inf
     in_r: Any = "double" if call.name == "prod" else cells.in_r
     summed = tree.call("combine", x, *others) if others else x
     node = tree.call("sum_" if call.name == "sum" else "prod", summed, **call.options("na.rm"))
-    return scalar(node, replace(NUMBER, na=cells.na, nan=cells.nan, low=low, in_r=in_r))
+    return scalar(node, Cells("number", cells.na, held_as, in_r, low, nan=cells.nan))
 
 
 @rule("mean", "x, trim, na.rm")

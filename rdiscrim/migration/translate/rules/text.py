@@ -118,7 +118,8 @@ def _field(
     spec = field["flags"].replace("-", "<") + field["width"] + (field["precision"] or "")
     is_number = value.ndim == 0 and value.is_kind("number")
     is_exact = field["type"] in "feg" and (is_printed or not value.cells.na)
-    is_whole = field["type"] == "d" and value.cells.held_as == "int" and not field["precision"]
+    is_integer = value.cells.held_as == "int" and not value.cells.na
+    is_whole = field["type"] == "d" and is_integer and not field["precision"]
     suits = is_number and (is_exact or is_whole) and re.fullmatch(r"<?[+ ]?0?\d*(\.\d+)?", spec)
     braces = suits and _in_braces(value.node, spec if is_whole else spec + field["type"])
     return [braces] if braces else None
