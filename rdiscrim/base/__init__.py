@@ -81,7 +81,14 @@ from rdiscrim.base.frames import (
     stack_named,
     stack_rows,
 )
-from rdiscrim.base.ggplot_parts import density_stat, jitter_position, known_keys, with_factors
+from rdiscrim.base.ggplot_parts import (
+    bin_stat,
+    density_stat,
+    jitter_position,
+    known_keys,
+    violin_stat,
+    with_factors,
+)
 from rdiscrim.base.graphics import (
     arrows,
     axis,
@@ -367,9 +374,9 @@ __all__ = [
     "anti_join", "any_", "any_of", "apply", "arithmetic", "arrange", "arrange_plots", "arrows",
     "as_column", "as_data_frame", "as_date", "as_factor", "as_integer", "as_list", "as_logical",
     "as_long", "as_matrix", "as_number", "as_plain", "as_r", "as_read", "as_text", "as_vector",
-    "ave", "axis", "barplot", "basename", "bind_rows", "blong_matrix", "both", "boxplot",
-    "brewer_pal", "but", "by_group", "by_level", "case_when", "cat", "cbind", "checked", "chol",
-    "chull", "class_of", "close_device", "coalesce", "col_means", "col_sums", "colours",
+    "ave", "axis", "barplot", "basename", "bin_stat", "bind_rows", "blong_matrix", "both",
+    "boxplot", "brewer_pal", "but", "by_group", "by_level", "case_when", "cat", "cbind", "checked",
+    "chol", "chull", "class_of", "close_device", "coalesce", "col_means", "col_sums", "colours",
     "column_to_rownames", "combine", "complete_cases", "conformable", "contains", "contour",
     "contrasts", "cor", "cov2cor", "crossprod", "cume_dist", "cummax", "cummin", "cumprod",
     "cumsum", "cut", "cutree", "data_frame", "data_matrix", "date_part", "days_between", "ddply",
@@ -409,7 +416,7 @@ __all__ = [
     "sum_", "summarise", "summarise_by", "summary", "svd", "sweep", "tabulate", "tail", "take",
     "take_columns", "take_rows", "tapply", "text_labels", "today", "tolower", "top_rows", "toupper",
     "transpose", "trimws", "union", "unique", "unite", "unlist", "valid_names", "vector_summary",
-    "warning", "weighted_mean", "where", "which", "which_cells", "which_max", "which_min", "whole",
-    "with_factors", "with_title", "write_csv", "write_lines", "write_rdata", "write_rds",
-    "write_table", "write_xlsx", "xtabs", "xy_coords",
+    "violin_stat", "warning", "weighted_mean", "where", "which", "which_cells", "which_max",
+    "which_min", "whole", "with_factors", "with_title", "write_csv", "write_lines", "write_rdata",
+    "write_rds", "write_table", "write_xlsx", "xtabs", "xy_coords",
 ]  # fmt: skip

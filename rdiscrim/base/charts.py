@@ -216,14 +216,18 @@ def pairs(x: Values, *, title: str | None = None, gap: float = 1, **style: Any) 
         page.suptitle(title)
 
 
-def _bandwidth(x: Values, adjust: float, bw: float | None) -> float:
+def _density(
+    x: Values, adjust: float, bw: float | None, ends: Values, old_coords: bool
+) -> tuple[pd.DataFrame, float]:
+    """The curve and its bandwidth."""
     values = as_floats(as_vector(x))
     if len(values) < 2 or not np.isfinite(values).all():
         raise RDiscrimError("a density needs two values or more, of which none is missing.")
     width = adjust * (rule_of_thumb(values) if bw is None else bw)
     if not 0 < width < np.inf:
         raise RDiscrimError(f"a density's bandwidth must be a positive number, not {width}.")
-    return width
+    span, heights = binned_density(values, width, ends, old_coords)
+    return pd.DataFrame({"x": np.linspace(span[0], span[1], POINTS), "y": heights}), width
 
 
 def density(
@@ -235,9 +239,7 @@ def density(
     old_coords: bool = False,
 ) -> pd.DataFrame:
     """R's `density`, as the columns x and y. `old_coords` gives that of R before 4.4."""
-    width = _bandwidth(x, adjust, bw)
-    span, heights = binned_density(as_floats(as_vector(x)), width, ends, old_coords)
-    return pd.DataFrame({"x": np.linspace(span[0], span[1], POINTS), "y": heights})
+    return _density(x, adjust, bw, ends, old_coords)[0]
 
 
 def plot_density(
@@ -250,8 +252,7 @@ def plot_density(
     **options: Any,
 ) -> None:
     """R's `plot(density(x))`. `line` has matplotlib's settings for the curve."""
-    width = _bandwidth(x, adjust, bw)
-    curve = density(x, bw=width, old_coords=old_coords)
+    curve, width = _density(x, adjust, bw, None, old_coords)
     options.setdefault(
         "xlabel", f"N = {len(as_vector(x))}   Bandwidth = {rformat.number(width, 4)}"
     )

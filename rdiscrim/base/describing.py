@@ -181,6 +181,7 @@ def _figures(vector: Vector, old_rounding: bool = False) -> dict[str, str]:
         return dict(as_text(as_date(np.floor(figures))).items()) | missing
     if figures.isna().all():
         return dict.fromkeys(figures.index, " NA") | {"Mean": "NaN"} | missing
+    figures = signif(figures, 12) if old_rounding else figures
     sizes = [*figures[np.isfinite(figures)].abs(), vector.isna().sum()]  # R minds that count too
     digits = shown_digits() + (not old_rounding)
     figures = round_(figures, max(round(digits - np.log10(max(sizes) or 1)), 0))

@@ -17,9 +17,10 @@ from rdiscrim.random.draws import current_stream
 from rdiscrim.random.stream import Stream
 
 _ROUNDING = 2.0**-26  # values that differ by less are one to ggplot2
+_FUZZ = 1e-8  # the share of a bin's width by which a value may lie beyond it
 
 
-def density_stat(adjust: float = 1, old_coords: bool = False) -> Any:
+def density_stat(adjust: float = 1, bw: float | None = None, old_coords: bool = False) -> Any:
     """The `stat` with which plotnine's `geom_density` draws ggplot2's curves."""
     usual: Any = require("plotnine", "plotnine").stat_density
 
@@ -27,11 +28,99 @@ def density_stat(adjust: float = 1, old_coords: bool = False) -> Any:
         def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
             if len(data) < 2:
                 return pd.DataFrame()
-            curve = density(data["x"], adjust, ends=scales.x.dimension(), old_coords=old_coords)
+            ends = scales.x.dimension()
+            curve = density(data["x"], adjust, bw=bw, ends=ends, old_coords=old_coords)
             heights = curve.pop("y")
             return curve.assign(density=heights, count=heights * len(data))
 
     return stat_binned_density()
+
+
+def violin_stat(
+    adjust: float = 1,
+    bw: float | None = None,
+    trim: bool = True,
+    scale: str = "area",
+    old_coords: bool = False,
+) -> Any:
+    """The `stat` with which plotnine's `geom_violin` draws ggplot2's outlines."""
+    usual: Any = require("plotnine", "plotnine").stat_ydensity
+
+    class stat_binned_ydensity(usual):  # type: ignore[misc]
+        def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+            if data["x"].nunique() > 1:
+                raise RDiscrimError("a violin's rows have several values of x. Make x a factor.")
+            if len(data) < 2:
+                return pd.DataFrame()
+            ends = (data["y"].min(), data["y"].max()) if trim else None
+            curve = density(data["y"], adjust, bw=bw, ends=ends, old_coords=old_coords)
+            curve = curve.set_axis(["y", "density"], axis=1)
+            scaled = curve["density"] / curve["density"].max()
+            return curve.assign(x=data["x"].iloc[0], scaled=scaled, n=len(data))
+
+    return stat_binned_ydensity(scale=scale)
+
+
+def _edges(low: float, high: float, width: float, boundary: float | None) -> np.ndarray:
+    """Steps from the last boundary that is not above `low`, until `high` is covered."""
+    boundary = width / 2 if boundary is None else boundary
+    first = boundary + np.floor((low - boundary) / width) * width
+    return first + width * np.arange(max(np.ceil((high - first) / width - _FUZZ), 1) + 1)
+
+
+def _edges_of_bins(
+    low: float, high: float, bins: int, boundary: float | None, old_bins: bool
+) -> np.ndarray:
+    if high - low <= 1e-13 * abs(low):
+        return _edges(low, high, 0.1, boundary)
+    if bins == 1:
+        return np.array([low, high])
+    width = (high - low) / (bins - 1)
+    if old_bins:
+        return _edges(low, high, width, boundary)
+    if boundary is None:
+        return _edges(low, high, width, low - width / 2)
+    is_on_an_end = boundary % width in (low % width, high % width)
+    return _edges(low, high, (high - low) / bins if is_on_an_end else width, boundary)
+
+
+def bin_stat(
+    bins: int = 30,
+    binwidth: float | None = None,
+    breaks: Sequence[float] | None = None,
+    boundary: float | None = None,
+    old_bins: bool = False,
+) -> Any:
+    """The `stat` with which plotnine's `geom_histogram` has ggplot2's bins.
+
+    They span the whole axis, with its other layers. `old_bins` gives those before ggplot2 4.0.
+    """
+    usual: Any = require("plotnine", "plotnine").stat_bin
+
+    def edges_on(scale: Any) -> np.ndarray:
+        low, high = scale.dimension()
+        if breaks is not None:
+            return np.sort(scale.transform(as_floats(as_vector(breaks))))
+        if binwidth is not None:
+            return _edges(low, high, binwidth, boundary)
+        return _edges_of_bins(low, high, bins, boundary, old_bins)
+
+    class stat_fuzzy_bin(usual):  # type: ignore[misc]
+        def setup_data(self, data: pd.DataFrame) -> pd.DataFrame:
+            """NA is plotnine's group 0, and ggplot2's last."""
+            return data.assign(group=data["group"].replace(0, data["group"].max() + 1))
+
+        def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+            edges = edges_on(scales.x)
+            left, right, widths = edges[:-1], edges[1:], np.diff(edges)
+            fuzz = _FUZZ * np.median(widths)
+            cuts = pd.cut(data["x"], [left[0] - fuzz, *(right + fuzz)], include_lowest=True)
+            counts = cuts.value_counts(sort=False).to_numpy(float)
+            places = {"x": (left + right) / 2, "xmin": left, "xmax": right, "width": widths}
+            shares = counts / (counts.sum() or np.nan)
+            return pd.DataFrame({**places, "count": counts, "density": shares / widths})
+
+    return stat_fuzzy_bin(bins=bins)
 
 
 def with_factors(frame: pd.DataFrame) -> pd.DataFrame:

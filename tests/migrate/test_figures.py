@@ -54,6 +54,7 @@ PLANTED = {
         "a hidden title": ("axis_title_y=", "axis_title_x="),
         "plotnine's density": ("stat=density_stat(", "na_rm=not density_stat("),
         "other bins": ("bins=12", "bins=13"),
+        "other violins": ("scale='count'", "scale='width'"),
         "other facets": ("ncol=2", "ncol=3"),
         "no flip": (" + p9.coord_flip()", ""),
         "another gradient": ("color='Petal.Width'", "color='Petal.Length'"),

@@ -76,3 +76,8 @@ ggplot(d, aes(Sepal.Length, Petal.Length, shape = Species)) + geom_point() + sca
 ggplot(d, aes(Sepal.Length, Petal.Length, shape = Species, linetype = Species)) + geom_point() + stat_ellipse() +
   scale_shape_manual(values = c(1, 8, 17)) + scale_linetype_manual(values = c("solid", "dashed", "dotted")) + theme_test()
 ggplot(d, aes(Species, Sepal.Width, fill = Species)) + geom_boxplot() + scale_fill_discrete(labels = c(setosa = "small"))
+ggplot(d, aes(Sepal.Length, fill = Species)) + geom_histogram(binwidth = 0.2)
+ggplot(d, aes(Sepal.Length)) + geom_histogram() + geom_vline(xintercept = 3)
+ggplot(d, aes(Species, Sepal.Length)) + geom_violin(trim = FALSE, scale = "count", bw = 0.2) + geom_boxplot(width = 0.1, fatten = 3)
+sepals <- ggplot(d, aes(Sepal.Length, Sepal.Width)) + geom_rug() + annotate("text", x = 5, y = 3, label = "short", family = "serif")
+sepals + geom_point(aes(shape = Species))

@@ -16,7 +16,7 @@ from rdiscrim.migration.translate.rules.ggplot_parts import POINTS_PER_MM, font_
 
 _PLACES = (
     "PANEL", "x", "y", "xmin", "xmax", "ymin", "ymax", "lower", "middle", "upper", "xend", "yend",
-    "xintercept", "yintercept", "slope", "intercept",
+    "xintercept", "yintercept", "slope", "intercept", "violinwidth",
 )  # fmt: skip
 _STYLES = ("color", "fill", "shape", "size", "alpha", "linetype")
 _CONNECTED = ("line", "path", "polygon", "smooth", "density", "step")
@@ -112,6 +112,16 @@ def _check_shapes(plot: Step, shapes: Any) -> None:
         raise NotDrawn("a scale of shapes that lack their fill")
 
 
+def _outline(rows: dict[str, Any]) -> dict[str, Any]:
+    """A violin's rows without those of its quartiles, which ggplot2 4 adds and does not mark.
+
+    `ymin` and `ymax` only repeat `y`.
+    """
+    table = pd.DataFrame(rows).drop(columns=["ymin", "ymax"], errors="ignore")
+    table = table[table["quantile"].isna()] if "quantile" in table else table
+    return {str(name): column.tolist() for name, column in table.items()}
+
+
 def of_r(plot: Step) -> Marks:
     found, scales = Marks(), dict[str, Any]()
     for scale in plot["scales"]:
@@ -136,6 +146,8 @@ def of_r(plot: Step) -> Marks:
         geom, rows = _SAME_GEOM.get(geom, geom), dict(layer["rows"] or {})
         if geom == "blank":
             continue
+        if geom == "violin":
+            rows = _outline(rows)
         columns: dict[str, Any] = {n: floats(rows[n]) for n in _PLACES if n in rows}
         for name in (
             each for each in layer["mapped"] if each in rows and each not in layer["given"]
@@ -147,7 +159,7 @@ def of_r(plot: Step) -> Marks:
         for x, values in zip(rows.get("x", ()), rows.get("outliers", ()), strict=False):
             found.add(f"outliers of layer {at}", y=floats(values), x=float(x))
         for name, (value, *_) in dict(layer["given"] or {}).items():
-            if name in _IN_THE_ROWS:
+            if name in (*_IN_THE_ROWS, "family"):  # the fonts are matplotlib's
                 continue
             ours = _SPELLINGS.get(name, name)
             looks = font_of(value) if name == "fontface" else {ours: _given_in_r(ours, value, geom)}
@@ -222,7 +234,8 @@ def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
         values = _colours(values) if name in ("color", "fill") else values
         if is_discrete and "NA" in keys:
             keys, values = keys[:-1], values[:-1]
-        scales[name], is_own = values if is_discrete else None, bool(plot.scales.get_scales(name))
+        scales[name] = values if is_discrete else None
+        is_own = bool(plot.scales.get_scales(name)) and type(scale) is not plotnine.scale_shape
         is_exact = name in ("color", "fill") and is_discrete or is_own
         values = list(map(str, values)) if name == "shape" else values
         _add_scale(found, name, title(scale), keys, values if is_exact else "")
@@ -237,6 +250,8 @@ def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
             continue
         if geom == "boxplot":  # a group of one row keeps its y
             rows = rows.drop(columns="y", errors="ignore")
+        elif geom == "violin":
+            rows = rows.drop(columns=["ymin", "ymax"], errors="ignore")
         columns: dict[str, Any] = {
             n: np.asarray(rows[n], dtype=float) for n in _PLACES if n in rows
         }

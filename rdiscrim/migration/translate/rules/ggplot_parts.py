@@ -11,7 +11,7 @@ from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.value import Untranslatable, checked
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, checked
 from rdiscrim.migration.translate.rules import graphics
 from rdiscrim.migration.translate.rules.graphics import colour_name, single_text
 from rdiscrim.rlang import r_code
@@ -33,19 +33,22 @@ AESTHETICS = (
 LOOKS = "colour color col fill alpha size linewidth lwd linetype lty show.legend inherit.aes na.rm"
 LAYERS = {
     "geom_point": "shape pch stroke", "geom_jitter": "shape pch stroke width height",
-    "geom_label": "hjust vjust nudge_x nudge_y", "geom_rect": "",
+    "geom_label": "hjust vjust nudge_x nudge_y family", "geom_rect": "",
     "geom_line": "", "geom_path": "", "geom_tile": "",
     "geom_col": "width", "geom_bar": "stat width",
-    "geom_boxplot": "width outlier.shape outlier.size outlier.colour outlier.color outlier.alpha",
-    "geom_density": "adjust kernel", "geom_polygon": "", "geom_step": "",
+    "geom_boxplot": "width fatten outlier.shape outlier.size outlier.colour outlier.color "
+    "outlier.alpha",
+    "geom_violin": "adjust bw kernel trim scale width",
+    "geom_density": "adjust bw kernel", "geom_polygon": "", "geom_step": "",
     "geom_rug": "", "geom_raster": "", "geom_linerange": "",
     "geom_histogram": "bins binwidth breaks boundary", "geom_smooth": "method formula se level",
-    "stat_ellipse": "level type geom", "geom_text": "hjust vjust nudge_x nudge_y angle fontface",
+    "stat_ellipse": "level type geom",
+    "geom_text": "hjust vjust nudge_x nudge_y angle fontface family",
     "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
     "geom_errorbar": "width", "geom_segment": "arrow",
 }  # fmt: skip
 PLACES = ("x", "y", "xmin", "xmax", "ymin", "ymax", "xend", "yend")
-ANNOTATED = "hjust vjust angle fontface shape pch arrow"
+ANNOTATED = "hjust vjust angle fontface family shape pch arrow"
 RULED = ("geom_hline", "geom_vline", "geom_abline")  # these inherit no aesthetics
 THEMES = "bw classic minimal light gray grey linedraw dark void test"
 # These are left to plotnine, as the fonts are to matplotlib.
@@ -154,13 +157,13 @@ def _written_out(call: Arguments, name: str) -> dict[str, Any]:
     return items
 
 
-def _values_of_scale(call: Arguments, name: str, ours: str) -> Any:
+def _values_of_scale(call: Arguments, name: str, value: Value) -> Any:
     """Colours, shapes or line types, in the levels' order or by their names."""
     kind = call.name.split("_")[1].replace("colour", "color")
-    code, value = call.code(name), call[name]
+    code = call.code(name)
     is_named = is_call(code, "c") and any(getattr(code, "names", ()))
     by_name = _written_out(call, name) if is_named else {}
-    given = [*by_name.values()] or (value.constants if ours == "values" else None)
+    given = [*by_name.values()] or (value.constants if name == "values" else None)
     symbols = [checked(palette.symbol, each) for each in given or ()] if kind == "shape" else []
     if given and not any(symbol[1] == "none" for symbol in symbols):  # none is hollow
         found = [_constant(kind, each) for each in given]
@@ -168,9 +171,8 @@ def _values_of_scale(call: Arguments, name: str, ours: str) -> Any:
     if kind == "linetype" or value.ndim != 1:
         raise Untranslatable(f"{name} in {call.name}() is computed, not written out")
     twin = "shapes" if kind == "shape" else "colours"
-    if value.array.rows.names == "none":
+    if value.array.rows.names == "none" or name != "values":
         return tree.call(twin, to.bare(value))
-    value = call.scope.repeatable(value, "palette")
     return py("dict(zip(names({}), {}, strict=True))", value, tree.call(twin, value))
 
 
@@ -208,12 +210,12 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         and value.constants
     ):
         return tuple(value.constants)
-    if ours == "base_size":
-        return to.scalar(scope, value)
+    if ours in ("base_size", "bw"):
+        return to.scalar(scope, to.numbers(scope, value))
     if ours in _TEXTS or call.name == "labs":
         return "" if value.is_null else single_text(scope, value)
-    if ours in ("values", "colors"):
-        return _values_of_scale(call, name, ours)
+    if ours == "colors":
+        return _values_of_scale(call, name, value)
     if ours == "labels" and isinstance(code, Call) and any(code.names):
         return _written_out(call, name)
     if ours.endswith("intercept") or ours in (
@@ -250,29 +252,32 @@ def options_of(call: Arguments, *skipped: str) -> dict[str, Any]:
     return {ours: _argument(call, n, ours) for n, ours in names.items() if n not in skipped}
 
 
-def _for_other_classes(call: Arguments) -> dict[str, Any]:
-    """What a manual scale needs for NA, or for a class that it does not name."""
+def _manual_scale(call: Arguments) -> dict[str, Any]:
+    """Its values, and what it needs for NA or for a class that it does not name."""
     values, code = call["values"], call.code("values")
+    is_named = values.array.rows.names != "none"
+    written = [*filter(None, getattr(code, "names", ()))] if is_call(code, "c") else []
+    if is_named and not written:
+        values = call.scope.repeatable(values, "palette")
+    found = {"values": _values_of_scale(call, "values", values)}
+    found |= {"na_value": "None"} if "linetype" in call.name else {}
+    if is_named:
+        return found | {"breaks": tree.call("known_keys", written or py("list(names({}))", values))}
     is_colour = not any(each in call.name for each in ("shape", "linetype"))
-    found: dict[str, Any] = {"na_value": "None"} if "linetype" in call.name else {}
-    if values.array.rows.names != "none":
-        written = [*filter(None, getattr(code, "names", ()))] if is_call(code, "c") else []
-        names = written or py("list(names({}))", call.scope.repeatable(values))
-        return found | {"breaks": tree.call("known_keys", names)}
     return found if is_colour and "labels" not in call else found | {"breaks": py("known_keys()")}
 
 
 def part_of(scope: Scope, code: Call, parameters: str) -> ast.expr:
     call = Arguments(scope, code, parameters.split())
     call.ignore(*_LEFT_OUT)
-    options, placed = options_of(call, *_LEFT_OUT), []
+    options, placed = options_of(call, "values", *_LEFT_OUT), []
     if code.name in ("xlim", "ylim"):
         placed = [to.bare(to.values(scope, each)) for each in call.unnamed_values()]
     if code.name.endswith("brewer"):
         options |= {"type": "qual"} if options.get("palette") in palette.QUALITATIVE else {}
         options.setdefault("na_value", "none")
     if code.name.endswith("manual"):
-        options |= {k: v for k, v in _for_other_classes(call).items() if k not in options}
+        options = _manual_scale(call) | options
     placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]
     call.check_all_seen()
     if code.name == "theme_test":
@@ -291,4 +296,5 @@ def font_of(face: Any) -> dict[str, str]:
 def set_font(options: dict[str, Any]) -> None:
     if "size" in options:
         options["size"] = round(options["size"] * POINTS_PER_MM, 1)
+    options.pop("family", None)
     options |= font_of(options.pop("fontface", "plain"))

@@ -52,6 +52,8 @@ from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 
+_OWN_SHAPES = "scale_shape_manual"
+
 
 @dataclass
 class _Data:
@@ -127,24 +129,24 @@ def _aes(mapping: dict[str, Code], data: _Data | None) -> list[ast.expr]:
     return [tree.call("p9.aes", **columns)] if columns else []
 
 
-def _statistics(
-    call: Arguments, options: dict[str, Any], data: _Data | None, x: Code | None
-) -> None:
+def _taken(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: options.pop(name) for name in names if name in options}
+
+
+def _statistics(call: Arguments, options: dict[str, Any]) -> None:
     """ggplot2's settings, where plotnine has others."""
     if call.name == "stat_ellipse":
         options["segments"] = 52
-    elif call.name == "geom_density":
+    elif call.name in ("geom_density", "geom_violin"):
         options.pop("kernel", None)
-        settings = {"adjust": options.pop("adjust")} if "adjust" in options else {}
-        options["stat"] = tree.call(
-            "density_stat", **settings, **graphics.has_old_density(call.scope)
-        )
-    elif call.name == "geom_histogram" and not options.keys() & {"binwidth", "breaks"}:
-        options.setdefault("bins", 30)
-        is_new = int(call.scope.script.run.versions["ggplot2"].split(".")[0]) >= 4
-        if data and x and is_new and "boundary" not in options:
-            data.rows = call.scope.repeatable(data.rows, "rows")
-            options["center"] = py("{}.min()", call.scope.masked_by(data.rows).translate(x))
+        settings = _taken(options, "adjust", "bw", "trim", "scale")
+        settings |= graphics.has_old_density(call.scope)
+        options["stat"] = tree.call(f"{call.name.removeprefix('geom_')}_stat", **settings)
+    elif call.name == "geom_histogram":
+        settings = _taken(options, "bins", "binwidth", "breaks", "boundary")
+        is_old = int(call.scope.script.run.versions["ggplot2"].split(".")[0]) < 4
+        settings |= {"old_bins": True} if is_old else {}
+        options["stat"] = tree.call("bin_stat", **settings)
     elif options.get("outlier_shape", "o") is None:  # hidden, they still count for the limits
         del options["outlier_shape"]
         options["outlier_alpha"] = 0
@@ -191,7 +193,7 @@ def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Co
     elif not rows and plot and plot.has_factors:
         data = replace(plot, columns={})  # the plot was made before, so the layer gets the columns
     aes = _aes(mapping, data)
-    _statistics(call, options, data, (inherited | mapping).get("x"))
+    _statistics(call, options)
     options |= _hollow(call, "fill" in {*inherited, *mapping, *options})
     call.check_all_seen()
     own = {"data": data.value()} if data and data is not plot and (rows or data.columns) else {}
@@ -224,6 +226,14 @@ def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) ->
             else part_of(scope, code, PARTS[code.name])
         )
     return parts
+
+
+def _default_shapes(codes: list[Code]) -> list[ast.expr]:
+    """The scale for parts that map shapes. R has no symbol for NA, where plotnine's own fails."""
+    calls = [each for code in codes for each in r_code.walk(code) if isinstance(each, Call)]
+    mapped = {SPELLINGS.get(n, n) for c in calls if c.name.startswith("aes") for n in c.names}
+    is_needed = "shape" in mapped and not any(each.name == _OWN_SHAPES for each in calls)
+    return [py("p9.scale_shape(na_value='None')")] * is_needed
 
 
 def _sum(first: ast.expr, parts: list[ast.expr]) -> ast.expr:
@@ -264,6 +274,7 @@ def ggplot(call: Arguments, added: Sequence[Code] = ()) -> Value:
     data = _Data(call.scope, rows) if rows else None
     added = [*_default_theme(call.scope), *added]
     aes, parts = _aes(mapping, data), _added(call.scope, added, data, mapping)
+    parts += _default_shapes([call.call, *added])
     _can_draw(call.scope)
     whole = data.value() if data else None
     node = _sum(tree.call("p9.ggplot", *([whole] if whole else []), *aes), parts)
@@ -334,7 +345,10 @@ def plus(call: Arguments) -> Value | None:
     data = (
         _Data(scope, Value(py("{}.data", plot), frame), True) if isinstance(frame, Frame) else None
     )
-    parts = _added(scope, added, data, dict(getattr(variable.type, "mapping", ())))
+    mapping = dict(getattr(variable.type, "mapping", ()))
+    parts = _added(scope, added, data, mapping)
+    if not any(_OWN_SHAPES in each.packages for each in scope.script.run.statements):
+        parts += [] if "shape" in mapping else _default_shapes(added)
     _can_draw(scope)
     return Value(_sum(plot.node, parts), plot.type, fresh=True)
 
