@@ -5,12 +5,14 @@ from rdiscrim.migration.translate.rules import (
     aggregating,
     applying,
     arithmetic,
+    charts,
     clustering,
     coercion,
     colours,
     dates,
     declared,
     describing,
+    devices,
     draws,
     factors,
     files,
@@ -43,9 +45,10 @@ from rdiscrim.migration.translate.rules import (
 )
 
 __all__ = [
-    "across", "aggregating", "applying", "arithmetic", "clustering", "coercion", "colours", "dates",
-    "declared", "describing", "draws", "factors", "files", "frames", "ggplots", "graphics",
-    "grouping", "indexing", "jobs", "joining", "language", "logic", "matrices", "model_results",
-    "models", "multivariate", "naming", "ordering", "r_files", "replacement", "reshaping",
-    "sequences", "slicing", "strings", "summaries", "text", "vectors", "verbs", "windows",
+    "across", "aggregating", "applying", "arithmetic", "charts", "clustering", "coercion",
+    "colours", "dates", "declared", "describing", "devices", "draws", "factors", "files", "frames",
+    "ggplots", "graphics", "grouping", "indexing", "jobs", "joining", "language", "logic",
+    "matrices", "model_results", "models", "multivariate", "naming", "ordering", "r_files",
+    "replacement", "reshaping", "sequences", "slicing", "strings", "summaries", "text", "vectors",
+    "verbs", "windows",
 ]  # fmt: skip

@@ -12,14 +12,14 @@ from rdiscrim.migration.translate.core.arguments import Arguments
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, checked
-from rdiscrim.migration.translate.rules import graphics
-from rdiscrim.migration.translate.rules.graphics import colour_name, single_text
+from rdiscrim.migration.translate.rules import devices
+from rdiscrim.migration.translate.rules.drawing import colour_name, single_text
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 
 POINTS_PER_MM = 72.27 / 25.4
-_PER_INCH = {**graphics.PER_INCH, "inches": 1, "pt": 72.27, "picas": 72.27 / 12}
+_PER_INCH = {**devices.PER_INCH, "inches": 1, "pt": 72.27, "picas": 72.27 / 12}
 NULL_CODE = Constant("NULL", None)
 SPELLINGS = {
     "colour": "color", "col": "color", "pch": "shape", "lty": "linetype", "lwd": "size",
@@ -137,7 +137,7 @@ def _arrow(call: Arguments) -> ast.expr:
     if isinstance(length, Call) and length.name == "unit":
         unit = Arguments(call.scope, length, ("x", "units"))
         per_inch = _PER_INCH[unit.choice("units", *_PER_INCH)]
-        options["length"] = graphics.inches(unit, "x", per_inch, 0)
+        options["length"] = devices.inches(unit, "x", per_inch, 0)
     elif length:
         raise Untranslatable("an arrow's length is computed, not written out")
     return tree.call("p9.arrow", **options)

@@ -27,7 +27,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked
 from rdiscrim.migration.translate.passes.desugar import with_items
-from rdiscrim.migration.translate.rules import graphics, replacement, rewriting
+from rdiscrim.migration.translate.rules import devices, drawing, replacement, rewriting
 from rdiscrim.migration.translate.rules.ggplot_parts import (
     AESTHETICS,
     ANNOTATED,
@@ -140,7 +140,7 @@ def _statistics(call: Arguments, options: dict[str, Any]) -> None:
     elif call.name in ("geom_density", "geom_violin"):
         options.pop("kernel", None)
         settings = _taken(options, "adjust", "bw", "trim", "scale")
-        settings |= graphics.has_old_density(call.scope)
+        settings |= drawing.has_old_density(call.scope)
         options["stat"] = tree.call(f"{call.name.removeprefix('geom_')}_stat", **settings)
     elif call.name == "geom_histogram":
         settings = _taken(options, "bins", "binwidth", "breaks", "boundary")
@@ -208,7 +208,7 @@ def _is_own(scope: Scope, code: Code) -> bool:
 
 def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) -> list[ast.expr]:
     parts = []
-    for code in (graphics.with_plain_labels(scope, each) for each in codes):
+    for code in (drawing.with_plain_labels(scope, each) for each in codes):
         if isinstance(code, Call) and code.name == "annotate" and not _is_own(scope, code):
             parts.append(_annotation(scope, code))
             continue
@@ -370,9 +370,9 @@ def ggsave(call: Arguments) -> Value:
     plot = scope.read(last) if last and "plot" not in call else call["plot"]
     if not is_ggplot(plot.type):
         raise plot.unsuited("a plot of plotnine's")
-    per_inch = graphics.PER_INCH[call.choice("units", *graphics.PER_INCH)]
-    size = {name: graphics.inches(call, name, per_inch, 7) for name in ("width", "height")}
-    path = graphics.path_to_write(call, "filename" if "filename" in call else "file")
+    per_inch = devices.PER_INCH[call.choice("units", *devices.PER_INCH)]
+    size = {name: devices.inches(call, name, per_inch, 7) for name in ("width", "height")}
+    path = devices.path_to_write(call, "filename" if "filename" in call else "file")
     saving = tree.method(plot, "save", path, **size, dpi=call.constant("dpi", 300), verbose=False)
     return replace(NOTHING, node=saving)
 

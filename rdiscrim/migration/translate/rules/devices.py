@@ -1,0 +1,82 @@
+"""R's panels, and its files of figures."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+from typing import Any
+
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import (
+    COUNT,
+    Axis,
+    Record,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.rules.drawing import (
+    Drawing,
+    drawn,
+    in_turn,
+    single_text,
+)
+
+_PANELS = Record((("mfrow", vector(COUNT, Axis.of(2), "numpy")),))
+PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
+
+
+@rule("graphics::par", "..., mfrow, cex, mar, mai, oma, omi, mgp")
+@Drawing
+def par(call: Arguments) -> Value:
+    """matplotlib fits the margins to the labels by itself."""
+    scope, steps = call.scope, []
+    for earlier in call.unnamed_values():
+        if earlier.type != _PANELS:
+            raise earlier.unsuited("what par(mfrow = ) gave")
+        steps.append(drawn("set_panels", ast.Starred(py("{}['mfrow']", earlier))))
+    call.ignore("mar", "mai", "oma", "omi", "mgp")
+    if shape := call.options("mfrow").get("mfrow"):
+        steps.append(drawn("set_panels", *getattr(shape.node, "elts", [ast.Starred(shape.node)])))
+        if list(call.given) == ["mfrow"] and len(steps) == 1:
+            return replace(steps[0], type=_PANELS)
+    if cex := call.constant("cex"):
+        steps.append(drawn("plt.rc", "font", size=round(10 * cex, 2)))
+    return in_turn(scope, steps)
+
+
+def inches(call: Arguments, name: str, per_inch: float, default: float) -> Any:
+    size = call.constant(name, default) / per_inch
+    return int(size) if size == int(size) else round(size, 4)
+
+
+def path_to_write(call: Arguments, name: str) -> Value:
+    if call.scope.script.statement.changes:
+        raise Untranslatable("the picture's path is another machine's")
+    return single_text(call.scope, call[name])
+
+
+@rule("grDevices::png jpeg tiff", "filename, width, height, units, ..., file, res")
+@rule("grDevices::svg", "filename, width, height, ..., file")
+@rule("grDevices::pdf", "file, width, height")
+@Drawing
+def open_device(call: Arguments) -> Value:
+    path, dpi = (
+        path_to_write(call, "file" if "file" in call else "filename"),
+        call.constant("res", 72),
+    )
+    is_raster = call.name in ("png", "jpeg", "tiff")
+    per_inch = PER_INCH.get(call.choice("units", "px", *PER_INCH), dpi) if is_raster else 1
+    size = tuple(
+        inches(call, name, per_inch, 480 if is_raster else 7) for name in ("width", "height")
+    )
+    options = {"figsize": size, **({"dpi": dpi} if is_raster else {})}
+    options |= {} if str(path.constant).endswith(f".{call.name}") else {"format": call.name}
+    return drawn("open_device", path, **options)
+
+
+@rule("grDevices::dev.off", "")
+@Drawing
+def close_device(call: Arguments) -> Value:
+    call.scope.needs_default("sink")  # into which R prints the next device's name
+    return drawn("close_device")
