@@ -64,6 +64,10 @@ class Arguments:
             self._values[name] = self.scope.translate(self.code(name))
         return self._values[name]
 
+    def compute_once(self, name: str) -> None:
+        """For an argument whose code the rule writes twice."""
+        self._values[name] = self.scope.repeatable(self[name])
+
     def get(self, name: str) -> Value | None:
         """The argument, unless it is left out or NULL."""
         return self[name] if name in self.given and not self[name].is_null else None

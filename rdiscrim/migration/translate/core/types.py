@@ -289,6 +289,7 @@ class Picture(Result):
 
     frame: Frame | None = None
     mapping: tuple[tuple[str, Any], ...] = ()
+    has_shapes: bool = field(default=False, compare=False)  # whether it has a scale for them
 
 
 def is_ggplot(type_: Type) -> bool:

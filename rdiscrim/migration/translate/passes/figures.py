@@ -76,7 +76,8 @@ class Figures:
         shared = {
             each
             for each, whole in self.together.items()
-            if len(whole) > 1 or any(call.name in _ADDITIONS for call in _calls(each))
+            if sum(not is_call(part.code, "rect.hclust") for part in whole) > 1
+            or any(call.name in _ADDITIONS for call in _calls(each))
         }
         on_file = {
             each
