@@ -317,7 +317,8 @@ class Program:
 
     def _closing(self, body: list[ast.stmt]) -> list[ast.stmt]:
         reached = [*body, *(node for module in self._modules.values() for node in module.body)]
-        draws = _fields_in(body) & _PICTURES or link.library_names(reached) & NEW_AXES
+        twins = link.library_names(reached)
+        draws = _fields_in(body) & _PICTURES or twins & {*NEW_AXES, "plot_variates"}
         return [tree.comment(""), tree.statement("plt.show()")] if draws else []
 
     def text(self, ending: Sequence[ast.stmt] = ()) -> str:
