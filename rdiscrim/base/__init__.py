@@ -1,5 +1,6 @@
 """R's own functions whose rule differs from pandas', and the call to R. Programs import them."""
 
+from rdiscrim.base.abbreviating import abbreviate
 from rdiscrim.base.applying import (
     aggregate,
     apply,
@@ -17,18 +18,20 @@ from rdiscrim.base.applying import (
     tapply,
     xtabs,
 )
+from rdiscrim.base.box_cox import boxcox
 from rdiscrim.base.charts import (
     barplot,
     boxplot,
     density,
     hist,
-    pairs,
+    histogram,
     plot_density,
+    plot_ecdf,
     qqline,
     qqnorm,
     qqplot,
 )
-from rdiscrim.base.clustering import cutree, hclust, kmeans
+from rdiscrim.base.clustering import cutree, cutree_table, hclust, kmeans, rect_hclust
 from rdiscrim.base.coercion import (
     as_integer,
     as_logical,
@@ -41,7 +44,8 @@ from rdiscrim.base.coercion import (
     text_labels,
     whole,
 )
-from rdiscrim.base.components import princomp, screeplot
+from rdiscrim.base.column_filters import find_correlation, near_zero_var
+from rdiscrim.base.components import cancor, cmdscale, princomp, screeplot
 from rdiscrim.base.dates import (
     add_days,
     as_date,
@@ -98,6 +102,7 @@ from rdiscrim.base.graphics import (
     legend,
     margin_text,
     new_plot,
+    plot_limits,
     points,
     polygon,
     pretty,
@@ -184,8 +189,9 @@ from rdiscrim.base.model_results import (
     from_one,
     group_colours,
     manova_fit,
-    near_zero_var,
+    plot_variates,
     prediction_frame,
+    with_limits,
     with_title,
 )
 from rdiscrim.base.palette import brewer_pal, colours, rainbow, rgb, shapes
@@ -227,6 +233,7 @@ from rdiscrim.base.reshaping import (
     unite,
 )
 from rdiscrim.base.result_lists import list_names, list_summary
+from rdiscrim.base.scatter_matrix import pairs, pairs_panels
 from rdiscrim.base.selection import (
     any_of,
     but,
@@ -370,24 +377,25 @@ from rdiscrim.base.writing import readr_write_csv, write_csv, write_lines, write
 from rdiscrim.errors import StopError
 
 __all__ = [
-    "ALL", "StopError", "across", "add_days", "add_page", "add_row", "aggregate", "all_",
-    "anti_join", "any_", "any_of", "apply", "arithmetic", "arrange", "arrange_plots", "arrows",
-    "as_column", "as_data_frame", "as_date", "as_factor", "as_integer", "as_list", "as_logical",
-    "as_long", "as_matrix", "as_number", "as_plain", "as_r", "as_read", "as_text", "as_vector",
-    "ave", "axis", "barplot", "basename", "bin_stat", "bind_rows", "blong_matrix", "both",
-    "boxplot", "brewer_pal", "but", "by_group", "by_level", "case_when", "cat", "cbind", "checked",
-    "chol", "chull", "class_of", "close_device", "coalesce", "col_means", "col_sums", "colours",
-    "column_to_rownames", "combine", "complete_cases", "conformable", "contains", "contour",
-    "contrasts", "cor", "cov2cor", "crossprod", "cume_dist", "cummax", "cummin", "cumprod",
-    "cumsum", "cut", "cutree", "data_frame", "data_matrix", "date_part", "days_between", "ddply",
-    "dense_rank", "density", "density_stat", "desc", "det", "diag", "diagonal_matrix", "diff",
-    "dirname", "distances", "dmvnorm", "drop_columns", "droplevels", "duplicated", "ecdf", "eigen",
-    "either", "element", "ends_with", "endswith", "enter_folder", "equal", "everything",
-    "expand_grid", "expect_equal", "expect_error", "factor", "fct_infreq", "fct_recode",
-    "fct_relevel", "fct_reorder", "figures_from_r", "file_ext", "file_path_sans_ext",
-    "find_interval", "floor_date", "format_", "format_c", "format_date", "frame_summary", "fread",
-    "from_one", "gather", "gl", "glimpse", "greater", "greater_equal", "grep", "grepl",
-    "group_colours", "gsub", "hclust", "head", "hist", "identical", "if_else", "ifelse", "inline",
+    "ALL", "StopError", "abbreviate", "across", "add_days", "add_page", "add_row", "aggregate",
+    "all_", "anti_join", "any_", "any_of", "apply", "arithmetic", "arrange", "arrange_plots",
+    "arrows", "as_column", "as_data_frame", "as_date", "as_factor", "as_integer", "as_list",
+    "as_logical", "as_long", "as_matrix", "as_number", "as_plain", "as_r", "as_read", "as_text",
+    "as_vector", "ave", "axis", "barplot", "basename", "bin_stat", "bind_rows", "blong_matrix",
+    "both", "boxcox", "boxplot", "brewer_pal", "but", "by_group", "by_level", "cancor", "case_when",
+    "cat", "cbind", "checked", "chol", "chull", "class_of", "close_device", "cmdscale", "coalesce",
+    "col_means", "col_sums", "colours", "column_to_rownames", "combine", "complete_cases",
+    "conformable", "contains", "contour", "contrasts", "cor", "cov2cor", "crossprod", "cume_dist",
+    "cummax", "cummin", "cumprod", "cumsum", "cut", "cutree", "cutree_table", "data_frame",
+    "data_matrix", "date_part", "days_between", "ddply", "dense_rank", "density", "density_stat",
+    "desc", "det", "diag", "diagonal_matrix", "diff", "dirname", "distances", "dmvnorm",
+    "drop_columns", "droplevels", "duplicated", "ecdf", "eigen", "either", "element", "ends_with",
+    "endswith", "enter_folder", "equal", "everything", "expand_grid", "expect_equal",
+    "expect_error", "factor", "fct_infreq", "fct_recode", "fct_relevel", "fct_reorder",
+    "figures_from_r", "file_ext", "file_path_sans_ext", "find_correlation", "find_interval",
+    "floor_date", "format_", "format_c", "format_date", "frame_summary", "fread", "from_one",
+    "gather", "gl", "glimpse", "greater", "greater_equal", "grep", "grepl", "group_colours", "gsub",
+    "hclust", "head", "hist", "histogram", "identical", "if_else", "ifelse", "inline",
     "integer_product", "integer_text", "interaction", "intersect", "iqr", "is_in", "is_nan",
     "is_true", "item", "jitter_position", "join", "kable", "kind_of", "kmeans", "known_keys",
     "label_points", "lag", "lapply", "layer", "layers", "legend", "length", "less", "less_equal",
@@ -397,14 +405,15 @@ __all__ = [
     "min_rank", "moved_last", "mutate", "n_distinct", "na_if", "na_omit", "name_items",
     "named_position", "names", "nchar", "near_zero_var", "negate", "new_plot", "nonempty_range",
     "not_equal", "nth", "ntile", "numbers", "one_column", "one_to", "open_device",
-    "optional_column", "order", "outer", "pairs", "parse_date", "paste", "paste0", "percent",
-    "percent_rank", "pivot_longer", "pivot_wider", "plot_density", "points", "polygon", "positions",
-    "ppoints", "precise_cor", "precise_cov", "prediction_frame", "pretty", "princomp", "prod",
-    "qqline", "qqnorm", "qqplot", "quantile", "r", "rainbow", "range_", "rank", "rbind", "read_csv",
-    "read_csv2", "read_delim", "read_excel", "read_lines", "read_rdata", "read_rdata_kinds",
-    "read_rds", "read_rds_kind", "read_table", "read_xlsx", "readr_read_csv", "readr_read_csv2",
-    "readr_read_tsv", "readr_write_csv", "recode", "recode_factor", "reduce_", "relevel",
-    "relocate", "renumbered", "rep", "replace", "replace_block", "replace_cells", "replace_item",
+    "optional_column", "order", "outer", "pairs", "pairs_panels", "parse_date", "paste", "paste0",
+    "percent", "percent_rank", "pivot_longer", "pivot_wider", "plot_density", "plot_ecdf",
+    "plot_limits", "plot_variates", "points", "polygon", "positions", "ppoints", "precise_cor",
+    "precise_cov", "prediction_frame", "pretty", "princomp", "prod", "qqline", "qqnorm", "qqplot",
+    "quantile", "r", "rainbow", "range_", "rank", "rbind", "read_csv", "read_csv2", "read_delim",
+    "read_excel", "read_lines", "read_rdata", "read_rdata_kinds", "read_rds", "read_rds_kind",
+    "read_table", "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_tsv",
+    "readr_write_csv", "recode", "recode_factor", "rect_hclust", "reduce_", "relevel", "relocate",
+    "renumbered", "rep", "replace", "replace_block", "replace_cells", "replace_item",
     "replace_layer", "replace_where", "replicate", "rev", "rgb", "rmvnorm", "round_", "row_means",
     "row_number", "row_sums", "rownames_to_column", "rug", "sample", "sapply", "scale",
     "scaling_of", "screeplot", "sd", "segments", "select", "semi_join", "separate", "seq",
@@ -417,6 +426,6 @@ __all__ = [
     "take_columns", "take_rows", "tapply", "text_labels", "today", "tolower", "top_rows", "toupper",
     "transpose", "trimws", "union", "unique", "unite", "unlist", "valid_names", "vector_summary",
     "violin_stat", "warning", "weighted_mean", "where", "which", "which_cells", "which_max",
-    "which_min", "whole", "with_factors", "with_title", "write_csv", "write_lines", "write_rdata",
-    "write_rds", "write_table", "write_xlsx", "xtabs", "xy_coords",
+    "which_min", "whole", "with_factors", "with_limits", "with_title", "write_csv", "write_lines",
+    "write_rdata", "write_rds", "write_table", "write_xlsx", "xtabs", "xy_coords",
 ]  # fmt: skip

@@ -1,11 +1,10 @@
-"""R's histograms, boxes, bars, pairs and densities, whose numbers are not matplotlib's.
+"""R's histograms, boxes, bars and densities, whose numbers are not matplotlib's.
 
 Further arguments go to `new_plot`.
 """
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Mapping
 from statistics import NormalDist
@@ -16,10 +15,10 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.base.coercion import as_text, labels_of
-from rdiscrim.base.devices import new_page, pyplot
+from rdiscrim.base.devices import panel_cex, pyplot
 from rdiscrim.base.distributions import ppoints
 from rdiscrim.base.factors import as_factor
-from rdiscrim.base.graphics import limits, new_plot, points, pretty
+from rdiscrim.base.graphics import new_plot, points, pretty, segments
 from rdiscrim.base.matrices import data_matrix
 from rdiscrim.base.palette import colours
 from rdiscrim.base.values import (
@@ -36,8 +35,8 @@ from rdiscrim.base.values import (
 from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.models.naive_bayes.binned_density import POINTS, binned_density, rule_of_thumb
 
-CEX_OF_PAIRS = 0.5  # R too shrinks the symbols of small panels
 _INCHES_PER_LETTER = 0.075
+_MOST_KNOTS = 1000  # from which an ecdf has no points
 
 
 def _finite(x: Values) -> np.ndarray:
@@ -45,11 +44,34 @@ def _finite(x: Values) -> np.ndarray:
     return values[np.isfinite(values)]
 
 
-def _as_numbers(x: Values) -> pd.DataFrame:
+def as_codes(x: Values) -> pd.DataFrame:
     """Text counts as a factor, and that by its levels' numbers."""
     return data_matrix(
         by_column(lambda c: as_factor(c) if kind_of(c) == "text" else c, as_table(x))
     )
+
+
+def histogram(x: Values, breaks: Values = None, xname: str = "x") -> dict[str, Any]:
+    """R's `hist(plot = FALSE)`: bins closed on the right, whose number is Sturges's, or a wish."""
+    values = _finite(x)
+    edges = np.sort(_finite(breaks))
+    if len(edges) < 2:
+        edges = pretty(
+            values, int(edges[0]) if len(edges) else math.ceil(np.log2(len(values) or 1) + 1)
+        )
+    widths = np.diff(edges)
+    fuzz = 1e-7 * (np.median(widths) if len(edges) > 5 else widths.min())
+    if values.min() < edges[0] - fuzz or values.max() > edges[-1] + fuzz:
+        raise RDiscrimError("the breaks do not span the values.")
+    counts = np.bincount(np.searchsorted(edges[1:-1] + fuzz, values), minlength=len(widths))
+    return {
+        "breaks": edges,
+        "counts": counts,
+        "density": counts / len(values) / widths,
+        "mids": (edges[:-1] + edges[1:]) / 2,
+        "xname": xname,
+        "equidist": bool(np.ptp(widths) < 1e-7 * np.ptp(edges)),
+    }
 
 
 def hist(
@@ -62,20 +84,10 @@ def hist(
     add: bool = False,
     **options: Any,
 ) -> None:
-    """R's `hist`: bins are closed on the right, and their number is Sturges's, or a wish."""
-    values = _finite(x)
-    edges = np.sort(_finite(breaks))
-    if len(edges) < 2:
-        edges = pretty(
-            values, int(edges[0]) if len(edges) else math.ceil(np.log2(len(values) or 1) + 1)
-        )
-    widths = np.diff(edges)
-    fuzz = 1e-7 * (np.median(widths) if len(edges) > 5 else widths.min())
-    if values.min() < edges[0] - fuzz or values.max() > edges[-1] + fuzz:
-        raise RDiscrimError("the breaks do not span the values.")
-    counts = np.bincount(np.searchsorted(edges[1:-1] + fuzz, values), minlength=len(widths))
-    freq = np.ptp(widths) < 1e-7 * np.ptp(edges) if freq is None else freq
-    heights = counts if freq else counts / len(values) / widths
+    """R's `hist`: the bars of `histogram`."""
+    bins = histogram(x, breaks)
+    edges, freq = bins["breaks"], bins["equidist"] if freq is None else freq
+    heights, widths = bins["counts" if freq else "density"], np.diff(edges)
     options.setdefault("ylabel", "Frequency" if freq else "Density")
     ax = pyplot().gca() if add else new_plot(edges, [0, *heights], **options)
     ax.spines[["top", "right"]].set_visible(False)
@@ -98,7 +110,7 @@ def _groups(x: Any, by: Values) -> tuple[list[Any], list[Values]]:
         names, values = list(labels.cat.categories), values[~np.isnan(values)]
         return names, [values[(labels == name).to_numpy()] for name in names]
     if is_table(x):
-        table = _as_numbers(x)
+        table = as_codes(x)
         return list(labels_of(table.columns)), [column for _, column in table.items()]
     return (list(x), list(x.values())) if isinstance(x, Mapping) else ([""], [x])
 
@@ -191,31 +203,6 @@ def barplot(
     return places if beside else middles[0]
 
 
-def pairs(x: Values, *, title: str | None = None, gap: float = 1, **style: Any) -> None:
-    """R's `pairs`: each column against each other. `style` goes to `points`."""
-    table = _as_numbers(x)
-    cells, count = as_floats(table), table.shape[1]
-    if count < 2:
-        raise RDiscrimError(f"pairs need two columns or more, and there are {count}.")
-    names = table.columns if has_names(table.columns) else [f"var {n + 1}" for n in range(count)]
-    page = new_page(count, count, 1.3)
-    page.set_layout_engine("none")
-    margins = {"left": 0.07, "bottom": 0.07, "right": 0.97, "top": 0.92}
-    grid = page.add_gridspec(count, count, wspace=0.12 * gap, hspace=0.12 * gap, **margins)
-    style["cex"] = CEX_OF_PAIRS * style.get("cex", 1)
-    for column, row in itertools.product(range(count), repeat=2):
-        ax = page.add_subplot(grid[row, column])
-        ax.set(xlim=limits(cells[:, column]), ylim=limits(cells[:, row]))
-        ax.xaxis.set_visible(row == count - 1)
-        ax.yaxis.set_visible(column == 0)
-        if row == column:
-            ax.text(0.5, 0.5, names[row], ha="center", va="center", transform=ax.transAxes)
-        else:
-            points(cells[:, column], cells[:, row], **style)
-    if title:
-        page.suptitle(title)
-
-
 def _density(
     x: Values, adjust: float, bw: float | None, ends: Values, old_coords: bool
 ) -> tuple[pd.DataFrame, float]:
@@ -260,6 +247,23 @@ def plot_density(
     ax = new_plot(curve["x"], curve["y"], **options)
     ax.plot(curve["x"], curve["y"], **line or {"color": "black"})
     ax.axhline(0, color=colours("gray")[0], linewidth=0.1 if old_coords else 0.25)
+
+
+def plot_ecdf(x: Values, **options: Any) -> None:
+    """R's `plot(ecdf(x))`: the share of the known values up to each, as steps."""
+    knots, counts = np.unique(as_floats(as_vector(x).dropna()), return_counts=True)
+    if len(knots) < 2 or not np.isfinite(knots).all():
+        raise RDiscrimError("these steps need two different values or more, and none infinite.")
+    shares = counts.cumsum() / counts.sum()
+    beyond = max(0.08 * np.ptp(knots), np.median(np.diff(knots))) * np.array([-1, 1])
+    ends = knots[[0, -1]] + beyond
+    ax = new_plot(ends, [0, 1], **{"xlabel": "x", "ylabel": "Fn(x)", **options})
+    first, last = ends + beyond
+    segments([first, *knots], [0, *shares], [*knots, last], [0, *shares])
+    if len(knots) < _MOST_KNOTS:
+        points(knots, shares, pch=19, cex=panel_cex())
+    for share in (0, 1):
+        ax.axhline(share, color=colours("gray70")[0], linestyle="--")
 
 
 def qqnorm(y: Values, *, col: Values = 1, pch: Values = 1, cex: float = 1, **options: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.base.devices import next_panel
-from rdiscrim.base.values import Values, Vector, as_floats, as_table, single
+from rdiscrim.base.devices import next_panel, pyplot
+from rdiscrim.base.palette import colours
+from rdiscrim.base.values import Values, Vector, as_floats, as_table, as_vector, single
 from rdiscrim.core.euclidean import summed_squares
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.random.draws import current_stream
@@ -126,6 +128,11 @@ def hclust(distances: Values, method: str = "complete") -> Tree:
     return Tree(np.array(merge), heights, np.array(members[len(steps)]), table.index, method)
 
 
+def names_of_rows(labels: pd.Index[Any]) -> pd.Index[Any] | None:
+    """The labels of a table of distances, unless they only number its rows."""
+    return None if list(labels) == [str(row + 1) for row in range(len(labels))] else labels
+
+
 def cutree(tree: Tree, k: Values = None, h: Values = None) -> Vector:
     """R's `cutree`: each row's cluster among `k`, or at the height `h`, numbered as they appear."""
     n = len(tree.order)
@@ -138,8 +145,28 @@ def cutree(tree: Tree, k: Values = None, h: Values = None) -> Vector:
     for step in range(n - count, 0, -1):
         owners |= dict.fromkeys(tree.merge[step - 1].tolist(), owners.get(step, step))
     tops = np.array([owners[-row] for row in range(1, n + 1)])
-    is_numbered = list(tree.labels) == [str(row) for row in range(1, n + 1)]
-    return pd.Series(pd.factorize(tops)[0] + 1, None if is_numbered else tree.labels)
+    return pd.Series(pd.factorize(tops)[0] + 1, names_of_rows(tree.labels))
+
+
+def cutree_table(tree: Tree, k: Values = None, h: Values = None) -> pd.DataFrame:
+    """R's `cutree` for several `k` or `h`: a column for each."""
+    name, cuts = ("h", as_vector(h)) if k is None else ("k", as_vector(k))
+    if len(cuts) < 2:
+        raise RDiscrimError(f"several cuts are needed here, and {name} has {len(cuts)}.")
+    columns = [cutree(tree, **{name: cut}) for cut in cuts]
+    return pd.concat(columns, axis=1, keys=[rformat.label(cut) for cut in cuts])
+
+
+def rect_hclust(tree: Tree, k: int, border: Values = 2) -> None:
+    """R's `rect.hclust`: a box around each of `k` clusters, on the tree's plot."""
+    if not 2 <= k < len(tree.order):
+        raise RDiscrimError(f"k must be between 2 and {len(tree.order) - 1}, not {k}.")
+    ax, clusters = pyplot().gca(), cutree(tree, k).to_numpy()[tree.order - 1]
+    bottom, top = ax.get_ylim()[0], tree.height[::-1][int(k) - 2 : int(k)].mean()
+    ends = np.flatnonzero(np.diff(clusters, prepend=0, append=0))
+    for before, last, colour in zip(ends, ends[1:], itertools.cycle(colours(border)), strict=False):
+        corner, size = (before + 0.66, bottom), (last - before - 0.33, top - bottom)
+        ax.add_artist(pyplot().Rectangle(corner, *size, fill=False, ec=colour, clip_on=False))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,4 +1,4 @@
-"""R's `princomp`, whose variances have the divisor n, and the scree plot."""
+"""R's `princomp`, whose variances have the divisor n, the scree plot, `cmdscale` and `cancor`."""
 
 from __future__ import annotations
 
@@ -10,8 +10,12 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.base.charts import barplot
+from rdiscrim.base.clustering import names_of_rows
 from rdiscrim.base.graphics import axis, new_plot, points
-from rdiscrim.base.values import Values, Vector, as_table, has_names, numbers
+from rdiscrim.base.matrices import eigen
+from rdiscrim.base.values import Values, Vector, as_floats, as_table, has_names, numbers
+from rdiscrim.core.least_squares import independent_columns
+from rdiscrim.core.whitening import QR_TOLERANCE
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.results import Result
 from rdiscrim.stats.prcomp import PrincipalComponents, prcomp
@@ -112,3 +116,38 @@ def screeplot(
     ax.plot(places, np.asarray(variances), color="black")
     points(places, variances)
     axis(1, places, variances.index if isinstance(variances, pd.Series) else None)
+
+
+def cmdscale(distances: Values, k: int = 2) -> pd.DataFrame:
+    """R's `cmdscale`: points in `k` dimensions for a square table of distances."""
+    table = as_table(distances)
+    products = as_floats(table) ** 2
+    if not 1 <= k < len(table) == table.shape[1]:
+        raise RDiscrimError(f"cmdscale needs a square table of distances, of more than {k} rows.")
+    for axis_ in (1, 0):  # summed in R's order, since the signs depend on the last bits
+        products = products - products.cumsum(axis_).take([-1], axis_) / len(table)
+    found = eigen(-products / 2, symmetric=True)
+    values = as_floats(found["values"])[: int(k)]
+    if values[-1] <= 1e-12 * values[0]:
+        raise RDiscrimError(f"these distances have fewer than {k} dimensions.")
+    places = as_floats(found["vectors"])[:, : int(k)] * np.sqrt(values)
+    return pd.DataFrame(places, names_of_rows(table.index))
+
+
+def cancor(x: Values, y: Values) -> dict[str, Values]:
+    """R's `cancor`: the canonical correlations `cor`, and each side's coefficients and centre."""
+    sides = {"x": numbers(as_table(x)), "y": numbers(as_table(y))}
+    cells = [as_floats(each) for each in sides.values()]
+    if len(cells[0]) != len(cells[1]) or not np.isfinite(np.hstack(cells)).all():
+        raise RDiscrimError("cancor needs two tables of as many rows, without missing values.")
+    (x_basis, x_root), (y_basis, y_root) = (np.linalg.qr(c - c.mean(axis=0)) for c in cells)
+    if any(len(independent_columns(r, QR_TOLERANCE)) < r.shape[1] for r in (x_root, y_root)):
+        raise RDiscrimError("a column is constant, or follows from the others of its table.")
+    left, correlations, right = np.linalg.svd(x_basis.T @ y_basis)
+    if (np.diff([*correlations, 0]) > -1e-10).any():
+        raise RDiscrimError("canonical correlations are 0 or equal, so their axes are arbitrary.")
+    weights = np.linalg.solve(x_root, left), np.linalg.solve(y_root, right.T)
+    found: dict[str, Values] = {"cor": correlations}
+    for (name, table), each in zip(sides.items(), weights, strict=True):
+        found[f"{name}coef"] = pd.DataFrame(each, table.columns)
+    return found | {f"{name}center": table.mean() for name, table in sides.items()}

@@ -84,6 +84,12 @@ def next_panel() -> Any:
     return ax
 
 
+def panel_cex() -> float:
+    """R's `par("cex")`, which several panels on a page reduce."""
+    shape = devices[-1].rows, devices[-1].columns
+    return 0.66 if max(shape) > 2 else 0.83 if shape == (2, 2) else 1
+
+
 def set_panels(rows: int, columns: int) -> dict[str, np.ndarray]:
     """R's `par(mfrow = )`: the next plots fill new pages of so many panels, row by row.
 

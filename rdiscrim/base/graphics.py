@@ -140,6 +140,15 @@ def new_plot(
     return ax
 
 
+def plot_limits() -> np.ndarray:
+    """R's `par("usr")`: the left, right, lower and upper limit, on a log axis as logarithms."""
+    ax = pyplot().gca()
+    if ax.get_aspect() != "auto":
+        raise RDiscrimError("R's limits are known only for a plot without a fixed aspect.")
+    ends = (ax.get_xlim(), ax.get_xscale()), (ax.get_ylim(), ax.get_yscale())
+    return np.concatenate([np.log10(each) if scale == "log" else each for each, scale in ends])
+
+
 def _set_font(text: Any, cex: float, font: int) -> None:
     text.set_size(cex * pyplot().rcParams["font.size"])
     text.set(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,20 +11,22 @@ import pandas as pd
 from rdiscrim.base.coercion import text_labels
 from rdiscrim.base.frames import data_frame
 from rdiscrim.base.palette import colours
-from rdiscrim.base.values import Values, as_table, recycled
+from rdiscrim.base.values import Values, as_floats, recycled
 from rdiscrim.diagnostics.linear.linear_fit import least_squares
 from rdiscrim.diagnostics.responses import LinearModel, linear_model
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import FrameLike
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.predictions import Prediction
+from rdiscrim.plots.fit_plot import distributions, scatter_pairs
+from rdiscrim.plots.fit_scores import scores_of
 from rdiscrim.plots.style import chinese_fonts
 from rdiscrim.results import Result
-from rdiscrim.stats.column_steps import is_nearly_constant
 
 if TYPE_CHECKING:  # they need SciPy, without which a program starts sooner
     from rdiscrim.diagnostics.linear.lm import Responses
     from rdiscrim.diagnostics.manova import Manova
+    from rdiscrim.models.fda.fda import FDAFit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,13 +79,6 @@ def from_one(folds: dict[str, Any] | list[Any], by: int = 1) -> dict[str, Any] |
     return [np.asarray(rows) + by for rows in folds]
 
 
-def near_zero_var(x: Values, freqCut: float = 95 / 5, uniqueCut: float = 10) -> np.ndarray:
-    """caret's `nearZeroVar`: the numbers from 1 of the columns that are nearly constant."""
-    codes = (pd.factorize(column)[0] for _, column in as_table(x).items())
-    columns = (np.where(each < 0, np.nan, each) for each in codes)
-    return np.flatnonzero([is_nearly_constant(each, freqCut, uniqueCut) for each in columns]) + 1
-
-
 def group_colours(fit: Fit, col: Values) -> list[str]:
     """The colour of each of a fit's groups, from R's `col` for its training rows."""
     groups = model_of(fit).remembered().labels.codes
@@ -91,6 +86,21 @@ def group_colours(fit: Fit, col: Values) -> list[str]:
     if (by_group.map(len) > 1).any():
         raise RDiscrimError("the rows of a group have several colours, and the plot takes one.")
     return [each[0] for each in by_group]
+
+
+def plot_variates(fit: FDAFit) -> Any:
+    """mda's `plot.fda`: the training rows on the first two variates, or histograms of the one."""
+    values = as_floats(fit.predict(type="variates"))[:, :2]
+    titles = [f"Discriminant Var {j + 1}" for j in range(values.shape[1])]
+    scores = replace(scores_of(model_of(fit), 2), values=values, titles=titles)
+    return scatter_pairs(scores, None) if titles[1:] else distributions(scores, "histogram", None)
+
+
+def with_limits(axes: Any, **limits: Values) -> Any:
+    """Give the panel or panels of a result's picture this `xlim` or `ylim`."""
+    for ax in np.ravel(axes):
+        ax.set(adjustable="box", **{name: tuple(ends) for name, ends in limits.items()})
+    return axes
 
 
 def with_title(axes: Any, title: str) -> None:

@@ -88,3 +88,15 @@ def test_k_means_and_the_stream_after_it(R, k, nstart):
 def test_bad_input(call, cause):
     with pytest.raises(rd.RDiscrimError, match=cause):
         call()
+
+
+def test_scaling_and_canonical_correlations(R):
+    random = np.random.default_rng(1)
+    for p, q in ((1, 1), (2, 4), (5, 2), (3, 3)):
+        x, y = random.normal(size=(20, p)), random.normal(size=(20, q))
+        ours, theirs = base.cancor(x, y), R.eval("cancor(x, y)", x=x, y=y)
+        for name, value in ours.items():
+            assert_matches(np.ravel(value), np.ravel(theirs[name]))
+        rows = np.hstack([x, y])
+        points = base.cmdscale(base.distances(rows)).abs().to_numpy()
+        assert_matches(points, R.eval("unname(abs(cmdscale(dist(x))))", x=rows))

@@ -68,3 +68,27 @@ def test_whole_numbers_with_decimals_are_doubles(R):
     text = "a,b,c\n2.0,2,1e3\n3.0,,4"
     ours = base.sapply(base.as_read(base.read_csv(text=text)), base.class_of)
     assert list(ours) == list(R.eval("sapply(read.csv(text = text), class)", text=text))
+
+
+def test_a_summary_before_r_4_5_is_first_rounded_to_12_digits():
+    frame = pd.DataFrame({"x": [32.77, 1193.2649999999999, 35937.75]})
+    assert "1193.27" in base.frame_summary(frame, old_rounding=True).iloc[2, 0]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 5])
+def test_abbreviations(R, size):
+    random = np.random.default_rng(size)
+    words = ["".join(random.choice(list("abeistAB1-  "), 8)) for _ in range(200)]
+    theirs = R.eval("unname(abbreviate(words, size))", words=words, size=size)
+    assert list(base.abbreviate(np.array(words), size)) == list(theirs)
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_the_correlated_columns_to_drop(R, exact):
+    random = np.random.default_rng(1)
+    for count in range(2, 10):
+        x = np.corrcoef(random.normal(size=(count, 12)) + random.normal(size=12))
+        theirs = R.eval("as.list(caret::findCorrelation(x, 0.5, exact = exact))", x=x, exact=exact)
+        assert list(base.find_correlation(x, 0.5, exact)) == list(theirs)
+    with pytest.raises(rd.RDiscrimError, match="rounding decides"):
+        base.find_correlation(x[np.ix_([0, 0, 1], [0, 0, 1])])

@@ -39,6 +39,7 @@ PLANTED = {
         "another rug": ("rug(d['Sepal.Length']", "rug(d['Sepal.Length'] + 0.01"),
         "another polygon": ("[0, 0.3, 0.1]", "[0, 0.1, 0.3]"),
         "another margin": ("adj=0, line=1", "adj=0, side=1"),
+        "other powers": ("boxcox(model)", "boxcox(model, interp=False)"),
         "another contour": ("levels=0.5", "levels=0.4"),
     },
     "ggplot": {

@@ -43,6 +43,7 @@ GRAMMAR = {
         | mapply(function(a, b) a - b, NUMBERS, NUMBERS) | as.numeric(DAYS - DAYS) | as.numeric(format(DAYS, "%m")) | diff(NUMBERS, lag = 2)
         | lowess(NUMBERS)$y | lowess(v, NUMBERS)$y | by(v, FACTOR, max) | MATRIX[upper.tri(MATRIX)] | attr(scale(MATRIX), "scaled:scale")
         | cutree(hclust(dist(MATRIX), "average"), ONE) | hclust(dist(FRAME[c("v", "w")]))$height | cor.test(NUMBERS, NUMBERS)$estimate | seq(1:ONE)
+        | hist(NUMBERS, plot = FALSE)$density | cancor(v, MATRIX)$cor | caret::findCorrelation(cor(MATRIX), 0.3) | MASS::boxcox(I(v^2 + 1) ~ w, data = FRAME, plotit = FALSE)$y
         | FRAME["v"][INDEX, ] | wilcox.test(NUMBERS, NUMBERS)$p.value | ppoints(NUMBERS) | seq(length = ONE) | princomp(MATRIX)$sdev | c(5, 6, 7)[unclass(FACTOR)]""",
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)
@@ -58,7 +59,7 @@ GRAMMAR = {
         | interaction(FACTOR, FACTOR) | recode(FACTOR, b = "a") | recode_factor(TEXT, c = "x", a = "y") | reorder(FACTOR, NUMBERS)""",
     "TEXT": """s | "b" | TEXT[INDEX] | as.character(FACTOR) | levels(FACTOR) | ifelse(MASK, "a", "b") | paste(TEXT, NUMBERS) | c(TEXT, "z")
         | sort(TEXT) | as.character(NUMBERS) | toupper(TEXT) | gsub("[ab]", "x", TEXT) | sprintf("%.1f", NUMBERS) | rownames(FRAME)
-        | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)
+        | abbreviate(paste(TEXT, "group"), 3) | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)
         | recode(TEXT, b = "z") | unlist(strsplit(TEXT, " ")) | make.names(TEXT) | class(NUMBERS) | weekdays(DAYS) | toString(NUMBERS) | scales::percent(ONE / 8) | scales::percent(ONE * 2.345, 0.1)
         | stringr::str_replace(TEXT, "b", "xy") | stringr::str_sub(TEXT, -2) | stringr::str_pad(TEXT, 3) | stringr::str_c(TEXT, TEXT)
         | format(NUMBERS * 999, big.mark = ",") | formatC(NUMBERS, digits = 2, format = "f") | summary(MASK) | dimnames(FRAME)[[1]]""",
@@ -67,7 +68,7 @@ GRAMMAR = {
         | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))
         | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))
         | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")]) | array(NUMBERS, c(2, 3, 2))[, , ONE] | princomp(m, cor = TRUE)$scores
-        | which(MATRIX > ONE, arr.ind = TRUE)""",
+        | which(MATRIX > ONE, arr.ind = TRUE) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
     "FRAME": """d | d | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
         | filter(FRAME, v > ONE) | filter(FRAME, if_any(c(v, w), ~ .x > ONE)) | filter(FRAME, .data[["v"]] > 0) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
         | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)

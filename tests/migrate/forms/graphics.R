@@ -80,3 +80,18 @@ curve(dnorm(x, 1) / 2, -2, 2, n = 20, add = TRUE, lty = 2)
 plot(1:3)
 grid(nx = NULL, ny = NULL, col = "lightgray", lty = "dotted")
 legend("topleft", inset = 0.05, legend = "one", pch = 1)
+par(mfrow = c(2, 2))
+profile <- MASS::boxcox(d$Sepal.Length[d$Species == "setosa"] ~ 1, lambda = seq(-6, 6, 0.1))
+model <- lm(Petal.Length ~ Species, d)
+MASS::boxcox(model)
+bins <- hist(2 * d$Sepal.Length, 5, freq = FALSE)
+lines(density(na.omit(2 * d$Sepal.Length), width = 3))
+beside_normal <- function(x) {
+  plot(ecdf(x))
+  ends <- par("usr")
+  at <- seq(ends[1], ends[2], length.out = 20)
+  lines(at, pnorm(at, 3, 0.4))
+}
+beside_normal(d$Sepal.Width)
+par(mfrow = c(1, 1))
+hist(d$Sepal.Width, plot = FALSE)$counts

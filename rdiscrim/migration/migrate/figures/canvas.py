@@ -30,30 +30,13 @@ from rdiscrim.migration.translate.translator import Translation
 from rdiscrim.rlang.r_code import is_call
 
 ON_AXES = {
-    "plt",
-    "points",
-    "label_points",
-    "legend",
-    "contour",
-    "segments",
-    "arrows",
-    "axis",
-    "qqline",
-    "polygon",
-    "rug",
-    "margin_text",
-}
+    "plt", "points", "label_points", "legend", "contour", "segments", "arrows", "axis", "qqline",
+    "polygon", "rug", "margin_text", "plot_limits", "rect_hclust",
+}  # fmt: skip
 NEW_AXES = {
-    "new_plot",
-    "hist",
-    "boxplot",
-    "barplot",
-    "pairs",
-    "plot_density",
-    "qqnorm",
-    "qqplot",
-    "screeplot",
-}
+    "new_plot", "hist", "boxplot", "barplot", "pairs", "pairs_panels", "plot_density", "plot_ecdf",
+    "qqnorm", "qqplot", "screeplot", "boxcox",
+}  # fmt: skip
 _DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
 _DRAWING |= {"arrange_plots"}
 
@@ -181,6 +164,8 @@ class Canvas:
             [*made.values()],
         )
         theirs = display_list.of_r([step for step in steps if step["kind"] != "ggplot"])
+        for each in (self._ours, theirs):
+            each.forget_device(has_tree="rect_hclust" in self._names)
         yield difference(self._ours, theirs)
         if not drawing.have_same_limits(self._ours, theirs):
             yield "its axes have other limits"

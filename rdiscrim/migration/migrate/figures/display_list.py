@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from rdiscrim.base import palette
-from rdiscrim.base.charts import CEX_OF_PAIRS
 from rdiscrim.base.graphics import alignment
+from rdiscrim.base.scatter_matrix import CEX_OF_PAIRS
 from rdiscrim.migration.migrate.figures.drawing import (
     Drawing,
     is_box,

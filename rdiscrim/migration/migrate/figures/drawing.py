@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rdiscrim.base.box_cox import LEVEL_LABEL
 from rdiscrim.migration.migrate.figures.marks import Marks, floats, hex_colours
 
 _MOST_PADDING = 0.05
@@ -91,6 +92,13 @@ class Drawing(Marks):
     def texts(self, kind: str, **texts: Any) -> None:
         for name, text in texts.items():
             self.put(kind, bool(text), text=text or "", place=name)
+
+    def forget_device(self, has_tree: bool) -> None:
+        """R places two marks by its device's inches: `boxcox`'s label, and a tree's boxes' foot."""
+        for table in self.tables.get("labels", ()):
+            table.loc[table["label"] == LEVEL_LABEL, ["x", "y"]] = 0.0
+        for table in self.tables.get("outlines of boxes", ()) if has_tree else ():
+            table["bottom"] = 0.0
 
     def contours(self, lines: Any, is_labelled: bool) -> None:
         for at, (level, path) in enumerate(zip(lines.levels, lines.get_paths(), strict=True)):

@@ -9,6 +9,7 @@ from rdiscrim.migration.translate.rules import (
     clustering,
     coercion,
     colours,
+    column_filters,
     dates,
     declared,
     describing,
@@ -46,7 +47,8 @@ from rdiscrim.migration.translate.rules import (
 
 __all__ = [
     "across", "aggregating", "applying", "arithmetic", "charts", "clustering", "coercion",
-    "colours", "dates", "declared", "describing", "devices", "draws", "factors", "files", "frames",
+    "colours", "column_filters", "dates", "declared", "describing", "devices", "draws", "factors",
+    "files", "frames",
     "ggplots", "graphics", "grouping", "indexing", "jobs", "joining", "language", "logic",
     "matrices", "model_results", "models", "multivariate", "naming", "ordering", "r_files",
     "replacement", "reshaping", "sequences", "slicing", "strings", "summaries", "text", "vectors",

@@ -6,16 +6,22 @@ from dataclasses import replace
 from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, match, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
+    COUNT,
     DOUBLE,
+    TEXT,
+    TRUE_OR_FALSE,
+    Array,
     Axis,
+    Record,
     vector,
 )
-from rdiscrim.migration.translate.core.value import Value
-from rdiscrim.migration.translate.rules import model_results
+from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.rules import model_results, rewriting
 from rdiscrim.migration.translate.rules.drawing import (
     AXES,
     Drawing,
@@ -31,14 +37,18 @@ from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, is_call
 
+_OF_DENSITY = ("x", "bw", "adjust", "...", "width")
 COMPONENTS = ("prcomp", "princomp")
 
 
 def density_in(scope: Scope, code: Call) -> tuple[Value, dict[str, Any]]:
-    call = Arguments(scope, code, ("x", "bw", "adjust"))
+    call = Arguments(scope, code, _OF_DENSITY)
     if "bw" in call and not call["bw"].is_kind("number"):
         raise call["bw"].unsuited("a number")
-    found = to.numbers(scope, call["x"]), {**call.options("bw", "adjust"), **has_old_density(scope)}
+    options: dict[str, Any] = call.options("bw", "adjust")
+    if "width" in call and "bw" not in call:  # S's, which is four standard deviations
+        options["bw"] = py("{} / 4", to.scalar(scope, to.numbers(scope, call["width"])))
+    found = to.numbers(scope, call["x"]), options | has_old_density(scope)
     call.check_all_seen()
     return found
 
@@ -46,13 +56,25 @@ def density_in(scope: Scope, code: Call) -> tuple[Value, dict[str, Any]]:
 def density_plot(call: Arguments, code: Call) -> Value:
     """R's title is the call, with every argument named."""
     values, options = density_in(call.scope, code)
-    given = match(code, ("x", "bw", "adjust"))[0]
+    given = match(code, _OF_DENSITY)[0]
     title = deparse(
         r_code.call("density.default" if "old_coords" in options else "density", **given)
     )
     style = line_style_in(call)
     options |= {} if style == {"color": "black"} else {"line": style}
     return drawn("plot_density", values, **options, **axes_in(call, title=title))
+
+
+def ecdf_plot(call: Arguments, values: Value, title: str) -> Value:
+    if call.given.keys() & {"xlim", "ylim"}:
+        raise Untranslatable("the plot of an ecdf is translated with R's own limits")
+    return drawn("plot_ecdf", to.numbers(call.scope, values), **axes_in(call, title=title))
+
+
+@rule("stats::plot.ecdf", "x, ..., main, xlab, ylab")
+@Drawing
+def plot_ecdf(call: Arguments) -> Value:
+    return ecdf_plot(call, call["x"], "ecdf(x)")
 
 
 def boxes(call: Arguments, *values: Any, **labels: Any) -> Value:
@@ -93,14 +115,43 @@ def qqline(call: Arguments) -> Value:
     return drawn("qqline", y, **line_style_in(call))
 
 
-@rule("graphics::hist", f"x, breaks, freq, probability, ..., add, col, border, {AXES}")
 @Drawing
-def hist(call: Arguments) -> Value:
+def _bars_of_bins(call: Arguments) -> Value:
     name, options = deparse(call.code("x")), call.options("breaks", "freq", "col", "border")
     shares = {"freq": not call.constant("probability")} if "probability" in call else {}
     axes = axes_in(call, title=f"Histogram of {name}", xlabel=name)
     axes = {"add": True} if call.choice("add", False, True) else axes
     return drawn("hist", plain_numbers(call.scope, call["x"]), **options, **shares, **axes)
+
+
+@rule("graphics::hist", f"x, breaks, freq, probability, ..., plot, add, col, border, {AXES}")
+def hist(call: Arguments) -> Value:
+    """It gives its bins where they are assigned, or not drawn."""
+    scope, whole, is_drawn = (
+        call.scope,
+        call.scope.script.statement.code,
+        call.choice("plot", True, False),
+    )
+    is_assigned = is_call(whole, *r_code.ASSIGNMENTS) and call.call in getattr(
+        whole, "arguments", ()
+    )
+    if is_drawn and not is_assigned:
+        return _bars_of_bins(call)
+    if is_drawn:
+        for name in (each for each in ("x", "breaks") if each in call):
+            call.compute_once(name)
+        scope.emit("{}", _bars_of_bins(call))
+    x, name = plain_numbers(scope, call["x"]), deparse(call.code("x"))
+    node = tree.call("histogram", x, **call.options("breaks"), xname=name)
+    bins = Axis.of(least=1)
+    items = {
+        "breaks": vector(DOUBLE, Axis.of(least=2), "numpy"),
+        "counts": vector(COUNT, bins, "numpy"),
+        **dict.fromkeys(("density", "mids"), vector(DOUBLE, bins, "numpy")),
+        "xname": Array(TEXT),
+        "equidist": Array(TRUE_OR_FALSE),
+    }
+    return Value(node, Record(tuple(items.items())), fresh=True)
 
 
 @rule("graphics::boxplot", f"x, ..., data, names, col, horizontal, {AXES}")
@@ -141,3 +192,36 @@ def barplot(call: Arguments) -> Value:
 def pairs(call: Arguments) -> Value:
     style = call.options("gap", "col", "pch", "bg", "cex")
     return drawn("pairs", to.table(call.scope, call["x"]), **labels_in(call), **style)
+
+
+@rule(
+    "psych::pairs.panels",
+    "x, smooth, scale, density, ellipses, digits, method, pch, ..., hist.col, rug, main, gap, bg",
+)
+@Drawing
+def pairs_panels(call: Arguments) -> Value:
+    call.choice("scale", False)
+    call.choice("digits", 2)
+    parts = call.options("smooth", "density", "ellipses", "rug", "method", "hist.col")
+    style = call.options("gap", "pch", "bg")
+    return drawn(
+        "pairs_panels", to.table(call.scope, call["x"]), **labels_in(call), **parts, **style
+    )
+
+
+@rule("MASS::boxcox", "object, lambda, plotit, interp, ..., data")
+def boxcox(call: Arguments) -> Value:
+    scope, code = call.scope, call.code("object")
+    if is_call(code, "~"):
+        data = [("data", call.code("data"))] if "data" in call else []
+        fit = scope.translate(rewriting.in_package("stats::lm", code, *data))
+    else:
+        fit, read = call["object"], model_results.result_in(call, "object", "lm", "aov").data
+        if read is None or not scope.still_has(read):
+            raise Untranslatable("R would read the fit's data again, and they may have changed")
+    node = tree.call("boxcox", fit, **call.options("lambda", "plotit", "interp"))
+    line = vector(DOUBLE, Axis.of(least=1), "numpy")
+    curve = Value(node, Record((("x", line), ("y", line))), fresh=True)
+    if not call.choice("plotit", True, False):
+        return curve
+    return Drawing(lambda _: replace(curve, visible=False))(call)

@@ -7,9 +7,10 @@ from dataclasses import replace
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.types import POSITION, Axis, Result, vector
-from rdiscrim.migration.translate.core.value import Value
+from rdiscrim.migration.translate.core.types import DOUBLE, POSITION, Axis, Result, matrix, vector
+from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.rules import model_results
+from rdiscrim.migration.translate.rules.drawing import Drawing, drawn
 
 
 def _rows(call: Arguments) -> tuple[Value, Axis]:
@@ -30,6 +31,18 @@ def dist(call: Arguments) -> Value:
     return Value(node, Result("dist", rows), fresh=True)
 
 
+@rule("stats::cmdscale", "d, k")
+def cmdscale(call: Arguments) -> Value:
+    d, across = call["d"], Axis.of(int(call.constant("k", 2)))
+    if isinstance(d.type, Result):
+        rows = model_results.result_in(call, "d", "dist").rows
+    else:
+        rows = to.table(call.scope, d).array.rows
+    rows = replace(rows, index=None, numbering="unknown") if rows.names == "index" else rows
+    node = tree.call("cmdscale", d, **call.options("k"))
+    return Value(node, matrix(DOUBLE, rows, across), fresh=True)
+
+
 @rule("stats::hclust", "d, method")
 def hclust(call: Arguments) -> Value:
     result = replace(model_results.result_in(call, "d", "dist"), name="hclust")
@@ -39,9 +52,23 @@ def hclust(call: Arguments) -> Value:
 @rule("stats::cutree", "tree, k, h")
 def cutree(call: Arguments) -> Value:
     rows = model_results.result_in(call, "tree", "hclust").rows
-    cut = {name: to.scalar(call.scope, call[name]) for name in call.options("k", "h")}
     rows = replace(rows, index=None, numbering="unknown") if rows.names == "index" else rows
+    cuts = call.options("k", "h")
+    if any(each.array.rows.least > 1 for each in cuts.values()):
+        node = tree.call("cutree_table", call["tree"], **cuts)
+        return Value(node, matrix(POSITION, rows, Axis.named(least=2)), fresh=True)
+    cut = {name: to.scalar(call.scope, call[name]) for name in cuts}
     return Value(tree.call("cutree", call["tree"], **cut), vector(POSITION, rows), fresh=True)
+
+
+@rule("stats::rect.hclust", "tree, k, which, x, h, border")
+@Drawing
+def cluster_boxes(call: Arguments) -> Value:
+    if call.scope.script.statement.code is not call.call:
+        raise Untranslatable("rect.hclust() is translated as a statement of its own")
+    model_results.result_in(call, "tree", "hclust")
+    k = to.scalar(call.scope, call["k"])
+    return drawn("rect_hclust", call["tree"], k, **call.options("border"))
 
 
 @rule("stats::kmeans", "x, centers, iter.max, nstart")

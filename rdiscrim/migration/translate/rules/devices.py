@@ -6,10 +6,12 @@ import ast
 from dataclasses import replace
 from typing import Any
 
+from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     COUNT,
+    DOUBLE,
     Axis,
     Record,
     vector,
@@ -30,8 +32,10 @@ PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 @Drawing
 def par(call: Arguments) -> Value:
     """matplotlib fits the margins to the labels by itself."""
-    scope, steps = call.scope, []
-    for earlier in call.unnamed_values():
+    scope, steps, unnamed = call.scope, [], call.unnamed_values()
+    if [each.constant for each in unnamed] == ["usr"] and not call.given:
+        return to.as_numpy(py("plot_limits()"), replace(DOUBLE, na=False), Axis.of(4))
+    for earlier in unnamed:
         if earlier.type != _PANELS:
             raise earlier.unsuited("what par(mfrow = ) gave")
         steps.append(drawn("set_panels", ast.Starred(py("{}['mfrow']", earlier))))

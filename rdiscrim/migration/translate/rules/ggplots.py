@@ -52,8 +52,6 @@ from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 
-_OWN_SHAPES = "scale_shape_manual"
-
 
 @dataclass
 class _Data:
@@ -228,12 +226,15 @@ def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) ->
     return parts
 
 
-def _default_shapes(codes: list[Code]) -> list[ast.expr]:
-    """The scale for parts that map shapes. R has no symbol for NA, where plotnine's own fails."""
+def _with_shapes(plot: Value, codes: list[Code]) -> Value:
+    """With a scale, if these parts map shapes. R has no symbol for NA, where plotnine's fails."""
+    type_ = plot.type if isinstance(plot.type, Picture) else Picture("ggplot")
     calls = [each for code in codes for each in r_code.walk(code) if isinstance(each, Call)]
     mapped = {SPELLINGS.get(n, n) for c in calls if c.name.startswith("aes") for n in c.names}
-    is_needed = "shape" in mapped and not any(each.name == _OWN_SHAPES for each in calls)
-    return [py("p9.scale_shape(na_value='None')")] * is_needed
+    has_own = type_.has_shapes or any(each.name == "scale_shape_manual" for each in calls)
+    if "shape" in mapped and not has_own:
+        plot = replace(plot, node=py("{} + p9.scale_shape(na_value='None')", plot))
+    return replace(plot, type=replace(type_, has_shapes=has_own or "shape" in mapped))
 
 
 def _sum(first: ast.expr, parts: list[ast.expr]) -> ast.expr:
@@ -274,12 +275,11 @@ def ggplot(call: Arguments, added: Sequence[Code] = ()) -> Value:
     data = _Data(call.scope, rows) if rows else None
     added = [*_default_theme(call.scope), *added]
     aes, parts = _aes(mapping, data), _added(call.scope, added, data, mapping)
-    parts += _default_shapes([call.call, *added])
     _can_draw(call.scope)
     whole = data.value() if data else None
     node = _sum(tree.call("p9.ggplot", *([whole] if whole else []), *aes), parts)
     type_ = Picture("ggplot", frame=whole.frame if whole else None, mapping=tuple(mapping.items()))
-    return Value(node, type_, fresh=True)
+    return _with_shapes(Value(node, type_, fresh=True), [call.call, *added])
 
 
 @rule("ggplot2::qplot", "x, y, ..., data, geom, main, xlab, ylab")
@@ -345,12 +345,9 @@ def plus(call: Arguments) -> Value | None:
     data = (
         _Data(scope, Value(py("{}.data", plot), frame), True) if isinstance(frame, Frame) else None
     )
-    mapping = dict(getattr(variable.type, "mapping", ()))
-    parts = _added(scope, added, data, mapping)
-    if not any(_OWN_SHAPES in each.packages for each in scope.script.run.statements):
-        parts += [] if "shape" in mapping else _default_shapes(added)
+    parts = _added(scope, added, data, dict(getattr(variable.type, "mapping", ())))
     _can_draw(scope)
-    return Value(_sum(plot.node, parts), plot.type, fresh=True)
+    return _with_shapes(Value(_sum(plot.node, parts), plot.type, fresh=True), added)
 
 
 @rule(f"ggplot2::aes aes_string annotate position_jitter {' '.join(LAYERS | PARTS | INNER)}", "...")

@@ -103,6 +103,8 @@ def plot(call: Arguments) -> Value:
     scope, is_formula = call.scope, is_call(call.code("x"), "~")
     if isinstance(code := call.code("x"), Call) and code.name == "density":
         return charts.density_plot(call, code)
+    if isinstance(code, Call) and code.name == "ecdf":
+        return charts.ecdf_plot(call, Arguments(scope, code, ["x"])["x"], deparse(code))
     if not is_formula and isinstance(result := call["x"].type, Result):
         return charts.scree(call) if result.name in charts.COMPONENTS else model_results.plot(call)
     if not is_formula and call["x"].type == InR():

@@ -44,7 +44,7 @@ FIELDS: dict[str, Mapping[str, str]] = {
         "n.obs": "count",
     },
     "summary.princomp": {"sdev": "names", "loadings": "names names"},
-    "hclust": {"height": "plain", "order": "count plain"},
+    "hclust": {"height": "plain", "order": "count plain", "merge": "merge"},
     "kmeans": {
         **dict.fromkeys(("totss", "tot.withinss", "betweenss"), ""),
         "cluster": "cluster",
@@ -69,7 +69,7 @@ _IN_ORDER = {
     "prediction": ("class", "posterior"),
 }
 _KINDS = {"count": COUNT, "table": COUNT, "text": TEXT, "logical": LOGICAL}
-_PLOTTED = ("lda", "roc", "hclust", "train")
+_PLOTTED = ("lda", "fda", "roc", "hclust", "train")
 _SUMMARY_OPTIONS = {"manova": ["test"], "princomp": ["loadings"]}
 _PYTHON_FIELDS = {"byClass": "by_class", "pval": "p_value"}
 
@@ -119,6 +119,8 @@ def field(x: Value, result: Result, name: str, call: Arguments | None = None) ->
         return Value(node, Result(result.name.partition(":")[2], classes=result.classes))
     if shape == "cluster":
         return Value(node, vector(POSITION, result.rows))
+    if shape == "merge":
+        return to.as_numpy(node, replace(COUNT, low=DOUBLE.low), Axis.of(least=1), Axis.of(2))
     if shape == "levels":
         return Value(py("as_text({})", node), vector(replace(TEXT, na=False), Axis.of(least=2)))
     if shape == "one or two":
@@ -308,7 +310,10 @@ def plot(call: Arguments) -> Value:
     """The picture of a result. Its symbols, lines and labels are matplotlib's own."""
     call.scope.needs_default("device")
     result = result_in(call, "x", *(("prcomp",) if call.name == "biplot" else _PLOTTED))
-    x, options = call["x"], dict[str, Any](call.options("dimen", "type"))
+    x, options = (
+        call["x"],
+        dict[str, Any](call.options(*("dimen", "type") * (result.name != "fda"))),
+    )
     if result.name == "hclust":
         options |= call.options("hang", "xlab", "sub")
     if result.name == "prcomp":
@@ -318,6 +323,10 @@ def plot(call: Arguments) -> Value:
         options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
     call.ignore("cex", "lwd", *(("col", "print.auc") if result.name == "roc" else ()))
     node: Any = tree.method(x, call.name.partition(".")[0], **options)
+    if result.name == "fda":
+        node = py("plot_variates({})", x)
+    if result.name == "lda" and (limits := call.options("xlim", "ylim")):
+        node = tree.call("with_limits", node, **limits)
     if title := call.get("main"):
         node = py("with_title({}, {})", node, to.scalar(call.scope, to.text(call.scope, title)))
     return replace(NOTHING, node=node)

@@ -16,7 +16,6 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
     DOUBLE,
-    POSITION,
     Axis,
     Cells,
     Formula,
@@ -305,13 +304,6 @@ def of_a_table(call: Arguments) -> Value:
         Result(call.name, replace(x.array.rows, names="index")),
         fresh=True,
     )
-
-
-@rule("caret::nearZeroVar", "x, freqCut, uniqueCut")
-def near_zero_variance(call: Arguments) -> Value:
-    x = to.table(call.scope, call["x"])
-    node = tree.call("near_zero_var", x, **call.options("freqCut", "uniqueCut"))
-    return to.as_numpy(node, replace(POSITION, distinct=True), Axis.of())
 
 
 @rule(

@@ -1,4 +1,4 @@
-"""`princomp`, convex hulls, and the multivariate normal distribution."""
+"""`princomp`, `cancor`, convex hulls, and the multivariate normal distribution."""
 
 from __future__ import annotations
 
@@ -8,7 +8,15 @@ from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import DOUBLE, POSITION, Axis, Result, matrix, vector
+from rdiscrim.migration.translate.core.types import (
+    DOUBLE,
+    POSITION,
+    Axis,
+    Record,
+    Result,
+    matrix,
+    vector,
+)
 from rdiscrim.migration.translate.core.value import Value, scalar
 from rdiscrim.migration.translate.rules import model_results, vectors
 
@@ -63,3 +71,17 @@ def convex_hull(call: Arguments) -> Value:
     sides = [to.numbers(call.scope, call[name]) for name in "xy" if name in call]
     cells = replace(POSITION, within=sides[0].array.rows.length, distinct=True)
     return to.as_numpy(tree.call("chull", *sides), cells, Axis.of())
+
+
+def _columns(x: Value) -> Axis:
+    return replace(x.array.axes[1], index=None) if x.ndim == 2 else Axis.of(1)
+
+
+@rule("stats::cancor", "x, y")
+def canonical_correlations(call: Arguments) -> Value:
+    sides = {name: to.table(call.scope, call[name]) for name in "xy"}
+    across = {name: _columns(each) for name, each in sides.items()}
+    items = {"cor": vector(DOUBLE, Axis.of(least=1), "numpy")}
+    items |= {f"{name}coef": matrix(DOUBLE, a, a.renumbered()) for name, a in across.items()}
+    items |= {f"{name}center": vector(DOUBLE, each) for name, each in across.items()}
+    return Value(tree.call("cancor", *sides.values()), Record(tuple(items.items())), fresh=True)

@@ -85,3 +85,11 @@ def attributes(call: Arguments) -> Value:
     parts = {"names": model_results.part_names(x)}
     parts |= {} if kind.endswith("prediction") else {"class": literal(kind)}
     return Value(tree.as_node(parts), Record(tuple((name, v.type) for name, v in parts.items())))
+
+
+@rule("abbreviate", "names.arg, minlength")
+def abbreviate(call: Arguments) -> Value:
+    x = to.text(call.scope, to.vector(call.scope, call["names.arg"]))
+    rows = replace(x.array.rows, index=None, names="index", numbering="unknown")
+    node = tree.call("abbreviate", to.bare(x), *call.options("minlength").values())
+    return Value(node, vector(replace(TEXT, na=x.cells.na), rows), fresh=True)
