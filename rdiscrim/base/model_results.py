@@ -89,10 +89,11 @@ def group_colours(fit: Fit, col: Values) -> list[str]:
 
 
 def plot_variates(fit: FDAFit) -> Any:
-    """mda's `plot.fda`: the training rows on the first two variates, or histograms of the one."""
-    values = as_floats(fit.predict(type="variates"))[:, :2]
-    titles = [f"Discriminant Var {j + 1}" for j in range(values.shape[1])]
-    scores = replace(scores_of(model_of(fit), 2), values=values, titles=titles)
+    """mda's `plot.fda`: the training rows on the first two variates, by their predicted class."""
+    scores, values = scores_of(model_of(fit), 2), as_floats(fit.predict(type="variates"))[:, :2]
+    titles = [f"Canonical Var {j + 1}" for j in range(values.shape[1])]
+    codes = pd.Index(scores.groups).get_indexer(pd.Index(fit.predict()))
+    scores = replace(scores, values=values, titles=titles, codes=codes, response="Predicted")
     return scatter_pairs(scores, None) if titles[1:] else distributions(scores, "histogram", None)
 
 
