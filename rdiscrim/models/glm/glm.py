@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Real
@@ -13,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.core.blocks import Array, Rows
+from rdiscrim.core.blocks import Array, Rows, each_block, read
 from rdiscrim.core.names import Names, column_titles
-from rdiscrim.core.posterior import Posteriors, Scorer, log_scores, posteriors
+from rdiscrim.core.posterior import Posteriors, Scorer
 from rdiscrim.errors import RDiscrimError, choose, listing
 from rdiscrim.formula.model_frame import Reading
 from rdiscrim.inputs.annotations import FrameLike, Subset, TableLike, VectorLike
@@ -128,10 +129,17 @@ def _column(model: Model, scale: str, partition: Any) -> Any:
 
 
 def _bounded_posteriors(log_odds: Array) -> Posteriors:
-    def scorer(block: Array) -> tuple[Array, None]:
-        return np.stack([np.zeros(len(block)), bounded(block[:, 0])]), None
+    posterior, best = np.empty((2, len(log_odds))), np.empty(len(log_odds), dtype=np.int8)
 
-    return posteriors(log_odds[:, None], scorer, 2)
+    def work(span: slice) -> None:
+        posterior[0, span] = 1
+        odds = np.exp(bounded(log_odds[span]), out=posterior[1, span])
+        posterior[:, span] /= 1 + odds
+        best[span] = log_odds[span] > 0
+        best[span][np.isnan(odds)] = -1
+
+    each_block(work, log_odds[:, None], 2)
+    return Posteriors(posterior.T, np.empty((len(best), 0)), best)
 
 
 def deletion_line(dropped: int) -> str:
@@ -260,13 +268,19 @@ class Logistic(Family):
                 "the rows in place of the weights, or hold rows out."
             )
 
-    def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
+    def _linear(self) -> Callable[[Array], Array]:
         slopes = np.nan_to_num(self.coefficients[int(self.intercept) :])
         constant = self.coefficients[0] if self.intercept else 0.0
-        return lambda block: (np.stack([np.zeros(len(block)), block @ slopes + constant]), None)
+        return lambda block: block @ slopes + constant
+
+    def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
+        linear = self._linear()
+        return lambda block: (np.stack([np.zeros(len(block)), linear(block)]), None)
 
     def log_odds(self, x: Rows) -> Array:
-        return log_scores(x, self.scorer(self.prior, "plug-in", 0), 2)[:, 1]
+        values, linear = np.empty(x.shape[0]), self._linear()
+        each_block(lambda span: np.copyto(values[span], linear(read(x, span))), x)
+        return values
 
     def classify(
         self, x: Rows, prior: Array, method: str, dimen: int, log: bool = False
