@@ -5,6 +5,7 @@ Wichura (1988), Algorithm AS 241: the percentage points of the normal distributi
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from statistics import NormalDist
 
@@ -33,6 +34,27 @@ _DENOMINATOR = (
     4.2313330701600911252e1,
     1.0,
 )
+# The tails' ratio, which holds out to levels of exp(−25).
+_TAIL_NUMERATOR = (
+    7.74545014278341407640e-4,
+    2.27238449892691845833e-2,
+    2.41780725177450611770e-1,
+    1.27045825245236838258e0,
+    3.64784832476320460504e0,
+    5.76949722146069140550e0,
+    4.63033784615654529590e0,
+    1.42343711074968357734e0,
+)
+_TAIL_DENOMINATOR = (
+    1.05075007164441684324e-9,
+    5.47593808499534494600e-4,
+    1.51986665636164571966e-2,
+    1.48103976427480074590e-1,
+    6.89767334985100004550e-1,
+    1.67638483018380384940e0,
+    2.05319162663775882187e0,
+    1.0,
+)
 
 
 def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
@@ -44,13 +66,22 @@ def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
     return values
 
 
+def _tail_quantiles(levels: Array) -> Array:
+    """The logarithms are C's, since NumPy's may differ in the last bit."""
+    logs = map(math.log, np.minimum(levels, 1 - levels).tolist())
+    roots = np.sqrt(-np.fromiter(logs, dtype=float, count=len(levels)))
+    sizes = _polynomial(_TAIL_NUMERATOR, roots - 1.6) / _polynomial(_TAIL_DENOMINATOR, roots - 1.6)
+    quantiles: Array = np.copysign(sizes, levels - 0.5)
+    for beyond in np.flatnonzero(roots > 5):
+        quantiles[beyond] = NormalDist().inv_cdf(levels[beyond])
+    return quantiles
+
+
 def normal_quantiles(levels: Array) -> Array:
-    """The tails are left to Python's AS 241: NumPy's logarithm may differ from C's last bit."""
     centred = levels - 0.5
     gaps = 0.180625 - centred * centred
     quantiles = centred * _polynomial(_NUMERATOR, gaps)
     quantiles /= _polynomial(_DENOMINATOR, gaps)
     tails = np.flatnonzero(np.abs(centred) > 0.425)
-    found = map(NormalDist().inv_cdf, levels[tails].tolist())
-    quantiles[tails] = np.fromiter(found, dtype=float, count=len(tails))
+    quantiles[tails] = _tail_quantiles(levels[tails])
     return quantiles

@@ -126,19 +126,29 @@ def random_ties(posterior: Array, best: Array, stream: Stream) -> Array:
     Scanning a row, every entry within 1e-5 (relative) of the running maximum draws a uniform,
     even when a later entry beats them all.
     """
-    columns, complete = posterior.T, best >= 0
+    chosen = np.empty_like(best)
+    for start in range(0, len(best), _MOST_DRAWS):
+        rows = slice(start, start + _MOST_DRAWS)
+        chosen[rows] = _random_ties(posterior[rows].T, best[rows] >= 0, stream)
+    return np.where(best >= 0, chosen, best)
+
+
+def _random_ties(columns: Array, complete: Array, stream: Stream) -> Array:
     slack, reference = 1e-5 * np.abs(columns).max(axis=0), columns[0]
-    chosen, run = np.zeros_like(best), np.ones(len(best), dtype=np.min_scalar_type(len(columns)))
+    narrow = np.min_scalar_type(len(columns)).type
+    chosen, run = np.zeros(len(complete), narrow), np.ones(len(complete), narrow)
     ties = [np.empty((3, 0), dtype=np.intp)]  # the row, the column, and how many are then level
     for k in range(1, len(columns)):
         beats = columns[k] > reference + slack
         rows = np.flatnonzero((columns[k] >= reference - slack) & ~beats & complete)
-        reference, chosen = np.where(beats, columns[k], reference), np.where(beats, k, chosen)
-        run = np.where(beats, 1, run)
+        # Maxima, since `np.where` is slow when its choices are unpredictable.
+        level, reference = reference[rows], np.maximum(reference, columns[k])
+        reference[rows] = level
+        chosen, run = np.maximum(chosen, beats * narrow(k)), run * ~beats + beats
         run[rows] += 1
         ties.append(np.array([rows, np.full(len(rows), k), run[rows]]))
     found = np.concatenate(ties, axis=1)
     rows, groups, runs = found.take(found[0].argsort(kind="stable"), axis=1)
     wins = runs * stream.uniform(len(runs)) < 1
-    np.maximum.at(chosen, rows[wins], groups[wins].astype(chosen.dtype))
-    return np.where(complete, chosen, best)
+    np.maximum.at(chosen, rows[wins], groups[wins].astype(narrow))
+    return chosen

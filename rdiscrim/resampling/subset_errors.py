@@ -32,7 +32,7 @@ MEASURES = {
 
 def dealt_folds(y: Factor, k: int, stream: Stream) -> Array:
     """Each row's fold. The folds are dealt in turn, class by class, and shuffled within each."""
-    n, folds = len(y), np.empty(len(y), dtype=int)
+    n, folds = len(y), np.empty(len(y), dtype=np.min_scalar_type(k))
     deck = np.concatenate([np.arange(n - n % k) % k, equal_draws(stream, k, n % k, False)])
     for code, own in enumerate(np.split(deck, y.counts().cumsum()[:-1])):
         folds[y.codes == code] = own[equal_draws(stream, len(own), len(own), False)]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import rdiscrim as rd
+from rdiscrim.random.normal_quantiles import normal_quantiles
 from rdiscrim.random.stream import Stream, random_ties
 from rdiscrim.testing import assert_matches
 from tests.problems import outcome
@@ -21,6 +22,12 @@ def test_a_hundred_thousand_draws(R, seed):
     ]
     code = "set.seed(s); list(runif(1e5), rnorm(1e5), runif(9, -3, c(1, -3)), rnorm(9, 1:2, c(.1, 0, 7)))"
     assert_matches(ours, R.eval(code, s=seed), tolerance=0)
+
+
+def test_normal_quantiles_far_into_the_tails(R):
+    levels = np.geomspace(2.0**-53, 0.5, 500)
+    levels = np.append(levels, 1 - levels)
+    assert_matches(normal_quantiles(levels), R.eval("qnorm(p)", p=levels), tolerance=0)
 
 
 @pytest.mark.parametrize("kind", ["Rejection", "Rounding"])
@@ -78,7 +85,7 @@ def test_a_loop_of_splits_stays_in_step(R, iris, model):
 
 def test_ties_fall_as_in_max_col(R):
     rng = np.random.default_rng(0)
-    rows = rng.choice([0, 0.5, 1 - 1.1e-5, 1 - 9e-6, 1], (3000, 5))
+    rows = rng.choice([0, 0.5, 1 - 1.1e-5, 1 - 9e-6, 1], (20_000, 5))
     rows[::50, 2] = np.nan
     stream = Stream.from_seed(7)
     chosen = random_ties(rows, np.where(np.isnan(rows).any(axis=1), -1, 0), stream)
