@@ -9,7 +9,7 @@ from typing import Any, Literal, NoReturn
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array, Columns, Rows, block_rows, read, select
+from rdiscrim.core.blocks import Array, Columns, Rows, block_rows, holds_any, read, select
 from rdiscrim.core.names import Names
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.cells import as_numbers, row_name
@@ -59,6 +59,17 @@ class Matrix:
         step = block_rows(self.p)
         spans = (slice(start, start + step) for start in range(0, self.n + 1, step))
         return np.concatenate([~np.isnan(read(self.rows, span)).any(axis=1) for span in spans])
+
+    def has_missing(self, what: str) -> bool:
+        """Whether some value is NA. An infinite one is refused."""
+        if not holds_any(lambda cells: ~np.isfinite(cells), self.rows):
+            return False
+        if holds_any(np.isinf, self.rows):
+            filled = np.nan_to_num(read(self.rows), posinf=np.inf, neginf=-np.inf)
+            Matrix(filled, self.keys, self.index).refuse_non_finite(
+                what, "Correct or drop that row."
+            )
+        return True
 
     def refuse_non_finite(self, what: str, remedy: str) -> NoReturn:
         """Raise the error that names the first NA or Inf, once a result has shown there is one."""

@@ -9,7 +9,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import each_block, holds_any, read
+from rdiscrim.core.blocks import each_block, read
 from rdiscrim.errors import ArgumentError, RDiscrimError, choose, listing, suggestion, warn
 from rdiscrim.formula.model_frame import Reading, formula_training, frame_training
 from rdiscrim.inputs.annotations import FrameLike, PerGroup, Subset, TableLike, VectorLike
@@ -84,13 +84,11 @@ def _training(
     warn_of_odd_labels(used)
     given, values = data.x.rows, np.empty(data.x.rows.shape)  # by rows, which are quick to gather
     each_block(lambda span: np.copyto(values[span], read(given, span)), given)
-    if not imputes and holds_any(lambda cells: ~np.isfinite(cells), values):
+    copied = replace(data.x, rows=values)
+    if copied.has_missing("x") and not imputes:
         remedy = "Correct it; or for NA pass na_action='omit', or preProcess='medianImpute'."
         data.x.refuse_non_finite("x", remedy)
-    if imputes and holds_any(np.isinf, values):
-        filled = np.where(np.isnan(values), 0, values)
-        replace(data.x, rows=filled).refuse_non_finite("x", "Correct or drop that row.")
-    return replace(data, x=replace(data.x, rows=values), y=data.y.recode(used))
+    return replace(data, x=copied, y=data.y.recode(used))
 
 
 def _preparation(steps: Any, control: TrainControl, select: Any, niveau: Any) -> Preparation:

@@ -62,7 +62,8 @@ class PreProcess(Result):
     @classmethod
     def of(cls, recipe: Recipe, x: Matrix, ignored: Sequence[str] = ()) -> PreProcess:
         keys = x.keys or tuple(map(str, range(x.p)))
-        return cls(recipe, recipe.of_rows(x), keys, tuple(ignored), int(x.complete().sum()))
+        complete = int(x.complete().sum()) if x.has_missing("x") else x.n
+        return cls(recipe, recipe.of_rows(x), keys, tuple(ignored), complete)
 
     @property
     def _shaping(self) -> Shaping:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rdiscrim.core.blocks import Array, Rows, holds_any, read
+from rdiscrim.core.blocks import Array, Rows, read
 from rdiscrim.core.moments import Moments, column_norms
 from rdiscrim.core.names import Names
 from rdiscrim.core.projection import Projection
@@ -182,10 +182,6 @@ class Recipe:
 
     def of_rows(self, x: Matrix, warn: Callable[[str], object] = warn) -> Learnt:
         """Each column's figures skip its NA. The components are the complete rows'."""
-        if holds_any(np.isinf, x.rows):
-            Matrix(
-                np.nan_to_num(read(x.rows), posinf=np.inf, neginf=-np.inf), x.keys, x.index
-            ).refuse_non_finite("x", "Correct or drop that row.")
         shaping = self._powers(read(x.rows)) if self.needs_rows else None
         values = shaping.apply(read(x.rows)) if shaping else x.rows
         names = Names(_kept(x.names, shaping))
