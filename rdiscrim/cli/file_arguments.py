@@ -15,7 +15,6 @@ from rdiscrim.files.delimited import text_table
 from rdiscrim.files.dialect import SPACES
 from rdiscrim.files.frame_table import FrameTable
 from rdiscrim.files.options import Options
-from rdiscrim.files.rdata.r_files import only_object
 from rdiscrim.files.statistical_packages import read_package_file
 from rdiscrim.files.table import Table
 from rdiscrim.files.text import Source
@@ -43,6 +42,8 @@ def open_table(
     if reader == "read_excel":
         return sheet_table(source, given, sheet, cells)
     if reader in ("read_rds", "read_rdata"):
+        from rdiscrim.files.rdata.r_files import only_object  # which loads every reader of R's fits
+
         return FrameTable(*only_object(source, pd.DataFrame, "data frame", name), na)
     if reader in ("read_sav", "read_dta", "read_sas"):
         return FrameTable(source.name, read_package_file(source, reader, value_labels), na)

@@ -30,7 +30,9 @@ def _columns_in(*nodes: Node) -> list[str]:
 
 
 def _mark_unknown(frame: pd.DataFrame, column: str, unknown: Sequence[str], file: str) -> None:
-    texts = frame[column].map(label, na_action="ignore").astype(object)
+    labels = frame[column]
+    distinct = labels.drop_duplicates()
+    texts = distinct.map(label, na_action="ignore").astype(object)
     for name in unknown:
         if not (texts == name).any() and texts.notna().all():
             known = texts.unique()
@@ -38,13 +40,11 @@ def _mark_unknown(frame: pd.DataFrame, column: str, unknown: Sequence[str], file
                 f"no row of {file} has the label '{name}' that --unknown names"
                 + (suggestion(name, known) or f"; the labels are {listing(known)}.")
             )
-    marked = texts.isin([*unknown, ""])
-    if marked.any():
-        labels = frame[column]
+    if marked := distinct[texts.isin([*unknown, ""]).to_numpy()].tolist():
         if isinstance(labels.dtype, pd.CategoricalDtype):
-            frame[column] = labels.cat.remove_categories(labels[marked].unique().tolist())
+            frame[column] = labels.cat.remove_categories(marked)
         else:
-            frame[column] = labels.astype(object).mask(marked, None).astype(object)
+            frame[column] = labels.astype(object).mask(labels.isin(marked), None).astype(object)
 
 
 def _refuse_doubtful_labels(labels: pd.Series[object], file: str) -> None:

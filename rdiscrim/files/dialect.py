@@ -133,7 +133,7 @@ class Dialect:
                 while "  " in text:
                     text = text.replace("  ", " ")
                 return text.replace(" \n", "\n").replace("\n ", "\n").removeprefix(" ")
-            if not self.strip:
+            if not (self.strip and any(blank in text for blank in set(self.blanks) - {self.sep})):
                 return text.replace(self.sep, self.delimiter)
         return text if self._is_standard(text) else self._departures.sub(self._rewritten, text)
 
