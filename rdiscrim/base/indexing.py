@@ -203,6 +203,8 @@ def replace(x: Values, index: Values, values: Values) -> Values:
             vector = vector.copy()
             vector.iloc[index - 1] = values
             return vector
+        if is_single(index) and pd.isna(index) and (has_names(vector.index) or not len(vector)):
+            raise RDiscrimError("the name under which a value is to be stored is missing.")
         axis, at = _grown(vector.index, index)
         return _stored(vector, at, values, len(axis)).set_axis(axis)
     matrix = as_table(x)
@@ -287,6 +289,8 @@ def item(items: dict[str, Any] | list[Any], index: Values) -> Any:
 def replace_item(items: Any, index: Values, value: Any) -> dict[str, Any] | list[Any]:
     """A copy of a list after R's `items[[index]] <- value`. It grows as needed."""
     key = single(index)
+    if pd.isna(key):
+        raise RDiscrimError("the name or number under which an item is to be stored is missing.")
     if isinstance(key, str) and not isinstance(items, dict) and items:
         raise RDiscrimError("a list cannot have both named and unnamed items here.")
     if isinstance(key, str):

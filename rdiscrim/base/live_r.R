@@ -106,9 +106,15 @@ local(envir = new.env(parent = baseenv()), {
     }
   )
 
+  # Rounding may make eigenvalues of 0 complex, and with them all the others.
+  without_residue <- function(x) {
+    if (is.complex(x) && isTRUE(all(abs(Im(x)) <= 1e-10 * max(Mod(x))))) Re(x) else x
+  }
+
   shaped <- function(x, shape) {
     if (shape == "value") return(whole(x))
     if (shape == "keep") return(handle(x))
+    x <- without_residue(x)
     found <- SHAPES[[shape]](x)
     if (!is.null(found)) return(found)
     size <- paste(if (is.null(dim(x))) length(x) else dim(x), collapse = " x ")

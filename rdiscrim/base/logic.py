@@ -21,6 +21,7 @@ from rdiscrim.base.coercion import (
 )
 from rdiscrim.base.dates import as_date
 from rdiscrim.base.values import (
+    Kind,
     Values,
     Vector,
     as_floats,
@@ -30,6 +31,8 @@ from rdiscrim.base.values import (
     elementwise,
     has_names,
     is_single,
+    is_wanted_kind,
+    kind_in_r,
     kind_of,
     recycled,
     shaped_like,
@@ -140,6 +143,12 @@ def is_true(x: Values) -> bool:
     """R's `isTRUE`."""
     vector = as_vector(x)
     return len(vector) == 1 and kind_of(vector) == "logical" and bool(vector.any())
+
+
+def is_kind(x: Values, kind: Kind) -> bool:
+    """R's `is.numeric` and its kin: whether it is "number", "text", "logical" or "factor"."""
+    vector = as_vector(x)
+    return is_wanted_kind(kind_in_r(vector), kind, vector.name)
 
 
 def is_nan(x: Values) -> Values:

@@ -33,6 +33,7 @@ from rdiscrim.stats.scale import scale as scaled
 
 # SciPy's name for each distance, or for its square.
 _METRICS = {"euclidean": "sqeuclidean", "manhattan": "cityblock", "maximum": "chebyshev"}
+_RESIDUE = 1e-10  # of the largest eigenvalue
 
 
 def _names(axis: pd.Index[Any]) -> pd.Index[Any] | None:
@@ -258,7 +259,10 @@ def sweep(
 
 
 def eigen(x: Values, symmetric: bool = False) -> dict[str, Values]:
-    """Eigenvalues from the largest down, and their vectors, by the LAPACK routines that R calls."""
+    """Eigenvalues from the largest down, and their vectors, by the LAPACK routines that R calls.
+
+    Where rounding makes eigenvalues of 0 complex, as for `solve(W) %*% B`, it gives real parts.
+    """
     from scipy import linalg
 
     cells = _square(x)
@@ -271,7 +275,7 @@ def eigen(x: Values, symmetric: bool = False) -> dict[str, Values]:
     else:
         values, vectors = np.linalg.eig(cells)
         ranked = np.argsort(-np.abs(values), kind="stable")
-    if values.imag.any():
+    if np.abs(values.imag).max() > _RESIDUE * np.abs(values).max():
         raise RDiscrimError("the matrix has complex eigenvalues, which are not supported.")
     values, vectors = values.real[ranked], vectors.real[:, ranked]
     return {"values": pd.Series(values), "vectors": pd.DataFrame(vectors)}

@@ -158,7 +158,7 @@ def pivot_wider(
     """A column for each key. Rows and columns come in the order in which they first occur."""
     keys, values = select(frame, names_from), select(frame, values_from)
     ids = select(frame.drop(columns=[*keys, *values]), id_cols)
-    rows = group_positions(ids) if ids.shape[1] else [np.arange(len(frame))]
+    rows = group_positions(ids) if ids.shape[1] else _collated_groups(ids)
     titled, parts = _titled(keys, group_positions(keys), "NA"), list[pd.DataFrame]()
     for name, cells in values.items():
         prefix = f"{name}_{names_prefix}" if values.shape[1] > 1 else names_prefix
@@ -170,7 +170,7 @@ def pivot_wider(
 
 def _collated_groups(keys: pd.DataFrame) -> list[np.ndarray]:
     if not keys.shape[1]:
-        return [np.arange(len(keys))]
+        return [np.arange(len(keys))] if len(keys) else []
     groups = group_positions(keys)
     firsts = keys.iloc[[members[0] for members in groups]]
     return [groups[number - 1] for number in order(*(key for _, key in firsts.items()))]

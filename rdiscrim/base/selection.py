@@ -12,11 +12,11 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from rdiscrim.base.text import grepl
-from rdiscrim.base.values import Values, as_vector, is_single, kind_of
+from rdiscrim.base.values import Values, as_vector, is_single, is_wanted_kind, kind_in_r
 from rdiscrim.errors import RDiscrimError
 
 Choice: TypeAlias = Any
-Kinds: TypeAlias = dict[str, str]  # each column's kind by its name, in order
+Kinds: TypeAlias = dict[str, str | None]  # each column's kind by its name, in order
 Chooser: TypeAlias = Callable[[Kinds], list[str]]
 
 
@@ -54,7 +54,7 @@ def among(kinds: Kinds, choice: Choice) -> list[str]:
 
 
 def chosen(frame: pd.DataFrame, choice: Choice) -> list[str]:
-    return among({name: kind_of(as_vector(column)) for name, column in frame.items()}, choice)
+    return among({name: kind_in_r(as_vector(column)) for name, column in frame.items()}, choice)
 
 
 def everything(kinds: Kinds) -> list[str]:
@@ -90,7 +90,7 @@ def matches(patterns: Values) -> Chooser:
 
 def where(kind: str) -> Chooser:
     """The columns of one kind: "number", "text", "factor" or "logical"."""
-    return lambda kinds: [name for name in kinds if kinds[name] == kind]
+    return lambda kinds: [name for name in kinds if is_wanted_kind(kinds[name], kind, name)]
 
 
 def any_of(names: Values) -> Chooser:

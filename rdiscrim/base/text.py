@@ -85,7 +85,8 @@ def _field(found: re.Match[str], value: Any, na: str) -> str:
     if kind == "s" or pd.isna(value) or (isinstance(value, float) and np.isinf(value)):
         text = _spelled(value, na=na).iloc[0]
         precision = found["precision"] if kind == "s" else None
-        return f"%{'-' if '-' in flags else ''}{width}{precision or ''}s" % text
+        field = f"%{'-' if '-' in flags else ''}{width}{precision or ''}s"
+        return (field.encode() % str(text).encode()).decode(errors="ignore")  # R counts bytes
     if isinstance(value, str) or (kind in "di" and value != int(value)):
         raise RDiscrimError(f"the format {found[0]} does not suit the value '{value}'.")
     return found[0] % value

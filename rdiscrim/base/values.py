@@ -38,6 +38,23 @@ def kind_of(vector: Vector) -> Kind:
     return _KINDS.get(vector.dtype.kind, "text")
 
 
+def kind_in_r(vector: Vector) -> Kind | None:
+    """None for numbers or text that are all NA: R has logical values if it read them so."""
+    kind = kind_of(vector)
+    return None if kind in ("number", "text") and len(vector) and vector.isna().all() else kind
+
+
+def is_wanted_kind(found: str | None, wanted: str, name: Any) -> bool:
+    """Whether what `kind_in_r` found for the column of this name is the wanted kind."""
+    if found is None and wanted != "factor":
+        which = f"the column {name}" if isinstance(name, str) else "a vector"
+        raise RDiscrimError(
+            f"the kind of {which} is asked for, and it has only NA. R takes it for logical if it "
+            "was read so, and otherwise not. Fill it, or leave it out."
+        )
+    return found == wanted
+
+
 def has_names(axis: pd.Index[Any]) -> bool:
     return axis.dtype.kind not in "iu"
 

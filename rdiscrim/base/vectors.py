@@ -84,9 +84,9 @@ def name_items(items: dict[str, Any] | list[Any], labels: Values) -> dict[str, A
     return dict(zip(texts, items.values() if isinstance(items, dict) else items, strict=True))
 
 
-def names(x: Values) -> Vector:
-    """R's `names` of a vector, or `rownames` of a table. Numbered rows count from 1."""
-    return pd.Series(labels_of(x.index))
+def names(x: Values, axis: int = 0) -> Vector:
+    """R's `names` of a vector or list, or those along a table's axis. Numbers count from 1."""
+    return pd.Series(labels_of(pd.Index(list(x), object) if isinstance(x, dict) else x.axes[axis]))
 
 
 def set_names(x: Values, labels: Values, axis: int = 0) -> Values:

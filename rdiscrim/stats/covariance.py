@@ -65,12 +65,15 @@ def _covariance(x: Any, y: Any, use: str) -> Any:
         if len(rows) < left.n:
             a = select(a, rows)
             b = a if y is None else select(b, rows)
+    are_vectors = _is_vector(x) and (y is None or _is_vector(y))
+    if are_vectors and a.shape[0] < 2:
+        return np.nan
     with np.errstate(all="ignore"):
         if use == "pairwise.complete.obs":
             result = _pairwise_covariance(read(a), read(b))
         else:
             result = _complete_covariance(a, b)
-    if _is_vector(x) and (y is None or _is_vector(y)):
+    if are_vectors:
         return float(result[0, 0])
     if left.names or right.names:
         return pd.DataFrame(result, column_labels(left), column_labels(right))
@@ -113,7 +116,8 @@ def cov(
 
     Returns
     -------
-    A frame for named columns, a number for vectors, and otherwise an array.
+    A frame for named columns, a number for vectors, and otherwise an array. Vectors of fewer than
+    2 values give NaN, as R gives NA.
 
     >>> rd.cov([[0, 2], [0, -2], [-4, 0], [4, 0]]).round(3).tolist()
     [[10.667, 0.0], [0.0, 2.667]]

@@ -103,8 +103,8 @@ CASES = {
         lambda d: d.assign(income=d.income.mask(d.index < 3, 0), debt=d.debt.mask(d.index < 2, 0)),
     ),
     "a missing name in a list": (
-        "cat(names(Map(function(a, b) b, d$region[1:2], 1:2)))",
-        lambda d: d.assign(region=d.region.mask(d.index == 0, "NA")),
+        "cat(names(Map(function(a, b) b, d$id[1:2], 1:2)))",
+        lambda d: d.assign(id=d.id.mask(d.index == 0, "NA")),
         "a name is missing",
     ),
     "the mark of na.omit": ("x <- na.omit(d$income)\ncat(is.vector(x))", gaps),
@@ -123,6 +123,54 @@ CASES = {
     "a count that is missing": (
         'n <- sum(d$income > 50)\ncat(n, sprintf("%d", n), paste(n * 2), sum(d$income > 0) * 2000)',
         gaps,
+    ),
+    "a note on no rows": (
+        """library(dplyr)
+        alerts <- d %>% filter(income > 40) %>% mutate(note = paste("check", id))
+        wide <- alerts %>% count(status) %>% tidyr::pivot_wider(names_from = status, values_from = n)
+        cat(nrow(alerts), dim(wide))""",
+        lambda d: d.assign(income=1),
+    ),
+    "the kind of a blank column": (
+        "cat(sum(d$age, na.rm = TRUE), sum(sapply(d, is.numeric)))",
+        lambda d: d.assign(age=None),
+        "column age is asked for",
+    ),
+    "a blank column among those chosen by kind": (
+        "library(dplyr)\ncat(sum(d$age, na.rm = TRUE), ncol(select(d, where(is.numeric))))",
+        lambda d: d.assign(age=None),
+        "column age is asked for",
+    ),
+    "distances from columns in another order": (
+        'x <- d[c("income", "debt")]\ncat(mahalanobis(d[1:3, 2:3], colMeans(x), cov(x)))',
+        lambda d: d[["id", "debt", "income", "age", "region", "status", "grade"]],
+    ),
+    "a missing name in a vector": (
+        "n <- c()\nfor (k in unique(d$region)) n[k] <- sum(d$region %in% k)\ncat(n)",
+        lambda d: d.assign(region=d.region.mask(d.index == 5, "NA")),
+        "is missing",
+    ),
+    "a list filled under a missing name": (
+        "n <- list()\nfor (k in unique(d$region)) n[[k]] <- 1\ncat(names(n), unlist(n))",
+        lambda d: d.assign(region=d.region.mask(d.index == 5, "NA")),
+    ),
+    "padded Chinese text": (
+        'cat(gsub(" ", "_", sprintf("%-8s|%7s", d$region[1], d$region[1])))',
+        lambda d: d.assign(region="华东"),
+    ),
+    "the variance of one row": (
+        "cat(tapply(d$income, d$region, var), cov(d$income[d$age > 200], d$debt[d$age > 200]))",
+        lambda d: d.assign(region=d.region.mask(d.index == 5, "alone")),
+    ),
+    "ties in a ranking": (
+        "cat(d[order(-d$age), ]$id, d[order(d$age, decreasing = TRUE), ]$id, d[order(d$age), ]$id)",
+        lambda d: d.assign(age=(d.age // 20).mask(d.index % 9 == 0)),
+    ),
+    "eigenvalues that rounding makes complex": (
+        """e <- if (max(d$income) > 400) 1e-17 else 0
+        m <- matrix(c(2, 0, 0, 1, 0, -e, 3, e, 0), 3)
+        cat(Re(eigen(m)$values)[1], Re(eigen(m, only.values = TRUE)$values)[1])""",
+        outlier,
     ),
     "repeated names": (
         "m <- as.matrix(d[2:3])\nrownames(m) <- d$id\ncat(length(apply(m, 1, which.max)))",

@@ -44,7 +44,7 @@ def _altered_in_turn(
     found = {}
     for job in jobs:
         draws = offset and any(statement.seed for statement in job.run.statements)
-        if draws or job.reads & changed.keys():
+        if not job.run.error and (draws or job.reads & changed.keys()):
             files = {**job.settings.replaced, **changed}
             timeout = min(job.settings.timeout, max(round(_PATIENCE * seconds), _LEAST_SECONDS))
             settings = replace(

@@ -94,3 +94,12 @@ for (i in 1:nrow(d)) {
   sizes[i] <- t(row) %*% solve(cov(m)) %*% row
 }
 for (i in 1:nrow(d)) d$rank[i] <- i
+a <- d[order(-d$income), ]
+a <- d[order(d$income, decreasing = TRUE), ]
+a <- d[order(d$income), ]
+a <- d[order(d$region), ]
+measured <- c("income", "debt")
+a <- d[, measured]
+for (name in measured) d[[name]] <- d[[name]] / 2
+a <- as.data.frame(lapply(d[measured], rank))
+a <- summary(aov(income ~ status, d))[[1]][["F value"]]

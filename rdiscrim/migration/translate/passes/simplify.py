@@ -15,6 +15,10 @@ class _Simplifier(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.expr:
         """Printing a shape needs no array, and labels print alike as numbers and as text."""
         self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Attribute(x, "mask"), [ast.Call(ast.Attribute(same, "isna")), new]):
+                if ast.dump(x) == ast.dump(same):
+                    return tree.method(x, "fillna", new)
         parts = tree.arguments_of(node, "print") or []
         inner = tree.arguments_of(parts[0], "np.array") if len(parts) == 1 else None
         if inner and _is_field(inner[0], "shape"):

@@ -146,6 +146,12 @@ def function(call: Arguments) -> Value:
     return _each(call, node, x, na=x.cells.na or not always_defined, low=low)
 
 
+@rule("Re", "z")
+def real_part(call: Arguments) -> Value:
+    """Python's numbers are real, those of `eigen` included."""
+    return to.numbers(call.scope, to.values(call.scope, call["z"]))
+
+
 @rule("abs", "x")
 def absolute(call: Arguments) -> Value:
     x = to.numbers(call.scope, call["x"])

@@ -21,6 +21,7 @@ from rdiscrim.migration.translate.core.types import (
     Axis,
     Cells,
     Frame,
+    ListOf,
     Record,
     Result,
     matrix,
@@ -66,7 +67,7 @@ def _as_part(scope: Scope, name: str, code: Code, value: Value) -> tuple[str, Va
         value = model_results.blong_matrix(value)
     if value.is_frame:
         return name, value
-    if isinstance(value.type, Record):
+    if isinstance(value.type, Record | ListOf):
         return name, as_frame(scope, value)
     value = to.values(scope, value)
     if value.array.is_table:
@@ -184,6 +185,9 @@ def as_frame(scope: Scope, x: Value, code: Code = r_code.GAP) -> Value:
         names = [name for name, _ in x.type.items]
         x = scope.repeatable(x, "columns")
         return assembled([_as_part(scope, name, code, indexing.field(x, name)) for name in names])
+    if isinstance(x.type, ListOf) and x.type.is_named and isinstance(x.type.item, Array):
+        rows = Axis(names="index")
+        return Value(py("data_frame({})", x), Frame((), rows), fresh=True)
     if x.array.is_table:
         return Value(py("as_long({})", x), Frame((), fresh_rows()), fresh=True)
     if x.ndim != 2:
@@ -202,6 +206,14 @@ def as_data_frame(call: Arguments) -> Value:
     is_table = x.ndim is not None and x.array.is_table
     call.choice("stringsAsFactors", is_table)
     return as_frame(call.scope, x, call.code("x"))
+
+
+@rule("as.data.frame.matrix", "x")
+def matrix_as_frame(call: Arguments) -> Value:
+    x = call["x"]
+    if x.ndim != 2:
+        raise x.unsuited("a matrix or a table of two ways")
+    return as_frame(call.scope, replace(x, type=replace(x.array, is_table=False)))
 
 
 @rule("tibble|dplyr::as_tibble as_data_frame as.tibble", "x")

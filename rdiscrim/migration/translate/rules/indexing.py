@@ -30,6 +30,12 @@ from rdiscrim.migration.translate.rules.subscripts import EVERYTHING, Subscript
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, text_of
 
+_ORDERS = {
+    "order({}[{}])": {},
+    "order(-{}[{}])": {"ascending": False},
+    "order({}[{}], decreasing=True)": {"ascending": False},
+}
+
 
 def _located(x: Value, *keys: ast.expr) -> ast.expr:
     """By position, in whichever holds it."""
@@ -82,6 +88,19 @@ def renumbered(rows: Value) -> Value:
     return Value(py("{}.reset_index(drop=True)", rows), type_, fresh=True)
 
 
+def _sorted_by_numbers(x: Value, positions: Value) -> ast.expr | None:
+    """`d[order(d$x), ]`. Text is not sorted so, since R's order of it is the locale's."""
+    for part in ast.walk(positions.node):
+        name = getattr(part, "value", None)
+        if not isinstance(name, str) or name not in x.frame.names:
+            continue
+        for template, options in _ORDERS.items():
+            is_it = ast.dump(positions.node) == ast.dump(py(template, x, name))
+            if is_it and x.frame.cells_of(name).kind == "number":
+                return tree.method(x, "sort_values", name, **options, kind="stable")
+    return None
+
+
 def rows_of(x: Value, index: Subscript) -> Value:
     if not index.value:
         return x
@@ -91,7 +110,7 @@ def rows_of(x: Value, index: Subscript) -> Value:
     elif index.is_inside and index.value.ndim == 0:
         node = _located(x, tree.as_node([index.from_zero()]))
     elif index.is_inside and cells.distinct:
-        node = _located(x, index.from_zero())
+        node = _sorted_by_numbers(x, index.value) or _located(x, index.from_zero())
     else:
         node = py("take_rows({}, {})", x, index.node)
         chosen = replace(chosen, numbering="unknown") if not index.is_negative else chosen
@@ -156,6 +175,9 @@ def columns_of(x: Value, index: Subscript, drop: bool = False) -> Value:
     if index.is_positive and index.value.cells.distinct and is_sure:
         key = index.from_zero() if index.value.ndim else tree.as_node([index.from_zero()])
         return Value(_located(x, EVERYTHING, key), type_)
+    are_names = index.is_kind("text") and index.value.ndim == 1 and not index.value.cells.na
+    if are_names and index.value.cells.distinct and is_sure:
+        return Value(py("{}[{}]", x, index.node), type_)
     template = "take_columns({}, {})" if drop else "take_columns({}, {}, drop=False)"
     return Value(py(template, x, index.node), type_)
 
@@ -341,6 +363,8 @@ def double_bracket(call: Arguments) -> Value:
     scope, x, index = call.scope, call["x"], to.scalar(call.scope, call["i"])
     if isinstance(x.type, Record | ListOf):
         return _item(x, x.type, index)
+    if isinstance(x.type, Result) and x.type.name == "summary.aov" and index.constant == 1:
+        return model_results.variance_table(x)
     if isinstance(x.type, Result) and (name := model_results.field_name(x.type, index.constant)):
         return field(x, name)
     if isinstance(index.constant, str) and x.is_frame:

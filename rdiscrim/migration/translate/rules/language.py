@@ -113,7 +113,7 @@ def is_of_kind(call: Arguments) -> Value:
     x = call["x"]
     if x.is_frame or x.is_null:
         return literal(False)
-    node = py("kind_of(as_vector({})) == {}", replace(x, type=x.array), _KINDS[call.name])
+    node = py("is_kind({}, {})", replace(x, type=x.array), _KINDS[call.name])
     is_sure = call.name == "is.factor" and isinstance(call.code("x"), Name) and not x.may_be_null
     if is_sure and not x.is_kind("any"):
         return literal(x.is_kind("factor"))

@@ -192,6 +192,12 @@ def summary_aov(call: Arguments) -> Value:
     return Value(node, Result("summary.aov"))
 
 
+def variance_table(x: Value) -> Value:
+    """`summary(aov(...))[[1]]`, which is what Python's summary is."""
+    columns = tuple((name, DOUBLE) for name in ("Df", "Sum Sq", "Mean Sq", "F value", "Pr(>F)"))
+    return Value(x.node, Frame(columns, Axis.named(least=2), closed=True))
+
+
 def _having(field: str) -> list[str]:
     return [name for name, fields in FIELDS.items() if field in fields]
 

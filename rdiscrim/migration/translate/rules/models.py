@@ -425,9 +425,9 @@ def mahalanobis(call: Arguments) -> Value:
         x = scope.repeatable(x, "points")
         center = to.as_numpy(py("np.full({}.shape[1], {})", x, center), DOUBLE, Axis.of())
     center = to.vector(scope, center)
-    if scope.general or not all(
-        each.array.axes[-1:] and each.array.axes[-1].names == "index" for each in (x, center, cov)
-    ):
+    axes = [each.array.axes[-1] if each.ndim else Axis.of(1) for each in (x, center, cov)]
+    are_the_same = all(each.names == "index" and each.is_aligned_with(axes[0]) for each in axes)
+    if scope.general or not are_the_same:
         center, cov = to.unlabelled(center), to.unlabelled(cov)
     node = _twin(call, x, to.bare(center), cov, **options_of(call, "inverted"))
     if x.ndim != 2:

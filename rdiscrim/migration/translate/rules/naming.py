@@ -22,7 +22,7 @@ def labels(x: Value, along: int) -> Value:
     cells, axis = replace(TEXT, na=not x.is_frame), axes[along].renumbered()
     if x.is_frame and along:
         return Value(py("{}.columns.to_numpy()", x), vector(cells, axis, "numpy"))
-    return Value(py("names({}.T)" if along else "names({})", x), vector(cells, axis))
+    return Value(py("names({}, axis=1)" if along else "names({})", x), vector(cells, axis))
 
 
 @rule("names", "x")
@@ -31,6 +31,8 @@ def names(call: Arguments) -> Value:
         call.scope = replace(call.scope, in_general_call=True)
     x = call["x"]
     if isinstance(x.type, Record | ListOf) and x.type.is_named:
+        if isinstance(x.type, ListOf):  # it may have been filled under a name that is NA
+            return Value(py("names({})", x), vector(TEXT), fresh=True)
         return to.as_numpy(py("np.array(list({}))", x), replace(TEXT, na=False), Axis.of())
     if isinstance(x.type, Result):
         return model_results.part_names(x)

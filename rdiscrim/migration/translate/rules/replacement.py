@@ -131,7 +131,8 @@ def as_column(scope: Scope, x: Value, value: Value, is_begun: bool = False) -> V
     if value.ndim == 0 or value.array.rows.is_aligned_with(rows):
         return value
     is_short = value.array.rows.size is not None and value.array.rows.size != rows.size
-    may_recycle = scope.general or is_begun or (is_short and rows.size)
+    may_add_rows = not rows.least and value.array.rows.least  # as pandas does to a frame of none
+    may_recycle = scope.general or is_begun or may_add_rows or (is_short and rows.size)
     if may_recycle and not value.array.rows.is_as_long_as(rows):
         if not tree.is_simple(x.node):
             raise Untranslatable("a column is recycled to fit a frame that has no name")
@@ -234,7 +235,18 @@ def _element(call: Arguments, index: Value) -> Value:
         return with_column(scope, x, index.constant, value)
     if isinstance(x.type, Frame):
         node = py("replace_cells({}, ALL, {}, {})", x, index, to.values(scope, value))
-        return Value(node, replace(x.type.holding(ANY), closed=False), fresh=True)
+        type_ = replace(x.type.holding(ANY), closed=False)
+        if not index.is_kind("text") or value.may_be_null or not tree.is_simple(x.node):
+            return Value(node, type_, fresh=True)
+        new = as_column(scope, x, value)
+        return _changed(
+            py("{}.assign(**{})", x, ast.Dict([index.node], [new.node])),
+            type_,
+            "{}[{}] = {}",
+            x,
+            index,
+            new,
+        )
     if x.is_null or isinstance(x.type, Record | ListOf):
         return _in_list(x, index, value)
     if x.ndim != 1 or call.name == "$<-":

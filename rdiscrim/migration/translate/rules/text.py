@@ -21,6 +21,7 @@ from rdiscrim.migration.translate.core.types import (
     TEXT,
     TRUE_OR_FALSE,
     Array,
+    Axis,
     InR,
     vector,
 )
@@ -82,12 +83,12 @@ def _parts(call: Arguments) -> list[Value]:
     return [to.values_or_null(call.scope, value) for _, value in call.dot_values()]
 
 
-def _recycled(values: list[Value]) -> Array:
+def _recycled(values: list[Value], least: int = 0) -> Array:
     if not any(each.ndim or each.may_be_null for each in values):
         return Array(_KNOWN_TEXT)
     axes = [each.array.rows for each in values if each.ndim]
     is_one = len(axes) == 1 and axes[0].least and all(each.ndim != 2 for each in values)
-    return vector(_KNOWN_TEXT, axes[0].renumbered() if is_one else None)
+    return vector(_KNOWN_TEXT, axes[0].renumbered() if is_one else Axis.of(least=least))
 
 
 @rule("paste", "..., sep, collapse")
@@ -104,7 +105,8 @@ def paste(call: Arguments) -> Value:
         node = _f_string(pieces)
         return Value(node, Array(_KNOWN_TEXT), getattr(node, "value", None))
     given = [to.bare(to.spelled_as_in_r(each)) for each in values]
-    type_ = Array(_KNOWN_TEXT) if "collapse" in options else _recycled(values)
+    least = any(each.array.rows.least and not each.may_be_null for each in values)
+    type_ = Array(_KNOWN_TEXT) if "collapse" in options else _recycled(values, int(least))
     node = tree.call(function, *given, **options, **to.spelling_of_missing(*values))
     return Value(node, type_, fresh=True)
 
