@@ -103,3 +103,4 @@ a <- d[, measured]
 for (name in measured) d[[name]] <- d[[name]] / 2
 a <- as.data.frame(lapply(d[measured], rank))
 a <- summary(aov(income ~ status, d))[[1]][["F value"]]
+a <- names(list(low = 1, high = 2))
