@@ -71,7 +71,8 @@ def _variance_cells(name: str, values: Array, digits: int) -> list[str]:
 
 
 def variance_text(table: pd.DataFrame, digits: int, least_margin: int = 0) -> str:
-    """A table whose last column has the p-values. A cell without a value is blank."""
+    """A table whose last column may have p-values. A cell without a value is blank."""
     columns = [_variance_cells(str(name), each.to_numpy(), digits) for name, each in table.items()]
     rows = [rformat.left(str(row), least_margin) for row in table.index]
-    return _with_stars(rows, list(table.columns), columns, table.iloc[:, -1].tolist())
+    p_values = table.iloc[:, -1].tolist() if str(table.columns[-1]).startswith("Pr(") else []
+    return _with_stars(rows, list(table.columns), columns, p_values)

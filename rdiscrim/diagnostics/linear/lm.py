@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -95,8 +97,11 @@ class _Fitted(Result):
         return {"Call": wrapped(self.call), "Coefficients": self.coefficients}
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class LMFit(_Fitted):
     """R's class "lm"."""
+
+    _refit: Callable[[str], LMFit]  # the same call with another formula
 
     def summary(self) -> LMSummary:
         """R's `summary.lm`, with `coefficients sigma r_squared adj_r_squared fstatistic`."""
@@ -215,7 +220,8 @@ def lm(
     model, call = _model("lm", dict(locals()))
     if model.y.p > 1:
         raise RDiscrimError("lm takes one response. For several, use manova or aov.")
-    return LMFit(_fitted(model), call)
+    refit = partial(lm, data=data, subset=subset, weights=weights, na_action=na_action)
+    return LMFit(_fitted(model), call, refit)
 
 
 @checked_arguments("aov")
