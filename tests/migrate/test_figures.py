@@ -171,6 +171,15 @@ def test_a_figure_s_statements_stay_in_r_together(folder):
 
 
 @pytest.mark.needs_r
+def test_a_ggplot_is_no_part_of_the_panels_before_it(folder):
+    code = """library(ggplot2)
+        par(mfrow = c(1, 2))
+        hist(d$age)
+        ggplot(d, aes(age, debt)) + geom_count()"""
+    assert lines_in_r(migrated(folder, READING + code)) == [6]
+
+
+@pytest.mark.needs_r
 def test_a_device_s_name_reaches_a_sink(folder):
     code = 'sink("log.txt")\npng("ages.png")\nhist(d$age)\ndev.off()\nsink()'
     assert migrated(folder, READING + code).problem is None

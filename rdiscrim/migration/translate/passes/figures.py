@@ -110,7 +110,7 @@ def figures_of(run: Run) -> Figures:
             opener = opener if had_files else statement
             if steps or surface or is_setting:
                 found.join(statement, opener)
-        elif arranger and (steps or surface or is_setting):
+        elif arranger and (surface or is_setting or any(s["kind"] != "ggplot" for s in steps)):
             found.join(statement, arranger)
         if not files and not had_files and layout != old_layout:
             arranger = statement if layout != [1, 1] else None
