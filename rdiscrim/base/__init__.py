@@ -249,6 +249,7 @@ from rdiscrim.base.selection import (
     where,
 )
 from rdiscrim.base.smoothing import lowess
+from rdiscrim.base.stepwise import step
 from rdiscrim.base.strings import (
     dirname,
     endswith,
@@ -421,7 +422,7 @@ __all__ = [
     "set_diag", "set_digits", "set_dimnames", "set_levels", "set_names", "set_panels",
     "set_row_names", "set_scipen", "setdiff", "several", "shapes", "show", "signif", "single",
     "slice_rows", "solve", "some_rows", "sort", "span", "split", "spread", "sprintf", "stack_named",
-    "stack_rows", "starts_with", "startswith", "str_", "str_c", "str_detect", "str_extract",
+    "stack_rows", "starts_with", "startswith", "step", "str_", "str_c", "str_detect", "str_extract",
     "str_pad", "str_replace", "str_sub", "str_trim", "strsplit", "sub", "submatrix", "substr",
     "sum_", "summarise", "summarise_by", "summary", "svd", "sweep", "tabulate", "tail", "take",
     "take_columns", "take_rows", "tapply", "text_labels", "today", "tolower", "top_rows", "toupper",

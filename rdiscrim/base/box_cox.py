@@ -35,14 +35,16 @@ def _profile(fit: LMFit | AOVFit, powers: np.ndarray) -> np.ndarray:
     found = fit._found
     if found.model.weights is not None:
         raise RDiscrimError("boxcox takes a fit without weights.")
-    if (found.y <= 0).any() or not found.df:
-        raise RDiscrimError("boxcox needs a positive response, and more rows than coefficients.")
+    if (found.y <= 0).any():
+        raise RDiscrimError(f"boxcox needs a positive response, and one is {found.y.min()}.")
     logs = np.log(found.y) - np.log(found.y).mean()
     basis = np.linalg.qr((read(found.model.x.rows) - found.centre)[:, found.kept])[0]
     responses = np.column_stack([_transformed(logs, power) for power in powers])
     responses -= responses.mean(axis=0) * found.intercept
-    residuals = responses - basis @ (basis.T @ responses)
-    return np.asarray(-len(logs) / 2 * np.log((residuals**2).sum(axis=0)))
+    rss = ((responses - basis @ (basis.T @ responses)) ** 2).sum(axis=0)
+    if not np.ptp(logs) or (rss <= 1e-20 * (responses**2).sum(axis=0)).any():
+        raise RDiscrimError("the fit is exact for some power, so its likelihood is infinite.")
+    return np.asarray(-len(logs) / 2 * np.log(rss))
 
 
 def _spline(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -46,6 +46,7 @@ def find_correlation(x: Values, cutoff: float = 0.9, exact: bool | None = None) 
         raise RDiscrimError(
             "a symmetric matrix of known correlations is needed, of 2 rows or more."
         )
+    sizes = (sizes + sizes.T) / 2  # or their last bits would decide between a pair
     np.fill_diagonal(sizes, np.nan)
     means = np.nanmean(sizes, axis=0)
     if count > 2 and ((sizes > cutoff) & (np.abs(means - means[:, None]) < 1e-13)).any():

@@ -43,7 +43,7 @@ GRAMMAR = {
         | mapply(function(a, b) a - b, NUMBERS, NUMBERS) | as.numeric(DAYS - DAYS) | as.numeric(format(DAYS, "%m")) | diff(NUMBERS, lag = 2)
         | lowess(NUMBERS)$y | lowess(v, NUMBERS)$y | by(v, FACTOR, max) | MATRIX[upper.tri(MATRIX)] | attr(scale(MATRIX), "scaled:scale")
         | cutree(hclust(dist(MATRIX), "average"), ONE) | hclust(dist(FRAME[c("v", "w")]))$height | cor.test(NUMBERS, NUMBERS)$estimate | seq(1:ONE)
-        | hist(NUMBERS, plot = FALSE)$density | cancor(v, MATRIX)$cor | caret::findCorrelation(cor(MATRIX), 0.3) | MASS::boxcox(I(v^2 + 1) ~ w, data = FRAME, plotit = FALSE)$y
+        | coef(step(lm(v ~ w * k, FRAME), trace = 0)) | hist(NUMBERS, plot = FALSE)$density | cancor(v, MATRIX)$cor | caret::findCorrelation(cor(MATRIX), 0.3) | MASS::boxcox(I(v^2 + 1) ~ w, data = FRAME, plotit = FALSE)$y
         | FRAME["v"][INDEX, ] | wilcox.test(NUMBERS, NUMBERS)$p.value | ppoints(NUMBERS) | seq(length = ONE) | princomp(MATRIX)$sdev | c(5, 6, 7)[unclass(FACTOR)]""",
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)

@@ -37,6 +37,7 @@ from rdiscrim.migration.translate.rules import (
     reshaping,
     sequences,
     slicing,
+    stepwise,
     strings,
     summaries,
     text,
@@ -48,9 +49,8 @@ from rdiscrim.migration.translate.rules import (
 __all__ = [
     "across", "aggregating", "applying", "arithmetic", "charts", "clustering", "coercion",
     "colours", "column_filters", "dates", "declared", "describing", "devices", "draws", "factors",
-    "files", "frames",
-    "ggplots", "graphics", "grouping", "indexing", "jobs", "joining", "language", "logic",
-    "matrices", "model_results", "models", "multivariate", "naming", "ordering", "r_files",
-    "replacement", "reshaping", "sequences", "slicing", "strings", "summaries", "text", "vectors",
-    "verbs", "windows",
+    "files", "frames", "ggplots", "graphics", "grouping", "indexing", "jobs", "joining", "language",
+    "logic", "matrices", "model_results", "models", "multivariate", "naming", "ordering", "r_files",
+    "replacement", "reshaping", "sequences", "slicing", "stepwise", "strings", "summaries", "text",
+    "vectors", "verbs", "windows",
 ]  # fmt: skip

@@ -216,9 +216,9 @@ def boxcox(call: Arguments) -> Value:
         data = [("data", call.code("data"))] if "data" in call else []
         fit = scope.translate(rewriting.in_package("stats::lm", code, *data))
     else:
-        fit, read = call["object"], model_results.result_in(call, "object", "lm", "aov").data
-        if read is None or not scope.still_has(read):
-            raise Untranslatable("R would read the fit's data again, and they may have changed")
+        fit = call["object"]
+        result = model_results.result_in(call, "object", "lm", "aov")
+        model_results.check_data_unchanged(scope, result)
     node = tree.call("boxcox", fit, **call.options("lambda", "plotit", "interp"))
     line = vector(DOUBLE, Axis.of(least=1), "numpy")
     curve = Value(node, Record((("x", line), ("y", line))), fresh=True)

@@ -209,6 +209,12 @@ def result_in(call: Arguments, name: str, *kinds: str) -> Result:
     return found
 
 
+def check_data_unchanged(scope: Scope, result: Result) -> None:
+    """For a function with which R evaluates the fit's call again."""
+    if result.data is None or not scope.still_has(result.data):
+        raise Untranslatable("R would read the fit's data again, and they may have changed since")
+
+
 @rule("stats::coef coefficients", "object")
 def coef(call: Arguments) -> Value:
     result = result_in(call, "object", "lda", *_having("coefficients"))

@@ -443,8 +443,8 @@ def update(call: Arguments) -> Value:
     result = call["object"].type
     if not isinstance(result, Result) or result.name not in ("lda", "qda", "glm"):
         raise call["object"].unsuited("a fit")
-    if "data" not in call and (result.data is None or not call.scope.still_has(result.data)):
-        raise Untranslatable("R would read the fit's data again, and they may have changed since")
+    if "data" not in call:
+        model_results.check_data_unchanged(call.scope, result)
     formula_ = [call["formula."]] if "formula." in call else []
     if formula_ and not is_call(call.code("formula."), "~"):
         raise Untranslatable("update() is translated with a formula that is written out")
