@@ -210,6 +210,13 @@ def distances(x: Values, method: str = "euclidean") -> pd.DataFrame:
     return pd.DataFrame(found, names, names, copy=False)
 
 
+def as_distances(x: Values) -> pd.DataFrame:
+    """R's `as.dist`, as `distances` lays it out. Only the lower triangle counts."""
+    table, lower = as_table(x), np.tril(_square(x), -1)
+    names = labels_of(next(filter(has_names, table.axes), pd.RangeIndex(len(table))))
+    return pd.DataFrame(lower + lower.T, names, names)
+
+
 def diagonal_matrix(x: Values, size: Values = None) -> pd.DataFrame:
     """R's `diag` of a vector. Of a single number and no `size`, it is the identity of that size."""
     vector = as_vector(x) if size is None else recycled(x, int(single(size)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -263,3 +264,13 @@ def find_interval(x: Values, ends: Values) -> Vector:
     if np.isnan(limits).any() or (np.diff(limits) < 0).any():
         raise RDiscrimError("the ends of the intervals must be sorted, and none missing.")
     return pd.Series(np.searchsorted(limits, values, "right"), dtype=float).mask(np.isnan(values))
+
+
+def combinations(x: Values, m: Values) -> list[Vector]:
+    """R's `combn` as a list: each choice of `m` elements. One number stands for all up to it."""
+    vector, count = as_vector(x), int(single(m))
+    if len(vector) == 1 and kind_of(vector) == "number" and vector.iloc[0] % 1 == 0:
+        vector = as_vector(one_to(vector))
+    if not 0 < count <= len(vector):
+        raise RDiscrimError(f"{count} of {len(vector)} elements cannot be chosen.")
+    return [vector.iloc[list(at)] for at in itertools.combinations(range(len(vector)), count)]

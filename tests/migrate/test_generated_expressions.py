@@ -68,7 +68,7 @@ GRAMMAR = {
         | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))
         | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))
         | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")]) | array(NUMBERS, c(2, 3, 2))[, , ONE] | princomp(m, cor = TRUE)$scores
-        | which(MATRIX > ONE, arr.ind = TRUE) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
+        | which(MATRIX > ONE, arr.ind = TRUE) | combn(NUMBERS, 2) | combn(ONE, 2) | as.matrix(as.dist(cov(FRAME[c("v", "w", "k")]))) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
     "FRAME": """d | d | d[order(-d$w), ] | as.data.frame(lapply(FRAME[c("v", "w")], rev)) | mutate(FRAME, z = paste("n", w)) | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
         | filter(FRAME, v > ONE) | filter(FRAME, if_any(c(v, w), ~ .x > ONE)) | filter(FRAME, .data[["v"]] > 0) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
         | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)

@@ -190,3 +190,10 @@ def test_a_file_that_is_written_under_a_sink_is_compared(folder, monkeypatch):
     code = 'sink("log.txt")\nprint(1:3)\nwriteLines("one", "note.txt")\nprint(4)\nsink()'
     migration = migrated(folder, code)
     assert (lines_in_r(migration), migration.problem) == ([1, 2, 3, 4, 5], None)
+
+
+def test_a_sum_of_named_values_from_r_keeps_the_first_name(folder):
+    code = """p <- princomp(iris[1:4], covmat = NULL)
+    total <- 0
+    for (i in 1:4) total <- total + p$sdev[i]"""
+    assert migrated(folder, code).problem is None

@@ -104,3 +104,9 @@ for (name in measured) d[[name]] <- d[[name]] / 2
 a <- as.data.frame(lapply(d[measured], rank))
 a <- summary(aov(income ~ status, d))[[1]][["F value"]]
 a <- names(list(low = 1, high = 2))
+a <- combn(unique(iris$Species), 2, simplify = FALSE)
+a <- combn(ncol(x), 2)
+plain <- matrix(1:4, 2)
+a <- colnames(plain)
+rounds <- 10
+a <- dim(rounds)

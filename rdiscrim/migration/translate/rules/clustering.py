@@ -31,6 +31,15 @@ def dist(call: Arguments) -> Value:
     return Value(node, Result("dist", rows), fresh=True)
 
 
+@rule("stats::as.dist", "m, diag, upper")
+def as_dist(call: Arguments) -> Value:
+    call.ignore("diag", "upper")
+    x = to.values(call.scope, call["m"])
+    if x.ndim != 2 or x.array.rows.names != "index":
+        raise x.unsuited("a matrix with row names")
+    return Value(tree.call("as_distances", x), Result("dist", x.array.rows), fresh=True)
+
+
 @rule("stats::cmdscale", "d, k")
 def cmdscale(call: Arguments) -> Value:
     d, across = call["d"], Axis.of(int(call.constant("k", 2)))

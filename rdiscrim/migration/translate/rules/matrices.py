@@ -25,7 +25,7 @@ from rdiscrim.migration.translate.core.types import (
     matrix,
     vector,
 )
-from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
+from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.rules import (
     frames,
     model_results,
@@ -64,6 +64,8 @@ def extent(call: Arguments) -> Value:
 @rule("dim", "x")
 def dim(call: Arguments) -> Value:
     x = _table(call)
+    if x.ndim == 0 and tree.is_simple(x.node):
+        return NULL
     if x.ndim != 2 and not x.array.is_table:
         raise Untranslatable("dim() of a vector is NULL")
     return to.as_numpy(py("np.array({}.shape)", x), COUNT, Axis.of(x.ndim))

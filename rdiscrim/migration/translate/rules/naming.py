@@ -9,7 +9,7 @@ from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import TEXT, Axis, ListOf, Record, Result, vector
-from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
+from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, literal
 from rdiscrim.migration.translate.rules import model_results, replacement
 from rdiscrim.rlang.r_code import is_call
 
@@ -46,7 +46,10 @@ def axis_names(call: Arguments) -> Value:
     x = call["x"]
     if x.ndim == 1 and not x.array.is_table:
         raise Untranslatable("a vector has no row or column names")
-    return labels(x, int(call.name == "colnames"))
+    along = int(call.name == "colnames")
+    if x.ndim == 2 and x.array.axes[along].names == "none" and tree.is_simple(x.node):
+        return NULL
+    return labels(x, along)
 
 
 @rule("stats::setNames", "object, nm")

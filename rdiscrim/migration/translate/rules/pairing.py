@@ -68,7 +68,9 @@ def for_operator(scope: Scope, a: Value, b: Value) -> tuple[Value, Value, Array]
         return a, b, replace(a.array, axes=axes, holder=holder, is_table=is_table)
 
     def rank(value: Value) -> tuple[bool, bool]:
-        return any(axis.names == "index" for axis in value.array.axes), value.is_in("pandas")
+        names = {axis.names for axis in value.array.axes}
+        may_have_names = "lost" in names and not value.is_in("numpy")
+        return "index" in names, may_have_names or value.is_in("pandas")
 
     if rank(a) >= rank(b):
         return a, to.unlabelled(b), replace(a.array, is_table=is_table)

@@ -15,6 +15,8 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
     COUNT,
+    NUMBER,
+    POSITION,
     Array,
     Axis,
     Cells,
@@ -24,6 +26,7 @@ from rdiscrim.migration.translate.core.types import (
     Null,
     Record,
     Type,
+    matrix,
     vector,
 )
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, scalar
@@ -188,3 +191,19 @@ def length(call: Arguments) -> Value:
         mask = to.where_true(scope, to.vector(scope, scope.translate(code.arguments[0])))
         return scalar(py("{}.sum()", mask), COUNT)
     return length_of(scope, call["x"])
+
+
+@rule("utils::combn", "x, m, FUN, simplify")
+def combinations(call: Arguments) -> Value:
+    x, count = to.values(call.scope, call["x"]), to.integer(call.scope, call["m"])
+    if x.ndim == 2 or (x.is_kind("factor", "any", "date") and call.constant("simplify", True)):
+        raise x.unsuited("numbers or text")
+    may_count = x.is_kind("number", "any") and x.array.rows.least < 2
+    cells = replace(NUMBER, na=x.cells.na) if may_count else x.cells.picked()
+    cells = POSITION if x.ndim == 0 and x.cells.held_as == "int" else cells
+    node, size = tree.call("combinations", to.bare(x), count), axis_of_size(count)
+    if not call.choice("simplify", True, False):
+        each = vector(x.cells if x.is_kind("any") else cells, x.array.rows.picked(size.size, 1))
+        return Value(node, ListOf(joins.forgetting(each), False), fresh=True)
+    type_ = matrix(cells, size, Axis.of(least=1))
+    return Value(py("cbind(*{}).reset_index(drop=True)", node), type_, fresh=True)
