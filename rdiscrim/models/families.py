@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pkgutil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rdiscrim.errors import RDiscrimError, listing, suggestion
 
@@ -27,6 +27,36 @@ FAMILIES = {
     "bayes": "rdiscrim.models.textbook.rules:Bayes",
     "fisher": "rdiscrim.models.textbook.rules:Fisher",
 }
+
+
+class InCaret(NamedTuple):
+    """How caret has a family.
+
+    Attributes
+    ----------
+    method, title : its name in `train` and in the printout, if they are not the family's own.
+    is_nested : whether all the tunings are taken from one fit, and so share a seed.
+    final_family : that of the `finalModel`, if only caret's `predict` applies the tuning.
+    """
+
+    method: str | None = None
+    title: str | None = None
+    is_nested: bool = False
+    final_family: str | None = None
+
+
+_IN_CARET = {
+    "lda2": InCaret(is_nested=True, final_family="lda"),
+    "NaiveBayes": InCaret("nb"),
+    "glm": InCaret(title="Generalized Linear Model"),
+    "fda": InCaret("polyreg"),  # its regression, since caret's own "fda" is another model
+    "plsda": InCaret("pls", "Partial Least Squares", is_nested=True),
+    "knn": InCaret(title="k-Nearest Neighbors"),
+}
+
+
+def in_caret(name: str) -> InCaret:
+    return _IN_CARET.get(name, InCaret())
 
 
 def family_named(name: str) -> type[Family]:

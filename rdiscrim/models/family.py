@@ -107,9 +107,6 @@ class Family:
     fits_in_passes : whether rows that it needs may come part by part. If not, Dask is refused.
     reading : how it reads factors, NA and weights.
     r_fields : those of its `fields` that R's fit has too, if not all.
-    caret_method, caret_title : its `method` in `train` and its name in the printout, if other.
-    nested_tunings : whether caret takes all the tunings from one fit, so that they share a seed.
-    final_family : that of caret's `finalModel`, if only caret's `predict` applies the tuning.
     report_omits : the parts of the report that do not apply to it.
     r_package : the R package whose class `name` has this family's `fields`, if there is one.
     fit_class : a subclass of `Fit` that declares the types of its fields, if it has one.
@@ -127,10 +124,6 @@ class Family:
     fits_in_passes: ClassVar[bool] = False
     reading: ClassVar[Reading] = AS_LDA
     r_fields: ClassVar[tuple[str, ...] | None] = None
-    caret_method: ClassVar[str | None] = None
-    caret_title: ClassVar[str | None] = None
-    nested_tunings: ClassVar[bool] = False
-    final_family: ClassVar[type[Family] | None] = None
     report_omits: ClassVar[tuple[str, ...]] = ()
     r_package: ClassVar[str | None] = None
     fit_class: ClassVar[type[Fit] | None] = None

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from rdiscrim.errors import RDiscrimError, listing, suggestion
-from rdiscrim.models.families import FAMILIES, family_named
+from rdiscrim.models.families import FAMILIES, family_named, in_caret
 from rdiscrim.models.family import Family
 
 
 def method_of(name: str) -> str:
-    return family_named(name).caret_method or name
+    return in_caret(name).method or name
 
 
 def family_of(method: str) -> type[Family]:
-    if method in FAMILIES and method_of(method) == method:  # without importing the others
-        return family_named(method)
     if method == "fda":
         raise RDiscrimError(
             "caret's method 'fda' regresses by MARS, which is not supported. For fda with linear "
@@ -21,7 +19,7 @@ def family_of(method: str) -> type[Family]:
         )
     methods = {method_of(name): name for name in FAMILIES}
     if method not in methods:
-        hint = suggestion(method_of(method) if method in FAMILIES else method, methods)
+        hint = suggestion(method_of(method), methods)
         raise RDiscrimError(
             f"there is no model family {method!r:.60}"
             + (hint or f"; there are {listing(methods, len(methods))}.")

@@ -19,7 +19,7 @@ from rdiscrim.inputs.level_order import GIVE_LEVELS, refuse_open_order
 from rdiscrim.inputs.scalars import as_count, as_number
 from rdiscrim.inputs.selection import omits_missing
 from rdiscrim.inputs.training import Training, matrix_training
-from rdiscrim.models.families import FAMILIES, family_named
+from rdiscrim.models.families import FAMILIES, family_named, in_caret
 from rdiscrim.models.family import Family
 from rdiscrim.models.fit import Fit, as_fit, model_of
 from rdiscrim.models.model import Model
@@ -140,8 +140,8 @@ def _final_model(
     whole = replace(model_of(final), keys=data.x.keys, design=data.design, dropped=data.dropped)
     if preparation.sampling:  # without newdata, predict takes all the rows
         whole = replace(whole, origin=Origin(prepared(everything, mapping)))
-    if problem.family.final_family:
-        final = fitted(problem.family.final_family)
+    if name := in_caret(problem.family.name).final_family:
+        final = fitted(family_named(name))
     return final, learnt, replace(whole, projection=mapping, trained=True)
 
 

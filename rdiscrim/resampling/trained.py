@@ -12,6 +12,7 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.inputs.annotations import TableLike
+from rdiscrim.models.families import in_caret
 from rdiscrim.models.fit import Fit, TrainedFit, model_of
 from rdiscrim.models.model import Model
 from rdiscrim.models.predictions import PredictedValues
@@ -129,7 +130,7 @@ class Trained(Result):
         n, p, k = (str(size).rjust(len(str(max(sizes)))) for size in sizes)
         plural = "" if p == "1" or p.startswith(" ") else "s"  # as caret has it
         classes = ", ".join(f"'{rformat.label(level)}'" for level in levels)
-        lines = [f"{rule.caret_title or rule.title.title()} ", "", f"{n} samples"]
+        lines = [f"{in_caret(rule.name).title or rule.title.title()} ", "", f"{n} samples"]
         lines += [f"{p} predictor{plural}", f"{k} classes: {classes} ", "", *self._preparing()]
         lines.append(f"Resampling: {self.control.description(len(self._sizes))} ")
         if self._sizes:

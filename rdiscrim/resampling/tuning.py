@@ -16,6 +16,7 @@ from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError, listing, warn
 from rdiscrim.inputs.frames import native
 from rdiscrim.inputs.training import Training
+from rdiscrim.models.families import in_caret
 from rdiscrim.models.family import Family, Options
 from rdiscrim.models.pipeline import Problem, options_of
 from rdiscrim.random import stream as streams
@@ -111,7 +112,7 @@ class Trial:
         if fits > MOST_FITS:
             raise RDiscrimError(f"this would take {fits} fits, and the limit is {MOST_FITS}.")
         family = self.candidates[0].problem.family
-        seeded = self.candidates[: 1 if family.nested_tunings else None]
+        seeded = self.candidates[: 1 if in_caret(family.name).is_nested else None]
         seeds = iter(
             equal_draws(stream, 10**6, len(self.resamples) * len(seeded) + 1, False).tolist()
         )

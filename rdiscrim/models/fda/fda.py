@@ -111,7 +111,6 @@ class Flexible(Family):
 
     name = "fda"
     title = "Flexible discriminant analysis"
-    caret_method = "polyreg"  # its regression, since caret's own "fda" is another model
     defaults: ClassVar[Options] = {"dimension": 0, "eps": EPS, "degree": 1, "monomial": False}
     r_fields: ClassVar[tuple[str, ...]] = (
         "percent_explained",

@@ -195,7 +195,6 @@ class Logistic(Family):
 
     name = "glm"
     title = "Logistic regression"
-    caret_title = "Generalized Linear Model"
     defaults: ClassVar[Options] = {"family": None}
     models_second_level = True
     takes_prior = False

@@ -25,7 +25,6 @@ class Nearest(Family):
 
     name = "knn"
     title = "Nearest neighbours"
-    caret_title = "k-Nearest Neighbors"
     defaults: ClassVar[Options] = {"k": 5}
     takes_prior = False
     r_fields = ("k",)

@@ -19,8 +19,6 @@ class FirstDiscriminants(Linear):
     name = "lda2"
     defaults: ClassVar[Options] = {"dimen": 1, **Linear.defaults}
     r_package = None
-    nested_tunings = True
-    final_family = Linear
 
     @classmethod
     def checked(cls, options: Options) -> Options:

@@ -74,7 +74,6 @@ class Mixture(Flexible):
 
     name = "mda"
     title = "Mixture discriminant analysis"
-    caret_method = "mda"
     defaults: ClassVar[Options] = {"subclasses": 3, "iter": 5, "tries": 5, **Flexible.defaults}
     r_fields = (*Flexible.r_fields, "sub_prior", "deviance")
     fit_class = MDAFit

@@ -89,7 +89,6 @@ class KernelBayes(Family):
 
     name = "NaiveBayes"
     title = "Naive Bayes"
-    caret_method = "nb"
     defaults: ClassVar[Options] = {"fL": 0, "usekernel": False, "adjust": 1}
     reading = Reading(by_level=True, keeps_missing=True)
     r_fields = ("apriori", "tables", "levels", "varnames", "usekernel")

@@ -100,11 +100,8 @@ class PartialLeastSquares(Family):
 
     name = "plsda"
     title = "Partial least squares discriminant analysis"
-    caret_method = "pls"
-    caret_title = "Partial Least Squares"
     defaults: ClassVar[Options] = {"ncomp": 2}
     takes_prior = False
-    nested_tunings = True
     r_fields = (
         *("ncomp", "loadings", "loading_weights", "projection", "Yloadings"),
         *("Xmeans", "Ymeans", "Xvar", "Xtotvar"),
