@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from rdiscrim import rformat
+from rdiscrim.base.coercion import shown_digits
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.formula.design import Design
 from rdiscrim.formula.syntax import parse_formula
@@ -18,8 +19,6 @@ from rdiscrim.models.glm.glm import GLMFit
 
 if TYPE_CHECKING:
     from rdiscrim.diagnostics.linear.lm import LMFit
-
-_DIGITS = 5
 
 
 def _design_of(fit: LMFit | GLMFit) -> Design:
@@ -86,8 +85,8 @@ def _table(current: _Model, models: dict[str, _Model]) -> str:
         sums = {"Sum of Sq": math.nan if is_same else gain, "RSS": other.deviance}
         sums = {"Deviance": other.deviance} if isinstance(fit, GLMFit) else sums
         rows[move] = {"Df": abs(other.rank - fit.rank) or math.nan, **sums, "AIC": aic}
-    table = pd.DataFrame(rows).T.apply(zapped, raw=True, digits=_DIGITS)
-    return variance_text(table, _DIGITS)
+    digits = max(shown_digits() - 2, 3)
+    return variance_text(pd.DataFrame(rows).T.apply(zapped, raw=True, digits=digits), digits)
 
 
 def step(
@@ -119,7 +118,7 @@ def step(
         models = {"<none>": current} | {move: current.changed(move, k) for move in moves}
         models = dict(sorted(models.items(), key=lambda item: item[1].aic))
         if trace:
-            print(f"{title}:  AIC={rformat.number(round(current.aic, 2))}")
+            print(f"{title}:  AIC={rformat.number(round(current.aic, 2), shown_digits())}")
             print(f"{_formula_of(current.fit)}\n")
         if trace and moves:
             print(f"{_table(current, models)}\n")

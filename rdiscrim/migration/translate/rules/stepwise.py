@@ -41,7 +41,7 @@ def step(call: Arguments) -> Value:
     bounds = _bounds(call) if "scope" in call else {}
     direction = call.constant("direction", "both" if bounds else "backward")
     if call.choice("trace", 1, 0):
-        scope.needs_default("sink", "digits", "OutDec", "scipen")
+        scope.needs_default("sink", "OutDec", "scipen")
     options = {name: to.scalar(scope, each) for name, each in call.options("k", "trace").items()}
     node = tree.call("step", call["object"], direction, **bounds, **options)
     return Value(node, replace(result, data=None) if bounds else result, fresh=True)
