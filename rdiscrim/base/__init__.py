@@ -90,6 +90,7 @@ from rdiscrim.base.ggplot_parts import (
     density_stat,
     jitter_position,
     known_keys,
+    tile_stat,
     violin_stat,
     with_factors,
 )
@@ -427,9 +428,10 @@ __all__ = [
     "stack_rows", "starts_with", "startswith", "step", "str_", "str_c", "str_detect", "str_extract",
     "str_pad", "str_replace", "str_sub", "str_trim", "strsplit", "sub", "submatrix", "substr",
     "sum_", "summarise", "summarise_by", "summary", "svd", "sweep", "tabulate", "tail", "take",
-    "take_columns", "take_rows", "tapply", "text_labels", "today", "tolower", "top_rows", "toupper",
-    "transpose", "trimws", "union", "unique", "unite", "unlist", "valid_names", "vector_summary",
-    "violin_stat", "warning", "weighted_mean", "where", "which", "which_cells", "which_max",
-    "which_min", "whole", "with_factors", "with_limits", "with_title", "write_csv", "write_lines",
-    "write_rdata", "write_rds", "write_table", "write_xlsx", "xtabs", "xy_coords",
+    "take_columns", "take_rows", "tapply", "text_labels", "tile_stat", "today", "tolower",
+    "top_rows", "toupper", "transpose", "trimws", "union", "unique", "unite", "unlist",
+    "valid_names", "vector_summary", "violin_stat", "warning", "weighted_mean", "where", "which",
+    "which_cells", "which_max", "which_min", "whole", "with_factors", "with_limits", "with_title",
+    "write_csv", "write_lines", "write_rdata", "write_rds", "write_table", "write_xlsx", "xtabs",
+    "xy_coords",
 ]  # fmt: skip

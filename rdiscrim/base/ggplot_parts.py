@@ -123,6 +123,21 @@ def bin_stat(
     return stat_fuzzy_bin(bins=bins)
 
 
+def tile_stat() -> Any:
+    """The `stat` with which `geom_tile` keeps its tiles when a place is NA or beyond the limits."""
+    usual: Any = require("plotnine", "plotnine").stat_identity
+
+    class stat_sized(usual):  # type: ignore[misc]
+        def compute_layer(self, data: pd.DataFrame, layout: Any) -> pd.DataFrame:
+            for name, size in (("x", "width"), ("y", "height")):
+                if data[name].hasnans:
+                    gaps = np.diff(np.unique(as_floats(data[name].dropna())))
+                    data = data.assign(**{size: min(gaps, default=1)})
+            return data
+
+    return stat_sized()
+
+
 def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
     """With text and logical columns as factors, so that plotnine orders and spells them as R."""
     discrete = (

@@ -26,6 +26,7 @@ from rdiscrim.migration.translate.rules.drawing import (
     AXES,
     Drawing,
     axes_in,
+    can_draw,
     drawn,
     formula_sides,
     has_old_density,
@@ -127,14 +128,10 @@ def _bars_of_bins(call: Arguments) -> Value:
 @rule("graphics::hist", f"x, breaks, freq, probability, ..., plot, add, col, border, {AXES}")
 def hist(call: Arguments) -> Value:
     """It gives its bins where they are assigned, or not drawn."""
-    scope, whole, is_drawn = (
-        call.scope,
-        call.scope.script.statement.code,
-        call.choice("plot", True, False),
-    )
-    is_assigned = is_call(whole, *r_code.ASSIGNMENTS) and call.call in getattr(
-        whole, "arguments", ()
-    )
+    scope, is_drawn = call.scope, call.choice("plot", True, False)
+    whole = scope.script.statement.code
+    parts = whole.arguments if isinstance(whole, Call) else ()
+    is_assigned = is_call(whole, *r_code.ASSIGNMENTS) and call.call in parts
     if is_drawn and not is_assigned:
         return _bars_of_bins(call)
     if is_drawn:
@@ -202,11 +199,9 @@ def pairs(call: Arguments) -> Value:
 def pairs_panels(call: Arguments) -> Value:
     call.choice("scale", False)
     call.choice("digits", 2)
-    parts = call.options("smooth", "density", "ellipses", "rug", "method", "hist.col")
-    style = call.options("gap", "pch", "bg")
-    return drawn(
-        "pairs_panels", to.table(call.scope, call["x"]), **labels_in(call), **parts, **style
-    )
+    options = call.options("smooth", "density", "ellipses", "rug", "method", "hist.col")
+    options |= call.options("gap", "pch", "bg")
+    return drawn("pairs_panels", to.table(call.scope, call["x"]), **labels_in(call), **options)
 
 
 @rule("MASS::boxcox", "object, lambda, plotit, interp, ..., data")
@@ -224,4 +219,5 @@ def boxcox(call: Arguments) -> Value:
     curve = Value(node, Record((("x", line), ("y", line))), fresh=True)
     if not call.choice("plotit", True, False):
         return curve
-    return Drawing(lambda _: replace(curve, visible=False))(call)
+    can_draw(scope)
+    return replace(curve, visible=False)

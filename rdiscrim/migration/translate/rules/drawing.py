@@ -42,6 +42,11 @@ class Drawing:
         return value
 
 
+def can_draw(scope: Scope) -> None:
+    checked(require, "matplotlib", "plot")
+    scope.needs_default("figure")
+
+
 def with_plain_labels(scope: Scope, code: Code) -> Code:
     """With text for each `expression`, among the arguments of something that draws."""
 

@@ -140,6 +140,8 @@ def _statistics(call: Arguments, options: dict[str, Any]) -> None:
         settings = _taken(options, "adjust", "bw", "trim", "scale")
         settings |= drawing.has_old_density(call.scope)
         options["stat"] = tree.call(f"{call.name.removeprefix('geom_')}_stat", **settings)
+    elif call.name == "geom_tile":
+        options["stat"] = tree.call("tile_stat")
     elif call.name == "geom_histogram":
         settings = _taken(options, "bins", "binwidth", "breaks", "boundary")
         is_old = int(call.scope.script.run.versions["ggplot2"].split(".")[0]) < 4

@@ -322,10 +322,8 @@ def plot(call: Arguments) -> Value:
     """The picture of a result. Its symbols, lines and labels are matplotlib's own."""
     call.scope.needs_default("device")
     result = result_in(call, "x", *(("prcomp",) if call.name == "biplot" else _PLOTTED))
-    x, options = (
-        call["x"],
-        dict[str, Any](call.options(*("dimen", "type") * (result.name != "fda"))),
-    )
+    x = call["x"]
+    options: dict[str, Any] = {} if result.name == "fda" else call.options("dimen", "type")
     if result.name == "hclust":
         options |= call.options("hang", "xlab", "sub")
     if result.name == "prcomp":

@@ -26,9 +26,9 @@ def _bound(scope: Scope, code: Code) -> Value:
 
 def _bounds(call: Arguments) -> dict[str, Value]:
     code = call.code("scope")
-    given = (
-        dict(code.items()) if isinstance(code, Call) and code.name == "list" else {"upper": code}
-    )
+    given = {"upper": code}
+    if isinstance(code, Call) and code.name == "list":
+        given = dict(code.items())
     if "upper" not in given or given.keys() - {"lower", "upper"}:
         raise Untranslatable(f"{call.name}() is translated with a scope that names its upper end")
     return {name: _bound(call.scope, each) for name, each in given.items()}
