@@ -172,6 +172,12 @@ CASES = {
         cat(Re(eigen(m)$values)[1], Re(eigen(m, only.values = TRUE)$values)[1])""",
         outlier,
     ),
+    "a variable that equals a column at first": (
+        """age <- d$age
+        capped <- as.data.frame(lapply(d[2:4], function(x) pmin(x, 400)))
+        cat(with(capped, sum(age)))""",
+        lambda d: d.assign(age=d.age.mask(d.index == 0, 500)),
+    ),
     "repeated names": (
         "m <- as.matrix(d[2:3])\nrownames(m) <- d$id\ncat(length(apply(m, 1, which.max)))",
         lambda d: d.assign(id=d.id.str[:3]),

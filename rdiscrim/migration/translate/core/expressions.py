@@ -9,7 +9,7 @@ from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import TEXT, Axis, Function, InR, vector
+from rdiscrim.migration.translate.core.types import TEXT, Array, Axis, Function, InR, vector
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, literal
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
@@ -35,6 +35,13 @@ def _built_in(name: str) -> Value | None:
     return None
 
 
+def _is_taken_for_a_column(scope: Scope, name: str) -> bool:
+    """Of a frame whose columns are unknown. A vector may equal its column only on these data."""
+    type_ = scope.variables[name].type
+    is_vector = isinstance(type_, Array) and len(type_.axes) == 1
+    return scope.has_usual_shape(Name(name)) == is_vector
+
+
 def _variable(scope: Scope, name: str) -> Value:
     if name in scope.values:
         return scope.values[name]
@@ -46,7 +53,7 @@ def _variable(scope: Scope, name: str) -> Value:
         if name in mask.frame.names or not (is_elsewhere or mask.frame.closed):
             return Value(py("{}[{}]", mask, name), mask.frame.column(name))
         if name in scope.variables and not isinstance(scope.variables[name].type, Function):
-            if not mask.frame.columns and not scope.has_usual_shape(Name(name)):
+            if not mask.frame.columns and _is_taken_for_a_column(scope, name):
                 return Value(py("{}[{}]", mask, name), mask.frame.column(name))
             mask.frame.lacks(name)
     if name in scope.variables:

@@ -49,7 +49,8 @@ def _changed(copy: ast.expr, type_: Type, in_place: str, *parts: object) -> Valu
 
 
 def _for_text(scope: Scope, old: Cells, value: Value) -> Value:
-    return to.spelled_as_in_r(value) if old.kind == "text" else value
+    """Text that is all NA may be held as NaN, which would take a number as it is."""
+    return to.text(scope, value) if old.kind == "text" and value.is_kind("number") else value
 
 
 def _for_assigning(index: Subscript, value: Value) -> Subscript:
