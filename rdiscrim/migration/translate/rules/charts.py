@@ -22,7 +22,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.rules import model_results, rewriting
-from rdiscrim.migration.translate.rules.drawing import (
+from rdiscrim.migration.translate.rules.graphics_options import (
     AXES,
     Drawing,
     axes_in,

@@ -10,7 +10,7 @@ from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.types import DOUBLE, POSITION, Axis, Result, matrix, vector
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.rules import model_results
-from rdiscrim.migration.translate.rules.drawing import Drawing, drawn
+from rdiscrim.migration.translate.rules.graphics_options import Drawing, drawn
 
 
 def _rows(call: Arguments) -> tuple[Value, Axis]:

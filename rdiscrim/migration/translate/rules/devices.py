@@ -17,7 +17,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
-from rdiscrim.migration.translate.rules.drawing import (
+from rdiscrim.migration.translate.rules.graphics_options import (
     Drawing,
     drawn,
     in_turn,

@@ -13,7 +13,7 @@ from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, checked
 from rdiscrim.migration.translate.rules import devices
-from rdiscrim.migration.translate.rules.drawing import colour_name, single_text
+from rdiscrim.migration.translate.rules.graphics_options import colour_name, single_text
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call

@@ -27,7 +27,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked
 from rdiscrim.migration.translate.passes.desugar import with_items
-from rdiscrim.migration.translate.rules import devices, drawing, replacement, rewriting
+from rdiscrim.migration.translate.rules import devices, graphics_options, replacement, rewriting
 from rdiscrim.migration.translate.rules.ggplot_parts import (
     AESTHETICS,
     ANNOTATED,
@@ -138,7 +138,7 @@ def _statistics(call: Arguments, options: dict[str, Any]) -> None:
     elif call.name in ("geom_density", "geom_violin"):
         options.pop("kernel", None)
         settings = _taken(options, "adjust", "bw", "trim", "scale")
-        settings |= drawing.has_old_density(call.scope)
+        settings |= graphics_options.has_old_density(call.scope)
         options["stat"] = tree.call(f"{call.name.removeprefix('geom_')}_stat", **settings)
     elif call.name == "geom_tile":
         options["stat"] = tree.call("tile_stat")
@@ -208,7 +208,7 @@ def _is_own(scope: Scope, code: Code) -> bool:
 
 def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) -> list[ast.expr]:
     parts = []
-    for code in (drawing.with_plain_labels(scope, each) for each in codes):
+    for code in (graphics_options.with_plain_labels(scope, each) for each in codes):
         if isinstance(code, Call) and code.name == "annotate" and not _is_own(scope, code):
             parts.append(_annotation(scope, code))
             continue

@@ -20,7 +20,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked, scalar
 from rdiscrim.migration.translate.rules import charts, model_results, rewriting
-from rdiscrim.migration.translate.rules.drawing import (
+from rdiscrim.migration.translate.rules.graphics_options import (
     AXES,
     Drawing,
     axes_in,
