@@ -42,10 +42,11 @@ def find_correlation(x: Values, cutoff: float = 0.9, exact: bool | None = None) 
     """caret's `findCorrelation`: the numbers from 1 of the columns to drop, by correlations."""
     sizes = np.abs(as_floats(as_table(x)))
     count = len(sizes)
+    if np.isnan(sizes).any():
+        column = as_table(x).columns[np.isnan(sizes).sum(axis=0).argmax()]
+        raise RDiscrimError(f"the correlations of {column} are missing: it has NA, or is constant.")
     if count < 2 or sizes.shape != (count, count) or not np.allclose(sizes, sizes.T):
-        raise RDiscrimError(
-            "a symmetric matrix of known correlations is needed, of 2 rows or more."
-        )
+        raise RDiscrimError("a symmetric matrix of correlations is needed, of 2 rows or more.")
     sizes = (sizes + sizes.T) / 2  # or their last bits would decide between a pair
     np.fill_diagonal(sizes, np.nan)
     means = np.nanmean(sizes, axis=0)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.base.coercion import shown_digits
-from rdiscrim.errors import RDiscrimError, choose
+from rdiscrim.errors import RDiscrimError, choose, listing
 from rdiscrim.formula.design import Design
 from rdiscrim.formula.syntax import parse_formula
 from rdiscrim.formula.terms import Terms, expand, members, updated
@@ -56,7 +56,11 @@ class _Model(NamedTuple):
     @classmethod
     def of(cls, fit: LMFit | GLMFit, k: float) -> _Model:
         if fit.coefficients.hasnans:
-            raise RDiscrimError("some columns follow from others. Drop them before the search.")
+            aliased = listing(fit.coefficients.index[fit.coefficients.isna()])
+            raise RDiscrimError(
+                f"in a model of the search, {aliased} cannot be estimated, as when a level is rare "
+                "or a column follows from others. Leave that term out of the model and the scope."
+            )
         rows = fit.df_residual + fit.rank
         if isinstance(fit, GLMFit):
             return cls(fit, rows, fit.aic + (k - 2) * fit.rank)

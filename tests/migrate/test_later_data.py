@@ -178,6 +178,14 @@ CASES = {
         cat(with(capped, sum(age)))""",
         lambda d: d.assign(age=d.age.mask(d.index == 0, 500)),
     ),
+    "round amounts in columns that are chosen as the program runs": (
+        """for (i in 1:nrow(d)) d$copy[i] <- d$age[i]
+        cat(paste0("K", d$copy[1]), as.data.frame(lapply(d, as.character))$age[1], "")
+        cat(paste(hist(d$age, plot = FALSE)$breaks), "")
+        for (name in c("id", "age")) d[[name]] <- as.character(d[[name]])
+        cat(d$age[1])""",
+        lambda d: d.assign(age=100000 * (1 + d.index % 3)),
+    ),
     "repeated names": (
         "m <- as.matrix(d[2:3])\nrownames(m) <- d$id\ncat(length(apply(m, 1, which.max)))",
         lambda d: d.assign(id=d.id.str[:3]),

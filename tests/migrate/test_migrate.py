@@ -205,3 +205,11 @@ def test_a_signal_during_a_statement_s_python_ends_the_command(folder, number):
     )
     assert python("-c", signalling, folder=folder, with_r=True).returncode == 128 + number
     assert not (folder / "out").exists()
+
+
+def test_a_result_is_found_after_an_earlier_line_that_begins_alike(folder):
+    code = """first <- lm(Sepal.Width ~ Petal.Width, iris)
+    cat(names(coef(first)), round(coef(first), 3), "\\n")
+    second <- glm(I(Species == "virginica") ~ Sepal.Length, binomial, iris)
+    cat(names(coef(second)), round(predict(second, iris[1:2, ]), 3), "\\n")"""
+    assert migrated(folder, code).problem is None

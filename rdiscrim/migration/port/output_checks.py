@@ -199,21 +199,24 @@ def _printing_checks(
         end = min((at[0] for other, at in places.items() if other > number), default=len(pieces))
         return start, end
 
+    def look_for(number: int) -> None:
+        (start, end), each = gap(number), expected[number]
+        found, values, rest = searches[number].run(start, end)
+        if rest:
+            unclaimed = pieces[found[-1] + 1 if found else start : end]
+            checks[each] = _not_printed(searches[number], rest[0], unclaimed)
+            return
+        places[number], line = found, pieces[found[0]].line
+        as_found = replace(each, value=Items(values))
+        checks[each] = VariableCheck(as_found, "match", port_line=line, places=found)
+        if caption := _miscaptioned(each, pieces, found):
+            reason = f"the port prints another number than R after '{caption}'"
+            checks[each] = VariableCheck(each, "mismatch", reason, port_line=line)
+
     for number in sorted(range(len(expected)), key=lambda at: not expected[at].result):
-        found, values, rest = searches[number].run(*gap(number))
-        if not rest:
-            places[number], each = found, expected[number]
-            as_found = replace(each, value=Items(values))
-            line = pieces[found[0]].line
-            checks[each] = VariableCheck(as_found, "match", port_line=line, places=found)
-            if caption := _miscaptioned(each, pieces, found):
-                reason = f"the port prints another number than R after '{caption}'"
-                checks[each] = VariableCheck(each, "mismatch", reason, port_line=line)
-    for number in set(range(len(expected))) - places.keys():
-        start, end = gap(number)
-        found, _, rest = searches[number].run(start, end)
-        unclaimed = pieces[found[-1] + 1 if found else start : end]
-        checks[expected[number]] = _not_printed(searches[number], rest[0], unclaimed)
+        look_for(number)
+    for number in sorted(set(range(len(expected))) - places.keys()):  # now with all neighbours
+        look_for(number)
     return checks
 
 

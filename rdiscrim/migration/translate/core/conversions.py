@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import replace
+from typing import Any
 
 from rdiscrim.migration.translate.core import in_r, tree
 from rdiscrim.migration.translate.core.scope import Scope
@@ -116,7 +117,8 @@ def numbers(scope: Scope, value: Value) -> Value:
     if value.is_kind("missing"):
         return replace(value, type=replace(value.array, cells=DOUBLE))
     low = 0 if value.is_kind("logical") else DOUBLE.low
-    cells = replace(DOUBLE, na=value.cells.na, low=low, in_r="unknown")
+    held_in_r: Any = "as read" if value.cells.in_r == "as read" else "unknown"
+    cells = replace(DOUBLE, na=value.cells.na, low=low, in_r=held_in_r)
     holder = value.array.holder if value.is_in("pandas") else "either"
     return Value(py("numbers({})", value), replace(value.array, cells=cells, holder=holder))
 

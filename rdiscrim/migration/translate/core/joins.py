@@ -11,6 +11,7 @@ from typing import Any
 from rdiscrim.migration.translate.core.types import (
     ANY,
     MISSING,
+    SOME_COLUMN,
     Array,
     Axis,
     Cells,
@@ -39,7 +40,7 @@ def either_cells(a: Cells, b: Cells) -> Cells:
     if "missing" in (a.kind, b.kind):
         return (b if a.kind == "missing" else a).picked(na=True)
     if a.kind != b.kind or a.origin != b.origin:
-        return replace(ANY, na=a.na or b.na)
+        return replace(SOME_COLUMN if "as read" in (a.in_r, b.in_r) else ANY, na=a.na or b.na)
     return replace(
         a,
         na=a.na or b.na,

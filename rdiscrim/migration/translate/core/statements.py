@@ -12,8 +12,8 @@ from rdiscrim.migration.translate.core.catching import Catching, catching
 from rdiscrim.migration.translate.core.scope import Scope, Variables, either_variables
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
-    ANY,
     NUMBER,
+    SOME_COLUMN,
     TEXT,
     Array,
     Axis,
@@ -169,7 +169,9 @@ def _adopt(scope: Scope, variables: Variables) -> None:
 def elements(scope: Scope, x: Value) -> tuple[ast.expr, Type]:
     """What to iterate over, and the type of each element."""
     if isinstance(x.type, Frame):
-        return py("as_list({}).values()", x), vector(ANY, replace(x.type.rows, names="none"))
+        return py("as_list({}).values()", x), vector(
+            SOME_COLUMN, replace(x.type.rows, names="none")
+        )
     if isinstance(x.type, Record | ListOf):
         if x.type.is_named is None:
             raise Untranslatable("whether this list has names depends on the data")

@@ -72,6 +72,7 @@ class Cells:
 
 
 ANY, MISSING, TEXT, DATE = Cells("any"), Cells("missing"), Cells("text"), Cells("date")
+SOME_COLUMN = Cells("any", in_r="as read")  # of a frame. Its whole numbers are most often a file's
 LOGICAL, TRUE_OR_FALSE = Cells("logical"), Cells("logical", na=False)
 NUMBER = Cells("number")
 DOUBLE = Cells("number", held_as="float", in_r="double")

@@ -12,6 +12,7 @@ from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
+    SOME_COLUMN,
     TEXT,
     Array,
     Axis,
@@ -68,7 +69,11 @@ def _items(scope: Scope, x: Value) -> tuple[Value, Type, Axis]:
     if isinstance(x.type, Frame):
         frame = x.type
         is_known = frame.closed and len({cells.kind for _, cells in frame.columns}) == 1
-        cells = joins.together(frame.cells_of(name) for name in frame.names) if is_known else ANY
+        cells = (
+            joins.together(frame.cells_of(name) for name in frame.names)
+            if is_known
+            else SOME_COLUMN
+        )
         return x, vector(cells, replace(frame.rows, names="none")), frame.across
     if isinstance(x.type, Record | ListOf):
         _, item = statements.elements(scope, x)

@@ -142,7 +142,7 @@ def hist(call: Arguments) -> Value:
     node = tree.call("histogram", x, **call.options("breaks"), xname=name)
     bins = Axis.of(least=1)
     items = {
-        "breaks": vector(DOUBLE, Axis.of(least=2), "numpy"),
+        "breaks": vector(replace(DOUBLE, in_r=x.cells.in_r), Axis.of(least=2), "numpy"),
         "counts": vector(COUNT, bins, "numpy"),
         **dict.fromkeys(("density", "mids"), vector(DOUBLE, bins, "numpy")),
         "xname": Array(TEXT),

@@ -13,6 +13,7 @@ from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
     DOUBLE,
+    SOME_COLUMN,
     Array,
     Axis,
     Frame,
@@ -144,8 +145,8 @@ def _one_column(scope: Scope, x: Value, index: Subscript) -> Value:
     if names and (frame.closed or index.is_kind("text")) and frame.names.count(names[0]) < 2:
         return column(x, names[0])
     cells = joins.together(frame.cells_of(name) for name in frame.names) if frame.closed else ANY
-    if len({each.kind for _, each in frame.columns}) > 1 or cells.kind == "factor":
-        cells = ANY
+    if len({each.kind for _, each in frame.columns}) > 1 or cells.kind in ("factor", "any"):
+        cells = SOME_COLUMN
     if index.is_kind("text"):
         node = py("{}[{}]", x, index.node)
     elif index.is_positive:

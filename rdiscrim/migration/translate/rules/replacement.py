@@ -17,6 +17,7 @@ from rdiscrim.migration.translate.core.types import (
     DOUBLE,
     FACTOR,
     NUMBER,
+    SOME_COLUMN,
     Array,
     Axis,
     Cells,
@@ -38,7 +39,7 @@ def _after(old: Cells, new: Cells, may_have_gaps: bool) -> Cells:
     if old.kind == "factor":
         return old.picked(na=True)
     if old.kind == "any" or new.kind == "any":
-        return ANY
+        return SOME_COLUMN if "as read" in (old.in_r, new.in_r) else ANY
     found = joins.together([old, NUMBER if new.kind == "factor" else new]).picked(may_have_gaps)
     return replace(found, held_as="float") if "float" in (old.held_as, new.held_as) else found
 
@@ -190,7 +191,7 @@ def bracket(call: Arguments) -> Value:
         if index.value and index.value.ndim == 2 and index.is_kind("logical"):
             value = to.scalar(scope, call["value"])
             node = py("replace_where({}, {}, {})", x, scope.translate(codes[0]), value)
-            return Value(node, x.type.holding(ANY), fresh=True)
+            return Value(node, x.type.holding(SOME_COLUMN), fresh=True)
         codes = [GAP, *codes]
     if x.is_frame and len(codes) == 2:
         return _in_frame(scope, x, codes, call["value"])
@@ -236,7 +237,7 @@ def _element(call: Arguments, index: Value) -> Value:
         return with_column(scope, x, index.constant, value)
     if isinstance(x.type, Frame):
         node = py("replace_cells({}, ALL, {}, {})", x, index, to.values(scope, value))
-        type_ = replace(x.type.holding(ANY), closed=False)
+        type_ = replace(x.type.holding(SOME_COLUMN), closed=False)
         if not index.is_kind("text") or value.may_be_null or not tree.is_simple(x.node):
             return Value(node, type_, fresh=True)
         new = as_column(scope, x, value)

@@ -199,7 +199,7 @@ def combinations(call: Arguments) -> Value:
     if x.ndim == 2 or (x.is_kind("factor", "any", "date") and call.constant("simplify", True)):
         raise x.unsuited("numbers or text")
     may_count = x.is_kind("number", "any") and x.array.rows.least < 2
-    cells = replace(NUMBER, na=x.cells.na) if may_count else x.cells.picked()
+    cells = replace(NUMBER, na=x.cells.na, in_r=x.cells.in_r) if may_count else x.cells.picked()
     cells = POSITION if x.ndim == 0 and x.cells.held_as == "int" else cells
     node, size = tree.call("combinations", to.bare(x), count), axis_of_size(count)
     if not call.choice("simplify", True, False):
