@@ -41,7 +41,8 @@ def kind_of(vector: Vector) -> Kind:
 def kind_in_r(vector: Vector) -> Kind | None:
     """None for numbers or text that are all NA: R has logical values if it read them so."""
     kind = kind_of(vector)
-    return None if kind in ("number", "text") and len(vector) and vector.isna().all() else kind
+    begins_with_na = len(vector) and pd.isna(vector.iloc[0])  # which spares most columns a scan
+    return None if kind in ("number", "text") and begins_with_na and vector.isna().all() else kind
 
 
 def is_wanted_kind(found: str | None, wanted: str, name: Any) -> bool:
