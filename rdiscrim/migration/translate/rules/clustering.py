@@ -22,6 +22,11 @@ def _rows(call: Arguments) -> tuple[Value, Axis]:
     return x if rows.numbering == "automatic" else to.unlabelled(x), rows.renumbered()
 
 
+def _labelled(rows: Axis) -> Axis:
+    """These rows as a table of distances labels them, which is by text if they have names."""
+    return replace(rows, index=None, numbering="unknown") if rows.names == "index" else rows
+
+
 @rule("stats::dist", "x, method, diag, upper")
 def dist(call: Arguments) -> Value:
     call.choice("method", "euclidean", "manhattan", "maximum")
@@ -47,9 +52,8 @@ def cmdscale(call: Arguments) -> Value:
         rows = model_results.result_in(call, "d", "dist").rows
     else:
         rows = to.table(call.scope, d).array.rows
-    rows = replace(rows, index=None, numbering="unknown") if rows.names == "index" else rows
     node = tree.call("cmdscale", d, **call.options("k"))
-    return Value(node, matrix(DOUBLE, rows, across), fresh=True)
+    return Value(node, matrix(DOUBLE, _labelled(rows), across), fresh=True)
 
 
 @rule("stats::hclust", "d, method")
@@ -60,8 +64,7 @@ def hclust(call: Arguments) -> Value:
 
 @rule("stats::cutree", "tree, k, h")
 def cutree(call: Arguments) -> Value:
-    rows = model_results.result_in(call, "tree", "hclust").rows
-    rows = replace(rows, index=None, numbering="unknown") if rows.names == "index" else rows
+    rows = _labelled(model_results.result_in(call, "tree", "hclust").rows)
     cuts = call.options("k", "h")
     if any(each.array.rows.least > 1 for each in cuts.values()):
         node = tree.call("cutree_table", call["tree"], **cuts)
