@@ -183,7 +183,8 @@ def _entry_of(example: Example, taken: set[str]) -> Entry:
     )
     lines = list(map(ast.unparse, module.body))
     is_added = example.r.startswith("plot(") and example.name != "plot"  # to that first plot
-    use = lines[-1] if is_added else max(lines, key=len)
+    calling = [line for line in lines if f"{python_name(example.name)}(" in line]
+    use = lines[-1] if is_added else max(calling or lines, key=len)
     return Entry(
         name=example.name,
         usage=[example.usage],

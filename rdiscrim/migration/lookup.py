@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 import unicodedata
+from dataclasses import replace
 from typing import overload
 
 from rdiscrim import rformat
@@ -18,10 +19,32 @@ from rdiscrim.twins.registry import python_name
 _LONGEST = 2000  # characters
 _TEXT_OR_COMMENT = re.compile(r"""("[^"]*"|'[^']*'|#.*)""")
 _USED = re.compile(r"((?:[\w.]+::)?[\w.]+)\s*\(|(\$[\w.]+)|(%[^%\s]+%|[\[~])|\b(CV)\s*=\s*T")
-_OTHER_DEFAULTS = {
+_LOADED = re.compile(r"""(?:library|require|install\.packages)\(["']?([\w.]+)[^();]*\)$""")
+# What to know of ggplot2's functions in plotnine, by how their names begin.
+_IN_PLOTNINE = {
     "geom_histogram": "R has 30 bins: give bins=30.",
     "geom_density": "For R's bandwidth, give stat=density_stat() from rdiscrim.base.",
     "stat_ellipse": "For R's points on the ellipse, give segments=52.",
+    "theme_": "It is added to a plot with +, as in R.",
+    "theme": 'Dots become underscores, as in p9.theme(legend_position="top").',
+    "facet_": 'The formula is text, as in p9.facet_wrap("~Species").',
+    "": 'Its arguments have the same names, with "color" for "colour" and "_" for a dot.',
+}
+_HELD_AS = {
+    "frame": "a DataFrame",
+    "formula": "text",
+    "levels": "a list",
+    "cluster": "a Series that counts from 1",
+    "merge": "an array",
+    "one or two": "a Series for two classes, and a DataFrame for more",
+}
+# The twins in rdiscrim.base that give a dict for R's list.
+_BY_KEY = {
+    "eigen": "values vectors",
+    "svd": "d u v",
+    "cancor": "cor xcoef ycoef xcenter ycenter",
+    "hist": "breaks density mids",
+    "density, lowess, boxcox": "y",
 }
 _TOO_PLAIN = ("c", "function", "if", "for", "while", "return", "print", "%>%")  # within more code
 
@@ -78,21 +101,51 @@ def _fits(name: str, listed: str) -> bool:
 def advice_for(name: str, package: str = "") -> Advice | None:
     """The usual Python for a function that has no twin, or else for its package."""
     rows = [row for row in elsewhere() if any(_fits(name, each) for each in row["names"])]
-    rows += [row for row in elsewhere() if (package or name) in row.get("packages", ())]
+    rows += [row for row in elsewhere() if package in row.get("packages", ())]
     return Advice(name, rows[0]["python"], rows[0]["difference"]) if rows else None
 
 
+def _held_as(shape: str) -> str:
+    """A field's shape, which twins/declarations.py explains, in words."""
+    if shape in FIELDS or shape == "fit":
+        return "a result with fields of its own"
+    axes = [word for word in shape.split() if word in ("classes", "rows", "names", "plain")]
+    usual = ("a single value", "a Series", "a DataFrame")[len(axes)]
+    return _HELD_AS.get(shape, "an array" if set(axes) == {"plain"} else usual)
+
+
 def _field(name: str) -> Advice | None:
-    holders = [result for result, fields in FIELDS.items() if name in fields]
+    holders: dict[str, list[str]] = {}
+    for result, fields in FIELDS.items():
+        if name in fields:
+            holders.setdefault(_held_as(fields[name]), []).append(result)
+    note = " ".join(f"From {', '.join(each)}, it is {held}." for held, each in holders.items())
     python = re.sub("(?<=[a-z])Class$", "_class", python_name(name))
-    note = f"Among rdiscrim's results, it is a field of {', '.join(holders)}."
-    return Advice(f"${name}", f"result.{python}", note) if holders else None
+    if makers := ", ".join(maker for maker, keys in _BY_KEY.items() if name in keys.split()):
+        note += f' From {makers}, it is read as result["{name}"].'
+    spelling = f"result.{python}" if holders else f'result["{name}"]'
+    return Advice(f"${name}", spelling, note.strip()) if note else None
 
 
 def _of_plotnine(name: str) -> Advice | None:
-    note = f"p9 is plotnine. {_OTHER_DEFAULTS[name]}" if name in _OTHER_DEFAULTS else ""
+    note = next(note for start, note in _IN_PLOTNINE.items() if name.startswith(start))
     twin = "theme_bw" if name == "theme_test" else name.replace("colour", "color")
-    return Advice(name, f"p9.{twin}", note) if name in LAYERS | PARTS | INNER else None
+    advice = Advice(name, f"p9.{twin}", f"p9 is plotnine. {note}")
+    return advice if name in LAYERS | PARTS | INNER else None
+
+
+def _of_package(package: str) -> Advice | None:
+    """Its functions that are listed here, and the usual Python for the rest."""
+    own = [entry for entry in entries() if package in entry.package.split()]
+    others = advice_for("", package)
+    if not own:
+        return others and replace(others, name=package)
+    note = f"Look up each function by name: {', '.join(entry.name for entry in own[:12])}"
+    note += f" and {len(own) - 12} more." if own[12:] else "."
+    if any(entry.twin for entry in own):
+        rest = f" For its other functions: {others.spelling}." if others else ""
+        return Advice(package, "import rdiscrim as rd", note + rest)
+    return Advice(package, others.spelling if others else "pandas and rdiscrim.base", note)
 
 
 def _answer(name: str) -> Entry | Advice | None:
@@ -100,12 +153,16 @@ def _answer(name: str) -> Entry | Advice | None:
     field = bare.removeprefix("$")
     if field != bare:
         return entry_for(name) or _field(field)
-    found = entry_for(name) or _of_plotnine(bare) or advice_for(bare, package.rstrip(":"))
-    return found or (None if package or not field else _answer(f"${field}"))
+    if package:
+        return entry_for(name) or _of_plotnine(bare) or advice_for(bare, package.rstrip(":"))
+    found = entry_for(name) or _of_plotnine(name) or advice_for(name) or _of_package(name)
+    return found or (_answer(f"${name}") if name else None)
 
 
 def _answers_in(code: str) -> list[Entry | Advice]:
     """A `$` that is no result's field is taken for a column, and passed over."""
+    if loaded := _LOADED.match(code):
+        return [each for each in [_of_package(loaded[1]) or advice_for("library")] if each]
     used = dict.fromkeys(map("".join, _USED.findall(_TEXT_OR_COMMENT.sub("", code))))
     names = [name for name in used if name not in _TOO_PLAIN] or list(used)
     answers = {name: _answer(name) for name in names}
@@ -160,7 +217,8 @@ def lookup(name: str | None = None) -> Entry | Advice | Answers | Catalogue:
         return Catalogue(entries())
     typed = unicodedata.normalize("NFKC", str(name)[:_LONGEST]).strip()
     function = typed.partition("(")[0][:200]
-    answers = [found] if (found := _answer(typed)) else _answers_in(typed)
+    found = entry_for(typed) if "(" in typed else _answer(typed)
+    answers = [found] if found else _answers_in(typed)
     if answers:
         return answers[0] if len(answers) == 1 else Answers(answers)
     near = _near(function)

@@ -95,10 +95,20 @@ def test_every_entry_prints_on_any_console():
     [("fit$scaling", "fit.scaling"), ("posterior", "prediction.posterior"), ("cm$byClass", "result.by_class"),
      ("判对率", "accuracy"), ("rpart", "DecisionTreeClassifier"), ("ggplot2::qplot", "p9.ggplot"), ("geom_bar", "p9.geom_bar"),
      ("pairs", "pairs(x"), ("inner_join", "inner"), ("!=", "!="), ("decision boundary", "partimat"), ("geom_count", "plotnine"),
-     ("随机森林", "RandomForestClassifier"), ("forest <- randomForest(x, y)", "RandomForestClassifier")],
+     ("随机森林", "RandomForestClassifier"), ("forest <- randomForest(x, y)", "RandomForestClassifier"),
+     ("library(MASS)", "import rdiscrim"), ('library("rpart")', "DecisionTreeClassifier"), ("library(own)", "pip install"),
+     ("e$vectors", 'result["vectors"]'), ("step", "step("), ("data(iris)", "rd.datasets.iris()"), ('ggsave("a.png", p)', "p.save(")],
 )  # fmt: skip
 def test_fields_terms_and_what_stays_in_r(typed, python):
     assert python in rd.lookup(typed).spelling
+
+
+def test_a_call_with_its_package_is_answered_for_each_function():
+    assert [each.name for each in rd.lookup("car::vif(lm(y ~ a))")][:2] == ["vif", "lm"]
+
+
+def test_a_field_says_what_holds_it():
+    assert rd.lookup("pca$scores").difference == "From princomp, it is a DataFrame."
 
 
 def test_each_function_in_some_code_is_answered():
