@@ -124,9 +124,10 @@ def three_data_sets(r):
         yield formula, d.dropna().reset_index(drop=True).astype({formula.split()[0]: "category"})
 
 
-def rounded_problems(kinds, count):
-    """Random problems of these kinds, rounded so that every machine has the same bits."""
+def rounded_problems():
+    """The kind, rows and one new row of 200 problems, rounded so that every machine has the same
+    bits. A collinear column is then off by about 1e-7 of its length, unless it is a plain copy."""
     problems = (random_problem(seed) for seed in itertools.count())
-    chosen = (each for each in problems if each.kind in kinds and each.data.shape[1] < 12)
-    for each in itertools.islice(chosen, count):
-        yield each.data.round(6), each.new.dropna().drop(columns="y")[:1].round(6)
+    for each in itertools.islice((each for each in problems if each.data.shape[1] < 12), 200):
+        new = each.new.dropna().drop(columns="y")[:1].reset_index(drop=True)
+        yield each.kind, each.data.round(6), new.round(6)

@@ -1,5 +1,7 @@
 """The mda package's fda and mda."""
 
+from collections import Counter
+
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -11,8 +13,8 @@ from rdiscrim.models.fda.polynomial_basis import expanded
 from rdiscrim.random.draws import current_stream
 from rdiscrim.stats.hartigan_wong import k_means
 from rdiscrim.testing import assert_matches
-from tests.problems import rounded_problems, three_data_sets
-from tests.tolerances import conditioned
+from tests.problems import outcome, rounded_problems, three_data_sets
+from tests.tolerances import PARITY, conditioned
 
 EVERYTHING = """
 kept <- c("percent.explained", "values", "means", "dimension", "prior", "sub.prior", "deviance")
@@ -75,22 +77,32 @@ def test_cubic_terms_and_small_groups_in_the_mda_package(r, iris):
 
 
 @pytest.mark.r_mode("replay")
-@pytest.mark.filterwarnings("ignore:group .* is empty")
 @pytest.mark.slow
 def test_awkward_problems_in_the_mda_package(r):
-    kinds = "unbalanced", "units", "empty", "missing", "correlated"
-    for d, new in rounded_problems(kinds, 200):
+    """R has no posteriors where the rows are too few, which we refuse, or a column is redundant."""
+    unanswered = Counter()
+    for kind, d, new in rounded_problems():
         rd.set_seed(1)
-        fits = rd.fda("y ~ .", d), rd.mda("y ~ .", d, 2, tries=2)
+        fits = outcome(rd.fda, "y ~ .", d)[0], outcome(rd.mda, "y ~ .", d, 2, tries=2)[0]
         theirs = r.eval(
-            """set.seed(1); fits <- list(mda::fda(y ~ ., d), mda::mda(y ~ ., d, 2, tries = 2))
+            """set.seed(1); fits <- suppressWarnings(list(mda::fda(y ~ ., d), mda::mda(y ~ ., d, 2, tries = 2)))
             lapply(fits, function(f) list(class = predict(f, new), posterior = predict(f, new, type = "post")))""",
-            d=d, new=new.reset_index(drop=True),
+            d=d, new=new,
         )  # fmt: skip
+        tolerance = PARITY
+        if kind in ("collinear", "offset"):
+            design = d.assign(y=1.0).to_numpy()
+            tolerance = conditioned(np.linalg.cond(design / np.linalg.norm(design, axis=0)))
         for fit, found in zip(fits, theirs, strict=True):
-            ours = fit.predict(new.reset_index(drop=True))
+            if found["posterior"].isna().all(axis=None):
+                assert isinstance(fit, rd.RDiscrimError) == (kind == "wide")
+                unanswered[kind] += 1
+                continue
+            ours = fit.predict(new)
             assert ours.tolist() == found["class"].tolist()
-            assert_matches({"class": found["class"], "posterior": ours.posterior}, found)
+            ours = {"class": found["class"], "posterior": ours.posterior}
+            assert_matches(ours, found, tolerance=tolerance)
+    assert unanswered == {"wide": 14, "collinear": 6}
 
 
 @pytest.mark.r_mode("replay")

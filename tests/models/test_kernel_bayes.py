@@ -36,20 +36,25 @@ def test_as_in_klar(r, formula):
 
 
 @recorded
+@pytest.mark.filterwarnings("ignore:group .* is empty")
 @pytest.mark.slow
 def test_awkward_problems_in_klar(r):
-    """R's density is by FFT, and below 1e-8 of its peak it is mostly rounding."""
-    kinds, compared = ("plain", "unbalanced", "collinear", "offset", "units", "correlated"), 0
-    for d, new in rounded_problems(kinds, 200):
+    """R's density is by FFT, and below 1e-8 of its peak it is mostly rounding.
+
+    klaR stops at NA and at a level without rows, so it is given neither.
+    """
+    compared = 0
+    for _, d, new in rounded_problems():
         theirs, least = r.eval(
-            """ms <- lapply(c(FALSE, TRUE), function(k) klaR::NaiveBayes(y ~ ., d, usekernel = k))
+            """ms <- lapply(c(FALSE, TRUE), function(k) klaR::NaiveBayes(y ~ ., droplevels(na.omit(d)), usekernel = k))
             share <- function(k, v) klaR::dkernel(v, k) / max(k$y)
             list(lapply(ms, function(m) unname(suppressWarnings(predict(m, new))$posterior)),
                  min(unlist(Map(function(t, v) lapply(t, share, v), ms[[2]]$tables, new))))""",
             d=d, new=new,
         )  # fmt: skip
         for usekernel in (False, True)[: 1 + (least > 1e-8)]:
-            ours = rd.NaiveBayes("y ~ .", d, usekernel=usekernel).predict(new).posterior
+            fit = rd.NaiveBayes("y ~ .", d, usekernel=usekernel, na_action="omit")
+            ours = fit.predict(new).posterior
             assert_matches({"class": 0, "posterior": ours.to_numpy()}, {"class": 0, "posterior": theirs[usekernel]})  # fmt: skip
             compared += usekernel
     assert compared > 150

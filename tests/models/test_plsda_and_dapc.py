@@ -94,13 +94,16 @@ def test_dapc_as_in_adegenet(r):
 
 
 @pytest.mark.r_mode("replay")
+@pytest.mark.filterwarnings("ignore:group .* is empty")
 @pytest.mark.slow
 def test_awkward_problems_in_adegenet_and_the_pls_package(r):
-    for d, new in rounded_problems(("unbalanced", "wide", "offset", "units", "correlated"), 200):
-        x, y, ncomp = d.drop(columns="y"), d.y, min(2, d.shape[1] - 1)
+    """caret's softmax would give a share to a level without rows, so there it is dropped."""
+    for _, d, new in rounded_problems():
+        x, y = d.dropna().drop(columns="y"), d.dropna().y
+        ncomp = min(2, int(np.linalg.matrix_rank(rd.scale(x))))
         ours = rd.plsda(x, y, ncomp).predict(new).posterior, rd.dapc(x, y, 2).predict(new).posterior
         theirs = r.eval(
-            """rbind(predict(caret::plsda(x, y, ncomp), new, type = "prob")[, , 1],
+            """rbind(predict(caret::plsda(x, droplevels(y), ncomp), new, type = "prob")[, , 1],
             predict(adegenet::dapc(x, y, 2, 2), new)$posterior)""",
             x=x, y=y, new=new, ncomp=ncomp,
         )  # fmt: skip

@@ -6,7 +6,7 @@ import pytest
 
 import rdiscrim as rd
 from rdiscrim.testing import assert_matches
-from tests.problems import KINDS, outcome, rounded_problems, three_data_sets
+from tests.problems import outcome, rounded_problems, three_data_sets
 
 
 @pytest.mark.r_mode("replay")
@@ -44,7 +44,7 @@ def test_awkward_problems_in_klar(r):
     """Where no variable will do, both stop. From a measure below 0, klaR takes a step that it has
     not measured, and gives it 0."""
     stopped, unmeasured = [], []
-    for seed, (d, _) in enumerate(rounded_problems(KINDS, 200)):
+    for seed, (_, d, _) in enumerate(rounded_problems()):
         d = d.dropna().iloc[:, -5:]
         options = {
             "method": ["lda", "lda", "qda"][seed // 2 % 3],
