@@ -13,6 +13,7 @@ from rdiscrim.core.blocks import serial_blas
 from rdiscrim.diagnostics.summary_sections import Section, section_of
 from rdiscrim.diagnostics.summary_tables import SummaryTables
 from rdiscrim.errors import RDiscrimError, suggestion
+from rdiscrim.models.families import NOT_REPORTED
 from rdiscrim.models.model import Model
 
 _TITLES = {
@@ -57,7 +58,7 @@ class Summary:
         self.unavailable: dict[str, str] = {}
         self._model, rule, source = model, model.rule, SummaryTables(model)
         own = rule.report_tables(model.axes)
-        left_out = [*rule.report_omits, *own]
+        left_out = [*NOT_REPORTED.get(rule.name, ()), *own]
         if rule.discriminants is None:
             left_out += _OF_DISCRIMINANTS
         self._titles: dict[str, str] = {}

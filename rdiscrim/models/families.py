@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pkgutil
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from rdiscrim.errors import RDiscrimError, listing, suggestion
@@ -28,6 +29,13 @@ FAMILIES = {
     "fisher": "rdiscrim.models.textbook.rules:Fisher",
 }
 
+# The parts of the report that do not apply to a family.
+NOT_REPORTED = {
+    **dict.fromkeys(("naive_bayes", "NaiveBayes", "plsda", "knn"), ("box_m",)),
+    "glm": ("f_tests", "box_m", "leave_one_out"),
+    "dapc": ("box_m", "eigenvalues", "wilks", "standardized", "structure"),
+}
+
 
 class InCaret(NamedTuple):
     """How caret has a family.
@@ -37,20 +45,29 @@ class InCaret(NamedTuple):
     method, title : its name in `train` and in the printout, if they are not the family's own.
     is_nested : whether all the tunings are taken from one fit, and so share a seed.
     final_family : that of the `finalModel`, if only caret's `predict` applies the tuning.
+    length : how many values it tries, from `tuneLength` and the numbers of columns and classes.
+    first : the options that its grid has before the others.
     """
 
     method: str | None = None
     title: str | None = None
     is_nested: bool = False
     final_family: str | None = None
+    length: Callable[[int, int, int], int] = lambda asked, p, k: asked
+    first: tuple[str, ...] = ()
 
 
 _IN_CARET = {
-    "lda2": InCaret(is_nested=True, final_family="lda"),
-    "NaiveBayes": InCaret("nb"),
+    "lda2": InCaret(is_nested=True, final_family="lda", length=lambda asked, p, k: min(p, k - 1)),
+    "NaiveBayes": InCaret("nb", first=("usekernel",)),
     "glm": InCaret(title="Generalized Linear Model"),
     "fda": InCaret("polyreg"),  # its regression, since caret's own "fda" is another model
-    "plsda": InCaret("pls", "Partial Least Squares", is_nested=True),
+    "plsda": InCaret(
+        "pls",
+        "Partial Least Squares",
+        is_nested=True,
+        length=lambda asked, p, k: min(asked, max(p - 1, 1)),
+    ),
     "knn": InCaret(title="k-Nearest Neighbors"),
 }
 

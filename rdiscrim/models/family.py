@@ -107,7 +107,6 @@ class Family:
     fits_in_passes : whether rows that it needs may come part by part. If not, Dask is refused.
     reading : how it reads factors, NA and weights.
     r_fields : those of its `fields` that R's fit has too, if not all.
-    report_omits : the parts of the report that do not apply to it.
     r_package : the R package whose class `name` has this family's `fields`, if there is one.
     fit_class : a subclass of `Fit` that declares the types of its fields, if it has one.
     tied : whether rounding had to choose between equally good estimates. It is not saved.
@@ -124,7 +123,6 @@ class Family:
     fits_in_passes: ClassVar[bool] = False
     reading: ClassVar[Reading] = AS_LDA
     r_fields: ClassVar[tuple[str, ...] | None] = None
-    report_omits: ClassVar[tuple[str, ...]] = ()
     r_package: ClassVar[str | None] = None
     fit_class: ClassVar[type[Fit] | None] = None
 
@@ -156,11 +154,6 @@ class Family:
     def tuning_grid(cls, length: int) -> dict[str, Sequence[Any]]:
         """The options that `train` tunes, each with about `length` values to try."""
         return {}
-
-    @classmethod
-    def caret_grid(cls, length: int, columns: int, classes: int) -> dict[str, Sequence[Any]]:
-        """The values that caret crosses, in its order, for data of this shape."""
-        return cls.tuning_grid(length)
 
     @classmethod
     def complexity(cls, options: Options) -> tuple[float, ...]:

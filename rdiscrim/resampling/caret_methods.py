@@ -1,6 +1,9 @@
-"""`train`'s methods: caret's names for the families."""
+"""`train`'s methods: caret's names and grids for the families."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
 
 from rdiscrim.errors import RDiscrimError, listing, suggestion
 from rdiscrim.models.families import FAMILIES, family_named, in_caret
@@ -25,3 +28,12 @@ def family_of(method: str) -> type[Family]:
             + (hint or f"; there are {listing(methods, len(methods))}.")
         )
     return family_named(methods[method])
+
+
+def caret_grid(
+    family: type[Family], length: int, columns: int, classes: int
+) -> dict[str, Sequence[Any]]:
+    """The values that caret crosses, in its order, for data of this shape."""
+    caret = in_caret(family.name)
+    grid = family.tuning_grid(caret.length(length, columns, classes))
+    return {name: grid[name] for name in (*caret.first, *grid)}

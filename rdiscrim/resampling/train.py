@@ -25,7 +25,7 @@ from rdiscrim.models.fit import Fit, as_fit, model_of
 from rdiscrim.models.model import Model
 from rdiscrim.models.origin import Origin
 from rdiscrim.models.pipeline import Problem, fit_arguments, refuse_other_options
-from rdiscrim.resampling.caret_methods import family_of, method_of
+from rdiscrim.resampling.caret_methods import caret_grid, family_of, method_of
 from rdiscrim.resampling.control import SUMMARIES, TrainControl, train_control
 from rdiscrim.resampling.refitting import Preparation, prepared
 from rdiscrim.resampling.trained import Trained
@@ -228,7 +228,7 @@ def train(
         tuneLength = 1 if control.method == "none" else 3
     length = min(as_count(tuneLength, "tuneLength", 1), MOST_FITS)
     if tuneGrid is None:
-        tuneGrid = family.caret_grid(length, rows.x.p, len(rows.y.levels))
+        tuneGrid = caret_grid(family, length, rows.x.p, len(rows.y.levels))
     tunings = grid_rows(family, tuneGrid)
     trial = Trial(
         replace(rows, design=by_level), control, candidates(family, options, prior, tunings)

@@ -21,12 +21,14 @@ class Prediction:
 
     `gives` has the shape for each `type`, the default first, or under "" the only one. Where R
     gives a list, it is named `predict.<name>`, and `fields` has the shapes of its parts.
+    `only_classes` is the reason, if `verify` can compare no other `type`.
     """
 
     r_class: str
     parameters: str
     gives: Mapping[str, str]
     fields: Mapping[str, str] = field(default_factory=dict)
+    only_classes: str = ""
 
 
 @dataclass(frozen=True)

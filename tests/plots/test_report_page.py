@@ -12,7 +12,7 @@ import pytest
 
 import rdiscrim as rd
 from rdiscrim.diagnostics.summary import Summary
-from rdiscrim.models.families import FAMILIES, family_named
+from rdiscrim.models.families import FAMILIES, NOT_REPORTED, family_named
 from rdiscrim.models.fit import model_of
 from rdiscrim.models.pipeline import fit_model
 from tests.commands import ROOT
@@ -150,8 +150,6 @@ def test_wide_tables_show_their_largest_rows(saved):
 
 
 class Regression(NearestCentroid):
-    report_omits = ("f_tests", "box_m", "leave_one_out")
-
     def report_tables(self, axes):
         z = np.array([0, *range(1, 40), np.nan])
         columns = {"Estimate": 1 / (1 + z), "Std. Error": 1.0, "z value": z, "Pr(>|z|)": 10**-z}
@@ -160,7 +158,8 @@ class Regression(NearestCentroid):
         return {"coefficients": pd.DataFrame(columns, terms), "deviance": deviance}
 
 
-def test_a_familys_own_tables(iris, saved):
+def test_a_familys_own_tables(iris, saved, monkeypatch):
+    monkeypatch.setitem(NOT_REPORTED, Regression.name, ("f_tests", "box_m", "leave_one_out"))
     summary = fit_model(Regression, "Species ~ .", iris).summary()
     assert list(summary.parts)[:4] == ["groups", "coefficients", "deviance", "resubstitution"]
     assert summary.deviance is summary["deviance"]

@@ -20,7 +20,6 @@ from rdiscrim.twins.declarations import declarations
 from rdiscrim.twins.registry import twin_of
 
 _FIRST_ARGUMENT = {"train": "form", "roc": "response"}
-_TAKE_NA_ACTION = ("train", "naiveBayes", "NaiveBayes")
 
 
 def _refuse_other_training(capture: Capture, values: dict[str, object]) -> None:
@@ -30,6 +29,12 @@ def _refuse_other_training(capture: Capture, values: dict[str, object]) -> None:
         raise Unsupported("caret fitted a regression, and rdiscrim only classifies.")
     if values.get("method") == "naive_bayes" and "tuneGrid" not in values:
         raise Unsupported("without a tuneGrid, caret also tries kernel densities.")
+
+
+def _refuse_other_types(model: str, type: str) -> None:
+    declared = declarations().get(model)
+    if declared and declared.predict and declared.predict.only_classes and type != "class":
+        raise Unsupported(f"only its classes are compared, since {declared.predict.only_classes}.")
 
 
 def _control(others: str, pcaComp: int, index: Any, **settings: Any) -> TrainControl:
@@ -55,8 +60,8 @@ def workflow_twins(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
     values = {name: value for name, value in argument_values(capture).items() if value is not None}
     if capture.name == "train":
         _refuse_other_training(capture, values)
-    if capture.name == "predict.plsda" and values.get("type", "class") != "class":
-        raise Unsupported("only its classes are compared, since caret's others have three axes.")
+    if fit and "type" in values:
+        _refuse_other_types(fit.capture.name, values["type"])
     if "trControl" in values:
         values["trControl"] = _control(**values["trControl"])
     entry = twin_of("predict" if capture.name.startswith("predict") else capture.name)
@@ -71,6 +76,6 @@ def workflow_twins(capture: Capture, fit: TwinCall | None) -> list[TwinCall]:
     twins = formula_twins(
         twin, values, _FIRST_ARGUMENT.get(capture.name) or entry.in_python("formula")
     )
-    if capture.name in _TAKE_NA_ACTION:
+    if entry.parameters.get("na.action") in ("na.fail", "na.pass"):
         twins += [each.changed(na_action="omit") for each in twins]
     return twins

@@ -137,7 +137,6 @@ class OnComponents(Family):
         *("n_pca", "n_da", "var", "eig", "loadings", "means", "grp_coord", "prior"),
         *("pca_loadings", "pca_cent", "pca_norm", "pca_eig", "var_contr"),
     )
-    report_omits = ("box_m", "eigenvalues", "wilks", "standardized", "structure")
     fit_class = DAPCFit
 
     centre: Array

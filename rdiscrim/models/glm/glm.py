@@ -201,7 +201,6 @@ class Logistic(Family):
     fits_in_passes = True
     reading = Reading(drops_unused_levels=True, takes_weights=True, takes_intercept_alone=True)
     r_fields = ("coefficients", "deviance", "null_deviance", "aic", "df_residual", "df_null")
-    report_omits = ("f_tests", "box_m", "leave_one_out")
     fit_class = GLMFit
 
     intercept: bool

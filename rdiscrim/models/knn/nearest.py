@@ -28,7 +28,6 @@ class Nearest(Family):
     defaults: ClassVar[Options] = {"k": 5}
     takes_prior = False
     r_fields = ("k",)
-    report_omits = ("box_m",)
 
     rows: Array
     codes: Array

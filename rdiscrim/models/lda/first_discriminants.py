@@ -29,10 +29,6 @@ class FirstDiscriminants(Linear):
         return {"dimen": range(1, length + 1)}
 
     @classmethod
-    def caret_grid(cls, length: int, columns: int, classes: int) -> dict[str, Sequence[Any]]:
-        return cls.tuning_grid(min(columns, classes - 1))
-
-    @classmethod
     def complexity(cls, options: Options) -> tuple[float, ...]:
         return (options["dimen"],)
 

@@ -92,7 +92,6 @@ class KernelBayes(Family):
     defaults: ClassVar[Options] = {"fL": 0, "usekernel": False, "adjust": 1}
     reading = Reading(by_level=True, keeps_missing=True)
     r_fields = ("apriori", "tables", "levels", "varnames", "usekernel")
-    report_omits = ("box_m",)
     fit_class = KernelBayesFit
 
     deviations: Array
@@ -115,10 +114,6 @@ class KernelBayes(Family):
     @classmethod
     def tuning_grid(cls, length: int) -> dict[str, Sequence[Any]]:
         return {"fL": [0], "usekernel": [True, False], "adjust": [1]}
-
-    @classmethod
-    def caret_grid(cls, length: int, columns: int, classes: int) -> dict[str, Sequence[Any]]:
-        return {"usekernel": (), **cls.tuning_grid(length)}  # there it comes first
 
     @classmethod
     def estimate(cls, sample: Sample, options: Options) -> Self:

@@ -104,7 +104,6 @@ class NaiveBayes(Family):
     defaults: ClassVar[Options] = {"laplace": 0, "usekernel": False, "adjust": 1}
     reading = Reading(by_level=True, keeps_missing=True)
     r_fields = ("apriori", "tables", "levels")
-    report_omits = ("box_m",)
     fit_class = NaiveBayesFit
 
     deviations: Array

@@ -106,7 +106,6 @@ class PartialLeastSquares(Family):
         *("ncomp", "loadings", "loading_weights", "projection", "Yloadings"),
         *("Xmeans", "Ymeans", "Xvar", "Xtotvar"),
     )
-    report_omits = ("box_m",)
     fit_class = PLSDAFit
 
     projection: Array
@@ -123,10 +122,6 @@ class PartialLeastSquares(Family):
     @classmethod
     def tuning_grid(cls, length: int) -> dict[str, Sequence[Any]]:
         return {"ncomp": range(1, length + 1)}
-
-    @classmethod
-    def caret_grid(cls, length: int, columns: int, classes: int) -> dict[str, Sequence[Any]]:
-        return cls.tuning_grid(min(length, max(columns - 1, 1)))
 
     @classmethod
     def complexity(cls, options: Options) -> tuple[float, ...]:
