@@ -186,37 +186,40 @@ def _miscaptioned(expected: Expected, pieces: list[Piece], found: list[int]) -> 
     return None
 
 
+def _found_check(
+    expected: Expected, pieces: list[Piece], found: list[int], values: list[Form]
+) -> VariableCheck:
+    line = pieces[found[0]].line
+    if caption := _miscaptioned(expected, pieces, found):
+        reason = f"the port prints another number than R after '{caption}'"
+        return VariableCheck(expected, "mismatch", reason, port_line=line)
+    as_found = replace(expected, value=Items(values))
+    return VariableCheck(as_found, "match", port_line=line, places=found)
+
+
 def _printing_checks(
     expected: list[Expected], port: PortRun, tolerance: float
 ) -> dict[Expected, VariableCheck]:
-    """Results go first. Each other statement is looked for between its neighbours."""
-    pieces = list(pieces_of(port)) if expected else []
-    searches = [_Search(pieces, each, policy_for(each, tolerance)) for each in expected]
-    places, checks = dict[int, list[int]](), dict[Expected, VariableCheck]()
+    """Results go first. Each other statement is looked for between its neighbours.
 
-    def gap(number: int) -> tuple[int, int]:
+    What is not found at first is looked for again, once all the neighbours are placed.
+    """
+    pieces = list(pieces_of(port)) if expected else []
+    places, checks = dict[int, list[int]](), dict[Expected, VariableCheck]()
+    first_round = sorted(range(len(expected)), key=lambda at: not expected[at].result)
+    for turn, number in enumerate([*first_round, *range(len(expected))]):
+        if number in places:
+            continue
+        each = expected[number]
         start = max((at[-1] + 1 for other, at in places.items() if other < number), default=0)
         end = min((at[0] for other, at in places.items() if other > number), default=len(pieces))
-        return start, end
-
-    def look_for(number: int) -> None:
-        (start, end), each = gap(number), expected[number]
-        found, values, rest = searches[number].run(start, end)
-        if rest:
+        search = _Search(pieces, each, policy_for(each, tolerance))
+        found, values, rest = search.run(start, end)
+        if not rest:
+            places[number], checks[each] = found, _found_check(each, pieces, found, values)
+        elif turn >= len(first_round):
             unclaimed = pieces[found[-1] + 1 if found else start : end]
-            checks[each] = _not_printed(searches[number], rest[0], unclaimed)
-            return
-        places[number], line = found, pieces[found[0]].line
-        as_found = replace(each, value=Items(values))
-        checks[each] = VariableCheck(as_found, "match", port_line=line, places=found)
-        if caption := _miscaptioned(each, pieces, found):
-            reason = f"the port prints another number than R after '{caption}'"
-            checks[each] = VariableCheck(each, "mismatch", reason, port_line=line)
-
-    for number in sorted(range(len(expected)), key=lambda at: not expected[at].result):
-        look_for(number)
-    for number in sorted(set(range(len(expected))) - places.keys()):  # now with all neighbours
-        look_for(number)
+            checks[each] = _not_printed(search, rest[0], unclaimed)
     return checks
 
 
