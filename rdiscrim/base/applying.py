@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.base.coercion import as_number, labels_of
+from rdiscrim.base.extremes import greatest_at, which_max, which_min
 from rdiscrim.base.factors import as_factor, factor, levels
 from rdiscrim.base.frames import frame_of
 from rdiscrim.base.indexing import replace, take
 from rdiscrim.base.matrices import cbind
-from rdiscrim.base.summaries import sum_
+from rdiscrim.base.summaries import line_means, max_, mean, min_, row_sums, sum_
 from rdiscrim.base.values import (
     Values,
     Vector,
@@ -32,6 +33,16 @@ from rdiscrim.base.vectors import combine, name_items, order, set_names, unlist
 from rdiscrim.errors import RDiscrimError, listing
 
 Function = Callable[[Any], Any]
+
+# What gives a function's results for all rows of an array at once.
+_OF_ALL_LINES: dict[Function, Callable[[np.ndarray], np.ndarray]] = {
+    max_: lambda cells: cells.max(axis=1),
+    min_: lambda cells: cells.min(axis=1),
+    which_max: lambda cells: greatest_at(cells) + 1,
+    which_min: lambda cells: greatest_at(-cells) + 1,
+    sum_: lambda cells: row_sums(cells).to_numpy(),
+    mean: line_means,
+}
 
 
 def as_list(x: Values) -> dict[str, Any] | list[Any]:
@@ -97,8 +108,11 @@ def apply(x: Values, margin: int, function: Function) -> Values:
         table = numbers(table)
     lines, across = table.axes if margin == 1 else table.axes[::-1]
     cells = table.to_numpy() if margin == 1 else table.to_numpy().T
+    names = lines if margin == 1 or has_names(lines) else None
+    if function in _OF_ALL_LINES and cells.dtype == float and cells.size:
+        return pd.Series(_OF_ALL_LINES[function](cells), names)
     results = (function(as_vector(pd.Series(line, across))) for line in cells)
-    return _simplified(results, lines if margin == 1 or has_names(lines) else None)
+    return _simplified(results, names)
 
 
 def split(x: Values, f: Values) -> dict[str, Any]:

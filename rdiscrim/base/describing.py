@@ -21,7 +21,8 @@ from rdiscrim.base.coercion import (
 )
 from rdiscrim.base.dates import as_date
 from rdiscrim.base.factors import factor
-from rdiscrim.base.summaries import round_, signif, summary
+from rdiscrim.base.operators import round_, signif
+from rdiscrim.base.summaries import summary
 from rdiscrim.base.text import format_, paste, trimws
 from rdiscrim.base.values import Values, Vector, as_vector, kind_of
 from rdiscrim.base.vectors import combine, sort

@@ -249,6 +249,8 @@ def _parts(values: Values, rows: int, columns: int) -> list[Values]:
 def replace_cells(frame: pd.DataFrame, rows: Values, columns: Values, values: Values) -> Values:
     """A copy of a data frame after R's `frame[rows, columns] <- values`."""
     names, across = _grown(frame.columns, columns)
+    if names.hasnans or (is_single(columns) and pd.isna(columns)):
+        raise RDiscrimError("the name of a column that is to be assigned is missing.")
     names = pd.Index([name or f"V{at + 1}" for at, name in enumerate(names)])
     down = positions(rows, frame.index)
     if (down < 0).any():

@@ -162,6 +162,16 @@ def is_nan(x: Values) -> Values:
     return shaped_like(pd.Series(False, range(len(vector))), x)
 
 
+def is_null(x: Values) -> bool:
+    """R's `is.null` for the result of `unlist`. An empty one raises, since R's may be either."""
+    if x is not None and not len(as_vector(x)):
+        raise RDiscrimError(
+            "a vector is empty, and it is not known whether R would have NULL for it. "
+            "If both are meant, test its length."
+        )
+    return x is None
+
+
 def any_(x: Values, na_rm: bool = False) -> Any:
     """R's `any`, which is NA if only a missing value could make it true."""
     return truths(x).any(skipna=na_rm)

@@ -21,6 +21,7 @@ from rdiscrim.models.predictions import Prediction
 from rdiscrim.plots.fit_plot import distributions, scatter_pairs
 from rdiscrim.plots.fit_scores import scores_of
 from rdiscrim.plots.style import chinese_fonts
+from rdiscrim.resampling.splits import create_data_partition
 from rdiscrim.results import Result
 
 if TYPE_CHECKING:  # they need SciPy, without which a program starts sooner
@@ -77,6 +78,11 @@ def from_one(folds: dict[str, Any] | list[Any], by: int = 1) -> dict[str, Any] |
     if isinstance(folds, dict):
         return {name: np.asarray(rows) + by for name, rows in folds.items()}
     return [np.asarray(rows) + by for rows in folds]
+
+
+def data_partition(y: Values, **options: Any) -> pd.DataFrame:
+    """caret's `createDataPartition(list = FALSE)`: a column of rows' numbers from 1."""
+    return pd.DataFrame({"Resample1": np.asarray(create_data_partition(y, **options)) + 1})
 
 
 def group_colours(fit: Fit, col: Values) -> list[str]:

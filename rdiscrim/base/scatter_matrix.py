@@ -13,9 +13,10 @@ from rdiscrim.base import graphics
 from rdiscrim.base.charts import as_codes, density, histogram
 from rdiscrim.base.devices import new_page
 from rdiscrim.base.graphics import limits, points
+from rdiscrim.base.operators import round_
 from rdiscrim.base.palette import colours
 from rdiscrim.base.smoothing import lowess
-from rdiscrim.base.summaries import iqr, round_
+from rdiscrim.base.summaries import iqr
 from rdiscrim.base.values import Values, Vector, as_floats, has_names
 from rdiscrim.errors import RDiscrimError, choose, require
 

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim import rformat
-from rdiscrim.base.coercion import LARGEST_INTEGER, as_number
+from rdiscrim.base.coercion import as_number
 from rdiscrim.base.factors import as_factor
 from rdiscrim.base.values import (
     Values,
@@ -17,7 +16,6 @@ from rdiscrim.base.values import (
     as_floats,
     as_table,
     as_vector,
-    elementwise,
     has_names,
     is_table,
     kind_of,
@@ -25,7 +23,7 @@ from rdiscrim.base.values import (
     single,
 )
 from rdiscrim.base.vectors import combine, sort
-from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.stats.tables import table
 
 _QUARTILES = (0, 0.25, 0.5, 0.75, 1)
@@ -49,18 +47,25 @@ def prod(x: Values, na_rm: bool = False) -> np.float64:
     return np.float64(_cells(x, na_rm).prod(dtype=np.longdouble))
 
 
+def line_means(cells: np.ndarray) -> np.ndarray:
+    """The means along the last axis, with R's second pass over the deviations."""
+    first = cells.mean(axis=-1, dtype=np.longdouble, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        second = first + (cells - first).mean(axis=-1, keepdims=True)
+    return np.where(np.isfinite(first), second, first)[..., 0].astype(float)
+
+
 def mean(x: Values, na_rm: bool = False, trim: float = 0) -> np.float64:
-    """R's `mean`, with its second pass over the deviations. Of text or a factor it is NA."""
+    """R's `mean`. Of text or a factor it is NA."""
     if not is_table(x) and kind_of(as_vector(x)) in ("text", "factor"):
         return np.float64("nan")
-    cells = _cells(x, na_rm).astype(np.longdouble)
+    cells = _cells(x, na_rm)
     if not len(cells):
         return np.float64("nan")
     if trim > 0 and not np.isnan(cells).any():
         cut = min(int(len(cells) * trim), (len(cells) - 1) // 2)
         cells = np.sort(cells)[cut : len(cells) - cut]
-    first = cells.mean()
-    return np.float64(first + (cells - first).mean() if np.isfinite(first) else first)
+    return np.float64(line_means(cells))
 
 
 def weighted_mean(x: Values, w: Values, na_rm: bool = False) -> np.float64:
@@ -248,65 +253,3 @@ def cor(x: Values, y: Values = None, use: str = "everything", method: str = "pea
     if not (is_table(x) or is_table(y)):
         return found[0, 0]
     return pd.DataFrame(found, *(t.columns if has_names(t.columns) else None for t in tables))
-
-
-def _rounded(values: np.ndarray, digits: np.ndarray | int) -> np.ndarray:
-    """To the nearer decimal as it is stored, and on a tie to the even one."""
-    scale = 10.0 ** np.abs(digits)
-    with np.errstate(invalid="ignore", over="ignore"):
-        scaled = np.where(np.less(digits, 0), values / scale, values * scale)
-        below, above = (
-            np.where(np.less(digits, 0), each * scale, each / scale)
-            for each in (np.floor(scaled), np.ceil(scaled))
-        )
-        down, up = values - below, above - values
-        nearer = np.where((down < up) | ((down == up) & (np.floor(scaled) % 2 == 0)), below, above)
-    return np.where(np.abs(scaled) < 1e15, nearer, values)
-
-
-def round_(x: Values, digits: Values = 0) -> Values:
-    """R's `round`, which gives 0.1 for 0.15 where NumPy gives 0.2."""
-    return elementwise(lambda cells: _rounded(as_floats(cells), int(single(digits))), x)
-
-
-def signif(x: Values, digits: Values = 6) -> Values:
-    """Rounded to this many significant digits."""
-
-    def cells(vector: Vector) -> np.ndarray:
-        values = as_floats(vector)
-        sizes = np.where(np.isfinite(values) & (values != 0), np.abs(values), 1)
-        scale = 10.0 ** (max(int(single(digits)), 1) - 1 - np.floor(np.log10(sizes)))
-        return np.array([float(f"{each:.15g}") for each in np.round(values * scale) / scale])
-
-    return elementwise(cells, x)
-
-
-def arithmetic(operation: Callable[..., np.ndarray], *operands: Values) -> Values:
-    """A NumPy operation as R applies it: by position, recycling the shorter operand."""
-    with np.errstate(all="ignore"):
-        return elementwise(lambda *cells: operation(*map(as_floats, cells)), *operands)
-
-
-def conformable(a: Values, b: Values) -> tuple[Vector, Vector]:
-    """Two results of `table` or `tapply`, paired by position. R does not recycle these."""
-    first, second = as_vector(a), as_vector(b)
-    if len(first) != len(second):
-        raise RDiscrimError(
-            f"a table of the groups {listing(first.index)} cannot be paired with one of "
-            f"{listing(second.index)}."
-        )
-    return first, second.set_axis(first.index)
-
-
-def integer_product(a: Values, b: Values) -> Values:
-    """`a * b` for columns that R holds as integers if it can, whose product may then overflow."""
-    product = arithmetic(np.multiply, a, b)
-    factors = np.concatenate([_cells(each, True) for each in (a, b)])
-    are_integers = ((factors == factors.round()) & (np.abs(factors) <= LARGEST_INTEGER)).all()
-    largest = np.abs(_cells(product, True)).max(initial=0)
-    if are_integers and largest > LARGEST_INTEGER:
-        raise RDiscrimError(
-            f"the product {rformat.number(largest)} overflows R's integers, so the R script gives "
-            "NA here. For the true product, write a * b."
-        )
-    return product

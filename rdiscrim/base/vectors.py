@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -223,30 +222,6 @@ def intersect(x: Values, y: Values) -> Vector:
 def union(x: Values, y: Values) -> Vector:
     """The distinct values of both."""
     return unique(joined([_as_set(x), _as_set(y)]))
-
-
-def _extreme_at(x: Values, sign: int) -> int:
-    values = as_floats(as_number(as_vector(x)))
-    if np.isnan(values).all():
-        raise RDiscrimError("there is no greatest or least value, since none is known.")
-    return int(np.flatnonzero(sign * values == np.nanmax(sign * values))[0]) + 1
-
-
-def which_max(x: Values) -> int:
-    """The number from 1 of the first greatest value."""
-    return _extreme_at(x, 1)
-
-
-def which_min(x: Values) -> int:
-    """The number from 1 of the first least value."""
-    return _extreme_at(x, -1)
-
-
-def named_position(x: Values, which: Callable[[Values], int]) -> Vector:
-    """The result of `which_max` or `which_min`, under the name of that element."""
-    vector = as_vector(x)
-    number = which(vector)
-    return pd.Series([number], vector.index[[number - 1]])
 
 
 def sample(x: Values, size: Values = None, replace: bool = False, prob: Values = None) -> Vector:

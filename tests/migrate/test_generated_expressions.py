@@ -25,7 +25,7 @@ pytestmark = [pytest.mark.needs_r, pytest.mark.sweep]
 
 SETUP = """library(dplyr); d <- read.csv("d.csv")
 v <- d$v; w <- d$w; k <- d$k; s <- d$s; f <- factor(d$s); g <- factor(d$w)
-m <- cbind(d$v, d$w, d$k); named <- c(a = 1.5, b = -2, c = 4)"""
+m <- cbind(d$v, d$w, d$k); n <- cbind(v, w, k); named <- c(a = 1.5, b = -2, c = 4)"""
 
 GRAMMAR = {
     "NUMBERS": """v | w | k | named | c(1, 2) | c(0.5, NA, 3) | 1:4 | ONE | NUMBERS + NUMBERS | NUMBERS * NUMBERS | NUMBERS / NUMBERS
@@ -34,7 +34,7 @@ GRAMMAR = {
         | rep(NUMBERS, 2) | rep(ONE, ONE) | MATRIX[2:5, 2] | cumsum(NUMBERS) | round(NUMBERS / 4, 1) | abs(NUMBERS) | MATRIX[INDEX] | MATRIX[, 2] | MATRIX[1, ]
         | FRAME$v | FRAME[INDEX, "w"] | MASK + MASK | unique(NUMBERS) | head(NUMBERS, 3) | rowSums(MATRIX) | table(FACTOR) | 1:ONE
         | pmax(NUMBERS, 1) | tapply(v, FACTOR, sum) | sqrt(NUMBERS) | rank(NUMBERS) | scale(v)[, 1] | log(NUMBERS) | diff(NUMBERS)
-        | colMeans(MATRIX) | apply(MATRIX, 1, max) | sapply(NUMBERS, function(x) x + ONE) | match(TEXT, TEXT) | nchar(TEXT) | diag(MATRIX)
+        | colMeans(MATRIX) | apply(MATRIX, 1, max) | apply(MATRIX, 2, mean) | apply(MATRIX, 1, sum) | apply(MATRIX, 1, which.min) | colSums(is.na(FRAME)) | sapply(NUMBERS, function(x) x + ONE) | match(TEXT, TEXT) | nchar(TEXT) | diag(MATRIX)
         | quantile(NUMBERS, c(0.1, 0.5), na.rm = TRUE) | setdiff(NUMBERS, NUMBERS) | NUMBERS %/% 2 | range(NUMBERS) | seq_along(NUMBERS)
         | tail(NUMBERS, 2) | unlist(lapply(split(v, FACTOR), length)) | as.vector(MATRIX) | signif(NUMBERS, 1) | FRAME[[2]]
         | ntile(NUMBERS, 3) | min_rank(NUMBERS) | dense_rank(TEXT) | percent_rank(NUMBERS) | cume_dist(NUMBERS) | row_number(NUMBERS)
@@ -53,23 +53,24 @@ GRAMMAR = {
         | -ONE | FACTOR | order(NUMBERS)""",
     "MASK": """v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | is.nan(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
         | FACTOR != TEXT | g == "2" | TEXT %in% c("a", "c") | NUMBERS %in% 1:2 | MASK[INDEX] | duplicated(NUMBERS)
-        | identical(TEXT, TEXT) | between(NUMBERS, 0, 2) | startsWith(TEXT, "a") | stringr::str_detect(TEXT, "[ab]") | DAYS > DAYS""",
+        | is.null(rownames(MATRIX)) | names(FRAME) %in% TEXT | identical(TEXT, TEXT) | between(NUMBERS, 0, 2) | startsWith(TEXT, "a") | stringr::str_detect(TEXT, "[ab]") | DAYS > DAYS""",
     "FACTOR": """f | g | factor(TEXT) | factor(NUMBERS) | FACTOR[INDEX] | droplevels(FACTOR) | factor(TEXT, levels = c("c", "a"))
         | as.factor(MASK) | factor(FACTOR) | rev(FACTOR) | cut(NUMBERS, c(-9, 0, 1.5, 9)) | relevel(FACTOR, "b")
         | interaction(FACTOR, FACTOR) | recode(FACTOR, b = "a") | recode_factor(TEXT, c = "x", a = "y") | reorder(FACTOR, NUMBERS)""",
     "TEXT": """s | "b" | TEXT[INDEX] | as.character(FACTOR) | levels(FACTOR) | ifelse(MASK, "a", "b") | paste(TEXT, NUMBERS) | c(TEXT, "z")
         | sort(TEXT) | as.character(NUMBERS) | toupper(TEXT) | gsub("[ab]", "x", TEXT) | sprintf("%.1f", NUMBERS) | rownames(FRAME)
         | abbreviate(paste(TEXT, "group"), 3) | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)
+        | names(which.max(NUMBERS)) | names(named)[which.min(named * ONE)] | colnames(n)[apply(n * NUMBERS, 1, which.max)] | paste0("x", 1:ONE)
         | recode(TEXT, b = "z") | unlist(strsplit(TEXT, " ")) | make.names(TEXT) | class(NUMBERS) | weekdays(DAYS) | toString(NUMBERS) | scales::percent(ONE / 8) | scales::percent(ONE * 2.345, 0.1)
         | stringr::str_replace(TEXT, "b", "xy") | stringr::str_sub(TEXT, -2) | stringr::str_pad(TEXT, 3) | stringr::str_c(TEXT, TEXT)
         | format(NUMBERS * 999, big.mark = ",") | formatC(NUMBERS, digits = 2, format = "f") | summary(MASK) | dimnames(FRAME)[[1]]""",
-    "MATRIX": """m | m | MATRIX[INDEX, ] | MATRIX[, -1] | MATRIX * NUMBERS | t(MATRIX) | matrix(NUMBERS, nrow = 2) | cbind(NUMBERS, NUMBERS)
+    "MATRIX": """m | m | n | m / rowSums(m) | n - w | MATRIX[INDEX, ] | MATRIX[, -1] | MATRIX * NUMBERS | t(MATRIX) | matrix(NUMBERS, nrow = 2) | cbind(NUMBERS, NUMBERS)
         | rbind(NUMBERS, NUMBERS) | MATRIX[INDEX, , drop = FALSE] | MATRIX %*% t(MATRIX) | as.matrix(FRAME[, c("v", "w")])
         | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))
         | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))
         | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")]) | array(NUMBERS, c(2, 3, 2))[, , ONE] | princomp(m, cor = TRUE)$scores
         | which(MATRIX > ONE, arr.ind = TRUE) | combn(NUMBERS, 2) | combn(ONE, 2) | as.matrix(as.dist(cov(FRAME[c("v", "w", "k")]))) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
-    "FRAME": """d | d | d[order(-d$w), ] | as.data.frame(lapply(FRAME[c("v", "w")], rev)) | mutate(FRAME, z = paste("n", w)) | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
+    "FRAME": """d | d | d[order(-d$w), ] | as.data.frame(lapply(FRAME[c("v", "w")], rev)) | mutate(FRAME, z = paste("n", w)) | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | d[!is.na(d$v), ] | d[!duplicated(d$w), ] | d[complete.cases(d[c("v", "s")]), ] | mutate(d, z = k) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
         | filter(FRAME, v > ONE) | filter(FRAME, if_any(c(v, w), ~ .x > ONE)) | filter(FRAME, .data[["v"]] > 0) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
         | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)
         | aggregate(v ~ w, FRAME, mean) | cbind(FRAME, z = NUMBERS) | left_join(FRAME, count(FRAME, w), by = "w") | FRAME[, 1:2]
@@ -90,7 +91,7 @@ GRAMMAR = {
         | { X <- NUMBERS; X[INDEX] <- ONE } | { X <- NUMBERS; X[INDEX] <- NUMBERS } | { X <- NUMBERS; X[INDEX] <- NA }
         | { X <- FACTOR; X[INDEX] <- "a" } | { X <- TEXT; X[INDEX] <- ONE } | { X <- MATRIX; X[INDEX, 2] <- NUMBERS }
         | { X <- FRAME; X$w[INDEX] <- ONE } | { X <- FRAME; X$z <- NUMBERS } | { X <- FRAME; X[INDEX, "v"] <- NUMBERS }
-        | { X <- MASK; X[INDEX] <- MASK } | { X <- 0; for (i in NUMBERS) X <- X + i * ONE } | { X <- NUMBERS; names(X) <- TEXT }
+        | { X <- d; X$s[MASK] <- "long" } | { X <- FRAME; for (i in TEXT) X[[i]] <- ONE } | { X <- MASK; X[INDEX] <- MASK } | { X <- 0; for (i in NUMBERS) X <- X + i * ONE } | { X <- NUMBERS; names(X) <- TEXT }
         | { X <- NULL; for (i in seq_along(v)) X[i] <- v[i] * ONE } | X <- DAYS | str(FRAME) | str(FACTOR) | glimpse(FRAME) | summary(FRAME)
         | { X <- array(0, c(2, 2, 3)); X[, , ONE] <- NUMBERS } | { X <- NUMBERS; dim(X) <- c(2, 3) }
         | { X <- MATRIX; for (i in 1:nrow(X)) X[i, ] <- NUMBERS } | { X <- matrix(0, 1, 4); for (i in 1:3) X[i] <- ONE } | { X <- FRAME; X$z[MASK] <- ONE }

@@ -282,6 +282,28 @@ CASES = {
         "if (is.null(d$new)) d$new <- 0\ncat(sum(d$new))",
         lambda d: d.assign(status=d.status.replace("late", "new")),
     ),
+    "a blank label as a column's name": (
+        "for (k in unique(d$region)) d[[k]] <- as.numeric(d$region == k)\ncat(names(d))",
+        lambda d: d.assign(region=d.region.replace("north", "")),
+    ),
+    "a missing label as a column's name": (
+        "for (k in unique(d$region)) d[[k]] <- 1\ncat(names(d))",
+        lambda d: d.assign(region=d.region.mask(d.index == 3)),
+        "the name of a column that is to be assigned is missing",
+    ),
+    "the names of no rows": (
+        "m <- as.matrix(d[d$income < 400, 2:3])\nlabels <- rownames(m)\ncat(is.null(labels))",
+        lambda d: d.assign(income=500),
+    ),
+    "nothing to unlist": (
+        "found <- unlist(lapply(which(d$income < 400), function(i) d$age[i]))\ncat(is.null(found))",
+        lambda d: d.assign(income=500),
+    ),
+    "empty vectors to unlist": (
+        "found <- unlist(lapply(2:3, function(j) which(d[[j]] > 0)))\ncat(is.null(found))",
+        lambda d: d.assign(income=0, debt=0, age=0),
+        "whether R would have NULL",
+    ),
     "two-way tables of other shapes": (
         "old <- d[d$age > 50, ]\ncat(table(d$status, d$region) + table(old$status, old$region))",
         lambda d: d.assign(region=d.region.mask(d.age > 50, "north")),

@@ -110,3 +110,27 @@ plain <- matrix(1:4, 2)
 a <- colnames(plain)
 rounds <- 10
 a <- dim(rounds)
+means <- colMeans(m)
+a <- names(which.max(means))
+a <- colnames(m)[which.min(means)]
+a <- colnames(m)[apply(m, 1, which.max)]
+a <- colnames(m)[which.max(d$income[1:2])]
+a <- rownames(d)[which.max(d$income)]
+a <- names(which.max(means > 50))
+a <- names(means)[which(means > 50)]
+a <- names(x)[which.max(colMeans(x))]
+a <- apply(m, 1, max)
+a <- m / rowSums(m)
+a <- colSums(is.na(d))
+a <- d[, !names(d) %in% c("id", "grade")]
+a <- d[!is.na(d$income), ]
+a <- d[!duplicated(d$grade), ]
+a <- d[complete.cases(d), ]
+a <- d[complete.cases(d[measured]), ]
+a <- d[paste0(c("in"), "come")]
+a <- abs(d[c("income", "debt")])
+again <- read.csv("loans.csv")
+again$region[is.na(again$region)] <- "unknown"
+a <- is.null(rownames(as.matrix(d[!is.na(d$age), measured])))
+a <- is.null(unlist(lapply(2:3, function(j) which(d[[j]] > 0))))
+for (label in unique(d$region)) d[[label]] <- 1

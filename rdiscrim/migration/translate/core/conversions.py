@@ -6,7 +6,7 @@ import ast
 from dataclasses import replace
 from typing import Any
 
-from rdiscrim.migration.translate.core import in_r, tree
+from rdiscrim.migration.translate.core import in_r, joins, tree
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
@@ -107,8 +107,16 @@ def scalar(scope: Scope, value: Value) -> Value:
     return scalar_of(py("single({})", value), cells)
 
 
+def _holds_only_floats(frame: Frame) -> bool:
+    kinds = {(cells.kind, cells.held_as) for _, cells in frame.columns}
+    return frame.closed and kinds == {("number", "float")}
+
+
 def numbers(scope: Scope, value: Value) -> Value:
     """With TRUE as 1. The code raises for text and factors."""
+    if isinstance(frame := value.type, Frame) and _holds_only_floats(frame):
+        cells = joins.together(map(frame.cells_of, frame.names))
+        return Value(value.node, matrix_of(cells, frame.rows, frame.across))
     value = table(scope, value)
     if value.is_kind("number"):
         return value

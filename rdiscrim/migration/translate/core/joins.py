@@ -52,6 +52,7 @@ def either_cells(a: Cells, b: Cells) -> Cells:
         within=_common(a.within, b.within, None),
         length_of=_common(a.length_of, b.length_of, None),
         distinct=a.distinct and b.distinct,
+        blank=a.blank or b.blank,
         text_levels=a.text_levels and b.text_levels,
     )
 
@@ -89,7 +90,11 @@ def _either_array(a: Array, b: Array) -> Type:
         return Mixed()
     axes = tuple(map(_either_axis, a.axes, b.axes))
     holder = _common(a.holder, b.holder, "either")
-    return Array(cells, axes, holder, a.is_table, is_marked=a.is_marked or b.is_marked)
+    is_marked, when_empty = (
+        a.is_marked or b.is_marked,
+        _common(a.when_empty, b.when_empty, "either"),
+    )
+    return Array(cells, axes, holder, a.is_table, is_marked=is_marked, when_empty=when_empty)
 
 
 def _either_frame(a: Frame, b: Frame) -> Type:

@@ -262,11 +262,11 @@ def _for(scope: Scope, code: Call, use: Use) -> None:
     body = _loop(scope, code, lambda inner: inner.bind(name, element), not may_be_empty)
     loop = ast.For(tree.name(scope.python_name(name)), iterable, body, [])
     is_private = name not in {*scope.script.read_outside_loops, *scope.script.read_by_functions}
-    if is_private and not scope.general and (from_zero := simplify.counting_from_zero(loop)):
-        loop = from_zero
-        if left := scope.variables.get(name):  # it is no longer R's number
-            scope.variables[name] = replace(left, type=Mixed(), version=new_token())
-    scope.body.append(loop)
+    from_zero = simplify.counting_from_zero(loop) if is_private and not scope.general else None
+    is_not_rs = from_zero or (is_private and may_be_empty)  # what the variable is left with
+    if is_not_rs and (left := scope.variables.get(name)):
+        scope.variables[name] = replace(left, type=Mixed(), version=new_token())
+    scope.body.append(from_zero or loop)
     use(scope, NOTHING)
 
 

@@ -36,6 +36,7 @@ class Cells:
     low, high : no number is less or greater.
     within, length_of : the length that no number exceeds, or that each number equals.
     distinct : no value is repeated.
+    blank : some text may be empty.
     text_levels : a factor's categories are text.
     origin : the table and column that this kind was seen in, which has yet to promise it.
     source : the same for text as it was read, promised or not. R may come to read it as numbers.
@@ -52,6 +53,7 @@ class Cells:
     distinct: bool = False
     text_levels: bool = False
     nan: bool = False
+    blank: bool = True
     origin: tuple[Contract, str] | None = None
     source: tuple[Contract, str] | None = field(default=None, compare=False)
 
@@ -91,6 +93,7 @@ class Axis:
     length, index : the tokens of their number and of pandas' index.
     names : whether R has no names for them, or those of the index, or others that Python lacks.
     numbering : the index counts 0, 1, 2, ...; or it is of integers; or it may be text.
+    is_begun : they were assigned into NULL, and so end with the last one that was assigned.
     """
 
     size: int | None = None
@@ -99,6 +102,7 @@ class Axis:
     index: Token = field(default_factory=new_token)
     names: Names = "none"
     numbering: Literal["automatic", "numbers", "unknown"] = "unknown"
+    is_begun: bool = field(default=False, compare=False)
 
     @classmethod
     def of(cls, size: int | None = None, least: int = 0) -> Axis:
@@ -137,6 +141,7 @@ class Axis:
 
 
 Holder: TypeAlias = Literal["numpy", "pandas", "either"]
+Empty: TypeAlias = Literal["vector", "NULL", "either"]
 
 
 @dataclass(frozen=True)
@@ -144,7 +149,8 @@ class Array:
     """A single value (no axes), a vector or a matrix.
 
     `is_table` says that R has it as a table, and `is_array` as a result of `tapply`. One that
-    `is_marked` may have an attribute there that Python lacks, as after `na.omit`.
+    `is_marked` may have an attribute there that Python lacks, as after `na.omit`. `when_empty` is
+    what R has where Python has no elements.
     """
 
     cells: Cells
@@ -153,6 +159,7 @@ class Array:
     is_table: bool = False
     is_array: bool = False
     is_marked: bool = False
+    when_empty: Empty = "vector"
 
     @property
     def rows(self) -> Axis:

@@ -151,7 +151,7 @@ def literal(value: Any, is_integer: bool = False) -> Value:
     if value is None or value != value:
         return scalar(tree.py("np.nan"), MISSING)
     if isinstance(value, bool | str):
-        cells = TRUE_OR_FALSE if isinstance(value, bool) else Cells("text", na=False)
+        cells = TRUE_OR_FALSE if isinstance(value, bool) else Cells("text", False, blank=not value)
     else:
         is_whole = math.isfinite(value) and value == int(value) and abs(value) < 1e15
         value = int(value) if is_whole else value

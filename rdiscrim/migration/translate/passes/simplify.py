@@ -11,6 +11,29 @@ def _is_field(node: ast.AST, *fields: str) -> bool:
     return isinstance(node, ast.Attribute) and node.attr in fields
 
 
+def _columns_taken(part: ast.expr, frame: ast.expr) -> ast.expr | None:
+    """The name or names, if the part is `frame[names]`."""
+    if isinstance(part, ast.Subscript) and ast.dump(part.value) == ast.dump(frame):
+        return part.slice if isinstance(part.slice, ast.Constant | ast.List | ast.Name) else None
+    return None
+
+
+def _without_rows(frame: ast.expr, mask: ast.expr) -> ast.expr | None:
+    """`frame[mask]` by `dropna` or `drop_duplicates`."""
+    match mask:
+        case ast.Call(ast.Attribute(column, "notna")) if name := _columns_taken(column, frame):
+            is_column = isinstance(getattr(name, "value", None), str)
+            return tree.method(frame, "dropna", subset=name) if is_column else None
+        case ast.UnaryOp(ast.Invert(), test) if parts := tree.arguments_of(test, "duplicated"):
+            names = _columns_taken(parts[0], frame)
+            return names and tree.method(frame, "drop_duplicates", names)
+    parts = tree.arguments_of(mask, "complete_cases")
+    if parts and ast.dump(parts[0]) == ast.dump(frame):
+        return tree.method(frame, "dropna")
+    names = _columns_taken(parts[0], frame) if parts else None
+    return names and tree.method(frame, "dropna", subset=names)
+
+
 class _Simplifier(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.expr:
         """Printing a shape needs no array, and labels print alike as numbers and as text."""
@@ -28,11 +51,20 @@ class _Simplifier(ast.NodeTransformer):
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
-        """Nor does one element of it."""
+        """Nor does one element of it. And pandas has words for leaving rows out."""
         self.generic_visit(node)
+        if tree.is_simple(node.value) and (kept := _without_rows(node.value, node.slice)):
+            return kept
         inner = tree.arguments_of(node.value, "np.array")
         if inner and _is_field(inner[0], "shape") and isinstance(node.slice, ast.Constant):
             node.value = inner[0]
+        return node
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.UnaryOp(ast.Invert(), ast.Call(ast.Attribute(x, "isna"), parts)):
+                return tree.method(x, "notna", *parts)
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:

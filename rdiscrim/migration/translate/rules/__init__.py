@@ -15,6 +15,7 @@ from rdiscrim.migration.translate.rules import (
     describing,
     devices,
     draws,
+    extremes,
     factors,
     files,
     frames,
@@ -48,9 +49,9 @@ from rdiscrim.migration.translate.rules import (
 
 __all__ = [
     "across", "aggregating", "applying", "arithmetic", "charts", "clustering", "coercion",
-    "colours", "column_filters", "dates", "declared", "describing", "devices", "draws", "factors",
-    "files", "frames", "ggplots", "graphics", "grouping", "indexing", "jobs", "joining", "language",
-    "logic", "matrices", "model_results", "models", "multivariate", "naming", "ordering", "r_files",
-    "replacement", "reshaping", "sequences", "slicing", "stepwise", "strings", "summaries", "text",
-    "vectors", "verbs", "windows",
+    "colours", "column_filters", "dates", "declared", "describing", "devices", "draws", "extremes",
+    "factors", "files", "frames", "ggplots", "graphics", "grouping", "indexing", "jobs", "joining",
+    "language", "logic", "matrices", "model_results", "models", "multivariate", "naming",
+    "ordering", "r_files", "replacement", "reshaping", "sequences", "slicing", "stepwise",
+    "strings", "summaries", "text", "vectors", "verbs", "windows",
 ]  # fmt: skip

@@ -31,6 +31,8 @@ from rdiscrim.migration.translate.passes import desugar
 from rdiscrim.migration.translate.rules import describing, frames, rewriting, selection
 from rdiscrim.rlang.r_code import Call, Name, text_of
 
+_EXTREMES = {f"{tree.LIBRARY}{name}_": name for name in ("max", "min")}
+
 
 def _function(call: Arguments, parameter: str, element: Type) -> Value:
     """The function's argument as a function of one element, with the dots as further arguments."""
@@ -200,6 +202,9 @@ def apply(call: Arguments) -> Value:
         node = py("lapply(as_matrix({}), {})", x, function)
         return Value(node, ListOf(function.type, True), fresh=True)
     type_, guard = _simplified(call, function, lines)
+    extreme = _EXTREMES.get(getattr(function.node, "id", ""))
+    if extreme and x.is_kind("number") and x.is_in("pandas") and across.least and margin == 1:
+        return Value(tree.method(x, extreme, axis=1, skipna=False), type_, fresh=True)
     return Value(py(guard, py("apply({}, {}, {})", x, margin, function)), type_, fresh=True)
 
 

@@ -25,6 +25,7 @@ _OPERATORS: dict[str, tuple[ast.operator, str]] = {
     "%%": (ast.Mod(), "np.mod"),
     "%/%": (ast.FloorDiv(), "np.floor_divide"),
 }
+_METHODS = {"+": "add", "-": "sub", "*": "mul", "/": "div"}
 _NUMPY_NAMES = {"ceiling": "ceil", "atan": "arctan", "asin": "arcsin", "acos": "arccos"}
 _SCIPY_NAMES = {"logis": "logistic", "chisq": "chi2", "f": "f", "t": "t", "norm": "norm"}
 
@@ -94,6 +95,15 @@ def _signed(scope: Scope, operator: str, given: Value) -> Value:
     )
 
 
+def _by_rows(operator: str, a: Value, b: Value) -> ast.expr | None:
+    """A matrix with a vector that has an element for each of its rows."""
+    if operator not in _METHODS or (a.ndim, b.ndim) != (2, 1) or not a.is_in("pandas"):
+        return None
+    if b.array.is_table or b.array.is_array or not b.array.rows.is_as_long_as(a.array.rows):
+        return None
+    return tree.method(a, _METHODS[operator], to.beside(b, a.array.rows), axis=0)
+
+
 @rule("+ - * / ^ %% %/%", "e1, e2")
 def arithmetic(call: Arguments) -> Value:
     scope, operator = call.scope, call.name
@@ -126,6 +136,10 @@ def arithmetic(call: Arguments) -> Value:
     elif paired and operator == "^":
         node = py("np.float_power({}, {})", *paired[:2])
         found = replace(paired[2], cells=replace(cells, held_as="float"))
+    elif by_rows := _by_rows(operator, a, b):
+        node, found = by_rows, replace(found, cells=cells)
+    elif operator in _METHODS:
+        node = tree.call(function.removeprefix("np."), a, b)
     else:
         node = py("arithmetic({}, {}, {})", py(function), a, b)
     return _with_frame(Value(node, found, fresh=True), call["e1"], call["e2"])

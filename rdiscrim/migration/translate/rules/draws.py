@@ -117,5 +117,5 @@ def folds(call: Arguments) -> Value:
     if call.name != "createDataPartition" or call.constant("times", 1) != 1:
         raise Untranslatable(f"{call.name}() is translated as a list, or for one partition")
     options.pop("times", None)
-    node = py("pd.DataFrame({})", {"Resample1": py("{} + 1", tree.call(function, y, **options))})
+    node = tree.call("data_partition", y, **options)
     return Value(node, matrix(cells, Axis.of(), Axis.named(1)), fresh=True)

@@ -26,7 +26,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, scalar
-from rdiscrim.migration.translate.rules import model_results, rewriting
+from rdiscrim.migration.translate.rules import extremes, model_results, rewriting
 from rdiscrim.migration.translate.rules.subscripts import EVERYTHING, Subscript
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, text_of
@@ -49,6 +49,12 @@ def _located(x: Value, *keys: ast.expr) -> ast.expr:
     return ast.Subscript(owner, key)
 
 
+def _cell(x: Value, *keys: ast.expr) -> ast.expr:
+    """One element by position."""
+    owner = x.node if x.is_in("numpy") else py("{}.iat", to.pandas(x))
+    return ast.Subscript(owner, ast.Tuple(list(keys)) if keys[1:] else keys[0])
+
+
 def _holder(x: Value) -> Array:
     return replace(x.array, holder="numpy" if x.is_in("numpy") else "pandas")
 
@@ -61,7 +67,7 @@ def of_vector(scope: Scope, x: Value, index: Subscript) -> Value:
     keeps_more = x.is_kind("factor") or (scope.general and may_have_more)
     if index.is_single and not keeps_more:
         if index.is_inside and not x.may_be_null:
-            return scalar(_located(x, index.from_zero()), cells)
+            return scalar(_cell(x, index.from_zero()), cells)
         return scalar(py("element({}, {})", x, index.node), cells)
     chosen = index.chosen()
     if index.is_mask or index.is_negative or (index.is_inside and index.value.cells.distinct):
@@ -74,7 +80,7 @@ def of_vector(scope: Scope, x: Value, index: Subscript) -> Value:
         type_ = replace(_holder(x), cells=cells, axes=(chosen,))
         return Value(_located(x, index.from_zero()), type_)
     type_ = Array(cells, (chosen,), is_table=x.array.is_table and chosen.size != 1)
-    return Value(py("take({}, {})", x, index.node), type_, fresh=True)
+    return Value(py("take({}, {})", x, index.given), type_, fresh=True)
 
 
 def renumbered(rows: Value) -> Value:
@@ -110,10 +116,12 @@ def rows_of(x: Value, index: Subscript) -> Value:
         node = py("{}[{}]", x, index.mask())
     elif index.is_inside and index.value.ndim == 0:
         node = _located(x, tree.as_node([index.from_zero()]))
+    elif index.is_inside and cells.distinct and tree.arguments_of(index.node, "as_vector"):
+        node = py("take_rows({}, {})", x, index.given)
     elif index.is_inside and cells.distinct:
         node = _sorted_by_numbers(x, index.value) or _located(x, index.from_zero())
     else:
-        node = py("take_rows({}, {})", x, index.node)
+        node = py("take_rows({}, {})", x, index.given)
         chosen = replace(chosen, numbering="unknown") if not index.is_negative else chosen
     found = Value(node, x.frame.with_rows(chosen, index.may_give_na))
     return found if x.frame.flavour == "data.frame" else renumbered(found)
@@ -255,7 +263,7 @@ def _of_matrix(call: Arguments, x: Value, codes: list[Code]) -> Value:
         return _block(x, rows, across)
     if rows.is_single and across.is_single:
         if rows.is_positive and across.is_positive:
-            return scalar(_located(x, rows.from_zero(), across.from_zero()), x.cells.picked())
+            return scalar(_cell(x, rows.from_zero(), across.from_zero()), x.cells.picked())
         return scalar(py("single({})", _block(x, rows, across)), x.cells.picked(na=True))
     for along, (index, other) in enumerate((both, both[::-1])):
         is_plain = index.is_single and (not other.value or other.is_inside or other.is_mask)
@@ -388,9 +396,12 @@ def layer_number(scope: Scope, x: Value, code: Code) -> Value:
 
 @rule("[", "x, ..., drop")
 def single_bracket(call: Arguments) -> Value:
-    scope, x, codes = call.scope, call["x"], [code for name, code in call.dots if not name]
+    scope, codes = call.scope, [code for name, code in call.dots if not name]
     if len(codes) != len(call.dots):
         raise Untranslatable("a subscript has a name")
+    if len(codes) == 1 and (name := extremes.chosen_name(scope, call.code("x"), codes[0])):
+        return name
+    x = call["x"]
     if len(codes) == 3 and isinstance(x.type, Record):  # package data with three axes
         x, codes = _item(x, x.type, to.scalar(scope, scope.translate(codes[2]))), codes[:2]
     if len(codes) == 3:

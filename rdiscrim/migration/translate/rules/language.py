@@ -104,6 +104,10 @@ def is_null(call: Arguments) -> Value:
     x = call["x"]
     if x.type == InR() or isinstance(x.type, Function):
         raise x.unsuited("a value of its own")
+    if x.ndim and x.array.when_empty == "NULL" and not x.array.rows.least:
+        return scalar(py("length({}) == 0", x), TRUE_OR_FALSE)
+    if x.ndim and x.array.when_empty == "either" and not x.array.rows.least:
+        return scalar(py("is_null({})", x), TRUE_OR_FALSE)
     is_sure = isinstance(call.code("x"), Name) and not x.may_be_null
     return Value(py("{} is None", x), Array(TRUE_OR_FALSE), x.is_null if is_sure else None)
 

@@ -200,6 +200,12 @@ def membership(call: Arguments) -> Value:
     shape = _unnamed(x.array, TRUE_OR_FALSE)
     if is_alike and not table.cells.na and table.ndim == 1 and x.ndim == 1 and x.is_in("pandas"):
         return Value(py("{}.isin({})", x, to.bare(table)), shape, fresh=True)
+    match x.node:
+        case ast.Call(ast.Attribute(ast.Attribute(_, "columns") as names, "to_numpy")) if (
+            is_alike and table.ndim == 1 and not table.cells.na
+        ):
+            node = py("{}.isin({})", names, to.bare(table))
+            return Value(node, replace(shape, holder="numpy"), fresh=True)
     if is_alike and table.constants and x.ndim == 0:
         return Value(py("{} in {}", x, table.constants), shape)
     return Value(py("is_in({}, {})", x, to.bare(table)), shape, fresh=True)

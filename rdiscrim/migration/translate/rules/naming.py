@@ -10,7 +10,7 @@ from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import TEXT, Axis, ListOf, Record, Result, vector
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, literal
-from rdiscrim.migration.translate.rules import model_results, replacement
+from rdiscrim.migration.translate.rules import extremes, model_results, replacement
 from rdiscrim.rlang.r_code import is_call
 
 
@@ -21,12 +21,18 @@ def labels(x: Value, along: int) -> Value:
         raise Untranslatable("it asks for names that Python does not have")
     cells, axis = replace(TEXT, na=not x.is_frame), axes[along].renumbered()
     if x.is_frame and along:
-        return Value(py("{}.columns.to_numpy()", x), vector(cells, axis, "numpy"))
-    return Value(py("names({}, axis=1)" if along else "names({})", x), vector(cells, axis))
+        type_ = vector(replace(cells, blank=False), axis, "numpy")
+        return Value(py("{}.columns.to_numpy()", x), type_)
+    type_ = vector(cells, axis)
+    if not x.is_frame and (x.ndim == 2 or x.array.is_table or x.array.is_array):
+        type_ = replace(type_, when_empty="NULL")
+    return Value(py("names({}, axis=1)" if along else "names({})", x), type_)
 
 
 @rule("names", "x")
 def names(call: Arguments) -> Value:
+    if found := extremes.own_name(call.scope, call.code("x")):
+        return found
     if is_call(call.code("x"), "which.max", "which.min"):  # their plain form has no name
         call.scope = replace(call.scope, in_general_call=True)
     x = call["x"]

@@ -18,7 +18,7 @@ from rdiscrim.migration.translate.core.types import (
     Frame,
     vector,
 )
-from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
+from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.rules import indexing
 
 
@@ -95,13 +95,3 @@ def of_sets(call: Arguments) -> Value:
     cells = first if call.name == "setdiff" else joins.together([first, second])
     node = tree.call(call.name, to.bare(x), to.bare(y))
     return Value(node, vector(replace(cells, distinct=True)), fresh=True)
-
-
-@rule("which.max which.min", "x")
-def which_extreme(call: Arguments) -> Value:
-    x = call["x"]
-    x = to.vector(call.scope, to.table(call.scope, x))
-    cells, function = replace(POSITION, within=x.array.rows.length), call.name.replace(".", "_")
-    if x.array.rows.names == "index" and call.scope.general:
-        return Value(py("named_position({}, {})", x, py(function)), vector(cells, Axis.named(1)))
-    return scalar(tree.call(function, x), cells)

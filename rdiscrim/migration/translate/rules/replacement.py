@@ -74,16 +74,18 @@ def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
     keeps_length = not index.value or index.is_inside or index.is_mask or index.is_negative
     cells = _after(x.cells, value.cells, not keeps_length)
     names = "index" if index.is_kind("text") else rows.names
-    type_ = vector(cells, rows if keeps_length else Axis(least=rows.least, names=names))
-    type_ = replace(type_, is_table=x.array.is_table)
-    if index.is_mask and x.is_in("pandas") and _is_storable(x, value):
+    axis = rows if keeps_length else Axis(least=rows.least, names=names)
+    axis = replace(axis, is_begun=x.may_be_null or rows.size == 0)
+    type_ = Array(cells, (axis,), is_table=x.array.is_table)
+    is_text = x.is_kind("text") and value.is_kind("text") and not (value.ndim or x.may_be_null)
+    is_aligned = index.value and index.value.array.rows.is_aligned_with(rows)
+    if index.is_mask and x.is_in("pandas") and (_is_storable(x, value) or (is_text and is_aligned)):
         return Value(py("{}.mask({}, {})", x, index.mask(), value), type_, fresh=True)
     node = py("replace({}, {}, {})", x, index.node, to.bare(_for_text(scope, x.cells, value)))
-    is_text = x.is_kind("text") and value.is_kind("text") and not (x.cells.na or x.may_be_null)
-    is_storable = _is_storable(x, value) or (is_text and value.ndim == 0)
+    is_storable = _is_storable(x, value) or (is_text and not x.cells.na)
     if index.is_inside and index.is_single and is_storable and x.is_in("pandas"):
         key = index.from_zero()
-        return _changed(node, type_, "{}.iloc[{}] = {}", x, key, value)
+        return _changed(node, type_, "{}.iat[{}] = {}", x, key, value)
     return Value(node, type_, fresh=True)
 
 
@@ -96,7 +98,7 @@ def _in_matrix(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value
     node = tree.call("replace_block", x, both[0].node, both[1].node, new)
     if is_one_cell and _is_storable(x, value) and x.is_in("pandas"):
         keys = [each.from_zero() for each in both]
-        return _changed(node, type_, "{}.iloc[{}, {}] = {}", x, *keys, value)
+        return _changed(node, type_, "{}.iat[{}, {}] = {}", x, *keys, value)
     is_numeric = value.ndim == 1 and value.is_kind("number") and x.cells.held_as == "float"
     if is_numeric and x.is_in("pandas") and not (scope.general or x.may_be_null):
         for template, (line, rest) in (
@@ -116,15 +118,12 @@ def _along_matrix(x: Value, index: Subscript, value: Value) -> Value:
     is_one_cell = index.is_positive and index.is_single and _is_storable(x, value)
     if is_one_cell and x.is_in("pandas") and 1 in (sizes[0].size, sizes[1].size):
         keys = (0, index.from_zero()) if sizes[0].size == 1 else (index.from_zero(), 0)
-        return _changed(node, type_, "{}.iloc[{}, {}] = {}", x, *keys, value)
+        return _changed(node, type_, "{}.iat[{}, {}] = {}", x, *keys, value)
     return Value(node, type_, fresh=True)
 
 
-def as_column(scope: Scope, x: Value, value: Value, is_begun: bool = False) -> Value:
-    """The value as pandas takes it for a column of this frame, or else refuses it.
-
-    A new column that `is_begun` with its first cells is recycled.
-    """
+def as_column(scope: Scope, x: Value, value: Value) -> Value:
+    """The value as pandas takes it for a column of this frame, or else refuses it."""
     rows = x.frame.rows
     if value.is_frame or value.ndim == 2:
         table = to.table(scope, value)
@@ -134,6 +133,7 @@ def as_column(scope: Scope, x: Value, value: Value, is_begun: bool = False) -> V
         return value
     is_short = value.array.rows.size is not None and value.array.rows.size != rows.size
     may_add_rows = not rows.least and value.array.rows.least  # as pandas does to a frame of none
+    is_begun = value.array.rows.is_begun
     may_recycle = scope.general or is_begun or may_add_rows or (is_short and rows.size)
     if may_recycle and not value.array.rows.is_as_long_as(rows):
         if not tree.is_simple(x.node):
@@ -150,8 +150,7 @@ def with_column(scope: Scope, x: Value, name: str, value: Value) -> Value:
         options = {} if frame.closed and name in frame.names else {"errors": "ignore"}
         node = tree.method(x, "drop", columns=name, **options)
         return Value(node, frame.without([name]), fresh=True)
-    is_new = name not in frame.names or name in frame.optional
-    new = as_column(scope, x, value, is_new and bool(tree.arguments_of(value.node, "replace")))
+    new = as_column(scope, x, value)
     type_ = frame.with_column(name, replace(new.cells, length_of=None))
     return _changed(tree.method(x, "assign", **{name: new}), type_, "{}[{}] = {}", x, name, new)
 
@@ -233,22 +232,17 @@ def _in_list(x: Value, index: Value, value: Value) -> Value:
 
 def _element(call: Arguments, index: Value) -> Value:
     scope, x, value = call.scope, call["x"], call["value"]
-    if x.is_frame and isinstance(index.constant, str):
+    if x.is_frame and isinstance(index.constant, str) and index.constant:
         return with_column(scope, x, index.constant, value)
     if isinstance(x.type, Frame):
         node = py("replace_cells({}, ALL, {}, {})", x, index, to.values(scope, value))
         type_ = replace(x.type.holding(SOME_COLUMN), closed=False)
-        if not index.is_kind("text") or value.may_be_null or not tree.is_simple(x.node):
+        is_name = index.is_kind("text") and not (index.cells.na or index.cells.blank)
+        if not is_name or value.may_be_null or not tree.is_simple(x.node):
             return Value(node, type_, fresh=True)
         new = as_column(scope, x, value)
-        return _changed(
-            py("{}.assign(**{})", x, ast.Dict([index.node], [new.node])),
-            type_,
-            "{}[{}] = {}",
-            x,
-            index,
-            new,
-        )
+        node = py("{}.assign(**{})", x, ast.Dict([index.node], [new.node]))
+        return _changed(node, type_, "{}[{}] = {}", x, index, new)
     if x.is_null or isinstance(x.type, Record | ListOf):
         return _in_list(x, index, value)
     if x.ndim != 1 or call.name == "$<-":

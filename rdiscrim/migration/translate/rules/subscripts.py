@@ -51,6 +51,11 @@ class Subscript:
         """As a twin takes it."""
         return to.bare(self.value).node if self.value else py("ALL")
 
+    @property
+    def given(self) -> ast.expr:
+        """As a twin takes it along one axis, where a matrix counts as a vector."""
+        return (tree.arguments_of(self.node, "as_vector") or [self.node])[0]
+
     def is_kind(self, kind: str) -> bool:
         return bool(self.value and self.value.is_kind(kind))
 

@@ -47,7 +47,7 @@ def total(call: Arguments) -> Value:
     skips_na = "na.rm" in call and call["na.rm"].constant is True
     if call.name == "sum" and not others and _is_countable(x) and (skips_na or not x.cells.na):
         cells = replace(COUNT, within=x.array.rows.length)
-        return scalar(py("{}.sum()", to.where_true(scope, x)), cells)
+        return scalar(py("{}.sum()", x.where_true or x), cells)
     cells = joins.together(each.cells for each in (x, *others))
     is_count = call.name == "sum" and cells.kind == "logical"
     held_as: Any = "int" if is_count else "float" if cells.held_as == "float" else "either"
@@ -153,6 +153,11 @@ def _as_matrix(call: Arguments, name: str) -> Value:
 def along_an_axis(call: Arguments) -> Value:
     x = _as_matrix(call, "x")
     axis = x.array.axes[call.name.startswith("col")]
+    are_truths = x.is_kind("logical") and not x.cells.na and x.is_in("pandas")
+    if are_truths and call.name.endswith("Sums") and "na.rm" not in call:
+        counts = py("{}.sum()" if call.name == "colSums" else "{}.sum(axis=1)", x)
+        cells = replace(COUNT, held_as="either", in_r="double")
+        return Value(counts, vector(cells, axis), fresh=True)
     node = tree.call(_TWINS[call.name], x, **call.options("na.rm"))
     return Value(node, vector(to.computed_from(x), axis), fresh=True)
 

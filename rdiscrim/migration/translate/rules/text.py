@@ -22,6 +22,7 @@ from rdiscrim.migration.translate.core.types import (
     TRUE_OR_FALSE,
     Array,
     Axis,
+    Cells,
     InR,
     vector,
 )
@@ -91,6 +92,14 @@ def _recycled(values: list[Value], least: int = 0) -> Array:
     return vector(_KNOWN_TEXT, axes[0].renumbered() if is_one else Axis.of(least=least))
 
 
+def _pasted(values: list[Value]) -> Cells:
+    """Texts differ from each other if only whole numbers that differ stand among single values."""
+    vectors = [each.cells for each in values if each.ndim]
+    distinct = len(vectors) == 1 and vectors[0].distinct and vectors[0].held_as == "int"
+    blank = not any(each.ndim == 0 and each.constant for each in values)
+    return replace(_KNOWN_TEXT, distinct=distinct, blank=blank)
+
+
 @rule("paste", "..., sep, collapse")
 @rule("paste0", "..., collapse")
 @rule("file.path", "..., fsep")
@@ -103,10 +112,11 @@ def paste(call: Arguments) -> Value:
     is_plain = isinstance(sep, str) and "collapse" not in options
     if is_plain and (pieces := _joined(call.scope, values, sep)):
         node = _f_string(pieces)
-        return Value(node, Array(_KNOWN_TEXT), getattr(node, "value", None))
+        return Value(node, Array(_pasted(values)), getattr(node, "value", None))
     given = [to.bare(to.spelled_as_in_r(each)) for each in values]
     least = any(each.array.rows.least and not each.may_be_null for each in values)
-    type_ = Array(_KNOWN_TEXT) if "collapse" in options else _recycled(values, int(least))
+    type_ = replace(_recycled(values, int(least)), cells=_pasted(values))
+    type_ = Array(_KNOWN_TEXT) if "collapse" in options else type_
     node = tree.call(function, *given, **options, **to.spelling_of_missing(*values))
     return Value(node, type_, fresh=True)
 

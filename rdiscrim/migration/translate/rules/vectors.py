@@ -161,7 +161,11 @@ def unlist(call: Arguments) -> Value:
     has_names = x.is_frame or getattr(x.type, "is_named", False)
     axis = Axis(names="index" if call.choice("use.names", True, False) and has_names else "lost")
     node = tree.call("unlist", x, **call.options("use.names"))
-    return Value(node, vector(_cells_in(x.type), axis), fresh=True)
+    item = joins.item_of(x.type) if isinstance(x.type, Record | ListOf) else None
+    has_no_empty_item = isinstance(item, Array) and item.rows.least
+    type_ = vector(_cells_in(x.type), axis)
+    type_ = replace(type_, when_empty="NULL" if has_no_empty_item else "either")
+    return Value(node, type_, fresh=True)
 
 
 def size_of(node: ast.expr, axis: Axis) -> Value:

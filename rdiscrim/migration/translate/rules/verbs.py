@@ -16,6 +16,7 @@ from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import ANY, DOUBLE, Frame, vector
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import indexing, logic, pipelines, replacement, selection
 from rdiscrim.migration.translate.rules.across import Across
 from rdiscrim.rlang import r_code
@@ -77,7 +78,11 @@ def with_column(scope: Scope, x: Value, name: str, code: Code, keys: list[str]) 
         value = to.values(inner, inner.translate(code))
         return value if keys else replacement.as_column(inner, inner.masks[-1], value)
 
-    return assigned(x, name, pipelines.of_groups(scope, x, keys, column))
+    new = pipelines.of_groups(scope, x, keys, column)
+    if isinstance(new.node, ast.Lambda) and not effects.draws(code, scope.variables):
+        uses_rows = new.node.args.args[0].arg in tree.names_in(new.node.body)
+        new = new if uses_rows else replace(new, node=new.node.body)
+    return assigned(x, name, new)
 
 
 @rule("dplyr::mutate", ".data, ..., .by")
