@@ -56,7 +56,7 @@ def read_number(cell: str, dec: str) -> float | None:
 
 
 def is_numeral(cell: str) -> bool:
-    return read_number(cell, ".") is not None or read_number(cell, ",") is not None
+    return bool(_PLAIN.fullmatch(cell)) or any(read_number(cell, mark) is not None for mark in ".,")
 
 
 def is_ambiguous(cell: str) -> bool:
