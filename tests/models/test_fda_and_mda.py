@@ -63,6 +63,29 @@ def test_mixtures_as_in_the_mda_package(r):
 
 
 @pytest.mark.r_mode("replay")
+def test_eps_also_caps_the_values_in_the_mda_package(r, iris):
+    for function in ("fda", "mda"):
+        check(r, function, "Species ~ .", iris, {"eps": 0.1})
+
+
+@pytest.mark.r_mode("replay")
+def test_subclasses_that_a_discrete_column_separates_in_the_mda_package(r, scratch):
+    """k-means divides each group by the column, which is then constant within the subclasses."""
+    for code, formula in [
+        ("transform(ToothGrowth, dose = 20 * dose)", "supp ~ ."),
+        ("transform(na.omit(MASS::survey), male = 99 * (Sex == 'Male'))", "Exer ~ male + Height + Wr.Hnd"),
+    ]:  # fmt: skip
+        d = r.eval(f"`row.names<-`({code}, NULL)")
+        rd.set_seed(1)
+        fit = rd.mda(formula, d)
+        assert fit.values.iloc[0] > 1 - 1e-13
+        fit.save("model.json")
+        ours = [fit.deviance, fit.confusion, rd.load("model.json").predict(d[::9], "posterior")]
+        code = f"set.seed(1); f <- mda::mda({formula}, d); list(f$deviance, f$confusion, predict(f, new, type = 'post'))"
+        assert_matches(ours, r.eval(code, d=d, new=d[::9]))
+
+
+@pytest.mark.r_mode("replay")
 def test_cubic_terms_and_small_groups_in_the_mda_package(r, iris):
     code = "suppressWarnings(coef(mda::fda(Species ~ . - Sepal.Width, iris, degree = 3)))"
     basis = expanded(iris.iloc[:, [0, 2, 3]].to_numpy(), 3, monomial=False)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, read
-from rdiscrim.core.moments import Moments, centred_means, moments_of
+from rdiscrim.core.moments import Moments, moments_of
 from rdiscrim.core.names import column_titles
 from rdiscrim.core.posterior import Scorer, log_prior
 from rdiscrim.core.whitening import EPS
@@ -160,9 +160,9 @@ class Flexible(Family):
     @classmethod
     def estimate(cls, sample: Sample, options: Options) -> Self:
         moments = cls.basis_moments(sample, options)
-        _, gaps = centred_means(moments.means, moments.counts / moments.n)
-        found = Regression(moments).variates(
-            moments.counts, gaps, options["dimension"], options["eps"]
+        regression = Regression(moments)
+        found = regression.variates(
+            moments.counts, regression.gaps, options["dimension"], options["eps"]
         )
         return cls(options, sample.prior, moments.counts, sample.moments.means, *found)
 
@@ -246,7 +246,8 @@ def fda(
     ----------
     formula, data : R's formula as text, and the frame that holds its columns.
     dimension : the most variates to keep; by default all.
-    eps : a variate whose squared canonical correlation is below this is dropped.
+    eps : a variate whose squared canonical correlation is below this is dropped, and one above
+        1 − eps counts as that.
     method : only "polyreg".
     degree, monomial : the polynomial's total degree, and whether to leave out its cross terms.
 

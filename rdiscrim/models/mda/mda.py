@@ -74,7 +74,13 @@ class Mixture(Flexible):
 
     name = "mda"
     title = "Mixture discriminant analysis"
-    defaults: ClassVar[Options] = {"subclasses": 3, "iter": 5, "tries": 5, **Flexible.defaults}
+    defaults: ClassVar[Options] = {
+        "subclasses": 3,
+        "iter": 5,
+        "tries": 5,
+        **Flexible.defaults,
+        "eps": 100 * EPS,
+    }
     r_fields = (*Flexible.r_fields, "sub_prior", "deviance")
     fit_class = MDAFit
 
@@ -185,7 +191,7 @@ def mda(
     subclasses: int | Sequence[int] = 3,
     *,
     dimension: int | None = None,
-    eps: float = EPS,
+    eps: float = Mixture.defaults["eps"],
     iter: int = 5,
     method: str = "polyreg",
     tries: int = 5,
