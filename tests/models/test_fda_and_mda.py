@@ -86,6 +86,16 @@ def test_subclasses_that_a_discrete_column_separates_in_the_mda_package(r, scrat
 
 
 @pytest.mark.r_mode("replay")
+def test_starts_with_groups_too_small_to_divide_in_the_mda_package(r):
+    d, ours = r.eval("MASS::painters"), []
+    for seed in range(20):
+        rd.set_seed(seed)
+        ours.append([rd.mda("School ~ .", d, 6).deviance, *rd.runif(1)])
+    code = "t(sapply(0:19, function(s) {set.seed(s); c(mda::mda(School ~ ., d, 6)$deviance, runif(1))}))"
+    assert_matches(np.array(ours), r.eval(code, d=d))
+
+
+@pytest.mark.r_mode("replay")
 def test_cubic_terms_and_small_groups_in_the_mda_package(r, iris):
     code = "suppressWarnings(coef(mda::fda(Species ~ . - Sepal.Width, iris, degree = 3)))"
     basis = expanded(iris.iloc[:, [0, 2, 3]].to_numpy(), 3, monomial=False)

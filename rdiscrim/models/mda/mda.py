@@ -48,13 +48,13 @@ class MDAFit(FDAFit):
     deviance: float
 
 
-def _sizes(subclasses: int | tuple[int, ...], counts: Array) -> Array:
-    """As in R, a group with no more rows than subclasses is not divided."""
+def _asked(subclasses: int | tuple[int, ...], counts: Array) -> Array:
+    """Each group's number of subclasses, up to the number of all the rows."""
     if isinstance(subclasses, tuple) and len(subclasses) != len(counts):
         raise RDiscrimError(
             f"'subclasses' has {len(subclasses)} numbers, and there are {len(counts)} groups."
         )
-    return np.where(counts > subclasses, subclasses, 1)
+    return np.minimum(subclasses, np.full(len(counts), counts.sum()))
 
 
 def _softmax(logs: Array, logarithm: bool = False) -> Array:
@@ -122,10 +122,11 @@ class Mixture(Flexible):
         assert sample.rows is not None
         (x, codes), counts = sample.rows, sample.moments.counts
         regression = Regression(cls.basis_moments(sample, options))
-        sizes = _sizes(options["subclasses"], counts)
+        asked = _asked(options["subclasses"], counts)
         weights = starting_weights(
-            x, codes, sizes, options["tries"], sample.names, current_stream()
+            x, codes, asked, options["tries"], sample.names, current_stream()
         )
+        sizes = np.array([each.shape[1] for each in weights])
 
         def basis(group: int) -> Array:
             """Made anew for each use, so that only one group's rows are held."""
@@ -206,6 +207,7 @@ def mda(
     ----------
     formula, data : R's formula as text, and the frame that holds its columns.
     subclasses : how many each group has: one number, or one for each group in level order.
+        A group with no more rows than that is not divided.
     dimension, eps, method, degree, monomial : as for `fda`.
     iter : the number of EM steps.
     tries : the number of random starts, of which the best is taken.

@@ -35,20 +35,22 @@ def nearest_owners(x: Array, centres: Array, owners: Array, stream: Stream) -> A
 
 
 def starting_weights(
-    x: Rows, codes: Array, sizes: Array, tries: int, names: Names, stream: Stream
+    x: Rows, codes: Array, asked: Array, tries: int, names: Names, stream: Stream
 ) -> list[Array]:
-    """For each group, its rows' indicators of `sizes` subclasses.
+    """For each group, its rows' indicators of the subclasses that were `asked` for.
 
-    Of the tries, this is the first whose centres misclassify the fewest rows.
+    Of the tries, this is the first whose centres misclassify the fewest rows. As in R, a group with
+    no more rows than subclasses is not divided, and for that count has its mean recycled down the
+    columns of its centres.
     """
-    owners = np.repeat(np.arange(len(sizes)), sizes)
+    owners = np.repeat(np.arange(len(asked)), asked)
 
     def divided(group: int) -> tuple[Array, Array]:
-        rows = np.ascontiguousarray(read(x, np.flatnonzero(codes == group)))
-        if sizes[group] == 1:
-            return np.zeros(len(rows), dtype=int), rows.mean(axis=0, keepdims=True)
+        rows, k = np.ascontiguousarray(read(x, np.flatnonzero(codes == group))), int(asked[group])
+        if not 1 < k < len(rows):
+            return np.zeros(len(rows), dtype=int), np.resize(rows.mean(axis=0), (x.shape[1], k)).T
         try:
-            return k_means(rows, int(sizes[group]), stream)
+            return k_means(rows, k, stream)
         except RDiscrimError as error:
             raise RDiscrimError(
                 f"in group '{names.of_group(group)}', {error} Ask for fewer subclasses."
@@ -60,5 +62,5 @@ def starting_weights(
         found = [nearest_owners(read(x, span), centres, owners, stream) for span in spans]
         return int(np.count_nonzero(np.concatenate(found) != codes))
 
-    best = min(([divided(group) for group in range(len(sizes))] for _ in range(tries)), key=errors)
-    return [np.eye(size)[clusters] for size, (clusters, _) in zip(sizes, best, strict=True)]
+    best = min(([divided(group) for group in range(len(asked))] for _ in range(tries)), key=errors)
+    return [np.eye(clusters.max() + 1)[clusters] for clusters, _ in best]

@@ -108,8 +108,9 @@ def _variates(fit: RObject, coefficients: Array) -> Variates:
     refuse_non_finite(values, scores)
     if not (values[:d] * (1 - values[:d]) > 0).all():
         raise RDiscrimError("its predictors separate the groups exactly.")
-    weights = np.nan_to_num(coefficients) @ scores / np.sqrt(values[:d] * (1 - values[:d]))
-    centre = np.linalg.lstsq(weights[1:].T, -weights[0], rcond=None)[0]
+    fitted = np.nan_to_num(coefficients) @ scores
+    centre = np.linalg.lstsq(fitted[1:].T, -fitted[0], rcond=None)[0]
+    weights = fitted / np.sqrt(values[:d] * (1 - values[:d]))
     centroids = array_of(fit.element("means")).reshape(-1, d)
     refuse_non_finite(weights, centroids)
     return Variates(centre, weights[1:], centroids, values, percent, kept)
