@@ -211,10 +211,11 @@ class Trial:
         Of equal ones, that is the first of the least complex.
         """
         family = self.candidates[0].problem.family
-        self.candidates.sort(
-            key=lambda each: [each.problem.options[name] for name in family.tuning_grid(1)]
-        )
+        tuned = family.tuning_grid(1)
+        self.candidates.sort(key=lambda each: [each.problem.options[name] for name in tuned])
         results = pd.DataFrame([each.settings | self.figures(each) for each in self.candidates])
+        if tuned and self.control.method == "LOOCV":  # elsewhere, they are in the grid's order
+            results = results[[*map(in_r, tuned), *self.measures]]
         if len(results) > 1 and results[metric].isna().all():
             raise RDiscrimError(f"{metric} is undefined in every resample. Use fewer folds.")
         tied = np.flatnonzero(results[metric] == results[metric].max()).tolist() or [0]

@@ -43,6 +43,15 @@ def test_exact_and_near_ties(R):
         check(R, x[:n], x[n:], y, k, int(rng.integers(k + 1)) * (seed % 3 == 0), seed)
 
 
+def test_after_scaling_the_last_bit_decides_between_tied_rows(R):
+    """R's classes change with the data's unit. On R's own scaled values, ours are R's."""
+    code = """votes <- sapply(1:9, function(unit) {set.seed(1); class::knn.cv(scale(cats[-1] * unit), cats$Sex, 3)})
+    any(votes != votes[, 1])"""
+    assert R.eval(code)
+    x, y = R.eval("list(matrix(scale(cats[-1]), ncol = 2), cats$Sex)")
+    check(R, x, x, y, 3, 0, 1)
+
+
 def test_many_rows_far_from_the_origin(R):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(1500, 3)) + 1e7 * rng.integers(0, 2, (1500, 1))
@@ -85,6 +94,16 @@ def test_train(R, name):
     )
     found = [ours.results, ours.predict(d), ours.predict(d, "prob"), rd.runif(1)]
     assert_matches([*found, str(ours).splitlines()], theirs)
+
+
+def test_a_resample_that_lacks_a_class_counts_where_caret_fails(R, iris):
+    rd.set_seed(1)
+    ours = rd.train("Species ~ .", iris[49:], "knn", trControl=rd.train_control("cv", 3))
+    theirs = R.eval(
+        """suppressMessages(library(caret)); set.seed(1)
+        suppressWarnings(train(Species ~ ., iris[50:150, ], "knn", trControl = trainControl("cv", 3)))$resample"""
+    )
+    assert (ours.resample.Accuracy.isna().sum(), theirs.Accuracy.isna().sum()) == (0, 1)
 
 
 def test_the_familys_leave_one_out_is_knn_cv(iris, tmp_path):

@@ -119,3 +119,15 @@ def test_a_fold_of_one_class_fails_where_caret_predicts_the_first_level(R):
 def test_other_sampling_is_refused_by_name():
     with pytest.raises(rd.RDiscrimError, match="'sampling' should be"):
         rd.train_control(sampling="smote")
+
+
+@pytest.mark.r_mode("replay")
+def test_leave_one_out_lists_the_options_in_the_order_of_klar(r, iris):
+    control = rd.train_control("LOOCV")
+    grid = {"lambda": [1, 0.5], "gamma": [0.5, 0]}
+    ours = rd.train("Species ~ .", iris[4::5], "rda", tuneGrid=grid, trControl=control)
+    theirs = r.eval(
+        """suppressMessages(library(caret)); grid <- expand.grid(lambda = c(1, 0.5), gamma = c(0.5, 0))
+        train(Species ~ ., iris[1:30 * 5, ], method = "rda", tuneGrid = grid, trControl = trainControl("LOOCV"))$results"""
+    )
+    assert_matches(ours.results, theirs.reset_index(drop=True))
