@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from rdiscrim.base.values import (
     Kind,
     Values,
     Vector,
+    as_floats,
     as_vector,
     at_positions,
     by_column,
@@ -95,10 +97,13 @@ def as_number(x: Values) -> Values:
     """R's `as.numeric`: a factor gives its levels' numbers, and text that is no number NA."""
     if isinstance(x, pd.DataFrame):
         return by_column(as_number, x)
+    if isinstance(x, Real):
+        return np.float64(x)
     vector = as_vector(x)
     kind = kind_of(vector)
     if kind == "factor":
-        vector = (vector.cat.codes.astype(float) + 1).where(vector.notna())
+        codes = vector.array.codes
+        vector = pd.Series(np.where(codes < 0, np.nan, codes + 1.0), name=vector.name)
     elif kind == "date":
         vector = (vector - FIRST_DAY) / pd.Timedelta(days=1)
     elif kind == "text":
@@ -131,8 +136,10 @@ def integer_text(x: Values) -> Values:
 
 def as_integer(x: Values) -> Values:
     """R's `as.integer`. The result is of doubles, so that it can hold NA."""
-    vector = np.trunc(as_vector(as_number(x))) + 0.0
-    return shaped_like(vector.where(vector.abs() <= LARGEST_INTEGER), x)
+    vector = as_vector(as_number(x))
+    cells = np.trunc(as_floats(vector)) + 0.0
+    cells[np.abs(cells) > LARGEST_INTEGER] = np.nan
+    return shaped_like(pd.Series(cells, name=vector.name), x)
 
 
 def as_logical(x: Values) -> Values:
@@ -141,7 +148,8 @@ def as_logical(x: Values) -> Values:
     if kind_of(vector) in ("text", "factor"):
         truths = as_text(vector).astype(object).map(_TRUTHS).astype("boolean")
     else:
-        truths = (vector != 0).astype("boolean").mask(vector.isna())
+        cells = as_floats(as_number(vector))
+        truths = pd.Series(pd.arrays.BooleanArray(cells != 0, np.isnan(cells)), name=vector.name)
     return shaped_like(truths, x)
 
 

@@ -124,23 +124,34 @@ def truths(x: Values) -> Vector:
     return as_logical(vector)
 
 
+def _are_known_truths(*operands: Values) -> bool:
+    """As in a loop's conditions, where speed counts."""
+    return all(isinstance(each, bool | np.bool_) for each in operands)
+
+
 def both(a: Values, b: Values) -> Values:
     """R's `a & b`, by position."""
+    if _are_known_truths(a, b):
+        return a & b
     return elementwise(lambda x, y: truths(x) & truths(y), a, b)
 
 
 def either(a: Values, b: Values) -> Values:
     """R's `a | b`, by position."""
+    if _are_known_truths(a, b):
+        return a | b
     return elementwise(lambda x, y: truths(x) | truths(y), a, b)
 
 
 def negate(x: Values) -> Values:
     """R's `!x`."""
-    return elementwise(lambda cells: ~truths(cells), x)
+    return not x if _are_known_truths(x) else elementwise(lambda cells: ~truths(cells), x)
 
 
 def is_true(x: Values) -> bool:
     """R's `isTRUE`."""
+    if _are_known_truths(x):
+        return bool(x)
     vector = as_vector(x)
     return len(vector) == 1 and kind_of(vector) == "logical" and bool(vector.any())
 

@@ -28,7 +28,10 @@ def _rounded(values: np.ndarray, digits: np.ndarray | int) -> np.ndarray:
 
 def round_(x: Values, digits: Values = 0) -> Values:
     """R's `round`, which gives 0.1 for 0.15 where NumPy gives 0.2."""
-    return elementwise(lambda cells: _rounded(as_floats(cells), int(single(digits))), x)
+    places = int(single(digits))
+    if isinstance(x, float):
+        return np.float64(_rounded(np.asarray(x), places))
+    return elementwise(lambda cells: _rounded(as_floats(cells), places), x)
 
 
 def signif(x: Values, digits: Values = 6) -> Values:

@@ -93,6 +93,8 @@ def sd(x: Values, na_rm: bool = False) -> np.float64:
 
 
 def _extreme(parts: tuple[Values, ...], na_rm: bool, greatest: bool) -> Any:
+    if parts and not na_rm and all(isinstance(each, float) for each in parts):
+        return np.max(parts) if greatest else np.min(parts)
     vector = as_vector(parts[0]) if len(parts) == 1 else combine(*parts)
     if vector.hasnans and not na_rm:
         return np.float64("nan")

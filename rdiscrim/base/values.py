@@ -113,8 +113,11 @@ def as_table(x: Values) -> pd.DataFrame:
 
 def as_floats(x: Values) -> np.ndarray:
     """Numbers or logical values as an array of the same shape, with NaN for NA."""
-    if isinstance(x, np.ndarray | pd.Series) and _is_plain_number(x.dtype):
+    if isinstance(x, float) or (isinstance(x, np.ndarray) and _is_plain_number(x.dtype)):
         return np.asarray(x, dtype=float)
+    is_plain_vector = isinstance(x, pd.Series) and _is_plain_number(x.dtype)
+    if is_plain_vector or (isinstance(x, pd.DataFrame) and _is_of_one_number_type(x)):
+        return x.to_numpy(dtype=float)
     found = numbers(x)
     return found.to_numpy(dtype=float) if hasattr(found, "to_numpy") else np.asarray(found, float)
 
