@@ -28,6 +28,7 @@ _FROM_CARET = ("xNames", "problemType", "tuneValue", "obsLevels", "param")
 _BOOKKEEPING = ("call", "terms", "xlevels", "contrasts", "na.action", *_FROM_CARET)
 # The lists from cov.rob and discrim.dist, which have no class.
 _UNCLASSED = ({"center", "cov", "n.obs"}, {"Dist", "newG"})
+_WITH_INNER_RESULTS = {"train", "hotelling.test"}  # whose inner lists are compared only in part
 _INDEXING = re.compile(r"[\w.]+[\[$]")  # a predictor such as d[, 1], which a port names otherwise
 _SECONDS = {"Date": 86400, "POSIXct": 1}
 
@@ -79,17 +80,7 @@ def _without_arbitrary(result: dict[str, Any]) -> dict[str, Any]:
     return result | {key: list(compress(result[key], kept)) for key in ("names", "values")}
 
 
-def _with_figures_on_top(test: dict[str, Any]) -> dict[str, Any]:
-    """Hotelling's result, with its figures also under the names that other tests have."""
-    parts = dict(zip(test["names"], test["values"], strict=True))
-    inner = dict(zip(parts["stats"]["names"], parts["stats"]["values"], strict=True))
-    parts |= {"statistic": inner["statistic"], "p.value": parts["pval"]}
-    return test | {"names": list(parts), "values": list(parts.values())}
-
-
 def _list(value: dict[str, Any]) -> Items:
-    if "hotelling.test" in value.get("class", ()):
-        value = _with_figures_on_top(value)
     if value.keys() >= {"class", "names"}:
         value = _without_arbitrary(value)
     names = value["dimnames"][0] if len(value.get("dimnames", ())) == 1 else value.get("names")
@@ -98,7 +89,7 @@ def _list(value: dict[str, Any]) -> Items:
         is_result = "class" in value or any(set(names or ()) >= known for known in _UNCLASSED)
         kind = "result" if is_result else "list"
         items = [from_r(item) for item in value["values"]]
-        if "train" in value.get("class", ()):  # only some of its final model is compared
+        if _WITH_INNER_RESULTS & set(value.get("class", ())):
             items = [
                 replace(each, kind="result") if isinstance(each, Items) else each for each in items
             ]

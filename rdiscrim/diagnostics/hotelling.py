@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.special import fdtrc
 
-from rdiscrim.core.blocks import read, serial_blas
+from rdiscrim.core.blocks import Array, read, serial_blas
 from rdiscrim.diagnostics.responses import grouped_rows
 from rdiscrim.diagnostics.significance import TestResult
 from rdiscrim.diagnostics.wilks import canonical_eigenvalues
 from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.annotations import FrameLike, TableLike
 from rdiscrim.inputs.matrix import aligned, as_matrix
+from rdiscrim.results import Fields
 from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats.samples import Groups, grouped, two_samples, whitened
+
+
+@dataclass(frozen=True)
+class _Stats(Fields):
+    statistic: float
+    df: Array
+
+
+class HotellingTest(TestResult):
+    """Hotelling's class "hotelling.test"."""
+
+    def _in_r(self) -> dict[str, Any]:
+        return {"stats": _Stats(self.statistic, np.array(self.df)), "pval": self.p_value}
 
 
 def _two_groups(formula: str, data: Any) -> Groups:
@@ -75,4 +90,4 @@ def hotelling_test(
     df = float(p), float(residual_df - p + 1)
     f = float(t2 / residual_df * df[1] / p)
     method = f"Hotelling's {'two' if mu is None else 'one'}-sample test"
-    return TestResult(method, "T2", float(t2), df, float(fdtrc(*df, f)), f)
+    return HotellingTest(method, "T2", float(t2), df, float(fdtrc(*df, f)), f)
