@@ -22,10 +22,8 @@ from rdiscrim.base.box_cox import boxcox
 from rdiscrim.base.charts import (
     barplot,
     boxplot,
-    density,
     hist,
     histogram,
-    plot_density,
     plot_ecdf,
     qqline,
     qqnorm,
@@ -56,6 +54,7 @@ from rdiscrim.base.dates import (
     parse_date,
     today,
 )
+from rdiscrim.base.densities import density, plot_density
 from rdiscrim.base.describing import as_read, class_of, frame_summary, glimpse, str_, vector_summary
 from rdiscrim.base.devices import add_page, arrange_plots, close_device, open_device, set_panels
 from rdiscrim.base.distributions import dmvnorm, ppoints, rmvnorm
@@ -93,6 +92,7 @@ from rdiscrim.base.ggplot_parts import (
     known_keys,
     tile_stat,
     violin_stat,
+    viridis_scale,
     with_factors,
 )
 from rdiscrim.base.graphics import (
@@ -110,6 +110,7 @@ from rdiscrim.base.graphics import (
     pretty,
     rug,
     segments,
+    spikes,
     xy_coords,
 )
 from rdiscrim.base.indexing import (
@@ -134,6 +135,7 @@ from rdiscrim.base.indexing import (
 )
 from rdiscrim.base.joining import anti_join, bind_rows, join, merge, semi_join
 from rdiscrim.base.layers import layer, layers, replace_layer
+from rdiscrim.base.linear_models import levene_test, marginal_anova, model_matrix
 from rdiscrim.base.live_r import r
 from rdiscrim.base.logic import (
     all_,
@@ -250,6 +252,7 @@ from rdiscrim.base.reshaping import (
     unite,
 )
 from rdiscrim.base.result_lists import list_names, list_summary
+from rdiscrim.base.rocr import performance, plot_performance, prediction
 from rdiscrim.base.scatter_matrix import pairs, pairs_panels
 from rdiscrim.base.selection import (
     any_of,
@@ -411,34 +414,36 @@ __all__ = [
     "integer_product", "integer_text", "interaction", "intersect", "iqr", "is_in", "is_kind",
     "is_nan", "is_null", "is_true", "item", "jitter_position", "join", "kable", "kind_of", "kmeans",
     "known_keys", "label_points", "lag", "lapply", "layer", "layers", "legend", "length", "less",
-    "less_equal", "levels", "list_files", "list_names", "list_summary", "lowess", "mad",
-    "manova_fit", "map_items", "map_values", "mapply", "margin_text", "match", "matches", "matmul",
-    "matrix", "max_", "max_col", "mean", "median", "melt", "melt_matrix", "merge", "message",
-    "min_", "min_rank", "moved_last", "multiply", "mutate", "n_distinct", "na_if", "na_omit",
-    "name_items", "name_of_max", "name_of_min", "named_position", "names", "nchar", "near_zero_var",
-    "negate", "new_plot", "nonempty_range", "not_equal", "nth", "ntile", "numbers", "one_column",
-    "one_to", "open_device", "optional_column", "order", "outer", "pairs", "pairs_panels",
-    "parse_date", "paste", "paste0", "percent", "percent_rank", "pivot_longer", "pivot_wider",
-    "plot_density", "plot_ecdf", "plot_limits", "plot_variates", "points", "polygon", "positions",
-    "ppoints", "precise_cor", "precise_cov", "prediction_frame", "pretty", "princomp", "prod",
-    "qqline", "qqnorm", "qqplot", "quantile", "r", "rainbow", "range_", "rank", "rbind", "read_csv",
-    "read_csv2", "read_delim", "read_excel", "read_lines", "read_rdata", "read_rdata_kinds",
-    "read_rds", "read_rds_kind", "read_table", "read_xlsx", "readr_read_csv", "readr_read_csv2",
-    "readr_read_tsv", "readr_write_csv", "recode", "recode_factor", "rect_hclust", "reduce_",
-    "relevel", "relocate", "renumbered", "rep", "replace", "replace_block", "replace_cells",
-    "replace_item", "replace_layer", "replace_where", "replicate", "rev", "rgb", "rmvnorm",
-    "round_", "row_means", "row_number", "row_sums", "rownames_to_column", "rug", "sample",
-    "sapply", "scale", "scaling_of", "screeplot", "sd", "segments", "select", "semi_join",
-    "separate", "seq", "set_diag", "set_digits", "set_dimnames", "set_levels", "set_names",
-    "set_panels", "set_row_names", "set_scipen", "setdiff", "several", "shapes", "show", "signif",
-    "single", "slice_rows", "solve", "some_rows", "sort", "span", "split", "spread", "sprintf",
-    "stack_named", "stack_rows", "starts_with", "startswith", "step", "str_", "str_c", "str_detect",
-    "str_extract", "str_pad", "str_replace", "str_sub", "str_trim", "strsplit", "sub", "submatrix",
-    "substr", "subtract", "sum_", "summarise", "summarise_by", "summary", "svd", "sweep",
-    "tabulate", "tail", "take", "take_columns", "take_rows", "tapply", "text_labels", "tile_stat",
-    "today", "tolower", "top_rows", "toupper", "transpose", "trimws", "union", "unique", "unite",
-    "unlist", "valid_names", "vector_summary", "violin_stat", "warning", "weighted_mean", "where",
-    "which", "which_cells", "which_max", "which_min", "whole", "with_factors", "with_limits",
-    "with_title", "write_csv", "write_lines", "write_rdata", "write_rds", "write_table",
-    "write_xlsx", "xtabs", "xy_coords",
+    "less_equal", "levels", "levene_test", "list_files", "list_names", "list_summary", "lowess",
+    "mad", "manova_fit", "map_items", "map_values", "mapply", "margin_text", "marginal_anova",
+    "match", "matches", "matmul", "matrix", "max_", "max_col", "mean", "median", "melt",
+    "melt_matrix", "merge", "message", "min_", "min_rank", "model_matrix", "moved_last", "multiply",
+    "mutate", "n_distinct", "na_if", "na_omit", "name_items", "name_of_max", "name_of_min",
+    "named_position", "names", "nchar", "near_zero_var", "negate", "new_plot", "nonempty_range",
+    "not_equal", "nth", "ntile", "numbers", "one_column", "one_to", "open_device",
+    "optional_column", "order", "outer", "pairs", "pairs_panels", "parse_date", "paste", "paste0",
+    "percent", "percent_rank", "performance", "pivot_longer", "pivot_wider", "plot_density",
+    "plot_ecdf", "plot_limits", "plot_performance", "plot_variates", "points", "polygon",
+    "positions", "ppoints", "precise_cor", "precise_cov", "prediction", "prediction_frame",
+    "pretty", "princomp", "prod", "qqline", "qqnorm", "qqplot", "quantile", "r", "rainbow",
+    "range_", "rank", "rbind", "read_csv", "read_csv2", "read_delim", "read_excel", "read_lines",
+    "read_rdata", "read_rdata_kinds", "read_rds", "read_rds_kind", "read_table", "read_xlsx",
+    "readr_read_csv", "readr_read_csv2", "readr_read_tsv", "readr_write_csv", "recode",
+    "recode_factor", "rect_hclust", "reduce_", "relevel", "relocate", "renumbered", "rep",
+    "replace", "replace_block", "replace_cells", "replace_item", "replace_layer", "replace_where",
+    "replicate", "rev", "rgb", "rmvnorm", "round_", "row_means", "row_number", "row_sums",
+    "rownames_to_column", "rug", "sample", "sapply", "scale", "scaling_of", "screeplot", "sd",
+    "segments", "select", "semi_join", "separate", "seq", "set_diag", "set_digits", "set_dimnames",
+    "set_levels", "set_names", "set_panels", "set_row_names", "set_scipen", "setdiff", "several",
+    "shapes", "show", "signif", "single", "slice_rows", "solve", "some_rows", "sort", "span",
+    "spikes", "split", "spread", "sprintf", "stack_named", "stack_rows", "starts_with",
+    "startswith", "step", "str_", "str_c", "str_detect", "str_extract", "str_pad", "str_replace",
+    "str_sub", "str_trim", "strsplit", "sub", "submatrix", "substr", "subtract", "sum_",
+    "summarise", "summarise_by", "summary", "svd", "sweep", "tabulate", "tail", "take",
+    "take_columns", "take_rows", "tapply", "text_labels", "tile_stat", "today", "tolower",
+    "top_rows", "toupper", "transpose", "trimws", "union", "unique", "unite", "unlist",
+    "valid_names", "vector_summary", "violin_stat", "viridis_scale", "warning", "weighted_mean",
+    "where", "which", "which_cells", "which_max", "which_min", "whole", "with_factors",
+    "with_limits", "with_title", "write_csv", "write_lines", "write_rdata", "write_rds",
+    "write_table", "write_xlsx", "xtabs", "xy_coords",
 ]  # fmt: skip

@@ -1,4 +1,4 @@
-"""R's histograms, boxes, bars and densities, whose numbers are not matplotlib's.
+"""R's histograms, boxes and bars, whose numbers are not matplotlib's.
 
 Further arguments go to `new_plot`.
 """
@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim import rformat
 from rdiscrim.base.coercion import as_text, labels_of
 from rdiscrim.base.devices import panel_cex, pyplot
 from rdiscrim.base.distributions import ppoints
@@ -33,7 +32,6 @@ from rdiscrim.base.values import (
     recycled,
 )
 from rdiscrim.errors import RDiscrimError, require
-from rdiscrim.models.naive_bayes.binned_density import POINTS, binned_density, rule_of_thumb
 
 _INCHES_PER_LETTER = 0.075
 _MOST_KNOTS = 1000  # from which an ecdf has no points
@@ -94,13 +92,33 @@ def hist(
     ax.bar(edges[:-1], heights, widths, align="edge", color=colours(col), edgecolor=colours(border))
 
 
-def _box(values: np.ndarray) -> dict[str, Any]:
+def _box(values: np.ndarray, outline: bool) -> dict[str, Any]:
     """Tukey's hinges, which are not the quartiles that matplotlib takes."""
     ordered, half = np.sort(values), (len(values) + 1) // 2
     low, high = np.median(ordered[:half]), np.median(ordered[-half:])
     is_far = (values < low - 1.5 * (high - low)) | (values > high + 1.5 * (high - low))
     whiskers = {"whislo": values[~is_far].min(), "whishi": values[~is_far].max()}
-    return {"q1": low, "med": np.median(values), "q3": high, "fliers": values[is_far], **whiskers}
+    outliers = values[is_far & bool(outline)]
+    return {"q1": low, "med": np.median(values), "q3": high, "fliers": outliers, **whiskers}
+
+
+def _widths(groups: list[Values], width: Values, varwidth: bool) -> np.ndarray:
+    if width is None and not varwidth:
+        return np.full(len(groups), 0.8 if groups[1:] else 0.4)
+    shares = np.sqrt(list(map(len, groups))) if width is None else as_floats(as_vector(width))
+    if len(shares) != len(groups) or (width is not None and not (shares > 0).all()):
+        raise RDiscrimError(f"width must be a positive number for each of {len(groups)} boxes.")
+    return np.asarray(0.8 * shares / shares.max())
+
+
+def _box_looks(fill: str, edge: str) -> dict[str, Any]:
+    return {
+        "boxprops": {"facecolor": fill, "edgecolor": edge},
+        "medianprops": {"color": edge, "linewidth": 3},
+        "whiskerprops": {"color": edge, "linestyle": "--"},
+        "capprops": {"color": edge},
+        "flierprops": {"markeredgecolor": edge},
+    }
 
 
 def _groups(x: Any, by: Values) -> tuple[list[Any], list[Values]]:
@@ -132,31 +150,32 @@ def boxplot(
     names: Values = None,
     horizontal: bool = False,
     col: Values = "lightgray",
+    border: Values = 1,
+    outline: bool = True,
+    width: Values = None,
+    varwidth: bool = False,
     **options: Any,
 ) -> None:
-    """R's `boxplot`: of a vector `by` groups, of a table's columns, or of a dict's items."""
+    """R's `boxplot`: of a vector `by` groups, of a table's columns, or of a dict's items.
+
+    `outline` shows the outliers. `width` has the boxes' relative widths, which with `varwidth` are
+    the roots of the groups' sizes.
+    """
     titles, groups = _groups(x, by)
     groups, count = list(map(_finite, groups)), len(groups)
-    ends = [0.5, count + 0.5], np.sort(np.concatenate(groups))[[0, -1]]
+    boxes = {at: _box(values, outline) for at, values in enumerate(groups) if len(values)}
+    reach = [each for box in boxes.values() for each in np.hstack([*box.values()])]
+    ends = [0.5, count + 0.5], [min(reach), max(reach)]
     if horizontal:  # R's limits stay with the groups and the values
         options["xlim"], options["ylim"] = options.get("ylim"), options.get("xlim")
-    ax, width = (
-        new_plot(*(ends[::-1] if horizontal else ends), **options),
-        0.8 if count > 1 else 0.4,
-    )
+    widths = _widths(groups, width, varwidth)
+    ax = new_plot(*(ends[::-1] if horizontal else ends), **options)
     is_new = require("matplotlib", "plot").__version_info__ >= (3, 10)
     turned = {"orientation": "horizontal"} if is_new else {"vert": False}
-    style: dict[str, Any] = {"widths": width, "patch_artist": True, "manage_ticks": False}
-    style |= {
-        "medianprops": {"color": "black", "linewidth": 3},
-        "whiskerprops": {"linestyle": "--"},
-    }
-    style |= turned if horizontal else {}
-    for at, (values, color) in enumerate(
-        zip(groups, recycled(colours(col), count), strict=True), 1
-    ):
-        if len(values):
-            ax.bxp([_box(values)], [at], boxprops={"facecolor": color}, **style)
+    style = {"patch_artist": True, "manage_ticks": False, **(turned if horizontal else {})}
+    fills, edges = (recycled(colours(each), count).tolist() for each in (col, border))
+    for at, box in boxes.items():
+        ax.bxp([box], [at + 1], widths=widths[at], **style, **_box_looks(fills[at], edges[at]))
     names = titles if names is None else names
     _name_places(ax, horizontal, range(1, count + 1), names if count > 1 else None)
 
@@ -201,52 +220,6 @@ def barplot(
     is_of_bars = beside and names is not None and len(names) == cells.size
     _name_places(ax, horizontal, places if is_of_bars else middles.mean(axis=0), names)
     return places if beside else middles[0]
-
-
-def _density(
-    x: Values, adjust: float, bw: float | None, ends: Values, old_coords: bool
-) -> tuple[pd.DataFrame, float]:
-    """The curve and its bandwidth."""
-    values = as_floats(as_vector(x))
-    if len(values) < 2 or not np.isfinite(values).all():
-        raise RDiscrimError("a density needs two values or more, of which none is missing.")
-    width = adjust * (rule_of_thumb(values) if bw is None else bw)
-    if not 0 < width < np.inf:
-        raise RDiscrimError(f"a density's bandwidth must be a positive number, not {width}.")
-    span, heights = binned_density(values, width, ends, old_coords)
-    return pd.DataFrame({"x": np.linspace(span[0], span[1], POINTS), "y": heights}), width
-
-
-def density(
-    x: Values,
-    adjust: float = 1,
-    *,
-    bw: float | None = None,
-    ends: Values = None,
-    old_coords: bool = False,
-) -> pd.DataFrame:
-    """R's `density`, as the columns x and y. `old_coords` gives that of R before 4.4."""
-    return _density(x, adjust, bw, ends, old_coords)[0]
-
-
-def plot_density(
-    x: Values,
-    adjust: float = 1,
-    *,
-    bw: float | None = None,
-    old_coords: bool = False,
-    line: Any = None,
-    **options: Any,
-) -> None:
-    """R's `plot(density(x))`. `line` has matplotlib's settings for the curve."""
-    curve, width = _density(x, adjust, bw, None, old_coords)
-    options.setdefault(
-        "xlabel", f"N = {len(as_vector(x))}   Bandwidth = {rformat.number(width, 4)}"
-    )
-    options.setdefault("ylabel", "Density")
-    ax = new_plot(curve["x"], curve["y"], **options)
-    ax.plot(curve["x"], curve["y"], **line or {"color": "black"})
-    ax.axhline(0, color=colours("gray")[0], linewidth=0.1 if old_coords else 0.25)
 
 
 def plot_ecdf(x: Values, **options: Any) -> None:

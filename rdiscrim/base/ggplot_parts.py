@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim.base.charts import density
 from rdiscrim.base.coercion import LARGEST_INTEGER
+from rdiscrim.base.densities import density
 from rdiscrim.base.factors import as_factor
+from rdiscrim.base.palette import viridis
 from rdiscrim.base.values import as_floats, as_vector, kind_of
 from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.random.draws import current_stream
@@ -30,8 +31,7 @@ def density_stat(adjust: float = 1, bw: float | None = None, old_coords: bool = 
                 return pd.DataFrame()
             ends = scales.x.dimension()
             curve = density(data["x"], adjust, bw=bw, ends=ends, old_coords=old_coords)
-            heights = curve.pop("y")
-            return curve.assign(density=heights, count=heights * len(data))
+            return pd.DataFrame({"x": curve.x, "density": curve.y, "count": curve.y * len(data)})
 
     return stat_binned_density()
 
@@ -54,9 +54,8 @@ def violin_stat(
                 return pd.DataFrame()
             ends = (data["y"].min(), data["y"].max()) if trim else None
             curve = density(data["y"], adjust, bw=bw, ends=ends, old_coords=old_coords)
-            curve = curve.set_axis(["y", "density"], axis=1)
-            scaled = curve["density"] / curve["density"].max()
-            return curve.assign(x=data["x"].iloc[0], scaled=scaled, n=len(data))
+            outline = {"y": curve.x, "density": curve.y, "scaled": curve.y / curve.y.max()}
+            return pd.DataFrame({**outline, "x": data["x"].iloc[0], "n": len(data)})
 
     return stat_binned_ydensity(scale=scale)
 
@@ -149,6 +148,14 @@ def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
 def known_keys(names: Collection[str] | None = None) -> Callable[[Sequence[Any]], list[Any]]:
     """The `breaks` of a manual scale: neither NA, nor a class that its values do not name."""
     return lambda keys: [key for key in keys if pd.notna(key) and (names is None or key in names)]
+
+
+def viridis_scale(aesthetic: str, **options: Any) -> Any:
+    """ggplot2's discrete viridis scale for "color" or "fill". plotnine's has other shades."""
+    usual = getattr(require("plotnine", "plotnine"), f"scale_{aesthetic}_cmap_d")
+    scale = usual(**{"na_value": "none"} | options)
+    scale.palette = viridis
+    return scale
 
 
 def _usual_jitter(column: pd.Series[Any]) -> float:

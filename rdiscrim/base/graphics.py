@@ -185,6 +185,16 @@ def segments(*ends: Values, col: Values = 1, lty: Values = 1, lwd: Values = 1) -
         pyplot().plot(*zip(start, end, strict=True), **style)
 
 
+def spikes(
+    x: Values, y: Values = None, *, col: Values = 1, lty: Values = 1, lwd: Values = 1
+) -> None:
+    """R's `type = "h"`: an upright line from 0 to each point. Only the colours are recycled."""
+    across, up = xy_coords(x, y)
+    if pyplot().gca().get_yscale() == "log":
+        raise RDiscrimError("a line from 0 cannot be drawn on a log axis.")
+    segments(across, 0, across, up, col=col, lty=codes(lty)[:1], lwd=codes(lwd)[:1])
+
+
 def arrows(
     *ends: Values,
     length: float = 0.25,

@@ -67,6 +67,18 @@ def rainbow(n: int) -> Vector:
     return pd.Series([rgb(*colorsys.hsv_to_rgb(hue, 1, 1)) for hue in hues], dtype=str)
 
 
+def viridis(n: int) -> list[str]:
+    """R's `viridis`: `n` colours at equal steps along a spline through its 256.
+
+    R rounds in Lab space, so among more than ten colours a part may differ by 1 in 255.
+    """
+    from scipy.interpolate import CubicSpline
+
+    known = np.round(255 * np.array(require("matplotlib", "plot").colormaps["viridis"].colors))
+    parts = CubicSpline(np.linspace(0, 1, 256), known)(np.linspace(0, 1, n))
+    return [rgb(*each, top=255) for each in np.ceil(parts.round(3) - 0.5)]
+
+
 def brewer_pal(n: int, name: str) -> Vector:
     """RColorBrewer's `brewer.pal` for the qualitative palettes, which gives three or more."""
     parts = require("matplotlib", "plot").colormaps[name].colors

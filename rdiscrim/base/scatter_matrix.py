@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.base import graphics
-from rdiscrim.base.charts import as_codes, density, histogram
+from rdiscrim.base.charts import as_codes, histogram
+from rdiscrim.base.densities import density
 from rdiscrim.base.devices import new_page
 from rdiscrim.base.graphics import limits, points
 from rdiscrim.base.operators import round_
@@ -76,7 +77,7 @@ def _distribution(ax: Any, values: Vector, fill: Values, has_density: bool) -> N
     scott = 1.06 * min(values.std(), iqr(values) / 1.34) * len(values) ** -0.2
     if has_density and scott:
         curve = density(values, 1.2, bw=scott)
-        ax.plot(curve["x"], curve["y"] / curve["y"].max(), color="black", **place)
+        ax.plot(curve.x, curve.y / curve.y.max(), color="black", **place)
 
 
 def _ellipse(ax: Any, across: Vector, up: Vector, r: float) -> None:

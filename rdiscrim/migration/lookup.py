@@ -44,7 +44,7 @@ _BY_KEY = {
     "svd": "d u v",
     "cancor": "cor xcoef ycoef xcenter ycenter",
     "hist": "breaks density mids",
-    "density, lowess, boxcox": "y",
+    "lowess, boxcox": "y",
 }
 _TOO_PLAIN = ("c", "function", "if", "for", "while", "return", "print", "%>%")  # within more code
 

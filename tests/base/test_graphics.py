@@ -7,6 +7,7 @@ import pytest
 
 import rdiscrim as rd
 from rdiscrim import base
+from rdiscrim.base import palette
 from rdiscrim.rlang.plotmath import plain_text
 from rdiscrim.rlang.r_code import Constant, Name, call
 from rdiscrim.testing import assert_matches
@@ -42,8 +43,18 @@ def test_bins_and_boxes_are_r_s(R):
 
 def test_the_density_is_that_of_this_r(R, iris):
     x, is_old = iris["Sepal.Width"].to_numpy(), R.eval('getRversion() < "4.4"')
-    wanted = R.eval("as.data.frame(density(x, adjust = 2)[1:2])", x=x)
-    assert_matches(base.density(x, 2, old_coords=is_old), wanted)
+    x = np.append(x, np.nan)
+    wanted = R.eval("density(x, adjust = 2, na.rm = TRUE)[1:3]", x=x)
+    ours = base.density(x, 2, na_rm=True, old_coords=is_old)
+    for name in ("x", "y", "bw"):
+        assert_matches(ours[name], wanted[name])
+
+
+def test_the_shades_of_viridis_are_r_s(R):
+    for n in range(1, 11):
+        assert palette.viridis(n) == list(
+            np.ravel(R.eval(f"substr(viridisLite::viridis({n}), 1, 7)"))
+        )
 
 
 def test_pages_go_to_the_open_file(tmp_path):
@@ -67,6 +78,8 @@ def test_pages_go_to_the_open_file(tmp_path):
         (lambda: base.new_plot([np.nan]), "no finite value"),
         (lambda: base.hist([1, 5], [0, 2, 4]), "do not span"),
         (lambda: base.density([1, np.nan, 2]), "missing"),
+        (lambda: base.boxplot([1, 2], ["a", "b"], width=[1]), "each of 2 boxes"),
+        (lambda: (base.new_plot([1, 2], log="y"), base.spikes([1, 2])), "log axis"),
     ],
 )
 def test_what_cannot_be_drawn_as_in_r_is_refused(draw, cause):

@@ -40,7 +40,14 @@ PLANTED = {
         "another polygon": ("[0, 0.3, 0.1]", "[0, 0.1, 0.3]"),
         "another margin": ("adj=0, line=1", "adj=0, side=1"),
         "other powers": ("boxcox(model)", "boxcox(model, interp=False)"),
+        "outliers": ("outline=False", "outline=True"),
+        "boxes of one width": ("varwidth=True", "varwidth=False"),
+        "other spikes": ("spikes(widths.x, widths.y", "spikes(widths.x, widths.y / 2"),
         "another contour": ("levels=0.5", "levels=0.4"),
+    },
+    "rocr_and_car": {
+        "another added curve": ("'prec', 'rec'", "'rec', 'prec'"),
+        "a curve in another colour": ("'color': 'red'", "'color': 'blue'"),
     },
     "ggplot": {
         "a wrong point": ("with_factors(d.assign(", "with_factors(d.replace(7.9, 7.89).assign("),
@@ -119,7 +126,7 @@ def test_python_that_draws_nothing_is_found(tmp_path):
 
 @pytest.mark.needs_r
 @pytest.mark.parametrize("altered", [0, pytest.param(3, marks=pytest.mark.sweep)])
-@pytest.mark.parametrize("form", PLANTED)
+@pytest.mark.parametrize("form", ["graphics", "ggplot"])
 def test_the_forms_hold_in_this_r(form, altered, tmp_path):
     script = recorded.with_data(tmp_path) / f"{form}.R"
     script.write_bytes((recorded.HERE / "forms" / script.name).read_bytes())

@@ -48,7 +48,7 @@ GRAMMAR = {
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)
         | min(NUMBERS, na.rm = TRUE) | max(v[MASK]) | mean(v[MASK]) | sum(NUMBERS, na.rm = TRUE) | var(NUMBERS)
-        | mad(NUMBERS) | mean(NUMBERS, trim = 0.2) | last(NUMBERS) | nth(NUMBERS, 5) | Reduce(`+`, NUMBERS) | n_distinct(NUMBERS, na.rm = TRUE)""",
+        | anyDuplicated(NUMBERS) | anyDuplicated(FRAME) | density(NUMBERS, na.rm = TRUE)$bw | mad(NUMBERS) | mean(NUMBERS, trim = 0.2) | last(NUMBERS) | nth(NUMBERS, 5) | Reduce(`+`, NUMBERS) | n_distinct(NUMBERS, na.rm = TRUE)""",
     "INDEX": """1 | 3 | -1 | -(1:2) | c(2, 2, 1) | 2:5 | 0 | 9 | c(TRUE, FALSE) | MASK | MASK | which(MASK) | -which(MASK) | w | k | -w | ONE
         | -ONE | FACTOR | order(NUMBERS)""",
     "MASK": """v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | is.nan(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
@@ -69,7 +69,7 @@ GRAMMAR = {
         | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))
         | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))
         | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")]) | array(NUMBERS, c(2, 3, 2))[, , ONE] | princomp(m, cor = TRUE)$scores
-        | which(MATRIX > ONE, arr.ind = TRUE) | combn(NUMBERS, 2) | combn(ONE, 2) | as.matrix(as.dist(cov(FRAME[c("v", "w", "k")]))) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
+        | model.matrix(v ~ s * w, FRAME) | model.matrix(~ factor(k) + v - 1, FRAME) | which(MATRIX > ONE, arr.ind = TRUE) | combn(NUMBERS, 2) | combn(ONE, 2) | as.matrix(as.dist(cov(FRAME[c("v", "w", "k")]))) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
     "FRAME": """d | d | d[order(-d$w), ] | as.data.frame(lapply(FRAME[c("v", "w")], rev)) | mutate(FRAME, z = paste("n", w)) | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | d[!is.na(d$v), ] | d[!duplicated(d$w), ] | d[complete.cases(d[c("v", "s")]), ] | mutate(d, z = k) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
         | filter(FRAME, v > ONE) | filter(FRAME, if_any(c(v, w), ~ .x > ONE)) | filter(FRAME, .data[["v"]] > 0) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
         | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)

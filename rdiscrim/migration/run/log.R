@@ -21,11 +21,14 @@ emit <- function(...) append_record(0, list(...))
 KEPT_ATTRIBUTES <- c("names", "dim", "dimnames", "levels", "class", "row.names")
 STORABLE_TYPES <- c("double", "integer", "logical", "character", "list")
 
+slots_of <- function(x) structure(attributes(x)[methods::slotNames(x)], class = as.vector(class(x)))
+
 # A value as vectors and lists alone. Code becomes its text, and anything else the name of its type.
 storable <- function(x, depth = 0) {
   if (is.null(x)) return(NULL)
   if (is.language(x)) return(structure(code_text(x), class = c(oldClass(x), "language")))
   if (is.complex(x) || is.raw(x)) return(as.character(x))
+  if (isS4(x) && identical(attr(class(x), "package"), "ROCR")) x <- slots_of(x)
   if (!typeof(x) %in% STORABLE_TYPES || isS4(x) || depth > 20 || inherits(x, "ggplot")) {
     return(structure(sprintf("<%s>", typeof(x)), class = c(class(x)[1], "opaque")))
   }

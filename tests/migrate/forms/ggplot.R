@@ -83,3 +83,4 @@ sepals <- ggplot(d, aes(Sepal.Length, Sepal.Width)) + geom_rug() + annotate("tex
 sepals + geom_point(aes(shape = Species))
 cells <- expand.grid(x = 1:4 / 10, y = c(0.5, 1))
 ggplot(cells, aes(x, y, fill = x > 0.15)) + geom_tile() + xlim(0.08, 0.33)
+show(sepals + geom_point(aes(colour = Species)) + scale_colour_viridis_d(name = "Kind", labels = c("a", "b", "c")))

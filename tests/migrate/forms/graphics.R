@@ -95,3 +95,9 @@ beside_normal <- function(x) {
 beside_normal(d$Sepal.Width)
 par(mfrow = c(1, 1))
 hist(d$Sepal.Width, plot = FALSE)$counts
+widths <- density(d$Sepal.Width, na.rm = TRUE)
+plot(widths)
+polygon(widths, col = "red", border = "blue")
+plot(widths$x, widths$y, type = "h", col = 1:2, lwd = 2)
+boxplot(Sepal.Width ~ Species, d[-(1:20), ], outline = FALSE, border = 2:4, varwidth = TRUE)
+boxplot(Sepal.Width ~ Species, d, width = c(1, 3, 2), border = "red")

@@ -31,11 +31,11 @@ from rdiscrim.rlang.r_code import is_call
 
 ON_AXES = {
     "plt", "points", "label_points", "legend", "contour", "segments", "arrows", "axis", "qqline",
-    "polygon", "rug", "margin_text", "plot_limits", "rect_hclust",
+    "polygon", "rug", "margin_text", "plot_limits", "rect_hclust", "spikes",
 }  # fmt: skip
 NEW_AXES = {
     "new_plot", "hist", "boxplot", "barplot", "pairs", "pairs_panels", "plot_density", "plot_ecdf",
-    "qqnorm", "qqplot", "screeplot", "boxcox",
+    "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance",
 }  # fmt: skip
 _DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
 _DRAWING |= {"arrange_plots"}

@@ -137,6 +137,9 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
             shape, edge, face, area = _symbols(step)
             scale = CEX_OF_PAIRS**2 if is_of_pairs else 1
             found.points(x, y, shape, edge, face, area * scale, step["lwd"])
+    elif kind == "C_plotXY" and step["type"] == ["h"]:
+        colour, style, width = _stroke(step)
+        found.segments([x, np.zeros(1), x, y], colour, style[:1], width[:1])
     elif kind == "C_segments":
         found.segments(ends, *_stroke(step)) if len(ends[0]) else None
     elif kind == "C_arrows" and step["code"] == [2]:

@@ -32,7 +32,7 @@ _IN_PLACE = {
     "setcolorder", "setattr",
 }  # fmt: skip
 _BREAK_TIES = {"predict", "max.col", "partimat"}
-_PRINTING = {"print", "cat", "str", "message", "writeLines"}
+_PRINTING = {"print", "show", "cat", "str", "message", "writeLines"}
 _OWN_ENVIRONMENT = {
     "with",
     "within",

@@ -18,7 +18,7 @@ _ADDITIONS = {
 }  # fmt: skip
 _WRITTEN_OUT = {"par", "dev.off", "invisible", "c", "rep", "+", "-", "*", "/", "(", "T", "F"}
 _ARRANGING = ("grid.arrange", "ggarrange", "plot_grid")
-_TAKING_A_GGPLOT = ("+", "print", "ggsave", "(", "{", *r_code.ASSIGNMENTS, *_ARRANGING)
+_TAKING_A_GGPLOT = ("+", "print", "show", "ggsave", "(", "{", *r_code.ASSIGNMENTS, *_ARRANGING)
 
 
 def _calls(statement: Statement) -> list[Call]:

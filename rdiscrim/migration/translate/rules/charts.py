@@ -7,8 +7,7 @@ from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
-from rdiscrim.migration.translate.core.arguments import Arguments, match, rule
-from rdiscrim.migration.translate.core.scope import Scope
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     COUNT,
@@ -18,6 +17,7 @@ from rdiscrim.migration.translate.core.types import (
     Array,
     Axis,
     Record,
+    Result,
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
@@ -27,6 +27,7 @@ from rdiscrim.migration.translate.rules.graphics_options import (
     Drawing,
     axes_in,
     can_draw,
+    curve_style_in,
     drawn,
     formula_sides,
     has_old_density,
@@ -38,32 +39,32 @@ from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, is_call
 
-_OF_DENSITY = ("x", "bw", "adjust", "...", "width")
+_BOXES = "names, col, horizontal, border, outline, width, varwidth"
 COMPONENTS = ("prcomp", "princomp")
 
 
-def density_in(scope: Scope, code: Call) -> tuple[Value, dict[str, Any]]:
-    call = Arguments(scope, code, _OF_DENSITY)
+@rule("stats::density", "x, bw, adjust, ..., width, na.rm")
+def density(call: Arguments) -> Value:
+    """Its type has the title of R's plot, which is the call with every argument named."""
+    scope, old = call.scope, has_old_density(call.scope)
     if "bw" in call and not call["bw"].is_kind("number"):
         raise call["bw"].unsuited("a number")
-    options: dict[str, Any] = call.options("bw", "adjust")
+    options: dict[str, Any] = call.options("bw", "adjust", "na.rm")
     if "width" in call and "bw" not in call:  # S's, which is four standard deviations
         options["bw"] = py("{} / 4", to.scalar(scope, to.numbers(scope, call["width"])))
-    found = to.numbers(scope, call["x"]), options | has_old_density(scope)
-    call.check_all_seen()
-    return found
+    given = {name: call.given[name] for name in call.parameters if name in call}
+    title = deparse(r_code.call("density.default" if old else "density", **given))
+    node = tree.call("density", to.numbers(scope, call["x"]), **options, **old)
+    return Value(node, Result(f"density:{title}"), fresh=True)
 
 
-def density_plot(call: Arguments, code: Call) -> Value:
-    """R's title is the call, with every argument named."""
-    values, options = density_in(call.scope, code)
-    given = match(code, _OF_DENSITY)[0]
-    title = deparse(
-        r_code.call("density.default" if "old_coords" in options else "density", **given)
-    )
-    style = line_style_in(call)
-    options |= {} if style == {"color": "black"} else {"line": style}
-    return drawn("plot_density", values, **options, **axes_in(call, title=title))
+def is_density(x: Value) -> bool:
+    return isinstance(x.type, Result) and x.type.name.startswith("density:")
+
+
+def density_plot(call: Arguments, result: Result) -> Value:
+    options = curve_style_in(call) | axes_in(call, title=result.name.partition(":")[2])
+    return drawn("plot_density", call["x"], **options)
 
 
 def ecdf_plot(call: Arguments, values: Value, title: str) -> Value:
@@ -79,9 +80,7 @@ def plot_ecdf(call: Arguments) -> Value:
 
 
 def boxes(call: Arguments, *values: Any, **labels: Any) -> Value:
-    return drawn(
-        "boxplot", *values, **axes_in(call, **labels), **call.options("col", "names", "horizontal")
-    )
+    return drawn("boxplot", *values, **axes_in(call, **labels), **call.options(*_BOXES.split(", ")))
 
 
 def scree(call: Arguments) -> Value:
@@ -151,7 +150,7 @@ def hist(call: Arguments) -> Value:
     return Value(node, Record(tuple(items.items())), fresh=True)
 
 
-@rule("graphics::boxplot", f"x, ..., data, names, col, horizontal, {AXES}")
+@rule("graphics::boxplot", f"x, ..., data, {_BOXES}, {AXES}")
 @Drawing
 def boxplot(call: Arguments) -> Value:
     scope, others = call.scope, [code for name, code in call.dots if not name]

@@ -8,8 +8,16 @@ from dataclasses import replace
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import ANY, DOUBLE, LOGICAL, Axis, vector
-from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.core.types import (
+    ANY,
+    DOUBLE,
+    LOGICAL,
+    Array,
+    Axis,
+    Record,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
 from rdiscrim.migration.translate.passes import desugar
 from rdiscrim.migration.translate.rules import dates, indexing, naming, rewriting
 from rdiscrim.rlang.r_code import Name
@@ -20,6 +28,8 @@ def _flat(call: Arguments) -> Value:
     x = (is_numeric and dates.as_number(call.scope, call.code("x"))) or call["x"]
     if x.is_frame:
         return Value(indexing.only_row(x), vector(ANY, Axis()))
+    if is_numeric and x.type == Record((("", Array(DOUBLE)),)):  # as ROCR holds an area
+        return scalar(py("{}[0]", x), DOUBLE)
     x = to.values(call.scope, x)
     return naming.without_names(to.vector(call.scope, x) if x.ndim == 2 else x)
 

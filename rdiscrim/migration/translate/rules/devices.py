@@ -16,7 +16,8 @@ from rdiscrim.migration.translate.core.types import (
     Record,
     vector,
 )
-from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
+from rdiscrim.migration.translate.rules import rewriting
 from rdiscrim.migration.translate.rules.graphics_options import (
     Drawing,
     drawn,
@@ -60,11 +61,15 @@ def path_to_write(call: Arguments, name: str) -> Value:
     return single_text(call.scope, call[name])
 
 
-@rule("grDevices::png jpeg tiff", "filename, width, height, units, ..., file, res")
+@rule(
+    "grDevices::png jpeg tiff", "filename, width, height, units, ..., file, res, type, compression"
+)
 @rule("grDevices::svg", "filename, width, height, ..., file")
 @rule("grDevices::pdf", "file, width, height")
 @Drawing
 def open_device(call: Arguments) -> Value:
+    """`type` chooses what renders the picture, and `compression` how its file is packed."""
+    call.ignore("type", "compression")
     path, dpi = (
         path_to_write(call, "file" if "file" in call else "filename"),
         call.constant("res", 72),
@@ -84,3 +89,9 @@ def open_device(call: Arguments) -> Value:
 def close_device(call: Arguments) -> Value:
     call.scope.needs_default("sink")  # into which R prints the next device's name
     return drawn("close_device")
+
+
+@rule("methods::show", "object")
+def show(call: Arguments) -> Value:
+    rewriting.same_as(call.scope, rewriting.in_package("base::print", call.code("object")))
+    return NOTHING

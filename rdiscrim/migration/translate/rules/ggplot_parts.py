@@ -78,6 +78,7 @@ PARTS = {
             ("manual", "values labels breaks"), ("discrete", "labels"),
             ("gradient", "low high limits"),
             ("brewer", "palette labels"), ("gradientn", "colours colors limits"),
+            ("viridis_d", "labels"),
         )
     },
     "theme": "... legend.position text axis.text axis.text.x axis.text.y axis.title axis.title.x "
@@ -280,6 +281,10 @@ def part_of(scope: Scope, code: Call, parameters: str) -> ast.expr:
         options = _manual_scale(call) | options
     placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]
     call.check_all_seen()
+    if code.name.endswith("viridis_d"):
+        aesthetic = "fill" if "fill" in code.name else "color"
+        options |= {"breaks": py("known_keys()")} if "labels" in options else {}
+        return tree.call("viridis_scale", aesthetic, **options)
     if code.name == "theme_test":
         whole = tree.call("p9.theme_bw", **options)
         return py("{} + p9.theme(panel_grid=p9.element_blank())", whole)

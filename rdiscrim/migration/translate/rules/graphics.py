@@ -19,7 +19,7 @@ from rdiscrim.migration.translate.core.types import (
     Result,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked, scalar
-from rdiscrim.migration.translate.rules import charts, model_results, rewriting
+from rdiscrim.migration.translate.rules import charts, model_results, rewriting, rocr
 from rdiscrim.migration.translate.rules.graphics_options import (
     AXES,
     Drawing,
@@ -49,9 +49,9 @@ def _coordinates(call: Arguments, has_y: bool = True) -> tuple[list[Value], list
     scope, code = call.scope, call.code("x")
     if is_call(code, "~"):
         return formula_sides(call, "x")
-    if isinstance(code, Call) and code.name == "density" and call.name == "lines":
-        values, options = charts.density_in(scope, code)
-        return [Value(tree.call("density", values, **options), NOTHING.type)], []
+    if charts.is_density(call["x"]):
+        whole = scope.repeatable(call["x"], "curve")
+        return [model_results.field(whole, Result("density"), name) for name in "xy"], []
     if has_y and call.get("y"):
         is_point = call["x"].ndim == call["y"].ndim == 0
         sides = [call[name] if is_point else to.vector(scope, call[name]) for name in "xy"]
@@ -88,6 +88,8 @@ def _scatter(call: Arguments, xy: list[Value]) -> Value:
 def _marks(call: Arguments, xy: list[Value], kind: str) -> list[Value]:
     """R passes over the symbols of a plain line, and the line type of points."""
     call.ignore(*_MARKS.split(", "))
+    if kind == "h":
+        return [drawn("spikes", *xy, **call.options("col", "lty", "lwd"))]
     marks = (
         [drawn("plt.plot", *_pair(call.scope, xy), **line_style_in(call))] if kind in "lbo" else []
     )
@@ -95,17 +97,20 @@ def _marks(call: Arguments, xy: list[Value], kind: str) -> list[Value]:
 
 
 @rule(
-    "base|graphics::plot",
-    f"x, y, ..., data, type, log, asp, gap, dimen, print.auc, hang, sub, {AXES}, {_MARKS}",
+    "base|graphics|ROCR|adegenet|kernlab::plot",
+    f"x, y, ..., data, type, log, asp, gap, dimen, print.auc, hang, sub, add, {AXES}, {_MARKS}",
 )
 @Drawing
 def plot(call: Arguments) -> Value:
+    """The packages with a `plot` of their own extend it only for their classes."""
     scope, is_formula = call.scope, is_call(call.code("x"), "~")
-    if isinstance(code := call.code("x"), Call) and code.name == "density":
-        return charts.density_plot(call, code)
-    if isinstance(code, Call) and code.name == "ecdf":
+    if isinstance(code := call.code("x"), Call) and code.name == "ecdf":
         return charts.ecdf_plot(call, Arguments(scope, code, ["x"])["x"], deparse(code))
     if not is_formula and isinstance(result := call["x"].type, Result):
+        if charts.is_density(call["x"]):
+            return charts.density_plot(call, result)
+        if result.name == rocr.CURVE:
+            return rocr.plot(call)
         return charts.scree(call) if result.name in charts.COMPONENTS else model_results.plot(call)
     if not is_formula and call["x"].type == InR():
         raise call["x"].unsuited("numbers")
@@ -122,7 +127,7 @@ def plot(call: Arguments) -> Value:
         )
     if xy[0].ndim == 2 and xy[0].array.axes[1].size != 2:
         xy = [replace(xy[0], node=py("{}.iloc[:, :2]", to.pandas(xy[0])))]
-    kind, hints = call.choice("type", *"plbon"), ("across", "up") if xy[1:] else ("plotted",)
+    kind, hints = call.choice("type", *"plbonh"), ("across", "up") if xy[1:] else ("plotted",)
     xy = [scope.repeatable(each, hint) for each, hint in zip(xy, hints, strict=True)]
     options = axes_in(call, **labels) | call.options("log")
     options |= {"aspect": call["asp"]} if call.get("asp") else {}
@@ -132,7 +137,7 @@ def plot(call: Arguments) -> Value:
 @rule("graphics::points lines", f"x, y, type, ..., data, {_MARKS}")
 @Drawing
 def points(call: Arguments) -> Value:
-    kind = call.choice("type", call.name[0], *"plbo")
+    kind = call.choice("type", call.name[0], *"plboh")
     xy = _coordinates(call)[0]
     xy = [call.scope.repeatable(each) for each in xy] if kind in "bo" else xy
     return in_turn(call.scope, _marks(call, xy, kind))

@@ -138,3 +138,9 @@ def line_style_in(call: Arguments) -> dict[str, Any]:
     style = {"color": _colour(call), "linestyle": checked(palette.line_style, lty)}
     style |= {"linewidth": to.scalar(call.scope, call["lwd"])} if call.get("lwd") else {}
     return {name: each for name, each in style.items() if each != "-"}
+
+
+def curve_style_in(call: Arguments) -> dict[str, Any]:
+    """The option `line` of a twin that draws a curve."""
+    style = line_style_in(call)
+    return {} if style == {"color": "black"} else {"line": style}

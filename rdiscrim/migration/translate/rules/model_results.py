@@ -52,6 +52,7 @@ FIELDS: dict[str, Mapping[str, str]] = {
         "withinss": "plain",
         "size": "count plain",
     },
+    "density": {"x": "plain", "y": "plain", "bw": "", "n": "count"},
     "test": {"statistic": "", "p.value": ""},
     **{name: each.fields for name, each in declarations().items()},
     **{f"predict.{k}": each.predict.fields for k, each in declarations().items() if each.predict},

@@ -9,6 +9,7 @@ from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
+    COUNT,
     DOUBLE,
     POSITION,
     TEXT,
@@ -18,7 +19,7 @@ from rdiscrim.migration.translate.core.types import (
     Frame,
     vector,
 )
-from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import indexing
 
 
@@ -84,6 +85,12 @@ def duplicated(call: Arguments) -> Value:
     return Value(
         py("duplicated({})", x), vector(TRUE_OR_FALSE, x.array.rows.renumbered()), fresh=True
     )
+
+
+@rule("anyDuplicated", "x, incomparables")
+def first_repeat(call: Arguments) -> Value:
+    x = to.table(call.scope, call["x"])
+    return scalar(py("min(which(duplicated({})), default=0)", x), COUNT)
 
 
 @rule("base|generics::setdiff intersect union", "x, y")
