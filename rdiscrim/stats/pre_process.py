@@ -60,10 +60,15 @@ class PreProcess(Result):
     _rows: int
 
     @classmethod
-    def of(cls, recipe: Recipe, x: Matrix, ignored: Sequence[str] = ()) -> PreProcess:
+    def of(cls, recipe: Recipe, x: Matrix, ignored: pd.DataFrame | None = None) -> PreProcess:
+        """As in caret, a row is not complete if it has NA in one of the `ignored` columns."""
         keys = x.keys or tuple(map(str, range(x.p)))
-        complete = int(x.complete().sum()) if x.has_missing("x") else x.n
-        return cls(recipe, recipe.of_rows(x), keys, tuple(ignored), complete)
+        complete = x.complete() if x.has_missing("x") else np.full(x.n, True)
+        others: tuple[str, ...] = ()
+        if ignored is not None:
+            complete = complete & ignored.notna().to_numpy().all(axis=1)
+            others = tuple(column_keys(ignored.columns))
+        return cls(recipe, recipe.of_rows(x, usable=complete), keys, others, int(complete.sum()))
 
     @property
     def _shaping(self) -> Shaping:
@@ -236,7 +241,8 @@ def pre_process(
 
     Parameters
     ----------
-    x : a frame, whose other columns are ignored, or rows of numbers.
+    x : a frame, whose other columns are ignored, or rows of numbers. The components come from the
+        rows that have no NA in any column.
     method : any of these, which are applied in this order: "zv" and "nzv", which drop constant
         and nearly constant columns; the powers "BoxCox" and "YeoJohnson"; "center" and "scale", or
         "range" for 0 to 1; "medianImpute"; and "pca", which implies "center" and "scale".
@@ -259,10 +265,9 @@ def pre_process(
     if not isinstance(table, pd.DataFrame):
         return PreProcess.of(recipe, as_matrix(table, "x"))
     numeric = np.array([dtype.kind in "fiu" for dtype in table.dtypes], dtype=bool)
-    for _, column in table.loc[:, ~numeric].items():
+    ignored = table.loc[:, ~numeric]
+    for _, column in ignored.items():
         refuse_bad_cells(as_factor(column).levels)
     if not numeric.any():
         raise RDiscrimError("'x' has no numeric column to preprocess.")
-    return PreProcess.of(
-        recipe, as_matrix(table.loc[:, numeric], "x"), column_keys(table.columns[~numeric])
-    )
+    return PreProcess.of(recipe, as_matrix(table.loc[:, numeric], "x"), ignored)

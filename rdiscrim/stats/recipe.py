@@ -180,13 +180,15 @@ class Recipe:
         scaled = centred / self._units(centre, spread_of(centred), names, warn)
         return self._rotation(scaled, len(complete))
 
-    def of_rows(self, x: Matrix, warn: Callable[[str], object] = warn) -> Learnt:
-        """Each column's figures skip its NA. The components are the complete rows'."""
+    def of_rows(
+        self, x: Matrix, warn: Callable[[str], object] = warn, usable: Array | slice = slice(None)
+    ) -> Learnt:
+        """Each column's figures skip its NA. The components are the complete, `usable` rows'."""
         shaping = self._powers(read(x.rows)) if self.needs_rows else None
         values = shaping.apply(read(x.rows)) if shaping else x.rows
         names = Names(_kept(x.names, shaping))
         centre, unit, spread = self._centre_and_unit(values, names, warn)
         if shaping and "medianImpute" in self.steps:
             shaping = replace(shaping, fill=np.nanmedian(read(values), axis=0))
-        rotation = self._components(read(values), names) if "pca" in self.steps else None
+        rotation = self._components(read(values, usable), names) if "pca" in self.steps else None
         return Learnt(shaping, centre, unit, rotation, spread)

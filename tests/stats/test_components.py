@@ -94,6 +94,13 @@ def test_each_step_as_in_caret(R, data):
         assert str(ours) == "\n".join(printed).rstrip("\n")
 
 
+def test_a_row_with_na_in_an_ignored_column_is_not_complete(R):
+    d = R.eval("survey[c('Sex', 'Wr.Hnd', 'M.I', 'Pulse', 'Height', 'Smoke')]")
+    ours = rd.pre_process(d, "pca")
+    code = "p <- caret::preProcess(d, 'pca'); list(p$std, abs(p$rotation), capture.output(p)[1])"
+    assert_matches([ours.std, ours.rotation.abs(), str(ours).splitlines()[0]], R.eval(code, d=d))
+
+
 def test_a_value_without_a_logarithm_warns_and_is_not_imputed(iris):
     learnt = rd.pre_process(iris, ["BoxCox", "medianImpute"])
     with pytest.warns(rd.RDiscrimWarning, match="above 0, and 'Sepal.Length' has"):
