@@ -237,6 +237,7 @@ def test_train_knows_fda_by_its_regression(iris):
     [(lambda d: rd.fda("Species ~ .", d, method="mars"), "'mars' is not supported"), (lambda d: rd.fda("Species ~ .", d, degree=40), "more than 5000 terms"),
      (lambda d: rd.fda("Species ~ .", d[:50].astype({"Species": str})), "at least two groups"), (lambda d: rd.fda("Species ~ k", d.assign(k=1)), "constant"),
      (lambda d: rd.fda("Species ~ .", d).predict(d, "hierarchical"), "'type' should be"), (lambda d: rd.fda("Species ~ .", d, dimension=0), "invalid 'dimension'"),
+     (lambda d: rd.fda("Species ~ .", d, eps=0.5), "eps is too large"),
      (lambda d: rd.mda("Species ~ .", d, [2, 2]), "2 numbers, and there are 3 groups"), (lambda d: rd.mda("Species ~ .", d, {"setosa": 2}), "in level order"),
      (lambda d: rd.mda("Species ~ I(Sepal.Width > 3)", d), "'setosa', there are only 2 distinct rows"), (lambda d: rd.update(rd.mda("Species ~ .", d), CV=True), "no leave-one-out"),
      (lambda d: rd.mda("y ~ .", d.iloc[:, :4].assign(y=pd.Series(["正常", "破产", "违约"] * 50)), [1, 2, 3]), "whose subclasses")],

@@ -80,10 +80,12 @@ class Regression:
         """For classes of these sizes, whose means lie at `gaps` from the centre."""
         fitted = self._fitted(counts, gaps)
         scores, correlations, directions = np.linalg.svd(fitted, full_matrices=False)
-        values = np.minimum(correlations**2, 1 - eps)
+        values = np.minimum(correlations**2, 1 - max(eps, EPS))
         d = min(int(np.count_nonzero(values > eps)), most or len(values))
         if d == 0:
-            raise RDiscrimError("group means are numerically identical, so nothing separates them.")
+            raise RDiscrimError(
+                "group means are numerically identical, or eps is too large, so no variate is left."
+            )
         # R's signs come from giving LAPACK the sums of squares, which lose the small values.
         in_r = np.linalg.svd(fitted @ fitted.T)[2][:d]
         signs = np.where((in_r * scores.T[:d]).sum(axis=1) < 0, -1, 1)
