@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.comparison.python_forms import named_fields, result_fields
-from rdiscrim.diagnostics.significance import TestResult
 from rdiscrim.results import Fields
 from rdiscrim.twins.declarations import declarations
 
@@ -25,9 +24,6 @@ def in_r_layout(ours: Any, r_classes: Collection[str]) -> Any:
     """What to compare with R's value of these classes."""
     if "dist" in r_classes and isinstance(ours, pd.DataFrame):
         return ours.to_numpy()[np.triu_indices(len(ours), 1)]
-    if "hotelling.test" in r_classes and isinstance(ours, TestResult):
-        figures = named_fields({"statistic": ours.statistic, "df": np.array(ours.df)}, "result")
-        return named_fields({"stats": figures, "pval": ours.p_value}, "result")
     for declared in declarations().values():
         if declared.arbitrary and declared.r_class in r_classes and isinstance(ours, Fields):
             return _without_arbitrary(ours, declared.arbitrary)

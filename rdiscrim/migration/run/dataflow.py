@@ -30,7 +30,9 @@ TEXTBOOK = re.compile(
 )
 _ROLES = {name: each.role for name, each in declarations().items()}
 _DISCRIMINANT = {name for name, role in _ROLES.items() if role == "discriminant"}
+_OTHER_MODELS = _WORDS["other_models"] | {name for name in _ROLES if _ROLES[name] == "classifier"}
 _TWINNED = {"lda", "lda2", "qda", "mahalanobis", *_DISCRIMINANT}
+_TRAIN_METHODS = _WORDS["train_methods"] | _TWINNED
 _WRAPPERS = ("print", "invisible", "suppressWarnings", "suppressMessages", "(")
 _FUNCTION_POSITIONS = {
     **dict.fromkeys(("do.call", "Map", "mapply"), 0),
@@ -89,7 +91,7 @@ def _has_a_twin(call: Call, packages: Iterable[str]) -> bool:
 def _lacks_a_twin(call: Call) -> bool:
     """Or may have been called in a way that is not watched, as `dapc` of a genind is."""
     lacking = _WORDS["unsupported"] | _DISCRIMINANT - {"rda"}
-    return call.name in lacking or _trained_method(call) in _WORDS["train_methods"] - _TWINNED
+    return call.name in lacking or _trained_method(call) in _WORDS["train_methods"]
 
 
 def _set_apart(run: Run) -> None:
@@ -102,7 +104,7 @@ def _set_apart(run: Run) -> None:
         settings = [capture.values.get(name) or {} for name in ("method", "family")]
         method, family = (str(each.get("values", [""])[0]) for each in settings)
         kind: str = _ROLES.get(capture.name, "other")
-        if not capture.workflow or (capture.name == "train" and method in _WORDS["train_methods"]):
+        if not capture.workflow or (capture.name == "train" and method in _TRAIN_METHODS):
             kind = "discriminant"
         elif "object" in capture.written:
             kind = kinds.get(capture.fit, "")
@@ -271,7 +273,7 @@ def mark_analysis(run: Run) -> None:
         return any(_has_a_twin(call, run.versions) for call in calls)
 
     core = {step for step in steps if step not in plots and is_discriminant(step)}
-    fitting = _WORDS["other_models"] - own
+    fitting = _OTHER_MODELS - own
     models = {step for step in steps if {call.name for call in step.calls()} & fitting}
     for step in steps:
         if step.needs & (models - core) and "predict" in step.names:
