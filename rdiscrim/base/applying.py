@@ -15,7 +15,7 @@ from rdiscrim.base.factors import as_factor, factor, levels
 from rdiscrim.base.frames import frame_of
 from rdiscrim.base.indexing import replace, take
 from rdiscrim.base.matrices import cbind
-from rdiscrim.base.summaries import line_means, max_, mean, min_, row_sums, sum_
+from rdiscrim.base.summaries import max_, mean, min_, row_sums, sum_
 from rdiscrim.base.values import (
     Values,
     Vector,
@@ -31,6 +31,7 @@ from rdiscrim.base.values import (
 )
 from rdiscrim.base.vectors import combine, name_items, order, set_names, unlist
 from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.stats.long_sums import two_pass_means
 
 Function = Callable[[Any], Any]
 
@@ -41,7 +42,7 @@ _OF_ALL_LINES: dict[Function, Callable[[np.ndarray], np.ndarray]] = {
     which_max: lambda cells: greatest_at(cells) + 1,
     which_min: lambda cells: greatest_at(-cells) + 1,
     sum_: lambda cells: row_sums(cells).to_numpy(),
-    mean: line_means,
+    mean: two_pass_means,
 }
 
 

@@ -29,6 +29,7 @@ from rdiscrim.base.vectors import named_parts, set_names
 from rdiscrim.errors import RDiscrimError, StopError, choose
 from rdiscrim.random.draws import current_stream
 from rdiscrim.random.stream import random_ties
+from rdiscrim.stats import long_sums
 from rdiscrim.stats.scale import scale as scaled
 
 # SciPy's name for each distance, or for its square.
@@ -339,17 +340,15 @@ def max_col(x: Values, ties_method: str = "random") -> Vector:
 
 
 def scale(x: Values, center: Values = True, scale: Values = True) -> pd.DataFrame:
-    """`rd.scale` with R's sums in extended precision, on which ties and thresholds depend."""
-    cells = as_floats(x)
-    counts = (~np.isnan(cells)).sum(axis=0)
-    if not counts.all():
+    """`rd.scale` to R's last bit at any size, since ties and thresholds depend on that."""
+    columns = as_floats(x).T
+    known = ~np.isnan(columns)
+    if not known.any(axis=1).all():
         return scaled(x, center, scale)
     if center is True:
-        center = (np.nansum(cells, axis=0, dtype=np.longdouble) / counts).astype(float)
+        center = long_sums.one_pass_means(columns, known)
     if scale is True:
-        squares = (cells - np.asarray(center, dtype=float)) ** 2
-        totals = np.nansum(squares, axis=0, dtype=np.longdouble).astype(float)
-        scale = np.sqrt(totals / np.maximum(counts - 1, 1))
+        scale = long_sums.scales(columns, np.asarray(center, dtype=float), known)
     return scaled(x, center, scale)
 
 

@@ -24,6 +24,7 @@ from rdiscrim.base.values import (
 )
 from rdiscrim.base.vectors import combine, sort
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.stats import long_sums
 from rdiscrim.stats.tables import table
 
 _QUARTILES = (0, 0.25, 0.5, 0.75, 1)
@@ -47,14 +48,6 @@ def prod(x: Values, na_rm: bool = False) -> np.float64:
     return np.float64(_cells(x, na_rm).prod(dtype=np.longdouble))
 
 
-def line_means(cells: np.ndarray) -> np.ndarray:
-    """The means along the last axis, with R's second pass over the deviations."""
-    first = cells.mean(axis=-1, dtype=np.longdouble, keepdims=True)
-    with np.errstate(invalid="ignore"):
-        second = first + (cells - first).mean(axis=-1, keepdims=True)
-    return np.where(np.isfinite(first), second, first)[..., 0].astype(float)
-
-
 def mean(x: Values, na_rm: bool = False, trim: float = 0) -> np.float64:
     """R's `mean`. Of text or a factor it is NA."""
     if not is_table(x) and kind_of(as_vector(x)) in ("text", "factor"):
@@ -65,7 +58,7 @@ def mean(x: Values, na_rm: bool = False, trim: float = 0) -> np.float64:
     if trim > 0 and not np.isnan(cells).any():
         cut = min(int(len(cells) * trim), (len(cells) - 1) // 2)
         cells = np.sort(cells)[cut : len(cells) - cut]
-    return np.float64(line_means(cells))
+    return np.float64(long_sums.two_pass_means(cells).item())
 
 
 def weighted_mean(x: Values, w: Values, na_rm: bool = False) -> np.float64:
@@ -88,8 +81,7 @@ def sd(x: Values, na_rm: bool = False) -> np.float64:
     cells = _cells(x, na_rm)
     if len(cells) < 2:
         return np.float64("nan")
-    squares = (cells - np.longdouble(mean(cells))) ** 2
-    return np.sqrt(np.float64(squares.sum() / (len(cells) - 1)))
+    return np.float64(long_sums.deviations(cells, long_sums.two_pass_means(cells)).item())
 
 
 def _extreme(parts: tuple[Values, ...], na_rm: bool, greatest: bool) -> Any:

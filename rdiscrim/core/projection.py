@@ -14,13 +14,20 @@ from rdiscrim.core.shaping import Shaping
 class Projection:
     """(row − centre) · matrix, whose columns have these `names`. A vector is a diagonal matrix.
 
-    If there is a `shaping`, the row goes through that first.
+    If there is a `shaping`, the row goes through that first. A vector that `divides` has the
+    diagonal's reciprocals, so that the results round as R's do.
     """
 
     centre: Array
     matrix: Array
     names: tuple[str, ...] | None
     shaping: Shaping | None = None
+    divides: bool = False
+
+    @property
+    def factors(self) -> Array:
+        """What the centred row is multiplied by."""
+        return 1 / self.matrix if self.divides else self.matrix
 
     @property
     def inputs(self) -> int:
@@ -30,7 +37,7 @@ class Projection:
     @serial_blas
     def apply(self, rows: Array) -> Array:
         rows = self.shaping.apply(rows) if self.shaping else rows
-        times = np.multiply if self.matrix.ndim == 1 else np.matmul
+        times = np.divide if self.divides else np.multiply if self.matrix.ndim == 1 else np.matmul
         with np.errstate(all="ignore"):
             return np.asarray(times(rows - self.centre, np.ascontiguousarray(self.matrix)))
 
@@ -39,5 +46,5 @@ class Projection:
         if self.matrix.ndim == 2:
             return replace(self, matrix=self.matrix[:, columns], names=names)
         matrix = np.zeros((len(self.centre), len(columns)))
-        matrix[columns, range(len(columns))] = self.matrix[columns]
-        return replace(self, matrix=matrix, names=names)
+        matrix[columns, range(len(columns))] = self.factors[columns]
+        return replace(self, matrix=matrix, names=names, divides=False)

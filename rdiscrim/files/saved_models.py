@@ -159,6 +159,8 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
     if model.trained:
         stored["trained"] = True
     version = 2 if model.projection or model.trained else 1
+    if model.projection and model.projection.divides:
+        stored["projection"]["divides"], version = True, 3
     if model.projection and (shaping := model.projection.shaping):
         stored["shaping"] = {name: _setting(name, each) for name, each in vars(shaping).items()}
         version = 3
@@ -198,7 +200,8 @@ def _fit(model: dict[str, Any]) -> Fit:
         names = mapping["columns"] and tuple(mapping["columns"])
         steps = {name: _restored(each) for name, each in model.get("shaping", {}).items()}
         centre, matrix = np.array(mapping["center"]), np.array(mapping["matrix"])
-        projection = Projection(centre, matrix, names, Shaping(**steps) if steps else None)
+        shaping = Shaping(**steps) if steps else None
+        projection = Projection(centre, matrix, names, shaping, mapping.get("divides", False))
     plain = Model(fitted, classes, columns, design, model["call"], model["dropped"])
     return as_fit(replace(plain, projection=projection, trained=model.get("trained", False)))
 

@@ -82,7 +82,7 @@ def _moments(data: Training) -> Moments:
 
 
 def _mapped(moments: Moments, mapping: Projection | None) -> Moments:
-    return moments.mapped(mapping.centre, mapping.matrix) if mapping else moments
+    return moments.mapped(mapping.centre, mapping.factors) if mapping else moments
 
 
 def _without_each(parts: Sequence[Moments], others: Sequence[Moments] = ()) -> Iterator[Moments]:
@@ -119,7 +119,7 @@ class Fold:
         if moments is None:
             kept = resample.fitted_rows(x.n)
             rows = preparation.sampled(Training(x.take(kept), data.y.take(kept), None, 0))
-        if rows and recipe and recipe.needs_rows:
+        if rows and recipe and (recipe.needs_rows or "pca" not in recipe.steps):
             learnt = recipe.of_rows(rows.x, lambda message: None)
             mapping = preparation.with_selection(rows, learnt.projection(x.names))
             rows = prepared(rows, mapping)

@@ -18,6 +18,7 @@ from rdiscrim.core.whitening import EPS
 from rdiscrim.errors import RDiscrimError, listing, suggestion, warn
 from rdiscrim.inputs.matrix import Matrix
 from rdiscrim.inputs.scalars import as_count, as_number
+from rdiscrim.stats import long_sums
 from rdiscrim.stats.column_steps import (
     box_cox_power,
     is_constant,
@@ -39,6 +40,22 @@ def _kept(names: Sequence[str] | None, shaping: Shaping | None) -> tuple[str, ..
     return tuple(itertools.compress(names, shaping.kept) if shaping else names)
 
 
+def _figures(values: Rows, centres: bool) -> tuple[Array, Array, Array]:
+    """Each column's mean, standard deviation and number of known values.
+
+    If caret `centres`, it does that first, which shows in a deviation's last bit.
+    """
+    if not long_sums.is_small(values):
+        means = refined_means(values, skip_missing=True)
+        return means, *root_mean_squares(values, means)
+    columns = read(values).T
+    known = ~np.isnan(columns)
+    means = long_sums.two_pass_means(columns, known)
+    left = columns - means[:, np.newaxis] if centres else columns
+    deviations = long_sums.deviations(left, long_sums.two_pass_means(left, known), known)
+    return means, deviations, known.sum(axis=1)
+
+
 @dataclass(frozen=True, eq=False)
 class Learnt:
     """The shaped columns, less `centre` and over `unit`, are then rotated if there is a `rotation`.
@@ -57,7 +74,7 @@ class Learnt:
         as_it_is = np.isnan(self.unit)
         centre, unit = np.where(as_it_is, 0, self.centre), np.where(as_it_is, 1, self.unit)
         if self.rotation is None:
-            return Projection(centre, 1 / unit, _kept(names, self.shaping), self.shaping)
+            return Projection(centre, unit, _kept(names, self.shaping), self.shaping, divides=True)
         components = component_names(self.rotation.shape[1])
         return Projection(centre, self.rotation / unit[:, None], components, self.shaping)
 
@@ -156,8 +173,7 @@ class Recipe:
         self, values: Rows, names: Names, warn: Callable[[str], object]
     ) -> tuple[Array, Array, Array | None]:
         """And the standard deviations, unless the range is the unit."""
-        means = refined_means(values, skip_missing=True)
-        deviations, known = root_mean_squares(values, means)
+        means, deviations, known = _figures(values, "center" in self.steps)
         if known.min() < 2:
             raise RDiscrimError(
                 "preprocessing needs at least two rows without NA, and "

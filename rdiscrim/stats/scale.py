@@ -10,6 +10,7 @@ import pandas as pd
 
 from rdiscrim.core.blocks import (
     Array,
+    Rows,
     Scratch,
     by_columns,
     centred,
@@ -21,7 +22,24 @@ from rdiscrim.inputs.annotations import PandasFrame, PandasSeries, TableLike, Un
 from rdiscrim.inputs.frames import NamedValues
 from rdiscrim.inputs.matrix import aligned, as_matrix
 from rdiscrim.signatures import checked_arguments
+from rdiscrim.stats import long_sums
 from rdiscrim.stats.means import column_labels, refined_means, root_mean_squares
+
+
+def _centres(rows: Rows) -> Array:
+    if not long_sums.is_small(rows):
+        return refined_means(rows, skip_missing=True)
+    columns = read(rows).T
+    means = long_sums.one_pass_means(columns, ~np.isnan(columns))
+    is_constant = np.fmin.reduce(columns, axis=1) == (greatest := np.fmax.reduce(columns, axis=1))
+    return np.where(is_constant, greatest, means)
+
+
+def _spreads(rows: Rows, centre: Array) -> Array:
+    if not long_sums.is_small(rows):
+        return root_mean_squares(rows, centre)[0]
+    columns = read(rows).T
+    return long_sums.scales(columns, centre, ~np.isnan(columns - centre[:, np.newaxis]))
 
 
 @overload
@@ -65,8 +83,8 @@ def scale(
             return estimate() if given else np.full(p, neutral)
         return read(aligned(as_matrix(given, what, "row"), matrix.keys, p, what).rows)[0]
 
-    centre = setting(center, "center", lambda: refined_means(rows, skip_missing=True), 0.0)
-    spread = setting(scale, "scale", lambda: root_mean_squares(rows, centre)[0], 1.0)
+    centre = setting(center, "center", lambda: _centres(rows), 0.0)
+    spread = setting(scale, "scale", lambda: _spreads(rows, centre), 1.0)
     values, scratch = empty_rows(rows, p), Scratch()
 
     def work(span: slice) -> None:

@@ -1,6 +1,7 @@
 """prcomp, and caret's preProcess."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import rdiscrim as rd
@@ -99,6 +100,17 @@ def test_a_row_with_na_in_an_ignored_column_is_not_complete(R):
     ours = rd.pre_process(d, "pca")
     code = "p <- caret::preProcess(d, 'pca'); list(p$std, abs(p$rotation), capture.output(p)[1])"
     assert_matches([ours.std, ours.rotation.abs(), str(ours).splitlines()[0]], R.eval(code, d=d))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_scaled_scores_are_rs_to_the_last_bit_so_that_the_same_rows_tie(R, seed):
+    draw = np.random.default_rng(seed)
+    x = pd.DataFrame(draw.integers(1, 8, (150, 12)) / 10).add_prefix("x")
+    x = x.mask(draw.random(x.shape) < 0.02)
+    np.testing.assert_array_equal(rd.scale(x), R.eval("scale(x)[, ]", x=x))
+    for steps in (["center", "scale"], ["scale"]):
+        theirs = R.eval("predict(caret::preProcess(x, steps), x)", x=x, steps=np.array(steps))
+        np.testing.assert_array_equal(rd.pre_process(x, steps).predict(x), theirs)
 
 
 def test_a_value_without_a_logarithm_warns_and_is_not_imputed(iris):

@@ -1,0 +1,51 @@
+"""Means and deviations to R's last bit, which decides ties. R sums them in long doubles.
+
+Each is along the last axis, of the cells that are `known`.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rdiscrim.core.blocks import Array, Rows
+
+_MOST_CELLS = 1_000_000  # long doubles are several times slower than the block core
+
+
+def is_small(x: Rows) -> bool:
+    return 0 < x.shape[0] * x.shape[1] <= _MOST_CELLS
+
+
+def _sums_and_counts(cells: Array, known: Array | bool) -> tuple[Array, Array | int]:
+    """`cumsum` adds in R's order, and `sum` in pairs."""
+    counts = cells.shape[-1] if known is True else np.sum(known, axis=-1)
+    return np.where(known, cells, 0).cumsum(axis=-1, dtype=np.longdouble)[..., -1], counts
+
+
+@np.errstate(all="ignore")
+def one_pass_means(cells: Array, known: Array | bool = True) -> Array:
+    """R's `colMeans`."""
+    return np.asarray(np.divide(*_sums_and_counts(cells, known)), dtype=float)
+
+
+@np.errstate(all="ignore")
+def two_pass_means(cells: Array, known: Array | bool = True) -> Array:
+    """R's `mean`, which adds the mean of the deviations."""
+    first = np.divide(*_sums_and_counts(cells, known))
+    second = first + np.divide(*_sums_and_counts(cells - first[..., np.newaxis], known))
+    return np.where(np.isfinite(first), second, first).astype(float)
+
+
+@np.errstate(all="ignore")
+def deviations(cells: Array, means: Array, known: Array | bool = True) -> Array:
+    """R's `sd`, whose squares are long doubles too."""
+    squares = (cells - means.astype(np.longdouble)[..., np.newaxis]) ** 2
+    sums, counts = _sums_and_counts(squares, known)
+    return np.sqrt(np.asarray(sums / (counts - 1), dtype=float))
+
+
+@np.errstate(all="ignore")
+def scales(cells: Array, centres: Array, known: Array | bool = True) -> Array:
+    """What R's `scale` divides by."""
+    sums, counts = _sums_and_counts((cells - centres[..., np.newaxis]) ** 2, known)
+    return np.sqrt(sums.astype(float) / np.maximum(counts - 1, 1))
