@@ -14,6 +14,8 @@ from rdiscrim.errors import RDiscrimError
 
 def greatest_at(cells: np.ndarray) -> np.ndarray:
     """The position from 0 along the last axis."""
+    if cells.ndim == 2 and not len(cells):
+        return np.empty(0, dtype=int)
     if np.isnan(cells).all(axis=-1).any():
         raise RDiscrimError("there is no greatest or least value, since none is known.")
     return (cells == np.nanmax(cells, axis=-1, keepdims=True)).argmax(axis=-1)

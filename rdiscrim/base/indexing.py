@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim.base.coercion import as_number, integer_text, joined, labels_of, level_texts
+from rdiscrim.base.coercion import as_number, integer_text, joined, labels_of, level_texts, whole
 from rdiscrim.base.values import (
     Values,
     Vector,
@@ -266,7 +266,8 @@ def replace_cells(frame: pd.DataFrame, rows: Values, columns: Values, values: Va
         if rows is ALL:
             cells[at] = recycled(part, len(index))
         else:
-            cells[at] = _stored(cells[at], down, part, len(index))
+            old = whole(cells[at]) if kind_of(as_vector(part)) == "text" else cells[at]
+            cells[at] = _stored(old, down, part, len(index))
     every = np.arange(len(index))
     filled = [at_positions(each, np.where(every < len(each), every, -1)) for each in cells]
     return pd.DataFrame(dict(enumerate(filled))).set_axis(index).set_axis(names, axis=1)

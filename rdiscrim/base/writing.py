@@ -57,7 +57,8 @@ def write_table(
     titles = [*([""] if row_names and col_names is None else []), *own]
     header = None if col_names is False else list(cells(pd.Series(titles, dtype=object)))
     names = [pd.Series(labels_of(x.index))] if row_names else []
-    _write(file, header, [cells(column) for column in (*names, *columns)], sep)
+    texts = [cells(column) for column in (*names, *columns)]
+    _write(file, header, texts if columns else [each + sep for each in texts], sep)
 
 
 def write_csv(

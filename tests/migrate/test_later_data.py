@@ -304,6 +304,25 @@ CASES = {
         lambda d: d.assign(income=0, debt=0, age=0),
         "whether R would have NULL",
     ),
+    "a table of one row beside a longer one": (
+        "a <- aggregate(income ~ status, d, mean)\n"
+        "b <- aggregate(income ~ status, d[d$age > 50, ], mean)\ncat(sum(a[-1] - b[-1]))",
+        lambda d: d.assign(status=d.status.mask(d.age > 50, "late")),
+        "do not conform",
+    ),
+    "an item that is gone": (
+        'parts <- split(d$age, d$status)\ncat(is.null(parts$late), is.null(parts[["late"]]))',
+        lambda d: d.assign(status=d.status.replace("late", "new")),
+    ),
+    "text stored among round amounts": (
+        'e <- d\nd$age[1] <- "hidden"\ne[which(e$income > 60), "age"] <- "hidden"\ncat(d$age[2], unique(e$age))',
+        lambda d: d.assign(age=100000),
+    ),
+    "no columns, and no rows to search": (
+        'write.csv(d[1:2, colSums(is.na(d)) == 0, drop = FALSE], "o.csv")\ncat(readLines("o.csv"))\n'
+        "tab <- table(d$status, d$region)\ncat('', colnames(tab)[apply(tab, 1, which.max)])",
+        lambda d: d.mask(d.index.to_series() < 1, axis=0).assign(status=None, region=None),
+    ),
     "two-way tables of other shapes": (
         "old <- d[d$age > 50, ]\ncat(table(d$status, d$region) + table(old$status, old$region))",
         lambda d: d.assign(region=d.region.mask(d.age > 50, "north")),

@@ -134,3 +134,7 @@ again$region[is.na(again$region)] <- "unknown"
 a <- is.null(rownames(as.matrix(d[!is.na(d$age), measured])))
 a <- is.null(unlist(lapply(2:3, function(j) which(d[[j]] > 0))))
 for (label in unique(d$region)) d[[label]] <- 1
+a <- again[c(paste0("V", 1:2), "age")[3]]
+parts <- split(again$age, again$status)
+a <- is.null(parts$late) || is.null(parts[["late"]]) || is.null(parts[[1]])
+again$age[1] <- "hidden"

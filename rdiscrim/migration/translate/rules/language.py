@@ -8,6 +8,7 @@ from dataclasses import replace
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import in_r, joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     TEXT,
@@ -25,7 +26,7 @@ from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Val
 from rdiscrim.migration.translate.passes import desugar, effects
 from rdiscrim.migration.translate.rules import indexing
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import GAP, Call, Code, Name
+from rdiscrim.rlang.r_code import GAP, Call, Code, Name, text_of
 
 DOT = Name(".")
 
@@ -94,13 +95,27 @@ def stopifnot(call: Arguments) -> Value:
     return NOTHING
 
 
+def _optional_part(scope: Scope, code: Code) -> ast.expr | None:
+    """A column or item by name, as None if the data have not made it."""
+    match code:
+        case Call(Name("$" | "[[" as bracket), (Name() as variable, key)):
+            owner = scope.translate(variable)
+        case _:
+            return None
+    is_open = owner.is_frame and not owner.frame.closed
+    if is_open and bracket == "$":
+        return indexing.optional_column(owner, text_of(key) or "").node
+    is_keyed = isinstance(owner.type, ListOf) and owner.type.is_named and not owner.may_be_null
+    if is_keyed and bracket == "$":
+        return py("optional_column({}, {})", owner, text_of(key))
+    is_named = (is_open or is_keyed) and scope.fork().translate(key).is_kind("text")
+    return py("{}.get({})", owner, to.scalar(scope, scope.translate(key))) if is_named else None
+
+
 @rule("is.null missing", "x")
 def is_null(call: Arguments) -> Value:
-    match call.code("x"):
-        case Call(Name("$"), (Name() as owner, Name(name))):
-            if (frame := call.scope.translate(owner)).is_frame and not frame.frame.closed:
-                column = indexing.optional_column(frame, name)
-                return scalar(py("{} is None", column), TRUE_OR_FALSE)
+    if part := _optional_part(call.scope, call.code("x")):
+        return scalar(py("{} is None", part), TRUE_OR_FALSE)
     x = call["x"]
     if x.type == InR() or isinstance(x.type, Function):
         raise x.unsuited("a value of its own")

@@ -57,9 +57,9 @@ def for_operator(scope: Scope, a: Value, b: Value) -> tuple[Value, Value, Array]
         return None  # the first's names count, if it has any
     has_groups = a.ndim == 2 and any(v.array.is_table or v.array.is_array for v in (a, b))
     surely_differ = any(x.size and y.size for x, y in pairs if x.size != y.size)
-    if not all(x.is_as_long_as(y) for x, y in pairs) and (
-        scope.general or surely_differ or has_groups
-    ):
+    unsure = [(x, y) for x, y in pairs if not x.is_as_long_as(y)]
+    may_broadcast = a.ndim == 2 and any(min(x.least, y.least) < 2 for x, y in unsure)  # R stops
+    if unsure and (scope.general or surely_differ or has_groups or may_broadcast):
         return None
     is_table = a.array.is_table or b.array.is_table
     if all(x.is_aligned_with(y) for x, y in pairs) and not (a.is_in("numpy") or b.is_in("numpy")):

@@ -81,7 +81,9 @@ def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
     is_aligned = index.value and index.value.array.rows.is_aligned_with(rows)
     if index.is_mask and x.is_in("pandas") and (_is_storable(x, value) or (is_text and is_aligned)):
         return Value(py("{}.mask({}, {})", x, index.mask(), value), type_, fresh=True)
-    node = py("replace({}, {}, {})", x, index.node, to.bare(_for_text(scope, x.cells, value)))
+    is_spelled = value.is_kind("text") and x.is_kind("number", "any") and not x.may_be_null
+    old = py("whole({})", x) if is_spelled and x.cells.in_r in ("integer", "as read") else x
+    node = py("replace({}, {}, {})", old, index.node, to.bare(_for_text(scope, x.cells, value)))
     is_storable = _is_storable(x, value) or (is_text and not x.cells.na)
     if index.is_inside and index.is_single and is_storable and x.is_in("pandas"):
         key = index.from_zero()

@@ -27,10 +27,11 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
-from rdiscrim.migration.translate.rules import dates
+from rdiscrim.migration.translate.rules import dates, vectors
 from rdiscrim.rlang.r_code import Call
 
 _KNOWN_TEXT = replace(TEXT, na=False)
+_MOST_WRITTEN_OUT = 8
 
 Piece = str | ast.FormattedValue
 
@@ -100,6 +101,15 @@ def _pasted(values: list[Value]) -> Cells:
     return replace(_KNOWN_TEXT, distinct=distinct, blank=blank)
 
 
+def _numbered_names(values: list[Value], sep: str) -> list[str]:
+    """`paste0("x", 1:4)`, written out if that is short."""
+    if len(values) != 2 or not isinstance(prefix := values[0].constant, str):
+        return []
+    numbers = values[1].constants or []
+    are_few_counts = values[1].cells.in_r == "integer" and 1 < len(numbers) <= _MOST_WRITTEN_OUT
+    return [f"{prefix}{sep}{each}" for each in numbers] if are_few_counts else []
+
+
 @rule("paste", "..., sep, collapse")
 @rule("paste0", "..., collapse")
 @rule("file.path", "..., fsep")
@@ -113,6 +123,8 @@ def paste(call: Arguments) -> Value:
     if is_plain and (pieces := _joined(call.scope, values, sep)):
         node = _f_string(pieces)
         return Value(node, Array(_pasted(values)), getattr(node, "value", None))
+    if is_plain and (texts := _numbered_names(values, sep)):
+        return vectors.combined(call.scope, [("", literal(text)) for text in texts])
     given = [to.bare(to.spelled_as_in_r(each)) for each in values]
     least = any(each.array.rows.least and not each.may_be_null for each in values)
     type_ = replace(_recycled(values, int(least)), cells=_pasted(values))
