@@ -162,15 +162,20 @@ def is_kind(x: Values, kind: Kind) -> bool:
     return is_wanted_kind(kind_in_r(vector), kind, vector.name)
 
 
-def is_nan(x: Values) -> Values:
-    """R's `is.nan` for values of which none is missing. Others raise: NA is held as NaN too."""
+def known(x: Values) -> Values:
+    """The same values, for a step that tells NaN from NA. A missing number raises."""
     vector = as_vector(x)
     if kind_of(vector) == "number" and vector.hasnans:
         raise RDiscrimError(
-            "a number is missing, and it is not known whether R would have NA or NaN for it. "
-            "If both are meant, use pd.isna."
+            "a number is missing, and it is not known whether R would have NA or NaN for it, which "
+            "it keeps apart here. If both mean a gap, use pd.isna for is_nan, or leave known() out."
         )
-    return shaped_like(pd.Series(False, range(len(vector))), x)
+    return x
+
+
+def is_nan(x: Values) -> Values:
+    """R's `is.nan` for values of which none is missing. Others raise: NA is held as NaN too."""
+    return shaped_like(pd.Series(False, range(len(as_vector(known(x))))), x)
 
 
 def is_null(x: Values) -> bool:

@@ -323,6 +323,25 @@ CASES = {
         "tab <- table(d$status, d$region)\ncat('', colnames(tab)[apply(tab, 1, which.max)])",
         lambda d: d.mask(d.index.to_series() < 1, axis=0).assign(status=None, region=None),
     ),
+    "NaN as a level": (
+        "cat(nlevels(factor(round(sqrt(d$income)))))",
+        lambda d: d.assign(income=d.income.mask(d.index < 2, -1)),
+        "whether R would have NA or NaN",
+    ),
+    "NaN as text": (
+        "cat(is.na(as.character(mean(d$income[d$age > 50]))))",
+        lambda d: d.assign(age=20),
+        "whether R would have NA or NaN",
+    ),
+    "NaN beside NA": (
+        "cat(length(unique(d$debt / d$income)))",
+        lambda d: gaps(d).assign(debt=0).replace({"income": {d.income[1]: 0}}),
+        "whether R would have NA or NaN",
+    ),
+    "the row names of counted rows": (
+        "cat(rownames(dplyr::add_count(d[!is.na(d$income), ], status))[1:3])",
+        gaps,
+    ),
     "two-way tables of other shapes": (
         "old <- d[d$age > 50, ]\ncat(table(d$status, d$region) + table(old$status, old$region))",
         lambda d: d.assign(region=d.region.mask(d.age > 50, "north")),

@@ -138,3 +138,4 @@ a <- again[c(paste0("V", 1:2), "age")[3]]
 parts <- split(again$age, again$status)
 a <- is.null(parts$late) || is.null(parts[["late"]]) || is.null(parts[[1]])
 again$age[1] <- "hidden"
+a <- factor(round(sqrt(again$income)))

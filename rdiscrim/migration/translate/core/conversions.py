@@ -181,7 +181,7 @@ def held_as_in_r(x: Value) -> Value:
 
 def computed_from(x: Value) -> Cells:
     """Doubles that may be NaN, and NA only where `x` has some."""
-    return replace(DOUBLE, nan=x.cells.is_never_na)
+    return replace(DOUBLE, nan=x.cells.is_never_na, undefined=x.cells.undefined)
 
 
 def spelling_of_missing(*values: Value) -> dict[str, Value]:
@@ -191,12 +191,20 @@ def spelling_of_missing(*values: Value) -> dict[str, Value]:
     return {"na": literal("NaN")} if is_nan else {}
 
 
+def without_nan(value: Value) -> Value:
+    """For a step that keeps NaN apart from NA. The code raises at a number that may be NaN."""
+    if not (value.cells.undefined and value.cells.na):
+        return value
+    cells = replace(value.cells, na=False, nan=False, undefined=False)
+    return Value(py("known({})", value), replace(value.array, cells=cells))
+
+
 def text(scope: Scope, value: Value) -> Value:
     value = values(scope, value)
     if value.ndim == 0 and value.constant is not None and "scipen" not in scope.script.options:
         is_double = value.cells.in_r == "double"
         return literal(label(float(value.constant) if is_double else value.constant))
-    value = spelled_as_in_r(value)
+    value = spelled_as_in_r(value if value.cells.nan else without_nan(value))
     if value.is_kind("text"):
         return value
     scope.needs_default("OutDec")

@@ -45,6 +45,7 @@ def either_cells(a: Cells, b: Cells) -> Cells:
         a,
         na=a.na or b.na,
         nan=(a.nan or b.nan) and a.is_never_na and b.is_never_na,
+        undefined=a.undefined or b.undefined,
         held_as=_common(a.held_as, b.held_as, "either"),
         in_r=_common(a.in_r, b.in_r, "unknown"),
         low=_lower(a.low, b.low),

@@ -31,6 +31,7 @@ class Cells:
     ----------
     na : some may be missing.
     nan : those are all NaN in R, as after 0 / 0, and none is NA. Python holds the two alike.
+    undefined : they come of a step that can give NaN, though some may be NA too.
     held_as, in_r : how numbers are stored in Python and in R. R's readers choose by the values.
         A single integer that is missing is held as NaN.
     low, high : no number is less or greater.
@@ -53,6 +54,7 @@ class Cells:
     distinct: bool = False
     text_levels: bool = False
     nan: bool = False
+    undefined: bool = False
     blank: bool = True
     origin: tuple[Contract, str] | None = None
     source: tuple[Contract, str] | None = field(default=None, compare=False)

@@ -71,7 +71,9 @@ def _result_cells(operator: str, a: Cells, b: Cells) -> Cells:
     within = (a.within or a.length_of) if operator == "-" and b.low >= 0 else None
     # Integers overflow, and are divided by 0, to NA.
     nan = na and a.is_never_na and b.is_never_na and cells.in_r == "double"
-    return replace(cells, nan=nan, within=within, distinct=a.distinct and is_shift)
+    undefined = a.undefined or b.undefined or not _is_defined(operator, a, b)
+    cells = replace(cells, nan=nan, undefined=undefined)
+    return replace(cells, within=within, distinct=a.distinct and is_shift)
 
 
 def _with_frame(value: Value, *operands: Value) -> Value:
@@ -145,9 +147,12 @@ def arithmetic(call: Arguments) -> Value:
     return _with_frame(Value(node, found, fresh=True), call["e1"], call["e2"])
 
 
-def _each(call: Arguments, node: ast.expr, x: Value, **facts: Any) -> Value:
-    cells = replace(DOUBLE, **{"na": x.cells.na, **facts})
-    cells = replace(cells, nan=cells.na and x.cells.is_never_na)
+def _each(
+    call: Arguments, node: ast.expr, x: Value, undefined: bool = False, **facts: Any
+) -> Value:
+    cells = replace(DOUBLE, na=x.cells.na or undefined, **facts)
+    nan = cells.na and x.cells.is_never_na
+    cells = replace(cells, nan=nan, undefined=undefined or x.cells.undefined)
     return _with_frame(Value(node, replace(x.array, cells=cells), fresh=True), call["x"])
 
 
@@ -157,7 +162,7 @@ def function(call: Arguments) -> Value:
     node = tree.call(f"np.{_NUMPY_NAMES.get(call.name, call.name)}", x)
     always_defined = call.name in ("exp", "atan", "sinh", "cosh", "tanh")
     low = 0 if call.name in ("exp", "sqrt") else -math.inf
-    return _each(call, node, x, na=x.cells.na or not always_defined, low=low)
+    return _each(call, node, x, undefined=not always_defined, low=low)
 
 
 @rule("Re", "z")
@@ -183,11 +188,11 @@ def to_whole(call: Arguments) -> Value:
 def log(call: Arguments) -> Value:
     x = to.numbers(call.scope, call["x"])
     if "base" not in call:
-        return _each(call, py("np.log({})", x), x, na=True)
+        return _each(call, py("np.log({})", x), x, undefined=True)
     base = to.scalar(call.scope, to.numbers(call.scope, call["base"]))
     if base.constant in (2, 10):
-        return _each(call, tree.call(f"np.log{base.constant}", x), x, na=True)
-    return _each(call, py("np.log({}) / np.log({})", x, base), x, na=True)
+        return _each(call, tree.call(f"np.log{base.constant}", x), x, undefined=True)
+    return _each(call, py("np.log({}) / np.log({})", x, base), x, undefined=True)
 
 
 @rule("round signif", "x, digits")

@@ -35,6 +35,7 @@ def _subject(call: Arguments) -> Value:
 @rule("ordered", "x, levels, labels")
 def factor(call: Arguments) -> Value:
     x, options = _subject(call), call.options("levels", "labels", "ordered")
+    x = x if "levels" in options else to.without_nan(x)
     cells = replace(FACTOR, na=x.cells.na or bool(options))
     if call.name == "ordered":
         options["ordered"] = literal(True)
@@ -43,7 +44,7 @@ def factor(call: Arguments) -> Value:
 
 @rule("as.factor", "x")
 def as_factor(call: Arguments) -> Value:
-    return to.factor(call.scope, _subject(call))
+    return to.factor(call.scope, to.without_nan(_subject(call)))
 
 
 @rule("gl", "n, k, length, labels, ordered")

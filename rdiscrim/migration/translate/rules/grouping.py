@@ -140,6 +140,9 @@ def count(call: Arguments) -> Value:
         )
     if call.name == "add_count":
         found = verbs.with_column(scope, x, name, total, keys)
+        if keys and found.frame.rows.numbering != "automatic":  # grouping drops the row names
+            rows = replace(found.frame.rows.renumbered(), names="index")
+            found = Value(py("{}.reset_index(drop=True)", found), replace(found.frame, rows=rows))
     else:
         counted = pipelines.of_rows(scope, x, keys, partial(_summary, [], total))
         found = _grouped(

@@ -56,7 +56,8 @@ def total(call: Arguments) -> Value:
     in_r: Any = "double" if call.name == "prod" else cells.in_r
     summed = tree.call("combine", x, *others) if others else x
     node = tree.call("sum_" if call.name == "sum" else "prod", summed, **call.options("na.rm"))
-    return scalar(node, Cells("number", cells.na, held_as, in_r, low, nan=cells.nan))
+    found = Cells("number", cells.na, held_as, in_r, low, nan=cells.nan, undefined=cells.undefined)
+    return scalar(node, found)
 
 
 @rule("mean", "x, trim, na.rm")
@@ -66,7 +67,8 @@ def mean(call: Arguments) -> Value:
     is_known = is_numeric and x.array.rows.least and not x.cells.na
     skips_na = "na.rm" in call and call["na.rm"].constant is True
     nan = is_numeric and (skips_na or x.cells.is_never_na) and "trim" not in call
-    cells = replace(DOUBLE, na=not is_known, nan=nan and not is_known)
+    undefined = x.cells.undefined or skips_na or not x.array.rows.least
+    cells = replace(DOUBLE, na=not is_known, nan=nan and not is_known, undefined=undefined)
     if _is_countable(x) and not x.cells.na and len(call.given) == 1:
         return scalar(py("{}.mean()", x), cells)
     return scalar(tree.call("mean", x, **call.options("na.rm", "trim")), cells)
@@ -210,7 +212,7 @@ def scale(call: Arguments) -> Value:
     if call["x"].is_frame and rows.numbering == "automatic":
         rows = replace(rows, names="none")
     node = tree.call("scale", to.pandas(x), **options)
-    return Value(node, matrix(DOUBLE, rows, columns), fresh=True)
+    return Value(node, matrix(replace(DOUBLE, undefined=True), rows, columns), fresh=True)
 
 
 def _is_small_and_whole(x: Value) -> bool:
