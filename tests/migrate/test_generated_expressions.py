@@ -137,6 +137,7 @@ def faults_on_fresh_data(folder, migration, script):
             if outcome.status == "ported" and not statement.error:
                 source = source_of(outcome.translation, script)
                 yield statement, source, trial.attempt(outcome.translation, source, statement)
+            trial.stream = trial._stream_after(statement)  # one that is skipped may have drawn
             trial.in_r |= dict.fromkeys(statement.assigned, statement)
 
 

@@ -342,6 +342,10 @@ CASES = {
         "cat(rownames(dplyr::add_count(d[!is.na(d$income), ], status))[1:3])",
         gaps,
     ),
+    "a length that is no whole number": (
+        "cat(length(seq(length.out = nrow(d) / 2)), length(rep(1, length.out = nrow(d) / 2)))",
+        lambda d: d[:7],
+    ),
     "two-way tables of other shapes": (
         "old <- d[d$age > 50, ]\ncat(table(d$status, d$region) + table(old$status, old$region))",
         lambda d: d.assign(region=d.region.mask(d.age > 50, "north")),

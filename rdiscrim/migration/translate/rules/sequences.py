@@ -89,7 +89,10 @@ def seq(call: Arguments) -> Value:
     if is_along or given == {"along.with"}:
         return counting(literal(1), vectors.length_of(scope, call[given.pop()]))
     if given == {"length.out"}:
-        return counting(literal(1), to.integer(scope, call["length.out"]))
+        count = to.numbers(scope, call["length.out"])
+        if count.cells.held_as != "int":
+            count = replace(count, node=py("np.ceil({})", count))
+        return counting(literal(1), to.integer(scope, count))
     if given == {"from", "to"}:
         return _from_to(scope, call["from"], call["to"])
     if given in ({"from"}, {"to"}):
