@@ -194,3 +194,11 @@ def test_no_two_source_files_of_a_layer_share_a_name():
         (file.relative_to(package).parts[0], file.name) for file in package.rglob("*.py")
     )
     assert {name for (_, name), count in names.items() if count > 1} == {"__init__.py"}
+
+
+def test_a_written_program_starts_without_the_libraries_that_it_may_not_need():
+    code = (
+        "import sys, rdiscrim.base; print(*{'scipy', 'matplotlib', 'sklearn'} & set(sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == []

@@ -1,22 +1,26 @@
-"""R's `model.matrix`, and car's `Anova` and `leveneTest`."""
+"""R's `model.matrix`, and car's `Anova` and `leveneTest`.
+
+What needs SciPy is imported on use, since every program imports this package.
+"""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
 
 from rdiscrim.base.factors import as_factor
 from rdiscrim.base.values import Values, as_floats, as_vector, numbers
 from rdiscrim.core.blocks import read
-from rdiscrim.diagnostics.linear.anova import anova
 from rdiscrim.diagnostics.linear.linear_fit import LeastSquares
-from rdiscrim.diagnostics.linear.lm import AOVFit, LMFit, lm
-from rdiscrim.diagnostics.linear.lm_summary import warn_of_perfect_fit
-from rdiscrim.diagnostics.linear.variance_table import VarianceTable
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.formula.model_frame import ModelFrame, Reading, scope_of
 from rdiscrim.formula.one_sided import with_response
+
+if TYPE_CHECKING:
+    from rdiscrim.diagnostics.linear.lm import AOVFit, LMFit
+    from rdiscrim.diagnostics.linear.variance_table import VarianceTable
 
 _ROUNDING = 1e-8
 
@@ -64,6 +68,12 @@ def marginal_anova(fit: LMFit | AOVFit, type: int = 2, white_adjust: bool = Fals
 
     Type 2 leaves out those that contain it. `white_adjust` allows for unequal variances.
     """
+    from scipy.special import fdtrc
+
+    from rdiscrim.diagnostics.linear.lm import AOVFit, LMFit
+    from rdiscrim.diagnostics.linear.lm_summary import warn_of_perfect_fit
+    from rdiscrim.diagnostics.linear.variance_table import VarianceTable
+
     if not isinstance(fit, LMFit | AOVFit):
         raise RDiscrimError("marginal_anova takes a fit of one response, from lm or aov.")
     found, design = fit._found, fit._found.model.design
@@ -97,6 +107,10 @@ def marginal_anova(fit: LMFit | AOVFit, type: int = 2, white_adjust: bool = Fals
 
 def levene_test(y: Values, group: Values, center: str = "median") -> VarianceTable:
     """car's `leveneTest`: whether the groups' values lie as far from their median, or mean."""
+    from rdiscrim.diagnostics.linear.anova import anova
+    from rdiscrim.diagnostics.linear.lm import lm
+    from rdiscrim.diagnostics.linear.variance_table import VarianceTable
+
     values, groups = as_floats(numbers(as_vector(y))), as_factor(as_vector(group)).array
     if len(values) != len(groups):
         raise RDiscrimError(f"y has {len(values)} values, and group has {len(groups)}.")
