@@ -342,13 +342,12 @@ def max_col(x: Values, ties_method: str = "random") -> Vector:
 def scale(x: Values, center: Values = True, scale: Values = True) -> pd.DataFrame:
     """`rd.scale` to R's last bit at any size, since ties and thresholds depend on that."""
     columns = as_floats(x).T
-    known = ~np.isnan(columns)
-    if not known.any(axis=1).all():
+    if np.isnan(columns).all(axis=1).any():
         return scaled(x, center, scale)
     if center is True:
-        center = long_sums.one_pass_means(columns, known)
+        center = long_sums.centres(columns)
     if scale is True:
-        scale = long_sums.scales(columns, np.asarray(center, dtype=float), known)
+        scale = long_sums.scales(columns, np.asarray(center, dtype=float))
     return scaled(x, center, scale)
 
 

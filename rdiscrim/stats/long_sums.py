@@ -18,8 +18,9 @@ def is_small(x: Rows) -> bool:
 
 def _sums_and_counts(cells: Array, known: Array | bool) -> tuple[Array, Array | int]:
     """`cumsum` adds in R's order, and `sum` in pairs."""
-    counts = cells.shape[-1] if known is True else np.sum(known, axis=-1)
-    return np.where(known, cells, 0).cumsum(axis=-1, dtype=np.longdouble)[..., -1], counts
+    if known is True:
+        return cells.cumsum(axis=-1, dtype=np.longdouble)[..., -1], cells.shape[-1]
+    return _sums_and_counts(np.where(known, cells, 0), True)[0], np.sum(known, axis=-1)
 
 
 @np.errstate(all="ignore")
@@ -44,8 +45,16 @@ def deviations(cells: Array, means: Array, known: Array | bool = True) -> Array:
     return np.sqrt(np.asarray(sums / (counts - 1), dtype=float))
 
 
+def centres(cells: Array) -> Array:
+    """What R's `scale` subtracts, skipping NaN. For equal cells it is their value."""
+    greatest = np.fmax.reduce(cells, axis=-1)
+    is_constant = np.fmin.reduce(cells, axis=-1) == greatest
+    return np.where(is_constant, greatest, one_pass_means(cells, ~np.isnan(cells)))
+
+
 @np.errstate(all="ignore")
-def scales(cells: Array, centres: Array, known: Array | bool = True) -> Array:
-    """What R's `scale` divides by."""
-    sums, counts = _sums_and_counts((cells - centres[..., np.newaxis]) ** 2, known)
+def scales(cells: Array, subtracted: Array) -> Array:
+    """What R's `scale` divides by, skipping NaN."""
+    squares = (cells - subtracted[..., np.newaxis]) ** 2
+    sums, counts = _sums_and_counts(squares, ~np.isnan(squares))
     return np.sqrt(sums.astype(float) / np.maximum(counts - 1, 1))

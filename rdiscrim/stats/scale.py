@@ -27,19 +27,15 @@ from rdiscrim.stats.means import column_labels, refined_means, root_mean_squares
 
 
 def _centres(rows: Rows) -> Array:
-    if not long_sums.is_small(rows):
-        return refined_means(rows, skip_missing=True)
-    columns = read(rows).T
-    means = long_sums.one_pass_means(columns, ~np.isnan(columns))
-    is_constant = np.fmin.reduce(columns, axis=1) == (greatest := np.fmax.reduce(columns, axis=1))
-    return np.where(is_constant, greatest, means)
+    if long_sums.is_small(rows):
+        return long_sums.centres(read(rows).T)
+    return refined_means(rows, skip_missing=True)
 
 
 def _spreads(rows: Rows, centre: Array) -> Array:
-    if not long_sums.is_small(rows):
-        return root_mean_squares(rows, centre)[0]
-    columns = read(rows).T
-    return long_sums.scales(columns, centre, ~np.isnan(columns - centre[:, np.newaxis]))
+    if long_sums.is_small(rows):
+        return long_sums.scales(read(rows).T, centre)
+    return root_mean_squares(rows, centre)[0]
 
 
 @overload
