@@ -25,7 +25,8 @@ pytestmark = [pytest.mark.needs_r, pytest.mark.sweep]
 
 SETUP = """library(dplyr); d <- read.csv("d.csv")
 v <- d$v; w <- d$w; k <- d$k; s <- d$s; f <- factor(d$s); g <- factor(d$w)
-m <- cbind(d$v, d$w, d$k); n <- cbind(v, w, k); named <- c(a = 1.5, b = -2, c = 4)"""
+m <- cbind(d$v, d$w, d$k); n <- cbind(v, w, k); named <- c(a = 1.5, b = -2, c = 4)
+vars <- c("v", "w"); one <- "k"; both <- c(one, vars)"""
 
 GRAMMAR = {
     "NUMBERS": """v | w | k | named | c(1, 2) | c(0.5, NA, 3) | 1:4 | ONE | NUMBERS + NUMBERS | NUMBERS * NUMBERS | NUMBERS / NUMBERS
@@ -86,6 +87,7 @@ GRAMMAR = {
         | tidyr::fill(FRAME, v, s) | plyr::ddply(FRAME, c("s", "w"), function(rows) rows[1, ]) | FRAME[chull(FRAME$v, FRAME$w), ]
         | cbind.data.frame(FRAME, z = NUMBERS) | summarise_all(group_by(FRAME[c("v", "w")], w), list(max))""",
     "OTHER": """data.frame(w = c(3, 7, 1, 1), u = 1:4) | data.frame(w = k, u = s) | count(FRAME, w)""",
+    "COLS": """vars | both | one | c(vars, "s") | c("w", one) | rev(vars) | both[2]""",
     "DAYS": """as.Date("2024-02-27") | DAYS + k | DAYS - ONE | DAYS[INDEX] | as.Date(paste0("2023-0", w, "-3", k))""",
     "STATEMENT": """X <- NUMBERS | X <- NUMBERS | X <- ONE | X <- MASK | X <- FACTOR | X <- TEXT | X <- MATRIX | X <- FRAME
         | { X <- NUMBERS; X[INDEX] <- ONE } | { X <- NUMBERS; X[INDEX] <- NUMBERS } | { X <- NUMBERS; X[INDEX] <- NA }
@@ -97,6 +99,10 @@ GRAMMAR = {
         | { X <- MATRIX; for (i in 1:nrow(X)) X[i, ] <- NUMBERS } | { X <- matrix(0, 1, 4); for (i in 1:3) X[i] <- ONE } | { X <- FRAME; X$z[MASK] <- ONE }
         | { X <- FRAME; for (i in 1:nrow(X)) if (X$w[i] > 1) X$z[i] <- ONE else X$z[i] <- 0 } | { X <- rep("", length(v)); for (i in seq_along(v)) X[i] <- TEXT[1] }
         | { X <- 0; for (i in NUMBERS) X <- X + MATRIX } | { X <- NULL; for (i in 1:2) X <- rbind(X, FRAME) }
+        | X <- FRAME[, COLS] | X <- colMeans(FRAME[COLS]) - colMeans(FRAME[COLS]) | X <- colMeans(FRAME[COLS])[one] * ONE
+        | { X <- FRAME; for (i in COLS) X[[i]] <- X[[i]] * NUMBERS; X$z <- paste(X$v, X$k) } | { X <- FRAME; for (i in COLS) X[, i] <- TEXT; X$z <- X$w > 1 }
+        | { X <- FRAME; X[INDEX, COLS] <- ONE; X$z <- X$w + X$k } | { X <- COLS; for (i in 1:2) X <- c(X[1], "k"); X <- FRAME[X] }
+        | { X <- matrix(NA, 2, 2, dimnames = list(NULL, vars)); for (i in COLS) X[2, i] <- ONE } | { X <- NUMBERS; names(X) <- COLS; X <- X["w"] + ONE }
         | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
 }
 CHOICES = {kind: [each.strip() for each in text.split("|")] for kind, text in GRAMMAR.items()}

@@ -338,6 +338,31 @@ CASES = {
         lambda d: gaps(d).assign(debt=0).replace({"income": {d.income[1]: 0}}),
         "whether R would have NA or NaN",
     ),
+    "NaN as a first repeat": (
+        "cat(anyDuplicated(sqrt(d$income)))",
+        lambda d: gaps(d.assign(income=d.income.mask(d.index == 1, -1))),
+        "whether R would have NA or NaN",
+    ),
+    "NA among the rows to replace": (
+        'd[d$income > 60, "debt"] <- 0\ncat(sum(d$debt))',
+        gaps,
+        "cannot choose the rows to replace",
+    ),
+    "names that a branch changes": (
+        'kept <- c("income", "debt")\nif (anyNA(d$income)) kept[1] <- "region"\n'
+        "for (name in kept) cat(is.numeric(d[[name]]), '')",
+        gaps,
+    ),
+    "names that a loop changes": (
+        'kept <- c("income", "debt")\nfor (k in which(is.na(d$income))) {\n'
+        '  cat(is.numeric(d[[kept[1]]]), "")\n  kept <- c("region", "debt")\n}\ncat(1)',
+        gaps,
+    ),
+    "a stray cell among named columns": (
+        'kept <- c("income", "debt")\nfor (name in kept) cat(sum(d[[name]] > 50), "")',
+        lambda d: d.assign(debt=d.debt.astype(object).mask(d.index == 2, "n/a")),
+        "n/a",
+    ),
     "the row names of counted rows": (
         "cat(rownames(dplyr::add_count(d[!is.na(d$income), ], status))[1:3])",
         gaps,

@@ -139,3 +139,13 @@ parts <- split(again$age, again$status)
 a <- is.null(parts$late) || is.null(parts[["late"]]) || is.null(parts[[1]])
 again$age[1] <- "hidden"
 a <- factor(round(sqrt(again$income)))
+kept <- c("income", "debt")
+outcome <- "status"
+clean <- read.csv("loans.csv")
+centres <- colMeans(clean[, kept])
+for (name in kept) clean[, name] <- clean[[name]] - centres[name]
+a <- table(clean[[outcome]], clean[[kept[1]]] > 0)
+a <- clean[c(kept, outcome)]
+errors <- matrix(NA, 3, 2, dimnames = list(NULL, kept))
+for (k in 1:3) errors[k, "debt"] <- clean$debt[k]
+a <- errors[2, "debt"]

@@ -80,7 +80,7 @@ def assign_name(scope: Scope, name: str, value: Value, statement: Call | None = 
     elif not _is(value.node, target):
         scope.share(value)
         scope.emit("{} = {}", target, value)
-    scope.bind(name, value, owned=value.fresh)
+    scope.bind(name, replace(value, texts=value.known_texts), owned=value.fresh)
     scope.variables[name] = replace(scope.variables[name], recipe=recipe, captures=captures)
 
 

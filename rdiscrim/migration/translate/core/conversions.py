@@ -199,12 +199,17 @@ def without_nan(value: Value) -> Value:
     return Value(py("known({})", value), replace(value.array, cells=cells))
 
 
+def of_one_missing_kind(value: Value) -> Value:
+    """For a step that tells NA from NaN, and is right if only one of them can be there."""
+    return value if value.cells.nan else without_nan(value)
+
+
 def text(scope: Scope, value: Value) -> Value:
     value = values(scope, value)
     if value.ndim == 0 and value.constant is not None and "scipen" not in scope.script.options:
         is_double = value.cells.in_r == "double"
         return literal(label(float(value.constant) if is_double else value.constant))
-    value = spelled_as_in_r(value if value.cells.nan else without_nan(value))
+    value = spelled_as_in_r(of_one_missing_kind(value))
     if value.is_kind("text"):
         return value
     scope.needs_default("OutDec")

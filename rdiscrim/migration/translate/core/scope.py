@@ -44,6 +44,7 @@ class Variable:
     in_package : R has it by itself, as a package's data.
     attached_from : the frame that `attach` took it from.
     captures : the variables that a value in R was made from. R may read them again, as in `update`.
+    texts : as for a `Value`.
     version : a token that stays the same for as long as its value does.
     """
 
@@ -56,10 +57,11 @@ class Variable:
     in_package: bool = False
     attached_from: str | None = None
     captures: Versions = ()
+    texts: tuple[str, ...] = ()
     version: int = field(default_factory=new_token)
 
     def facts(self) -> tuple[object, ...]:
-        return self.python, self.type, self.may_be_null, self.owned
+        return self.python, self.type, self.may_be_null, self.owned, self.texts
 
 
 Variables = dict[str, Variable]
@@ -162,7 +164,8 @@ class Scope:
         variable = self.variables[name]
         if variable.type == Mixed():
             raise Untranslatable(f"what kind of value {name} has depends on the data")
-        return Value(tree.name(variable.python), variable.type, may_be_null=variable.may_be_null)
+        node = tree.name(variable.python)
+        return Value(node, variable.type, may_be_null=variable.may_be_null, texts=variable.texts)
 
     def bind(self, name: str, value: Value, owned: bool = False) -> None:
         """Make a variable stand for this value, without writing anything."""
@@ -172,6 +175,7 @@ class Scope:
             self.script.statement,
             value.may_be_null,
             owned and name not in self.script.read_by_functions,
+            texts=value.texts,
         )
 
     def versions(self, names: Iterable[str]) -> Versions:

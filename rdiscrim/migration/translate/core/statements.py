@@ -258,7 +258,7 @@ def _for(scope: Scope, code: Call, use: Use) -> None:
             raise Untranslatable("the loop goes over its own variable")
         assignment.assign_name(scope, name, NULL)
     iterable, type_ = elements(scope, sequence)
-    element = replace(NOTHING, type=type_)
+    element = replace(NOTHING, type=type_, texts=sequence.known_texts)
     body = _loop(scope, code, lambda inner: inner.bind(name, element), not may_be_empty)
     loop = ast.For(tree.name(scope.python_name(name)), iterable, body, [])
     is_private = name not in {*scope.script.read_outside_loops, *scope.script.read_by_functions}

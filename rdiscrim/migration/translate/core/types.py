@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -21,6 +22,7 @@ Token: TypeAlias = int | None
 
 new_token = itertools.count(1).__next__
 _COLUMNS: dict[tuple[Any, ...], int] = {}  # a token for each list of columns, or choice of them
+_LABELS: dict[Token, tuple[str, ...]] = {}  # the names for which a token stands
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,18 @@ class Axis:
     @classmethod
     def named(cls, size: int | None = None, least: int = 0) -> Axis:
         return cls(size, least if size is None else size, names="index")
+
+    @classmethod
+    def labelled(cls, names: Sequence[str]) -> Axis:
+        """One with these names, which pandas pairs with any other that has them."""
+        token = -_COLUMNS.setdefault(tuple(names), new_token())  # older than any other
+        _LABELS[token] = tuple(names)
+        return replace(cls.named(len(names)), index=token)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The names, if they are known."""
+        return _LABELS.get(self.index, ()) if self.names == "index" else ()
 
     def picked(self, size: int | None = None, least: int = 0) -> Axis:
         """Some of these, under their labels."""
@@ -210,10 +224,7 @@ class Frame:
 
     @property
     def across(self) -> Axis:
-        if not self.closed:
-            return self.layout
-        same_names = -_COLUMNS.setdefault(tuple(self.names), new_token())  # older than any other
-        return replace(Axis.named(len(self.columns)), index=same_names)
+        return Axis.labelled(self.names) if self.closed else self.layout
 
     def laid_out(self, layout: Axis) -> Frame:
         found = replace(self)

@@ -67,6 +67,8 @@ class Value:
     Attributes
     ----------
     constant : the value, or a list of them, if it is written out.
+    texts : what a variable is known to hold: all of a vector's texts, or those of which a single
+        value is one. They are for types alone, so that the program goes on naming the variable.
     fresh : it shares no memory with any variable.
     visible : R prints it at the top level.
     may_be_null : it is of its type, or else None.
@@ -84,6 +86,7 @@ class Value:
     where_true: ast.expr | None = None
     r_call: RCall | None = None
     shows_null: bool = True
+    texts: tuple[str, ...] = ()
 
     def unsuited(self, wanted: str) -> Untranslatable:
         if self.r_call:
@@ -126,6 +129,11 @@ class Value:
         is_list = self.constant is None or isinstance(self.constant, list)
         return self.constant if is_list else [self.constant]
 
+    @property
+    def known_texts(self) -> tuple[str, ...]:
+        """`texts`, or those that are written out."""
+        return self.texts or tuple(self.constants or () if self.is_kind("text") else ())
+
     def is_kind(self, *kinds: str) -> bool:
         return isinstance(self.type, Array) and self.type.cells.kind in kinds
 
@@ -136,6 +144,13 @@ class Value:
     def giving(self, node: ast.expr, cells: Cells) -> Value:
         """Other cells in the same places, from a twin in rdiscrim.base."""
         return Value(node, self.array.holding(cells), fresh=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Value):
+    """A list that is written out."""
+
+    items: tuple[Value, ...] = ()
 
 
 NULL = Value(ast.Constant(None), Null())

@@ -96,7 +96,7 @@ def _summary(earlier: Dots, code: Code, scope: Scope) -> Value:
             value = _summary(earlier[:at], source, scope)
             hint = name if tree.is_identifier(name) else "summary"
             inner = inner.with_values(**{name: scope.repeatable(value, hint)})
-    return replace(to.values(inner, inner.translate(code)), constant=None)
+    return replace(to.values(inner, inner.translate(code)), constant=None, texts=())
 
 
 @rule("dplyr::summarise summarize", ".data, ..., .by, .groups")

@@ -16,6 +16,7 @@ from rdiscrim.migration.translate.core.types import (
     SOME_COLUMN,
     Array,
     Axis,
+    Cells,
     Frame,
     ListOf,
     Mixed,
@@ -67,7 +68,9 @@ def of_vector(scope: Scope, x: Value, index: Subscript) -> Value:
     keeps_more = x.is_kind("factor") or (scope.general and may_have_more)
     if index.is_single and not keeps_more:
         if index.is_inside and not x.may_be_null:
-            return scalar(_cell(x, index.from_zero()), cells)
+            return replace(scalar(_cell(x, index.from_zero()), cells), texts=x.known_texts)
+        if index.is_known_label and x.is_in("pandas") and not x.may_be_null:
+            return scalar(py("{}[{}]", x, index.node), x.cells.picked())
         return scalar(py("element({}, {})", x, index.node), cells)
     chosen = index.chosen()
     if index.is_mask or index.is_negative or (index.is_inside and index.value.cells.distinct):
@@ -148,13 +151,21 @@ def optional_column(x: Value, name: str) -> Value:
     return Value(node, vector(ANY, Axis()), may_be_null=True)
 
 
+def _of_any_column(frame: Frame) -> Cells:
+    kinds = {cells.kind for _, cells in frame.columns}
+    if not frame.closed or len(kinds) > 1 or kinds & {"factor", "any"}:
+        return SOME_COLUMN
+    return joins.together(map(frame.cells_of, frame.names))
+
+
 def _one_column(scope: Scope, x: Value, index: Subscript) -> Value:
     frame, names = x.frame, index.names_in(x.frame)
     if names and (frame.closed or index.is_kind("text")) and frame.names.count(names[0]) < 2:
         return column(x, names[0])
-    cells = joins.together(frame.cells_of(name) for name in frame.names) if frame.closed else ANY
-    if len({each.kind for _, each in frame.columns}) > 1 or cells.kind in ("factor", "any"):
-        cells = SOME_COLUMN
+    held = index.held_names(frame)
+    if len(held) == 1:
+        return Value(py("{}[{}]", x, index.node), frame.column(held[0]))
+    cells = _of_any_column(frame.only(held) if held else frame)
     if index.is_kind("text"):
         node = py("{}[{}]", x, index.node)
     elif index.is_positive:
@@ -170,6 +181,8 @@ def columns_of(x: Value, index: Subscript, drop: bool = False) -> Value:
         return x
     frame, names = x.frame, index.names_in(x.frame)
     is_sure = not drop or index.chosen().least > 1
+    if index.value.ndim == 1 and is_sure and not frame.groups and (held := index.held_names(frame)):
+        return Value(py("{}[{}]", x, index.node), frame.only(held))
     are_known = frame.closed or index.is_kind("text")
     if names is not None and are_known and (is_sure or len(names) > 1):
         type_ = frame.only(names)
@@ -256,6 +269,12 @@ def _as_line(block: Value, kept: int, is_sure: bool) -> Value:
     return Value(node, vector(block.cells, block.array.axes[kept], holder))
 
 
+def by_labels(x: Value, both: list[Subscript]) -> ast.expr | None:
+    """One cell of a matrix that surely has it."""
+    labels = [each.label() for each in both]
+    return py("{}.at[{}, {}]", x, *labels) if all(labels) and x.is_in("pandas") else None
+
+
 def _of_matrix(call: Arguments, x: Value, codes: list[Code]) -> Value:
     scope = call.scope
     rows, across = both = Subscript.pair(scope, codes, x)
@@ -264,6 +283,8 @@ def _of_matrix(call: Arguments, x: Value, codes: list[Code]) -> Value:
     if rows.is_single and across.is_single:
         if rows.is_positive and across.is_positive:
             return scalar(_cell(x, rows.from_zero(), across.from_zero()), x.cells.picked())
+        if cell := by_labels(x, both):
+            return scalar(cell, x.cells.picked())
         return scalar(py("single({})", _block(x, rows, across)), x.cells.picked(na=True))
     for along, (index, other) in enumerate((both, both[::-1])):
         is_plain = index.is_single and (not other.value or other.is_inside or other.is_mask)

@@ -64,11 +64,6 @@ def find_interval(call: Arguments) -> Value:
     return Value(node, vector(cells, x.array.rows.renumbered()), fresh=True)
 
 
-def _comparable(x: Value) -> Value:
-    """NA is no duplicate of NaN."""
-    return x if x.cells.nan else to.without_nan(x)
-
-
 @rule("unique", "x, incomparables")
 def unique(call: Arguments) -> Value:
     x = call["x"]
@@ -77,7 +72,7 @@ def unique(call: Arguments) -> Value:
         return found if x.type.flavour == "data.frame" else indexing.renumbered(found)
     if x.ndim == 2 or (x.ndim and x.array.is_array):
         raise Untranslatable("unique() is not translated for a matrix or an array")
-    x = _comparable(to.vector(call.scope, x))
+    x = to.of_one_missing_kind(to.vector(call.scope, x))
     return Value(
         py("unique({})", x),
         vector(replace(x.cells, distinct=True), Axis.of(least=min(x.array.rows.least, 1))),
@@ -86,7 +81,7 @@ def unique(call: Arguments) -> Value:
 
 @rule("duplicated", "x, incomparables")
 def duplicated(call: Arguments) -> Value:
-    x = _comparable(to.table(call.scope, call["x"]))
+    x = to.of_one_missing_kind(to.table(call.scope, call["x"]))
     return Value(
         py("duplicated({})", x), vector(TRUE_OR_FALSE, x.array.rows.renumbered()), fresh=True
     )
@@ -94,7 +89,7 @@ def duplicated(call: Arguments) -> Value:
 
 @rule("anyDuplicated", "x, incomparables")
 def first_repeat(call: Arguments) -> Value:
-    x = to.table(call.scope, call["x"])
+    x = to.of_one_missing_kind(to.table(call.scope, call["x"]))
     return scalar(py("min(which(duplicated({})), default=0)", x), COUNT)
 
 

@@ -28,7 +28,7 @@ from rdiscrim.migration.translate.core.types import (
     Type,
     vector,
 )
-from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
+from rdiscrim.migration.translate.core.value import Listed, Untranslatable, Value, literal
 from rdiscrim.migration.translate.rules import indexing
 from rdiscrim.migration.translate.rules.subscripts import Subscript
 from rdiscrim.rlang.r_code import GAP, Code, text_of
@@ -101,6 +101,8 @@ def _in_matrix(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value
     if is_one_cell and _is_storable(x, value) and x.is_in("pandas"):
         keys = [each.from_zero() for each in both]
         return _changed(node, type_, "{}.iat[{}, {}] = {}", x, *keys, value)
+    if _is_storable(x, value) and (cell := indexing.by_labels(x, both)):
+        return _changed(node, type_, "{} = {}", cell, value)
     is_numeric = value.ndim == 1 and value.is_kind("number") and x.cells.held_as == "float"
     if is_numeric and x.is_in("pandas") and not (scope.general or x.may_be_null):
         for template, (line, rest) in (
@@ -157,6 +159,23 @@ def with_column(scope: Scope, x: Value, name: str, value: Value) -> Value:
     return _changed(tree.method(x, "assign", **{name: new}), type_, "{}[{}] = {}", x, name, new)
 
 
+def _with_named_column(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
+    """`d[[name]] <- value`, for a name or number that is computed."""
+    assert index.value
+    frame, held, cells = x.frame, index.held_names(x.frame), index.value.cells
+    type_: Type = replace(frame.holding(SOME_COLUMN), closed=False)
+    is_name = index.is_kind("text") and not (cells.na or cells.blank)
+    if not is_name or value.may_be_null or not tree.is_simple(x.node):
+        node = py("replace_cells({}, ALL, {}, {})", x, index.node, to.values(scope, value))
+        return Value(node, type_, fresh=True)
+    new = as_column(scope, x, value)
+    if held:
+        stored = replace(new.cells, length_of=None)
+        type_ = joins.any_of(frame.with_column(name, stored) for name in held)
+    node = py("{}.assign(**{})", x, ast.Dict([index.node], [new.node]))
+    return _changed(node, type_, "{}[{}] = {}", x, index.node, new)
+
+
 def _in_frame(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value:
     frame, (rows, across) = x.frame, Subscript.pair(scope, codes, x)
     if frame.flavour == "data.table" or frame.groups:
@@ -166,15 +185,18 @@ def _in_frame(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value:
     only = names[0] if names and len(names) == 1 else None
     if only and not rows.value:
         return with_column(scope, x, only, value)
+    if across.is_single and across.held_names(frame) and not rows.value and value.ndim is not None:
+        return _with_named_column(scope, x, across, value)
     if value.is_null and across.value and not rows.value:
         type_ = replace(frame.without(seen or frame.names), closed=frame.closed and bool(seen))
         return Value(py("drop_columns({}, {})", x, across.node), type_, fresh=True)
     new = value if isinstance(value.type, Frame | Record | ListOf) else to.values(scope, value)
-    rows = rows if scope.general else _for_assigning(rows, new)
     if only and only in frame.names and new.ndim is not None and (rows.is_mask or rows.is_inside):
         return with_column(scope, x, only, _in_vector(scope, indexing.column(x, only), rows, new))
     keeps_rows = not rows.value or rows.is_inside or rows.is_mask or rows.is_negative
     type_ = frame if keeps_rows else frame.with_rows(Axis.named(least=frame.rows.least), na=True)
+    if names is None and across.value and across.value.ndim == 1:
+        names = across.held_names(frame) or None
     for name in frame.names if names is None else names:
         old = dict(frame.columns).get(name, ANY)
         is_number = new.ndim is not None and new.is_kind("number", "missing")
@@ -237,14 +259,7 @@ def _element(call: Arguments, index: Value) -> Value:
     if x.is_frame and isinstance(index.constant, str) and index.constant:
         return with_column(scope, x, index.constant, value)
     if isinstance(x.type, Frame):
-        node = py("replace_cells({}, ALL, {}, {})", x, index, to.values(scope, value))
-        type_ = replace(x.type.holding(SOME_COLUMN), closed=False)
-        is_name = index.is_kind("text") and not (index.cells.na or index.cells.blank)
-        if not is_name or value.may_be_null or not tree.is_simple(x.node):
-            return Value(node, type_, fresh=True)
-        new = as_column(scope, x, value)
-        node = py("{}.assign(**{})", x, ast.Dict([index.node], [new.node]))
-        return _changed(node, type_, "{}[{}] = {}", x, index, new)
+        return _with_named_column(scope, x, Subscript(scope, index, x.type.across), value)
     if x.is_null or isinstance(x.type, Record | ListOf):
         return _in_list(x, index, value)
     if x.ndim != 1 or call.name == "$<-":
@@ -279,9 +294,11 @@ def _renamed_columns(x: Value, labels: Value) -> Value:
     return _changed(node, type_, "{}.columns = {}", x, names)
 
 
-def _relabelled(axis: Axis, is_named: bool) -> Axis:
+def _relabelled(axis: Axis, labels: Value) -> Axis:
     plain = axis.renumbered()
-    return replace(plain, names="index", numbering="unknown") if is_named else plain
+    if labels.ndim == 1 and labels.known_texts and len(labels.known_texts) == axis.size:
+        return replace(Axis.labelled(labels.known_texts), length=axis.length)
+    return plain if labels.is_null else replace(plain, names="index", numbering="unknown")
 
 
 def with_names(scope: Scope, x: Value, value: Value, along: int) -> Value:
@@ -289,12 +306,12 @@ def with_names(scope: Scope, x: Value, value: Value, along: int) -> Value:
         return _renamed_columns(x, to.values(scope, value))
     labels = value if value.is_null else to.bare(to.values(scope, value))
     if x.is_frame:
-        rows = replace(_relabelled(x.frame.rows, not labels.is_null), names="index")
+        rows = replace(_relabelled(x.frame.rows, labels), names="index")
         return Value(
             py("set_row_names({}, {})", x, labels), replace(x.frame, rows=rows), fresh=True
         )
     axes = list(x.array.axes or [Axis.of(1)])
-    axes[along] = _relabelled(axes[along], not labels.is_null)
+    axes[along] = _relabelled(axes[along], labels)
     node = py("set_names({}, {}, axis=1)" if along else "set_names({}, {})", x, labels)
     return Value(node, replace(x.array, axes=tuple(axes), holder="pandas"), fresh=True)
 
@@ -327,8 +344,10 @@ def axis_names(call: Arguments) -> Value:
 def with_dimnames(node: ast.expr, matrix: Array, labels: Value) -> Value:
     if not isinstance(labels.type, Record) or len(labels.type.items) != 2 or len(matrix.axes) != 2:
         raise Untranslatable("dimnames must be a list of two, for a matrix")
-    are_named = [isinstance(each, Array) for _, each in labels.type.items]
-    axes = tuple(map(_relabelled, matrix.axes, are_named))
+    unknown = [Value(labels.node, each) for _, each in labels.type.items]
+    axes = tuple(
+        map(_relabelled, matrix.axes, labels.items if isinstance(labels, Listed) else unknown)
+    )
     return Value(node, replace(matrix, axes=axes, holder="pandas"))
 
 

@@ -103,6 +103,18 @@ class Subscript:
             return False
         return not (self.is_kind("number") and self.value.cells.high <= 0)
 
+    @property
+    def is_known_label(self) -> bool:
+        """Whether it is one name, which exactly one element surely has."""
+        names = self.value.known_texts if self.value and self.value.ndim == 0 else ()
+        return bool(names) and all(name and self.axis.labels.count(name) == 1 for name in names)
+
+    def label(self) -> ast.expr | None:
+        """The label of the one element that it chooses, if that surely exists."""
+        if self.is_single and self.is_inside and self.axis.numbering == "automatic":
+            return self.from_zero()
+        return self.node if self.is_known_label else None
+
     def mask(self) -> ast.expr:
         assert self.value
         return to.beside(self.value, self.axis).node
@@ -139,6 +151,12 @@ class Subscript:
             is_exact = all_count and self.axis.size is not None
             return self.axis.picked(least if is_exact else None, least)
         return self.axis.picked()
+
+    def held_names(self, frame: Frame) -> list[str]:
+        """The `texts` of a variable, if each names another column of this run's frame."""
+        names = list(self.value.texts) if self.value else []
+        is_each_once = all(frame.names.count(n) == names.count(n) == 1 for n in names)
+        return names if is_each_once and frame.optional.isdisjoint(names) else []
 
     def names_in(self, frame: Frame) -> list[str] | None:
         """The columns that it chooses in this run's frame, if it is written out."""

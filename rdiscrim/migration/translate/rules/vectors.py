@@ -29,7 +29,7 @@ from rdiscrim.migration.translate.core.types import (
     matrix,
     vector,
 )
-from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, scalar
+from rdiscrim.migration.translate.core.value import NULL, Listed, Untranslatable, Value, scalar
 from rdiscrim.rlang.r_code import Call, is_call
 
 
@@ -61,7 +61,7 @@ def _written_out(values: list[Value], names: list[str]) -> Value:
     cells = replace(cells, distinct=is_known and len(set(constants)) == len(constants))
     if any(names):
         node = py("pd.Series({})", dict(zip(names, values, strict=True)))
-        return Value(node, vector(cells, Axis.named(len(values))), fresh=True)
+        return Value(node, vector(cells, Axis.labelled(names)), fresh=True)
     found = to.as_numpy(py("np.array({})", values), cells, Axis.of(len(values)))
     return replace(found, constant=constants if is_known else None)
 
@@ -74,6 +74,11 @@ def _end_to_end(values: list[Value], is_named: bool) -> Axis:
     if any(each.names == "lost" or each.numbering != "unknown" for each in named):
         return replace(axis, names="lost")
     return replace(axis, names="index") if is_named or named else axis
+
+
+def _texts_end_to_end(values: list[Value]) -> tuple[str, ...]:
+    are_known = all(len(each.known_texts) == each.array.size for each in values)
+    return tuple(text for each in values for text in each.known_texts) if are_known else ()
 
 
 def _joined_lists(parts: list[tuple[str, Value]]) -> Value:
@@ -109,7 +114,8 @@ def combined(scope: Scope, parts: list[tuple[str, Value]]) -> Value:
         if cells.kind == "number":
             cells = replace(cells, low=min(constant), high=max(constant))
     type_ = vector(cells, _end_to_end(values, any(names)))
-    return Value(tree.call("combine", *given), type_, constant, fresh=True)
+    texts = () if any(names) else _texts_end_to_end(values)
+    return Value(tree.call("combine", *given), type_, constant, fresh=True, texts=texts)
 
 
 @rule("c", "...")
@@ -140,7 +146,8 @@ def make_list(call: Arguments) -> Value:
             raise Untranslatable("a list holds a function")
         call.scope.share(value)
     node = tree.as_node(dict(items) if any(names) else [value for _, value in items])
-    return Value(node, Record(tuple((name, value.type) for name, value in items)), fresh=True)
+    type_ = Record(tuple((name, value.type) for name, value in items))
+    return Listed(node, type_, fresh=True, items=tuple(value for _, value in items))
 
 
 def _cells_in(type_: Type) -> Cells:
