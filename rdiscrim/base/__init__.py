@@ -18,6 +18,7 @@ from rdiscrim.base.applying import (
     tapply,
     xtabs,
 )
+from rdiscrim.base.arrangement import arrange_plots
 from rdiscrim.base.box_cox import boxcox
 from rdiscrim.base.charts import (
     barplot,
@@ -56,7 +57,7 @@ from rdiscrim.base.dates import (
 )
 from rdiscrim.base.densities import density, plot_density
 from rdiscrim.base.describing import as_read, class_of, frame_summary, glimpse, str_, vector_summary
-from rdiscrim.base.devices import add_page, arrange_plots, close_device, open_device, set_panels
+from rdiscrim.base.devices import add_page, close_device, get_panels, open_device, set_panels
 from rdiscrim.base.distributions import dmvnorm, ppoints, rmvnorm
 from rdiscrim.base.documents import figures_from_r, inline, kable, show
 from rdiscrim.base.expectations import expect_equal, expect_error
@@ -254,6 +255,7 @@ from rdiscrim.base.reshaping import (
 )
 from rdiscrim.base.result_lists import list_names, list_summary
 from rdiscrim.base.rocr import performance, plot_performance, prediction
+from rdiscrim.base.row_charts import biplot, stars
 from rdiscrim.base.scatter_matrix import pairs, pairs_panels
 from rdiscrim.base.selection import (
     any_of,
@@ -397,9 +399,9 @@ __all__ = [
     "arrange_plots", "arrows", "as_column", "as_data_frame", "as_date", "as_distances", "as_factor",
     "as_integer", "as_list", "as_logical", "as_long", "as_matrix", "as_number", "as_plain", "as_r",
     "as_read", "as_text", "as_vector", "ave", "axis", "barplot", "basename", "bin_stat",
-    "bind_rows", "blong_matrix", "both", "boxcox", "boxplot", "brewer_pal", "but", "by_group",
-    "by_level", "cancor", "case_when", "cat", "cbind", "checked", "chol", "chull", "class_of",
-    "close_device", "cmdscale", "coalesce", "col_means", "col_sums", "colours",
+    "bind_rows", "biplot", "blong_matrix", "both", "boxcox", "boxplot", "brewer_pal", "but",
+    "by_group", "by_level", "cancor", "case_when", "cat", "cbind", "checked", "chol", "chull",
+    "class_of", "close_device", "cmdscale", "coalesce", "col_means", "col_sums", "colours",
     "column_to_rownames", "combinations", "combine", "complete_cases", "conformable", "contains",
     "contour", "contrasts", "cor", "cov2cor", "crossprod", "cume_dist", "cummax", "cummin",
     "cumprod", "cumsum", "cut", "cutree", "cutree_table", "data_frame", "data_matrix",
@@ -410,26 +412,26 @@ __all__ = [
     "expect_error", "factor", "fct_infreq", "fct_recode", "fct_relevel", "fct_reorder",
     "figures_from_r", "file_ext", "file_path_sans_ext", "find_correlation", "find_interval",
     "floor_date", "format_", "format_c", "format_date", "frame_summary", "fread", "from_one",
-    "gather", "gl", "glimpse", "greater", "greater_equal", "grep", "grepl", "group_colours", "gsub",
-    "hclust", "head", "hist", "histogram", "identical", "if_else", "ifelse", "inline",
-    "integer_product", "integer_text", "interaction", "intersect", "iqr", "is_in", "is_kind",
-    "is_nan", "is_null", "is_true", "item", "jitter_position", "join", "kable", "kind_of", "kmeans",
-    "known", "known_keys", "label_points", "lag", "lapply", "layer", "layers", "legend", "length",
-    "less", "less_equal", "levels", "levene_test", "list_files", "list_names", "list_summary",
-    "lowess", "mad", "manova_fit", "map_items", "map_values", "mapply", "margin_text",
-    "marginal_anova", "match", "matches", "matmul", "matrix", "max_", "max_col", "mean", "median",
-    "melt", "melt_matrix", "merge", "message", "min_", "min_rank", "model_matrix", "moved_last",
-    "multiply", "mutate", "n_distinct", "na_if", "na_omit", "name_items", "name_of_max",
-    "name_of_min", "named_position", "names", "nchar", "near_zero_var", "negate", "new_plot",
-    "nonempty_range", "not_equal", "nth", "ntile", "numbers", "one_column", "one_to", "open_device",
-    "optional_column", "order", "outer", "pairs", "pairs_panels", "parse_date", "paste", "paste0",
-    "percent", "percent_rank", "performance", "pivot_longer", "pivot_wider", "plot_density",
-    "plot_ecdf", "plot_limits", "plot_performance", "plot_variates", "points", "polygon",
-    "positions", "ppoints", "precise_cor", "precise_cov", "prediction", "prediction_frame",
-    "pretty", "princomp", "prod", "qqline", "qqnorm", "qqplot", "quantile", "r", "rainbow",
-    "range_", "rank", "rbind", "read_csv", "read_csv2", "read_delim", "read_excel", "read_lines",
-    "read_rdata", "read_rdata_kinds", "read_rds", "read_rds_kind", "read_table", "read_xlsx",
-    "readr_read_csv", "readr_read_csv2", "readr_read_tsv", "readr_write_csv", "recode",
+    "gather", "get_panels", "gl", "glimpse", "greater", "greater_equal", "grep", "grepl",
+    "group_colours", "gsub", "hclust", "head", "hist", "histogram", "identical", "if_else",
+    "ifelse", "inline", "integer_product", "integer_text", "interaction", "intersect", "iqr",
+    "is_in", "is_kind", "is_nan", "is_null", "is_true", "item", "jitter_position", "join", "kable",
+    "kind_of", "kmeans", "known", "known_keys", "label_points", "lag", "lapply", "layer", "layers",
+    "legend", "length", "less", "less_equal", "levels", "levene_test", "list_files", "list_names",
+    "list_summary", "lowess", "mad", "manova_fit", "map_items", "map_values", "mapply",
+    "margin_text", "marginal_anova", "match", "matches", "matmul", "matrix", "max_", "max_col",
+    "mean", "median", "melt", "melt_matrix", "merge", "message", "min_", "min_rank", "model_matrix",
+    "moved_last", "multiply", "mutate", "n_distinct", "na_if", "na_omit", "name_items",
+    "name_of_max", "name_of_min", "named_position", "names", "nchar", "near_zero_var", "negate",
+    "new_plot", "nonempty_range", "not_equal", "nth", "ntile", "numbers", "one_column", "one_to",
+    "open_device", "optional_column", "order", "outer", "pairs", "pairs_panels", "parse_date",
+    "paste", "paste0", "percent", "percent_rank", "performance", "pivot_longer", "pivot_wider",
+    "plot_density", "plot_ecdf", "plot_limits", "plot_performance", "plot_variates", "points",
+    "polygon", "positions", "ppoints", "precise_cor", "precise_cov", "prediction",
+    "prediction_frame", "pretty", "princomp", "prod", "qqline", "qqnorm", "qqplot", "quantile", "r",
+    "rainbow", "range_", "rank", "rbind", "read_csv", "read_csv2", "read_delim", "read_excel",
+    "read_lines", "read_rdata", "read_rdata_kinds", "read_rds", "read_rds_kind", "read_table",
+    "read_xlsx", "readr_read_csv", "readr_read_csv2", "readr_read_tsv", "readr_write_csv", "recode",
     "recode_factor", "rect_hclust", "reduce_", "relevel", "relocate", "renumbered", "rep",
     "replace", "replace_block", "replace_cells", "replace_item", "replace_layer", "replace_where",
     "replicate", "rev", "rgb", "rmvnorm", "round_", "row_means", "row_number", "row_sums",
@@ -437,7 +439,7 @@ __all__ = [
     "segments", "select", "semi_join", "separate", "seq", "set_diag", "set_digits", "set_dimnames",
     "set_levels", "set_names", "set_panels", "set_row_names", "set_scipen", "setdiff", "several",
     "shapes", "show", "signif", "single", "slice_rows", "solve", "some_rows", "sort", "span",
-    "spikes", "split", "spread", "sprintf", "stack_named", "stack_rows", "starts_with",
+    "spikes", "split", "spread", "sprintf", "stack_named", "stack_rows", "stars", "starts_with",
     "startswith", "step", "str_", "str_c", "str_detect", "str_extract", "str_pad", "str_replace",
     "str_sub", "str_trim", "strsplit", "sub", "submatrix", "substr", "subtract", "sum_",
     "summarise", "summarise_by", "summary", "svd", "sweep", "tabulate", "tail", "take",

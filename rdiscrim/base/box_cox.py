@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rdiscrim.base.graphics import label_points, new_plot, segments
+from rdiscrim.base.smoothing import spline
 from rdiscrim.base.values import Values, as_floats, as_vector
 from rdiscrim.core.blocks import read
 from rdiscrim.errors import RDiscrimError
@@ -47,17 +48,6 @@ def _profile(fit: LMFit | AOVFit, powers: np.ndarray) -> np.ndarray:
     return np.asarray(-len(logs) / 2 * np.log(rss))
 
 
-def _spline(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """R's `spline`, whose third derivative at each end is that of a cubic through four points."""
-    from scipy.interpolate import make_interp_spline
-
-    if len(x) < 4:
-        raise RDiscrimError(f"a curve needs four powers or more, and there are {len(x)}.")
-    ends = [[(3, 6 * np.polyfit(x[at], y[at], 3)[0])] for at in (slice(4), slice(-4, None))]
-    places = np.linspace(x[0], x[-1], _POINTS)
-    return places, make_interp_spline(x, y, bc_type=ends)(places)
-
-
 def _draw(x: np.ndarray, y: np.ndarray) -> None:
     """The curve, with dotted lines at its top and at the ends of the 95% interval."""
     level = y.max() - NormalDist().inv_cdf(0.975) ** 2 / 2
@@ -88,7 +78,8 @@ def boxcox(
     if (plotit or interp) and not (np.diff(x) > 0).all():
         raise RDiscrimError("the powers of a curve must increase.")
     if interp:
-        x, y = _spline(x, y)
+        places = np.linspace(x[0], x[-1], _POINTS)
+        x, y = places, spline(x, y, places)
     if plotit:
         _draw(x, y)
     return {"x": x, "y": y}

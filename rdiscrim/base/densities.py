@@ -43,6 +43,7 @@ def density(
     adjust: float = 1,
     *,
     bw: float | None = None,
+    n: int = POINTS,
     na_rm: bool = False,
     ends: Values = None,
     old_coords: bool = False,
@@ -55,8 +56,8 @@ def density(
     width = adjust * (rule_of_thumb(values) if bw is None else bw)
     if not 0 < width < np.inf:
         raise RDiscrimError(f"a density's bandwidth must be a positive number, not {width}.")
-    span, heights = binned_density(values, width, ends, old_coords)
-    return Density(np.linspace(span[0], span[1], POINTS), heights, width, len(values), old_coords)
+    span, heights = binned_density(values, width, ends, old_coords, int(n))
+    return Density(np.linspace(span[0], span[1], int(n)), heights, width, len(values), old_coords)
 
 
 def plot_density(curve: Density, *, line: Any = None, **options: Any) -> None:

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import atexit
-import copy
 import os
 import re
 from dataclasses import dataclass, field, replace
 from typing import Any
-
-import numpy as np
 
 from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.plots.style import chinese_fonts
@@ -22,6 +19,7 @@ class Device:
     path: str | None = None
     inches: tuple[float, float] | None = None
     options: dict[str, Any] = field(default_factory=dict)
+    earlier_font_size: float | None = None
     rows: int = 1
     columns: int = 1
     panel: int = 0
@@ -86,20 +84,25 @@ def next_panel() -> Any:
 
 def panel_cex() -> float:
     """R's `par("cex")`, which several panels on a page reduce."""
-    shape = devices[-1].rows, devices[-1].columns
+    shape = get_panels()
     return 0.66 if max(shape) > 2 else 0.83 if shape == (2, 2) else 1
 
 
-def set_panels(rows: int, columns: int) -> dict[str, np.ndarray]:
+def get_panels() -> tuple[int, int]:
+    """R's `par("mfrow")`: a page's rows and columns of panels."""
+    return devices[-1].rows, devices[-1].columns
+
+
+def set_panels(rows: int, columns: int) -> tuple[int, int]:
     """R's `par(mfrow = )`: the next plots fill new pages of so many panels, row by row.
 
     It gives the earlier setting, as R does.
     """
     if min(rows, columns) < 1:
         raise RDiscrimError(f"a page cannot have {rows} rows and {columns} columns of panels.")
-    earlier = devices[-1]
-    devices[-1] = replace(earlier, rows=int(rows), columns=int(columns), panel=0)
-    return {"mfrow": np.array([earlier.rows, earlier.columns])}
+    earlier = get_panels()
+    devices[-1] = replace(devices[-1], rows=int(rows), columns=int(columns), panel=0)
+    return earlier
 
 
 def open_device(
@@ -107,12 +110,17 @@ def open_device(
     figsize: tuple[float, float] = (7, 7),
     dpi: float = 72,
     format: str | None = None,
+    pointsize: float = 12,
 ) -> None:
-    """R's `png`, `pdf` and the like: the next plots go to this file, of `figsize` inches."""
+    """R's `png`, `pdf` and the like: the next plots go to this file, of `figsize` inches.
+
+    `pointsize` is R's size of text, whose usual 12 stands for matplotlib's 10.
+    """
     path = os.path.abspath(os.path.expanduser(path))
     options = {"dpi": dpi, "format": format or os.path.splitext(path)[1][1:].lower()}
-    devices.append(Device(path, figsize, options))
-    pyplot()  # first, so that its own exit handler, which drops the figures, runs after ours
+    settings = pyplot().rcParams  # first, so that its exit handler drops the figures after ours
+    devices.append(Device(path, figsize, options, settings["font.size"]))
+    settings["font.size"] = pointsize / 1.2
     atexit.unregister(_close_all)
     atexit.register(_close_all)
 
@@ -126,6 +134,8 @@ def close_device() -> None:
         save_page(device)
     if device.pdf is not None:
         device.pdf.close()
+    if device.earlier_font_size:
+        pyplot().rcParams["font.size"] = device.earlier_font_size
 
 
 def add_page(plot: Any) -> None:
@@ -133,20 +143,6 @@ def add_page(plot: Any) -> None:
     if not (inches := devices[-1].inches):
         return plot.show()
     turn_to((plot + require("plotnine", "plotnine").theme(figure_size=inches)).draw())
-
-
-def arrange_plots(*plots: Any, columns: int) -> None:
-    """Show plotnine's plots on one page, row by row, as `grid.arrange` does."""
-    if devices[-1].path:
-        raise RDiscrimError("arranged plots are shown, and not drawn into a file.")
-    compose, rows = require("plotnine.composition", "plotnine"), -(-len(plots) // columns)
-    cells = [*plots, *(compose.plot_spacer() for _ in range(rows * columns - len(plots)))]
-    lines = [cells[at : at + columns] for at in range(0, len(cells), columns)]
-    page = compose.Stack([compose.Beside(line) if line[1:] else line[0] for line in lines])
-    size = max(6.4, 4.2 * columns), max(4.8, 3.2 * rows)
-    page &= require("plotnine", "plotnine").theme(figure_size=size)
-    pyplot().figure(copy.deepcopy(page).draw())  # plotnine's own `show` fails on matplotlib 3.11
-    pyplot().show()
 
 
 def _close_all() -> None:

@@ -11,8 +11,8 @@ import pandas as pd
 from rdiscrim.base.coercion import LARGEST_INTEGER
 from rdiscrim.base.densities import density
 from rdiscrim.base.factors import as_factor
-from rdiscrim.base.palette import viridis
 from rdiscrim.base.values import as_floats, as_vector, kind_of
+from rdiscrim.base.viridis import viridis
 from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.random.draws import current_stream
 from rdiscrim.random.stream import Stream
@@ -21,7 +21,9 @@ _ROUNDING = 2.0**-26  # values that differ by less are one to ggplot2
 _FUZZ = 1e-8  # the share of a bin's width by which a value may lie beyond it
 
 
-def density_stat(adjust: float = 1, bw: float | None = None, old_coords: bool = False) -> Any:
+def density_stat(
+    adjust: float = 1, bw: float | None = None, n: int = 512, old_coords: bool = False
+) -> Any:
     """The `stat` with which plotnine's `geom_density` draws ggplot2's curves."""
     usual: Any = require("plotnine", "plotnine").stat_density
 
@@ -30,7 +32,7 @@ def density_stat(adjust: float = 1, bw: float | None = None, old_coords: bool = 
             if len(data) < 2:
                 return pd.DataFrame()
             ends = scales.x.dimension()
-            curve = density(data["x"], adjust, bw=bw, ends=ends, old_coords=old_coords)
+            curve = density(data["x"], adjust, bw=bw, n=n, ends=ends, old_coords=old_coords)
             return pd.DataFrame({"x": curve.x, "density": curve.y, "count": curve.y * len(data)})
 
     return stat_binned_density()
@@ -153,8 +155,9 @@ def known_keys(names: Collection[str] | None = None) -> Callable[[Sequence[Any]]
 def viridis_scale(aesthetic: str, **options: Any) -> Any:
     """ggplot2's discrete viridis scale for "color" or "fill". plotnine's has other shades."""
     usual = getattr(require("plotnine", "plotnine"), f"scale_{aesthetic}_cmap_d")
+    shades = {n: options.pop(n) for n in ("begin", "end", "direction", "option") if n in options}
     scale = usual(**{"na_value": "none"} | options)
-    scale.palette = viridis
+    scale.palette = lambda n: viridis(n, **shades)
     return scale
 
 

@@ -225,7 +225,8 @@ def polygon(
     if not np.isfinite(across + up).all():
         raise RDiscrimError("a corner of the polygon is missing, where R would begin another.")
     look = {"facecolor": colours(col)[0], "edgecolor": colours(border)[0]}
-    pyplot().fill(across, up, ls=line_style(lty), lw=lwd, **look)
+    closed = (np.append(each, each[:1]) for each in (across, up))
+    pyplot().fill(*closed, ls=line_style(lty), lw=lwd, **look)
 
 
 def rug(x: Values, *, side: int = 1, col: Values = 1) -> None:
@@ -295,7 +296,7 @@ def points(
 
 def alignment(adj: Values, pos: int | None) -> tuple[str, str]:
     across, up = (*as_floats(as_vector(adj)), 0.5)[:2]
-    side = np.sign([across - 0.5, up - 0.5]).astype(int)
+    side = np.sign(np.round([across - 0.5, up - 0.5], 9)).astype(int)
     words = ("center", "right", "left")[side[0]], ("center", "top", "bottom")[side[1]]
     return _SIDES[pos] if pos else words
 
@@ -337,7 +338,7 @@ def contour(
     """R's `contour(add = TRUE)`, in which `z` has a row for each `x`."""
     heights = as_floats(as_table(z))
     levels = pretty(heights, 10) if levels is None else as_floats(as_vector(levels))
-    style = {"colors": colours(col), "linestyles": line_style(lty), "linewidths": lwd}
+    style = {"colors": colours(col), "linestyles": [line_style(lty)], "linewidths": float(lwd)}
     lines = pyplot().contour(as_floats(x), as_floats(y), heights.T, levels, **style)
     if drawlabels:
         lines.clabel(inline=False, fontsize="x-small")

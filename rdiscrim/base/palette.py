@@ -16,7 +16,7 @@ from rdiscrim.errors import RDiscrimError, require
 
 _PALETTE = ("#000000", "#df536b", "#61d04f", "#2297e6", "#28e2e5", "#cd0bbc", "#f5c710", "#9e9e9e")
 _LINE_TYPES = ("blank", "solid", "dashed", "dotted", "dotdash", "longdash", "twodash")
-_LINE_STYLES = ("None", "-", "--", ":", "-.")
+LINE_STYLES = ("None", "-", "--", ":", "-.", (0, (7, 3)), (0, (2, 2, 6, 2)))
 # Each symbol's marker, and what fills it: nothing, its colour, or the background colour.
 SYMBOLS: dict[int | str, tuple[str, str]] = {
     **{pch: (marker, "none") for pch, marker in {0: "s", 1: "o", 2: "^", 5: "D", 6: "v"}.items()},
@@ -61,22 +61,10 @@ def rgb(*parts: float, top: float = 1) -> str:
     return "#" + bytes(levels).hex().upper()
 
 
-def rainbow(n: int) -> Vector:
-    """R's `rainbow`: `n` full colours, at equal steps around the circle from red."""
-    hues = np.linspace(0, max(n - 1, 1) / max(n, 1), n)
+def rainbow(n: int, end: float | None = None) -> Vector:
+    """R's `rainbow`: `n` full colours, at equal steps around the circle from red to `end`."""
+    hues = np.linspace(0, max(n - 1, 1) / max(n, 1) if end is None else end, n)
     return pd.Series([rgb(*colorsys.hsv_to_rgb(hue, 1, 1)) for hue in hues], dtype=str)
-
-
-def viridis(n: int) -> list[str]:
-    """R's `viridis`: `n` colours at equal steps along a spline through its 256.
-
-    R rounds in Lab space, so among more than ten colours a part may differ by 1 in 255.
-    """
-    from scipy.interpolate import CubicSpline
-
-    known = np.round(255 * np.array(require("matplotlib", "plot").colormaps["viridis"].colors))
-    parts = CubicSpline(np.linspace(0, 1, 256), known)(np.linspace(0, 1, n))
-    return [rgb(*each, top=255) for each in np.ceil(parts.round(3) - 0.5)]
 
 
 def brewer_pal(n: int, name: str) -> Vector:
@@ -150,8 +138,9 @@ def point_style(pch: Any, col: Any, bg: Any = "none", cex: float = 1) -> dict[st
     )
 
 
-def line_style(lty: Any) -> str:
+def line_style(lty: Any) -> Any:
+    """After 6, R's numbers begin again at 1."""
     number = _LINE_TYPES.index(lty) if lty in _LINE_TYPES else 0 if pd.isna(lty) else lty
-    if number not in range(len(_LINE_STYLES)):
+    if isinstance(number, str) or number < 0 or number % 1:
         raise RDiscrimError(f"matplotlib has no line style like R's lty = {lty!r}.")
-    return _LINE_STYLES[int(number)]
+    return LINE_STYLES[int(number and (number - 1) % 6 + 1)]

@@ -11,13 +11,17 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rdiscrim.base.coercion import as_text
 from rdiscrim.base.devices import pyplot
 from rdiscrim.base.factors import as_factor
 from rdiscrim.base.graphics import new_plot
+from rdiscrim.base.operators import round_
+from rdiscrim.base.palette import rainbow
 from rdiscrim.base.values import Values, Vector, as_floats, as_table, as_vector, is_table, kind_of
 from rdiscrim.errors import RDiscrimError, choose, listing
+from rdiscrim.plots.ldahist import pretty_step
 from rdiscrim.results import Fields
 
 Slot = list[np.ndarray]
@@ -130,15 +134,51 @@ def performance(found: CutoffCounts, measure: str, x_measure: str = "cutoff") ->
         return Performance(x_name, y_name, alpha_name, [x_of(counts)], [y_of(counts)], alphas)
 
 
+def _colour_key(shades: list[str], low: float, high: float, ends: np.ndarray) -> None:
+    """On the right edge, from the first to the last of the ticks that R's y axis has."""
+    ax, step = pyplot().gca(), pretty_step(ends, 5, bias=0.8)
+    ticks = step * np.arange(np.ceil(ends[0] / step - 1e-10), ends[1] / step + 1e-10)
+    feet, height = np.linspace(ticks[0], ticks[-1], len(shades), retstep=True)
+    right, width = ax.get_xlim()[1], np.ptp(ax.get_xlim()) / 108
+    look = {"align": "edge", "color": shades[:-1], "edgecolor": shades[:-1]}
+    ax.bar(right - width, height, width, feet[:-1] - height, **look)
+    cutoffs = round_(pd.Series(np.linspace(low, high, len(ticks))), 2)
+    ax.secondary_yaxis("right").set_ticks(ticks, as_text(cutoffs).tolist())
+
+
+def _colorized(x: np.ndarray, y: np.ndarray, cutoffs: np.ndarray, line: Any, has_key: bool) -> None:
+    """Each step has the shade of the cutoff at its start. Inf is a mean gap beyond the rest."""
+    finite = cutoffs[np.isfinite(cutoffs)]
+    if len(finite) < 2 or pyplot().gca().yaxis_inverted():
+        raise RDiscrimError("colours need two cutoffs or more, and a y axis that rises.")
+    cutoffs = np.minimum(cutoffs, finite.max() + np.abs(np.diff(finite)).mean())
+    shades, low, high = rainbow(256, 4 / 6).tolist()[::-1], cutoffs.min(), cutoffs.max()
+    if has_key:
+        _colour_key(shades, low, high, np.array(pyplot().ylim()))
+    places = np.searchsorted(np.linspace(low, high, 257)[1:-1], cutoffs[:-1], "right")
+    for at, place in enumerate(places):
+        pyplot().plot(x[at : at + 2], y[at : at + 2], **line | {"color": shades[place]})
+
+
 def plot_performance(
-    curve: Performance, *, add: bool = False, line: Any = None, **options: Any
+    curve: Performance,
+    *,
+    add: bool = False,
+    colorize: bool = False,
+    line: Any = None,
+    **options: Any,
 ) -> None:
     """ROCR's `plot`. `line` has matplotlib's settings, and the rest `new_plot`'s."""
     if not curve.x_values:
         raise RDiscrimError("an area has no curve. Plot performance(found, 'tpr', 'fpr').")
+    if colorize and not curve.alpha_values:
+        raise RDiscrimError("the cutoffs are on the x axis, and so give no colours.")
     x, y = curve.x_values[0], curve.y_values[0]
     shown = np.isfinite(x + y)
     if not add:
         options = {"xlabel": curve.x_name, "ylabel": curve.y_name, **options}
         new_plot(x[shown], y[shown], **options)
-    pyplot().plot(x[shown], y[shown], **line or {"color": "black"})
+    if colorize:
+        _colorized(x[shown], y[shown], curve.alpha_values[0][shown], line or {}, not add)
+    else:
+        pyplot().plot(x[shown], y[shown], **line or {"color": "black"})

@@ -1,4 +1,4 @@
-"""Cleveland's robust locally weighted regression, with R's defaults."""
+"""Curves through points: Cleveland's robust locally weighted regression, and R's spline."""
 
 from __future__ import annotations
 
@@ -60,3 +60,13 @@ def lowess(x: Values, y: Values = None, f: float = 2 / 3, iter: int = 3) -> dict
             break
         trust = _kernel(residuals, radius, 2)
     return {"x": pd.Series(xs), "y": pd.Series(smooth)}
+
+
+def spline(x: np.ndarray, y: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """R's `spline`, whose third derivative at each end is that of a cubic through four points."""
+    from scipy.interpolate import make_interp_spline
+
+    if len(x) < 4:
+        raise RDiscrimError(f"a curve needs four points or more, and there are {len(x)}.")
+    ends = [[(3, 6 * np.polyfit(x[end], y[end], 3)[0])] for end in (slice(4), slice(-4, None))]
+    return np.asarray(make_interp_spline(x, y, bc_type=ends)(at))

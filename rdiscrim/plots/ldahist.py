@@ -25,12 +25,15 @@ _OVERLAID_BINS = 16
 KINDS = ("histogram", "density", "both")
 
 
-def pretty_step(values: Array, bins: int) -> float:
-    """The step of R's `pretty`: 1, 2 or 5 times a power of ten, leaning towards the larger."""
+def pretty_step(values: Array, bins: int, bias: float = 1.5) -> float:
+    """The step of R's `pretty`: 1, 2 or 5 times a power of ten, leaning towards the larger.
+
+    The ticks of R's axes have a `bias` of 0.8.
+    """
     wanted = (np.ptp(values) or abs(values[0]) or 1) / bins
     step = base = 10.0 ** np.floor(np.log10(wanted))
-    for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):  # the biases are pretty's defaults
-        if multiple * base - wanted < bias * (wanted - step):
+    for multiple, leaning in ((2, bias), (5, 0.5 + 1.5 * bias), (10, bias)):
+        if multiple * base - wanted < leaning * (wanted - step):
             step = multiple * base
     return float(step)
 

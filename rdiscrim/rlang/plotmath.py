@@ -44,10 +44,14 @@ def _of_call(code: Call) -> str:
         return _BETWEEN[name].join(parts)
     if len(parts) == 2 and name in _SCRIPTS and set(parts[1]) <= _SCRIPTS[name].keys():
         return parts[0] + "".join(_SCRIPTS[name][each] for each in parts[1])
+    if len(parts) == 2 and name == "[":  # as TeX writes it
+        return ("{}_{}" if len(parts[1]) == 1 else "{}_{{{}}}").format(*parts)
     if len(parts) == 1 and name in _AROUND:
         return _AROUND[name].format(parts[0])
     if len(parts) == 1 and name in _ACCENTS and len(parts[0]) == 1:
         return parts[0] + _ACCENTS[name]
+    if isinstance(code.function, Call) and code.function.name == "[":
+        return f"{plain_text(code.function)}({', '.join(parts)})"
     if name in _AS_WRITTEN or (len(name) == 1 and name.isalpha()):
         return f"{name}({', '.join(parts)})"
     raise RDiscrimError(f"plain text cannot show this use of {name} in a mathematical label.")

@@ -7,7 +7,7 @@ import pytest
 
 import rdiscrim as rd
 from rdiscrim import base
-from rdiscrim.base import palette
+from rdiscrim.base.viridis import MAPS, viridis
 from rdiscrim.rlang.plotmath import plain_text
 from rdiscrim.rlang.r_code import Constant, Name, call
 from rdiscrim.testing import assert_matches
@@ -50,11 +50,29 @@ def test_the_density_is_that_of_this_r(R, iris):
         assert_matches(ours[name], wanted[name])
 
 
-def test_the_shades_of_viridis_are_r_s(R):
-    for n in range(1, 11):
-        assert palette.viridis(n) == list(
-            np.ravel(R.eval(f"substr(viridisLite::viridis({n}), 1, 7)"))
-        )
+@pytest.mark.parametrize("option", MAPS)
+def test_the_shades_of_viridis_are_r_s(R, option):
+    for given in ((1, 0, 1, 1), (11, 0, 1, 1), (2000, 0, 1, 1), (7, 0.2, 0.9, -1)):
+        n, *span = map(str, given)
+        code = f"viridisLite::viridis({n}, 1, {', '.join(span)}, '{option}')"
+        assert viridis(*given, option) == list(np.ravel(R.eval(f"substr({code}, 1, 7)")))
+
+
+def test_a_file_s_size_of_text_ends_with_it(tmp_path):
+    base.open_device(tmp_path / "large.png", pointsize=18)
+    assert base.new_plot([1, 2]).xaxis.label.get_size() == 15
+    base.close_device()
+    assert base.new_plot([1, 2]).xaxis.label.get_size() == 10
+
+
+def test_arranged_plots_have_their_widths_and_labels(iris):
+    p9 = pytest.importorskip("plotnine")
+    plot = p9.ggplot(iris, p9.aes("Species")) + p9.geom_bar()
+    figure = base.arrange_plots(plot, plot, columns=2, widths=[1, 3], labels=["A"]).draw()
+    figure.draw_without_rendering()
+    narrow, wide = (ax.get_position().width for ax in figure.axes)
+    assert wide > 3 * narrow
+    assert [each.get_text() for each in figure.findobj(plt.Text)].count("A") == 1
 
 
 def test_pages_go_to_the_open_file(tmp_path):
@@ -75,6 +93,9 @@ def test_pages_go_to_the_open_file(tmp_path):
         (lambda: base.points([1, 2], [1, 2, 3]), "x has 2 values"),
         (lambda: base.points([1], col="sky"), "none of R's colours"),
         (lambda: base.points([1], pch=26), "no marker"),
+        (lambda: base.stars(np.array([[1, np.inf], [2, 3]])), "no infinite"),
+        (lambda: base.biplot(np.eye(2) - 0.5, np.full((2, 2), np.nan)), "missing"),
+        (lambda: viridis(3, option="cividis"), "option"),
         (lambda: base.new_plot([np.nan]), "no finite value"),
         (lambda: base.hist([1, 5], [0, 2, 4]), "do not span"),
         (lambda: base.density([1, np.nan, 2]), "missing"),
@@ -99,7 +120,7 @@ def test_mathematical_labels_are_plain_text(code, text):
     assert plain_text(code) == text
 
 
-@pytest.mark.parametrize("code", [call("italic", Name("n")), call("[", Name("x"), Name("b"))])
+@pytest.mark.parametrize("code", [call("italic", Name("n")), call("^", Name("x"), Name("b"))])
 def test_what_plain_text_cannot_show_is_refused(code):
     with pytest.raises(rd.RDiscrimError, match="cannot show"):
         plain_text(code)

@@ -43,10 +43,16 @@ PLANTED = {
         "outliers": ("outline=False", "outline=True"),
         "boxes of one width": ("varwidth=True", "varwidth=False"),
         "other spikes": ("spikes(widths.x, widths.y", "spikes(widths.x, widths.y / 2"),
+        "other dashes": ("(0, (7, 3))", "'--'"),
+        "a line beside 0": ("centred).coefficients", "centred).coefficients + [1e-7, 0]"),
+        "a biplot without arrows": ("title='Both'", "title='Both', var_axes=False"),
+        "shorter rays": ("len=0.8", "len=0.79"),
+        "other sectors": ("draw_segments=True", "draw_segments=True, col_segments=[2, 1]"),
         "another contour": ("levels=0.5", "levels=0.4"),
     },
     "rocr_and_car": {
         "another added curve": ("'prec', 'rec'", "'rec', 'prec'"),
+        "a curve of one colour": ("colorize=True", "colorize=False"),
         "a curve in another colour": ("'color': 'red'", "'color': 'blue'"),
     },
     "ggplot": {
@@ -72,6 +78,8 @@ PLANTED = {
         "other labels of breaks": ("[5, 7], labels=['short'", "[5, 7], labels=['least'"),
         "another font": ("fontstyle='italic'", "fontweight='bold'"),
         "another range of sizes": ("range=(1, 4)", "range=(1, 5)"),
+        "other shades": ("begin=0.2", "begin=0.25"),
+        "other dashes": ("(0, (7, 3))", "'--'"),
         "nothing shown": (").show()", ")"),
     },
 }

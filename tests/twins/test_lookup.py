@@ -123,7 +123,7 @@ def test_the_answers_for_some_code_name_what_to_import():
     assert all(part in shown for part in ("rep(x, times", "CV=True", "is text", "count from 0"))
 
 
-@pytest.mark.parametrize("typed", ["whale", "stars", "faces", "gamma2"])
+@pytest.mark.parametrize("typed", ["whale", "stairs", "faces", "gamma2"])
 def test_a_name_that_only_looks_alike_is_not_suggested(typed):
     with pytest.raises(rd.RDiscrimError, match=r"'\. With no name"):
         rd.lookup(typed)

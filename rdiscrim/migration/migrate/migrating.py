@@ -30,7 +30,7 @@ from rdiscrim.migration.port.port_tests import write_tests_of
 from rdiscrim.migration.run.altered_runs import affordable, altered_jobs
 from rdiscrim.migration.run.project_runs import DOCUMENTS, Job, is_test, run_project
 from rdiscrim.migration.run.running import Settings, run_script
-from rdiscrim.migration.translate.core.types import Function, Mixed, holds_handles, is_of_plotnine
+from rdiscrim.migration.translate.core.types import Function, Mixed, holds_handles, is_for_drawing
 from rdiscrim.migration.verify.writing import data_folder, tests_path
 
 
@@ -62,7 +62,7 @@ def _is_testable(each: Expected, outcome: Outcome) -> bool:
         not variable
         or variable.in_package
         or not outcome.is_steady
-        or is_of_plotnine(variable.type)
+        or is_for_drawing(variable.type)
     ):
         return False
     return not isinstance(variable.type, Function | Mixed) and not holds_handles(variable.type)

@@ -35,7 +35,7 @@ from rdiscrim.migration.run.run_records import FIRST_SEED, Output, Run, Statemen
 from rdiscrim.migration.run.running import Settings
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.script import Script
-from rdiscrim.migration.translate.core.types import Frame, Function, InR, Mixed, is_of_plotnine
+from rdiscrim.migration.translate.core.types import Frame, Function, InR, Mixed, is_for_drawing
 from rdiscrim.migration.translate.passes import link
 from rdiscrim.migration.translate.translator import Translation
 from rdiscrim.random import stream
@@ -279,7 +279,7 @@ class Trial:
     def _variable_fault(self, translation: Translation, name: str, theirs: wire.Wire) -> str | None:
         variable = translation.variables.get(name)
         if variable and (
-            isinstance(variable.type, Function | InR | Mixed) or is_of_plotnine(variable.type)
+            isinstance(variable.type, Function | InR | Mixed) or is_for_drawing(variable.type)
         ):
             return None
         if variable is None or variable.python not in self.namespace:

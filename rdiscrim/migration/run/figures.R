@@ -53,6 +53,8 @@ note_entry <- function(entry) {
   further <- names(parts)[-seq_along(placed)]
   names(parts) <- c(placed, if (is.null(further)) rep("", length(parts) - length(placed)) else further)
   parts <- c(parts[["xy"]][c("x", "y")], parts[!names(parts) %in% c("", "xy")])
+  if (name == "C_axis" && !is.logical(parts$labels) && is.atomic(parts$labels)) parts$labels <- as.character(parts$labels)
+  if (name == "C_abline" && !any(unlist(graphics::par("xlog", "ylog")))) parts$extent <- min(abs(diff(graphics::par("usr"))[-2]))
   is_math <- vapply(parts, is.language, NA)
   mathematics <- lapply(parts[is_math], label_texts)
   parts <- lapply(Filter(length, parts[!is_math]), function(part) as.vector(unclass(part)))

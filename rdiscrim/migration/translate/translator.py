@@ -156,6 +156,8 @@ class Translator:
             if found.plan.in_r and not dataflow.defined_function(code):
                 raise Untranslatable(found.plan.in_r)
             self._in_python(scope, found, code, text)
+            if statement in self.figures.page_ends - self.figures.in_r:
+                scope.emit("set_panels(*get_panels())")
             if statement in self.figures.settings and not self.script.r_calls.keys() & tree.walk(
                 scope.body
             ):

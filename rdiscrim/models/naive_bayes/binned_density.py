@@ -23,21 +23,26 @@ def rule_of_thumb(values: Array) -> float:
 
 
 def binned_density(
-    values: Array, bandwidth: float, span: Array | None = None, old_coords: bool = False
+    values: Array,
+    bandwidth: float,
+    span: Array | None = None,
+    old_coords: bool = False,
+    n: int = POINTS,
 ) -> tuple[Array, Array]:
-    """The first and last of the `POINTS` points, which `span` may set, and the density at each.
+    """The first and last of `n` points, which `span` may set, and the density at each.
 
     With `old_coords`, the kernel's points are a little closer than the bins, as before R 4.4.
     """
     extremes, outwards = np.array([values.min(), values.max()]), np.array([-bandwidth, bandwidth])
     ends = extremes + _CUT * outwards if span is None else np.asarray(span, dtype=float)
     first, last = (ends + _BINNED * outwards).tolist()
-    bins, step = np.linspace(first, last, POINTS, retstep=True)
+    size = max(POINTS, 1 << (n - 1).bit_length())  # a power of two
+    bins, step = np.linspace(first, last, size, retstep=True)
     below, beyond = np.divmod((values - bins[0]) / step, 1)
     below = below.astype(np.intp)
-    shares = np.bincount(below, 1 - beyond, POINTS + 1) + np.bincount(below + 1, beyond, POINTS + 1)
-    gaps = np.arange(1 - POINTS, POINTS) * step / bandwidth
-    gaps *= (2 * POINTS - 2) / (2 * POINTS - 1) if old_coords else 1
+    shares = np.bincount(below, 1 - beyond, size + 1) + np.bincount(below + 1, beyond, size + 1)
+    gaps = np.arange(1 - size, size) * step / bandwidth
+    gaps *= (2 * size - 2) / (2 * size - 1) if old_coords else 1
     kernel = np.exp(-(gaps**2) / 2) / (bandwidth * np.sqrt(2 * np.pi))
-    heights = np.convolve(shares[:POINTS] / len(values), kernel, "valid")
-    return ends, np.asarray(np.interp(np.linspace(ends[0], ends[1], POINTS), bins, heights))
+    heights = np.convolve(shares[:size] / len(values), kernel, "valid")
+    return ends, np.asarray(np.interp(np.linspace(ends[0], ends[1], n), bins, heights))

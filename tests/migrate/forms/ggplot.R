@@ -84,3 +84,6 @@ sepals + geom_point(aes(shape = Species))
 cells <- expand.grid(x = 1:4 / 10, y = c(0.5, 1))
 ggplot(cells, aes(x, y, fill = x > 0.15)) + geom_tile() + xlim(0.08, 0.33)
 show(sepals + geom_point(aes(colour = Species)) + scale_colour_viridis_d(name = "Kind", labels = c("a", "b", "c")))
+ggplot(d, aes(Sepal.Length, fill = Species)) + geom_density(n = 600, linetype = "longdash") +
+  scale_fill_viridis_d(option = "B", begin = 0.2, end = 0.8, direction = -1)
+ggplot(d, aes(Species, Sepal.Length)) + geom_boxplot(aes(colour = "all", alpha = 0.5))

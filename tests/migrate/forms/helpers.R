@@ -13,6 +13,11 @@ first <- ggplot(d, aes(income, debt)) + geom_point()
 second <- ggplot(d, aes(income)) + geom_histogram(breaks = seq(0, 200, 20))
 gridExtra::grid.arrange(first, second, first, ncol = 2)
 ggpubr::ggarrange(first, second)
+gridExtra::grid.arrange(first, second, widths = c(1, 3))
+both <- ggpubr::ggarrange(first, second, ncol = 1, heights = c(1, 2), labels = c("(a)", "(b)"))
+both
+three <- cowplot::plot_grid(first, second, first, labels = "AUTO", rel_widths = c(1, 2))
+ggsave("three.png", three, width = 9, height = 6, dpi = 50)
 outline <- function(rows) rows[chull(rows$income, rows$debt), ]
 hulls <- plyr::ddply(d, "status", outline)
 sizes <- plyr::ddply(d, c("region", "status"), function(rows) data.frame(n = nrow(rows)))

@@ -9,6 +9,7 @@ curve <- performance(found, "tpr", "fpr")
 curve
 plot(curve, main = "ROC", col = "red", lwd = 2)
 plot(performance(found, measure = "prec", x.measure = "rec"), add = TRUE)
+plot(curve, colorize = TRUE, lwd = 3)
 area <- as.numeric(performance(found, "auc")@y.values)
 right <- performance(found, "acc")
 plot(right)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rdiscrim.base.palette import LINE_STYLES
 from rdiscrim.migration.migrate.figures.drawing import (
     Drawing,
     is_box,
@@ -17,11 +18,17 @@ from rdiscrim.migration.migrate.figures.drawing import (
 from rdiscrim.migration.migrate.figures.marks import floats, hex_colours
 
 
+def _style(line: Any) -> str:
+    """`get_linestyle` calls any pattern of one's own dashed."""
+    pattern = line._unscaled_dash_pattern
+    return str(pattern if pattern in LINE_STYLES else line.get_linestyle())
+
+
 def _line(found: Drawing, line: Any, ax: Any) -> None:
     x, y = np.asarray(line.get_xydata(), dtype=float).T
     stroke = {
         "colour": hex_colours(line.get_color()),
-        "style": line.get_linestyle(),
+        "style": _style(line),
         "width": float(line.get_linewidth()),
     }
     if hasattr(line, "get_slope"):
@@ -56,7 +63,7 @@ def _legend(found: Drawing, box: Any) -> None:
                 colour=hex_colours(key.get_facecolor()),
             )
             continue
-        style, width = key.get_linestyle(), float(key.get_linewidth())
+        style, width = _style(key), float(key.get_linewidth())
         found.put(
             "legend's lines",
             style != "None",
@@ -75,8 +82,8 @@ def _patch(found: Drawing, patch: Any) -> None:
     face, edge = hex_colours(patch.get_facecolor()), hex_colours(patch.get_edgecolor())
     if not hasattr(patch, "get_closed") or is_box(x, y):  # only `polygon` makes other shapes
         found.boxes([[x.min()], [y.min()], [x.max()], [y.max()]], face, edge)
-    else:
-        found.polygon(x, y, face, edge, patch.get_linestyle(), patch.get_linewidth())
+    elif {*face, *edge} != {"none"}:
+        found.polygon(x, y, face, edge, str(patch.get_linestyle()), patch.get_linewidth())
 
 
 def _text(found: Drawing, text: Any) -> None:
@@ -85,7 +92,7 @@ def _text(found: Drawing, text: Any) -> None:
     if arrow := getattr(text, "arrow_patch", None):
         stroke = (
             hex_colours(arrow.get_edgecolor()),
-            arrow.get_linestyle(),
+            str(arrow.get_linestyle()),
             arrow.get_linewidth(),
         )
         found.arrows([[float(each)] for each in (*text.xyann, *text.xy)], *stroke)
@@ -139,7 +146,8 @@ def _artists(found: Drawing, ax: Any) -> None:
 def _named_ticks(found: Drawing, ax: Any) -> None:
     from matplotlib.ticker import FixedLocator, ScalarFormatter
 
-    for name, axis in (("x", ax.xaxis), ("y", ax.yaxis)):
+    beside = (("y", each.yaxis) for each in ax.child_axes)
+    for name, axis in (("x", ax.xaxis), ("y", ax.yaxis), *beside):
         formatter, locator = axis.get_major_formatter(), axis.get_major_locator()
         if isinstance(locator, FixedLocator) and not isinstance(formatter, ScalarFormatter):
             places = np.asarray(axis.get_majorticklocs(), dtype=float)
@@ -150,8 +158,13 @@ def _named_ticks(found: Drawing, ax: Any) -> None:
 
 def _frame(found: Drawing, ax: Any, is_file: bool) -> None:
     rows, columns, at, _ = ax.get_subplotspec().get_geometry()
+    earlier = ax.figure.axes[: ax.figure.axes.index(ax)]
     found.put(
-        "panels", place=f"{at // columns + 1} {at % columns + 1} of {rows} {columns}", file=is_file
+        "panels",
+        place=f"{at // columns + 1} {at % columns + 1} of {rows} {columns}",
+        file=is_file,
+        over=any(each.get_subplotspec() is ax.get_subplotspec() for each in earlier),
+        square=ax.get_box_aspect() == 1,
     )
     found.put(
         "files",

@@ -14,6 +14,7 @@ from unittest import mock
 import numpy as np
 
 from rdiscrim.base import devices
+from rdiscrim.base.arrangement import Arrangement
 from rdiscrim.base.r_stream import random_seed
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.migration.migrate.figures import artists, display_list, drawing, layers
@@ -24,10 +25,11 @@ from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.run_records import Statement, Step
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.script import Script
-from rdiscrim.migration.translate.core.types import is_ggplot
+from rdiscrim.migration.translate.core.types import ARRANGED, is_ggplot
 from rdiscrim.migration.translate.passes import effects, link
+from rdiscrim.migration.translate.passes.figures import ARRANGING
 from rdiscrim.migration.translate.translator import Translation
-from rdiscrim.rlang.r_code import is_call
+from rdiscrim.rlang.r_code import ASSIGNMENTS, Call, Code, Name, is_call
 
 ON_AXES = {
     "plt", "points", "label_points", "legend", "contour", "segments", "arrows", "axis", "qqline",
@@ -35,10 +37,10 @@ ON_AXES = {
 }  # fmt: skip
 NEW_AXES = {
     "new_plot", "hist", "boxplot", "barplot", "pairs", "pairs_panels", "plot_density", "plot_ecdf",
-    "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance",
+    "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance", "stars", "biplot",
 }  # fmt: skip
 _DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
-_DRAWING |= {"arrange_plots"}
+_DRAWING |= {"arrange_plots", "get_panels"}
 
 
 def drawn_with(translation: Translation, script: Script) -> set[str]:
@@ -46,12 +48,20 @@ def drawn_with(translation: Translation, script: Script) -> set[str]:
     body = [*parts_of(translation.body, script).global_definitions, *translation.body]
     names, words = link.library_names(body) & _DRAWING, tree.names_in(*body)
     plots = (each.python for each in translation.variables.values() if is_ggplot(each.type))
-    return names | ({"p9"} if words.intersection(plots) else set())
+    pages = (each.python for each in translation.variables.values() if each.type == ARRANGED)
+    names |= {"arrange_plots"} if words.intersection(pages) else set()
+    return names | ({"p9"} if words.intersection(plots) or "arrange_plots" in names else set())
 
 
 def calls_r_to_draw(translation: Translation, script: Script) -> bool:
     codes = (call.code for call in parts_of(translation.body, script).r_calls)
     return any(dataflow.is_plot(each) for code in codes for each in effects.calls_in(code))
+
+
+def _only_arranges(code: Code | None) -> bool:
+    if isinstance(code, Call) and is_call(code, "print", "show", *ASSIGNMENTS):
+        return _only_arranges(code.arguments[-1])
+    return isinstance(code, Name) or is_call(code, "ggsave", *ARRANGING)
 
 
 class LazyModule:
@@ -78,12 +88,12 @@ class Canvas:
     def __init__(self, place: Callable[[str], Path], renders: bool) -> None:
         self.devices, self._place, self._renders = [devices.Device()], place, renders
         self._names, self._ours = set[str](), drawing.Drawing()
-        self._has_picture = False
+        self._has_picture, self._page_size = False, (0, 0)
         self._plots: list[_Shown] = []
 
     def _watch_ggplots(self, stack: contextlib.ExitStack) -> None:
         ggplot = importlib.import_module("plotnine").ggplot
-        draw, save = ggplot.draw, ggplot.save
+        draw, save, save_page = ggplot.draw, ggplot.save, Arrangement.save
 
         def shown(plot: Any) -> None:
             self._plots.append(_Shown(plot, None, random_seed()))
@@ -104,6 +114,11 @@ class Canvas:
             with mock.patch.object(ggplot, "draw", draw):
                 save(plot, self._place(path), **options)
 
+        def saved_page(page: Arrangement, path: str, **options: Any) -> None:
+            self._page_size = options["width"], options["height"]
+            save_page(page, self._place(path), **options)
+
+        stack.enter_context(mock.patch.object(Arrangement, "save", saved_page))
         stack.enter_context(mock.patch.multiple(ggplot, show=shown, draw=paged, save=saved))
 
     @contextlib.contextmanager
@@ -174,6 +189,16 @@ class Canvas:
         ):
             yield "it leaves other files open than R"
 
+    def _arrangement_fault(self, statement: Statement) -> str | None:
+        """Each of the plots was compared where it was made."""
+        if not _only_arranges(statement.code):
+            return "it does more than to arrange plots, or to show or save them"
+        files = (step["surface"] for step in statement.drawn if step.get("saved") == [True])
+        if not all(np.allclose(self._page_size, each["inches"], 0, 0.05) for each in files):
+            return "its file has another size than R's"
+        is_made = statement.assigned or (statement.drawn and self._plots)
+        return None if is_made else "it arranges no plots"
+
     def only_closes(self, translation: Translation) -> bool:
         """R prints the name of its next device then, which means nothing to Python."""
         return "close_device" in self._names and is_call(translation.statement.code, "dev.off")
@@ -191,8 +216,8 @@ class Canvas:
             return "it draws nothing" if is_lost else None
         if calls_r_to_draw(translation, self.script):
             return "R and Python would each draw a part of it"
-        if "arrange_plots" in self._names:  # each was compared where it was made
-            return None if self._plots and statement.drawn else "it arranges no plots"
+        if "arrange_plots" in self._names:
+            return self._arrangement_fault(statement)
         plots = {name: each for name, each in translation.variables.items() if is_ggplot(each.type)}
         variables = {name: namespace.get(each.python) for name, each in plots.items()}
         try:

@@ -31,7 +31,7 @@ _KNOWN = {
     "untf", "offset", "line", "labcex", "method", "vfont", "font", "xpd", "lend", "xaxs", "yaxs",
     "cex.axis", "cex.lab", "cex.main", "font.lab", "font.main", "bty", "xaxt", "yaxt", "length",
     "angle", "code", "tck", "col.ticks",
-    "tick", "lwd.ticks", "col.line", "padj",
+    "tick", "lwd.ticks", "col.line", "padj", "extent", "main", "xlab", "ylab",
 }  # fmt: skip
 
 
@@ -56,7 +56,7 @@ def _symbols(step: Step) -> tuple[list[str], Any, Any, Any]:
 
 
 def _stroke(step: Step) -> tuple[list[str], list[str], np.ndarray]:
-    styles = list(map(palette.line_style, step.get("lty", [1])))
+    styles = [str(palette.line_style(each)) for each in step.get("lty", [1])]
     return step.get("col", _BLACK), styles, floats(step.get("lwd", [1]))
 
 
@@ -121,6 +121,22 @@ def _margin_of_r(found: Drawing, step: Step) -> None:
     found.put("margins", text=step["text"], side=floats(step["side"]), along=along, colour=colour)
 
 
+def _polygons_of_r(found: Drawing, step: Step) -> None:
+    """NA parts them, and each has the next of the colours."""
+    corners = np.array([floats(step["x"]), floats(step["y"])])
+    is_known = np.isfinite(corners).all(axis=0)
+    parts = np.cumsum(~is_known)
+    looks = step.get("col", ["none"]), step.get("border", _BLACK), *_stroke(step)[1:]
+    for at, part in enumerate(np.unique(parts[is_known])):
+        x, y = corners[:, is_known & (parts == part)]
+        face, edge, style, width = (each[at % len(each)] for each in looks)
+        if is_box(x, y):
+            edge = "none" if style == "None" else edge
+            found.boxes([[x.min()], [y.min()], [x.max()], [y.max()]], face, edge)
+        elif {face, edge} != {"none"}:
+            found.polygon(x, y, face, edge, style, width)
+
+
 def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
     from matplotlib.figure import Figure
 
@@ -146,18 +162,14 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
         found.arrows(ends, *_stroke(step))
     elif kind == "C_rect":
         found.boxes(ends, step.get("col", ["none"]), step.get("border", _BLACK))
-    elif kind == "C_polygon" and is_box(x, y):
-        edge = ["none"] if step["lty"] == ["blank"] else step.get("border", _BLACK)
-        found.boxes([[x.min()], [y.min()], [x.max()], [y.max()]], step.get("col", ["none"]), edge)
     elif kind == "C_polygon":
-        found.polygon(
-            x, y, step.get("col", ["none"])[:1], step.get("border", _BLACK)[:1], *_stroke(step)[1:]
-        )
+        _polygons_of_r(found, step)
     elif kind == "C_abline" and (step.get("col"), step.get("lty")) == _GRID:
         for name in step.keys() & {"h", "v"}:  # at the ticks, which matplotlib chooses otherwise
             found.put("grid", lines=name)
     elif kind == "C_abline":
         colour, style, width = _stroke(step)
+        found.extents["straight lines", "at"].extend(step.get("extent", [0]))
         for name in step.keys() & {"a", "h", "v"}:
             slope = floats(step["b"]) if name == "a" else 0.0 if name == "h" else np.inf
             found.put(
@@ -169,7 +181,7 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
                 width=width,
             )
     elif kind == "C_text":
-        _text_of_r(found, step, is_of_pairs) if len(x) else None
+        _text_of_r(found, step, is_of_pairs) if len(x) and "labels" in step else None
     elif kind == "C_title":
         found.texts(
             "titles",
@@ -194,7 +206,7 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
             )
         found.put("upright names", step["side"] == [1] and step.get("las", [0])[0] > 1, angle=90.0)
     elif kind == "C_contour":
-        colour, style, width = _stroke(step)
+        colour, _, width = _stroke(step)
         z = floats(step["z"]).reshape(len(y), len(x))
         lines = (
             Figure()
@@ -205,7 +217,7 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
                 z,
                 floats(step["levels"]),
                 colors=colour,
-                linestyles=style[0],
+                linestyles=[palette.line_style(step.get("lty", [1])[0])],
                 linewidths=width,
             )
         )
@@ -220,11 +232,18 @@ def of_r(steps: Sequence[Step]) -> Drawing:
     while at < len(steps):
         step = steps[at]
         if step["kind"] == "panel":
-            for name in step.get("unusual", ()):
+            unusual = set(step.get("unusual", ()))
+            for name in sorted(unusual - {"new", "pty"}):
                 raise NotDrawn(f"with par({name})")
             found.panel += 1
             row, column, rows, columns = step["place"]
-            found.put("panels", place=f"{row} {column} of {rows} {columns}", file=step["file"])
+            found.put(
+                "panels",
+                place=f"{row} {column} of {rows} {columns}",
+                file=step["file"],
+                over="new" in unusual,
+                square="pty" in unusual,
+            )
             found.put(
                 "files",
                 step["file"],

@@ -59,12 +59,16 @@ def _as_keys(name: str, values: Any, scale: Any) -> Any:
     return [places.get(each, -1) for each in values]
 
 
+def _line_style(lty: Any) -> str:
+    return str(palette.line_style(lty))
+
+
 def _given_in_r(name: str, value: Any, geom: str) -> Any:
     if name == "size" and geom in ("text", "label"):
         return round(value * POINTS_PER_MM, 1)
     if name in ("ha", "va") and not isinstance(value, str):
         return min(max(value, 0), 1)
-    spell = {"shape": lambda pch: palette.symbol(pch)[0], "linetype": palette.line_style}
+    spell = {"shape": lambda pch: palette.symbol(pch)[0], "linetype": _line_style}
     return spell[name](value) if name in spell else value
 
 
@@ -137,7 +141,7 @@ def of_r(plot: Step) -> Marks:
             _check_shapes(plot, values)
             values = list(map(str, palette.shapes(values)))
         elif name == "linetype" and scale["own"][0]:
-            values = list(map(palette.line_style, values))
+            values = list(map(_line_style, values))
         elif not (scale["own"][0] or (name in ("color", "fill") and is_discrete)):
             values = ""
         _add_scale(found, name, scale["title"][0], keys, values)
@@ -237,7 +241,7 @@ def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
         scales[name] = values if is_discrete else None
         is_own = bool(plot.scales.get_scales(name)) and type(scale) is not plotnine.scale_shape
         is_exact = name in ("color", "fill") and is_discrete or is_own
-        values = list(map(str, values)) if name == "shape" else values
+        values = list(map(str, values)) if name in ("shape", "linetype") else values
         _add_scale(found, name, title(scale), keys, values if is_exact else "")
     raw = [getattr(plotnine, f"scale_{n}_identity")() for n, each in scales.items() if each is None]
     for at, layer in enumerate((_built_from(seed, plot + raw) if raw else built).layers, 1):
@@ -266,7 +270,7 @@ def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
             if name in _IN_THE_ROWS:
                 continue
             value = _colours([value]) if name in ("color", "fill") else _ALIGNED.get(value, value)
-            found.add(f"{name} of layer {at}", value=value)
+            found.add(f"{name} of layer {at}", value=str(value) if name == "linetype" else value)
         found.add("hidden legends", layer.show_legend is False and geom not in _RULED, layer=at)
     panels = built.layout.layout
     own = ["PANEL", "ROW", "COL", "SCALE_X", "SCALE_Y"]

@@ -31,10 +31,15 @@ def floats(values: Any) -> np.ndarray:
 
 
 class Marks:
-    """A table for each kind of mark. The order of the rows does not count."""
+    """A table for each kind of mark. The order of the rows does not count.
+
+    Numbers are compared on the scale of their column. `extents` has the sizes of the panels for a
+    kind's column that may hold nothing but rounding, as the intercept of a line through 0 does.
+    """
 
     def __init__(self) -> None:
         self.tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
+        self.extents: dict[tuple[str, str], list[float]] = defaultdict(list)
 
     def add(self, kind: str, shown: Any = True, /, **columns: Any) -> None:
         """The columns are recycled, as R's are. Only the rows that are `shown` are kept."""
@@ -45,20 +50,22 @@ class Marks:
             self.tables[kind].append(table)
 
 
-def _ranks(ours: pd.Series[Any], theirs: pd.Series[Any]) -> np.ndarray:
+def _ranks(ours: pd.Series[Any], theirs: pd.Series[Any], extent: float) -> np.ndarray:
     """For both columns in turn, numbers that are equal where the cells are, to the tolerance."""
     if not all(each.dtype.kind in "iuf" for each in (ours, theirs)):
         return pd.factorize(np.array([*map(str, ours), *map(str, theirs)]), sort=True)[0]
     cells = np.concatenate([ours, theirs]).astype(float)
     distinct, places = np.unique(cells, return_inverse=True)
-    largest = np.abs(theirs[np.isfinite(theirs)].to_numpy()).max(initial=0)
+    largest = np.abs(theirs[np.isfinite(theirs)].to_numpy()).max(initial=extent)
     return np.cumsum([0, *~(np.diff(distinct) <= TOLERANCE * largest)])[places]
 
 
-def _differing_column(ours: pd.DataFrame, theirs: pd.DataFrame) -> str | None:
+def _differing_column(ours: pd.DataFrame, theirs: pd.DataFrame, extents: list[float]) -> str | None:
     if missing := set(ours) ^ set(theirs):
         return min(missing)
-    ranks = np.array([_ranks(ours[name], theirs[name]) for name in theirs])
+    ranks = np.array(
+        [_ranks(ours[n], theirs[n], each) for n, each in zip(theirs, extents, strict=True)]
+    )
     mine, wanted = (each[:, np.lexsort(each[::-1])] for each in np.split(ranks, 2, axis=1))
     differs = (mine != wanted).any(axis=1)
     return str(theirs.columns[differs.argmax()]) if differs.any() else None
@@ -72,6 +79,7 @@ def difference(ours: Marks, theirs: Marks) -> str | None:
         )
         if len(mine) != len(wanted):
             return f"{kind}: it has {len(mine)} where R has {len(wanted)}"
-        if name := _differing_column(mine, wanted):
+        extents = [min(theirs.extents[kind, name], default=0) for name in wanted]
+        if name := _differing_column(mine, wanted, extents):
             return f"{kind}: they differ in {name}"
     return None

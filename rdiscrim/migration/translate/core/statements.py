@@ -12,6 +12,7 @@ from rdiscrim.migration.translate.core.catching import Catching, catching
 from rdiscrim.migration.translate.core.scope import Scope, Variables, either_variables
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
+    ARRANGED,
     NUMBER,
     SOME_COLUMN,
     TEXT,
@@ -52,6 +53,9 @@ def show(scope: Scope, value: Value) -> None:
         in_r.run(scope, value.r_call, shows=True)
     elif isinstance(value.type, Function) or holds_handles(value.type):
         raise HeldInR(value.node)
+    elif value.type == ARRANGED:
+        scope.needs_default("last")
+        scope.emit("{}.show()", value)
     elif is_ggplot(value.type):
         if "last" in scope.script.options and not tree.is_simple(value.node):
             assignment.assign_name(scope, "last_plot", value)

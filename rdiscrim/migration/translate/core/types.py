@@ -321,9 +321,13 @@ def is_theme(type_: Type) -> bool:
     return isinstance(type_, Result) and type_.name == "theme"
 
 
-def is_of_plotnine(type_: Type) -> bool:
+ARRANGED = Result("arranged ggplots")
+PANELS, MARGINS = Result("par with panels"), Result("par")  # the earlier settings, which it gives
+
+
+def is_for_drawing(type_: Type) -> bool:
     """Whether it is compared by what it draws, and not as a value."""
-    return is_ggplot(type_) or is_theme(type_)
+    return is_ggplot(type_) or is_theme(type_) or type_ in (ARRANGED, PANELS, MARGINS)
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ _ADDITIONS = {
     "grid", "segments", "arrows", "qqline", "box", "polygon", "rug",
 }  # fmt: skip
 _WRITTEN_OUT = {"par", "dev.off", "invisible", "c", "rep", "+", "-", "*", "/", "(", "T", "F"}
-_ARRANGING = ("grid.arrange", "ggarrange", "plot_grid")
-_TAKING_A_GGPLOT = ("+", "print", "show", "ggsave", "(", "{", *r_code.ASSIGNMENTS, *_ARRANGING)
+ARRANGING = ("grid.arrange", "ggarrange", "plot_grid")
+_TAKING_A_GGPLOT = ("+", "print", "show", "ggsave", "(", "{", *r_code.ASSIGNMENTS, *ARRANGING)
 
 
 def _calls(statement: Statement) -> list[Call]:
@@ -55,6 +55,7 @@ class Figures:
     settings : those that only set up the screen's pages, which is done in both Python and R.
     lasting : those that open a file, or leave other panels, for the statements after them.
     last_plots : those whose ggplot a later `ggsave` takes without naming it.
+    page_ends : those whose page R leaves unfilled, for a figure with panels of its own.
     """
 
     together: dict[Statement, set[Statement]] = field(default_factory=dict)
@@ -62,6 +63,7 @@ class Figures:
     settings: set[Statement] = field(default_factory=set)
     lasting: set[Statement] = field(default_factory=set)
     last_plots: set[Statement] = field(default_factory=set)
+    page_ends: set[Statement] = field(default_factory=set)
 
     def join(self, statement: Statement, other: Statement | None) -> None:
         parts = (self.together.get(each, {each}) for each in (statement, other or statement))
@@ -91,6 +93,7 @@ class Figures:
 def figures_of(run: Run) -> Figures:
     found, files, layout = Figures(), 0, [1, 1]
     pages, plots = dict[int, Statement](), dict[str, Statement]()  # by device, and by variable
+    earlier_settings, place = set[str](), [1, 1, 1, 1]  # the last panel's, and the page's shape
     opener = arranger = last_ggplot = last_page = None
     for statement in (each for each in run.statements if each.code and not each.error):
         assert statement.code
@@ -102,7 +105,9 @@ def figures_of(run: Run) -> Figures:
         old_layout, layout = layout, surface.get("layout", layout)
         read, called = set(r_code.names_read(statement.code)), {c.name for c in _calls(statement)}
         is_setting = bool(called & {"par", "dev.off"})
-        if is_setting and read <= _WRITTEN_OUT and not had_files:
+        earlier_settings -= statement.assigned.keys()
+        if is_setting and read <= _WRITTEN_OUT | earlier_settings and not had_files:
+            earlier_settings |= statement.assigned.keys()
             found.settings.add(statement)
             arranger = None if surface or "mfrow" in statement.text else arranger
             continue
@@ -128,6 +133,11 @@ def figures_of(run: Run) -> Figures:
             found.in_r.add(statement)
         plots = {name: maker for name, maker in plots.items() if name not in statement.assigned}
         for step in steps:
+            if step["kind"] == "panel":
+                has_room = place[2:] == layout and place[:2] != layout
+                if last_page and has_room and step["place"][2:] != layout and not surface:
+                    found.page_ends.add(last_page)
+                place = step["place"]
             is_new = step.get("page") == [True] or "variable" in step
             found.join(statement, None if is_new else pages.get(step["device"]))
             plots |= dict.fromkeys(step.get("variable", ()), statement)

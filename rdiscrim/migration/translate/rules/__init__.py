@@ -5,6 +5,7 @@ from rdiscrim.migration.translate.rules import (
     aggregating,
     applying,
     arithmetic,
+    arranging,
     charts,
     clustering,
     coercion,
@@ -38,6 +39,7 @@ from rdiscrim.migration.translate.rules import (
     replacement,
     reshaping,
     rocr,
+    row_charts,
     sequences,
     slicing,
     stepwise,
@@ -50,10 +52,11 @@ from rdiscrim.migration.translate.rules import (
 )
 
 __all__ = [
-    "across", "aggregating", "applying", "arithmetic", "charts", "clustering", "coercion",
-    "colours", "column_filters", "dates", "declared", "describing", "devices", "draws", "extremes",
-    "factors", "files", "frames", "ggplots", "graphics", "grouping", "indexing", "jobs", "joining",
-    "language", "linear_models", "logic", "matrices", "model_results", "models", "multivariate",
-    "naming", "ordering", "r_files", "replacement", "reshaping", "rocr", "sequences", "slicing",
-    "stepwise", "strings", "summaries", "text", "vectors", "verbs", "windows",
+    "across", "aggregating", "applying", "arithmetic", "arranging", "charts", "clustering",
+    "coercion", "colours", "column_filters", "dates", "declared", "describing", "devices", "draws",
+    "extremes", "factors", "files", "frames", "ggplots", "graphics", "grouping", "indexing", "jobs",
+    "joining", "language", "linear_models", "logic", "matrices", "model_results", "models",
+    "multivariate", "naming", "ordering", "r_files", "replacement", "reshaping", "rocr",
+    "row_charts", "sequences", "slicing", "stepwise", "strings", "summaries", "text", "vectors",
+    "verbs", "windows",
 ]  # fmt: skip

@@ -43,13 +43,13 @@ _BOXES = "names, col, horizontal, border, outline, width, varwidth"
 COMPONENTS = ("prcomp", "princomp")
 
 
-@rule("stats::density", "x, bw, adjust, ..., width, na.rm")
+@rule("stats::density", "x, bw, adjust, ..., width, n, na.rm")
 def density(call: Arguments) -> Value:
     """Its type has the title of R's plot, which is the call with every argument named."""
     scope, old = call.scope, has_old_density(call.scope)
     if "bw" in call and not call["bw"].is_kind("number"):
         raise call["bw"].unsuited("a number")
-    options: dict[str, Any] = call.options("bw", "adjust", "na.rm")
+    options: dict[str, Any] = call.options("bw", "adjust", "n", "na.rm")
     if "width" in call and "bw" not in call:  # S's, which is four standard deviations
         options["bw"] = py("{} / 4", to.scalar(scope, to.numbers(scope, call["width"])))
     given = {name: call.given[name] for name in call.parameters if name in call}

@@ -10,11 +10,10 @@ from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
-    COUNT,
     DOUBLE,
+    MARGINS,
+    PANELS,
     Axis,
-    Record,
-    vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
 from rdiscrim.migration.translate.rules import rewriting
@@ -25,28 +24,30 @@ from rdiscrim.migration.translate.rules.graphics_options import (
     single_text,
 )
 
-_PANELS = Record((("mfrow", vector(COUNT, Axis.of(2), "numpy")),))
+_FONT = "pointsize, family"
 PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 
 
-@rule("graphics::par", "..., mfrow, cex, mar, mai, oma, omi, mgp")
+@rule("graphics::par", "..., no.readonly, mfrow, cex, mar, mai, oma, omi, mgp")
 @Drawing
 def par(call: Arguments) -> Value:
-    """matplotlib fits the margins to the labels by itself."""
+    """matplotlib fits the margins to the labels by itself, so only the panels are put back."""
     scope, steps, unnamed = call.scope, [], call.unnamed_values()
     if [each.constant for each in unnamed] == ["usr"] and not call.given:
         return to.as_numpy(py("plot_limits()"), replace(DOUBLE, na=False), Axis.of(4))
+    if not unnamed and list(call.given) == ["no.readonly"] and call.constant("no.readonly"):
+        return Value(py("get_panels()"), PANELS)
     for earlier in unnamed:
-        if earlier.type != _PANELS:
-            raise earlier.unsuited("what par(mfrow = ) gave")
-        steps.append(drawn("set_panels", ast.Starred(py("{}['mfrow']", earlier))))
+        if earlier.type not in (PANELS, MARGINS):
+            raise earlier.unsuited("what par() gave for panels and margins")
+        steps += [drawn("set_panels", ast.Starred(earlier.node))] * (earlier.type == PANELS)
     call.ignore("mar", "mai", "oma", "omi", "mgp")
     if shape := call.options("mfrow").get("mfrow"):
         steps.append(drawn("set_panels", *getattr(shape.node, "elts", [ast.Starred(shape.node)])))
-        if list(call.given) == ["mfrow"] and len(steps) == 1:
-            return replace(steps[0], type=_PANELS)
     if cex := call.constant("cex"):
         steps.append(drawn("plt.rc", "font", size=round(10 * cex, 2)))
+    elif call.given and not unnamed:
+        return replace(in_turn(scope, steps), type=PANELS if steps else MARGINS)
     return in_turn(scope, steps)
 
 
@@ -62,14 +63,15 @@ def path_to_write(call: Arguments, name: str) -> Value:
 
 
 @rule(
-    "grDevices::png jpeg tiff", "filename, width, height, units, ..., file, res, type, compression"
+    "grDevices::png jpeg tiff",
+    f"filename, width, height, units, ..., file, res, type, compression, {_FONT}",
 )
-@rule("grDevices::svg", "filename, width, height, ..., file")
-@rule("grDevices::pdf", "file, width, height")
+@rule("grDevices::svg", f"filename, width, height, ..., file, {_FONT}")
+@rule("grDevices::pdf", f"file, width, height, ..., {_FONT}")
 @Drawing
 def open_device(call: Arguments) -> Value:
     """`type` chooses what renders the picture, and `compression` how its file is packed."""
-    call.ignore("type", "compression")
+    call.ignore("type", "compression", "family")
     path, dpi = (
         path_to_write(call, "file" if "file" in call else "filename"),
         call.constant("res", 72),
@@ -81,7 +83,7 @@ def open_device(call: Arguments) -> Value:
     )
     options = {"figsize": size, **({"dpi": dpi} if is_raster else {})}
     options |= {} if str(path.constant).endswith(f".{call.name}") else {"format": call.name}
-    return drawn("open_device", path, **options)
+    return drawn("open_device", path, **options, **call.options("pointsize"))
 
 
 @rule("grDevices::dev.off", "")

@@ -6,6 +6,7 @@ import ast
 from typing import Any
 
 from rdiscrim.base import palette
+from rdiscrim.base.viridis import MAPS
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments
@@ -39,7 +40,7 @@ LAYERS = {
     "geom_boxplot": "width fatten outlier.shape outlier.size outlier.colour outlier.color "
     "outlier.alpha",
     "geom_violin": "adjust bw kernel trim scale width",
-    "geom_density": "adjust bw kernel", "geom_polygon": "", "geom_step": "",
+    "geom_density": "adjust bw kernel n", "geom_polygon": "", "geom_step": "",
     "geom_rug": "", "geom_raster": "", "geom_linerange": "",
     "geom_histogram": "bins binwidth breaks boundary", "geom_smooth": "method formula se level",
     "stat_ellipse": "level type geom",
@@ -78,7 +79,7 @@ PARTS = {
             ("manual", "values labels breaks"), ("discrete", "labels"),
             ("gradient", "low high limits"),
             ("brewer", "palette labels"), ("gradientn", "colours colors limits"),
-            ("viridis_d", "labels"),
+            ("viridis_d", "labels begin end direction option"),
         )
     },
     "theme": "... legend.position text axis.text axis.text.x axis.text.y axis.title axis.title.x "
@@ -106,6 +107,7 @@ _WORDS: dict[str, dict[Any, str]] = {
     "face": {each: each for each in _FACES},
     "method": {"lm": "lm"},
     "kernel": {"gaussian": "gaussian"},
+    "option": MAPS | {each: each for each in MAPS.values()},
     "guide": {False: "none", "none": "none"},
     "legend_position": {each: each for each in ("none", "left", "right", "top", "bottom")},
     "shape": {pch: marker for pch, (marker, _) in palette.SYMBOLS.items()},

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -18,6 +17,7 @@ from rdiscrim.migration.translate.core.arguments import RULES, Arguments, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
+    ARRANGED,
     Frame,
     Function,
     Picture,
@@ -64,8 +64,9 @@ class _Data:
 
     def column(self, aesthetic: str, code: Code) -> Any:
         name, frame = code.name if isinstance(code, Name) else deparse(code), self.rows.frame
-        if isinstance(code, Constant) and aesthetic in {"x", "y"} - {*frame.names, *self.columns}:
-            name = aesthetic  # which is R's title for the axis
+        title = aesthetic.replace("color", "colour")  # R's, for the axis or legend of a constant
+        if isinstance(code, Constant) and title not in {*frame.names, *self.columns}:
+            name = title
         if name in OF_A_STATISTIC:
             return tree.call("p9.after_stat", OF_A_STATISTIC[name])
         is_column = not frame.columns and name not in {*self.scope.variables, *self.scope.values}
@@ -137,7 +138,7 @@ def _statistics(call: Arguments, options: dict[str, Any]) -> None:
         options["segments"] = 52
     elif call.name in ("geom_density", "geom_violin"):
         options.pop("kernel", None)
-        settings = _taken(options, "adjust", "bw", "trim", "scale")
+        settings = _taken(options, "adjust", "bw", "n", "trim", "scale")
         settings |= graphics_options.has_old_density(call.scope)
         options["stat"] = tree.call(f"{call.name.removeprefix('geom_')}_stat", **settings)
     elif call.name == "geom_tile":
@@ -264,7 +265,7 @@ def _default_theme(scope: Scope) -> list[Code]:
     return found
 
 
-def _can_draw(scope: Scope) -> None:
+def can_draw(scope: Scope) -> None:
     checked(require, "plotnine", "plotnine")
     scope.needs_default("figure")
 
@@ -277,7 +278,7 @@ def ggplot(call: Arguments, added: Sequence[Code] = ()) -> Value:
     data = _Data(call.scope, rows) if rows else None
     added = [*_default_theme(call.scope), *added]
     aes, parts = _aes(mapping, data), _added(call.scope, added, data, mapping)
-    _can_draw(call.scope)
+    can_draw(call.scope)
     whole = data.value() if data else None
     node = _sum(tree.call("p9.ggplot", *([whole] if whole else []), *aes), parts)
     type_ = Picture("ggplot", frame=whole.frame if whole else None, mapping=tuple(mapping.items()))
@@ -348,7 +349,7 @@ def plus(call: Arguments) -> Value | None:
         _Data(scope, Value(py("{}.data", plot), frame), True) if isinstance(frame, Frame) else None
     )
     parts = _added(scope, added, data, dict(getattr(variable.type, "mapping", ())))
-    _can_draw(scope)
+    can_draw(scope)
     return _with_shapes(Value(_sum(plot.node, parts), plot.type, fresh=True), added)
 
 
@@ -363,38 +364,15 @@ def part_alone(call: Arguments) -> Value:
 @rule("ggplot2::ggsave", "filename, plot, ..., file, width, height, units, dpi")
 def ggsave(call: Arguments) -> Value:
     scope = call.scope
-    _can_draw(scope)
+    can_draw(scope)
     plots = [name for name, each in scope.variables.items() if is_ggplot(each.type)]
     last = max(plots, key=lambda name: scope.variables[name].version, default=None)
     plot = scope.read(last) if last and "plot" not in call else call["plot"]
-    if not is_ggplot(plot.type):
+    if not is_ggplot(plot.type) and plot.type != ARRANGED:
         raise plot.unsuited("a plot of plotnine's")
     per_inch = devices.PER_INCH[call.choice("units", *devices.PER_INCH)]
     size = {name: devices.inches(call, name, per_inch, 7) for name in ("width", "height")}
     path = devices.path_to_write(call, "filename" if "filename" in call else "file")
-    saving = tree.method(plot, "save", path, **size, dpi=call.constant("dpi", 300), verbose=False)
+    quiet = {"verbose": False} if is_ggplot(plot.type) else {}
+    saving = tree.method(plot, "save", path, **size, dpi=call.constant("dpi", 300), **quiet)
     return replace(NOTHING, node=saving)
-
-
-@rule("gridExtra::grid.arrange", "..., nrow, ncol")
-@rule("ggpubr::ggarrange", "..., ncol, nrow, align")
-@rule("cowplot::plot_grid", "..., nrow, ncol, align")
-def arranged(call: Arguments) -> Value:
-    """Of plots in variables, each of which was compared with R's where it was made."""
-    call.ignore("align")  # plotnine always lines the panels up
-    scope, plots = call.scope, call.unnamed_values()
-    are_named = all(isinstance(code, Name) for _, code in call.dots)
-    if scope.script.statement.code is not call.call or not are_named or len(plots) < 2:
-        raise Untranslatable(f"{call.name}() is translated as a statement, for plots in variables")
-    for plot in (each for each in plots if not is_ggplot(each.type)):
-        raise plot.unsuited("a plot of plotnine's")
-    _can_draw(scope)
-    scope.needs_default("last")
-    count, rows, columns = len(plots), call.constant("nrow"), call.constant("ncol")
-    usual = math.ceil(math.sqrt(count))
-    if call.name == "grid.arrange":  # as R's n2mfrow
-        usual = 1 if count <= 3 else 2 if count <= 6 else math.ceil(count / max(usual, 3))
-    columns = columns or (math.ceil(count / rows) if rows else usual)
-    if rows and rows != math.ceil(count / columns):
-        raise Untranslatable(f"{call.name}() is translated for plots that fill one page's rows")
-    return replace(NOTHING, node=tree.call("arrange_plots", *plots, columns=columns))

@@ -37,6 +37,7 @@ from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Constant, Name, is_call
 
 _MARKS = "col, pch, bg, cex, lty, lwd"
+_OF_A_NEW_PLOT = "main, xlab, ylab, xlim, ylim"  # R passes over them in what adds to a plot
 _PLACES = {
     "topleft": "upper left", "top": "upper center", "topright": "upper right",
     "left": "center left", "center": "center", "right": "center right",
@@ -98,7 +99,8 @@ def _marks(call: Arguments, xy: list[Value], kind: str) -> list[Value]:
 
 @rule(
     "base|graphics|ROCR|adegenet|kernlab::plot",
-    f"x, y, ..., data, type, log, asp, gap, dimen, print.auc, hang, sub, add, {AXES}, {_MARKS}",
+    f"x, y, ..., data, type, log, asp, gap, dimen, print.auc, hang, sub, add, colorize, "
+    f"{AXES}, {_MARKS}",
 )
 @Drawing
 def plot(call: Arguments) -> Value:
@@ -134,9 +136,10 @@ def plot(call: Arguments) -> Value:
     return in_turn(scope, [drawn("new_plot", *xy, **options), *_marks(call, xy, kind)])
 
 
-@rule("graphics::points lines", f"x, y, type, ..., data, {_MARKS}")
+@rule("graphics::points lines", f"x, y, type, ..., data, {_MARKS}, {_OF_A_NEW_PLOT}")
 @Drawing
 def points(call: Arguments) -> Value:
+    call.ignore(*_OF_A_NEW_PLOT.split(", "))
     kind = call.choice("type", call.name[0], *"plboh")
     xy = _coordinates(call)[0]
     xy = [call.scope.repeatable(each) for each in xy] if kind in "bo" else xy
@@ -154,8 +157,8 @@ def text(call: Arguments) -> Value:
 
 
 def _intercept_and_slope(call: Arguments) -> list[Value]:
-    scope, a = call.scope, call["a"]
-    if "b" in call:
+    scope, a = call.scope, call["coef" if "coef" in call else "a"]
+    if "b" in call and "coef" not in call:
         return [to.scalar(scope, to.numbers(scope, each)) for each in (a, call["b"])]
     if isinstance(a.type, Result):
         a = model_results.field(a, a.type, "coefficients")
@@ -163,12 +166,12 @@ def _intercept_and_slope(call: Arguments) -> list[Value]:
     return [scalar(py("{}.iloc[{}]", line, at), DOUBLE) for at in (0, 1)]
 
 
-@rule("graphics::abline", "a, b, h, v, ..., col, lty, lwd")
+@rule("graphics::abline", "a, b, h, v, ..., coef, col, lty, lwd")
 @Drawing
 def abline(call: Arguments) -> Value:
     scope, lines = call.scope, []
     style = line_style_in(call)
-    if "a" in call:
+    if "a" in call or "coef" in call:
         a, b = _intercept_and_slope(call)
         lines.append(drawn("plt.axline", (0, a), slope=b, **style))
     for name, value in call.options("h", "v").items():

@@ -317,7 +317,6 @@ def _predict_as_caret(call: Arguments, found: Value, result: Result, new: list[V
     )
 
 
-@rule("stats::biplot", "x, ..., main, cex, scale")
 @rule("pROC::plot.roc", "x, ..., main, col, lwd, print.auc")
 def plot(call: Arguments) -> Value:
     """The picture of a result. Its symbols, lines and labels are matplotlib's own."""

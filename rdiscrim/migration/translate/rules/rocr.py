@@ -50,5 +50,6 @@ def slot(call: Arguments) -> Value:
 
 def plot(call: Arguments) -> Value:
     place = {"add": True} if call.choice("add", False, True) else {}
+    place |= {"colorize": True} if call.choice("colorize", False, True) else {}
     options = place | curve_style_in(call) | axes_in(call)
     return drawn("plot_performance", call["x"], **options)

@@ -1,0 +1,49 @@
+"""`stars` and `biplot`, which are given the names that R's table has."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.value import Value
+from rdiscrim.migration.translate.rules import model_results, naming
+from rdiscrim.migration.translate.rules.graphics_options import Drawing, drawn, labels_in
+
+_STARS = "full, scale, radius, ..., len, key.loc, flip.labels, draw.segments, col.segments"
+_BIPLOT = "var.axes, col, cex, xlabs, ylabs, ..., arrow.len"
+
+
+def _names(x: Value, **wanted: int) -> dict[str, Any]:
+    """For each option, the names along its axis. A frame's automatic row names are none."""
+    axes = (x.frame.rows, x.frame.across) if x.is_frame else x.array.axes
+    are_named = [each.names != "none" for each in axes]
+    are_named[0] &= not (x.is_frame and axes[0].numbering == "automatic")
+    return {name: naming.labels(x, along) for name, along in wanted.items() if are_named[along]}
+
+
+def _matrix(call: Arguments, name: str) -> Value:
+    x = to.numbers(call.scope, call[name])
+    if call[name].is_frame or x.ndim != 2:
+        raise call[name].unsuited("a matrix")
+    return call.scope.repeatable(x, "plotted")
+
+
+@rule("graphics::stars", f"x, {_STARS}, main")
+@Drawing
+def stars(call: Arguments) -> Value:
+    x = call.scope.repeatable(call["x"], "plotted") if call["x"].is_frame else _matrix(call, "x")
+    names = _names(x, labels=0) | (_names(x, key_labels=1) if "key.loc" in call else {})
+    return drawn("stars", x, **names, **call.options(*_STARS.split(", ")), **labels_in(call))
+
+
+@Drawing
+def _of_matrices(call: Arguments) -> Value:
+    x, y = _matrix(call, "x"), _matrix(call, "y")
+    options = _names(x, xlabs=0) | _names(y, ylabs=0) | call.options(*_BIPLOT.split(", "))
+    return drawn("biplot", x, y, **options, **labels_in(call))
+
+
+@rule("stats::biplot", f"x, y, {_BIPLOT}, main, xlab, ylab, scale")
+def biplot(call: Arguments) -> Value:
+    return _of_matrices(call) if "y" in call else model_results.plot(call)
