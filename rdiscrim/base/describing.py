@@ -24,7 +24,7 @@ from rdiscrim.base.factors import factor
 from rdiscrim.base.operators import round_, signif
 from rdiscrim.base.summaries import summary
 from rdiscrim.base.text import format_, paste, trimws
-from rdiscrim.base.values import Values, Vector, as_vector, kind_of
+from rdiscrim.base.values import Values, Vector, as_vector, kind_in_r, kind_of
 from rdiscrim.base.vectors import combine, sort
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.exact.utils import INTEGERS
@@ -59,6 +59,14 @@ def class_of(x: Values) -> str:
     if kind_of(vector) == "number":
         return "numeric" if vector.dtype.kind == "f" and _is_double(x) else "integer"
     return _CLASSES[kind_of(vector)]
+
+
+def mode_of(x: Values) -> str:
+    """R's `mode` of a vector or matrix. Factors and dates are "numeric" too."""
+    kind = kind_in_r(as_vector(x))
+    if kind is None:
+        raise RDiscrimError("these values are all NA, so R's mode of them is not known.")
+    return _CLASSES[kind] if kind in ("logical", "text") else "numeric"
 
 
 def _is_double(x: Values) -> bool:

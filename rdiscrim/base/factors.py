@@ -157,3 +157,20 @@ def contrasts(x: Values) -> pd.DataFrame:
         raise RDiscrimError("an ordered factor has polynomial contrasts, which are not given here.")
     known = level_texts(vector)
     return pd.DataFrame(np.eye(len(known)), known, known).iloc[:, 1:]
+
+
+def ftable(*vectors: Values, dnn: Values = None) -> pd.DataFrame:
+    """R's `ftable`: counts with a column for each level of the last vector.
+
+    The index has every combination of the others' levels. `dnn` names the vectors.
+    """
+    factors = [as_factor(each).array for each in vectors]
+    if len(factors) < 2 or len(set(map(len, factors))) > 1:
+        raise RDiscrimError("ftable needs two vectors or more, of one length.")
+    *titles, last = [name or None for name in dnn] if dnn else [None] * len(factors)
+    *sides, across = (each.categories for each in factors)
+    codes = np.array([each.codes for each in factors])
+    counts = np.zeros([len(each.categories) for each in factors], int)
+    np.add.at(counts, tuple(codes[:, (codes >= 0).all(axis=0)]), 1)
+    rows = pd.MultiIndex.from_product(sides, names=titles)
+    return pd.DataFrame(counts.reshape(len(rows), len(across)), rows, across.rename(last))

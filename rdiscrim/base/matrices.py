@@ -184,17 +184,37 @@ def diag(x: Values) -> Vector:
     return cells.set_axis(list(rows)) if has_names(rows) and list(rows) == list(columns) else cells
 
 
-def distances(x: Values, method: str = "euclidean") -> pd.DataFrame:
-    """R's `as.matrix(dist(x))`, by the "euclidean", "manhattan" or "maximum" distance.
+def _minkowski(cells: np.ndarray, p: float) -> np.ndarray:
+    """With R's powers and order of summing, so that the same distances tie."""
+    if not 0 < p < np.inf:
+        raise RDiscrimError(f"p must be a positive number, not {p}.")
+
+    def raised(values: np.ndarray, power: float) -> np.ndarray:
+        return np.asarray(values * values if power == 2 else np.float_power(values, power))
+
+    found = np.zeros((len(cells), len(cells)))
+    for row in range(1, len(cells)):
+        terms = raised(abs(cells[:row] - cells[row]), p)
+        shares = (~np.isnan(terms)).mean(axis=1)
+        sums = np.nancumsum(terms, axis=1)[:, -1] / np.where(shares > 0, shares, np.nan)
+        found[row, :row] = found[:row, row] = raised(sums, 1 / p)
+    return found
+
+
+def distances(x: Values, method: str = "euclidean", p: float = 2) -> pd.DataFrame:
+    """R's `as.matrix(dist(x))`, by "euclidean", "manhattan", "maximum" or "minkowski".
 
     A pair's sum is over the columns that both rows have, scaled up to the number of all.
     """
     from scipy.spatial.distance import cdist, pdist, squareform
 
-    table, metric = as_table(x), _METRICS[choose("method", method, list(_METRICS))]
+    table, method = as_table(x), choose("method", method, [*_METRICS, "minkowski"])
     cells, names = as_floats(table), labels_of(table.index)
     if np.isinf(cells).any():
         raise RDiscrimError("the rows have infinite values.")
+    if method == "minkowski":
+        return pd.DataFrame(_minkowski(cells, single(p)), names, names, copy=False)
+    metric = _METRICS[method]
 
     def finished(sums: np.ndarray) -> np.ndarray:
         """The root comes last, as in R, so that the same distances tie."""
@@ -216,6 +236,11 @@ def as_distances(x: Values) -> pd.DataFrame:
     table, lower = as_table(x), np.tril(_square(x), -1)
     names = labels_of(next(filter(has_names, table.axes), pd.RangeIndex(len(table))))
     return pd.DataFrame(lower + lower.T, names, names)
+
+
+def each_pair(distances: pd.DataFrame) -> np.ndarray:
+    """A table of distances as the vector that R has: its lower triangle, column by column."""
+    return np.asarray(distances.to_numpy()[np.triu_indices(len(distances), 1)])
 
 
 def diagonal_matrix(x: Values, size: Values = None) -> pd.DataFrame:

@@ -1,12 +1,18 @@
-"""The parts of R's lists for `lda`, `qda` and their predictions, which scripts look at."""
+"""The parts of R's lists for fits and predictions, which scripts look at."""
 
 from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from rdiscrim.errors import RDiscrimError
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.models.predictions import CrossValidation, Prediction
+
+if TYPE_CHECKING:  # it needs SciPy
+    from rdiscrim.diagnostics.linear.lm import AOVFit, LMFit
 
 _PLAIN = "-none-"
 _FIELDS = ("prior", "counts", "means", "scaling", "ldet", "lev", "svd", "N")
@@ -52,6 +58,24 @@ def list_summary(result: Fit | Prediction) -> pd.DataFrame:
     return table.assign(Length=lengths.str.rjust(lengths.str.len().max()))
 
 
-def list_names(result: Fit | Prediction) -> np.ndarray:
-    """R's `names` of a fit or prediction."""
-    return np.array(list(_parts(result)))
+def _of_linear_model(fit: LMFit | AOVFit) -> list[str]:
+    model = fit._found.model
+    codings, predictors = model.design.codings, model.design.terms.variables[1:]
+    if len(codings) < len(predictors):
+        raise RDiscrimError("R's names depend on the variables that the formula takes out.")
+    plain, weighted = "effects rank fitted.values", "fitted.values effects weights rank"
+    return [
+        *("coefficients", "residuals", *(plain if model.weights is None else weighted).split()),
+        *("assign", "qr", "df.residual"),
+        *["na.action"] * bool(model.dropped),
+        *["contrasts"] * any(each.kind != "numeric" for each in codings.values()),
+        *["xlevels"] * bool(predictors),
+        *("call", "terms", "model"),
+    ]
+
+
+def list_names(result: Fit | Prediction | LMFit | AOVFit) -> np.ndarray:
+    """R's `names` of a fit of `lda`, `qda`, `lm` or `aov`, or of a prediction."""
+    if isinstance(result, Fit | Prediction):
+        return np.array(list(_parts(result)))
+    return np.array(_of_linear_model(result))

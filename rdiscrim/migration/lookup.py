@@ -43,6 +43,7 @@ _BY_KEY = {
     "eigen": "values vectors",
     "svd": "d u v",
     "cancor": "cor xcoef ycoef xcenter ycenter",
+    "varimax, promax": "rotmat",
     "hist": "breaks density mids",
     "lowess, boxcox": "y",
 }

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from rdiscrim.base.matrices import each_pair
 from rdiscrim.comparison.python_forms import named_fields, result_fields
 from rdiscrim.results import Fields
 from rdiscrim.twins.declarations import declarations
@@ -23,7 +23,9 @@ def _without_arbitrary(ours: Fields, arbitrary: Collection[str]) -> Any:
 def in_r_layout(ours: Any, r_classes: Collection[str]) -> Any:
     """What to compare with R's value of these classes."""
     if "dist" in r_classes and isinstance(ours, pd.DataFrame):
-        return ours.to_numpy()[np.triu_indices(len(ours), 1)]
+        return each_pair(ours)
+    if "ftable" in r_classes and isinstance(getattr(ours, "index", None), pd.MultiIndex):
+        return ours.to_numpy()
     for declared in declarations().values():
         if declared.arbitrary and declared.r_class in r_classes and isinstance(ours, Fields):
             return _without_arbitrary(ours, declared.arbitrary)

@@ -41,6 +41,7 @@ class Declaration:
     r_class : the class of a result that later calls take as their object.
     takes : for `migrate`, its data in order: a "formula" and its data; "training" data, which may
         also be x and a grouping; or for each argument, "table", "vector", "values" or "result".
+        "samples" are a vector, or a list of them that takes the place of the further arguments.
         Without it, the function has a rule of its own.
     options : its other arguments, which are passed on as they are.
     draws : whether it may move the random stream.

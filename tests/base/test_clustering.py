@@ -100,3 +100,39 @@ def test_scaling_and_canonical_correlations(R):
         rows = np.hstack([x, y])
         points = base.cmdscale(base.distances(rows)).abs().to_numpy()
         assert_matches(points, R.eval("unname(abs(cmdscale(dist(x))))", x=rows))
+
+
+@pytest.mark.parametrize("p", [0.5, 1, 2, 3])
+def test_minkowski_distances_tie_where_r_s_do(R, p):
+    for x in tables():
+        x = np.where(np.arange(x.size).reshape(x.shape) % 11 == 3, np.nan, x)
+        theirs = R.eval('c(dist(x, "minkowski", p = p))', x=x, p=p)
+        ours = base.each_pair(base.distances(x, "minkowski", p))
+        assert_matches(ours, theirs)
+        assert np.array_equal(base.rank(ours), base.rank(theirs))
+
+
+def test_rotations(R):
+    random = np.random.default_rng(2)
+    calls = {
+        "varimax(x)": base.varimax,
+        "varimax(x, FALSE, 1e-8)": lambda x: base.varimax(x, False, 1e-8),
+        "promax(x)": base.promax,
+        "promax(x, 3)": lambda x: base.promax(x, 3),
+    }
+    for columns in np.tile([2, 3, 4, 6], 5):
+        x = random.normal(size=(columns + random.integers(1, 12), columns))
+        for code, function in calls.items():
+            theirs = R.eval(f"lapply({code}, unclass)", x=x)
+            for name, value in function(x).items():
+                assert_matches(value.to_numpy(), theirs[name])
+
+
+@pytest.mark.parametrize(
+    ("x", "cause"),
+    [([[1], [2]], "two columns"), ([[1, 2], [0, 0], [3, 1]], "zeros"),
+     ([[1, 2], [np.nan, 1]], "NA"), ([[1, 2], [2, 4], [3, 6]], "rounding")],
+)  # fmt: skip
+def test_loadings_without_a_clear_rotation(x, cause):
+    with pytest.raises(rd.RDiscrimError, match=cause):
+        base.varimax(np.array(x))

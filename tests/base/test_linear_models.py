@@ -84,3 +84,33 @@ def test_levene(r, rows, center):
 def test_bad_input(rows, call, cause):
     with pytest.raises(rd.RDiscrimError, match=cause):
         call(rows)
+
+
+@pytest.mark.parametrize("formula", ["y ~ 1", "y ~ k", "y ~ a + g", "k ~ h - 1", "k ~ I(k > 9)"])
+@pytest.mark.parametrize("weights", [None, "k + 1"])
+def test_the_names_of_a_fit(R, rows, formula, weights):
+    rows = rows.assign(k=np.arange(60.0))
+    theirs = R.eval(f"names(lm({formula}, rows, weights = {weights or 'NULL'}))", rows=rows)
+    assert list(base.list_names(rd.lm(formula, rows, weights=weights))) == list(theirs)
+
+
+@pytest.mark.parametrize("formula", ["y ~ 1", "log(a) ~ y * `k 2`", "y ~ sqrt(a) + a - 1"])
+@pytest.mark.parametrize("weights", [None, "a"])
+def test_the_model_frame(R, rows, formula, weights):
+    rows["k 2"] = np.arange(60.0)
+    code = f"lm({formula}, rows, weights = {weights or 'NULL'})$model[TRUE]"
+    assert_matches(rd.lm(formula, rows, weights=weights).model, R.eval(code, rows=rows))
+
+
+@pytest.mark.parametrize("formula", ["y ~ g", "y ~ . - g - h", "y ~ a:g"])
+def test_a_model_frame_that_the_fit_lacks(rows, formula):
+    with pytest.raises(rd.RDiscrimError, match="only numeric variables"):
+        _ = rd.lm(formula, rows).model
+
+
+def test_a_flat_table(R, rows):
+    ours = base.ftable(rows["g"], rows["h"], rows["y"] > 5, dnn=["g", "h", ""])
+    code = "f <- ftable(rows$g, rows$h, rows$y > 5 & !is.na(rows$y))"
+    assert_matches(ours.to_numpy(), R.eval(f"{code}; f[, ]", rows=rows))
+    labels = R.eval(f"{code}; unlist(dimnames(as.matrix(f)))", rows=rows)
+    assert [*map("_".join, ours.index), *ours.columns] == list(labels)

@@ -26,7 +26,8 @@ pytestmark = [pytest.mark.needs_r, pytest.mark.sweep]
 SETUP = """library(dplyr); d <- read.csv("d.csv")
 v <- d$v; w <- d$w; k <- d$k; s <- d$s; f <- factor(d$s); g <- factor(d$w)
 m <- cbind(d$v, d$w, d$k); n <- cbind(v, w, k); named <- c(a = 1.5, b = -2, c = 4)
-vars <- c("v", "w"); one <- "k"; both <- c(one, vars)"""
+vars <- c("v", "w"); one <- "k"; both <- c(one, vars)
+total <- function(a, as_list = FALSE) { require(stats); if (as_list) list(a) else sum(a) }"""
 
 GRAMMAR = {
     "NUMBERS": """v | w | k | named | c(1, 2) | c(0.5, NA, 3) | 1:4 | ONE | NUMBERS + NUMBERS | NUMBERS * NUMBERS | NUMBERS / NUMBERS
@@ -45,11 +46,12 @@ GRAMMAR = {
         | lowess(NUMBERS)$y | lowess(v, NUMBERS)$y | by(v, FACTOR, max) | MATRIX[upper.tri(MATRIX)] | attr(scale(MATRIX), "scaled:scale")
         | cutree(hclust(dist(MATRIX), "average"), ONE) | hclust(dist(FRAME[c("v", "w")]))$height | cor.test(NUMBERS, NUMBERS)$estimate | seq(1:ONE)
         | coef(step(lm(v ~ w * k, FRAME), trace = 0)) | hist(NUMBERS, plot = FALSE)$density | cancor(v, MATRIX)$cor | caret::findCorrelation(cor(MATRIX), 0.3) | MASS::boxcox(I(v^2 + 1) ~ w, data = FRAME, plotit = FALSE)$y
+        | c(dist(MATRIX, "minkowski", p = 3)) | rowSums(ftable(FACTOR, w, FACTOR)) | bartlett.test(FRAME[c("v", "k")])$p.value | lm(v ~ w + k, FRAME)$model$k
         | FRAME["v"][INDEX, ] | wilcox.test(NUMBERS, NUMBERS)$p.value | ppoints(NUMBERS) | seq(length = ONE) | princomp(MATRIX)$sdev | c(5, 6, 7)[unclass(FACTOR)]""",
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)
         | min(NUMBERS, na.rm = TRUE) | max(v[MASK]) | mean(v[MASK]) | sum(NUMBERS, na.rm = TRUE) | var(NUMBERS)
-        | anyDuplicated(NUMBERS) | anyDuplicated(FRAME) | density(NUMBERS, na.rm = TRUE)$bw | mad(NUMBERS) | mean(NUMBERS, trim = 0.2) | last(NUMBERS) | nth(NUMBERS, 5) | Reduce(`+`, NUMBERS) | n_distinct(NUMBERS, na.rm = TRUE)""",
+        | min(dist(MATRIX)) | total(NUMBERS) | anyDuplicated(NUMBERS) | anyDuplicated(FRAME) | density(NUMBERS, na.rm = TRUE)$bw | mad(NUMBERS) | mean(NUMBERS, trim = 0.2) | last(NUMBERS) | nth(NUMBERS, 5) | Reduce(`+`, NUMBERS) | n_distinct(NUMBERS, na.rm = TRUE)""",
     "INDEX": """1 | 3 | -1 | -(1:2) | c(2, 2, 1) | 2:5 | 0 | 9 | c(TRUE, FALSE) | MASK | MASK | which(MASK) | -which(MASK) | w | k | -w | ONE
         | -ONE | FACTOR | order(NUMBERS)""",
     "MASK": """v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | is.nan(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
@@ -64,13 +66,13 @@ GRAMMAR = {
         | names(which.max(NUMBERS)) | names(named)[which.min(named * ONE)] | colnames(n)[apply(n * NUMBERS, 1, which.max)] | paste0("x", 1:ONE)
         | recode(TEXT, b = "z") | unlist(strsplit(TEXT, " ")) | make.names(TEXT) | class(NUMBERS) | weekdays(DAYS) | toString(NUMBERS) | scales::percent(ONE / 8) | scales::percent(ONE * 2.345, 0.1)
         | stringr::str_replace(TEXT, "b", "xy") | stringr::str_sub(TEXT, -2) | stringr::str_pad(TEXT, 3) | stringr::str_c(TEXT, TEXT)
-        | format(NUMBERS * 999, big.mark = ",") | formatC(NUMBERS, digits = 2, format = "f") | summary(MASK) | dimnames(FRAME)[[1]]""",
+        | format(NUMBERS * 999, big.mark = ",") | formatC(NUMBERS, digits = 2, format = "f") | summary(MASK) | mode(NUMBERS) | mode(TEXT) | names(lm(v ~ s, FRAME)) | names(select(transform(FRAME, a2 = v, a1 = w), num_range("a", 1:3))) | dimnames(FRAME)[[1]]""",
     "MATRIX": """m | m | n | m / rowSums(m) | n - w | MATRIX[INDEX, ] | MATRIX[, -1] | MATRIX * NUMBERS | t(MATRIX) | matrix(NUMBERS, nrow = 2) | cbind(NUMBERS, NUMBERS)
         | rbind(NUMBERS, NUMBERS) | MATRIX[INDEX, , drop = FALSE] | MATRIX %*% t(MATRIX) | as.matrix(FRAME[, c("v", "w")])
         | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))
         | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))
         | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")]) | array(NUMBERS, c(2, 3, 2))[, , ONE] | princomp(m, cor = TRUE)$scores
-        | model.matrix(v ~ s * w, FRAME) | model.matrix(~ factor(k) + v - 1, FRAME) | which(MATRIX > ONE, arr.ind = TRUE) | combn(NUMBERS, 2) | combn(ONE, 2) | as.matrix(as.dist(cov(FRAME[c("v", "w", "k")]))) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
+        | varimax(MATRIX)$rotmat | promax(MATRIX)$rotmat | model.matrix(v ~ s * w, FRAME) | model.matrix(~ factor(k) + v - 1, FRAME) | which(MATRIX > ONE, arr.ind = TRUE) | combn(NUMBERS, 2) | combn(ONE, 2) | as.matrix(as.dist(cov(FRAME[c("v", "w", "k")]))) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
     "FRAME": """d | d | d[order(-d$w), ] | as.data.frame(lapply(FRAME[c("v", "w")], rev)) | mutate(FRAME, z = paste("n", w)) | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | d[!is.na(d$v), ] | d[!duplicated(d$w), ] | d[complete.cases(d[c("v", "s")]), ] | mutate(d, z = k) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
         | filter(FRAME, v > ONE) | filter(FRAME, if_any(c(v, w), ~ .x > ONE)) | filter(FRAME, .data[["v"]] > 0) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
         | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)

@@ -197,3 +197,26 @@ def test_a_sum_of_named_values_from_r_keeps_the_first_name(folder):
     total <- 0
     for (i in 1:4) total <- total + p$sdev[i]"""
     assert migrated(folder, code).problem is None
+
+
+def test_a_package_that_a_function_attaches_is_there_for_r(folder):
+    code = """older <- function(x) { if (!require(tools)) install.packages("tools"); sum(x > 40) }
+        older(d$age)
+        toTitleCase("a loan")
+        curved <- function(x) { library(splines); print(bs(x, df = 4)[1, ]) }
+        curved(d$age)"""
+    migration = migrated(folder, READING + code)
+    first = READING.count("\n") + 1
+    assert migration.problem is None
+    assert lines_in_r(migration) == [first + 2, first + 3, first + 4]
+
+
+@pytest.mark.parametrize(
+    ("call", "status"),
+    [("f(d$age)", "ported"), ('f(d$age, "mean")', "ported"), ('f(d$age, "other")', "left in R"),
+     ('f(d$age, if (nrow(d) > 5) "mean" else "other")', "left in R")],
+)  # fmt: skip
+def test_a_branch_in_r_is_dropped_only_if_no_data_can_reach_it(folder, call, status):
+    code = 'f <- function(x, how = "mean") if (how == "mean") mean(x) else fivenum(x)[3]\n'
+    migration = migrated(folder, READING + code + call)
+    assert (migration.problem, migration.outcomes[-2].status) == (None, status)

@@ -117,6 +117,8 @@ def _samples(x: Any, g: Any, data: Any, subset: Any) -> tuple[dict[Any, Array], 
         return _by_group(values, groups), f"{data_name(x, 'x')} and {data_name(g, 'g')}"
     if not isinstance(listed := native(x), Mapping | pd.DataFrame | list | tuple):
         raise RDiscrimError("give each value's group as 'g', or a list of samples as 'x'.")
+    if isinstance(listed, pd.DataFrame) and listed.columns.has_duplicates:
+        raise RDiscrimError("the columns of 'x' do not all have their own name.")
     named = enumerate(listed, 1) if isinstance(listed, list | tuple) else listed.items()
     return {key: known(measured(each, f"sample {key}")) for key, each in named}, data_name(x, "x")
 

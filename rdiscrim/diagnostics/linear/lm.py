@@ -62,6 +62,23 @@ class _Fitted(Result):
     def rank(self) -> int:
         return self._found.rank
 
+    @property
+    def model(self) -> pd.DataFrame:
+        """R's model frame, if each variable is numeric and a term of its own."""
+        found, design = self._found, self._found.model.design
+        x = pd.DataFrame(read(found.model.x.rows), found.model.x.index, list(design.names))
+        response, *others = design.terms.variables
+        if lacking := [each.text for each in others if each.text not in x]:
+            raise RDiscrimError(
+                f"the fit keeps only numeric variables that are terms, and not {listing(lacking)}."
+            )
+        columns = [found.y, *(x[each.text] for each in others)]
+        names = [each.value if each.kind == "name" else each.text for each in (response, *others)]
+        frame = pd.DataFrame(np.column_stack(columns), x.index, names)
+        if found.model.weights is not None:
+            frame["(weights)"] = found.weights
+        return frame
+
     @checked_arguments("predict.lm")
     def predict(
         self, newdata: FrameLike | None = None, *, interval: str = "none", level: float = 0.95

@@ -126,7 +126,7 @@ def outcomes_of(settled: Settled) -> list[Outcome]:
     unsteady = _unsteady(settled)
     for at, outcome in enumerate(outcomes):
         outcome.is_steady = outcome.statement not in unsteady
-        r_needs_it = at < last_in_r
+        r_needs_it = at <= last_in_r
         if function := outcome.translation.defines:
             is_called_in_r = r_needs_it and function.name in in_r
             _of_function(outcome, versions.get(function, []), settled, is_called_in_r)

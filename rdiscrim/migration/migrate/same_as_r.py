@@ -66,10 +66,11 @@ def _test_figures(ours: Any, theirs: wire.Wire) -> tuple[Any, wire.Wire]:
 
 def disagreement(ours: Any, theirs: wire.Wire, code: str = "") -> str | None:
     """How our value is not R's. `code`, the R that gave it, tells p-values from rounding."""
-    laid_out = in_r_layout(ours, theirs.get("class", ()) if theirs else ())
+    classes = theirs.get("class", ()) if theirs else ()
+    laid_out = in_r_layout(ours, classes)
     if laid_out is not ours:
         ours = laid_out
-    elif name := _class_not_held(theirs):
+    elif name := "dist" if "dist" in classes else _class_not_held(theirs):
         return f"R's value is of class {name}"
     ours, theirs = _test_figures([] if isinstance(ours, dict) and not ours else ours, theirs)
     found = faults(from_python(ours), from_r(theirs), MIGRATE.of_name(code))

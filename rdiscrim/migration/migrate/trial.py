@@ -246,6 +246,8 @@ class Trial:
         }
         stream.install(copy.deepcopy(self.stream))
         rd.set_collation(self.collation)
+        if statement.libraries and not translation.is_set_up:  # for its own calls to R
+            self.copy.r.setup(translation.setup)
         self.printed.clear()
         self._before = self._contents(statement) if "sink" in translation.options else {}
         self.in_r |= dict.fromkeys(statement.assigned, statement)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from rdiscrim.migration.run.run_records import Statement
@@ -77,11 +77,15 @@ def is_set_up(code: Call, statement: Statement, variables: Collection[str]) -> b
     return bool(called & known) and called <= known | _AROUND and not statement.assigned
 
 
+def attaching(packages: Iterable[str]) -> str:
+    return "\n".join(f"library({name})" for name in packages)
+
+
 def set_up(scope: Scope, code: Call) -> str:
     """Follow what changes results in Python. Gives the code that calls to R will rely on."""
     statement, lines = scope.script.statement, []
     if _loads_by_name(code):
-        return "\n".join(f"library({name})" for name in statement.libraries)
+        return attaching(statement.libraries)
     for call in effects.calls_in(code):
         if call.name in _LOADING and not _was_passed_over(statement):
             lines.append(deparse(replace(call, function=Name("library"))))

@@ -116,6 +116,8 @@ class Translator:
         if statement.code is not None:
             code = resolve.with_real_paths(statement.code, statement, previous.folder)
             self._lower(scope, found, code, statement.text if code is statement.code else None)
+        if not found.setup:
+            found.setup = session.attaching(n for n in statement.libraries if n in script.loaded)
         for name in statement.removed:
             scope.variables.pop(name, None)
         found.body, found.guesses = simplify.simplified(scope.body), tuple(script.guesses)

@@ -11,6 +11,7 @@ from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
+    COUNT,
     DOUBLE,
     FACTOR,
     LOGICAL,
@@ -39,6 +40,10 @@ def values(scope: Scope, value: Value) -> Value:
         return Value(py("np.asarray({})", value), vector_of(POSITION, holder="numpy"))
     if isinstance(value.type, Result) and value.type.name == "auc":
         return scalar_of(py("float({})", value), DOUBLE)
+    if isinstance(value.type, Result) and value.type.name == "dist":
+        return as_numpy(py("each_pair({})", value), DOUBLE, Axis.of())
+    if isinstance(value.type, Result) and value.type.name == "ftable":
+        return as_numpy(py("{}.to_numpy(copy=True)", value), COUNT, Axis.of(), Axis.of())
     return replace(value, type=value.array)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from rdiscrim.migration.translate.core import in_r, joins, passed_functions, statements, tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Dots, match
@@ -15,13 +17,15 @@ from rdiscrim.migration.translate.core.types import (
     Axis,
     Frame,
     Function,
+    ListOf,
     Mixed,
+    Record,
     Type,
     matrix,
     vector,
 )
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value
-from rdiscrim.migration.translate.passes import desugar, effects, simplify
+from rdiscrim.migration.translate.passes import desugar, effects, narrowing, simplify
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, Name
 
@@ -210,6 +214,43 @@ def _settled(scope: Scope, function: Definition, code: Call, given: dict[str, Va
     raise Untranslatable(f"what {function.name} takes or gives changes as it calls itself")
 
 
+def _remembered(
+    scope: Scope, function: Definition, code: Call, given: dict[str, Value]
+) -> Translated:
+    outer = (scope.globals or scope.variables) if function.is_global else scope.variables
+    read = [outer[name].facts() for name in effects.names_reached(code, outer) if name in outer]
+    facts = ((name, each.type, each.may_be_null) for name, each in given.items())
+    plan = scope.script.plan, frozenset(scope.script.options)
+    key = code, plan, scope.general, *read, *facts
+    if key not in function.calls or not function.is_global:
+        function.calls[key] = _settled(scope, function, code, given)
+    found: Translated = function.calls[key]
+    return found
+
+
+def _is_all_python(scope: Scope, function: Definition, code: Call, given: dict[str, Value]) -> bool:
+    """Whether it makes no call to R, and Python knows what kind each item of its result is."""
+    try:
+        found = _remembered(scope, function, code, given)
+    except Untranslatable:
+        return False
+    result = found.result.type
+    is_mixed = isinstance(result, ListOf) and result.item == Mixed()
+    is_mixed |= isinstance(result, Record) and Mixed() in dict(result.items).values()
+    return not is_mixed and scope.script.r_calls.keys().isdisjoint(tree.walk(found.body))
+
+
+def _narrowed_if_need_be(code: Call, known: dict[str, Any], works: Callable[[Call], bool]) -> Call:
+    """The function for as few of its `known` arguments as it takes to do without R."""
+    narrowest = narrowing.narrowed(code, known)
+    if narrowest == code or works(code) or not works(narrowest):
+        return code
+    for name in list(known):
+        others = {each: value for each, value in known.items() if each != name}
+        known = others if works(narrowing.narrowed(code, others)) else known
+    return narrowing.narrowed(code, known)
+
+
 def _called(scope: Scope, function: Definition, code: Call, given: dict[str, Value]) -> Value:
     if scope.calling[-1:] == (function,):
         return _called_again(scope, function, given)
@@ -217,14 +258,11 @@ def _called(scope: Scope, function: Definition, code: Call, given: dict[str, Val
     for name, value in given.items():
         type_ = joins.widened(joins.loosened(value.type), usual.get(name))
         loose[name] = Value(NULL.node, type_, may_be_null=value.may_be_null)
-    outer = (scope.globals or scope.variables) if function.is_global else scope.variables
-    read = [outer[name].facts() for name in effects.names_reached(code, outer) if name in outer]
-    facts = ((name, each.type, each.may_be_null) for name, each in loose.items())
-    plan = scope.script.plan, frozenset(scope.script.options)
-    key = code, plan, scope.general, *read, *facts
-    if key not in function.calls or not function.is_global:
-        function.calls[key] = _settled(scope, function, code, loose)
-    found: Translated = function.calls[key]
+    if function.name not in effects.names_used(code):  # or it may give itself other arguments
+        known = narrowing.fixed_arguments(code, {name: v.constant for name, v in given.items()})
+        works = partial(_is_all_python, scope, function, given=loose)
+        code = _narrowed_if_need_be(code, known, works)
+    found = _remembered(scope, function, code, loose)
     version = _version(scope, function, found)
     function.versions[version].append({name: value.type for name, value in loose.items()})
     in_order, named = list[Value](), dict[str, Value]()

@@ -104,6 +104,7 @@ class Script:
     read_by_functions : the variables that some function reads from outside.
     peek : gives what a reader's call gives in this run, or None if that cannot be told.
     packages : the package that each function's name stands for at present.
+    loaded : the packages whose `library` or `require` has no Python, within other code.
     options : the options that the script has changed.
     shadowed : the names under which R was sent something other than the script's variable.
     guesses : the code in the statement in hand whose value could have one of two shapes.
@@ -124,6 +125,7 @@ class Script:
     shared: Shared = field(default_factory=Shared)
     plan: Plan = Plan()
     packages: dict[str, str] = field(default_factory=dict)
+    loaded: set[str] = field(default_factory=set)
     options: set[str] = field(default_factory=set)
     shadowed: set[str] = field(default_factory=set)
     guesses: dict[Code, None] = field(default_factory=dict)

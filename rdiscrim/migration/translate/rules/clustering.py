@@ -27,12 +27,12 @@ def _labelled(rows: Axis) -> Axis:
     return replace(rows, index=None, numbering="unknown") if rows.names == "index" else rows
 
 
-@rule("stats::dist", "x, method, diag, upper")
+@rule("stats::dist", "x, method, diag, upper, p")
 def dist(call: Arguments) -> Value:
-    call.choice("method", "euclidean", "manhattan", "maximum")
+    call.choice("method", "euclidean", "manhattan", "maximum", "minkowski")
     call.ignore("diag", "upper")
     x, rows = _rows(call)
-    node = tree.call("distances", x, **call.options("method"))
+    node = tree.call("distances", x, **call.options("method", "p"))
     return Value(node, Result("dist", rows), fresh=True)
 
 

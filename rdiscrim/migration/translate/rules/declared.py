@@ -8,7 +8,7 @@ from typing import Any
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.types import Formula, Result
+from rdiscrim.migration.translate.core.types import Formula, Frame, ListOf, Record, Result
 from rdiscrim.migration.translate.core.value import Value
 from rdiscrim.migration.translate.rules import model_results, models
 from rdiscrim.twins.declarations import Declaration, declarations
@@ -39,6 +39,10 @@ def _by_argument(
                 raise call[name].unsuited("one of its own results")
             leading.append(call[name])
             continue
+        if kind == "samples" and isinstance(call[name].type, Frame | Record | ListOf):
+            call.ignore(*declared.takes)  # as R does
+            return [call[name]], {}, result
+        kind = "vector" if kind == "samples" else kind
         value = {"table": to.table, "vector": to.vector}.get(kind, to.values)(scope, call[name])
         if kind == "vector" or not leading:
             result = replace(result, classes=model_results.classes_of(value.cells))

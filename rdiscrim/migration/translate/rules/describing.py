@@ -1,4 +1,4 @@
-"""`str`, `class` and `attr`."""
+"""`str`, `class`, `mode` and `attr`."""
 
 from __future__ import annotations
 
@@ -116,6 +116,18 @@ def class_of(call: Arguments) -> Value:
     if x.may_be_null or not effects.is_repeatable(call.code("x"), call.scope.variables):
         raise x.unsuited("a variable of its own")
     return vectors.combined(call.scope, [("", literal(name)) for name in classes])
+
+
+@rule("mode", "x")
+def mode(call: Arguments) -> Value:
+    x = call["x"]
+    if x.may_be_null or not effects.is_repeatable(call.code("x"), call.scope.variables):
+        raise x.unsuited("a variable of its own")
+    if isinstance(x.type, Frame | Record | ListOf):
+        return literal("list")
+    if x.array.when_empty != "vector":
+        raise Untranslatable("whether it is NULL depends on the data")
+    return scalar(py("mode_of({})", x), replace(TEXT, na=False))
 
 
 @rule("attr", "x, which")

@@ -30,6 +30,7 @@ from rdiscrim.rlang.r_code import GAP, Call, Code, Name, text_of
 
 DOT = Name(".")
 
+_ALWAYS_ATTACHED = ("base", "stats", "graphics", "grDevices", "utils", "datasets", "methods")
 _KINDS = {
     "is.numeric": "number",
     "is.factor": "factor",
@@ -65,6 +66,18 @@ def unchanged(call: Arguments) -> Value:
     if value.r_call:
         raise value.r_call.cause
     return replace(value, visible=value.visible and call.name != "invisible")
+
+
+@rule("library require", "package, ..., quietly, warn.conflicts")
+def attach_package(call: Arguments) -> Value:
+    """Within other code. R attaches the package before the statement, if it is called at all."""
+    script, name = call.scope.script, text_of(call.code("package"))
+    call.ignore("quietly", "warn.conflicts")
+    attached = (each for statement in script.run.statements for each in statement.libraries)
+    if name not in (*_ALWAYS_ATTACHED, *attached):
+        raise Untranslatable(f"R's run did not attach the package of this {call.name}()")
+    script.loaded.add(name)
+    return replace(literal(True), visible=False) if call.name == "require" else NOTHING
 
 
 @rule("switch", "EXPR, ...")

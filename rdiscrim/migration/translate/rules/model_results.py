@@ -69,6 +69,12 @@ _IN_ORDER = {
     "lda prediction": ("class", "posterior", "x"),
     "prediction": ("class", "posterior"),
 }
+# All the names of the lists that always have the same.
+_NAMES = {
+    "hclust": "merge height order labels method call dist.method",
+    "kmeans": "cluster centers totss withinss tot.withinss betweenss size iter ifault",
+    "princomp": "sdev loadings center scale n.obs scores call",
+}
 _KINDS = {"count": COUNT, "table": COUNT, "text": TEXT, "logical": LOGICAL}
 _PLOTTED = ("lda", "fda", "roc", "hclust", "train")
 _SUMMARY_OPTIONS = {"manova": ["test"], "princomp": ["loadings"]}
@@ -166,9 +172,14 @@ def blong_matrix(x: Value) -> Value:
 
 def part_names(x: Value) -> Value:
     """R's names for the parts of a fit or prediction."""
-    if not isinstance(x.type, Result) or x.type.name not in _IN_ORDER:
-        raise x.unsuited("the result of lda or qda")
-    return to.as_numpy(py("list_names({})", x), replace(TEXT, na=False), Axis.of(least=2))
+    kind = x.type.name if isinstance(x.type, Result) else ""
+    if kind in _NAMES and tree.is_simple(x.node) and not x.may_be_null:
+        node = py("np.array({})", _NAMES[kind].split())
+    elif kind in (*_IN_ORDER, "lm", "aov"):
+        node = py("list_names({})", x)
+    else:
+        raise x.unsuited("a fit or clustering whose names it knows")
+    return to.as_numpy(node, replace(TEXT, na=False), Axis.of(least=2))
 
 
 def summary(call: Arguments, x: Value, result: Result) -> Value:

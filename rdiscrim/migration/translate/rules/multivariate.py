@@ -1,4 +1,4 @@
-"""`princomp`, `cancor`, convex hulls, and the multivariate normal distribution."""
+"""`princomp`, rotations, `cancor`, convex hulls, and the multivariate normal distribution."""
 
 from __future__ import annotations
 
@@ -34,6 +34,18 @@ def loadings(call: Arguments) -> Value:
     return model_results.field(
         call["x"], model_results.result_in(call, "x", "princomp"), "loadings"
     )
+
+
+@rule("stats::varimax", "x, normalize, eps")
+@rule("stats::promax", "x, m")
+def rotation(call: Arguments) -> Value:
+    x = to.values(call.scope, call["x"])
+    if x.ndim != 2:
+        raise x.unsuited("a matrix")
+    side = x.array.axes[1].renumbered()
+    items = {"loadings": matrix(DOUBLE, *x.array.axes), "rotmat": matrix(DOUBLE, side, side)}
+    node = tree.call(call.name, x, **call.options(*call.parameters[1:]))
+    return Value(node, Record(tuple(items.items())), fresh=True)
 
 
 def _moments(call: Arguments) -> tuple[Value, Value]:

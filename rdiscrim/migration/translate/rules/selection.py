@@ -10,10 +10,12 @@ from typing import Any
 from rdiscrim.base import selection as twins
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
+from rdiscrim.migration.translate.core.arguments import match
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import Frame
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, checked
+from rdiscrim.migration.translate.rules import rewriting
 from rdiscrim.rlang.r_code import Call, Code, Name, is_call, text_of
 
 KINDS = {
@@ -107,6 +109,11 @@ def _computed(scope: Scope, code: Code) -> Choice:
 
 def _by_call(scope: Scope, code: Call, frame: Frame) -> Choice:
     name, parts = code.name, list(code.arguments)
+    if name == "num_range":
+        given = match(code, ("prefix", "range"))[0]
+        if len(given) == 2:
+            texts = rewriting.in_package("base::paste0", given["prefix"], given["range"])
+            return _made(twins.any_of, _computed(scope, texts))
     if any(code.names):
         raise Untranslatable(f"{name}() is not translated with names, where it chooses columns")
     if name in ("c", "(", "vars"):

@@ -221,8 +221,8 @@ def _is_small_and_whole(x: Value) -> bool:
     return x.is_kind("number") and x.cells.held_as == "int" and is_small
 
 
-@rule("table", "..., exclude, useNA, dnn, deparse.level")
-def table(call: Arguments) -> Value:
+def _crossed(call: Arguments) -> tuple[list[str], list[Value]]:
+    """The titles and the values of what is counted, which may be a frame's columns."""
     scope, pairs = call.scope, call.dot_values()
     titles = [name or (code.name if isinstance(code, Name) else "") for name, code in call.dots]
     if len(pairs) == 1 and pairs[0][1].is_frame:
@@ -232,9 +232,27 @@ def table(call: Arguments) -> Value:
     elif len(pairs) == 1 and isinstance(items := pairs[0][1].type, Record) and items.is_named:
         listed, titles = scope.repeatable(pairs[0][1], "factors"), [*dict(items.items)]
         pairs = [(name, indexing.field(listed, name)) for name in titles]
-    if len(pairs) not in (1, 2):
+    return titles, [value for _, value in pairs]
+
+
+@rule("stats::ftable", "...")
+def flat_table(call: Arguments) -> Value:
+    if {"exclude", "row.vars", "col.vars", "dnn", "useNA"} & dict(call.dots).keys():
+        raise Untranslatable("ftable() is translated without options")
+    titles, given = _crossed(call)
+    if len(given) < 2 or any(each.ndim != 1 or each.array.is_table for each in given):
+        raise Untranslatable("ftable() is translated for two vectors or more")
+    values = [to.factor(call.scope, each) for each in given]
+    options = {"dnn": titles} if any(titles) else {}
+    return Value(tree.call("ftable", *values, **options), Result("ftable"), fresh=True)
+
+
+@rule("table", "..., exclude, useNA, dnn, deparse.level")
+def table(call: Arguments) -> Value:
+    scope, (titles, given) = call.scope, _crossed(call)
+    if len(given) not in (1, 2):
         raise Untranslatable("a table of more than two factors is not translated")
-    values = [to.vector(scope, value) for _, value in pairs]
+    values = [to.vector(scope, value) for value in given]
     whole = [at for at, each in enumerate(values) if _is_small_and_whole(each)]
     values = [
         each if each.cells.is_label_text or at in whole else to.factor(scope, each)
