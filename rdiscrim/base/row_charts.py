@@ -61,7 +61,6 @@ def stars(
     labels: Values = None,
     *,
     full: bool = True,
-    scale: bool = True,
     radius: bool = True,
     len: float = 1,
     key_loc: Values = None,
@@ -71,9 +70,12 @@ def stars(
     col_segments: Values = None,
     **titles: str,
 ) -> None:
-    """R's `stars`: for each row, a ray or a sector for each column. NA has the length 0."""
+    """R's `stars`: for each row, a ray or a sector for each column, which is scaled from 0 to 1.
+
+    NA has the length 0, as has a column that does not vary.
+    """
     table = as_table(_cells(as_codes(x)))
-    table = (table - table.min()) / (table.max() - table.min()) if scale else table
+    table = (table - table.min()) / (table.max() - table.min())
     count, rays = table.shape
     rows, gap = math.ceil(math.sqrt(count)), 2.1 if labels is None else 2.3
     columns = math.ceil(count / rows)

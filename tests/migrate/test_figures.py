@@ -195,6 +195,14 @@ def test_a_ggplot_is_no_part_of_the_panels_before_it(folder):
 
 
 @pytest.mark.needs_r
+def test_r_s_panels_are_put_back_by_what_par_first_gave(folder):
+    code = """earlier <- par(mfrow = c(1, 2), mar = c(4, 4, 1, 1))
+        for (n in 3) { pie(1:n); par(earlier) }
+        hist(d$age)"""
+    assert lines_in_r(migrated(folder, READING + code)) == [3, 4]
+
+
+@pytest.mark.needs_r
 def test_a_device_s_name_reaches_a_sink(folder):
     code = 'sink("log.txt")\npng("ages.png")\nhist(d$age)\ndev.off()\nsink()'
     assert migrated(folder, READING + code).problem is None

@@ -148,7 +148,7 @@ def draws(code: Code, variables: Variables, ties: bool = True) -> bool:
 
 def is_repeatable(code: Code, variables: Variables) -> bool:
     """Whether evaluating it once more does nothing but give the same value."""
-    is_quiet = not functions_reached(code, variables) & _PRINTING
+    is_quiet = not functions_reached(code, variables) & {*_PRINTING, "par"}
     return is_quiet and is_self_contained(code, variables) and not draws(code, variables)
 
 

@@ -50,6 +50,8 @@ def arranged(call: Arguments) -> Value:
     if call.name == "grid.arrange":  # as R's n2mfrow
         usual = 1 if count <= 3 else 2 if count <= 6 else math.ceil(count / max(usual, 3))
         rows, columns = rows or high, columns or wide
+    if call.name == "ggarrange" and not (rows and columns) and 1 < (rows or columns or 1) < count:
+        raise Untranslatable("ggarrange() would give several pages")
     columns = columns or (math.ceil(count / rows) if rows else usual)
     if {rows, high} - {None, 0, math.ceil(count / columns)} or wide not in (0, columns):
         raise Untranslatable(f"{call.name}() is translated for plots and sizes that fill one page")

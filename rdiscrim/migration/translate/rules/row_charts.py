@@ -10,7 +10,7 @@ from rdiscrim.migration.translate.core.value import Value
 from rdiscrim.migration.translate.rules import model_results, naming
 from rdiscrim.migration.translate.rules.graphics_options import Drawing, drawn, labels_in
 
-_STARS = "full, scale, radius, ..., len, key.loc, flip.labels, draw.segments, col.segments"
+_STARS = "radius, ..., len, key.loc, flip.labels, draw.segments, col.segments"
 _BIPLOT = "var.axes, col, cex, xlabs, ylabs, ..., arrow.len"
 
 
@@ -29,12 +29,15 @@ def _matrix(call: Arguments, name: str) -> Value:
     return call.scope.repeatable(x, "plotted")
 
 
-@rule("graphics::stars", f"x, {_STARS}, main")
+@rule("graphics::stars", f"x, full, scale, {_STARS}, main")
 @Drawing
 def stars(call: Arguments) -> Value:
+    call.choice("scale", True)
     x = call.scope.repeatable(call["x"], "plotted") if call["x"].is_frame else _matrix(call, "x")
     names = _names(x, labels=0) | (_names(x, key_labels=1) if "key.loc" in call else {})
-    return drawn("stars", x, **names, **call.options(*_STARS.split(", ")), **labels_in(call))
+    return drawn(
+        "stars", x, **names, **call.options("full", *_STARS.split(", ")), **labels_in(call)
+    )
 
 
 @Drawing
