@@ -363,6 +363,57 @@ CASES = {
         lambda d: d.assign(debt=d.debt.astype(object).mask(d.index == 2, "n/a")),
         "n/a",
     ),
+    "a variable that assign reaches only later": (
+        'n_new <- 0\nfor (k in unique(d$status)) assign(paste0("n_", k), 1)\ncat(n_new)',
+        lambda d: d.replace({"late": "new"}),
+    ),
+    "a table that assign first leaves as it is": (
+        'd <- d[2:3]\nfor (name in "d") assign(name, head(get(name), 200))\ncat(nrow(d))',
+        lambda d: d.sample(300, replace=True, random_state=1),
+    ),
+    "a load in a branch": (
+        'cut <- 7\nsave(cut, file = "p.RData")\ncut <- 5\n'
+        'if (anyNA(d$income)) load("p.RData")\ncat(cut)',
+        gaps,
+    ),
+    "an assign in a function": (
+        'ok <- TRUE\nmark <- function(x) assign("ok", !anyNA(x), envir = .GlobalEnv)\n'
+        "mark(d$income)\ncat(ok)",
+        gaps,
+    ),
+    "a removal in a branch": (
+        'ok <- TRUE\nif (anyNA(d$income)) rm(ok)\ncat(exists("ok"), if (exists("ok")) ok)',
+        gaps,
+        "The R code was: ok",
+    ),
+    "names that are collected only later": (
+        "limit <- c(income = 5, debt = 6)\nused <- c()\n"
+        "for (v in names(limit)) if (anyNA(d[[v]])) used <- c(used, 2 * limit[v])\n"
+        'cat("gaps:", names(used), if (length(used)) used["income"])',
+        gaps,
+    ),
+    "a name that is asked for only later": (
+        "gaps <- colSums(is.na(d[2:3]))\nworst <- gaps[which.max(gaps)]\n"
+        "cat(1)\nif (worst > 0) cat(names(worst))",
+        gaps,
+    ),
+    "round amounts in a column of any kind": (
+        'for (v in c("age", "region")) cat(d[[v]][1], "")\n'
+        "d[, 3:4][is.na(d[, 3:4])] <- 0\ncat(paste(d$age[1]))",
+        lambda d: d.assign(age=100000),
+    ),
+    "a column that the script can do without": (
+        'for (v in c("income", "debt")) if (v %in% names(d)) cat(mean(d[[v]]), "")',
+        lambda d: d.drop(columns="debt"),
+    ),
+    "a stray cell that the script cleans": (
+        "d$debt <- as.numeric(d$debt)\ncat(mean(d$debt, na.rm = TRUE))",
+        lambda d: d.assign(debt=d.debt.astype(object).mask(d.index == 2, "n/a")),
+    ),
+    "an empty column that the script passes over": (
+        'for (v in c("income", "debt")) if (is.numeric(d[[v]])) cat(mean(d[[v]]), "")',
+        lambda d: d.assign(debt=None),
+    ),
     "the row names of counted rows": (
         "cat(rownames(dplyr::add_count(d[!is.na(d$income), ], status))[1:3])",
         gaps,

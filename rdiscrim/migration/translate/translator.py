@@ -219,6 +219,7 @@ class Translator:
             *r_code.names_assigned(code),
             *effects.assigned_outside(code, variables),
             *effects.changed_in_place(code),
+            *filter(self._is_read_later, effects.assigned_by_text(code, variables)),
         ]
         changed = list(dict.fromkeys([*changed, *statement.assigned]))
         is_plain = changed == [_target(code)]

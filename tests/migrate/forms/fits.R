@@ -71,3 +71,7 @@ chosen <- step(widest, direction = "both")
 chosen <- step(lm(income ~ 1, d), list(lower = ~1, upper = formula(widest)), direction = "forward")
 chosen <- stepAIC(glm(debt > 12 ~ income, binomial, d), ~ . + age + status, k = log(nrow(d)))
 summary(chosen)
+for (method in c("lda", "qda")) {
+  either <- if (method == "lda") lda(Species ~ ., iris) else qda(Species ~ ., iris)
+  a <- mean(predict(either, iris)$class == iris$Species)
+}

@@ -149,3 +149,9 @@ a <- clean[c(kept, outcome)]
 errors <- matrix(NA, 3, 2, dimnames = list(NULL, kept))
 for (k in 1:3) errors[k, "debt"] <- clean$debt[k]
 a <- errors[2, "debt"]
+weights <- c(income = 1.5, debt = 2.5)
+for (name in kept) weights[name] <- sd(clean[[name]])
+best <- which.max(weights)
+a <- c(weights["debt"], weights[names(best)])
+for (name in c("age", "grade")) if (name %in% names(clean)) clean[, name] <- as.numeric(clean[, name])
+a <- is.numeric(clean[["debt"]])

@@ -107,6 +107,14 @@ class Arguments:
     def ignore(self, *names: str) -> None:
         self._seen.update(names)
 
+    def shows_names_from(self, x: Value) -> bool:
+        """Whether the script may show the name that this call's value has from that vector."""
+        has_names = x.ndim == 1 and (x.array.rows.names, x.array.rows.numbering) == (
+            "index",
+            "unknown",
+        )
+        return has_names and self.call in self.scope.script.read_for_names
+
     def check_all_seen(self) -> None:
         unseen = [name for name in self.given if name not in self._seen]
         unseen += [name for name, _ in self._dots if "..." not in self._seen]

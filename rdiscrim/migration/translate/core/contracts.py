@@ -16,6 +16,7 @@ class Contract:
     """It grows as the rules ask about the table, and is written into `reading` at the end.
 
     A reader that `takes_it` has the contract as arguments, and any other is wrapped in `checked`.
+    The script itself tests or converts the `waived` columns.
     """
 
     reading: ast.Call
@@ -24,6 +25,7 @@ class Contract:
     kinds: dict[str, str] = field(default_factory=dict)
     predictors: set[str] = field(default_factory=set)
     absent: set[str] = field(default_factory=set)
+    waived: set[str] = field(default_factory=set)
     fixes_order: bool = False
 
     def write(self) -> None:

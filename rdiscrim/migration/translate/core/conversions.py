@@ -178,7 +178,7 @@ def spelled_as_in_r(value: Value) -> Value:
 
 def held_as_in_r(x: Value) -> Value:
     """As integers where R has those, since it shows them as 100000 and a double as 1e+05."""
-    is_integer = x.is_kind("number") and x.cells.in_r in ("integer", "as read")
+    is_integer = x.is_kind("number", "any") and x.cells.in_r in ("integer", "as read")
     if is_integer and x.cells.held_as != "int":
         return replace(x, node=py("whole({})", x))
     return spelled_as_in_r(x) if x.cells.in_r == "double" else x

@@ -26,6 +26,11 @@ from rdiscrim.migration.translate.core.types import (
     new_token,
 )
 
+_KINDRED_RESULTS = {
+    "lda or qda": ("lda", "qda"),
+    "classification": ("lda prediction", "prediction"),
+}
+
 
 def _common(a: Any, b: Any, otherwise: Any) -> Any:
     return a if a == b else otherwise
@@ -143,6 +148,11 @@ def _either_list(a: Record | ListOf, b: Record | ListOf) -> Type:
     return ListOf(either(item_of(a), item_of(b)), _common(a.is_named, b.is_named, None))
 
 
+def _either_name(a: str, b: str) -> str | None:
+    kinds = (name for name, among in _KINDRED_RESULTS.items() if {a, b} <= {name, *among})
+    return a if a == b else next(kinds, None)
+
+
 def either(a: Type, b: Type) -> Type:
     """NULL joins with anything: whoever holds the value knows that it may be NULL."""
     if a == b or isinstance(b, Null):
@@ -155,8 +165,8 @@ def either(a: Type, b: Type) -> Type:
         return _either_frame(a, b)
     if isinstance(a, Record | ListOf) and isinstance(b, Record | ListOf):
         return _either_list(a, b)
-    if isinstance(a, Result) and isinstance(b, Result) and a.name == b.name:
-        return Result(a.name, _either_axis(a.rows, b.rows), either_cells(a.classes, b.classes))
+    if isinstance(a, Result) and isinstance(b, Result) and (name := _either_name(a.name, b.name)):
+        return Result(name, _either_axis(a.rows, b.rows), either_cells(a.classes, b.classes))
     return Mixed()
 
 

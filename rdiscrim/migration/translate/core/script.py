@@ -153,6 +153,10 @@ class Script:
     def read_outside_loops(self) -> set[str]:
         return survey.read_outside_loops(self.run)
 
+    @cached_property
+    def read_for_names(self) -> set[Code]:
+        return survey.read_for_names(self.run)
+
     @property
     def r_version(self) -> tuple[int, ...]:
         return tuple(map(int, self.run.versions["R"].split(".")))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -237,8 +237,16 @@ class Frame:
         cells = dict(self.columns).get(name, ANY)
         if cells.origin:
             contract, title = cells.origin
+            if title in contract.waived:
+                return SOME_COLUMN
             contract.kinds[title] = cells.kind
         return replace(cells, origin=None)
+
+    def waive(self, names: Collection[str]) -> None:
+        """From here on, nothing about these columns goes into a contract."""
+        for name, cells in self.columns:
+            if name in names and cells.origin:
+                cells.origin[0].waived.add(cells.origin[1])
 
     def column(self, name: str) -> Array:
         return vector(self.cells_of(name), replace(self.rows, names="none"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from rdiscrim.migration.textbook_copies import known_copy
 from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.types import Array, Frame, Result
 from rdiscrim.rlang import r_code
-from rdiscrim.rlang.r_code import Call, Code, Name, is_call
+from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 
 if TYPE_CHECKING:
     from rdiscrim.migration.translate.core.scope import Variable
@@ -27,6 +28,8 @@ _REFLECTION = _BY_TEXT | {
     "sys.function", "sys.call", "match.call", "match.arg", "substitute", "missing", "on.exit",
     "UseMethod", "nargs", "Recall",
 }  # fmt: skip
+_ASSIGNING = {"assign", "delayedAssign", "load", "eval", "list2env", "source", "sys.source", "rm"}
+_OUTER_SCOPES = {".GlobalEnv", "globalenv", "parent.frame", "topenv", "source"}
 _IN_PLACE = {
     ":=", "set", "setnames", "setkey", "setkeyv", "setorder", "setorderv", "setDT", "setDF",
     "setcolorder", "setattr",
@@ -102,6 +105,37 @@ def assigned_outside(code: Code, variables: Variables | None = None) -> list[str
     return list(dict.fromkeys(filter(None, names)))
 
 
+def _pattern_assigned(call: Call) -> str:
+    """What the names that one of `_ASSIGNING` may change look like."""
+    if call.name == "rm" and not any(call.names):
+        return "|".join(re.escape(r_code.text_of(each) or "") for each in call.arguments)
+    match call.items()[0] if call.name == "assign" and call.arguments else None:
+        case "" | "x", Constant("character", name):
+            return re.escape(name)
+        case "" | "x", Call(Name("paste0" | "paste")) as pasted:
+            for title, first in pasted.items()[:1]:
+                if isinstance(first, Constant) and not title:
+                    return f"{re.escape(r_code.text_of(first) or '')}.*"
+    return ".*"
+
+
+def _calls_that_assign_by_text(code: Code, variables: Variables) -> Iterator[Call]:
+    """Inside a function, they count only if it can reach the top level."""
+    for each in code_reached(code, variables):
+        calls = [call for call in calls_in(each) if call.name in _ASSIGNING]
+        names = {*r_code.names_read(each), *(name for call in calls for name in call.names)}
+        reaches_top = bool(names & {*_OUTER_SCOPES, "pos", "inherits"})
+        outside = _outside_functions(each) if calls else []
+        yield from (call for call in calls if reaches_top or call in outside)
+
+
+def assigned_by_text(code: Code, variables: Variables) -> list[str]:
+    """The variables that `assign`, `load` and the like may change, whatever they did in one run."""
+    patterns = [_pattern_assigned(call) for call in _calls_that_assign_by_text(code, variables)]
+    names = (name for name in variables if not _definition(variables, name)) if patterns else ()
+    return [name for name in names if re.fullmatch("|".join(patterns), name)]
+
+
 def changed_in_place(code: Code) -> list[str]:
     """The tables that data.table changes without an assignment."""
     calls = (
@@ -133,7 +167,8 @@ def uses_reflection(code: Code) -> bool:
 def is_self_contained(code: Code, variables: Variables) -> bool:
     """Whether R can evaluate it apart from the code around it, given its variables."""
     changes = _reaches_out(code) or changed_in_place(code) or assigned_outside(code, variables)
-    return not (changes or uses_reflection(code) or Name("...") in _outside_functions(code))
+    reflects = uses_reflection(code) or any(_calls_that_assign_by_text(code, variables))
+    return not (changes or reflects or Name("...") in _outside_functions(code))
 
 
 def _outside_functions(code: Code) -> list[Code]:

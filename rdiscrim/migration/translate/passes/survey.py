@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from rdiscrim.migration.run import dataflow
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code, is_call
+
+_KEEPING_NAMES = {
+    "c", "append", "(", "if", "+", "-", "*", "/", "^", "<", ">", "<=", ">=", "==", "!=", "!", "abs",
+    "round", "signif", "sqrt", "log", "exp", "floor", "ceiling",
+}  # fmt: skip
 
 
 def _calls(statement: Statement) -> Iterator[Call]:
@@ -81,6 +87,29 @@ def given_to_eigen(run: Run) -> set[Code]:
     found = {each for call in calls if call.name == "eigen" for each in call.arguments}
     assignments = (call.arguments for call in calls if call.name in r_code.ASSIGNMENTS)
     return found | {parts[-1] for parts in assignments if parts and parts[0] in found}
+
+
+def _sources_of_names(code: Code) -> tuple[Code, ...]:
+    """The parts of a call from which its value gets its names."""
+    if not isinstance(code, Call) or code.name not in _KEEPING_NAMES:
+        return ()
+    return code.arguments[1:] if code.name == "if" else code.arguments
+
+
+def read_for_names(run: Run) -> set[Code]:
+    """The code whose value's names may show, as those of `x[i]` do in `y <- c(y, x[i])`."""
+    waiting, sources = list[Code](), defaultdict[Code, list[Code]](list)
+    for call in _all_calls(run):
+        if call.name in r_code.ASSIGNMENTS and len(call.arguments) == 2:
+            sources[call.arguments[0]].append(source := call.arguments[1])
+            waiting += [source] if is_call(source, "c", "append") else []
+        waiting += call.arguments if call.name in ("names", "data.frame") else ()
+    found = set[Code]()
+    while waiting:
+        if (code := waiting.pop()) not in found:
+            found.add(code)
+            waiting += [*_sources_of_names(code), *sources.get(code, ())]
+    return found
 
 
 def last_readers(run: Run) -> dict[str, int]:

@@ -57,11 +57,15 @@ class Across:
         code = rewriting.as_function(self.scope, function, ["column"], self.further)
         return rewriting.substituted(code.arguments[-1], {code.names[0]: Name(column)})
 
-    def written_out(self, frame: Frame, keys: Sequence[str]) -> Dots | None:
-        """Each new column with its code, if they are known and the functions are plain."""
+    def written_out(self, frame: Frame, keys: Sequence[str], always: bool = False) -> Dots | None:
+        """Each new column with its code, if they are known and the functions are plain.
+
+        Names that a variable holds are listed only `always`, since the program then ignores it.
+        """
         codes = [code for _, code in self.functions]
         called = {call.name for code in codes for call in effects.calls_in(code)}
-        if called & {*r_code.ASSIGNMENTS, "return", "for"} or "variable" in self.choice.needs:
+        follows_variable = "variable" in self.choice.needs and not always
+        if called & {*r_code.ASSIGNMENTS, "return", "for"} or follows_variable:
             return None
         chosen = self.choice.names_in(frame)
         if chosen is None:

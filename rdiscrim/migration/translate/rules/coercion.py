@@ -19,12 +19,14 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
 from rdiscrim.migration.translate.passes import desugar
-from rdiscrim.migration.translate.rules import dates, indexing, naming, rewriting
+from rdiscrim.migration.translate.rules import dates, indexing, naming, rewriting, waivers
 from rdiscrim.rlang.r_code import Name
 
 
 def _flat(call: Arguments) -> Value:
     is_numeric = call.name in ("as.numeric", "as.double", "as.integer")
+    if is_numeric:
+        waivers.allow_other_kinds(call.scope, call.code("x"))
     x = (is_numeric and dates.as_number(call.scope, call.code("x"))) or call["x"]
     if x.is_frame:
         return Value(indexing.only_row(x), vector(ANY, Axis()))

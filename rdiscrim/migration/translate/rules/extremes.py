@@ -21,7 +21,7 @@ def which_extreme(call: Arguments) -> Value:
     x = call["x"]
     x = to.vector(call.scope, to.table(call.scope, x))
     cells, function = replace(POSITION, within=x.array.rows.length), call.name.replace(".", "_")
-    if x.array.rows.names == "index" and call.scope.general:
+    if x.array.rows.names == "index" and (call.scope.general or call.shows_names_from(x)):
         return Value(py("named_position({}, {})", x, py(function)), vector(cells, Axis.named(1)))
     return scalar(tree.call(function, x), cells)
 

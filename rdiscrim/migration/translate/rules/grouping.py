@@ -112,7 +112,7 @@ def summarise(call: Arguments) -> Value:
             raise Untranslatable("only n() may follow an across() whose columns the data decide")
         if isinstance(code, Call) and code.name == "across" and not name:
             across = Across.of(scope, code, seen)
-            new = across.written_out(seen, keys)
+            new = across.written_out(seen, keys, always=bool(done))
             if new is None and done:
                 raise Untranslatable("which columns across() takes depends on the data", "across")
             step = across.step(seen) if new is None else None

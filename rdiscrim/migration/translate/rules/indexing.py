@@ -449,6 +449,7 @@ def single_bracket(call: Arguments) -> Value:
     index = Subscript.of(scope, codes[0], x.array.rows if x.ndim == 1 else Axis.of())
     if x.ndim == 2 and index.value and index.value.ndim == 2:
         return Value(py("take({}, {})", x, index.node), vector(x.cells.picked(na=True)), fresh=True)
+    scope = replace(scope, in_general_call=True) if call.shows_names_from(x) else scope
     found = of_vector(scope, to.vector(scope, x), index)
     if call.choice("drop", False, True) and found.is_kind("factor", "any"):
         return replace(found, node=py("droplevels({})", found))

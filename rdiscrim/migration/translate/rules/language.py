@@ -24,7 +24,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import desugar, effects
-from rdiscrim.migration.translate.rules import indexing
+from rdiscrim.migration.translate.rules import indexing, waivers
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import GAP, Call, Code, Name, text_of
 
@@ -142,6 +142,7 @@ def is_null(call: Arguments) -> Value:
 
 @rule("is.numeric is.factor is.character is.logical", "x")
 def is_of_kind(call: Arguments) -> Value:
+    waivers.allow_other_kinds(call.scope, call.code("x"))
     x = call["x"]
     if x.is_frame or x.is_null:
         return literal(False)

@@ -24,7 +24,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
-from rdiscrim.migration.translate.rules import pairing
+from rdiscrim.migration.translate.rules import pairing, waivers
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code, Name
 
@@ -193,6 +193,7 @@ def _pair_to_match(call: Arguments) -> tuple[Value, Value]:
 @rule("%in%", "x, table")
 def membership(call: Arguments) -> Value:
     x, table = _pair_to_match(call)
+    waivers.allow_absence(call.scope, x, call.code(call.parameters[1]))
     if table.constant is True and x.is_kind("logical"):  # R's way to say "and not NA"
         return to.where_true(call.scope, x)
     are_texts = x.cells.is_label_text and table.is_kind("text")

@@ -37,6 +37,7 @@ _PREDICTION = {"class": "class rows", "posterior": "rows classes"}
 FIELDS: dict[str, Mapping[str, str]] = {
     "lda prediction": {**_PREDICTION, "x": "rows names"},
     "prediction": _PREDICTION,
+    "classification": _PREDICTION,  # either of those two
     "princomp": {
         **dict.fromkeys(("sdev", "center", "scale"), "names"),
         "loadings": "names names",
@@ -75,6 +76,7 @@ _NAMES = {
     "kmeans": "cluster centers totss withinss tot.withinss betweenss size iter ifault",
     "princomp": "sdev loadings center scale n.obs scores call",
 }
+_PREDICTIONS = {"lda": "lda prediction", "qda": "prediction", "lda or qda": "classification"}
 _KINDS = {"count": COUNT, "table": COUNT, "text": TEXT, "logical": LOGICAL}
 _PLOTTED = ("lda", "fda", "roc", "hclust", "train")
 _SUMMARY_OPTIONS = {"manova": ["test"], "princomp": ["loadings"]}
@@ -294,7 +296,7 @@ def _predict_as_declared(outer: Arguments, result: Result, method: Prediction) -
 @rule("stats::predict.glm predict.lm", "object, newdata, ...")
 def predict(call: Arguments) -> Value:
     methods = {name: each.predict for name, each in declarations().items() if each.predict}
-    result = result_in(call, "object", "lda", "qda", "princomp", *methods)
+    result = result_in(call, "object", *_PREDICTIONS, "princomp", *methods)
     if method := methods.get(result.name.partition(":")[0]):
         return _predict_as_declared(call, result, method)
     new, rows = _new_rows(call, result)
@@ -306,8 +308,9 @@ def predict(call: Arguments) -> Value:
     call.ignore("type")
     if any(not name for name, _ in call.dots):  # MASS passes over the others, as it does `data =`
         raise Untranslatable("predict() is not translated with so many arguments")
-    name = "lda prediction" if result.name == "lda" else "prediction"
-    type_ = Result(name, replace(rows, names="index"), result.classes.picked(na=True))
+    type_ = Result(
+        _PREDICTIONS[result.name], replace(rows, names="index"), result.classes.picked(na=True)
+    )
     return Value(tree.call("rd.predict", call["object"], *new, **options), type_, fresh=True)
 
 

@@ -41,7 +41,11 @@ def _after(old: Cells, new: Cells, may_have_gaps: bool) -> Cells:
     if old.kind == "any" or new.kind == "any":
         return SOME_COLUMN if "as read" in (old.in_r, new.in_r) else ANY
     found = joins.together([old, NUMBER if new.kind == "factor" else new]).picked(may_have_gaps)
-    return replace(found, held_as="float") if "float" in (old.held_as, new.held_as) else found
+    is_float = "float" in (old.held_as, new.held_as) or (old.kind, found.kind) == (
+        "missing",
+        "number",
+    )
+    return replace(found, held_as="float") if is_float else found
 
 
 def _changed(copy: ast.expr, type_: Type, in_place: str, *parts: object) -> Value:
@@ -71,7 +75,8 @@ def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
     is_one_cell = index.is_positive and index.is_single and not scope.general
     value = to.scalar(scope, value) if is_one_cell and value.ndim == 2 else value
     rows, index = x.array.rows, _for_assigning(index, value)
-    keeps_length = not index.value or index.is_inside or index.is_mask or index.is_negative
+    is_there = index.is_inside or index.is_known_label
+    keeps_length = not index.value or is_there or index.is_mask or index.is_negative
     cells = _after(x.cells, value.cells, not keeps_length)
     names = "index" if index.is_kind("text") else rows.names
     axis = rows if keeps_length else Axis(least=rows.least, names=names)
@@ -88,6 +93,8 @@ def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
     if index.is_inside and index.is_single and is_storable and x.is_in("pandas"):
         key = index.from_zero()
         return _changed(node, type_, "{}.iat[{}] = {}", x, key, value)
+    if index.is_known_label and is_storable and x.is_in("pandas"):
+        return _changed(node, type_, "{}[{}] = {}", x, index.node, value)
     return Value(node, type_, fresh=True)
 
 
@@ -197,11 +204,13 @@ def _in_frame(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value:
     type_ = frame if keeps_rows else frame.with_rows(Axis.named(least=frame.rows.least), na=True)
     if names is None and across.value and across.value.ndim == 1:
         names = across.held_names(frame) or None
+    are_read = new.is_frame and any(cells.in_r == "as read" for _, cells in new.frame.columns)
+    other = SOME_COLUMN if are_read else ANY
     for name in frame.names if names is None else names:
         old = dict(frame.columns).get(name, ANY)
         is_number = new.ndim is not None and new.is_kind("number", "missing")
         keeps_kind = rows.value and is_number and old.kind in ("number", "text")
-        type_ = type_.with_column(name, Cells(old.kind, origin=old.origin) if keeps_kind else ANY)
+        type_ = type_.with_column(name, Cells(old.kind, origin=old.origin) if keeps_kind else other)
     node = tree.call("replace_cells", x, rows.node, across.node, new)
     return Value(node, replace(type_, closed=frame.closed and names is not None), fresh=True)
 

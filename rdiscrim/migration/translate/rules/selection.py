@@ -94,14 +94,10 @@ def _made(function: Callable[..., Any], *parts: Choice, needs: str = "order") ->
 
 
 def _computed(scope: Scope, code: Code) -> Choice:
-    """Names or numbers from any other code. A variable's are known if they were written out."""
+    """Names or numbers from any other code. A variable's texts may be known."""
     found = to.values(scope, scope.translate(code))
-    value, variable = found.constant, scope.variables.get(getattr(code, "name", ""))
-    recipe = variable.recipe if variable and isinstance(code, Name) else None
-    if value is None and recipe and isinstance(recipe.code, Call) and not recipe.inputs:
-        source = recipe.code.arguments[1]
-        if isinstance(source, Call) and source.name == "c":
-            value = scope.fork().translate(source).constant
+    is_exact = len(found.texts) == found.array.size
+    value = list(found.texts) if is_exact and found.texts else found.constant
     needs = set() if found.is_kind("text") else {"order"}
     needs |= {"variable"} if found.constant is None else set()
     return Choice(to.bare(found).node, value, frozenset(needs))
