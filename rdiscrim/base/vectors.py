@@ -86,7 +86,8 @@ def name_items(items: dict[str, Any] | list[Any], labels: Values) -> dict[str, A
 
 def names(x: Values, axis: int = 0) -> Vector:
     """R's `names` of a vector or list, or those along a table's axis. Numbers count from 1."""
-    return pd.Series(labels_of(pd.Index(list(x), object) if isinstance(x, dict) else x.axes[axis]))
+    is_list = x is None or isinstance(x, dict)
+    return pd.Series(labels_of(pd.Index(list(x or ()), object) if is_list else x.axes[axis]))
 
 
 def set_names(x: Values, labels: Values, axis: int = 0) -> Values:

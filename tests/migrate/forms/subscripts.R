@@ -155,3 +155,5 @@ best <- which.max(weights)
 a <- c(weights["debt"], weights[names(best)])
 for (name in c("age", "grade")) if (name %in% names(clean)) clean[, name] <- as.numeric(clean[, name])
 a <- is.numeric(clean[["debt"]])
+a <- clean[setdiff(names(clean), "id")]
+clean[is.na(clean$debt), "debt"] <- 0.5

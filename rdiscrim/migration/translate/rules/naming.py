@@ -26,6 +26,8 @@ def labels(x: Value, along: int) -> Value:
     type_ = vector(cells, axis)
     if not x.is_frame and (x.ndim == 2 or x.array.is_table or x.array.is_array):
         type_ = replace(type_, when_empty="NULL")
+    elif x.may_be_null:
+        type_ = replace(type_, axes=(Axis.of(),), when_empty="either")
     return Value(py("names({}, axis=1)" if along else "names({})", x), type_)
 
 
