@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -177,13 +178,18 @@ def _collated_groups(keys: pd.DataFrame) -> list[np.ndarray]:
 
 
 def spread(frame: pd.DataFrame, key: Choice, value: Choice, fill: Values = np.nan) -> pd.DataFrame:
-    """A column for each key, with rows and columns sorted. `fill` also stands for any NA."""
+    """A column for each key, with rows and columns sorted. `fill` also stands for any NA.
+
+    As in tidyr, the rows keep their order if the other columns' values could form over 2**31 rows.
+    """
     keys, values = select(frame, key), select(frame, value)
     ids, columns = (
         frame.drop(columns=[*keys, *values]),
         _titled(keys, _collated_groups(keys), "<NA>"),
     )
-    return _widened(ids, _collated_groups(ids), columns, coalesce(one_column(values), fill), fill)
+    is_sorted = math.prod(ids.nunique(dropna=False).tolist()) <= 2**31
+    rows = _collated_groups(ids) if is_sorted else group_positions(ids)
+    return _widened(ids, rows, columns, coalesce(one_column(values), fill), fill)
 
 
 def rownames_to_column(frame: pd.DataFrame, var: str = "rowname") -> pd.DataFrame:

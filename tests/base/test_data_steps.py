@@ -92,3 +92,12 @@ def test_the_correlated_columns_to_drop(R, exact):
         assert list(base.find_correlation(x, 0.5, exact)) == list(theirs)
     with pytest.raises(rd.RDiscrimError, match="rounding decides"):
         base.find_correlation(x[np.ix_([0, 0, 1], [0, 0, 1])])
+
+
+@pytest.mark.parametrize("last", [[1, 1, 1], [1, np.nan, 1], pd.Categorical(["a"] * 3, ["a", "b"])])
+@pytest.mark.parametrize("count", [30, 31, 32])
+def test_spread_sorts_only_rows_that_have_few_combinations(R, count, last):
+    rows = pd.DataFrame({f"id{j}": [2, 1, 2] for j in range(count)})
+    rows = rows.assign(last=last, key=["a", "a", "b"], value=[1, 2, 3])
+    theirs = R.eval("tidyr::spread(rows, key, value)$a", rows=rows)
+    assert base.spread(rows, "key", "value")["a"].tolist() == list(theirs)
