@@ -414,6 +414,10 @@ CASES = {
         'for (v in c("income", "debt")) if (is.numeric(d[[v]])) cat(mean(d[[v]]), "")',
         lambda d: d.assign(debt=None),
     ),
+    "distances that a branch takes as a matrix": (
+        "gaps <- dist(d[1:5, 4])\ncat(max(gaps), '')\nif (anyNA(d$income)) cat(dim(scale(gaps)))",
+        gaps,
+    ),
     "the row names of counted rows": (
         "cat(rownames(dplyr::add_count(d[!is.na(d$income), ], status))[1:3])",
         gaps,

@@ -14,6 +14,12 @@ from rdiscrim.twins.registry import python_name, usage_parameters
 
 Dots = list[tuple[str, Code]]
 
+# These take a `dist` as a vector. Others may take it as a square matrix, or keep its class.
+_TAKING_PAIRS = {
+    "c", "as.vector", "as.numeric", "length", "min", "max", "range", "sum", "mean", "median", "sd",
+    "quantile", "cor", "hist", "which.min", "which.max",
+}  # fmt: skip
+
 
 def match(call: Call, parameters: Sequence[str]) -> tuple[dict[str, Code], Dots]:
     """By whole name, then by the start of a name, then by position. The rest go to `...`."""
@@ -59,9 +65,13 @@ class Arguments:
         self._seen.add(name)
         return self.given[name]
 
+    def _translated(self, code: Code) -> Value:
+        value = self.scope.translate(code)
+        return to.pairs_if_distances(value) if self.name in _TAKING_PAIRS else value
+
     def __getitem__(self, name: str) -> Value:
         if name not in self._values:
-            self._values[name] = self.scope.translate(self.code(name))
+            self._values[name] = self._translated(self.code(name))
         return self._values[name]
 
     def compute_once(self, name: str) -> None:
@@ -97,7 +107,7 @@ class Arguments:
         return self._dots
 
     def dot_values(self) -> list[tuple[str, Value]]:
-        return [(name, self.scope.translate(code)) for name, code in self.dots]
+        return [(name, self._translated(code)) for name, code in self.dots]
 
     def unnamed_values(self) -> list[Value]:
         for name in (name for name, _ in self.dots if name):
@@ -109,10 +119,8 @@ class Arguments:
 
     def shows_names_from(self, x: Value) -> bool:
         """Whether the script may show the name that this call's value has from that vector."""
-        has_names = x.ndim == 1 and (x.array.rows.names, x.array.rows.numbering) == (
-            "index",
-            "unknown",
-        )
+        rows = x.array.rows
+        has_names = x.ndim == 1 and rows.names == "index" and rows.numbering == "unknown"
         return has_names and self.call in self.scope.script.read_for_names
 
     def check_all_seen(self) -> None:

@@ -40,11 +40,15 @@ def values(scope: Scope, value: Value) -> Value:
         return Value(py("np.asarray({})", value), vector_of(POSITION, holder="numpy"))
     if isinstance(value.type, Result) and value.type.name == "auc":
         return scalar_of(py("float({})", value), DOUBLE)
-    if isinstance(value.type, Result) and value.type.name == "dist":
-        return as_numpy(py("each_pair({})", value), DOUBLE, Axis.of())
     if isinstance(value.type, Result) and value.type.name == "ftable":
         return as_numpy(py("{}.to_numpy(copy=True)", value), COUNT, Axis.of(), Axis.of())
     return replace(value, type=value.array)
+
+
+def pairs_if_distances(value: Value) -> Value:
+    """A `dist` as the vector that R has."""
+    is_dist = isinstance(value.type, Result) and value.type.name == "dist"
+    return as_numpy(py("each_pair({})", value), DOUBLE, Axis.of()) if is_dist else value
 
 
 def values_or_null(scope: Scope, value: Value) -> Value:
