@@ -5,12 +5,20 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from rdiscrim.migration.translate.core import in_r, tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments
 from rdiscrim.migration.translate.core.scope import Recipe, Scope, Versions
 from rdiscrim.migration.translate.core.script import Definition
-from rdiscrim.migration.translate.core.types import Function, ListOf, Null, Record, holds_handles
+from rdiscrim.migration.translate.core.types import (
+    Function,
+    ListOf,
+    Null,
+    Record,
+    Type,
+    holds_handles,
+)
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.rlang import r_code
@@ -24,6 +32,11 @@ class Changed(Value):
     """A changed copy, with a way to write the change in place instead."""
 
     in_place: Callable[[], ast.stmt] | None = None
+
+
+def changed(copy: ast.expr, type_: Type, in_place: str, *parts: object) -> Value:
+    """`in_place` is the template of the statement that makes the change without a copy."""
+    return Changed(copy, type_, fresh=True, in_place=partial(tree.statement, in_place, *parts))
 
 
 def _recipe(scope: Scope, name: str, statement: Call) -> Recipe | None:
@@ -93,9 +106,9 @@ def _replaced(scope: Scope, target: Call, value: Value) -> Value:
     names: Sequence[str] = [*(name for name, _ in target.items()), "value"]
     call = Call(Name(f"{target.name}<-"), (*target.arguments, Name(NEW)), tuple(names))
     arguments = Arguments(scope.with_values(**{NEW: value}), call, rules[0].parameters)
-    changed = rules[0].lower(arguments)
+    owner = rules[0].lower(arguments)
     arguments.check_all_seen()
-    return changed
+    return owner
 
 
 def _outwards(scope: Scope, target: Code, value: Value) -> Value:
@@ -116,12 +129,12 @@ def assign(scope: Scope, target: Code, value: Value, statement: Call) -> None:
     written = len(scope.body)
     scope.share(value)
     try:
-        changed = _outwards(scope, target, value)
+        whole = _outwards(scope, target, value)
     except Untranslatable as cause:
         del scope.body[written:]
         if not effects.is_self_contained(statement.arguments[1], scope.variables):
             raise
         cause.function = cause.function or f"{target.name}<-"
         code = r_code.call("{", r_code.call("<-", *statement.arguments), Name(name))
-        changed = in_r.held(scope, in_r.gathered(scope, code, cause))
-    assign_name(scope, name, changed)
+        whole = in_r.held(scope, in_r.gathered(scope, code, cause))
+    assign_name(scope, name, whole)

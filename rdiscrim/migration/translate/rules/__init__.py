@@ -36,6 +36,7 @@ from rdiscrim.migration.translate.rules import (
     naming,
     ordering,
     r_files,
+    renaming,
     replacement,
     reshaping,
     rocr,
@@ -56,7 +57,7 @@ __all__ = [
     "coercion", "colours", "column_filters", "dates", "declared", "describing", "devices", "draws",
     "extremes", "factors", "files", "frames", "ggplots", "graphics", "grouping", "indexing", "jobs",
     "joining", "language", "linear_models", "logic", "matrices", "model_results", "models",
-    "multivariate", "naming", "ordering", "r_files", "replacement", "reshaping", "rocr",
+    "multivariate", "naming", "ordering", "r_files", "renaming", "replacement", "reshaping", "rocr",
     "row_charts", "sequences", "slicing", "stepwise", "strings", "summaries", "text", "vectors",
     "verbs", "windows",
 ]  # fmt: skip

@@ -28,7 +28,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
-from rdiscrim.migration.translate.rules import indexing, model_results, replacement
+from rdiscrim.migration.translate.rules import indexing, model_results, renaming, replacement
 from rdiscrim.migration.translate.rules.subscripts import Subscript
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
@@ -145,7 +145,7 @@ def data_frame(call: Arguments) -> Value:
         labels = call.scope.repeatable(to.vector(call.scope, labels), "labels")
         type_ = replace(found.frame, rows=fresh_rows())
         found = Value(py("pd.DataFrame(index=range(len({})))", labels), type_, fresh=True)
-    return replacement.with_names(call.scope, found, labels, 0)
+    return renaming.with_names(call.scope, found, labels, 0)
 
 
 @rule("cbind.data.frame", "...")

@@ -19,15 +19,13 @@ from rdiscrim.migration.translate.core.types import (
     Cells,
     Frame,
     ListOf,
-    Mixed,
     Record,
     Result,
-    Type,
     matrix,
     vector,
 )
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, scalar
-from rdiscrim.migration.translate.rules import extremes, model_results, rewriting
+from rdiscrim.migration.translate.rules import extremes, list_items, model_results, rewriting
 from rdiscrim.migration.translate.rules.subscripts import EVERYTHING, Subscript
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, text_of
@@ -305,78 +303,39 @@ def _of_matrix(call: Arguments, x: Value, codes: list[Code]) -> Value:
     return replace(block, node=py("several({})", block)) if unsure else block
 
 
-def _item_type(type_: Type) -> Type:
-    if type_ == Mixed():
-        raise Untranslatable("the list's items are of different kinds")
-    return joins.identified(type_)
-
-
 def _is_likely_there(dollar: Arguments) -> bool:
     """Of a column that the frame may lack. `d$new[i] <- x` is how scripts make one."""
     return assignment.NEW not in dollar.scope.values and dollar.scope.has_usual_shape(dollar.call)
 
 
-def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
-    """For R's `dollar`, the start of a name will do."""
-    if isinstance(x.type, ListOf):
-        return Value(py("{}[{}]", x, name), _item_type(joins.forgetting(x.type.item)))
-    if isinstance(x.type, Result):
-        return model_results.field(x, x.type, name, dollar)
-    if not isinstance(x.type, Frame | Record):
-        raise x.unsuited("a data frame or a list")
-    names = x.type.names if isinstance(x.type, Frame) else [each for each, _ in x.type.items]
-    is_exact = not dollar or (x.is_frame and x.frame.flavour == "tibble")
-    begun = [each for each in names if not is_exact and each.startswith(name)]
-    if x.is_frame and dollar and name in x.frame.optional and not _is_likely_there(dollar):
+def _column_by_name(x: Value, name: str, dollar: Arguments | None) -> Value:
+    frame = x.frame
+    is_exact = not dollar or frame.flavour == "tibble"
+    begun = [each for each in frame.names if not is_exact and each.startswith(name)]
+    if dollar and name in frame.optional and not _is_likely_there(dollar):
         return optional_column(x, name)
-    if x.is_frame and (not names or name in names):
+    if not frame.names or name in frame.names:
         return column(x, name)
-    if x.is_frame and len(begun) == 1 and x.frame.lacks(name):
+    if len(begun) == 1 and frame.lacks(name):
         return column(x, begun[0])
-    if x.is_frame and not begun and not x.frame.closed and dollar and not dollar.scope.general:
+    if not begun and not frame.closed and dollar and not dollar.scope.general:
         if _is_likely_there(dollar):
             return column(x, name)  # one that the data add. It raises where R gives NULL
         return optional_column(x, name)
-    if x.is_frame and not begun and x.frame.closed:
-        return NULL
-    if not isinstance(x.type, Record) or (name not in names and len(begun) != 1):
+    if begun or not frame.closed:
         raise Untranslatable(f"${name} is NULL")
-    name = name if name in names else begun[0]
-    return Value(py("{}[{}]", x, name), _item_type(dict(x.type.items)[name]))
+    return NULL
 
 
-def _item(x: Value, items: Record | ListOf, index: Value) -> Value:
-    if isinstance(index.constant, str):
-        return field(x, index.constant)
-    if isinstance(items, Record) and index.constant in range(1, len(items.items) + 1):
-        name, type_ = items.items[index.constant - 1]
-        return Value(py("{}[{}]", x, name or index.constant - 1), _item_type(type_))
-    type_ = _item_type(joins.forgetting(joins.item_of(items)))
-    if items.is_named and index.is_kind("text"):
-        return Value(py("{}[{}]", x, index), type_)
-    if items.is_named is False and index.cells.held_as == "int" and index.cells.low >= 1:
-        return Value(py("{}[{}]", x, tree.shifted(index, -1)), type_)
-    return Value(py("item({}, {})", x, index), type_)
-
-
-def _some_items(scope: Scope, x: Value, index: Value) -> Value:
-    """Of a list whose items are known, those that are written out by name or position."""
-    assert isinstance(x.type, Record)
-    items, wanted = x.type.items, index.constants or []
-    places = {key: at for at, (name, _) in enumerate(items) for key in (name, at + 1)}
-    if not wanted or index.is_kind("logical") or len(places.keys() & wanted) < len(wanted):
-        raise Untranslatable(
-            "a list's items are chosen by other than their written names or places"
-        )
-    if isinstance(x.node, ast.Dict) and all(map(tree.is_simple, x.node.values)):
-        nodes = x.node.values
-    else:
-        x = scope.repeatable(x, "items")
-        nodes = [py("{}[{}]", x, name or at) for at, (name, _) in enumerate(items)]
-    chosen = [places[each] for each in wanted]
-    named = {items[at][0]: nodes[at] for at in chosen}
-    node = tree.as_node(named if items[0][0] else [nodes[at] for at in chosen])
-    return Value(node, Record(tuple(items[at] for at in chosen)))
+def field(x: Value, name: str, dollar: Arguments | None = None) -> Value:
+    """For R's `dollar`, the start of a name will do."""
+    if isinstance(x.type, Record | ListOf):
+        return list_items.by_name(x, x.type, name, is_exact=not dollar)
+    if isinstance(x.type, Result):
+        return model_results.field(x, x.type, name, dollar)
+    if not x.is_frame:
+        raise x.unsuited("a data frame or a list")
+    return _column_by_name(x, name, dollar)
 
 
 @rule("$", "x, name")
@@ -392,7 +351,7 @@ def dollar(call: Arguments) -> Value:
 def double_bracket(call: Arguments) -> Value:
     scope, x, index = call.scope, call["x"], to.scalar(call.scope, call["i"])
     if isinstance(x.type, Record | ListOf):
-        return _item(x, x.type, index)
+        return list_items.one(x, x.type, index)
     if isinstance(x.type, Result) and x.type.name == "summary.aov" and index.constant == 1:
         return model_results.variance_table(x)
     if isinstance(x.type, Result) and (name := model_results.field_name(x.type, index.constant)):
@@ -424,7 +383,7 @@ def single_bracket(call: Arguments) -> Value:
         return name
     x = call["x"]
     if len(codes) == 3 and isinstance(x.type, Record):  # package data with three axes
-        x, codes = _item(x, x.type, to.scalar(scope, scope.translate(codes[2]))), codes[:2]
+        x, codes = list_items.one(x, x.type, to.scalar(scope, scope.translate(codes[2]))), codes[:2]
     if len(codes) == 3:
         node = py("layer({}, {})", x, layer_number(scope, x, codes[2]))
         x, codes = Value(node, matrix(DOUBLE, Axis.of(least=2), Axis.of(least=2))), codes[:2]
@@ -437,7 +396,7 @@ def single_bracket(call: Arguments) -> Value:
     if len(codes) == 2 and x.ndim == 2:
         return _of_matrix(call, x, codes)
     if len(codes) == 1 and isinstance((items := model_results.as_list(scope, x)).type, Record):
-        return _some_items(scope, items, scope.translate(codes[0]))
+        return list_items.several(scope, items, scope.translate(codes[0]))
     if len(codes) != 1 or isinstance(x.type, ListOf):
         raise x.unsuited("a vector, matrix or data frame")
     if isinstance(x.type, Frame):

@@ -29,7 +29,7 @@ from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value,
 from rdiscrim.migration.translate.rules import (
     frames,
     model_results,
-    replacement,
+    renaming,
     rewriting,
     vectors,
 )
@@ -100,7 +100,7 @@ def make_matrix(call: Arguments) -> Value:
     type_, options = matrix(cells, *_matrix_axes(data, sizes)), sizes | call.options("byrow")
     if labels := call.get("dimnames"):
         node = tree.call("matrix", to.bare(data), **options, dimnames=labels)
-        return replace(replacement.with_dimnames(node, type_, labels), fresh=True)
+        return replace(renaming.with_dimnames(node, type_, labels), fresh=True)
     return Value(tree.call("matrix", to.bare(data), **options), type_, fresh=True)
 
 

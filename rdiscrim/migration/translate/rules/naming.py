@@ -10,7 +10,7 @@ from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import TEXT, Axis, ListOf, Record, Result, vector
 from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value, literal
-from rdiscrim.migration.translate.rules import extremes, model_results, replacement
+from rdiscrim.migration.translate.rules import extremes, model_results, renaming
 from rdiscrim.rlang.r_code import is_call
 
 
@@ -62,7 +62,7 @@ def axis_names(call: Arguments) -> Value:
 
 @rule("stats::setNames", "object, nm")
 def set_names(call: Arguments) -> Value:
-    found = replacement.named(call.scope, call["object"], call["nm"])
+    found = renaming.named(call.scope, call["object"], call["nm"])
     return Value(found.node, found.type)
 
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import ast
 from dataclasses import replace
-from functools import partial
 
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.assignment import Changed
+from rdiscrim.migration.translate.core.assignment import changed
 from rdiscrim.migration.translate.core.scope import Scope
-from rdiscrim.migration.translate.core.tree import py, statement
+from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
     DOUBLE,
@@ -28,7 +27,7 @@ from rdiscrim.migration.translate.core.types import (
     Type,
     vector,
 )
-from rdiscrim.migration.translate.core.value import Listed, Untranslatable, Value, literal
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
 from rdiscrim.migration.translate.rules import indexing
 from rdiscrim.migration.translate.rules.subscripts import Subscript
 from rdiscrim.rlang.r_code import GAP, Code, text_of
@@ -46,11 +45,6 @@ def _after(old: Cells, new: Cells, may_have_gaps: bool) -> Cells:
         "number",
     )
     return replace(found, held_as="float") if is_float else found
-
-
-def _changed(copy: ast.expr, type_: Type, in_place: str, *parts: object) -> Value:
-    """`in_place` is the template of the statement that makes the change without a copy."""
-    return Changed(copy, type_, fresh=True, in_place=partial(statement, in_place, *parts))
 
 
 def _for_text(scope: Scope, old: Cells, value: Value) -> Value:
@@ -92,9 +86,9 @@ def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
     is_storable = _is_storable(x, value) or (is_text and not x.cells.na)
     if index.is_inside and index.is_single and is_storable and x.is_in("pandas"):
         key = index.from_zero()
-        return _changed(node, type_, "{}.iat[{}] = {}", x, key, value)
+        return changed(node, type_, "{}.iat[{}] = {}", x, key, value)
     if index.is_known_label and is_storable and x.is_in("pandas"):
-        return _changed(node, type_, "{}[{}] = {}", x, index.node, value)
+        return changed(node, type_, "{}[{}] = {}", x, index.node, value)
     return Value(node, type_, fresh=True)
 
 
@@ -107,9 +101,9 @@ def _in_matrix(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value
     node = tree.call("replace_block", x, both[0].node, both[1].node, new)
     if is_one_cell and _is_storable(x, value) and x.is_in("pandas"):
         keys = [each.from_zero() for each in both]
-        return _changed(node, type_, "{}.iat[{}, {}] = {}", x, *keys, value)
+        return changed(node, type_, "{}.iat[{}, {}] = {}", x, *keys, value)
     if _is_storable(x, value) and (cell := indexing.by_labels(x, both)):
-        return _changed(node, type_, "{} = {}", cell, value)
+        return changed(node, type_, "{} = {}", cell, value)
     is_numeric = value.ndim == 1 and value.is_kind("number") and x.cells.held_as == "float"
     if is_numeric and x.is_in("pandas") and not (scope.general or x.may_be_null):
         for template, (line, rest) in (
@@ -118,7 +112,7 @@ def _in_matrix(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value
         ):
             if line.is_positive and line.is_single and not rest.value:
                 cells = to.bare(to.unlabelled(value))
-                return _changed(node, type_, template, x, line.from_zero(), cells)
+                return changed(node, type_, template, x, line.from_zero(), cells)
     return Value(node, type_, fresh=True)
 
 
@@ -129,7 +123,7 @@ def _along_matrix(x: Value, index: Subscript, value: Value) -> Value:
     is_one_cell = index.is_positive and index.is_single and _is_storable(x, value)
     if is_one_cell and x.is_in("pandas") and 1 in (sizes[0].size, sizes[1].size):
         keys = (0, index.from_zero()) if sizes[0].size == 1 else (index.from_zero(), 0)
-        return _changed(node, type_, "{}.iat[{}, {}] = {}", x, *keys, value)
+        return changed(node, type_, "{}.iat[{}, {}] = {}", x, *keys, value)
     return Value(node, type_, fresh=True)
 
 
@@ -163,7 +157,7 @@ def with_column(scope: Scope, x: Value, name: str, value: Value) -> Value:
         return Value(node, frame.without([name]), fresh=True)
     new = as_column(scope, x, value)
     type_ = frame.with_column(name, replace(new.cells, length_of=None))
-    return _changed(tree.method(x, "assign", **{name: new}), type_, "{}[{}] = {}", x, name, new)
+    return changed(tree.method(x, "assign", **{name: new}), type_, "{}[{}] = {}", x, name, new)
 
 
 def _with_named_column(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
@@ -180,7 +174,7 @@ def _with_named_column(scope: Scope, x: Value, index: Subscript, value: Value) -
         stored = replace(new.cells, length_of=None)
         type_ = joins.any_of(frame.with_column(name, stored) for name in held)
     node = py("{}.assign(**{})", x, ast.Dict([index.node], [new.node]))
-    return _changed(node, type_, "{}[{}] = {}", x, index.node, new)
+    return changed(node, type_, "{}[{}] = {}", x, index.node, new)
 
 
 def _in_frame(scope: Scope, x: Value, codes: list[Code], value: Value) -> Value:
@@ -259,7 +253,7 @@ def _in_list(x: Value, index: Value, value: Value) -> Value:
         raise Untranslatable("it stores NULL or a function in a list")
     node, type_ = tree.call("replace_item", x, index, value), _with_item(items, index, value.type)
     if index.is_kind("text") and items.is_named and not x.may_be_null:
-        return _changed(node, type_, "{}[{}] = {}", x, index, value)
+        return changed(node, type_, "{}[{}] = {}", x, index, value)
     return Value(node, type_, fresh=True)
 
 
@@ -284,86 +278,6 @@ def double_bracket(call: Arguments) -> Value:
 @rule("$<-", "x, name, value")
 def dollar(call: Arguments) -> Value:
     return _element(call, literal(text_of(call.code("name"))))
-
-
-def _renamed_columns(x: Value, labels: Value) -> Value:
-    """Naming by position relies on the columns' order, which the contracts then promise."""
-    frame, names = x.frame, labels.constants
-    if frame.groups:
-        raise Untranslatable("it renames the columns of a grouped tibble")
-    if not names or not labels.is_kind("text") or len(names) != len(frame.columns):
-        type_ = replace(frame, columns=(), closed=False, contracts=frozenset())
-        return Value(py("set_names({}, {}, axis=1)", x, to.bare(labels)), type_, fresh=True)
-    for contract in frame.contracts:
-        contract.fixes_order = True
-    is_known = frame.closed or (frame.contracts and all(each.takes_it for each in frame.contracts))
-    cells = [each if is_known else ANY for _, each in frame.columns]
-    type_ = replace(frame.only([]), columns=tuple(zip(names, cells, strict=True)))
-    node = py("{}.set_axis({}, axis=1)", x, names)
-    return _changed(node, type_, "{}.columns = {}", x, names)
-
-
-def _relabelled(axis: Axis, labels: Value) -> Axis:
-    plain = axis.renumbered()
-    if labels.ndim == 1 and labels.known_texts and len(labels.known_texts) == axis.size:
-        return replace(Axis.labelled(labels.known_texts), length=axis.length)
-    return plain if labels.is_null else replace(plain, names="index", numbering="unknown")
-
-
-def with_names(scope: Scope, x: Value, value: Value, along: int) -> Value:
-    if x.is_frame and along == 1:
-        return _renamed_columns(x, to.values(scope, value))
-    labels = value if value.is_null else to.bare(to.values(scope, value))
-    if x.is_frame:
-        rows = replace(_relabelled(x.frame.rows, labels), names="index")
-        return Value(
-            py("set_row_names({}, {})", x, labels), replace(x.frame, rows=rows), fresh=True
-        )
-    axes = list(x.array.axes or [Axis.of(1)])
-    axes[along] = _relabelled(axes[along], labels)
-    node = py("set_names({}, {}, axis=1)" if along else "set_names({}, {})", x, labels)
-    return Value(node, replace(x.array, axes=tuple(axes), holder="pandas"), fresh=True)
-
-
-@rule("names<-", "x, value")
-def names(call: Arguments) -> Value:
-    return named(call.scope, call["x"], call["value"])
-
-
-def named(scope: Scope, x: Value, value: Value) -> Value:
-    if isinstance(x.type, Record | ListOf):
-        node = py("name_items({}, {})", x, to.bare(to.values(scope, value)))
-        titles = list(map(str, value.constants or ()))
-        if isinstance(x.type, Record) and titles and len(titles) == len(x.type.items):
-            types = [each for _, each in x.type.items]
-            return Value(node, Record(tuple(zip(titles, types, strict=True))))
-        return Value(node, ListOf(joins.item_of(x.type), True))
-    if x.ndim == 2:
-        raise Untranslatable("it names the cells of a matrix")
-    return with_names(scope, x, value, int(x.is_frame))
-
-
-@rule("colnames<- rownames<- row.names<-", "x, value")
-def axis_names(call: Arguments) -> Value:
-    if not call["x"].is_frame and call["x"].ndim != 2:
-        raise call["x"].unsuited("a matrix or data frame")
-    return with_names(call.scope, call["x"], call["value"], int(call.name == "colnames<-"))
-
-
-def with_dimnames(node: ast.expr, matrix: Array, labels: Value) -> Value:
-    if not isinstance(labels.type, Record) or len(labels.type.items) != 2 or len(matrix.axes) != 2:
-        raise Untranslatable("dimnames must be a list of two, for a matrix")
-    unknown = [Value(labels.node, each) for _, each in labels.type.items]
-    axes = tuple(
-        map(_relabelled, matrix.axes, labels.items if isinstance(labels, Listed) else unknown)
-    )
-    return Value(node, replace(matrix, axes=axes, holder="pandas"))
-
-
-@rule("dimnames<-", "x, value")
-def dimnames(call: Arguments) -> Value:
-    x, labels = call["x"], call["value"]
-    return with_dimnames(py("set_dimnames({}, {})", x, labels), x.array, labels)
 
 
 @rule("dim<-", "x, value")
