@@ -86,16 +86,18 @@ class Importance(Result):
     """R's `summary.prcomp`. As there, the proportions in `importance` are rounded to 5 decimals."""
 
     importance: pd.DataFrame
-    _kept: int
+    sdev: Array
+    rotation: pd.DataFrame
+    x: pd.DataFrame | None
 
     def _in_r(self) -> dict[str, Any]:
         return {"importance": self.importance.to_numpy()}  # R names only the kept components
 
     def _blocks(self) -> dict[str, Any]:
         count, title = self.importance.shape[1], "Importance of components"
-        if self._kept < count:
-            title = f"Importance of first k={self._kept} (out of {count}) components"
-        return {title: self.importance.iloc[:, : self._kept]}
+        if (kept := self.rotation.shape[1]) < count:
+            title = f"Importance of first k={kept} (out of {count}) components"
+        return {title: self.importance.iloc[:, :kept]}
 
     def __repr__(self) -> str:
         ((title, shown),) = self._blocks().items()
@@ -158,7 +160,7 @@ class PrincipalComponents(Result):
             "Cumulative Proportion": shares.cumsum().round(5),
         }
         table = pd.DataFrame(rows, component_names(len(shares))).T
-        return Importance(table, self.rotation.shape[1])
+        return Importance(table, self.sdev, self.rotation, self.x)
 
     @checked_arguments()
     def biplot(

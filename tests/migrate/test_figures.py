@@ -238,3 +238,12 @@ p <- ggplot(d, aes(age, debt, colour = status)) + geom_point() +
     migration = migrated(folder, READING + code, altered=4)
     assert (migration.problem, lines_in_r(migration)) == (None, [])
     assert migration.alterations["a new class"] == "R stopped at line 4"
+
+
+def test_the_part_that_keeps_a_stored_plot_in_r_gives_its_own_reason(folder):
+    code = """library(ggplot2)
+        p <- ggplot(d, aes(age, debt)) + geom_point()
+        ggsave("p.png", p, limitsize = FALSE, dpi = 30)"""
+    *_, made, saved = migrated(folder, READING + code).outcomes
+    assert made.reason == "another part of its figure stays in R"
+    assert saved.reason == "ggsave() is not translated with the argument limitsize"

@@ -103,7 +103,9 @@ class _Pass:
         self.settled = Settled(self.translator.script, faults=lessons.faults)
         self.volatile: set[str] = set()
         self._variables_before: dict[Statement, Variables] = {}
-        self.figures = Together(self.translator, lessons.figures_in_r, [t.canvas for t in trials])
+        self.figures = Together(
+            self.translator, lessons.figures_in_r, lessons.faults, [t.canvas for t in trials]
+        )
         for trial in trials:
             trial.begin(self.settled.script)
 

@@ -45,3 +45,12 @@ psych::pairs.panels(d[c("income", "debt", "status")], method = "spearman", hist.
 fit <- MASS::lda(Species ~ ., iris)
 plot(fit, xlim = c(-10, 10), ylim = c(-3, 3))
 plot(mda::fda(Species ~ ., iris))
+gaps <- dist(iris[1:12, 1:4])
+a <- summary(gaps)
+set.seed(1)
+a <- kmeans(gaps, 2)$cluster
+parts <- summary(prcomp(iris[1:4]))
+a <- parts$rotation[1, 2] * parts$sdev[1] + parts$x[1, 1]
+both <- data.frame(cbind(iris$Species, iris$Petal.Width > 1))
+names(both) <- c("species", "wide")
+a <- table(both)

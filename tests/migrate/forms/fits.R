@@ -75,3 +75,6 @@ for (method in c("lda", "qda")) {
   either <- if (method == "lda") lda(Species ~ ., iris) else qda(Species ~ ., iris)
   a <- mean(predict(either, iris)$class == iris$Species)
 }
+guess <- predict(lda(Species ~ ., iris), iris)
+a <- class(guess)
+a <- t(lda(Species ~ ., iris, CV = TRUE)$posterior)

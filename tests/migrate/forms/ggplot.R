@@ -14,7 +14,7 @@ p + geom_text(data = means, aes(label = round(Petal.Length, 1)), colour = "black
   geom_hline(yintercept = c(2.5, 5)) +
   theme(legend.position = "bottom", axis.title.y = element_blank(), axis.text.x = element_text(angle = 90))
 d %>% ggplot(aes(Sepal.Width, fill = Species)) + geom_density(alpha = 0.5) + xlim(1, 5) + theme_minimal()
-ggsave("densities.png", dpi = 50)
+ggsave("densities.png", device = "png", dpi = 50)
 ggplot(d, aes(Petal.Length)) + geom_histogram(aes(y = after_stat(density)), bins = 12, fill = NA, colour = "black") +
   facet_wrap(~Species, ncol = 2) + ggtitle("Petals")
 ggplot(d, aes(Species, Sepal.Width, fill = Species)) + geom_boxplot(show.legend = FALSE) + coord_flip() + xlab(NULL)

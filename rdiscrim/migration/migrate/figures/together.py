@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rdiscrim.migration.migrate.figures.canvas import Canvas, calls_r_to_draw, drawn_with
 from rdiscrim.migration.migrate.parts import parts_of
+from rdiscrim.migration.migrate.trial import Fault
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.translate.translator import Translation, Translator
 
@@ -13,12 +14,19 @@ class Redraw(Exception):
 
 
 class Together:
-    """`in_r` has the statements whose figures stay in R. It lasts from pass to pass."""
+    """`in_r` has the statements whose figures stay in R. It lasts from pass to pass.
+
+    So do the `faults`, which keep the cause once every part is there for the sake of another.
+    """
 
     def __init__(
-        self, translator: Translator, in_r: set[Statement], canvases: list[Canvas]
+        self,
+        translator: Translator,
+        in_r: set[Statement],
+        faults: dict[Statement, Fault],
+        canvases: list[Canvas],
     ) -> None:
-        self._canvases = canvases
+        self._canvases, self._faults = canvases, faults
         self._script, self._figures, self._in_r = translator.script, translator.figures, in_r
         self._figures.in_r |= in_r
         self._begun, self._is_spoiled = set[Statement](), False
@@ -52,7 +60,11 @@ class Together:
 
     def cannot_be_tried(self, translation: Translation) -> bool:
         """R cannot add to what Python has drawn."""
-        return self._is_in_r(translation) and self.give_up(translation.statement, can_go_on=True)
+        if translation.statement not in self._begun or not self._is_in_r(translation):
+            return False
+        for call in parts_of(translation.body, self._script).r_calls[:1]:
+            self._faults.setdefault(translation.statement, Fault(str(call.cause), ""))
+        return self.give_up(translation.statement, can_go_on=True)
 
     def note(self, translation: Translation) -> None:
         if whole := self._figures.together.get(translation.statement):

@@ -17,7 +17,7 @@ Dots = list[tuple[str, Code]]
 # These take a `dist` as a vector. Others may take it as a square matrix, or keep its class.
 _TAKING_PAIRS = {
     "c", "as.vector", "as.numeric", "length", "min", "max", "range", "sum", "mean", "median", "sd",
-    "quantile", "cor", "hist", "which.min", "which.max",
+    "quantile", "summary", "cor", "hist", "which.min", "which.max",
 }  # fmt: skip
 
 

@@ -15,6 +15,8 @@ from rdiscrim.migration.translate.rules.graphics_options import Drawing, drawn
 
 def _rows(call: Arguments) -> tuple[Value, Axis]:
     """The table, and its rows as R names them. Those that are simply numbered have no names."""
+    if isinstance(pairs := call["x"].type, Result) and pairs.name == "dist":
+        return call["x"], Axis.named()  # as a square matrix, which always has names
     x = to.table(call.scope, call["x"])
     rows = x.array.rows
     if rows.names == "index" and rows.numbering != "automatic":

@@ -87,7 +87,8 @@ def _fixed_classes(x: Value) -> list[str] | None:
         tibble = [*["grouped_df"] * bool(x.frame.groups), "tbl_df", "tbl"]
         first = {"tibble": tibble, "data.table": ["data.table"]}.get(x.frame.flavour, [])
         return [*first, "data.frame"]
-    if isinstance(x.type, Record | ListOf):
+    is_prediction = isinstance(x.type, Result) and x.type.name in ("lda prediction", "prediction")
+    if isinstance(x.type, Record | ListOf) or is_prediction:
         return ["list"]
     if isinstance(x.type, Result) and x.type.name in ("lda", "qda"):
         return [x.type.name]

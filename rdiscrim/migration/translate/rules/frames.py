@@ -174,6 +174,17 @@ def tibble(call: Arguments) -> Value:
     return as_tibble(assembled(parts, check_names=False))
 
 
+@rule("data.table::data.table", "..., keep.rownames")
+def data_table(call: Arguments) -> Value:
+    titles = [name or getattr(code, "name", "") for name, code in call.dots]
+    values = [to.unlabelled(to.values(call.scope, value)) for _, value in call.dot_values()]
+    is_named = all(name or isinstance(code, Name) for name, code in call.dots)
+    if not is_named or any(each.ndim == 2 or each.array.is_table for each in values):
+        raise Untranslatable("data.table() is translated for vectors with a name or a variable")
+    found = assembled(list(zip(titles, values, strict=True)), check_names=False)
+    return replace(found, type=replace(found.frame, flavour="data.table"))
+
+
 def as_frame(scope: Scope, x: Value, code: Code = r_code.GAP) -> Value:
     if isinstance(x.type, Frame):
         return replace(x, type=replace(x.type, flavour="data.frame", groups=()))

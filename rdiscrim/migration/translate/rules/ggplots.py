@@ -361,7 +361,7 @@ def part_alone(call: Arguments) -> Value:
     raise Untranslatable(f"{call.name}() is translated only in a sum that begins with a plot")
 
 
-@rule("ggplot2::ggsave", "filename, plot, ..., file, width, height, units, dpi")
+@rule("ggplot2::ggsave", "filename, plot, device, ..., file, width, height, units, dpi")
 def ggsave(call: Arguments) -> Value:
     scope = call.scope
     can_draw(scope)
@@ -373,6 +373,8 @@ def ggsave(call: Arguments) -> Value:
     per_inch = devices.PER_INCH[call.choice("units", *devices.PER_INCH)]
     size = {name: devices.inches(call, name, per_inch, 7) for name in ("width", "height")}
     path = devices.path_to_write(call, "filename" if "filename" in call else "file")
+    if "device" in call and not str(path.constant).endswith(f".{call.constant('device')}"):
+        raise Untranslatable("ggsave() is translated for the device that the file's name ends in")
     quiet = {"verbose": False} if is_ggplot(plot.type) else {}
     saving = tree.method(plot, "save", path, **size, dpi=call.constant("dpi", 300), **quiet)
     return replace(NOTHING, node=saving)

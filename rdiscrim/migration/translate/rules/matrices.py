@@ -29,6 +29,7 @@ from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value,
 from rdiscrim.migration.translate.rules import (
     frames,
     model_results,
+    naming,
     renaming,
     rewriting,
     vectors,
@@ -150,6 +151,9 @@ def as_matrix(call: Arguments) -> Value:
 @rule("t", "x")
 def transpose(call: Arguments) -> Value:
     x = to.numbers(call.scope, _table(call)) if call["x"].is_frame else _table(call)
+    if x.ndim == 2 and call.scope.general and x.array.rows.names == "index":
+        x = call.scope.repeatable(x)  # R's row numbers become the names of columns
+        x = renaming.with_names(call.scope, x, naming.labels(x, 0), 0)
     if x.ndim == 2:
         return Value(py("{}.T", x), replace(x.array, axes=x.array.axes[::-1]))
     if x.is_kind("factor"):

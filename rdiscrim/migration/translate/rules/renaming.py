@@ -21,7 +21,8 @@ def _renamed_columns(x: Value, labels: Value) -> Value:
     if frame.groups:
         raise Untranslatable("it renames the columns of a grouped tibble")
     if not names or not labels.is_kind("text") or len(names) != len(frame.columns):
-        type_ = replace(frame, columns=(), closed=False, contracts=frozenset())
+        known = list(labels.known_texts) if labels.ndim == 1 else []  # any other count raises
+        type_ = replace(replace(frame, columns=()).only(known), closed=bool(known))
         return Value(py("set_names({}, {}, axis=1)", x, to.bare(labels)), type_, fresh=True)
     for contract in frame.contracts:
         contract.fixes_order = True
