@@ -65,7 +65,14 @@ from rdiscrim.base.describing import (
     str_,
     vector_summary,
 )
-from rdiscrim.base.devices import add_page, close_device, get_panels, open_device, set_panels
+from rdiscrim.base.devices import (
+    add_page,
+    close_device,
+    get_panels,
+    open_device,
+    set_las,
+    set_panels,
+)
 from rdiscrim.base.distributions import dmvnorm, ppoints, rmvnorm
 from rdiscrim.base.documents import figures_from_r, inline, kable, show
 from rdiscrim.base.expectations import expect_equal, expect_error
@@ -448,7 +455,8 @@ __all__ = [
     "replace_layer", "replace_where", "replicate", "rev", "rgb", "rmvnorm", "round_", "row_means",
     "row_number", "row_sums", "rownames_to_column", "rug", "sample", "sapply", "scale",
     "scaling_of", "screeplot", "sd", "segments", "select", "semi_join", "separate", "seq",
-    "set_diag", "set_digits", "set_dimnames", "set_levels", "set_names", "set_panels",
+    "set_diag", "set_digits", "set_dimnames", "set_las",
+    "set_levels", "set_names", "set_panels",
     "set_row_names", "set_scipen", "setdiff", "several", "shapes", "show", "signif", "single",
     "slice_rows", "solve", "some_rows", "sort", "span", "spikes", "split", "spread", "sprintf",
     "stack_named", "stack_rows", "stars", "starts_with", "startswith", "step", "str_", "str_c",

@@ -185,24 +185,45 @@ def _grays(count: int) -> list[str]:
     return ["#" + f"{int(255 * shade + 0.5 + 1e-9):02x}" * 3 for shade in shades]
 
 
+def _middles(space: Values, rows: int, columns: int, is_grouped: bool) -> np.ndarray:
+    """Of each cell's bar, which has a width of 1."""
+    usual = [0, 1] if is_grouped else 0.2
+    gaps = as_floats(as_vector(usual if space is None else space))
+    if is_grouped and len(gaps) == 2:
+        gaps = np.tile([gaps[1], *[gaps[0]] * (rows - 1)], columns)
+    fits = len(gaps) == rows * columns if is_grouped else 0 < len(gaps) <= columns
+    if not fits or not np.isfinite(gaps).all():
+        raise RDiscrimError(
+            "space must have a number for each bar, one for all, or two for groups."
+        )
+    if is_grouped:
+        return np.asarray((gaps + 1).cumsum() - 0.5).reshape(columns, rows).T
+    return np.tile((np.resize(gaps, columns) + 1).cumsum() - 0.5, (rows, 1))
+
+
 def barplot(
     height: Values,
     *,
     names: Values = None,
+    axisnames: bool = True,
+    space: Values = None,
     beside: bool = False,
     horizontal: bool = False,
     col: Values = None,
     border: Values = 1,
     **options: Any,
 ) -> np.ndarray:
-    """R's `barplot`: a matrix's columns are stacked, or groups `beside`. Gives their middles."""
+    """R's `barplot`: a matrix's columns are stacked, or groups `beside`. Gives their middles.
+
+    `space` is the gap before each bar, in bars' widths. For groups it may be two: within and between.
+    """
     table = as_table(height) if is_table(height) else as_table(as_vector(height)).T
     cells, (rows, columns) = as_floats(table), table.shape
-    if beside and is_table(height):
-        middles = 1.5 + np.arange(rows)[:, None] + (rows + 1) * np.arange(columns)
+    is_grouped = beside and is_table(height)
+    middles = _middles(space, rows, columns, is_grouped)
+    if is_grouped:
         tops, bottoms = cells, np.zeros_like(cells)
     else:
-        middles = np.tile(0.7 + 1.2 * np.arange(columns), (rows, 1))
         tops = cells.cumsum(axis=0)
         bottoms = np.vstack([np.zeros(columns), tops[:-1]])
     shades = colours((_grays(rows) if is_table(height) else "gray") if col is None else col)
@@ -218,7 +239,9 @@ def barplot(
     draw(places, sizes, 1, starts, color=shades, edgecolor=colours(border))
     names = table.columns if names is None and has_names(table.columns) else names
     is_of_bars = beside and names is not None and len(names) == cells.size
-    _name_places(ax, horizontal, places if is_of_bars else middles.mean(axis=0), names)
+    _name_places(
+        ax, horizontal, places if is_of_bars else middles.mean(axis=0), names if axisnames else None
+    )
     return places if beside else middles[0]
 
 

@@ -23,6 +23,8 @@ class Device:
     rows: int = 1
     columns: int = 1
     panel: int = 0
+    by_column: bool = False
+    las: int = 0
     page: Any = None
     pages: int = 0
     pdf: Any = None
@@ -77,7 +79,9 @@ def new_page(rows: int, columns: int, inches: float = 3.0) -> Any:
 def next_panel() -> Any:
     device = devices[-1]
     page = pyplot().gcf() if device.panel else new_page(device.rows, device.columns)
-    ax = page.add_subplot(device.rows, device.columns, device.panel + 1)
+    column, row = divmod(device.panel, device.rows)
+    place = row * device.columns + column if device.by_column else device.panel
+    ax = page.add_subplot(device.rows, device.columns, place + 1)
     device.panel = (device.panel + 1) % (device.rows * device.columns)
     return ax
 
@@ -101,8 +105,24 @@ def set_panels(rows: int, columns: int) -> tuple[int, int]:
     if min(rows, columns) < 1:
         raise RDiscrimError(f"a page cannot have {rows} rows and {columns} columns of panels.")
     earlier = get_panels()
-    devices[-1] = replace(devices[-1], rows=int(rows), columns=int(columns), panel=0)
+    devices[-1] = replace(
+        devices[-1], rows=int(rows), columns=int(columns), panel=0, by_column=False
+    )
     return earlier
+
+
+def fill_by_column() -> None:
+    devices[-1].by_column = True
+
+
+def set_las(las: int) -> None:
+    """R's `par(las = )`: with 2 or 3, the names under this device's next plots stand upright."""
+    devices[-1].las = las
+
+
+def name_angle(las: int | None) -> int:
+    """That of the names under a plot, by its own `las` or else the device's."""
+    return 90 if (devices[-1].las if las is None else las) > 1 else 0
 
 
 def open_device(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.base.coercion import as_text
-from rdiscrim.base.devices import next_panel, pyplot
+from rdiscrim.base.devices import name_angle, next_panel, pyplot
 from rdiscrim.base.palette import codes, colours, line_style, point_style, symbol
 from rdiscrim.base.values import Values, as_floats, as_table, as_vector, is_table, recycled
 from rdiscrim.errors import RDiscrimError, require
@@ -96,7 +96,7 @@ def new_plot(
     ylim: Values = None,
     log: str = "",
     aspect: float | None = None,
-    las: int = 0,
+    las: int | None = None,
     bty: str = "o",
     xaxt: str = "s",
     yaxt: str = "s",
@@ -129,7 +129,7 @@ def new_plot(
         ends = middles + (ends - middles) * (density.max() / density)[:, None]
     ax.set(xlim=ends[0], ylim=ends[1])
     ax.set_aspect(aspect or "auto")
-    ax.tick_params("x", labelrotation=90 if las > 1 else 0)
+    ax.tick_params("x", labelrotation=name_angle(las))
     ax.tick_params(labelsize=cex_axis * pyplot().rcParams["font.size"])
     ax.spines[["top", "right"]].set_visible(bty == "o")
     for axis, kind in ((ax.xaxis, xaxt), (ax.yaxis, yaxt)):
@@ -157,16 +157,30 @@ def _set_font(text: Any, cex: float, font: int) -> None:
 
 
 def axis(
-    side: int, at: Values, labels: Values = None, *, las: int = 0, cex_axis: float = 1
+    side: int,
+    at: Values,
+    labels: Values = None,
+    *,
+    tick: bool = True,
+    las: int | None = None,
+    cex_axis: float = 1,
 ) -> None:
-    """R's `axis`, below (1) or on the left (2): ticks at these places, within the limits."""
-    ax, name = pyplot().gca(), "xy"[side - 1]
-    ends = getattr(ax, f"get_{name}lim")()
-    texts = None if labels is None else as_text(as_vector(labels)).tolist()
-    getattr(ax, f"set_{name}ticks")(as_floats(as_vector(at)), texts)
+    """R's `axis`, below (1) or on the left (2): ticks at these places, within the limits.
+
+    Those of `labels=False` are matplotlib's minor ticks, so that names can stand between them.
+    """
+    ax, name, settings = pyplot().gca(), "xy"[side - 1], pyplot().rcParams
+    line, ends = getattr(ax, f"{name}axis"), getattr(ax, f"get_{name}lim")()
+    places, length = as_floats(as_vector(at)), settings[f"{name}tick.major.size"] if tick else 0
+    if labels is False:
+        line.remove_overlapping_locs = False
+        line.set_ticks([*line.get_minorticklocs(), *places], minor=True)
+        line.set_tick_params("minor", length=length, label1On=False)
+    else:
+        line.set_ticks(places, None if labels is None else as_text(as_vector(labels)).tolist())
+        angle, size = name_angle(las) if side == 1 else 0, cex_axis * settings["font.size"]
+        line.set_tick_params(length=length, labelrotation=angle, labelsize=size)
     ax.set(**{f"{name}lim": ends})
-    angle = 90 if side == 1 and las > 1 else 0
-    ax.tick_params(name, labelrotation=angle, labelsize=cex_axis * pyplot().rcParams["font.size"])
 
 
 def _strokes(ends: Sequence[Values], col: Values, lty: Values, lwd: Values) -> Iterator[Any]:
@@ -240,32 +254,46 @@ def rug(x: Values, *, side: int = 1, col: Values = 1) -> None:
 
 
 def margin_text(
-    text: str,
+    text: Values,
     *,
     side: int = 3,
     line: float = 0,
+    at: Values = None,
     adj: float = 0.5,
     cex: float = 1,
     col: Values = 1,
     font: int = 1,
 ) -> None:
-    """R's `mtext`: so many lines outside the bottom (1), left (2), top (3) or right (4)."""
+    """R's `mtext`: so many lines outside the bottom (1), left (2), top (3) or right (4).
+
+    `at` has places on that side's axis, for as many texts.
+    """
+    if at is None:
+        texts, places, unit = [text], np.array([adj]), "axes fraction"
+    else:
+        texts, places, unit = as_text(as_vector(text)).tolist(), as_floats(as_vector(at)), "data"
+        if not texts or not len(places) or pd.isna([*texts, *places]).any():
+            raise RDiscrimError("a text for the margin is missing, or its place.")
     edge, gap = float(side > 2), (3 + 12 * line) * (1 if side > 2 else -1)
-    place, offset = ((adj, edge), (0, gap)) if side % 2 else ((edge, adj), (gap, 0))
-    along = alignment(adj, None)[0]
-    look = {"ha": along, "va": "top" if side in (1, 4) else "bottom", "color": colours(col)[0]}
+    order, size = 1 if side % 2 else -1, max(len(texts), len(places))
+    look = {"ha": alignment(adj, None)[0], "va": "top" if side in (1, 4) else "bottom"}
     turned = {"rotation": 0 if side % 2 else 90, "rotation_mode": "anchor"}
-    label = pyplot().annotate(
-        text,
-        place,
-        offset,
-        "axes fraction",
-        "offset points",
-        gid=f"margin {side}",
-        **look,
-        **turned,
-    )
-    _set_font(label, cex, font)
+    for each, place, color in zip(
+        *(recycled(v, size) for v in (texts, places, colours(col))), strict=True
+    ):
+        label = pyplot().annotate(
+            each,
+            (place, edge)[::order],
+            (0, gap)[::order],
+            (unit, "axes fraction")[::order],
+            "offset points",
+            annotation_clip=False,
+            gid=f"margin {side}",
+            color=color,
+            **look,
+            **turned,
+        )
+        _set_font(label, cex, font)
     ax, reach = pyplot().gca(), abs(gap) + label.get_size()
     if side < 3 and line < 3:  # R has the axis' label on line 3, and the title near line 2
         (ax.xaxis, ax.yaxis)[side - 1].labelpad = max(reach - 10, 4)

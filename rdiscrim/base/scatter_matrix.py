@@ -12,7 +12,7 @@ import pandas as pd
 from rdiscrim.base import graphics
 from rdiscrim.base.charts import as_codes, histogram
 from rdiscrim.base.densities import density
-from rdiscrim.base.devices import new_page
+from rdiscrim.base.devices import fill_by_column, get_panels, new_page, set_panels
 from rdiscrim.base.graphics import limits, points
 from rdiscrim.base.operators import round_
 from rdiscrim.base.palette import colours
@@ -35,6 +35,7 @@ def _panels(
     if count < 2:
         raise RDiscrimError(f"pairs need two columns or more, and there are {count}.")
     names = table.columns if has_names(table.columns) else [f"var {n + 1}" for n in range(count)]
+    set_panels(*get_panels())
     page = new_page(count, count, 1.3)
     page.set_layout_engine("none")
     if title:
@@ -56,11 +57,15 @@ def _write(ax: Any, text: str, height: float) -> None:
 
 
 def pairs(x: Values, *, title: str | None = None, gap: float = 1, **style: Any) -> None:
-    """R's `pairs`: each column against each other. `style` goes to `points`."""
+    """R's `pairs`: each column against each other. `style` goes to `points`.
+
+    As in R, the panels of `set_panels` are filled by column afterwards, until they are set anew.
+    """
     style["cex"] = CEX_OF_PAIRS * style.get("cex", 1)
     for _, below, across, up in _panels(x, title, gap, 0.5):
         if below:
             points(across, up, **style)
+    fill_by_column()
 
 
 def _distribution(ax: Any, values: Vector, fill: Values, has_density: bool) -> None:

@@ -170,7 +170,7 @@ def test_a_figure_s_statements_stay_in_r_together(folder):
         ggplot(d, aes(age, debt)) + geom_violin()
         ggsave("last.png", dpi = 30)
         ggsave("own.png", ggplot(d, aes(age, debt)) + geom_point(), dpi = 30)
-        par(las = 2)
+        par(col.axis = "red")
         plot(d$age)"""
     migration = migrated(folder, READING + code)
     assert migration.problem is None

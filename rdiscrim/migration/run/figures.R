@@ -6,7 +6,7 @@ PLAIN_SURFACE <- list(files = 0L, layout = c(1L, 1L))
 last_surface <- PLAIN_SURFACE
 USUAL_PAR <- list(
   adj = 0.5, ann = TRUE, bty = "o", cex.axis = 1, cex.lab = 1, cex.main = 1.2, col.axis = "black", col.lab = "black",
-  col.main = "black", family = "", fg = "black", font = 1, font.axis = 1, font.lab = 1, font.main = 2, las = 0, new = FALSE,
+  col.main = "black", family = "", fg = "black", font = 1, font.axis = 1, font.lab = 1, font.main = 2, new = FALSE,
   pty = "m", srt = 0, xaxt = "s", yaxt = "s"
 )
 # The names of an entry's arguments, in their order. Those with a name of their own follow.
@@ -54,6 +54,7 @@ note_entry <- function(entry) {
   names(parts) <- c(placed, if (is.null(further)) rep("", length(parts) - length(placed)) else further)
   parts <- c(parts[["xy"]][c("x", "y")], parts[!names(parts) %in% c("", "xy")])
   if (name == "C_axis" && !is.logical(parts$labels) && is.atomic(parts$labels)) parts$labels <- as.character(parts$labels)
+  if (name == "C_axis" && is.null(parts[["las"]])) parts$las <- graphics::par("las")
   if (name == "C_abline" && !any(unlist(graphics::par("xlog", "ylog")))) parts$extent <- min(abs(diff(graphics::par("usr"))[-2]))
   is_math <- vapply(parts, is.language, NA)
   mathematics <- lapply(parts[is_math], label_texts)

@@ -54,3 +54,4 @@ a <- parts$rotation[1, 2] * parts$sdev[1] + parts$x[1, 1]
 both <- data.frame(cbind(iris$Species, iris$Petal.Width > 1))
 names(both) <- c("species", "wide")
 a <- table(both)
+a <- pROC::roc(d$debt > 12, d$income, quiet = TRUE, plot = TRUE, print.auc = TRUE)

@@ -87,3 +87,6 @@ show(sepals + geom_point(aes(colour = Species)) + scale_colour_viridis_d(name = 
 ggplot(d, aes(Sepal.Length, fill = Species)) + geom_density(n = 600, linetype = "longdash") +
   scale_fill_viridis_d(option = "B", begin = 0.2, end = 0.8, direction = -1)
 ggplot(d, aes(Species, Sepal.Length)) + geom_boxplot(aes(colour = "all", alpha = 0.5))
+d %>% ggplot(data = ., aes(Sepal.Length)) + geom_histogram(bins = 5) + facet_wrap("Species", scales = "free")
+spans <- data.frame(at = c(1, 2, 4), low = 1:3, high = 4:6, kind = c("a", "b", "a"))
+ggplot(spans, aes(at)) + geom_errorbar(aes(ymin = low, ymax = high, width = 0.2)) + facet_wrap(c("kind", "at"))

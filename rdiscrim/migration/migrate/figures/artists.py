@@ -101,7 +101,9 @@ def _text(found: Drawing, text: Any) -> None:
     if (text.get_gid() or "").startswith("margin"):
         margin, colour = float(text.get_gid()[-1]), hex_colours(text.get_color())
         along = x if margin % 2 else y
-        found.put("margins", text=text.get_text(), side=margin, along=along, colour=colour)
+        place = {"at": along, "end": text.get_ha()} if "data" in text.xycoords else {"along": along}
+        kind = "texts along an axis" if "at" in place else "margins"
+        found.put(kind, text=text.get_text(), side=margin, colour=colour, **place)
         return
     side, size = f"{text.get_ha()} {text.get_va()}", text.get_size() / rcParams["font.size"]
     found.put(
@@ -152,6 +154,8 @@ def _named_ticks(found: Drawing, ax: Any) -> None:
         if isinstance(locator, FixedLocator) and not isinstance(formatter, ScalarFormatter):
             places = np.asarray(axis.get_majorticklocs(), dtype=float)
             found.put("names on an axis", at=places, name=formatter.format_ticks(places), axis=name)
+        if isinstance(bare := axis.get_minor_locator(), FixedLocator):
+            found.put("bare ticks", at=floats(bare.locs), axis=name)
     is_upright = ax.xaxis.get_major_ticks(1)[0].label1.get_rotation() == 90
     found.put("upright names", is_upright and len(ax.get_xticks()) > 0, angle=90.0)
 

@@ -40,7 +40,7 @@ NEW_AXES = {
     "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance", "stars", "biplot",
 }  # fmt: skip
 _DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
-_DRAWING |= {"arrange_plots", "get_panels"}
+_DRAWING |= {"arrange_plots", "get_panels", "set_las"}
 
 
 def drawn_with(translation: Translation, script: Script) -> set[str]:

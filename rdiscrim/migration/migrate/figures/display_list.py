@@ -118,7 +118,16 @@ def _margin_of_r(found: Drawing, step: Step) -> None:
     """Its colour, size and place along the side are NA unless they are given."""
     along = np.nan_to_num(floats(step["adj"]), nan=0.5)
     colour = _BLACK if step["col"] == ["none"] else step["col"]
-    found.put("margins", text=step["text"], side=floats(step["side"]), along=along, colour=colour)
+    side = floats(step["side"])
+    if step["at"] == [None]:
+        found.put("margins", text=step["text"], side=side, along=along, colour=colour)
+        return
+    size = max(len(step[name]) for name in ("text", "at", "col"))
+    texts, at = (
+        np.resize(each, size) for each in (list(map(str, step["text"])), floats(step["at"]))
+    )
+    end = [alignment(each, None)[0] for each in along]
+    found.put("texts along an axis", text=texts, side=side, colour=colour, at=at, end=end)
 
 
 def _polygons_of_r(found: Drawing, step: Step) -> None:
@@ -189,12 +198,15 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
         )
     elif kind == "C_mtext" and step["outer"] == [True] and is_of_pairs:
         found.texts("titles", page=step["text"][0])
-    elif kind == "C_mtext" and step["outer"] == [False] and step["at"] == [None]:
+    elif kind == "C_mtext" and step["outer"] == [False]:
         _margin_of_r(found, step)
     elif kind == "C_axis" and step.get("tck") == [0.03] and step["labels"] == [False]:
         found.rug(floats(step["at"]), step["side"][0], step["col.ticks"])
     elif kind == "C_axis" and "tck" not in step:
         if step.get("yx"[int(step["side"][0]) % 2] + "axt") == ["n"]:
+            return
+        if step.get("labels") == [False]:
+            found.put("bare ticks", at=floats(step["at"]), axis="yx"[int(step["side"][0]) % 2])
             return
         if step.get("labels", [True]) != [True]:
             names = [str(each or "") for each in step["labels"]]

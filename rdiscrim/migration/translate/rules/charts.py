@@ -150,12 +150,14 @@ def hist(call: Arguments) -> Value:
     return Value(node, Record(tuple(items.items())), fresh=True)
 
 
-@rule("graphics::boxplot", f"x, ..., data, {_BOXES}, {AXES}")
+@rule("graphics::boxplot", f"x, ..., formula, data, {_BOXES}, {AXES}")
 @Drawing
 def boxplot(call: Arguments) -> Value:
     scope, others = call.scope, [code for name, code in call.dots if not name]
     if len(others) != len(call.dots):
         call.unnamed_values()
+    if "x" not in call and "formula" in call:
+        call.given["x"] = call.given.pop("formula")
     if is_call(call.code("x"), "~"):
         if others:
             call.given["data"] = others.pop()
@@ -168,12 +170,15 @@ def boxplot(call: Arguments) -> Value:
     return boxes(call, to.table(scope, call["x"]))
 
 
-@rule("graphics::barplot", f"height, ..., names.arg, names, beside, horiz, col, border, {AXES}")
+@rule(
+    "graphics::barplot",
+    f"height, ..., names.arg, names, axisnames, space, beside, horiz, col, border, {AXES}",
+)
 @Drawing
 def barplot(call: Arguments) -> Value:
     height, options = (
         to.numbers(call.scope, call["height"]),
-        call.options("beside", "col", "border"),
+        call.options("axisnames", "space", "beside", "col", "border"),
     )
     for name, ours in (("names.arg", "names"), ("names", "names"), ("horiz", "horizontal")):
         options |= {ours: to.bare(to.values(call.scope, call[name]))} if name in call else {}

@@ -28,7 +28,7 @@ _FONT = "pointsize, family"
 PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 
 
-@rule("graphics::par", "..., no.readonly, mfrow, cex, mar, mai, oma, omi, mgp")
+@rule("graphics::par", "..., no.readonly, mfrow, las, cex, mar, mai, oma, omi, mgp")
 @Drawing
 def par(call: Arguments) -> Value:
     """matplotlib fits the margins to the labels by itself, so only the panels are put back."""
@@ -44,9 +44,11 @@ def par(call: Arguments) -> Value:
     call.ignore("mar", "mai", "oma", "omi", "mgp")
     if shape := call.options("mfrow").get("mfrow"):
         steps.append(drawn("set_panels", *getattr(shape.node, "elts", [ast.Starred(shape.node)])))
+    if "las" in call:
+        steps.append(drawn("set_las", call.choice("las", 0, 1, 2, 3)))
     if cex := call.constant("cex"):
         steps.append(drawn("plt.rc", "font", size=round(10 * cex, 2)))
-    elif call.given and not unnamed:
+    elif call.given and not unnamed and "las" not in call:
         return replace(in_turn(scope, steps), type=PANELS if steps else MARGINS)
     return in_turn(scope, steps)
 

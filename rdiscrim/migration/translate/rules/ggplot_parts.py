@@ -7,6 +7,7 @@ from typing import Any
 
 from rdiscrim.base import palette
 from rdiscrim.base.viridis import MAPS
+from rdiscrim.files.syntactic_names import make_names
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments
@@ -236,6 +237,10 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
 
 
 def _facets(call: Arguments, code: Code) -> Any:
+    items = code.arguments if isinstance(code, Call) and code.name == "c" else (code,)
+    texts = [str(each.value) if isinstance(each, Constant) else "" for each in items]
+    if texts and make_names(texts) == texts and not any(getattr(code, "names", ())):
+        code = r_code.call("vars", *map(Name, texts))
     if isinstance(code, Call) and code.name == "vars" and call.name == "facet_wrap":
         code = r_code.call("~", r_code.call("+", *code.arguments))
     names = [part for part in r_code.walk(code) if isinstance(part, Name)]

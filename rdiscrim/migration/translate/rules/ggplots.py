@@ -181,7 +181,21 @@ def _annotation(scope: Scope, code: Call) -> ast.expr:
     return tree.call("p9.annotate", geom, **plain, **options)
 
 
+def _with_width_set(layer: Call) -> Call:
+    """`aes(width = 0.2)` of error bars, as the layer's own `width`."""
+    items = list(layer.items())
+    for at, (name, aes) in enumerate(layer.items()):
+        if isinstance(aes, Call) and aes.name == "aes" and "width" not in layer.names:
+            widths = [
+                (n, each) for n, each in aes.items() if n == "width" and isinstance(each, Constant)
+            ]
+            items[at] = name, with_items(aes, [each for each in aes.items() if each not in widths])
+            items += widths
+    return with_items(layer, items)
+
+
 def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Code]) -> ast.expr:
+    code = _with_width_set(code) if code.name == "geom_errorbar" else code
     parameters = f"mapping data ... position {LOOKS} {LAYERS[code.name]}"
     call = Arguments(scope, code, parameters.split())
     is_jitter = code.name == "geom_jitter"
@@ -328,7 +342,8 @@ def plus(call: Arguments) -> Value | None:
     if isinstance(code, Call) and code.name == "%>%" and is_call(code.arguments[1], "ggplot"):
         rows, step = code.arguments
         assert isinstance(step, Call)
-        code = Call(step.function, (rows, *step.arguments), ("", *(n for n, _ in step.items())))
+        items = [(name, rows if each == Name(".") else each) for name, each in step.items()]
+        code = with_items(step, items if Name(".") in step.arguments else [("", rows), *items])
     if isinstance(code, Call) and code.name == "ggplot":
         call.ignore("e1", "e2")
         if is_call(added[0], "aes") and len(code.arguments) == 1:

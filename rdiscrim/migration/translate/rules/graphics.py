@@ -208,7 +208,12 @@ def rug(call: Arguments) -> Value:
 def margin_text(call: Arguments) -> Value:
     call.choice("outer", False)
     options = call.options("side", "line", "adj", "cex", "col", "font")
-    return drawn("margin_text", single_text(call.scope, call["text"]), **options)
+    if at := call.get("at"):
+        options["at"] = to.bare(to.numbers(call.scope, at))
+    text = (
+        to.bare(to.text(call.scope, call["text"])) if at else single_text(call.scope, call["text"])
+    )
+    return drawn("margin_text", text, **options)
 
 
 @rule("graphics::curve", f"expr, from, to, n, add, ..., col, lty, lwd, {AXES}")
@@ -226,14 +231,14 @@ def curve(call: Arguments) -> Value:
     return rewriting.same_as(scope, rewriting.in_package(drawing, x, code, line, *looks))
 
 
-@rule("graphics::axis", "side, at, labels, ..., las, cex.axis")
+@rule("graphics::axis", "side, at, labels, tick, ..., las, cex.axis")
 @Drawing
 def axis(call: Arguments) -> Value:
     side, at = call.choice("side", 1, 2), to.bare(to.numbers(call.scope, call["at"]))
     labels = call.options("labels")
     if any(each.is_kind("logical") for each in labels.values()):
-        raise Untranslatable("axis() is translated with labels that are text or numbers")
-    return drawn("axis", side, at, *labels.values(), **call.options("las", "cex.axis"))
+        labels = {} if call.choice("labels", True, False) else labels
+    return drawn("axis", side, at, *labels.values(), **call.options("tick", "las", "cex.axis"))
 
 
 @rule("graphics::box", "")

@@ -308,12 +308,13 @@ def of_a_table(call: Arguments) -> Value:
 
 @rule(
     "pROC::roc auc ci.auc",
-    "response, predictor, ..., formula, data, levels, direction, quiet, plot, conf.level",
+    "response, predictor, ..., formula, data, levels, direction, quiet, plot, print.auc, conf.level",
 )
 def roc(call: Arguments) -> Value:
     """The last two also take a curve."""
     if call.constant("plot"):
         call.scope.needs_default("device")
+        call.ignore("print.auc")  # the picture always has it
     if "response" in call and isinstance(call["response"].type, Result):
         leading, options = [call["response"]], dict[str, Any]()
     elif "predictor" in call and "response" in call and call["response"].type != Formula():
