@@ -215,7 +215,7 @@ def barplot(
 ) -> np.ndarray:
     """R's `barplot`: a matrix's columns are stacked, or groups `beside`. Gives their middles.
 
-    `space` is the gap before each bar, in bars' widths. For groups it may be two: within and between.
+    `space` is the gap before each bar, in bars' widths. Groups may have two: within and between.
     """
     table = as_table(height) if is_table(height) else as_table(as_vector(height)).T
     cells, (rows, columns) = as_floats(table), table.shape

@@ -92,6 +92,12 @@ def panel_cex() -> float:
     return 0.66 if max(shape) > 2 else 0.83 if shape == (2, 2) else 1
 
 
+def region_inches() -> tuple[float, float]:
+    """R's `par("pin")` with its usual margins, on its usual page unless a file has another."""
+    (width, height), (rows, columns) = devices[-1].inches or (7, 7), get_panels()
+    return width / columns - 1.24 * panel_cex(), height / rows - 1.84 * panel_cex()
+
+
 def get_panels() -> tuple[int, int]:
     """R's `par("mfrow")`: a page's rows and columns of panels."""
     return devices[-1].rows, devices[-1].columns

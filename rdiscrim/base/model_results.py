@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.base.coercion import text_labels
+from rdiscrim.base.devices import region_inches
 from rdiscrim.base.frames import data_frame
+from rdiscrim.base.graphics import label_points, new_plot
 from rdiscrim.base.palette import colours
 from rdiscrim.base.values import Values, as_floats, recycled
 from rdiscrim.diagnostics.linear.linear_fit import least_squares
@@ -92,6 +94,25 @@ def group_colours(fit: Fit, col: Values) -> list[str]:
     if (by_group.map(len) > 1).any():
         raise RDiscrimError("the rows of a group have several colours, and the plot takes one.")
     return [each[0] for each in by_group]
+
+
+def plot_discriminants(
+    fit: Fit, dimen: int | None = None, *, col: Values = 1, cex: float = 0.7, **labels: Any
+) -> None:
+    """MASS's `plot.lda` of two discriminants: each training row as its group's name.
+
+    Both axes have the same scale. `labels` go to `new_plot`.
+    """
+    scores = scores_of(model_of(fit), dimen or 3)
+    if scores.values.shape[1] != 2:
+        raise RDiscrimError("this plot is of two discriminants, and the fit has fewer or more.")
+    low, high, region = scores.values.min(0), scores.values.max(0), np.array(region_inches())
+    reach = 0.52 * region * ((high - low) / region).max()  # 4% more than the points need
+    xlim, ylim = np.transpose([(low + high) / 2 - reach, (low + high) / 2 + reach])
+    ax = new_plot(xlim, ylim, **{"xlabel": "LD1", "ylabel": "LD2", **labels})
+    ax.set(xlim=xlim, ylim=ylim, box_aspect=region[1] / region[0])
+    names = [scores.groups[code] for code in scores.codes]
+    label_points(scores.values[:, 0], scores.values[:, 1], labels=names, col=col, cex=cex)
 
 
 def plot_variates(fit: FDAFit) -> Any:

@@ -48,6 +48,14 @@ PLANTED = {
         "a biplot without arrows": ("title='Both'", "title='Both', var_axes=False"),
         "shorter rays": ("len=0.8", "len=0.79"),
         "other sectors": ("draw_segments=True", "draw_segments=True, col_segments=[2, 1]"),
+        "other gaps": ("space=[0.2, 2]", "space=[0.2, 1]"),
+        "level names": ("space=0,", "space=0, las=0,"),
+        "a text elsewhere in the margin": ("at=3", "at=3.1"),
+        "other bare ticks": ("[0, 50, 100, 150]", "[0, 50, 100]"),
+        "discriminants in other colours": (
+            "plot_discriminants(fit, 2, col=",
+            "plot_discriminants(fit, 2, col=1 + ",
+        ),
         "another contour": ("levels=0.5", "levels=0.4"),
     },
     "rocr_and_car": {
@@ -80,6 +88,7 @@ PLANTED = {
         "another range of sizes": ("range=(1, 4)", "range=(1, 5)"),
         "other shades": ("begin=0.2", "begin=0.25"),
         "other dashes": ("(0, (7, 3))", "'--'"),
+        "wider error bars": ("ymax='high'), width=0.2", "ymax='high'), width=0.3"),
         "nothing shown": (").show()", ")"),
     },
 }

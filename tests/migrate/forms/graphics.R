@@ -144,3 +144,10 @@ axis(1, at = c(25, 75, 125), labels = levels(iris$Species), tick = FALSE)
 axis(2, at = c(2, 4), labels = TRUE)
 hist(iris$Sepal.Width)
 par(mfrow = c(1, 1))
+with_arrows <- function(x, stretch = 1, choices = c(1, 2)) {
+  heads <- coef(x)
+  arrows(0, 0, stretch * heads[, choices[1]], stretch * heads[, choices[2]], col = "red", length = 0.1)
+  text(stretch * heads[, choices], labels = row.names(heads), pos = 3)
+}
+plot(fit, dimen = 2, col = as.integer(na.omit(d)$Species), pch = 2)
+with_arrows(fit, 2)

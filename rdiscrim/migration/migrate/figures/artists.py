@@ -155,7 +155,7 @@ def _named_ticks(found: Drawing, ax: Any) -> None:
             places = np.asarray(axis.get_majorticklocs(), dtype=float)
             found.put("names on an axis", at=places, name=formatter.format_ticks(places), axis=name)
         if isinstance(bare := axis.get_minor_locator(), FixedLocator):
-            found.put("bare ticks", at=floats(bare.locs), axis=name)
+            found.put("bare ticks", at=floats(bare()), axis=name)
     is_upright = ax.xaxis.get_major_ticks(1)[0].label1.get_rotation() == 90
     found.put("upright names", is_upright and len(ax.get_xticks()) > 0, angle=90.0)
 

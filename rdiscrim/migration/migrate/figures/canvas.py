@@ -38,6 +38,7 @@ ON_AXES = {
 NEW_AXES = {
     "new_plot", "hist", "boxplot", "barplot", "pairs", "pairs_panels", "plot_density", "plot_ecdf",
     "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance", "stars", "biplot",
+    "plot_discriminants",
 }  # fmt: skip
 _DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
 _DRAWING |= {"arrange_plots", "get_panels", "set_las"}

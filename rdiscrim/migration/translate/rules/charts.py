@@ -83,6 +83,15 @@ def boxes(call: Arguments, *values: Any, **labels: Any) -> Value:
     return drawn("boxplot", *values, **axes_in(call, **labels), **call.options(*_BOXES.split(", ")))
 
 
+def discriminants(call: Arguments, result: Result) -> Value:
+    """An `lda` as R draws it, for a figure with more in it. R passes over the symbols."""
+    model_results.check_data_unchanged(call.scope, result)
+    call.ignore("pch")
+    dimen = [2] if call.choice("dimen", None, 2) else []
+    options = call.options("col", "cex") | labels_in(call)
+    return drawn("plot_discriminants", call["x"], *dimen, **options)
+
+
 def scree(call: Arguments) -> Value:
     model_results.result_in(call, "x", *COMPONENTS)
     kind = {"type": "lines"} if "lines".startswith(call.constant("type", "barplot")) else {}

@@ -308,7 +308,8 @@ def of_a_table(call: Arguments) -> Value:
 
 @rule(
     "pROC::roc auc ci.auc",
-    "response, predictor, ..., formula, data, levels, direction, quiet, plot, print.auc, conf.level",
+    "response, predictor, ..., formula, data, levels, direction, quiet, plot, print.auc, "
+    "conf.level",
 )
 def roc(call: Arguments) -> Value:
     """The last two also take a curve."""
