@@ -153,3 +153,14 @@ def test_a_hull_is_r_s_or_refused(R):
         )
     with pytest.raises(rd.RDiscrimError, match="lies on its edge"):
         base.chull([0, 1, 2, 1], [0, 0, 0, 1])
+
+
+def test_what_r_would_draw_otherwise_is_refused():
+    with pytest.raises(rd.RDiscrimError, match="space must"):
+        base.barplot(np.ones((2, 3)), beside=True, space=0)
+    with pytest.raises(rd.RDiscrimError, match="space must"):
+        base.barplot([1, 2], space=[1, 2, 3])
+    with pytest.raises(rd.RDiscrimError, match="is missing"):
+        base.margin_text(["a", "b"], at=[1, np.nan])
+    with pytest.raises(rd.RDiscrimError, match="two discriminants"):
+        base.plot_discriminants(rd.lda("Species ~ Sepal.Length", rd.datasets.iris()), 2)

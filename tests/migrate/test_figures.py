@@ -204,6 +204,13 @@ def test_a_ggplot_is_no_part_of_the_panels_before_it(folder):
 
 
 @pytest.mark.needs_r
+def test_a_chunk_s_panels_end_with_it(folder):
+    chunks = "par(mfrow = c(1, 2))\nhist(d$age)", "hist(d$debt)", "plot(d$age)"
+    code = "".join(f"```{{r}}\n{each}\n```\n\n" for each in (READING, *chunks))
+    assert lines_in_r(migrated(folder, code, name="analysis.Rmd")) == []
+
+
+@pytest.mark.needs_r
 def test_r_s_panels_are_put_back_by_what_par_first_gave(folder):
     code = """earlier <- par(mfrow = c(1, 2), mar = c(4, 4, 1, 1))
         for (n in 3) { pie(1:n); par(earlier) }

@@ -160,6 +160,8 @@ class Translator:
             self._in_python(scope, found, code, text)
             if statement in self.figures.page_ends - self.figures.in_r:
                 scope.emit("set_panels(*get_panels())")
+            if statement in self.figures.layout_ends - self.figures.in_r:
+                scope.emit("set_panels(1, 1)")
             if statement in self.figures.settings and not self.script.r_calls.keys() & tree.walk(
                 scope.body
             ):

@@ -149,5 +149,6 @@ with_arrows <- function(x, stretch = 1, choices = c(1, 2)) {
   arrows(0, 0, stretch * heads[, choices[1]], stretch * heads[, choices[2]], col = "red", length = 0.1)
   text(stretch * heads[, choices], labels = row.names(heads), pos = 3)
 }
+par(mar = c(5.1, 4.1, 4.1, 2.1))
 plot(fit, dimen = 2, col = as.integer(na.omit(d)$Species), pch = 2)
 with_arrows(fit, 2)

@@ -56,6 +56,7 @@ class Figures:
     lasting : those that open a file, or leave other panels, for the statements after them.
     last_plots : those whose ggplot a later `ggsave` takes without naming it.
     page_ends : those whose page R leaves unfilled, for a figure with panels of its own.
+    layout_ends : the last in the panels of a document's chunk. The next chunk has a new device.
     """
 
     together: dict[Statement, set[Statement]] = field(default_factory=dict)
@@ -64,6 +65,7 @@ class Figures:
     lasting: set[Statement] = field(default_factory=set)
     last_plots: set[Statement] = field(default_factory=set)
     page_ends: set[Statement] = field(default_factory=set)
+    layout_ends: set[Statement] = field(default_factory=set)
 
     def join(self, statement: Statement, other: Statement | None) -> None:
         parts = (self.together.get(each, {each}) for each in (statement, other or statement))
@@ -135,7 +137,11 @@ def figures_of(run: Run) -> Figures:
         for step in steps:
             if step["kind"] == "panel":
                 has_room = place[2:] == layout and place[:2] != layout
-                if last_page and has_room and step["place"][2:] != layout and not surface:
+                is_alone = place[2:] == layout != step["place"][2:] == [1, 1] and not surface
+                if last_page and is_alone and statement.file.lower().endswith((".rmd", ".qmd")):
+                    found.layout_ends.add(last_page)
+                    layout = [1, 1]
+                elif last_page and has_room and step["place"][2:] != layout and not surface:
                     found.page_ends.add(last_page)
                 place = step["place"]
             is_new = step.get("page") == [True] or "variable" in step
