@@ -102,7 +102,7 @@ GRAMMAR = {
         | { X <- FRAME; for (i in 1:nrow(X)) if (X$w[i] > 1) X$z[i] <- ONE else X$z[i] <- 0 } | { X <- rep("", length(v)); for (i in seq_along(v)) X[i] <- TEXT[1] }
         | { X <- 0; for (i in NUMBERS) X <- X + MATRIX } | { X <- NULL; for (i in 1:2) X <- rbind(X, FRAME) }
         | X <- FRAME[, COLS] | X <- colMeans(FRAME[COLS]) - colMeans(FRAME[COLS]) | X <- colMeans(FRAME[COLS])[one] * ONE
-        | { X <- FRAME; for (i in COLS) X[[i]] <- X[[i]] * NUMBERS; X$z <- paste(X$v, X$k) } | { X <- FRAME; for (i in COLS) X[, i] <- TEXT; X$z <- X$w > 1 }
+        | { X <- FRAME; for (i in COLS) X[[i]] <- X[[i]] * NUMBERS; X$z <- X$v + X$k } | { X <- FRAME; for (i in COLS) X[, i] <- TEXT; X$z <- X$w > 1 }
         | { X <- FRAME; X[INDEX, COLS] <- ONE; X$z <- X$w + X$k } | { X <- COLS; for (i in 1:2) X <- c(X[1], "k"); X <- FRAME[X] }
         | { X <- matrix(NA, 2, 2, dimnames = list(NULL, vars)); for (i in COLS) X[2, i] <- ONE } | { X <- NUMBERS; names(X) <- COLS; X <- X["w"] + ONE }
         | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
