@@ -156,6 +156,12 @@ def _set_font(text: Any, cex: float, font: int) -> None:
     )
 
 
+def _chosen_ticks(line: Any) -> dict[float, str]:
+    """The places and names that were given to this axis, and not left to matplotlib."""
+    places = getattr(line.get_major_locator(), "locs", [])
+    return dict(zip(places, line.get_major_formatter().format_ticks(places), strict=True))
+
+
 def axis(
     side: int,
     at: Values,
@@ -177,7 +183,12 @@ def axis(
         line.set_ticks([*line.get_minorticklocs(), *places], minor=True)
         line.set_tick_params("minor", length=length, label1On=False)
     else:
-        line.set_ticks(places, None if labels is None else as_text(as_vector(labels)).tolist())
+        earlier = _chosen_ticks(line)
+        if labels is None and not earlier:
+            line.set_ticks(places)
+        else:
+            texts = as_text(as_vector(places if labels is None else labels))
+            line.set_ticks([*earlier, *places], [*earlier.values(), *texts])
         angle, size = name_angle(las) if side == 1 else 0, cex_axis * settings["font.size"]
         line.set_tick_params(length=length, labelrotation=angle, labelsize=size)
     ax.set(**{f"{name}lim": ends})

@@ -164,3 +164,14 @@ def test_what_r_would_draw_otherwise_is_refused():
         base.margin_text(["a", "b"], at=[1, np.nan])
     with pytest.raises(rd.RDiscrimError, match="two discriminants"):
         base.plot_discriminants(rd.lda("Species ~ Sepal.Length", rd.datasets.iris()), 2)
+
+
+def test_a_second_axis_adds_its_names_to_those_of_the_first():
+    base.new_plot([1, 2, 3, 4], xaxt="n")
+    base.axis(1, [1, 2], ["a", "b"])
+    base.axis(1, [3], ["c"])
+    base.axis(1, [4])
+    labels = plt.gca().get_xticklabels()
+    assert {each.get_position()[0]: each.get_text() for each in labels} == dict(
+        enumerate("abc4", 1)
+    )
