@@ -120,20 +120,29 @@ def _pattern_assigned(call: Call) -> str:
 
 
 def _calls_that_assign_by_text(code: Code, variables: Variables) -> Iterator[Call]:
-    """Inside a function, they count only if it can reach the top level."""
+    """Inside a function, they count only if it can reach the top level.
+
+    An `eval` whose value is assigned is taken to be there for that value.
+    """
     for each in code_reached(code, variables):
-        calls = [call for call in calls_in(each) if call.name in _ASSIGNING]
+        wanted = _ASSIGNING - {"eval"} if is_call(each, *r_code.ASSIGNMENTS) else _ASSIGNING
+        if not (calls := [call for call in calls_in(each) if call.name in wanted]):
+            continue
         names = {*r_code.names_read(each), *(name for call in calls for name in call.names)}
         reaches_top = bool(names & {*_OUTER_SCOPES, "pos", "inherits"})
-        outside = _outside_functions(each) if calls else []
+        outside = _outside_functions(each)
         yield from (call for call in calls if reaches_top or call in outside)
 
 
 def assigned_by_text(code: Code, variables: Variables) -> list[str]:
     """The variables that `assign`, `load` and the like may change, whatever they did in one run."""
     patterns = [_pattern_assigned(call) for call in _calls_that_assign_by_text(code, variables)]
-    names = (name for name in variables if not _definition(variables, name)) if patterns else ()
-    return [name for name in names if re.fullmatch("|".join(patterns), name)]
+    if not patterns:
+        return []
+    own = (
+        name for name, v in variables.items() if not (v.in_package or _definition(variables, name))
+    )
+    return [name for name in own if re.fullmatch("|".join(patterns), name)]
 
 
 def changed_in_place(code: Code) -> list[str]:
