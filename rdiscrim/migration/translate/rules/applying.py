@@ -129,12 +129,11 @@ def sapply(call: Arguments) -> Value:
     if not uses_names:
         along = along.renumbered()
     elif x.is_kind("text") and along.names == "none":
-        along = replace(along, names="index", numbering="unknown")
-        along = Axis.labelled(texts) if len(texts := call["X"].known_texts) == along.size else along
+        texts, named = call["X"].known_texts, replace(along, names="index", numbering="unknown")
+        along = Axis.labelled(texts) if len(texts) == along.size else named
+    along = along if along.labels else replace(along, index=None)
     function = _function(call, "each", element)
-    type_, guard = _simplified(
-        call, function, along if along.labels else replace(along, index=None)
-    )
+    type_, guard = _simplified(call, function, along)
     node = tree.call("sapply", x, function, **({} if uses_names else {"use_names": False}))
     return Value(py(guard, node), type_, fresh=True)
 

@@ -40,10 +40,8 @@ def _after(old: Cells, new: Cells, may_have_gaps: bool) -> Cells:
     if old.kind == "any" or new.kind == "any":
         return SOME_COLUMN if "as read" in (old.in_r, new.in_r) else ANY
     found = joins.together([old, NUMBER if new.kind == "factor" else new]).picked(may_have_gaps)
-    is_float = "float" in (old.held_as, new.held_as) or (old.kind, found.kind) == (
-        "missing",
-        "number",
-    )
+    fills_gaps = old.kind == "missing" and found.kind == "number"  # which are held as NaN
+    is_float = fills_gaps or "float" in (old.held_as, new.held_as)
     return replace(found, held_as="float") if is_float else found
 
 
