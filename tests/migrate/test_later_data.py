@@ -381,6 +381,10 @@ CASES = {
         "mark(d$income)\ncat(ok)",
         gaps,
     ),
+    "an eval that assigns besides giving a value": (
+        'cut <- 5\nn <- eval(parse(text = if (anyNA(d$income)) "cut <- 7" else "1"))\ncat(n, cut)',
+        gaps,
+    ),
     "a removal in a branch": (
         'ok <- TRUE\nif (anyNA(d$income)) rm(ok)\ncat(exists("ok"), if (exists("ok")) ok)',
         gaps,

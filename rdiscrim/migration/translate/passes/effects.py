@@ -120,13 +120,9 @@ def _pattern_assigned(call: Call) -> str:
 
 
 def _calls_that_assign_by_text(code: Code, variables: Variables) -> Iterator[Call]:
-    """Inside a function, they count only if it can reach the top level.
-
-    An `eval` whose value is assigned is taken to be there for that value.
-    """
+    """Inside a function, they count only if it can reach the top level."""
     for each in code_reached(code, variables):
-        wanted = _ASSIGNING - {"eval"} if is_call(each, *r_code.ASSIGNMENTS) else _ASSIGNING
-        if not (calls := [call for call in calls_in(each) if call.name in wanted]):
+        if not (calls := [call for call in calls_in(each) if call.name in _ASSIGNING]):
             continue
         names = {*r_code.names_read(each), *(name for call in calls for name in call.names)}
         reaches_top = bool(names & {*_OUTER_SCOPES, "pos", "inherits"})
