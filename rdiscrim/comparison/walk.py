@@ -195,7 +195,9 @@ def _described(value: Form) -> str:
 
 def _is_held_as(ours: Grid, theirs: Grid) -> bool:
     """Whether a migrated program may hold R's value in this container."""
-    return ours.kind != "sequence" and (theirs.kind != "frame" or ours.kind in ("frame", "table"))
+    if "sequence" in (ours.kind, theirs.kind):  # R's is one too, if it was read from a file
+        return ours.kind == theirs.kind
+    return theirs.kind != "frame" or ours.kind in ("frame", "table")
 
 
 def _is_formula(ours: Form, theirs: Opaque) -> bool:

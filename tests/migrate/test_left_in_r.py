@@ -101,6 +101,21 @@ def test_a_translation_that_is_given_up_leaves_nothing_in_a_file(folder):
     assert lines_in_r(migrated(folder, READING + code)) == [4, 5]
 
 
+def test_a_saved_workspace_costs_only_its_own_statement(folder):
+    code = """spread <- aov(income ~ status, d)
+        both <- lm(cbind(income, debt) ~ age, d)
+        save.image("work.RData")"""
+    migration = migrated(folder, READING + code)
+    assert (lines_in_r(migration), migration.problem) == ([4, 5], None)
+
+
+def test_setting_the_locale_and_the_language_needs_no_r(folder):
+    code = 'Sys.setenv(LANGUAGE = "en")\nSys.setlocale("LC_ALL", "C")\ncat(sort(c("a", "B")))'
+    migration = migrated(folder, code)
+    assert (lines_in_r(migration), migration.problem) == ([], None)
+    assert python("out/analysis.py", folder=folder).stdout == "B a"
+
+
 def test_a_rule_that_crashes_costs_only_its_statement(folder, monkeypatch):
     monkeypatch.setitem(RULES, "sd", [replace(RULES["sd"][0], lower=lambda call: {}[call.name])])
     migration = migrated(folder, READING + "s <- sd(d$age)\nmean(d$age) / s")

@@ -307,7 +307,8 @@ class Trial:
                 yield Fault(f"its Python gave another {name} than R did", fault, variable=name)
         if fault := self.canvas.disagreement(translation, statement, self.namespace):
             yield Fault("its Python drew something else than R did", fault, is_of_drawing=True)
-        prints = translation.body and not self.canvas.only_closes(translation)
+        only_sets_locale = translation.is_set_up and statement.collation  # R prints its name
+        prints = translation.body and not (only_sets_locale or self.canvas.only_closes(translation))
         if prints and (fault := self.printed.disagreement(statement)):
             yield Fault("its Python printed something else than R did", fault, is_of_printing=True)
         for output in statement.outputs:

@@ -50,6 +50,11 @@ def _is_for_knitr(code: Call) -> bool:
     return deparse(code.function).removeprefix("knitr::").startswith(("opts_chunk$", "opts_knit$"))
 
 
+def _sets_language(code: Call) -> bool:
+    """That of R's messages."""
+    return code.name == "Sys.setenv" and any(code.names) and {*code.names} <= {"LANG", "LANGUAGE"}
+
+
 def _was_passed_over(statement: Statement) -> bool:
     """For want of its folder or package. A transcript's first line has a note in any case."""
     return any("transcript" not in change for change in statement.changes)
@@ -58,6 +63,7 @@ def _was_passed_over(statement: Statement) -> bool:
 def is_set_up(code: Call, statement: Statement, variables: Collection[str]) -> bool:
     if (
         _is_for_knitr(code)
+        or _sets_language(code)
         or (_loads_by_name(code) and not statement.shown)
         or ggplots.theme_set_by(code)
         or (code.name == "setwd" and _was_passed_over(statement))
