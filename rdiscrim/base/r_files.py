@@ -15,7 +15,7 @@ from rdiscrim.base.text import grepl
 from rdiscrim.base.values import Vector, as_vector
 from rdiscrim.base.vectors import sort
 from rdiscrim.errors import RDiscrimError
-from rdiscrim.files.documents import replacing
+from rdiscrim.files.documents import as_path, replacing
 from rdiscrim.files.rdata import conversion, r_files
 from rdiscrim.files.rdata.objects import RObject, Type, texts
 from rdiscrim.files.rdata.serialize import serialize
@@ -98,7 +98,7 @@ def _as_stored(item: RObject) -> RObject:
 
 
 def _write(content: bytes, file: FilePath) -> None:
-    with replacing(os.fspath(file)) as out:
+    with replacing(as_path(file)) as out:
         out.write(gzip.compress(content, compresslevel=6, mtime=0))
 
 
@@ -121,6 +121,7 @@ def enter_folder(path: FilePath) -> None:
 
 def list_files(path: str = ".", pattern: str | None = None, full_names: bool = False) -> Vector:
     """R's `list.files`: the names in a folder, sorted, but for hidden ones."""
+    path = as_path(path)
     return files_among(os.listdir(path) if os.path.isdir(path) else [], path, pattern, full_names)
 
 

@@ -40,8 +40,11 @@ def random_seed() -> tuple[int, ...]:
     return (_KINDS[running.rounding], position, *words)
 
 
-def follow(seed: tuple[int, ...]) -> None:
+def stream_of(seed: tuple[int, ...]) -> stream.Stream | None:
     if seed and seed[0] in _KINDS.values():
-        stream.install(stream.Stream(seed[2:], seed[1], rounding=seed[0] == _KINDS[True]))
-    else:
-        stream.install(_OnlyInR(seed) if seed else None)
+        return stream.Stream(seed[2:], seed[1], rounding=seed[0] == _KINDS[True])
+    return _OnlyInR(seed) if seed else None
+
+
+def follow(seed: tuple[int, ...]) -> None:
+    stream.install(stream_of(seed))

@@ -15,6 +15,7 @@ from rdiscrim.base.patterns import compiled, compiled_like_perl, substitution
 from rdiscrim.base.text import each_text, paste
 from rdiscrim.base.values import Values, Vector, as_vector, is_single, shaped_like, to_one_length
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.files.documents import as_path
 from rdiscrim.files.syntactic_names import make_names
 
 
@@ -74,7 +75,7 @@ def valid_names(x: Values, unique: bool = False) -> Vector:
 
 def read_lines(file: str) -> Vector:
     """The lines of a text file in UTF-8."""
-    with open(file, encoding="utf-8") as lines:
+    with open(as_path(file), encoding="utf-8") as lines:
         return pd.Series([line.removesuffix("\n") for line in lines], dtype=str)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import pandas as pd
 from rdiscrim.base.coercion import as_text, integer_text, labels_of
 from rdiscrim.base.values import Values, Vector, as_vector, has_names, kind_of
 from rdiscrim.errors import RDiscrimError
+from rdiscrim.files.documents import as_path
 from rdiscrim.files.workbooks import save_sheets
 
 FilePath = str | os.PathLike[str]
@@ -24,7 +24,7 @@ def _quoted(texts: Vector, escape: str) -> Vector:
 
 def _write(file: FilePath, header: list[str] | None, columns: list[Vector], sep: str) -> None:
     rows = zip(*(column.tolist() for column in columns), strict=True)
-    with Path(file).open("w", encoding="utf-8") as lines:
+    with open(as_path(file), "w", encoding="utf-8") as lines:
         lines.writelines(sep.join(row) + "\n" for row in ([] if header is None else [header]))
         lines.writelines(sep.join(row) + "\n" for row in rows)
 
@@ -117,4 +117,4 @@ def write_xlsx(sheets: Mapping[str, pd.DataFrame], file: FilePath, row_names: bo
         if row_names:
             titles, columns = ["", *titles], [list(labels_of(table.index)), *columns]
         rows[name] = [titles, *zip(*columns, strict=True)]
-    save_sheets(rows, file)
+    save_sheets(rows, as_path(file))

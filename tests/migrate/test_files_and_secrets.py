@@ -125,3 +125,43 @@ def test_a_workbook_is_the_same_only_with_the_same_cells(tmp_path):
         write_xlsx(sheets, theirs := tmp_path / "theirs.xlsx")
         same += [name] * is_same_file(ours, theirs.read_bytes())
     assert same == ["rounding"]
+
+
+def test_computed_paths_from_another_machine_lead_to_the_files_at_hand(folder):
+    code = r"""root <- "C:/Users/someone/study"
+        d <- read.csv(file.path(root, "loans.csv"))
+        read <- function(name) read.csv(paste0("/Users/someone/", name))
+        path <- "D:\\数据\\loans.csv"
+        cat(nrow(d), nrow(read("loans.csv")), nrow(read.csv(path)))"""
+    assert migrated(folder, code).exit_status == 0
+    loans.loans(5, 120).to_csv(folder / "loans.csv", index=False)
+    assert python("out/analysis.py", folder=folder).stdout == "120 120 120"
+
+
+def test_the_program_makes_a_folder_that_the_script_takes_for_granted(folder):
+    code = """write.csv(d[1:3, ], "results/tables/first.csv")
+        place <- "results"
+        setwd(place)
+        write.csv(d[4:5, ], "second.csv")"""
+    assert migrated(folder, READING + code).exit_status == 0
+    assert not (folder / "results").exists()
+    assert python("out/analysis.py", folder=folder).returncode == 0
+    written = (folder / "results" / name for name in ("tables/first.csv", "second.csv"))
+    assert [len(pd.read_csv(each)) for each in written] == [3, 2]
+
+
+def test_a_tilde_is_the_home_folder(folder, monkeypatch):
+    (home := folder / "home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    code = """kept <- "~/kept"
+        dir.create(kept)
+        write.csv(d, file.path(kept, "all.csv"))
+        writeLines("done", "~/notes/log.txt")
+        saveRDS(d, "~/kept/all.rds")
+        cat(file.exists("~/kept/all.csv"), list.files(kept), readLines("~/notes/log.txt"))
+        setwd(kept)
+        cat("", nrow(readRDS("all.rds")))"""
+    assert migrated(folder, READING + code).exit_status == 0
+    done = python("out/analysis.py", folder=folder, HOME=str(home))
+    assert done.stdout == "TRUE all.csv all.rds done 90"
+    assert not (folder / "~").exists()

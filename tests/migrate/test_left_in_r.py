@@ -116,6 +116,41 @@ def test_setting_the_locale_and_the_language_needs_no_r(folder):
     assert python("out/analysis.py", folder=folder).stdout == "B a"
 
 
+def test_tidying_the_session_and_finding_packages_need_no_r(folder):
+    code = """if (!is.null(dev.list())) dev.off()
+        attach_all <- function(wanted) {
+          absent <- wanted[!(wanted %in% installed.packages()[, "Package"])]
+          if (length(absent)) stop("install ", absent)
+          sapply(wanted, require, character.only = TRUE)
+        }
+        attach_all(c("splines", "stats4"))
+        fit <- lda(status ~ income, d)
+        rm(list = setdiff(ls(), "fit"))
+        cat(fit$N)"""
+    migration = migrated(folder, READING + code)
+    assert (statuses(migration), migration.exit_status) == (dict.fromkeys([2, 10, 12], "ported"), 0)
+
+
+def test_what_is_found_out_about_packages_stays_if_the_analysis_uses_it(folder):
+    code = 'has <- requireNamespace("splines", quietly = TRUE)\nif (has) print(nrow(d))'
+    assert lines_in_r(migrated(folder, READING + code)) == [3]
+
+
+@pytest.mark.parametrize("seed", ["NULL", "as.integer(Sys.time())"])
+def test_a_seed_from_the_clock_gives_a_checked_program(folder, seed):
+    code = f"set.seed({seed})\ncat(sample(1000, 1), '')\n" * 2
+    assert migrated(folder, code).exit_status == 0
+    assert len(set(python("out/analysis.py", folder=folder).stdout.split())) == 2
+
+
+def test_r_draws_from_a_generator_that_python_lacks(folder):
+    code = """RNGkind("L'Ecuyer-CMRG")\nset.seed(2)\nrows <- sample(90, 5)\ncat(d$age[rows])"""
+    migration = migrated(folder, READING + code)
+    assert (lines_in_r(migration), migration.problem) == ([3, 4, 5], None)
+    ours = python("out/analysis.py", folder=folder, with_r=True)
+    assert ours.stdout == rscript("analysis.R", folder=folder).stdout
+
+
 def test_a_rule_that_crashes_costs_only_its_statement(folder, monkeypatch):
     monkeypatch.setitem(RULES, "sd", [replace(RULES["sd"][0], lower=lambda call: {}[call.name])])
     migration = migrated(folder, READING + "s <- sd(d$age)\nmean(d$age) / s")

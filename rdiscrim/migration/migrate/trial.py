@@ -22,6 +22,7 @@ import pandas as pd
 
 import rdiscrim as rd
 from rdiscrim import base
+from rdiscrim.base import r_stream
 from rdiscrim.base.live_r import RHandle
 from rdiscrim.base.r_files import files_among
 from rdiscrim.errors import Interrupted, RDiscrimError
@@ -42,7 +43,6 @@ from rdiscrim.random import stream
 from rdiscrim.random.stream import Stream
 from rdiscrim.rlang import r_code
 from rdiscrim.testing import wire
-from rdiscrim.testing.stored import resume_stream
 from rdiscrim.testing.values_from_r import as_variable
 
 READERS = [name for name in base.__all__ if re.search("^f?read(r_read)?(_|$)", name)]
@@ -129,7 +129,7 @@ class Trial:
     def _list_files(
         self, path: str = ".", pattern: str | None = None, full_names: bool = False
     ) -> Any:
-        return files_among(self.copy.names_in(path), path, pattern, full_names)
+        return files_among(self.copy.names_in(path), os.path.expanduser(path), pattern, full_names)
 
     def _set_seed(self, seed: int, **kinds: Any) -> None:
         rd.set_seed(seed + self.settings.seed_offset, **kinds)
@@ -219,9 +219,9 @@ class Trial:
 
     @contextlib.contextmanager
     def undoing(self, translation: Translation) -> Iterator[Callable[[], None]]:
-        """Puts the variables and files back, unless the function that it gives is called."""
+        """Puts the variables, files and folder back, unless the function it gives is called."""
         before, kept = (dict(self.namespace), self.stream, dict(self.in_r)), list[bool]()
-        devices = self.canvas.devices
+        devices, folder = self.canvas.devices, self.copy.folder
         code = translation.statement.code
         for name in r_code.names_assigned(code) if code else ():
             python = getattr(translation.variables.get(name), "python", "")
@@ -237,6 +237,7 @@ class Trial:
                 self.namespace.update(before[0])
                 _, self.stream, self.in_r = before
                 self.canvas.devices = devices
+                self.copy.change_folder(folder)
 
     def attempt(self, translation: Translation, source: str, statement: Statement) -> Fault | None:
         """Run a statement's Python, and compare it with `statement` of this trial's run."""
@@ -271,12 +272,7 @@ class Trial:
             return Fault("its Python's results could not be compared with R's", repr(error))
 
     def _stream_after(self, statement: Statement) -> Stream | None:
-        if not statement.seed:
-            return self.stream
-        with contextlib.suppress(RDiscrimError):
-            resume_stream(statement.seed)
-            return stream.seeded()
-        return None
+        return r_stream.stream_of(tuple(statement.seed)) if statement.seed else self.stream
 
     def _variable_fault(self, translation: Translation, name: str, theirs: wire.Wire) -> str | None:
         variable = translation.variables.get(name)

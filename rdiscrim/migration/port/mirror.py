@@ -24,7 +24,7 @@ from rdiscrim.migration.run.folder_copy import FolderCopy, is_within
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 # Functions by module, each with the names of its leading arguments that are paths.
-_READING = {os: dict.fromkeys(("stat", "lstat", "access"), ("path",))}
+_READING = {os: dict.fromkeys(("stat", "lstat", "access", "listdir"), ("path",))}
 _CHANGING: dict[Any, dict[str, tuple[str, ...]]] = {
     os: {
         **dict.fromkeys(("remove", "unlink", "rmdir", "mkdir", "chdir"), ("path",)),

@@ -57,8 +57,6 @@ class _Reporter:
         builtins.print = watched
 
     def report(self, line: int, touched: set[str], assigned: Collection[str] = ()) -> None:
-        from rdiscrim.random import stream
-
         for name in self.wanted:
             value = self.variables.get(name)
             is_code = isinstance(value, types.ModuleType | types.FunctionType | type)
@@ -71,8 +69,19 @@ class _Reporter:
             digest = hashlib.sha256(content).digest()
             if name in assigned or self.digests.get(name) != digest:
                 self.digests[name] = digest
-                seeded = copy.deepcopy(stream.seeded())
-                self.emit("value", name, line, content, seeded and float(seeded.uniform(1)[0]))
+                self.emit("value", name, line, content, _next_draw())
+
+
+def _next_draw() -> float | None:
+    """None without a stream, or with one from which only R can draw."""
+    from rdiscrim.errors import RDiscrimError
+    from rdiscrim.random import stream
+
+    seeded = copy.deepcopy(stream.seeded())
+    try:
+        return float(seeded.uniform(1)[0]) if seeded else None
+    except RDiscrimError:
+        return None
 
 
 def _pickled_form(value: Any) -> bytes:

@@ -102,9 +102,16 @@ watched_getenv <- function(x = NULL, ...) {
   value
 }
 
-shifted_seed <- function(seed, ...) base::set.seed(if (!is.null(seed)) (trunc(as.numeric(seed)) + as.numeric(seed_offset)) %% 2^31, ...)
+# A seed from the clock could not be repeated, so the stream just goes on.
+shifted_seed <- function(seed, ...) {
+  if ("Sys.time" %in% all.names(substitute(seed)) || is.null(seed)) {
+    note_change("took no new seed from the clock")
+    return(invisible())
+  }
+  base::set.seed(if (seed_offset == "0") seed else (trunc(as.numeric(seed)) + as.numeric(seed_offset)) %% 2^31, ...)
+}
 
-shift_seeds <- function() if (seed_offset != "0") assign("set.seed", shifted_seed, .AutoloadEnv)
+shift_seeds <- function() assign("set.seed", shifted_seed, .AutoloadEnv)
 
 # Code in which base::set.seed and base::Sys.getenv find their stand-ins, as the bare names do.
 with_stand_ins <- function(code) {

@@ -154,13 +154,21 @@ readable <- function(path) {
   found
 }
 
+# R would stop at a folder that is missing, as those of the author's machine are.
+make_folder_for <- function(path, target) {
+  is_new <- unhooked$dir.create(dirname(target), showWarnings = FALSE, recursive = TRUE)
+  if (is_new && !unhooked$dir.exists(real(dirname(target)))) {
+    current$made <- c(current$made, sub("[/\\\\]+[^/\\\\]*$", "", real(path)))  # dirname would spell out ~
+  }
+}
+
 # The path at which to write. Also an absolute path gets a file in the mirror.
 writable <- function(path) {
   target <- absolute(path)
   if ((is_temporary(target) && !is_mirrored(target)) || is_device(target)) return(path)
   target <- mirrored(target)
   copy_in(target)
-  unhooked$dir.create(dirname(target), showWarnings = FALSE, recursive = TRUE)
+  make_folder_for(path, target)
   note_change("wrote %s to a temporary folder", real(path))
   asked_as[[target]] <- real(path)
   current$written[[length(current$written) + 1]] <- list(asked = real(path), path = target)
@@ -182,9 +190,9 @@ protected <- function(paths) {
 }
 
 # As for R's own writers, the folder is made if it is missing.
-protected_output <- function(paths) {
-  paths <- protected(paths)
-  if (is_path(paths) && is_mirrored(absolute(paths))) unhooked$dir.create(dirname(absolute(paths)), showWarnings = FALSE, recursive = TRUE)
+protected_output <- function(asked) {
+  paths <- protected(asked)
+  if (is_path(paths) && is_mirrored(absolute(paths))) make_folder_for(asked, absolute(paths))
   paths
 }
 

@@ -72,9 +72,9 @@ class Statement:
     `outputs` has every file that changed while it ran, as that file then was. `environment` names
     the environment variables that it read. `packages` gives, for each name in it that stood for a
     function when it began, the package that defines that function, or "" for the script's own.
-    `collation` is R's afterwards, if that changed, and `output` the text that R printed, up to a
-    million bytes. `drawn` has the steps by which it drew, and `libraries` the packages that it
-    attached.
+    `collation` and the working `folder` are R's afterwards, if they changed, and `output` is the
+    text that R printed, up to a million bytes. `drawn` has the steps by which it drew, and
+    `libraries` the packages that it attached. The run made the `missing_folders`, to write in.
     """
 
     number: int
@@ -98,6 +98,8 @@ class Statement:
     environment: Sequence[str] = ()
     packages: Mapping[str, str] = field(default_factory=dict)
     collation: Collation | None = None
+    folder: Path | None = None
+    missing_folders: Sequence[str] = ()
     output: str = ""
     drawn: Sequence[Step] = ()
     libraries: Sequence[str] = ()

@@ -100,6 +100,7 @@ run_statement <- function(statement, show) {
        code = if (is.null(statement$error)) syntax_tree(statement$code), package_data = package_data(statement$code),
        packages = function_packages(statement$code))
   searched <- search()
+  folder <- getwd()
   if (is.null(statement$error)) tryCatch(
     withCallingHandlers(evaluate(statement$code, globalenv(), show), error = function(condition) own$ends <- stop_ends_script && ends_script()),
     error = function(condition) {
@@ -116,6 +117,7 @@ run_statement <- function(statement, show) {
     kind = "ended", number = own$number, error = own$error, shown = own$shown, changes = as.list(own$changes),
     printed = c(printed_before, printed_so_far()), files = unique(own$files), attached = if (attached) as.list(ls(2)),
     libraries = as.list(rev(sub("^package:", "", grep("^package:", setdiff(search(), searched), value = TRUE)))),
+    folder = if (!identical(getwd(), folder)) real(getwd()), made = as.list(own$made),
     environment = as.list(own$environment), outputs = new_outputs(vapply(own$written, `[[`, "", "path")),
     written = lapply(unique(own$written), function(each) list(asked = each$asked, text = written_text(each$path)))
   )))

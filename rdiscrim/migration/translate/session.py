@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
-from rdiscrim.migration.run.run_records import Statement
+from rdiscrim.migration.run import dataflow
+from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.translate.core import assignment
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core.scope import Scope
@@ -17,12 +18,12 @@ from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 
 _LOADING = {"library", "require"}
-_LOADING_EACH = {*_LOADING, "p_load"}
 _FOR_A_PERSON = {
     "View", "fix", "help", "?", "??", "help.search", "example", "demo", "vignette", "browseURL",
     "install.packages", "update.packages", "install_github", "install", "windows", "x11", "X11",
     "quartz", "win.graph", "gc", "graphics.off", "getwd", "ls", "rm", "remove", "sessionInfo",
-    "requireNamespace", "installed.packages", "knit_exit", "dev.new", "citation",
+    "requireNamespace", "installed.packages", "knit_exit", "dev.new", "citation", "interactive",
+    "flush.console", "warnings", "traceback", "search", "packageVersion", "methods", "args",
 }  # fmt: skip
 _SETTING = {"options", "Sys.setlocale"}
 _FOLLOWED = ("scipen", "digits")  # the options that rdiscrim.base has
@@ -30,20 +31,52 @@ _AROUND = {
     "suppressPackageStartupMessages", "suppressMessages", "suppressWarnings", "invisible", "if",
     "!", "-", "{", "(", "c", "::",
 }  # fmt: skip
+_FINDING_PACKAGES = {"installed.packages", "install.packages", "requireNamespace", "p_load"}
+_OVER_NAMES = {
+    "lapply", "sapply", "vapply", "logical", "for", "function", "%in%", "[", "rownames", "length",
+    ">", "==", "any", "all", "setdiff", "is.element", "<-", "=", "message", "cat", "stop", "paste",
+    "paste0",
+}  # fmt: skip
+_ASKING_FOR_DEVICES = {"dev.list", "dev.cur"}
+_CLOSING = {"dev.off", "try", "is.null", "length", ">", "!=", "while", "[", *_ASKING_FOR_DEVICES}
 
 
-_OVER_NAMES = {"lapply", "sapply", "for", "function", "%in%", "[", "rownames", "length", ">"}
+def _only_handles_packages(code: Code, helpers: set[str]) -> bool:
+    """Whether it finds, installs or attaches packages by their names, as in a loop."""
+    calls = list(effects.calls_in(code))
+    called = {call.name for call in calls}
+    takes_names = any("character.only" in call.names for call in calls)
+    own = _FINDING_PACKAGES | helpers
+    others = called - own - _LOADING - _FOR_A_PERSON - _AROUND - _OVER_NAMES
+    return (takes_names or bool(called & own)) and not others
 
 
-def _loads_by_name(code: Call) -> bool:
-    """Whether it only attaches packages whose names it is given, as in a loop."""
-    names = {part.name for part in r_code.walk(code) if isinstance(part, Name)}
+def about_packages(run: Run) -> set[Statement]:
+    """Those that only handle packages, and assign nothing that another statement reads."""
+    found, helpers, read = set[Statement](), set[str](), set[str]()
+    for statement in run.statements:
+        helpers -= statement.assigned.keys()
+        if statement.code and _only_handles_packages(statement.code, helpers):
+            found.add(statement)
+            helpers |= {*statement.assigned} if dataflow.defined_function(statement.code) else set()
+    for statement in reversed(run.statements):
+        if statement.code and (statement not in found or read & statement.assigned.keys()):
+            found.discard(statement)
+            read.update(r_code.names_read(statement.code))
+    return found
+
+
+def _removes_variables(code: Call) -> bool:
+    """Of the top level, however their names are found. The run says which they are."""
+    place = dict(code.items()).get("envir", Name(".GlobalEnv"))
+    return deparse(place) in (".GlobalEnv", "globalenv()")
+
+
+def _closes_leftover_devices(code: Call, statement: Statement) -> bool:
     called = {call.name for call in effects.calls_in(code)}
-    takes_names = "p_load" in called or any(
-        "character.only" in c.names for c in effects.calls_in(code)
-    )
-    others = called - _LOADING_EACH - _FOR_A_PERSON - _AROUND - _OVER_NAMES
-    return takes_names and bool(names & _LOADING_EACH) and not others
+    is_wary = bool(called & _ASKING_FOR_DEVICES) or {"try", "dev.off"} <= called
+    is_idle = not (statement.outputs or statement.drawn)
+    return is_wary and is_idle and called <= _CLOSING | _AROUND
 
 
 def _is_for_knitr(code: Call) -> bool:
@@ -64,12 +97,14 @@ def is_set_up(code: Call, statement: Statement, variables: Collection[str]) -> b
     if (
         _is_for_knitr(code)
         or _sets_language(code)
-        or (_loads_by_name(code) and not statement.shown)
+        or _closes_leftover_devices(code, statement)
         or ggplots.theme_set_by(code)
         or (code.name == "setwd" and _was_passed_over(statement))
         or (code.name in ("q", "quit") and not code.arguments)
     ):
         return True
+    if code.name in ("rm", "remove"):
+        return _removes_variables(code) and not statement.assigned
     if code.name == "try" and is_call(code.arguments[0], "detach"):
         return deparse(code).startswith(("try(detach(package:", 'try(detach("package:'))
     if code.name == "detach":
@@ -90,8 +125,6 @@ def attaching(packages: Iterable[str]) -> str:
 def set_up(scope: Scope, code: Call) -> str:
     """Follow what changes results in Python. Gives the code that calls to R will rely on."""
     statement, lines = scope.script.statement, []
-    if _loads_by_name(code):
-        return attaching(statement.libraries)
     for call in effects.calls_in(code):
         if call.name in _LOADING and not _was_passed_over(statement):
             lines.append(deparse(replace(call, function=Name("library"))))

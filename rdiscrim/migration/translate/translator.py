@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,14 +19,15 @@ from rdiscrim.migration.translate.core import (
     statements,
     tree,
 )
+from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core.scope import Scope, Variable, Variables
 from rdiscrim.migration.translate.core.script import Definition, Plan, Script, Shared
 from rdiscrim.migration.translate.core.types import Function, InR, Mixed
-from rdiscrim.migration.translate.core.value import RCall, Untranslatable
+from rdiscrim.migration.translate.core.value import RCall, Untranslatable, literal
 from rdiscrim.migration.translate.passes import effects, figures, resolve, simplify, survey
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
+from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 from rdiscrim.testing.wire import Wire
 
 __all__ = ["Translation", "Translator", "rules"]
@@ -45,7 +45,7 @@ class Translation:
     defines : the function that it defines.
     guesses : the code whose value could have another shape than the one assumed.
     is_set_up : it only sets up R's session.
-    leaves_variables : it runs in R, which keeps the variables that nothing reads later.
+    leaves_variables : Python lacks those of its variables that nothing reads later.
     """
 
     statement: Statement
@@ -94,6 +94,7 @@ class Translator:
         )
         self.start = Translation(run.statements[0], Plan(), {}, set(), folder)
         self._last_readers = survey.last_readers(run)
+        self._about_packages = session.about_packages(run)
         self.figures = figures.figures_of(run)
         self._diverted = {**self.figures.options(), "sink": survey.under_a_sink(run)}
         self._places = {statement: at for at, statement in enumerate(run.statements)}
@@ -101,6 +102,11 @@ class Translator:
     def _is_read_later(self, name: str) -> bool:
         at = self._places[self.script.statement]
         return self._last_readers.get(name, -1) > at or name in self.script.read_by_functions
+
+    def _users(self, statement: Statement) -> list[Statement]:
+        """Those that run its code: itself, or for a function those that may call it."""
+        function = dataflow.defined_function(statement.code)
+        return survey.callers(self.script.run, function[0]) if function else [statement]
 
     def translate(self, statement: Statement, plan: Plan, previous: Translation) -> Translation:
         """Raises NeededInR if an earlier statement must stay in R for this one's sake."""
@@ -110,16 +116,19 @@ class Translator:
         script.options = previous.options - self._diverted.keys()
         script.options |= {name for name, among in self._diverted.items() if statement in among}
         scope = Scope(script, dict(previous.variables), file=statement.file, line=statement.line)
-        found = Translation(statement, plan, scope.variables, script.options, previous.folder)
+        folder = statement.folder or previous.folder
+        found = Translation(statement, plan, scope.variables, script.options, folder)
         for name, value in statement.package_data.items():
             self._offer_data(scope, found, name, value)
         if statement.code is not None:
-            code = resolve.with_real_paths(statement.code, statement, previous.folder)
+            code = resolve.with_real_paths(statement.code, self._users(statement), previous.folder)
             self._lower(scope, found, code, statement.text if code is statement.code else None)
         if not found.setup:
             found.setup = session.attaching(n for n in statement.libraries if n in script.loaded)
         for name in statement.removed:
             scope.variables.pop(name, None)
+        for path in (to.system_path(scope, literal(each)) for each in statement.missing_folders):
+            scope.body.insert(0, tree.statement("os.makedirs({}, exist_ok=True)", path))
         found.body, found.guesses = simplify.simplified(scope.body), tuple(script.guesses)
         return found
 
@@ -144,16 +153,14 @@ class Translator:
             if len(found.data) >= len(statement.assigned):
                 found.setup = statement.text
                 return
+        if statement in self._about_packages and not statement.seed:
+            found.setup = session.attaching(statement.libraries)
+            found.is_set_up = found.leaves_variables = True
+            return
         is_set_up = isinstance(code, Call) and session.is_set_up(code, statement, scope.variables)
         if isinstance(code, Call) and is_set_up and not statement.seed:
             found.setup, found.is_set_up = session.set_up(scope, code), True
             return
-        if (
-            isinstance(code, Call)
-            and code.name == "setwd"
-            and isinstance(code.arguments[0], Constant)
-        ):
-            found.folder = (found.folder / os.path.expanduser(code.arguments[0].value)).resolve()
         try:
             if found.plan.in_r and not dataflow.defined_function(code):
                 raise Untranslatable(found.plan.in_r)

@@ -237,6 +237,12 @@ def factor(scope: Scope, value: Value) -> Value:
     )
 
 
+def system_path(scope: Scope, path: Value) -> Value:
+    """For a function of Python's own, to which `~` is not the home folder."""
+    may_be_at_home = path.constant.startswith("~") if path.constant else scope.script.names_home
+    return Value(py("os.path.expanduser({})", path), path.type) if may_be_at_home else path
+
+
 def bare(value: Value) -> Value:
     """A plain list or range, where the code only builds an array of one."""
     if bounds := tree.arguments_of(value.node, "np.arange"):

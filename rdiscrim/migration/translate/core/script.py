@@ -154,6 +154,10 @@ class Script:
         return survey.read_outside_loops(self.run)
 
     @cached_property
+    def names_home(self) -> bool:
+        return survey.names_home(self.run)
+
+    @cached_property
     def read_for_names(self) -> set[Code]:
         return survey.read_for_names(self.run)
 

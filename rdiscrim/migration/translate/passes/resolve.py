@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.translate.passes import desugar
+from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code, Constant, call, is_call
 
 _FILE_FUNCTION = re.compile(
@@ -46,21 +48,32 @@ def _path_place(code: Call) -> int | None:
 
 def _computed(path: Code, moved: dict[str, Path], folder: Path) -> Code:
     """A computed path keeps only its last part. An address gives way to its one stand-in."""
-    homes = {each.parent for each in moved.values()}
-    if len(moved) == 1 and "://" in next(iter(moved)):
-        return _relative(next(iter(moved.values())), folder)
-    if len(homes) > 1:
+    (asked, file), *others = moved.items()
+    name = re.split(r"[/\\]", asked)[-1]
+    is_spelled = any((_asked_as(part) or "").endswith(name) for part in r_code.walk(path))
+    if not others and ("://" in asked or is_spelled):
+        return _relative(file, folder)
+    if any(each.parent != file.parent for _, each in others):
         return path
-    slashed = call("gsub", _text("\\"), _text("/"), path, fixed=Constant("logical", True))
-    return call("file.path", _relative(homes.pop(), folder), call("basename", slashed))
+    if any("\\" in each for each in moved):
+        path = call("gsub", _text("\\"), _text("/"), path, fixed=Constant("logical", True))
+    last = call("basename", path)
+    return (
+        last if file.parent == folder else call("file.path", _relative(file.parent, folder), last)
+    )
 
 
-def with_real_paths(code: Code, statement: Statement, folder: Path) -> Code:
-    """`folder` is the working folder."""
+def _files_used(statement: Statement) -> dict[str, Path]:
+    """By the script's name for each. A stand-in is also opened under its own, which is left out."""
     used = {asked: path for asked, path in statement.files if path}
-    chosen = used.get("file.choose()")
-    used = {asked: path for asked, path in used.items() if path != chosen or asked.endswith(")")}
-    used |= {output.asked: output.path for output in statement.outputs}
+    named = {path for asked, path in used.items() if Path(asked) != path}
+    used = {asked: path for asked, path in used.items() if Path(asked) != path or path not in named}
+    return used | {output.asked: output.path for output in statement.outputs}
+
+
+def with_real_paths(code: Code, users: Sequence[Statement], folder: Path) -> Code:
+    """`users` are the statements that ran the code, and `folder` is the working folder."""
+    used = {asked: path for each in users for asked, path in _files_used(each).items()}
     moved = {
         asked: path
         for asked, path in used.items()

@@ -122,6 +122,24 @@ def last_readers(run: Run) -> dict[str, int]:
     }
 
 
+def names_home(run: Run) -> bool:
+    """Whether some text is a path from the home folder."""
+    texts = (r_code.text_of(part) or "" for call in _all_calls(run) for part in call.arguments)
+    return any(text == "~" or text.startswith(("~/", "~\\")) for text in texts)
+
+
+def callers(run: Run, function: str) -> list[Statement]:
+    """The statements that use files and name this function, or a later one that does."""
+    names, found = {function}, list[Statement]()
+    for statement in run.statements:
+        defined = dataflow.defined_function(statement.code)
+        is_relevant = defined or statement.files or statement.outputs
+        if is_relevant and statement.code and names & {*r_code.names_read(statement.code)}:
+            names |= {defined[0]} if defined else set()
+            found.append(statement)
+    return found
+
+
 def under_a_sink(run: Run) -> set[Statement]:
     """The statements whose printing R sends to a file."""
     found, depth = set[Statement](), 0

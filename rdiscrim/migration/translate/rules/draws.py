@@ -21,6 +21,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal
 from rdiscrim.migration.translate.rules import sequences, vectors
+from rdiscrim.rlang import r_code
 from rdiscrim.twins.registry import twin_of
 
 _KNOWN = replace(DOUBLE, na=False)
@@ -30,6 +31,9 @@ _KNOWN = replace(DOUBLE, na=False)
 def set_seed(call: Arguments) -> Value:
     """R remembers the kind of sampling from an earlier call, and set_seed does not."""
     scope, options = call.scope, call.options("kind", "normal.kind", "sample.kind")
+    if "Sys.time" in r_code.names_read(call.code("seed")) or call["seed"].is_null:
+        scope.body.append(tree.comment("# The script took a new seed from the clock here."))
+        return NOTHING
     if "sample_kind" in options:
         is_rounding = str(call.constant("sample.kind")).startswith("Ro")
         (scope.script.options.add if is_rounding else scope.script.options.discard)("Rounding")

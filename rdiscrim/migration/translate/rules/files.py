@@ -228,12 +228,13 @@ def write_workbook(call: Arguments) -> Value:
 @rule("dir.create", "path, showWarnings, recursive")
 def make_folder(call: Arguments) -> Value:
     call.ignore("showWarnings", "recursive")
-    return writing(py("os.makedirs({}, exist_ok=True)", path_in(call, "path")))
+    path = to.system_path(call.scope, path_in(call, "path"))
+    return writing(py("os.makedirs({}, exist_ok=True)", path))
 
 
 @rule("setwd", "dir")
 def change_folder(call: Arguments) -> Value:
-    return writing(py("os.chdir({})", path_in(call, "dir")))
+    return writing(py("os.chdir({})", to.system_path(call.scope, path_in(call, "dir"))))
 
 
 @rule("file.exists", "...")
@@ -241,7 +242,8 @@ def file_exists(call: Arguments) -> Value:
     path, *others = call.unnamed_values()
     if others:
         raise Untranslatable("file.exists() is translated for one path")
-    return scalar(py("os.path.exists({})", to.scalar(call.scope, path)), TRUE_OR_FALSE)
+    path = to.system_path(call.scope, to.scalar(call.scope, path))
+    return scalar(py("os.path.exists({})", path), TRUE_OR_FALSE)
 
 
 @rule("list.files dir", "path, pattern, all.files, full.names")

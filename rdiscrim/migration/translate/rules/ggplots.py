@@ -391,5 +391,6 @@ def ggsave(call: Arguments) -> Value:
     if "device" in call and not str(path.constant).endswith(f".{call.constant('device')}"):
         raise Untranslatable("ggsave() is translated for the device that the file's name ends in")
     quiet = {"verbose": False} if is_ggplot(plot.type) else {}
+    path = to.system_path(scope, path)
     saving = tree.method(plot, "save", path, **size, dpi=call.constant("dpi", 300), **quiet)
     return replace(NOTHING, node=saving)
