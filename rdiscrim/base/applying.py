@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim.base.coercion import as_number, labels_of
+from rdiscrim.base.coercion import as_number, as_text, labels_of
 from rdiscrim.base.extremes import greatest_at, which_max, which_min
 from rdiscrim.base.factors import as_factor, factor, levels
 from rdiscrim.base.frames import frame_of
@@ -21,6 +21,7 @@ from rdiscrim.base.values import (
     Vector,
     as_table,
     as_vector,
+    by_column,
     filled_by_column,
     has_names,
     is_table,
@@ -55,6 +56,11 @@ def as_list(x: Values) -> dict[str, Any] | list[Any]:
     if not has_names(names):
         return [each for _, each in source.items()]
     return name_items([each for _, each in source.items()], names)
+
+
+def one_by_one(x: Values) -> list[Vector]:
+    """A factor's elements as `lapply` hands them over, each with all the levels."""
+    return [x.iloc[[at]].reset_index(drop=True) for at in range(len(x))]
 
 
 def lapply(x: Values, function: Function) -> dict[str, Any] | list[Any]:
@@ -105,7 +111,9 @@ def replicate(n: Values, function: Callable[[], Values]) -> Values:
 def apply(x: Values, margin: int, function: Function) -> Values:
     """The simplified results for each row (margin 1) or column (2) of a matrix."""
     table = as_table(x)
-    if len(set(table.dtypes)) > 1:
+    if not any(dtype.kind in "biufM" for dtype in table.dtypes):
+        table = by_column(as_text, table)
+    elif len(set(table.dtypes)) > 1:
         table = numbers(table)
     lines, across = table.axes if margin == 1 else table.axes[::-1]
     cells = table.to_numpy() if margin == 1 else table.to_numpy().T
@@ -194,6 +202,18 @@ def tapply(x: Values, index: Values, function: Function) -> Values:
     groups = split(x, index)
     results = [single(function(each)) if len(each) else np.nan for each in groups.values()]
     return set_names(combine(*results), list(groups))
+
+
+def rowsum(x: Values, group: Values) -> pd.DataFrame:
+    """R's `rowsum`: a row of sums for each group that occurs, in their order."""
+    table, groups = numbers(as_table(x)), factor(group)
+    if len(groups) != len(table) or groups.hasnans:
+        raise RDiscrimError(
+            f"each of the {len(table)} rows needs a group, and none may be missing."
+        )
+    sums = np.zeros((len(levels(groups)), table.shape[1]))
+    np.add.at(sums, groups.cat.codes.to_numpy(), table.to_numpy())
+    return pd.DataFrame(sums, list(levels(groups)), table.columns)
 
 
 def group_positions(keys: pd.DataFrame) -> list[np.ndarray]:

@@ -19,6 +19,7 @@ from rdiscrim.base.distributions import ppoints
 from rdiscrim.base.factors import as_factor
 from rdiscrim.base.graphics import new_plot, points, pretty, segments
 from rdiscrim.base.matrices import data_matrix
+from rdiscrim.base.outliers import boxplot_stats
 from rdiscrim.base.palette import colours
 from rdiscrim.base.values import (
     Values,
@@ -94,12 +95,9 @@ def hist(
 
 def _box(values: np.ndarray, outline: bool) -> dict[str, Any]:
     """Tukey's hinges, which are not the quartiles that matplotlib takes."""
-    ordered, half = np.sort(values), (len(values) + 1) // 2
-    low, high = np.median(ordered[:half]), np.median(ordered[-half:])
-    is_far = (values < low - 1.5 * (high - low)) | (values > high + 1.5 * (high - low))
-    whiskers = {"whislo": values[~is_far].min(), "whishi": values[~is_far].max()}
-    outliers = values[is_far & bool(outline)]
-    return {"q1": low, "med": np.median(values), "q3": high, "fliers": outliers, **whiskers}
+    found = boxplot_stats(values)
+    box = dict(zip(("whislo", "q1", "med", "q3", "whishi"), found["stats"], strict=True))
+    return box | {"fliers": found["out"].to_numpy() if outline else []}
 
 
 def _widths(groups: list[Values], width: Values, varwidth: bool) -> np.ndarray:

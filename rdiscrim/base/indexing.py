@@ -180,7 +180,14 @@ def _grown(axis: pd.Index[Any], index: Values) -> tuple[pd.Index[Any], np.ndarra
     """The axis with room for whatever the index names or numbers, and the positions in it."""
     if index is not ALL and kind_of(subscript := as_vector(index)) == "text":
         names = list(axis) if has_names(axis) else [""] * len(axis)
-        axis = pd.Index([*names, *(n for n in dict.fromkeys(subscript) if n not in names)])
+        places = {name: at for at, name in reversed(list(enumerate(names)))}
+        chosen = []
+        for name in subscript:
+            if name == "" or name not in places:  # a blank name is never that of an earlier one
+                places[name] = len(names)
+                names.append(name)
+            chosen.append(places[name])
+        return pd.Index(names), np.array(chosen, dtype=int)
     at = positions(index, axis)
     is_mask = index is not ALL and kind_of(subscript) == "logical"
     size = max(len(axis), at.max(initial=-1) + 1, len(subscript) if is_mask else 0)

@@ -165,3 +165,11 @@ def bind_rows(*frames: pd.DataFrame | None) -> pd.DataFrame:
         parts = [recycled(frame.get(name, np.nan), len(frame)) for frame in given]
         columns.append((name, end_to_end(parts)))
     return frame_of(columns, None)
+
+
+def bind_sources(frames: dict[str, pd.DataFrame] | list[pd.DataFrame], name: str) -> pd.DataFrame:
+    """`bind_rows`, with a first column of this name: each frame's own, or its number from 1."""
+    named = frames if isinstance(frames, dict) else {str(at): f for at, f in enumerate(frames, 1)}
+    found = bind_rows(*named.values())
+    found.insert(0, name, pd.array([key for key, f in named.items() for _ in f.index], dtype=str))
+    return found

@@ -126,3 +126,14 @@ def levene_test(y: Values, group: Values, center: str = "median") -> VarianceTab
     table = anova(fit)[["Df", "F value", "Pr(>F)"]]
     heading = f"Levene's Test for Homogeneity of Variance (center = {center})\n"
     return VarianceTable.of(table.set_axis(["group", " "]), heading)
+
+
+def vif(fit: LMFit) -> pd.Series[float]:
+    """car's `vif`, for a linear model whose terms have one column each."""
+    found, design = fit._found, fit._found.model.design
+    if set(design.widths) != {1} or len(design.widths) < 2 or not found.intercept:
+        raise RDiscrimError("vif needs an intercept, and two terms or more of one column each.")
+    if not found.kept.all():
+        raise RDiscrimError("the other predictors explain one of them, so its vif is infinite.")
+    slopes = found.unscaled_covariance().to_numpy()[1:, 1:]
+    return pd.Series(np.diag(np.linalg.inv(slopes)) * np.diag(slopes), design.terms.labels())

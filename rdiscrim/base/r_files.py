@@ -5,7 +5,7 @@ from __future__ import annotations
 import gzip
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -23,6 +23,15 @@ from rdiscrim.files.text import Source
 
 FilePath = str | os.PathLike[str]
 
+Kind: TypeAlias = "str | Mapping[str, Kind]"
+
+# With whether its rows and its columns have names.
+MATRICES = {
+    "matrix": (False, False),
+    "matrix with row names": (True, False),
+    "matrix with column names": (False, True),
+    "named matrix": (True, True),
+}
 _CELLS = (Type.LOGICAL, Type.INTEGER, Type.DOUBLE, Type.CHARACTER)
 _CELL_CLASSES = {"factor", "ordered", "Date", "POSIXct", "POSIXt"}
 _FRAME_CLASSES = {"data.frame", "tbl", "tbl_df", "spec_tbl_df"}
@@ -34,15 +43,31 @@ def _is_vector(item: RObject) -> bool:
     )
 
 
-def _kind(item: RObject) -> str:
+def _is_matrix(item: RObject) -> bool:
+    is_plain = item.type == Type.DOUBLE and item.attributes.keys() <= {"dim", "dimnames"}
+    return is_plain and len(item.attribute("dim").values) == 2
+
+
+def _is_bundle(item: RObject) -> bool:
+    names = item.attribute("names").values
+    is_plain = item.type == Type.LIST and list(item.attributes) == ["names"]
+    return is_plain and all(names) and len(set(names)) == len(names)
+
+
+def _kind(item: RObject) -> Kind:
     if _is_vector(item):
         return "named vector" if "names" in item.attributes else "vector"
+    if _is_matrix(item):
+        named = tuple(bool(each.values) for each in item.attribute("dimnames").values)
+        return next((kind for kind, each in MATRICES.items() if each == named), "matrix")
+    if _is_bundle(item):
+        return {name: _kind(each) for name, each in item.named().items()}
     if item.classes and set(item.classes) <= _FRAME_CLASSES and all(map(_is_vector, item.values)):
         return "tibble" if "tbl" in item.classes else "data.frame"
     return item.classes[0] if item.classes in (["lda"], ["qda"]) else "other value"
 
 
-def read_rds_kind(file: FilePath) -> str:
+def read_rds_kind(file: FilePath) -> Kind:
     """What an .rds file holds, in the words of `read_rds`."""
     return _kind(r_files.stored(Source.of(file), "read_rds"))
 
@@ -52,16 +77,19 @@ def _no_handle(description: Sequence[str]) -> Any:
 
 
 def _value(item: RObject, source: Source) -> Any:
+    if _is_bundle(item):
+        return {name: _value(each, source) for name, each in item.named().items()}
     with r_files.reading(source.name):
         if _kind(item) in ("lda", "qda"):
             return conversion.python_value(item)
-        return python_value(item, "vector", _no_handle)
+        return python_value(item, "matrix" if _is_matrix(item) else "vector", _no_handle)
 
 
-def read_rds(file: FilePath, kind: str) -> Any:
+def read_rds(file: FilePath, kind: Kind) -> Any:
     """R's `readRDS`, for a file that must hold this kind of value.
 
-    The kinds are "data.frame", "tibble", "vector", "named vector", "lda" and "qda".
+    The kinds are "data.frame", "tibble", "vector", "named vector", "matrix", "named matrix",
+    "matrix with row names" or "with column names", "lda" and "qda". A list's is a dict of them.
     """
     source = Source.of(file)
     item = r_files.stored(source, "read_rds")
@@ -70,12 +98,12 @@ def read_rds(file: FilePath, kind: str) -> Any:
     return _value(item, source)
 
 
-def read_rdata_kinds(file: FilePath) -> dict[str, str]:
+def read_rdata_kinds(file: FilePath) -> dict[str, Kind]:
     """What each object of an .RData file is, in the words of `read_rds`."""
     return {name: _kind(item) for name, item in r_files.workspace(Source.of(file)).items()}
 
 
-def read_rdata(file: FilePath, kinds: Mapping[str, str]) -> dict[str, Any]:
+def read_rdata(file: FilePath, kinds: Mapping[str, Kind]) -> dict[str, Any]:
     """R's `load`, for a file that must hold just these objects, each of its kind."""
     source = Source.of(file)
     items = r_files.workspace(source)

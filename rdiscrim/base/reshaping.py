@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -221,6 +222,11 @@ def separate(
     """With a column split into several. Extra pieces are dropped, and those that lack are NA."""
     pattern = compiled(sep, ignore_case=False, fixed=False)
     texts = integer_text(frame[col])
+    if ("[:" in sep or re.search(r"\\[wWs]", sep)) and not all(map(str.isascii, texts.dropna())):
+        raise RDiscrimError(
+            f"tidyr takes only ASCII for letters and spaces in '{sep}', and {col} has other text. "
+            "Give the separator itself as sep."
+        )
     pieces = [pattern.split(t)[:: pattern.groups + 1] if pd.notna(t) else [] for t in texts]
     found, first = frame.copy(), frame.columns.get_loc(col) + 1
     kept = found.pop(col) if remove else None

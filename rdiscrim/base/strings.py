@@ -85,6 +85,20 @@ def str_detect(string: Values, pattern: str, fixed: bool = False) -> Values:
     return _whether(lambda text: bool(found.search(text)), string)
 
 
+def str_starts(string: Values, pattern: str, fixed: bool = False) -> Values:
+    """Whether each text begins with a match."""
+    found = compiled_like_perl(pattern, fixed)
+    return _whether(lambda text: bool(found.match(text)), string)
+
+
+def str_split(string: Values, pattern: str, fixed: bool = False) -> list[Vector]:
+    """Each text's pieces, also an empty one at the end."""
+    found = compiled_like_perl(pattern, fixed)
+    texts = as_text(as_vector(string))
+    pieces = ([t] if pd.isna(t) else found.split(t)[:: found.groups + 1] for t in texts)
+    return [pd.Series(each, dtype=object) for each in pieces]
+
+
 def str_replace(
     string: Values, pattern: str, replacement: str, count: int = 1, fixed: bool = False
 ) -> Values:
@@ -108,6 +122,11 @@ def str_sub(string: Values, start: int = 1, end: int = -1) -> Values:
 def str_trim(string: Values) -> Values:
     """Without white space of any script at either end."""
     return each_text(str.strip, string)
+
+
+def str_squish(string: Values) -> Values:
+    """`str_trim`, with each run of white space inside as one space."""
+    return each_text(lambda text: " ".join(text.split()), string)
 
 
 def str_pad(string: Values, width: int, side: str = "left", pad: str = " ") -> Values:

@@ -193,9 +193,10 @@ def rev(x: Values) -> Vector:
     return as_vector(x).iloc[::-1]
 
 
-def duplicated(x: Values) -> Vector:
-    """For each element or row, whether an earlier one is the same."""
-    return (pd.DataFrame(x) if is_table(x) else as_vector(x)).duplicated().reset_index(drop=True)
+def duplicated(x: Values, fromLast: bool = False) -> Vector:
+    """For each element or row, whether an earlier one is the same, or `fromLast` a later one."""
+    cells = pd.DataFrame(x) if is_table(x) else as_vector(x)
+    return cells.duplicated(keep="last" if fromLast else "first").reset_index(drop=True)
 
 
 def unique(x: Values) -> Vector:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
 
 from rdiscrim.base.coercion import as_text, integer_text, labels_of
+from rdiscrim.base.text import cat
 from rdiscrim.base.values import Values, Vector, as_vector, has_names, kind_of
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.files.documents import as_path
@@ -22,11 +24,23 @@ def _quoted(texts: Vector, escape: str) -> Vector:
     return texts.map(lambda text: '"' + text.replace('"', escape) + '"', na_action="ignore")
 
 
-def _write(file: FilePath, header: list[str] | None, columns: list[Vector], sep: str) -> None:
+def _opened(file: FilePath, append: bool = False, encoding: str = "utf-8") -> TextIO:
+    return open(as_path(file), "a" if append else "w", encoding=encoding)
+
+
+def _write(
+    file: FilePath, header: list[str] | None, columns: list[Vector], sep: str, **opening: Any
+) -> None:
     rows = zip(*(column.tolist() for column in columns), strict=True)
-    with open(as_path(file), "w", encoding="utf-8") as lines:
+    with _opened(file, **opening) as lines:
         lines.writelines(sep.join(row) + "\n" for row in ([] if header is None else [header]))
         lines.writelines(sep.join(row) + "\n" for row in rows)
+
+
+def write_text(parts: list[Values], file: FilePath, append: bool = False, **options: str) -> None:
+    """R's `cat` to a file. The options are those of `cat`."""
+    with _opened(file, append) as out, contextlib.redirect_stdout(out):
+        cat(*parts, **options)
 
 
 def write_lines(text: Values, file: FilePath) -> None:
@@ -43,6 +57,8 @@ def write_table(
     row_names: bool = True,
     col_names: bool | None = True,
     qmethod: str = "escape",
+    append: bool = False,
+    file_encoding: str = "utf-8",
 ) -> None:
     """R's `write.table`. With `col_names=None`, the row names get an empty title."""
     escape = '""' if qmethod == "double" else '\\"'
@@ -58,7 +74,8 @@ def write_table(
     header = None if col_names is False else list(cells(pd.Series(titles, dtype=object)))
     names = [pd.Series(labels_of(x.index))] if row_names else []
     texts = [cells(column) for column in (*names, *columns)]
-    _write(file, header, texts if columns else [each + sep for each in texts], sep)
+    texts = texts if columns else [each + sep for each in texts]
+    _write(file, header, texts, sep, append=append, encoding=file_encoding)
 
 
 def write_csv(
@@ -67,9 +84,11 @@ def write_csv(
     quote: bool = True,
     na: str = "NA",
     row_names: bool = True,
+    file_encoding: str = "utf-8",
 ) -> None:
     """R's `write.csv`: text in quotes, TRUE and FALSE, and rows numbered from 1."""
-    write_table(pd.DataFrame() if x is None else x, file, quote, ",", na, row_names, None, "double")
+    table = pd.DataFrame() if x is None else x
+    write_table(table, file, quote, ",", na, row_names, None, "double", file_encoding=file_encoding)
 
 
 def _with_all_digits(number: float) -> str:

@@ -137,9 +137,10 @@ class PreProcess(Result):
 
     def _in_r(self) -> dict[str, Any]:
         names = "mean", "std", "ranges", "median", "yj", "rotation"
-        return {
+        found = {
             name: self[name] for name in names if np.size(self[name]) and self[name] is not None
         }
+        return found or {"dim": np.array([self._rows, len(self._keys) + len(self._ignored)])}
 
     def _error_scales(self) -> dict[str, Array]:
         return (

@@ -47,24 +47,29 @@ GRAMMAR = {
         | cutree(hclust(dist(MATRIX), "average"), ONE) | hclust(dist(FRAME[c("v", "w")]))$height | cor.test(NUMBERS, NUMBERS)$estimate | seq(1:ONE)
         | coef(step(lm(v ~ w * k, FRAME), trace = 0)) | hist(NUMBERS, plot = FALSE)$density | cancor(v, MATRIX)$cor | caret::findCorrelation(cor(MATRIX), 0.3) | MASS::boxcox(I(v^2 + 1) ~ w, data = FRAME, plotit = FALSE)$y
         | c(dist(MATRIX, "minkowski", p = 3)) | rowSums(ftable(FACTOR, w, FACTOR)) | bartlett.test(FRAME[c("v", "k")])$p.value | lm(v ~ w + k, FRAME)$model$k
+        | fivenum(NUMBERS) | boxplot.stats(NUMBERS)$out | boxplot.stats(NUMBERS, 0.5)$stats | p.adjust(abs(NUMBERS) / 9) | p.adjust(abs(NUMBERS) / 9, "BH") | pmin(NUMBERS, NUMBERS, 1)
+        | rbinom(5, 1, (NUMBERS %% 5) / 4) | case_match(TEXT, "a" ~ 1, c("b", NA) ~ 2, .default = 0) | sapply(FACTOR, function(each) sum(f == each)) | sapply(split(v, list(FACTOR, w)), length)
         | FRAME["v"][INDEX, ] | wilcox.test(NUMBERS, NUMBERS)$p.value | ppoints(NUMBERS) | seq(length = ONE) | princomp(MATRIX)$sdev | c(5, 6, 7)[unclass(FACTOR)]""",
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)
         | min(NUMBERS, na.rm = TRUE) | max(v[MASK]) | mean(v[MASK]) | sum(NUMBERS, na.rm = TRUE) | var(NUMBERS)
+        | e1071::skewness(NUMBERS) | e1071::kurtosis(NUMBERS, TRUE) | caret::sensitivity(factor(MASK), factor(MASK)) | caret::specificity(factor(v > 0), factor(w > 1), "FALSE")
         | min(dist(MATRIX)) | total(NUMBERS) | anyDuplicated(NUMBERS) | anyDuplicated(FRAME) | density(NUMBERS, na.rm = TRUE)$bw | mad(NUMBERS) | mean(NUMBERS, trim = 0.2) | last(NUMBERS) | nth(NUMBERS, 5) | Reduce(`+`, NUMBERS) | n_distinct(NUMBERS, na.rm = TRUE)""",
     "INDEX": """1 | 3 | -1 | -(1:2) | c(2, 2, 1) | 2:5 | 0 | 9 | c(TRUE, FALSE) | MASK | MASK | which(MASK) | -which(MASK) | w | k | -w | ONE
         | -ONE | FACTOR | order(NUMBERS)""",
     "MASK": """v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | is.nan(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
         | FACTOR != TEXT | g == "2" | TEXT %in% c("a", "c") | NUMBERS %in% 1:2 | MASK[INDEX] | duplicated(NUMBERS)
+        | duplicated(NUMBERS, fromLast = TRUE) | stringr::str_starts(TEXT, "b") | ONE > ONE && v[2] > 0 | is.na(v[1] > 0 OROR w[1] > 1)
         | is.null(rownames(MATRIX)) | names(FRAME) %in% TEXT | identical(TEXT, TEXT) | between(NUMBERS, 0, 2) | startsWith(TEXT, "a") | stringr::str_detect(TEXT, "[ab]") | DAYS > DAYS""",
     "FACTOR": """f | g | factor(TEXT) | factor(NUMBERS) | FACTOR[INDEX] | droplevels(FACTOR) | factor(TEXT, levels = c("c", "a"))
         | as.factor(MASK) | factor(FACTOR) | rev(FACTOR) | cut(NUMBERS, c(-9, 0, 1.5, 9)) | relevel(FACTOR, "b")
-        | interaction(FACTOR, FACTOR) | recode(FACTOR, b = "a") | recode_factor(TEXT, c = "x", a = "y") | reorder(FACTOR, NUMBERS)""",
+        | forcats::fct_collapse(FACTOR, x = c("a", "c")) | interaction(FACTOR, FACTOR) | recode(FACTOR, b = "a") | recode_factor(TEXT, c = "x", a = "y") | reorder(FACTOR, NUMBERS)""",
     "TEXT": """s | "b" | TEXT[INDEX] | as.character(FACTOR) | levels(FACTOR) | ifelse(MASK, "a", "b") | paste(TEXT, NUMBERS) | c(TEXT, "z")
         | sort(TEXT) | as.character(NUMBERS) | toupper(TEXT) | gsub("[ab]", "x", TEXT) | sprintf("%.1f", NUMBERS) | rownames(FRAME)
         | abbreviate(paste(TEXT, "group"), 3) | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)
         | names(which.max(NUMBERS)) | names(named)[which.min(named * ONE)] | colnames(n)[apply(n * NUMBERS, 1, which.max)] | paste0("x", 1:ONE)
         | recode(TEXT, b = "z") | unlist(strsplit(TEXT, " ")) | make.names(TEXT) | class(NUMBERS) | weekdays(DAYS) | toString(NUMBERS) | scales::percent(ONE / 8) | scales::percent(ONE * 2.345, 0.1)
+        | stringr::str_squish(TEXT) | unlist(stringr::str_split(TEXT, "b")) | strrep("ab", ONE) | apply(FRAME[c("s", "s")], 1, paste, collapse = "")
         | stringr::str_replace(TEXT, "b", "xy") | stringr::str_sub(TEXT, -2) | stringr::str_pad(TEXT, 3) | stringr::str_c(TEXT, TEXT)
         | format(NUMBERS * 999, big.mark = ",") | formatC(NUMBERS, digits = 2, format = "f") | summary(MASK) | mode(NUMBERS) | mode(TEXT) | names(lm(v ~ s, FRAME)) | names(select(transform(FRAME, a2 = v, a1 = w), num_range("a", 1:3))) | dimnames(FRAME)[[1]]""",
     "MATRIX": """m | m | n | m / rowSums(m) | n - w | MATRIX[INDEX, ] | MATRIX[, -1] | MATRIX * NUMBERS | t(MATRIX) | matrix(NUMBERS, nrow = 2) | cbind(NUMBERS, NUMBERS)
@@ -72,7 +77,7 @@ GRAMMAR = {
         | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))
         | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))
         | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")]) | array(NUMBERS, c(2, 3, 2))[, , ONE] | princomp(m, cor = TRUE)$scores
-        | varimax(MATRIX)$rotmat | promax(MATRIX)$rotmat | model.matrix(v ~ s * w, FRAME) | model.matrix(~ factor(k) + v - 1, FRAME) | which(MATRIX > ONE, arr.ind = TRUE) | combn(NUMBERS, 2) | combn(ONE, 2) | as.matrix(as.dist(cov(FRAME[c("v", "w", "k")]))) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
+        | rowsum(MATRIX, FACTOR) | rowsum(v, w) | varimax(MATRIX)$rotmat | promax(MATRIX)$rotmat | model.matrix(v ~ s * w, FRAME) | model.matrix(~ factor(k) + v - 1, FRAME) | which(MATRIX > ONE, arr.ind = TRUE) | combn(NUMBERS, 2) | combn(ONE, 2) | as.matrix(as.dist(cov(FRAME[c("v", "w", "k")]))) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
     "FRAME": """d | d | d[order(-d$w), ] | as.data.frame(lapply(FRAME[c("v", "w")], rev)) | mutate(FRAME, z = paste("n", w)) | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | d[!is.na(d$v), ] | d[!duplicated(d$w), ] | d[complete.cases(d[c("v", "s")]), ] | mutate(d, z = k) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
         | filter(FRAME, v > ONE) | filter(FRAME, if_any(c(v, w), ~ .x > ONE)) | filter(FRAME, .data[["v"]] > 0) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
         | ungroup(mutate(group_by(FRAME, w), v = v - max(v))) | summarise(group_by(FRAME, w), v = sum(v)) | transform(FRAME, w = w * v)
@@ -87,6 +92,9 @@ GRAMMAR = {
         | tidyr::pivot_wider(count(FRAME, w, s), names_from = s, values_from = n, values_fill = 0) | tidyr::unite(FRAME, "z", s, k)
         | rbind(FRAME[c("v", "w")], NUMBERS) | tibble::rownames_to_column(FRAME) | do.call(rbind, split(FRAME, FACTOR)) | aggregate(cbind(v, k) ~ w + s, FRAME, sum)
         | tidyr::fill(FRAME, v, s) | plyr::ddply(FRAME, c("s", "w"), function(rows) rows[1, ]) | FRAME[chull(FRAME$v, FRAME$w), ]
+        | mutate(FRAME, z = v, w = 1, .after = v) | mutate(FRAME, v = rowSums(pick(v, w))) | bind_rows(a = FRAME, b = FRAME, .id = "z") | bind_rows(split(FRAME, FACTOR), .id = "z")
+        | rename_with(FRAME, tolower) | tibble::add_column(FRAME, z = NUMBERS) | tibble::rowid_to_column(FRAME) | tibble::enframe(NUMBERS, "s", "v") | Filter(is.numeric, FRAME)
+        | caret::upSample(FRAME, FACTOR) | caret::downSample(d, f) | rowsum(FRAME[c("v", "w")], FACTOR) | as.data.frame(lapply(FRAME[c("v", "w")], abs))
         | cbind.data.frame(FRAME, z = NUMBERS) | summarise_all(group_by(FRAME[c("v", "w")], w), list(max))""",
     "OTHER": """data.frame(w = c(3, 7, 1, 1), u = 1:4) | data.frame(w = k, u = s) | count(FRAME, w)""",
     "COLS": """vars | both | one | c(vars, "s") | c("w", one) | rev(vars) | both[2]""",
@@ -105,7 +113,7 @@ GRAMMAR = {
         | { X <- FRAME; for (i in COLS) X[[i]] <- X[[i]] * NUMBERS; X$z <- X$v + X$k } | { X <- FRAME; for (i in COLS) X[, i] <- TEXT; X$z <- X$w > 1 }
         | { X <- FRAME; X[INDEX, COLS] <- ONE; X$z <- X$w + X$k } | { X <- COLS; for (i in 1:2) X <- c(X[1], "k"); X <- FRAME[X] }
         | { X <- matrix(NA, 2, 2, dimnames = list(NULL, vars)); for (i in COLS) X[2, i] <- ONE } | { X <- NUMBERS; names(X) <- COLS; X <- X["w"] + ONE }
-        | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
+        | { X <- c(); for (i in TEXT) X[gsub("b", "", i)] <- ONE } | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
 }
 CHOICES = {kind: [each.strip() for each in text.split("|")] for kind, text in GRAMMAR.items()}
 
@@ -117,7 +125,7 @@ def generated(draw, kind, depth):
         while other in code:
             part = generated(draw, other, depth - 1 if draw.random() < 0.6 else 0)
             code = code.replace(other, part if part.isalnum() else f"({part})", 1)
-    return code.replace(" OR ", " | ")
+    return code.replace(" OR ", " | ").replace(" OROR ", " || ")
 
 
 def write_data(folder, seed, rows, missing):

@@ -450,6 +450,23 @@ CASES = {
         "cat(colMeans(a) - colMeans(b), colMeans(a) - colMeans(d[2:4]))",
         lambda d: d[["id", "age", "income", "debt", "region", "status", "grade"]],
     ),
+    "a frame from a list numbers its rows afresh": (
+        "e <- as.data.frame(lapply(na.omit(d)[2:3], sqrt))\ncat(rownames(e)[1:9])",
+        gaps,
+    ),
+    "a blank name": (
+        "n <- c()\nfor (g in unique(d$region)) n[g] <- sum(d$region == g)\ncat(n)",
+        lambda d: d.assign(region=d.region.mask(d.index < 4, "")),
+    ),
+    "NA that the second condition decides": (
+        "n <- 0\nfor (x in d$income) if (x > 50 && !is.na(x)) n <- n + 1\ncat(n)",
+        gaps,
+    ),
+    "Chinese words to separate": (
+        'cat(tidyr::separate(d, region, c("a", "b"))$a[1])',
+        lambda d: d.assign(region="华 东"),
+        "takes only ASCII",
+    ),
     "integers that overflow": (
         "cat(sum(d$age * d$grade))",
         lambda d: d.assign(age=d.age * 10**5, grade=d.grade * 10**4),

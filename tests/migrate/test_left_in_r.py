@@ -131,6 +131,11 @@ def test_tidying_the_session_and_finding_packages_need_no_r(folder):
     assert (statuses(migration), migration.exit_status) == (dict.fromkeys([2, 10, 12], "ported"), 0)
 
 
+def test_a_function_of_the_script_is_not_taken_for_one_of_the_console(folder):
+    assert migrated(folder, "fix <- function(k) cat(k + 1)\nfix(2)").exit_status == 0
+    assert python("out/analysis.py", folder=folder).stdout == "3"
+
+
 def test_what_is_found_out_about_packages_stays_if_the_analysis_uses_it(folder):
     code = 'has <- requireNamespace("splines", quietly = TRUE)\nif (has) print(nrow(d))'
     assert lines_in_r(migrated(folder, READING + code)) == [3]
@@ -149,6 +154,14 @@ def test_r_draws_from_a_generator_that_python_lacks(folder):
     assert (lines_in_r(migration), migration.problem) == ([3, 4, 5], None)
     ours = python("out/analysis.py", folder=folder, with_r=True)
     assert ours.stdout == rscript("analysis.R", folder=folder).stdout
+
+
+def test_a_loop_that_fails_before_its_first_round_costs_no_other_statement(folder):
+    code = """for (each in list(1, d)) n <- 1
+        { half <- 2; for (each in log(d$region)) half <- 3 }
+        lda(status ~ age, d)$N / half"""
+    migration = migrated(folder, READING + code)
+    assert (statuses(migration)[2], migration.problem) == ("ported", None)
 
 
 def test_a_rule_that_crashes_costs_only_its_statement(folder, monkeypatch):

@@ -17,7 +17,7 @@ from rdiscrim.migration.translate.core.script import Plan
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.translator import Translation, Translator
 from rdiscrim.rlang import r_code
-from rdiscrim.rlang.r_code import Call
+from rdiscrim.rlang.r_code import Call, Code
 
 _MOST_GUESSES = 4  # that are tried the other way one at a time
 _MOST_GENERAL_CALLS = 12  # that are made general one at a time
@@ -60,24 +60,26 @@ class Candidates:
                 if self._is_new(translation := self._translated(plan)):
                     yield translation
 
-    def _other_shapes(self, translation: Translation) -> Iterator[Translation]:
-        guesses = () if translation.plan.other_shapes else translation.guesses
+    def _other_shapes(self, plan: Plan, guesses: tuple[Code, ...]) -> Iterator[Translation]:
+        guesses = () if plan.other_shapes else guesses
         flips = [*([guess] for guess in guesses[:_MOST_GUESSES]), guesses]
-        return self._new(
-            replace(translation.plan, other_shapes=frozenset(flip)) for flip in flips if flip
-        )
+        return self._new(replace(plan, other_shapes=frozenset(flip)) for flip in flips if flip)
 
     def _in_turn(self, plan: Plan) -> Iterator[Translation]:
-        self._is_new(first := self._translated(plan))
+        try:
+            self._is_new(first := self._translated(plan))
+        except NeededInR:  # perhaps only because a shape was guessed wrongly
+            yield from self._other_shapes(plan, tuple(self.translator.script.guesses))
+            raise
         yield first
-        yield from self._other_shapes(first)
+        yield from self._other_shapes(plan, first.guesses)
         if not self.share_of_r(first):
             narrow = self._new(Plan(general_call=call) for call in self._calls())
             yield from itertools.islice(narrow, _MOST_GENERAL_CALLS)
         with contextlib.suppress(NeededInR):
             general = self._translated(Plan(general=True))
             yield from [general] * self._is_new(general)
-            yield from self._other_shapes(general)
+            yield from self._other_shapes(general.plan, general.guesses)
 
     def usual(self, plan: Plan) -> Iterator[Translation]:
         """Plain code, other shapes of its values, and more general code; the least in R first."""

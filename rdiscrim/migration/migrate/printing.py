@@ -62,8 +62,8 @@ def _is_function(item: wire.Wire | str) -> bool:
 def _our_line(item: Any) -> Any:
     if isinstance(item, str) or isinstance(item[0], Fields):
         return item
-    size = len(item[0]) if isinstance(item[0], list) else np.size(item[0])
-    if size != 1:
+    parts = item[0] if isinstance(item[0], list) else [item[0]]
+    if len(parts) != 1 or np.size(parts[0]) != 1:
         return item
     cell = np.ravel(np.asarray(item[0], dtype=object))[0]
     is_text = isinstance(cell, str) and getattr(item[0], "dtype", None) != "category"

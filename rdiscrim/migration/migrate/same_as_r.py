@@ -77,7 +77,7 @@ def disagreement(ours: Any, theirs: wire.Wire, code: str = "") -> str | None:
     return str(found[0]) if found else None
 
 
-def _objects_in(file: Path) -> dict[str, tuple[str, object]]:
+def _objects_in(file: Path) -> dict[str, tuple[object, object]]:
     """The kind and the value of each object in one of R's own files."""
     if Source.of(file).reader() == "read_rds":
         return {"": (read_rds_kind(file), read_rds(file))}

@@ -176,7 +176,11 @@ class Trial:
                 os,
                 chdir=self.copy.change_folder,
                 makedirs=self._in_copy(os.makedirs, 0),
-                path=_Overlay(os.path, exists=self._in_copy(os.path.exists, 0)),
+                path=_Overlay(
+                    os.path,
+                    exists=self._in_copy(os.path.exists, 0),
+                    isdir=self._in_copy(os.path.isdir, 0),
+                ),
             ),
             "sys": _Overlay(sys, argv=["", *self.settings.arguments]),
             "print": self.printed.record,

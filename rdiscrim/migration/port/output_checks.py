@@ -141,6 +141,15 @@ class _Search:
                 return places, found, values[number:]
         return places, found, []
 
+    def run_past_others(self, start: int, end: int) -> tuple[list[int], list[Form], list[Form]]:
+        """Earlier lines may have R's first numbers by chance, and then not after R's caption."""
+        first = latest = self.run(start, end)
+        while not latest[2] and latest[0] and _miscaptioned(self.expected, self.pieces, latest[0]):
+            line = self.pieces[latest[0][0]].line
+            later = (at for at in range(latest[0][0], end) if self.pieces[at].line != line)
+            latest = self.run(next(later, end), end)
+        return first if latest[2] else latest
+
 
 def _is_alike(ours: Form, theirs: Form) -> bool:
     """Whether the port's value seems meant to be R's."""
@@ -214,7 +223,7 @@ def _printing_checks(
         start = max((at[-1] + 1 for other, at in places.items() if other < number), default=0)
         end = min((at[0] for other, at in places.items() if other > number), default=len(pieces))
         search = _Search(pieces, each, policy_for(each, tolerance))
-        found, values, rest = search.run(start, end)
+        found, values, rest = search.run_past_others(start, end)
         if not rest:
             places[number], checks[each] = found, _found_check(each, pieces, found, values)
         elif turn >= len(first_round):

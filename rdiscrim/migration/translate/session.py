@@ -115,6 +115,7 @@ def is_set_up(code: Call, statement: Statement, variables: Collection[str]) -> b
     if called & _SETTING and any(name in variables for name in r_code.names_read(code)):
         return False  # R would not have that variable when it is set up
     known = _LOADING | _FOR_A_PERSON | _SETTING
+    known -= {*variables}  # the script's own `search` or `fix` is not R's
     return bool(called & known) and called <= known | _AROUND and not statement.assigned
 
 

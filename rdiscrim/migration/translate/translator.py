@@ -245,7 +245,7 @@ class Translator:
         for name in changed:
             is_new = name in statement.assigned
             if (
-                (is_new or name in variables)
+                (is_new or name in also)
                 and name not in statement.removed
                 and (self._is_read_later(name) or name in variables)
             ):

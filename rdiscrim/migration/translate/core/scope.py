@@ -99,6 +99,7 @@ class Scope:
     exits : the variables at each `break` and `next` of the loop.
     settled : what was last found to hold at the start of each loop's rounds.
     in_general_call : this code is within a call that is written in its general form.
+    in_groups : the innermost mask is one group's rows, with the keys that dplyr would hide.
     ended : no statement after these can be reached.
     """
 
@@ -116,6 +117,7 @@ class Scope:
     settled: dict[int, Variables] = field(default_factory=dict)
     temporaries: set[str] = field(default_factory=set)
     in_general_call: bool = False
+    in_groups: bool = False
     ended: bool = False
     file: str = ""
     line: int = 0

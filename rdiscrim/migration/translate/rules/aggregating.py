@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import replace
 
 from rdiscrim.migration.translate.core import conversions as to
@@ -19,9 +20,10 @@ from rdiscrim.migration.translate.core.types import (
     ListOf,
     Record,
     Type,
+    matrix,
     vector,
 )
-from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.core.value import Listed, Untranslatable, Value
 from rdiscrim.migration.translate.rules import frames, rewriting, selection
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
@@ -43,7 +45,10 @@ def _function(call: Arguments, group: Type) -> Value:
 @rule("split", "x, f, drop")
 def split(call: Arguments) -> Value:
     x = call["x"] if call["x"].is_frame else to.vector(call.scope, call["x"])
-    groups = to.vector(call.scope, call["f"]).node
+    if isinstance(keys := call["f"], Listed):
+        groups: ast.expr = tree.call("interaction", *(to.vector(call.scope, k) for k in keys.items))
+    else:
+        groups = to.vector(call.scope, keys).node
     groups = py("factor({})", groups) if call.choice("drop", False, True) else groups
     node, item = py("split({}, {})", x, groups), _group_of(x)
     if isinstance(item, Frame) and item.flavour != "data.frame":
@@ -73,6 +78,16 @@ def tapply(call: Arguments) -> Value:
         Array(_single_cells(function), axes, is_array=True),
         fresh=True,
     )
+
+
+@rule("rowsum", "x, group")
+def sums_by_group(call: Arguments) -> Value:
+    x, group = to.numbers(call.scope, call["x"]), to.vector(call.scope, call["group"])
+    cells = replace(NUMBER, held_as="float", in_r=x.cells.in_r)
+    type_: Type = matrix(cells, Axis.named(), x.array.axes[1] if x.ndim == 2 else Axis.of(1))
+    if isinstance(frame := call["x"].type, Frame):
+        type_ = replace(frame.holding(cells).with_rows(Axis.named()), flavour="data.frame")
+    return Value(py("rowsum({}, {})", x, group), type_, fresh=True)
 
 
 @rule("stats::ave", "x, ..., FUN")

@@ -29,6 +29,7 @@ from rdiscrim.migration.translate.core.types import (
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.passes import desugar
 from rdiscrim.migration.translate.rules import describing, frames, rewriting, selection
+from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Name, text_of
 
 _EXTREMES = {f"{tree.LIBRARY}{name}_": name for name in ("max", "min")}
@@ -57,6 +58,10 @@ def _simplified(call: Arguments, function: Value, along: Axis) -> tuple[Array, s
 
 
 def _elements(scope: Scope, x: Value) -> tuple[Value, Type, Axis]:
+    if x.is_kind("factor") and x.array.rows.names == "none":
+        each = joins.forgetting(vector(x.cells.picked(), Axis.of(1)))
+        items = Value(py("one_by_one({})", to.pandas(x)), ListOf(each, False))
+        return items, each, x.array.rows.renumbered()
     if x.is_kind("factor", "date") or (x.is_kind("any") and scope.general):
         raise Untranslatable("R hands over each element of a factor as a factor")
     rows = x.array.rows
@@ -111,7 +116,8 @@ def map_values(call: Arguments) -> Value:
 @rule("purrr::map_df map_dfr", ".x, .f, ..., .id")
 def map_rows(call: Arguments) -> Value:
     results = rewriting.in_package("purrr::map", call.code(".x"), call.code(".f"), *call.dots)
-    return rewriting.same_as(call.scope, rewriting.in_package("dplyr::bind_rows", results))
+    title = [(".id", call.code(".id"))] if ".id" in call else []
+    return rewriting.same_as(call.scope, rewriting.in_package("dplyr::bind_rows", results, *title))
 
 
 @rule("sapply", "X, FUN, ..., simplify, USE.NAMES")
@@ -180,6 +186,14 @@ def reduce(call: Arguments) -> Value:
     if _accumulating(joins.either(so_far, function.type)) != so_far:
         raise Untranslatable("what kind of value it gives depends on the number of elements")
     return Value(tree.call("reduce_", function, x, *first), joins.identified(so_far))
+
+
+@rule("Filter", "f, x")
+def kept_columns(call: Arguments) -> Value:
+    rows = call.scope.repeatable(replace(call["x"], type=call["x"].frame), "rows")
+    wanted = rewriting.in_package("base::sapply", Name(" rows"), call.code("f"))
+    code = r_code.call("[", Name(" rows"), wanted)
+    return rewriting.same_as(call.scope.with_values(**{" rows": rows}), code)
 
 
 @rule("replicate", "n, expr, simplify")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import math
 from dataclasses import replace
+from functools import partial, reduce
 from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
@@ -13,7 +14,7 @@ from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import DOUBLE, NUMBER, Array, Cells, Frame
-from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
+from rdiscrim.migration.translate.core.value import Value, literal
 from rdiscrim.migration.translate.rules import dates, ggplots, pairing
 
 _OPERATORS: dict[str, tuple[ast.operator, str]] = {
@@ -205,18 +206,19 @@ def rounded(call: Arguments) -> Value:
     return _each(call, node, replace(x, type=x.array.holding(x.cells)))
 
 
+def _extreme_of_two(scope: Scope, function: str, a: Value, b: Value) -> Value:
+    if paired := pairing.for_operator(scope, a, b):
+        return Value(tree.call(function, *paired[:2]), replace(paired[2], cells=NUMBER))
+    node = tree.call("arithmetic", py(function), a, b)
+    return Value(node, pairing.recycled_shape(replace(DOUBLE, in_r="unknown"), a, b))
+
+
 @rule("pmax pmin", "..., na.rm")
 def parallel_extreme(call: Arguments) -> Value:
     values = [to.numbers(call.scope, value) for value in call.unnamed_values()]
-    if len(values) != 2:
-        raise Untranslatable(f"{call.name}() is translated for two arguments only")
     word = call.name[1:]
     function = f"np.f{word}" if call.choice("na.rm", False, True) else f"np.{word}imum"
-    cells = replace(DOUBLE, in_r="unknown")
-    if paired := pairing.for_operator(call.scope, *values):
-        return Value(tree.call(function, *paired[:2]), replace(paired[2], cells=NUMBER))
-    node = tree.call("arithmetic", py(function), *values)
-    return Value(node, pairing.recycled_shape(cells, *values))
+    return reduce(partial(_extreme_of_two, call.scope, function), values)
 
 
 def _distribution(call: Arguments, *parameters: str) -> Value:

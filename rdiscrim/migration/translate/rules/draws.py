@@ -10,6 +10,7 @@ from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
+    COUNT,
     DOUBLE,
     POSITION,
     TRUE_OR_FALSE,
@@ -20,11 +21,16 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal
-from rdiscrim.migration.translate.rules import sequences, vectors
+from rdiscrim.migration.translate.rules import frames, sequences, vectors
 from rdiscrim.rlang import r_code
 from rdiscrim.twins.registry import twin_of
 
 _KNOWN = replace(DOUBLE, na=False)
+
+
+def _remember_sampling(call: Arguments, kind: str) -> None:
+    options = call.scope.script.options
+    (options.add if kind.startswith("Ro") else options.discard)("Rounding")
 
 
 @rule("set.seed", "seed, kind, normal.kind, sample.kind")
@@ -35,13 +41,43 @@ def set_seed(call: Arguments) -> Value:
         scope.body.append(tree.comment("# The script took a new seed from the clock here."))
         return NOTHING
     if "sample_kind" in options:
-        is_rounding = str(call.constant("sample.kind")).startswith("Ro")
-        (scope.script.options.add if is_rounding else scope.script.options.discard)("Rounding")
+        _remember_sampling(call, str(call.constant("sample.kind")))
     elif "Rounding" in scope.script.options:
         options["sample_kind"] = literal("Rounding")
     return replace(
         NOTHING, node=tree.call("rd.set_seed", to.integer(scope, call["seed"]), **options)
     )
+
+
+@rule("RNGkind", "kind, normal.kind, sample.kind")
+@rule("RNGversion", "vstr")
+def choose_sampling(call: Arguments) -> Value:
+    if call.name == "RNGkind" and "sample.kind" in call:
+        kind, restart = call.choice("sample.kind", "Rejection", "Rounding"), {}
+    elif (version := str(call.constant("vstr", ""))) >= "1.7":  # earlier ones had other generators
+        kind, restart = "Rounding" if version < "3.6" else "Rejection", {"restart": True}
+    else:
+        raise Untranslatable(f"{call.name}() is translated for the kind of sampling only")
+    _remember_sampling(call, kind)
+    return replace(NOTHING, node=tree.call("set_sampling", kind, **restart))
+
+
+@rule("stats::rbinom", "n, size, prob")
+def zeros_and_ones(call: Arguments) -> Value:
+    call.choice("size", 1)
+    n, prob = to.integer(call.scope, call["n"]), to.numbers(call.scope, call["prob"])
+    cells = replace(COUNT, high=1)
+    return to.as_numpy(py("bernoulli({}, {})", n, to.bare(prob)), cells, vectors.axis_of_size(n))
+
+
+@rule("caret::upSample downSample", "x, y, list, yname")
+def balanced(call: Arguments) -> Value:
+    x, y, name = call["x"], to.vector(call.scope, call["y"]), call.constant("yname", "Class")
+    if not y.is_kind("factor") or x.frame.flavour != "data.frame" or not x.frame.lacks(name):
+        raise Untranslatable(f"{call.name}() is translated for a data.frame and a new factor")
+    node = tree.call("balance", x, y, call.name.removesuffix("Sample"), **call.options("yname"))
+    type_ = x.frame.with_rows(frames.fresh_rows())
+    return Value(node, type_.with_column(name, y.cells) if type_.columns else type_, fresh=True)
 
 
 @rule("sample", "x, size, replace, prob")

@@ -148,6 +148,15 @@ def fct_recode(call: Arguments) -> Value:
     return _releveled(call, "fct_recode", new)
 
 
+@rule("forcats::fct_collapse", ".f, ...")
+def fct_collapse(call: Arguments) -> Value:
+    given = call.dot_values()
+    if not all(name and value.is_kind("text") and value.constants for name, value in given):
+        raise Untranslatable("fct_collapse() is translated for levels that are written out")
+    new = {old: name for name, value in given for old in value.constants or ()}
+    return _releveled(call, "fct_recode", new)
+
+
 @rule("interaction", "..., drop, sep")
 def interaction(call: Arguments) -> Value:
     parts = [to.vector(call.scope, each) for each in call.unnamed_values()]

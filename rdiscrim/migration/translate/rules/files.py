@@ -18,7 +18,15 @@ from rdiscrim.migration.translate.core.types import (
     Record,
     vector,
 )
-from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked, scalar
+from rdiscrim.migration.translate.core.value import (
+    NOTHING,
+    NULL,
+    Untranslatable,
+    Value,
+    checked,
+    literal,
+    scalar,
+)
 from rdiscrim.migration.translate.rules import frames, text
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import GAP, Call
@@ -163,8 +171,10 @@ def _written(call: Arguments) -> Value:
         return frames.assembled([("x", x if x.array.rows.names == "index" else to.unlabelled(x))])
     if x.ndim == 2:
         rows = x.array.rows
-        is_labelled = rows.names == "index" or rows.numbering == "automatic"
-        return to.pandas(x if is_labelled else to.unlabelled(x))
+        if rows.names == "index" or rows.numbering == "automatic":
+            return to.pandas(x)
+        template = "{}.reset_index(drop=True)" if rows.names == "none" else "renumbered({})"
+        return Value(py(template, to.pandas(x)), x.type)
     return frames.as_frame(call.scope, x)
 
 
@@ -174,17 +184,23 @@ def writing(node: ast.expr) -> Value:
 
 @rule(
     "utils::write.csv write.table",
-    "x, file, append, quote, sep, eol, na, dec, row.names, col.names",
+    "x, file, append, quote, sep, eol, na, dec, row.names, col.names, qmethod, fileEncoding",
 )
 def write_table(call: Arguments) -> Value:
     call.scope.needs_default("OutDec")
-    if call.scope.script.encoding:
+    encoding = call.choice("fileEncoding", "", "UTF-8", "utf-8", "GBK", "gbk", "GB18030")
+    if call.scope.script.encoding and not encoding:
         raise Untranslatable("the file would be written in the script's own encoding")
-    for name in ("quote", "row.names", "col.names"):
+    for name in ("quote", "row.names"):
         call.choice(name, True, False)
-    call.ignore("sep", "col.names")  # as write.csv does
-    own = ("sep", "col.names") if call.name == "write.table" else ()
+    call.ignore("sep", "col.names", "append")  # as write.csv does
+    own = ("sep", "col.names", "append") if call.name == "write.table" else ()
     options = call.options("quote", "na", "row.names", *own)
+    if "col_names" in options and options["col_names"].is_kind("missing"):
+        options["col_names"] = NULL
+    elif own:
+        call.choice("col.names", True, False)
+    options |= {"file_encoding": literal(encoding)} if encoding[:1] in ("G", "g") else {}
     table, path = _written(call), path_in(call, "file")
     if path.constant in ("", "clipboard"):
         raise Untranslatable("it writes to the console or the clipboard")
@@ -238,12 +254,14 @@ def change_folder(call: Arguments) -> Value:
 
 
 @rule("file.exists", "...")
+@rule("dir.exists", "paths")
 def file_exists(call: Arguments) -> Value:
-    path, *others = call.unnamed_values()
+    path, *others = [call["paths"]] if "paths" in call else call.unnamed_values()
     if others:
         raise Untranslatable("file.exists() is translated for one path")
     path = to.system_path(call.scope, to.scalar(call.scope, path))
-    return scalar(py("os.path.exists({})", path), TRUE_OR_FALSE)
+    test = "os.path.isdir" if call.name == "dir.exists" else "os.path.exists"
+    return scalar(tree.call(test, path), TRUE_OR_FALSE)
 
 
 @rule("list.files dir", "path, pattern, all.files, full.names")

@@ -197,8 +197,11 @@ def as_frame(scope: Scope, x: Value, code: Code = r_code.GAP) -> Value:
         x = scope.repeatable(x, "columns")
         return assembled([_as_part(scope, name, code, indexing.field(x, name)) for name in names])
     if isinstance(x.type, ListOf) and x.type.is_named and isinstance(x.type.item, Array):
-        rows = Axis(names="index")
-        return Value(py("data_frame({})", x), Frame((), rows), fresh=True)
+        node, rows = py("data_frame({})", x), x.type.item.rows
+        if rows.names != "none":
+            return Value(node, Frame((), Axis.named()), fresh=True)
+        node = node if rows.numbering == "automatic" else py("{}.reset_index(drop=True)", node)
+        return Value(node, Frame((), fresh_rows()), fresh=True)
     if x.array.is_table:
         return Value(py("as_long({})", x), Frame((), fresh_rows()), fresh=True)
     if x.ndim != 2:

@@ -103,7 +103,7 @@ def _summary(earlier: Dots, code: Code, scope: Scope) -> Value:
 def summarise(call: Arguments) -> Value:
     scope, x = call.scope, pipelines.data(call)
     keys, seen, step = pipelines.keys(call, x.frame), x.frame, None
-    rows = x.frame.rows.picked(least=int(bool(keys)))
+    scope, rows = replace(scope, in_groups=bool(keys)), x.frame.rows.picked(least=int(bool(keys)))
     group = replace(x, type=replace(x.frame, groups=()).with_rows(rows))
     done, summaries = Dots(), dict[str, Value]()
     for name, code in call.dots:

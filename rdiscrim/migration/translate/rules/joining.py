@@ -9,9 +9,9 @@ from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import joins, statements, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import ANY, Frame, ListOf, Record
+from rdiscrim.migration.translate.core.types import ANY, TEXT, Frame, ListOf, Record
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
-from rdiscrim.migration.translate.rules import frames, indexing, pipelines, selection
+from rdiscrim.migration.translate.rules import frames, indexing, pipelines, rewriting, selection
 from rdiscrim.rlang.r_code import Call, Constant, is_call, text_of
 
 
@@ -110,8 +110,27 @@ def stacked(given: list[Frame]) -> Frame:
     return found if all(each.closed or each.columns for each in given) else selection.unknown(found)
 
 
+def _bound_with_source(call: Arguments) -> Value:
+    """With a first column that has each frame's name, or else its number."""
+    name, given = call.constant(".id"), call.dot_values()
+    items = given[0][1] if len(given) == 1 else None
+    if not (items and isinstance(items.type, Record | ListOf)):
+        items = call.scope.translate(rewriting.in_package("base::list", *call.dots))
+    assert isinstance(items.type, Record | ListOf)
+    each = replace(items, type=joins.item_of(items.type)).frame
+    if not each.lacks(name):
+        raise Untranslatable(f"the frames have a column {name} already")
+    type_ = stacked([each])
+    columns = ((name, replace(TEXT, na=False)), *type_.columns) if type_.columns else ()
+    return Value(
+        py("bind_sources({}, {})", items, name), replace(type_, columns=columns), fresh=True
+    )
+
+
 @rule("dplyr::bind_rows", "..., .id")
 def bind_rows(call: Arguments) -> Value:
+    if ".id" in call:
+        return _bound_with_source(call)
     parts = [each for each in call.unnamed_values() if not each.is_null]
     items = parts[0].type if len(parts) == 1 else None
     if isinstance(items, Record | ListOf) and isinstance(item := joins.item_of(items), Frame):

@@ -194,3 +194,16 @@ def command_line(call: Arguments) -> Value:
     return Value(
         py("pd.Series(sys.argv[1:], dtype=str)"), vector(replace(TEXT, na=False)), fresh=True
     )
+
+
+@rule("interactive", "")
+def is_interactive(call: Arguments) -> Value:
+    return literal(False)
+
+
+@rule("quit q", "save, status")
+def quit_(call: Arguments) -> Value:
+    call.choice("save", "default", "no")
+    call.scope.emit("sys.exit({})", to.integer(call.scope, call.get("status") or literal(0)))
+    call.scope.ended = True
+    return NOTHING

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.types import DOUBLE, Axis, Formula, Frame, matrix
+from rdiscrim.migration.translate.core.types import DOUBLE, Axis, Formula, Frame, matrix, vector
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.rules import formulas, model_results
 from rdiscrim.migration.translate.rules.graphics_options import formula_sides
@@ -48,3 +48,9 @@ def levene_test(call: Arguments) -> Value:
         raise Untranslatable("leveneTest() is translated for the median or the mean")
     node = tree.call("levene_test", *sides, **({"center": center} if "center" in call else {}))
     return Value(node, Frame((), Axis.named()), fresh=True)
+
+
+@rule("car::vif", "mod")
+def variance_inflation(call: Arguments) -> Value:
+    model_results.result_in(call, "mod", "lm")
+    return Value(tree.call("vif", call["mod"]), vector(DOUBLE, Axis.named(least=2)), fresh=True)

@@ -36,6 +36,10 @@ _RELATIONS: dict[str, tuple[ast.cmpop, str]] = {
     ">": (ast.Gt(), "greater"),
     ">=": (ast.GtE(), "greater_equal"),
 }
+_HARMLESS = {
+    *_RELATIONS, *"+-*(![$", "&&", "||", "%in%", "c", "is.na", "abs", "nrow", "length", "sum",
+    "mean",
+}  # fmt: skip
 
 
 def _is_plain_truth(x: Value) -> bool:
@@ -133,12 +137,21 @@ def joined(scope: Scope, operator: str, a: Value, b: Value) -> Value:
     return Value(node, replace(shape, cells=_truths(a, b)), fresh=True, where_true=where_true)
 
 
+def _has_one_subscript(call: Arguments) -> bool:
+    """Past the end of a vector is NA, where a second subscript would raise."""
+    return all(len(c.arguments) == 2 for c in effects.calls_in(call.code("y")) if c.name == "[")
+
+
 @rule("&& ||", "x, y")
 def short_circuit(call: Arguments) -> Value:
+    """The second may decide where the first is NA. It is then computed anyway, if that is safe."""
     scope = call.scope
     a = statements.condition(scope, call["x"])
     b = statements.condition(scope, scope.without_statements(call.code("y")))
     decides = call.name == "||"
+    called = {each.name for each in effects.calls_in(call.code("y"))}
+    if a.cells.na and called <= _HARMLESS - scope.variables.keys() and _has_one_subscript(call):
+        return scalar(tree.call("either" if decides else "both", a, b), LOGICAL)
     constant = decides if a.constant is decides else b.constant if a.constant is not None else None
     node = ast.BoolOp(ast.Or() if decides else ast.And(), [a.node, b.node])
     return Value(node, Array(_truths(b)), constant)

@@ -296,6 +296,13 @@ def diag(call: Arguments) -> Value:
     return Value(py("diagonal_matrix({})", x), matrix(DOUBLE, rows, rows), fresh=True)
 
 
+def _without_row_numbers(axis: Axis) -> Axis:
+    """As a twin leaves it that keeps only labels of text."""
+    if axis.numbering == "numbers":
+        return replace(axis.renumbered(), names="none" if axis.names == "none" else "lost")
+    return axis if axis.numbering == "automatic" or axis.labels else replace(axis, index=None)
+
+
 @rule("outer", "X, Y, FUN, ...")
 @rule("%o%", "X, Y")
 def outer(call: Arguments) -> Value:
@@ -303,14 +310,13 @@ def outer(call: Arguments) -> Value:
     x, y = (to.values(scope, call[name]) for name in ("X", "Y"))
     if 2 in (x.ndim, y.ndim):
         raise Untranslatable("outer() of a matrix has more than two axes")
+    axes = [_without_row_numbers(each.array.rows) for each in (x, y)]
     if "FUN" not in call:
-        return Value(
-            py("outer({}, {})", x, y), matrix(DOUBLE, x.array.rows, y.array.rows), fresh=True
-        )
+        return Value(py("outer({}, {})", x, y), matrix(DOUBLE, *axes), fresh=True)
     pairs = Axis.of()
     given = {"first": vector(x.cells.picked(), pairs), "second": vector(y.cells.picked(), pairs)}
     function = rewriting.callback(scope, call.code("FUN"), given, call.dots)
-    type_ = matrix(to.values(scope, function).cells.picked(), x.array.rows, y.array.rows)
+    type_ = matrix(to.values(scope, function).cells.picked(), *axes)
     return Value(py("outer({}, {}, {})", x, y, function), type_, fresh=True)
 
 

@@ -79,12 +79,11 @@ def unique(call: Arguments) -> Value:
     )
 
 
-@rule("duplicated", "x, incomparables")
+@rule("duplicated", "x, incomparables, fromLast")
 def duplicated(call: Arguments) -> Value:
     x = to.of_one_missing_kind(to.table(call.scope, call["x"]))
-    return Value(
-        py("duplicated({})", x), vector(TRUE_OR_FALSE, x.array.rows.renumbered()), fresh=True
-    )
+    node = tree.call("duplicated", x, **call.options("fromLast"))
+    return Value(node, vector(TRUE_OR_FALSE, x.array.rows.renumbered()), fresh=True)
 
 
 @rule("anyDuplicated", "x, incomparables")

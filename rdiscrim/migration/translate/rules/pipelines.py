@@ -38,7 +38,7 @@ def of_rows(scope: Scope, x: Value, keys: list[str], lower: Callable[[Scope], Va
     """A function of the frame's rows, or with keys of one group's."""
     frame = replace(x.frame, groups=())
     frame = frame.with_rows(frame.rows.picked()) if keys else frame
-    return functions.of_frame(scope, replace(x, type=frame), lower)
+    return functions.of_frame(replace(scope, in_groups=bool(keys)), replace(x, type=frame), lower)
 
 
 def of_groups(scope: Scope, x: Value, keys: list[str], lower: Callable[[Scope], Value]) -> Value:

@@ -3,18 +3,59 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Mapping
 
+from rdiscrim.base.r_files import MATRICES, Kind
 from rdiscrim.migration.translate.core import assignment, in_r, samples, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import ANY, FACTOR, Axis, Result, vector
-from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
+from rdiscrim.migration.translate.core.types import (
+    ANY,
+    DOUBLE,
+    FACTOR,
+    Axis,
+    Record,
+    Result,
+    matrix,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import NOTHING, Listed, Untranslatable, Value
+from rdiscrim.migration.translate.rules import indexing
 from rdiscrim.migration.translate.rules.files import files_read, path_in, writing
 from rdiscrim.rlang.r_code import Name
 
+Items = dict[str, Value]
 
-def _stored(call: Arguments, kind: str, reading: ast.Call, trial: ast.Call) -> Value:
+
+def _items(call: Arguments, kinds: Mapping[str, Kind], whole: ast.expr, trial: ast.Call) -> Items:
+    """Each is taken out by a call, around which a frame's contract can be put."""
+    found = {}
+    for name, kind in kinds.items():
+        reading, own = (tree.call(tree.attribute(x, "pop"), name) for x in (whole, trial))
+        found[name] = _stored(call, kind, reading, own)
+    return found
+
+
+def _bundle(
+    call: Arguments, kinds: Mapping[str, Kind], reading: ast.Call, trial: ast.Call
+) -> Value:
+    stored = call.scope.new_name("stored")
+    items = _items(call, kinds, stored, trial)
+    type_ = Record(tuple((name, each.type) for name, each in items.items()))
+    if all(not each.is_frame and not isinstance(each.type, Record) for each in items.values()):
+        return Value(reading, type_, fresh=True)
+    call.scope.emit("{} = {}", stored, reading)
+    return Value(tree.as_node(items), type_, fresh=True)
+
+
+def _stored(call: Arguments, kind: Kind, reading: ast.Call, trial: ast.Call) -> Value:
     """What `reading` gives. `trial` is the same on this run's file."""
+    if not isinstance(kind, str):
+        return _bundle(call, kind, reading, trial)
+    if kind in MATRICES:
+        axes = (Axis.named() if has_names else Axis.of() for has_names in MATRICES[kind])
+        return Value(reading, matrix(DOUBLE, *axes), fresh=True)
     if kind in ("data.frame", "tibble"):
         frame = samples.table_read(
             call.scope.script,
@@ -27,7 +68,7 @@ def _stored(call: Arguments, kind: str, reading: ast.Call, trial: ast.Call) -> V
         )
         return Value(reading, frame, fresh=True)
     if kind not in ("vector", "named vector", "lda", "qda"):
-        raise Untranslatable(f"{call.name}() is translated for data frames, vectors, lda and qda")
+        raise Untranslatable(f"{call.name}() is translated for data, lda, qda and lists of them")
     values = vector(ANY, Axis(names="index" if kind == "named vector" else "none"))
     type_ = Result(kind, classes=FACTOR) if kind in ("lda", "qda") else values
     return Value(reading, type_, fresh=True)
@@ -51,24 +92,31 @@ def load(call: Arguments) -> Value:
         raise Untranslatable("load() is translated as a statement of its own, for a file")
     stored, whole = scope.new_name("stored"), tree.call("read_rdata", *example, kinds)
     scope.emit("{} = read_rdata({}, {})", stored, path, kinds)
-    for name, kind in kinds.items():
-        reading, trial = (tree.call(tree.attribute(x, "pop"), name) for x in (stored, whole))
-        assignment.assign_name(scope, name, _stored(call, kind, reading, trial))
+    for name, value in _items(call, kinds, stored, whole).items():
+        assignment.assign_name(scope, name, value)
     return NOTHING
 
 
-def _to_store(x: Value) -> ast.expr:
+def _to_store(scope: Scope, x: Value) -> ast.expr:
+    if isinstance(x.type, Record) and x.type.is_named:
+        names = [name for name, _ in x.type.items]
+        whole = x if isinstance(x, Listed) else scope.repeatable(x, "items")
+        items = x.items if isinstance(x, Listed) else [indexing.field(whole, n) for n in names]
+        stored = (_to_store(scope, each) for each in items)
+        return tree.as_node(dict(zip(names, stored, strict=True)))
     if isinstance(x.type, Result) and x.type.name in ("lda", "qda"):
         return x.node
     is_plain_frame = x.is_frame and x.frame.flavour != "data.table" and not x.frame.groups
     if (x.ndim is not None or is_plain_frame) and (node := in_r.sent(x.node, x.type)):
         return node
-    raise x.unsuited("a data frame, a vector, a matrix, lda or qda")
+    raise x.unsuited("data, lda, qda or a list of them")
 
 
 @rule("saveRDS", "object, file")
 def write_rds(call: Arguments) -> Value:
-    return writing(py("write_rds({}, {})", _to_store(call["object"]), path_in(call, "file")))
+    return writing(
+        py("write_rds({}, {})", _to_store(call.scope, call["object"]), path_in(call, "file"))
+    )
 
 
 @rule("save", "..., list, file")
@@ -76,5 +124,5 @@ def save(call: Arguments) -> Value:
     names = [code.name for name, code in call.dots if not name and isinstance(code, Name)]
     if not names or len(names) < len(call.dots):
         raise Untranslatable("save() is translated for variables that it names")
-    objects = {name: _to_store(call.scope.translate(Name(name))) for name in names}
+    objects = {name: _to_store(call.scope, call.scope.translate(Name(name))) for name in names}
     return writing(py("write_rdata({}, {})", objects, path_in(call, "file")))

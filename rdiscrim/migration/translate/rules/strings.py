@@ -80,11 +80,28 @@ def _pattern(call: Arguments) -> tuple[Value, dict[str, bool]]:
     return pattern, {}
 
 
-@rule("stringr::str_detect str_extract", "string, pattern")
+@rule("stringr::str_detect str_extract str_starts", "string, pattern")
 def search(call: Arguments) -> Value:
     x, (pattern, options) = text.texts(call, "string"), _pattern(call)
-    cells = replace(LOGICAL, na=x.cells.na) if call.name == "str_detect" else TEXT
+    cells = replace(LOGICAL, na=x.cells.na) if call.name != "str_extract" else TEXT
     return _unnamed(x, tree.call(call.name, x, pattern, **options), cells)
+
+
+@rule("stringr::str_split", "string, pattern")
+def split_at_matches(call: Arguments) -> Value:
+    x, (pattern, options) = text.texts(call, "string"), _pattern(call)
+    node = _unnamed(x, tree.call("str_split", x, pattern, **options), TEXT).node
+    return Value(node, ListOf(joins.forgetting(vector(TEXT)), False), fresh=True)
+
+
+@rule("strrep", "x, times")
+def repeated_text(call: Arguments) -> Value:
+    x = to.scalar(call.scope, to.text(call.scope, call["x"]))
+    if x.cells.na:
+        raise Untranslatable("strrep() is translated for one text that is not missing")
+    return Value(
+        py("{} * {}", x, to.integer(call.scope, call["times"])), Array(replace(TEXT, na=False))
+    )
 
 
 @rule("stringr::str_replace str_replace_all", "string, pattern, replacement")
@@ -97,7 +114,7 @@ def replace_matches(call: Arguments) -> Value:
     return _unnamed(x, node, replace(TEXT, na=x.cells.na))
 
 
-@rule("stringr::str_to_lower str_to_upper str_trim", "string")
+@rule("stringr::str_to_lower str_to_upper str_trim str_squish", "string")
 @rule("stringr::str_sub", "string, start, end")
 @rule("stringr::str_pad", "string, width, side, pad")
 def changed(call: Arguments) -> Value:

@@ -190,14 +190,25 @@ def _printed(call: Arguments) -> list[Value]:
     return _parts(call)
 
 
+def _cat_to_file(call: Arguments) -> Value:
+    path, values = to.scalar(call.scope, call["file"]), _parts(call)
+    if call.scope.script.encoding or not path.is_kind("text") or path.cells.blank:
+        raise Untranslatable("cat() is translated for the name of a file in UTF-8")
+    given = [to.bare(to.held_as_in_r(each)) for each in values]
+    options = call.options("sep", "append") | to.spelling_of_missing(*values)
+    return replace(NOTHING, node=tree.call("write_text", given, path, **options))
+
+
 @rule("cat", "..., file, sep, fill, labels, append")
 def cat(call: Arguments) -> Value:
-    scope = call.scope
-    scope.needs_default("sink")
-    values, sep = _printed(call), call.constant("sep", " ")
-    is_rounded = any(isinstance(each.constant, float) for each in values)
+    scope, sep = call.scope, call.constant("sep", " ")
     if not isinstance(sep, str):
         raise Untranslatable("cat() is translated with one separator")
+    if "file" in call:
+        return _cat_to_file(call)
+    scope.needs_default("sink")
+    values = _printed(call)
+    is_rounded = any(isinstance(each.constant, float) for each in values)
     pieces = None if is_rounded or sep == "\n" else _joined(scope, values, sep)
     if not pieces:
         given = [to.bare(to.held_as_in_r(each)) for each in values]

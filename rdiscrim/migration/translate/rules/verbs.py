@@ -21,7 +21,7 @@ from rdiscrim.migration.translate.rules import indexing, logic, pipelines, repla
 from rdiscrim.migration.translate.rules.across import Across
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import Call, Code, Constant, Name, text_of
+from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call, text_of
 
 
 @rule("dplyr::filter", ".data, ..., .by")
@@ -85,11 +85,11 @@ def with_column(scope: Scope, x: Value, name: str, code: Code, keys: list[str]) 
     return assigned(x, name, new)
 
 
-@rule("dplyr::mutate", ".data, ..., .by")
+@rule("dplyr::mutate", ".data, ..., .by, .before, .after")
 @rule("dplyr::transmute", ".data, ...")
 def mutate(call: Arguments) -> Value:
     scope, x, made = call.scope, pipelines.data(call), list[str]()
-    keys = pipelines.keys(call, x.frame)
+    keys, earlier = pipelines.keys(call, x.frame), x.frame
     for name, code in call.dots:
         new: Dots | None = [(name or deparse(code).strip("`"), code)]
         if isinstance(code, Call) and code.name == "across" and not name:
@@ -107,6 +107,10 @@ def mutate(call: Arguments) -> Value:
                 else with_column(scope, x, title, each, keys)
             )
             made.append(title)
+    if call.given.keys() & {".before", ".after"}:
+        if not earlier.columns or any(is_call(code, "across") for _, code in call.dots):
+            raise Untranslatable("which of its columns are new depends on the data")
+        return _moved(call, x, [name for name in dict.fromkeys(made) if earlier.lacks(name)])
     if call.name == "mutate":
         return x
     return selection.selected(scope, x, [Constant("character", name) for name in made])
@@ -154,10 +158,15 @@ def rename(call: Arguments) -> Value:
 
 @rule("dplyr::relocate", ".data, ..., .before, .after")
 def relocate(call: Arguments) -> Value:
-    scope, x = call.scope, pipelines.data(call)
-    moving = selection.names(scope, pipelines.codes(call), x.frame)
+    x = pipelines.data(call)
+    return _moved(call, x, selection.names(call.scope, pipelines.codes(call), x.frame))
+
+
+def _moved(call: Arguments, x: Value, moving: list[str]) -> Value:
     sides = [side for side in (".before", ".after") if side in call]
-    places = {side[1:]: selection.names(scope, [call.code(side)], x.frame) for side in sides}
+    if sides == [".before"] and getattr(call.code(".before"), "value", None) == 1:
+        sides = []  # first, whichever column that is
+    places = {side[1:]: selection.names(call.scope, [call.code(side)], x.frame) for side in sides}
     names = moved(dict.fromkeys(x.frame.names, "any"), moving, **places) if x.frame.columns else []
     type_ = replace(x.frame, columns=x.frame.only(names).columns)
     return Value(pipelines.piped(x, "relocate", moving, **places), type_)
