@@ -123,11 +123,13 @@ from rdiscrim.base.graphics import (
     label_points,
     legend,
     margin_text,
+    matplot,
     new_plot,
     plot_limits,
     points,
     polygon,
     pretty,
+    rect,
     rug,
     segments,
     spikes,
@@ -238,7 +240,7 @@ from rdiscrim.base.operators import (
     subtract,
 )
 from rdiscrim.base.outliers import boxplot_stats, fivenum, kurtosis, skewness
-from rdiscrim.base.palette import brewer_pal, colours, rainbow, rgb, shapes
+from rdiscrim.base.palette import adjustcolor, brewer_pal, colours, rainbow, rgb, shapes
 from rdiscrim.base.r_files import (
     enter_folder,
     list_files,
@@ -436,6 +438,7 @@ __all__ = [
     "add_days",
     "add_page",
     "add_row",
+    "adjustcolor",
     "aggregate",
     "all_",
     "anti_join",
@@ -629,6 +632,7 @@ __all__ = [
     "match",
     "matches",
     "matmul",
+    "matplot",
     "matrix",
     "max_",
     "max_col",
@@ -724,6 +728,7 @@ __all__ = [
     "readr_write_csv",
     "recode",
     "recode_factor",
+    "rect",
     "rect_hclust",
     "reduce_",
     "relevel",

@@ -254,6 +254,46 @@ def polygon(
     pyplot().fill(*closed, ls=line_style(lty), lw=lwd, **look)
 
 
+def rect(*corners: Values, col: Values = 0, border: Values = 1) -> None:
+    """R's `rect`, whose `corners` are the left, the bottom, the right and the top."""
+    sides = [as_floats(as_vector(each)) for each in corners]
+    size = max(map(len, sides)) if all(map(len, sides)) else 0
+    columns = (recycled(each, size) for each in (*sides, colours(col), colours(border)))
+    for left, bottom, right, top, face, edge in zip(*columns, strict=True):
+        if np.isfinite(left + bottom + right + top):
+            box = pyplot().Rectangle((left, bottom), right - left, top - bottom, fc=face, ec=edge)
+            pyplot().gca().add_patch(box)
+
+
+def matplot(
+    x: Values,
+    y: Values = None,
+    *,
+    type: str = "p",
+    col: Values = range(1, 7),
+    lty: Values = range(1, 6),
+    lwd: Values = 1,
+    pch: Values = tuple("1234567890"),
+    **options: Any,
+) -> None:
+    """R's `matplot`: each column of `y` against `x`, or against 1, 2, ... with looks of its own.
+
+    Further arguments go to `new_plot`.
+    """
+    ups = as_floats(as_table(x if y is None else y))
+    across = as_floats(as_table(np.arange(1, len(ups) + 1) if y is None else x))
+    if len(across) != len(ups) or across.shape[1] not in (1, ups.shape[1]):
+        raise RDiscrimError(f"x has the shape {across.shape}, which does not fit y's {ups.shape}.")
+    across = np.broadcast_to(across, ups.shape)
+    new_plot(across.ravel(), ups.ravel(), **options)
+    looks = (recycled(each, ups.shape[1]) for each in (colours(col), codes(lty), lwd, codes(pch)))
+    for xs, ys, color, style, width, mark in zip(across.T, ups.T, *looks, strict=True):
+        if type in "lbo":
+            pyplot().plot(xs, ys, color=color, ls=line_style(style), lw=float(width))
+        if type in "pbo":
+            points(xs, ys, col=color, pch=mark, lwd=float(width))
+
+
 def rug(x: Values, *, side: int = 1, col: Values = 1) -> None:
     """R's `rug`: a tick for each value, at the bottom (1) or the left (2)."""
     ax, places = pyplot().gca(), as_floats(as_vector(x))

@@ -61,6 +61,18 @@ def rgb(*parts: float, top: float = 1) -> str:
     return "#" + bytes(levels).hex().upper()
 
 
+def _parts(col: Any) -> list[int]:
+    if (code := colour(col)) == "none":
+        raise RDiscrimError("a colour that is missing or transparent has no red, green and blue.")
+    return list(bytes.fromhex(code[1:].ljust(8, "f")))
+
+
+def adjustcolor(col: Values, alpha_f: float = 1) -> Vector:
+    """R's `adjustcolor`: the colours with their opacity times `alpha_f`."""
+    shares = np.array(list(map(_parts, codes(col)))) / 255 * [1, 1, 1, alpha_f]
+    return pd.Series([rgb(*each) for each in shares.clip(0, 1)], dtype=str)
+
+
 def rainbow(n: int, end: float | None = None) -> Vector:
     """R's `rainbow`: `n` full colours, at equal steps around the circle from red to `end`."""
     hues = np.linspace(0, max(n - 1, 1) / max(n, 1) if end is None else end, n)
@@ -93,7 +105,17 @@ def _overlaid(markers: str) -> Any:
     return paths[0].make_compound_path(*paths)
 
 
+@functools.cache
+def _letter(character: str) -> Any:
+    outline = require("matplotlib.textpath", "plot").TextPath((0, 0), character)
+    middle = outline.get_extents().get_points().mean(axis=0)
+    return require("matplotlib.path", "plot").Path(outline.vertices - middle, outline.codes)
+
+
 def symbol(pch: Any) -> tuple[Any, str]:
+    """Of a text, R draws the first character."""
+    if isinstance(pch, str) and pch[:1].isascii() and pch[:1].isalnum():
+        return _letter(pch[0]), "col"
     if pch in OVERLAID:
         return _overlaid(OVERLAID[pch]), "none"
     if pch not in SYMBOLS:

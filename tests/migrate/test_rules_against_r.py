@@ -52,12 +52,14 @@ def signatures(R, package, name):
 def test_every_rule_has_r_s_order_of_parameters(R):
     """A rule may stop short of R's list, since it refuses any further argument.
 
-    R does not show the parameters of `rep`, which the forms give by position.
+    R does not show the parameters of `rep`, which the forms give by position, and rpy2 puts a
+    function of its own in the place of `quit`.
     """
     wrong, compared = [], 0
     for rule in (each for rules in RULES.values() for each in rules):
         package = next((each for each in rule.packages if each in INSTALLED), None)
-        if package and rule.name[0].isalpha() and rule.name != "rep" and "<-" not in rule.name:
+        is_hidden = rule.name in ("rep", "quit", "q")
+        if package and rule.name[0].isalpha() and not is_hidden and "<-" not in rule.name:
             ours, theirs = by_position(rule.parameters), signatures(R, package, rule.name)
             compared += bool(theirs)
             if theirs and not any(each[: len(ours)] == ours for each in theirs):

@@ -90,3 +90,5 @@ ggplot(d, aes(Species, Sepal.Length)) + geom_boxplot(aes(colour = "all", alpha =
 d %>% ggplot(data = ., aes(Sepal.Length)) + geom_histogram(bins = 5) + facet_wrap("Species", scales = "free")
 spans <- data.frame(at = c(1, 2, 4), low = 1:3, high = 4:6, kind = c("a", "b", "a"))
 ggplot(spans, aes(at)) + geom_errorbar(aes(ymin = low, ymax = high, width = 0.2)) + facet_wrap(c("kind", "at"))
+ggplot(iris, aes(Sepal.Length, Sepal.Width, ymin = 2, ymax = Sepal.Width, alpha = Species)) + geom_pointrange() + scale_alpha_manual(values = c(0.2, 0.5, 1))
+ggplot(BOD, aes(Time, demand)) + geom_ribbon(aes(ymin = demand - 1, ymax = demand + 1)) + geom_point(aes(colour = demand)) + scale_colour_gradient2(midpoint = 10, limits = c(0, 20))

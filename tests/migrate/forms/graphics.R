@@ -152,3 +152,4 @@ with_arrows <- function(x, stretch = 1, choices = c(1, 2)) {
 par(mar = c(5.1, 4.1, 4.1, 2.1))
 plot(fit, dimen = 2, col = as.integer(na.omit(d)$Species), pch = 2)
 with_arrows(fit, 2)
+matplot(iris$Sepal.Length, iris[2:4])

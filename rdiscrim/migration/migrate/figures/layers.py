@@ -152,6 +152,8 @@ def of_r(plot: Step) -> Marks:
             continue
         if geom == "violin":
             rows = _outline(rows)
+        elif geom == "ribbon":  # its y only repeats ymin
+            rows.pop("y", None)
         columns: dict[str, Any] = {n: floats(rows[n]) for n in _PLACES if n in rows}
         for name in (
             each for each in layer["mapped"] if each in rows and each not in layer["given"]
@@ -252,7 +254,7 @@ def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
         )
         if (geom := _SAME_GEOM.get(geom, geom)) == "blank":
             continue
-        if geom == "boxplot":  # a group of one row keeps its y
+        if geom in ("boxplot", "ribbon"):  # a group of one row keeps its y, as a ribbon does
             rows = rows.drop(columns="y", errors="ignore")
         elif geom == "violin":
             rows = rows.drop(columns=["ymin", "ymax"], errors="ignore")

@@ -14,7 +14,7 @@ from rdiscrim.rlang.r_code import Call, Name, is_call
 
 _ADDITIONS = {
     "points", "lines", "abline", "text", "legend", "title", "mtext", "axis", "contour", "dev.copy",
-    "grid", "segments", "arrows", "qqline", "box", "polygon", "rug",
+    "grid", "segments", "arrows", "qqline", "box", "polygon", "rug", "rect",
 }  # fmt: skip
 _WRITTEN_OUT = {"par", "dev.off", "invisible", "c", "rep", "+", "-", "*", "/", "(", "T", "F"}
 ARRANGING = ("grid.arrange", "ggarrange", "plot_grid")

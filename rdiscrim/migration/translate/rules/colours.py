@@ -48,3 +48,10 @@ def brewer_palette(call: Arguments) -> Value:
     n, name = to.integer(call.scope, call["n"]), call.choice("name", *palette.QUALITATIVE)
     type_ = vector(replace(TEXT, na=False), Axis.of(least=3))
     return Value(py("brewer_pal({}, {})", n, name), type_, fresh=True)
+
+
+@rule("grDevices::adjustcolor", "col, alpha.f")
+def adjusted(call: Arguments) -> Value:
+    col = to.values(call.scope, call["col"])
+    node = tree.call("adjustcolor", to.bare(col), **call.options("alpha.f"))
+    return Value(node, vector(replace(TEXT, na=False), Axis.of(col.array.size)), fresh=True)

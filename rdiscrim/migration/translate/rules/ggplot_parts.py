@@ -47,7 +47,8 @@ LAYERS = {
     "stat_ellipse": "level type geom",
     "geom_text": "hjust vjust nudge_x nudge_y angle fontface family",
     "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
-    "geom_errorbar": "width", "geom_segment": "arrow",
+    "geom_errorbar": "width", "geom_segment": "arrow", "geom_ribbon": "",
+    "geom_pointrange": "shape pch",
 }  # fmt: skip
 PLACES = ("x", "y", "xmin", "xmax", "ymin", "ymax", "xend", "yend")
 ANNOTATED = "hjust vjust angle fontface family shape pch arrow"
@@ -70,6 +71,8 @@ PARTS = {
     **{f"scale_{axis}_continuous": "name breaks ... labels limits expand" for axis in "xy"},
     **{f"scale_{axis}_discrete": "name ... labels limits expand" for axis in "xy"},
     "scale_x_log10": "name", "scale_y_log10": "name",
+    "scale_alpha": "name ... range guide", "scale_alpha_continuous": "name ... range guide",
+    "scale_alpha_manual": "... values name guide", "scale_size_manual": "... values name guide",
     "scale_shape_manual": "... values name labels breaks guide",
     "scale_linetype_manual": "... values name labels breaks guide",
     "scale_size": "name ... range guide", "scale_size_continuous": "name ... range guide",
@@ -78,7 +81,7 @@ PARTS = {
         for aesthetic in ("colour", "color", "fill")
         for kind, parameters in (
             ("manual", "values labels breaks"), ("discrete", "labels"),
-            ("gradient", "low high limits"),
+            ("gradient", "low high limits"), ("gradient2", "low mid high midpoint limits"),
             ("brewer", "palette labels"), ("gradientn", "colours colors limits"),
             ("viridis_d", "labels begin end direction option"),
         )
@@ -123,7 +126,7 @@ _TEXTS = ("x", "y", "title", "subtitle", "caption", "label", "name")
 
 
 def _constant(name: str, value: Any) -> Any:
-    if name in ("color", "fill", "low", "high", "na_value", "outlier_color"):
+    if name in ("color", "fill", "low", "mid", "high", "na_value", "outlier_color"):
         return colour_name(value)
     if name == "linetype":
         return checked(palette.line_style, value)
@@ -172,7 +175,7 @@ def _values_of_scale(call: Arguments, name: str, value: Value) -> Any:
     if given and not any(symbol[1] == "none" for symbol in symbols):  # none is hollow
         found = [_constant(kind, each) for each in given]
         return dict(zip(by_name, found, strict=True)) if by_name else found
-    if kind == "linetype" or value.ndim != 1:
+    if kind in ("linetype", "alpha", "size") or value.ndim != 1:
         raise Untranslatable(f"{name} in {call.name}() is computed, not written out")
     twin = "shapes" if kind == "shape" else "colours"
     if value.array.rows.names == "none" or name != "values":
@@ -284,6 +287,8 @@ def part_of(scope: Scope, code: Call, parameters: str) -> ast.expr:
     if code.name.endswith("brewer"):
         options |= {"type": "qual"} if options.get("palette") in palette.QUALITATIVE else {}
         options.setdefault("na_value", "none")
+    if code.name.endswith("gradient2"):
+        options = {"low": "#832424", "high": "#3a3a98"} | options
     if code.name.endswith("manual"):
         options = _manual_scale(call) | options
     placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]

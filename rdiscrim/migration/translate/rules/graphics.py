@@ -78,7 +78,7 @@ def _scatter(call: Arguments, xy: list[Value]) -> Value:
     style = call.options("col", "pch", "bg", "cex", "lwd")
     given = {name: each.constant for name, each in style.items()}
     varies = any(each is None or isinstance(each, list) for each in given.values())
-    if len(xy) == 1 or varies or given.get("pch") in palette.OVERLAID:
+    if len(xy) == 1 or varies or given.get("pch", 1) not in palette.SYMBOLS:
         return drawn("points", *xy, **style)
     colours = colour_name(given.get("col", 1)), colour_name(given.get("bg", 0))
     plain = checked(palette.point_style, given.get("pch", 1), *colours, given.get("cex", 1))
@@ -196,6 +196,25 @@ def strokes(call: Arguments) -> Value:
 def polygon(call: Arguments) -> Value:
     outline = map(to.bare, _coordinates(call)[0])
     return drawn("polygon", *outline, **call.options("border", "col", "lty", "lwd"))
+
+
+@rule("graphics::rect", "xleft, ybottom, xright, ytop, density, angle, col, border")
+@Drawing
+def rect(call: Arguments) -> Value:
+    corners = (to.bare(to.numbers(call.scope, call[name])) for name in call.parameters[:4])
+    return drawn("rect", *corners, **call.options("col", "border"))
+
+
+@rule("graphics::matplot", f"x, y, type, lty, lwd, lend, pch, col, ..., {AXES}")
+@Drawing
+def matplot(call: Arguments) -> Value:
+    call.choice("type", *"plbo")
+    sides = [name for name in "xy" if name in call]
+    texts = [deparse(call.code(name)) for name in sides]
+    labels = dict(zip(("xlabel", "ylabel")[-len(texts) :], texts, strict=True))
+    looks = call.options("type", "col", "lty", "lwd", "pch")
+    xy = (plain_numbers(call.scope, call[name]) for name in sides)
+    return drawn("matplot", *xy, **looks, **axes_in(call, **labels))
 
 
 @rule("graphics::rug", "x, ticksize, side, lwd, col")
