@@ -20,7 +20,7 @@ from rdiscrim.inputs.frames import as_table
 from rdiscrim.inputs.labels import as_factor
 from rdiscrim.inputs.matrix import Matrix, aligned, as_matrix, picked
 from rdiscrim.inputs.pairing import column_keys, column_names
-from rdiscrim.results import Result
+from rdiscrim.results import Fields, Result
 from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats.prcomp import component_names
 from rdiscrim.stats.recipe import STEPS, Learnt, Recipe
@@ -44,6 +44,16 @@ def _powers_text(step: str, powers: pd.Series[float]) -> str:
         names = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
         text = rformat.named_vector(names, figures.round(7), 4) + "\n"
     return f"Lambda estimates for {STEP_TITLES[step]}:\n{text}"
+
+
+@dataclass(frozen=True)
+class _BoxCox(Fields):
+    """As caret's class "BoxCoxTrans" is compared."""
+
+    power: float
+
+    def _in_r(self) -> dict[str, Any]:
+        return {"lambda": self.power}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -140,6 +150,8 @@ class PreProcess(Result):
         found = {
             name: self[name] for name in names if np.size(self[name]) and self[name] is not None
         }
+        if self.bc is not None and len(self.bc):
+            found["bc"] = {name: _BoxCox(power) for name, power in self.bc.items()}
         return found or {"dim": np.array([self._rows, len(self._keys) + len(self._ignored)])}
 
     def _error_scales(self) -> dict[str, Array]:

@@ -12,6 +12,7 @@ from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.arguments import RULES
 from rdiscrim.rlang import r_code
 from tests.migrate import loans, recorded
+from rdiscrim.stats.pre_process import PreProcess
 from tests.migrate.migrations import READING, lines_in_r, migrated, python, rscript, statuses
 from tests.migrate.translations import translated
 
@@ -283,3 +284,13 @@ def test_a_branch_in_r_is_dropped_only_if_no_data_can_reach_it(folder, call, sta
     code = 'f <- function(x, how = "mean") if (how == "mean") mean(x) else fivenum(x)[3]\n'
     migration = migrated(folder, READING + code + call)
     assert (migration.problem, migration.outcomes[-2].status) == (None, status)
+
+
+@pytest.mark.parametrize(("shift", "left"), [(0, []), (0.1, [2])])
+def test_box_cox_powers_are_compared_where_they_are_all_that_was_learnt(
+    folder, monkeypatch, shift, left
+):
+    powers = PreProcess.bc.fget
+    monkeypatch.setattr(PreProcess, "bc", property(lambda learnt: powers(learnt) + shift))
+    migration = migrated(folder, 'library(caret)\np <- preProcess(iris[1:4], method = "BoxCox")')
+    assert (lines_in_r(migration), migration.problem) == (left, None)

@@ -117,6 +117,12 @@ def test_r_s_words_must_not_stand_before_another_number(project):
     assert faulty(verified(project, swapped)) == {"print:8": "mismatch"}
 
 
+def test_r_s_numbers_on_an_earlier_line_do_not_hide_the_line_with_its_words(project):
+    values = "(pred.class_ != d.status).sum(), fit.prior.idxmax()"
+    earlier = f'print("Errors in 2027:", 99, "by chance", {values})\nprint("Errors in 2027:",'
+    assert faulty(verified(project, [('print("wrong:",', earlier)])) == {}
+
+
 def test_a_missing_result_is_no_success_unless_it_is_waived(project, right):
     changes = [("out/scored", "scored"), ("centre =", "_ ="), ('print("wrong:"', '("wrong:"'), ("print(rd.t", "(rd.t")]  # fmt: skip
     labels = ["print:8", "print:9", "centre", "out/scored.csv"]
