@@ -256,6 +256,7 @@ p <- ggplot(d, aes(age, debt, colour = status)) + geom_point() +
     assert migration.alterations["a new class"] == "R stopped at line 4"
 
 
+@pytest.mark.needs_r
 def test_the_part_that_keeps_a_stored_plot_in_r_gives_its_own_reason(folder):
     code = """library(ggplot2)
         p <- ggplot(d, aes(age, debt)) + geom_point()
