@@ -111,6 +111,7 @@ def sample_split(Y: VectorLike, SplitRatio: float = 2 / 3) -> Array:
     Parameters
     ----------
     Y : labels. When most are distinct, the rows are split without regard to them.
+        Otherwise a row without a label is False.
     SplitRatio : the share to take or, from 1 up, a number of rows.
 
     Returns
@@ -125,8 +126,6 @@ def sample_split(Y: VectorLike, SplitRatio: float = 2 / 3) -> Array:
     n = len(codes)
     given = as_number(SplitRatio, "SplitRatio", f"above 0 and below {n}", lambda v: 0 < v < n)
     share = given / n if given >= 1 else given
-    if (codes < 0).any():
-        raise RDiscrimError("Y has missing values. Drop those rows before splitting.")
     labels, stream, mask = pd.unique(codes), current_stream(), np.zeros(n, dtype=bool)
 
     def mark(rows: Array, count: float) -> None:
@@ -143,7 +142,7 @@ def sample_split(Y: VectorLike, SplitRatio: float = 2 / 3) -> Array:
     if len(labels) == 1 or 2 * len(labels) > n:
         mark(np.arange(n), given if given >= 1 else n * share)
     else:
-        for code in labels:
+        for code in labels[labels >= 0]:
             rows = np.flatnonzero(codes == code)
             mark(rows, round(len(rows) * share))
     if given >= 1:  # a number of rows is met exactly, by turning over rows at random

@@ -140,3 +140,23 @@ def test_a_loop_that_never_ends_on_altered_data_is_soon_given_up(folder, monkeyp
     migration = migrated(folder, READING + "while (nrow(d) != 90) Sys.sleep(0.1)", altered=1)
     assert list(migration.alterations.values()) == ["R stopped at line 3"]
     assert migration.problem is None
+
+
+@pytest.mark.needs_r
+@pytest.mark.parametrize(("title", "reading"), [("id", ", row.names = 1"), (False, "")])
+def test_repeated_rows_get_names_of_their_own_where_r_needs_that(folder, title, reading):
+    d = pd.read_csv(folder / "loans.csv", index_col="id")
+    d.to_csv(folder / "named.csv", index_label=title)
+    migration = migrated(folder, f'd <- read.csv("named.csv"{reading})\nmean(d$age)', altered=3)
+    assert migration.problem is None
+    assert not migration.alterations["whole numbers and repeated rows"]
+
+
+@pytest.mark.needs_r
+def test_colours_that_follow_the_groups_only_in_this_order_of_rows(folder):
+    rd.datasets.iris().to_csv(folder / "iris.csv", index=False)
+    code = """d <- read.csv("iris.csv")
+    fit <- MASS::lda(Species ~ ., d)
+    plot(fit, col = rep(1:3, each = 50))"""
+    migration = migrated(folder, code, altered=1)
+    assert (lines_in_r(migration), any(migration.alterations.values())) == ([], False)

@@ -11,8 +11,8 @@ from rdiscrim.migration.migrate.printing import Printed
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.arguments import RULES
 from rdiscrim.rlang import r_code
-from tests.migrate import loans, recorded
 from rdiscrim.stats.pre_process import PreProcess
+from tests.migrate import loans, recorded
 from tests.migrate.migrations import READING, lines_in_r, migrated, python, rscript, statuses
 from tests.migrate.translations import translated
 

@@ -149,6 +149,17 @@ def test_catools_split(r, name):
 
 
 @pytest.mark.r_mode("replay")
+@pytest.mark.parametrize("name", ["text", "codes", "half_distinct", "distinct", "same"])
+def test_catools_split_of_labels_with_gaps(r, name):
+    y = split_labels()[name]
+    y = y.mask(y.index % 11 == 3)
+    rd.set_seed(123)
+    ours = [rd.sample_split(y, 0.7), rd.sample_split(y, 20), rd.runif(1)]
+    code = "set.seed(123); c(lapply(c(0.7, 20), caTools::sample.split, Y = y), runif(1))"
+    assert_matches(ours, r.eval(code, y=y), tolerance=0)
+
+
+@pytest.mark.r_mode("replay")
 @pytest.mark.parametrize(("n", "share"), [(150, 0.7), (101, 0.5), (103, 0.5), (46, 0.8)])
 def test_dplyr_recipe(r, n, share):
     rd.set_seed(123)

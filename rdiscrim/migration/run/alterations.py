@@ -20,6 +20,9 @@ Random = np.random.Generator
 _MOST_CLASSES = 12
 _NUMBER = re.compile(r"\s*-?\d+(?:[.,](\d+))?\s*")
 _MISSING = ("", "NA")
+_SETS_ROW_NAMES = re.compile(
+    r"(?i:row\.?names)\s*(=(?!\s*(F|NULL))|\([^()]*\)\s*(<-|=(?!=)))|column_to_rownames"
+)
 
 
 def _decimals(column: Column) -> int | None:
@@ -156,6 +159,15 @@ ALTERATIONS: dict[str, Callable[[Table, Random], Table]] = {
 }
 
 
+def _with_distinct_names(table: Table) -> Table:
+    """A name that the first column repeats gets digits added, since R stops at equal row names."""
+    names: dict[str, None] = {}
+    for cell in table.columns[0]:
+        new = re.sub('("?)$', rf"{len(names):05}\1", cell, count=1) if cell in names else cell
+        names[new] = None
+    return Table([list(names), *table.columns[1:]])
+
+
 def _inputs_of(run: Run) -> dict[Path, Input]:
     code = {Path(statement.file).name for statement in run.statements}
     paths = (
@@ -172,6 +184,14 @@ def altered(run: Run, count: int) -> Iterator[tuple[str, dict[Path, bytes], int]
     One that would change nothing is left out. Past the last kind, they repeat with other draws.
     """
     inputs, draws = _inputs_of(run), any(statement.seed for statement in run.statements)
+    sets_row_names = any(_SETS_ROW_NAMES.search(statement.text) for statement in run.statements)
+
+    def changed(each: Input, name: str, random: Random) -> Iterator[Table]:
+        for table in each.tables:
+            new = ALTERATIONS[name](table, random)
+            has_names = (sets_row_names or each.has_row_names) and _is_name(table.columns[0])
+            yield _with_distinct_names(new) if has_names else new
+
     names = list(ALTERATIONS)
     for number in range(count):
         name, round_ = names[number % len(names)], number // len(names)
@@ -179,7 +199,7 @@ def altered(run: Run, count: int) -> Iterator[tuple[str, dict[Path, bytes], int]
         contents = {
             path: each.content(new)
             for path, each in inputs.items()
-            if (new := [ALTERATIONS[name](table, random) for table in each.tables]) != each.tables
+            if (new := list(changed(each, name, random))) != each.tables
         }
         offset = number + 1 if draws and name == names[0] else 0
         if contents or offset:

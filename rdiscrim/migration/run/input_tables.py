@@ -44,10 +44,14 @@ class Table:
 
 @dataclass(frozen=True)
 class Input:
-    """`content` gives the file's bytes with other tables in the place of these."""
+    """`content` gives the file's bytes with other tables in the place of these.
+
+    `has_row_names` if the first column has no title, which R takes so unasked.
+    """
 
     tables: list[Table]
     content: Callable[[list[Table]], bytes]
+    has_row_names: bool = False
 
 
 def _sampled(rows: Sequence[Any]) -> Sequence[Any]:
@@ -76,7 +80,8 @@ def _text_file(content: bytes) -> Input | None:
         others = map(separator.join, zip(*tables[0].columns, strict=True))
         return "".join(f"{line}\n" for line in (lines[0], *others)).encode("latin-1")
 
-    return Input([Table([list(column) for column in zip(*rows, strict=True)])], written)
+    table = Table([list(column) for column in zip(*rows, strict=True)])
+    return Input([table], written, len(_cells(lines[0], separator)) == len(rows[0]) - 1)
 
 
 class _TypedCells:

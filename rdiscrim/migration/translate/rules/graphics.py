@@ -113,7 +113,8 @@ def plot(call: Arguments) -> Value:
             return charts.density_plot(call, result)
         if result.name == rocr.CURVE:
             return rocr.plot(call)
-        if result.name == "lda" and "device" in scope.script.options:
+        by_row = scope.general and "col" in call  # a fit's own plot takes a colour for each group
+        if result.name == "lda" and (by_row or "device" in scope.script.options):
             return charts.discriminants(call, result)
         return charts.scree(call) if result.name in charts.COMPONENTS else model_results.plot(call)
     if not is_formula and call["x"].type == InR():
