@@ -92,6 +92,7 @@ from rdiscrim.base.factors import (
     relevel,
     set_levels,
 )
+from rdiscrim.base.formatting import format_, format_c, format_text, percent, pretty_num
 from rdiscrim.base.frames import (
     add_row,
     as_data_frame,
@@ -108,10 +109,14 @@ from rdiscrim.base.frames import (
 from rdiscrim.base.ggplot_parts import (
     bin_stat,
     density_stat,
+    grey_scale,
     jitter_position,
     known_keys,
+    mean_se,
+    missing_last,
     tile_stat,
     violin_stat,
+    viridis_gradient,
     viridis_scale,
     with_factors,
 )
@@ -158,7 +163,14 @@ from rdiscrim.base.indexing import (
 from rdiscrim.base.joining import anti_join, bind_rows, bind_sources, join, merge, semi_join
 from rdiscrim.base.judging import p_adjust, sensitivity, specificity
 from rdiscrim.base.layers import layer, layers, replace_layer
-from rdiscrim.base.linear_models import levene_test, marginal_anova, model_matrix, vif
+from rdiscrim.base.linear_models import (
+    levene_test,
+    marginal_anova,
+    model_matrix,
+    vcov,
+    vif,
+    with_padded_rows,
+)
 from rdiscrim.base.live_r import r
 from rdiscrim.base.logic import (
     all_,
@@ -191,6 +203,7 @@ from rdiscrim.base.matrices import (
     as_matrix,
     cbind,
     chol,
+    chol2inv,
     cov2cor,
     crossprod,
     data_matrix,
@@ -231,8 +244,10 @@ from rdiscrim.base.model_results import (
 from rdiscrim.base.operators import (
     add,
     arithmetic,
+    choose,
     conformable,
     divide,
+    factorial,
     integer_product,
     multiply,
     round_,
@@ -268,6 +283,8 @@ from rdiscrim.base.reading import (
 from rdiscrim.base.releveling import fct_infreq, fct_recode, fct_relevel, fct_reorder, interaction
 from rdiscrim.base.reshaping import (
     column_to_rownames,
+    complete_combinations,
+    dcast,
     gather,
     melt,
     melt_matrix,
@@ -276,6 +293,7 @@ from rdiscrim.base.reshaping import (
     rownames_to_column,
     separate,
     spread,
+    stack,
     unite,
 )
 from rdiscrim.base.result_lists import list_names, list_summary
@@ -348,8 +366,6 @@ from rdiscrim.base.summaries import (
 from rdiscrim.base.text import (
     basename,
     cat,
-    format_,
-    format_c,
     grep,
     grepl,
     gsub,
@@ -357,7 +373,6 @@ from rdiscrim.base.text import (
     nchar,
     paste,
     paste0,
-    percent,
     sprintf,
     sub,
     substr,
@@ -422,6 +437,7 @@ from rdiscrim.base.windows import (
 from rdiscrim.base.writing import (
     readr_write_csv,
     write_csv,
+    write_csv2,
     write_lines,
     write_table,
     write_text,
@@ -490,6 +506,8 @@ __all__ = [
     "cbind",
     "checked",
     "chol",
+    "chol2inv",
+    "choose",
     "chull",
     "class_of",
     "close_device",
@@ -502,6 +520,7 @@ __all__ = [
     "combinations",
     "combine",
     "complete_cases",
+    "complete_combinations",
     "conformable",
     "contains",
     "contour",
@@ -522,6 +541,7 @@ __all__ = [
     "data_partition",
     "date_part",
     "days_between",
+    "dcast",
     "ddply",
     "dense_rank",
     "density",
@@ -552,6 +572,7 @@ __all__ = [
     "expect_equal",
     "expect_error",
     "factor",
+    "factorial",
     "fct_infreq",
     "fct_recode",
     "fct_relevel",
@@ -566,6 +587,7 @@ __all__ = [
     "format_",
     "format_c",
     "format_date",
+    "format_text",
     "frame_summary",
     "fread",
     "from_one",
@@ -578,6 +600,7 @@ __all__ = [
     "greater_equal",
     "grep",
     "grepl",
+    "grey_scale",
     "group_colours",
     "gsub",
     "hclust",
@@ -637,6 +660,7 @@ __all__ = [
     "max_",
     "max_col",
     "mean",
+    "mean_se",
     "median",
     "melt",
     "melt_matrix",
@@ -644,6 +668,7 @@ __all__ = [
     "message",
     "min_",
     "min_rank",
+    "missing_last",
     "mode_of",
     "model_matrix",
     "moved_last",
@@ -699,6 +724,7 @@ __all__ = [
     "prediction",
     "prediction_frame",
     "pretty",
+    "pretty_num",
     "princomp",
     "prod",
     "promax",
@@ -791,6 +817,7 @@ __all__ = [
     "split",
     "spread",
     "sprintf",
+    "stack",
     "stack_named",
     "stack_rows",
     "stars",
@@ -839,9 +866,11 @@ __all__ = [
     "unlist",
     "valid_names",
     "varimax",
+    "vcov",
     "vector_summary",
     "vif",
     "violin_stat",
+    "viridis_gradient",
     "viridis_scale",
     "warning",
     "weighted_mean",
@@ -853,8 +882,10 @@ __all__ = [
     "whole",
     "with_factors",
     "with_limits",
+    "with_padded_rows",
     "with_title",
     "write_csv",
+    "write_csv2",
     "write_lines",
     "write_rdata",
     "write_rds",
@@ -863,4 +894,4 @@ __all__ = [
     "write_xlsx",
     "xtabs",
     "xy_coords",
-]  # fmt: skip
+]

@@ -229,6 +229,8 @@ def aggregate(x: Values, by: dict[str, Values] | pd.DataFrame, function: Functio
     keys = frame_of([(name, as_vector(key)) for name, key in by.items()], None)
     if len(keys) != len(values):
         raise RDiscrimError("the values and their groups must have the same length.")
+    if not len(values):
+        raise RDiscrimError("there are no rows to aggregate. A row with NA may have been left out.")
     groups = [rows for rows in group_positions(keys) if keys.iloc[rows[0]].notna().all()]
     firsts = keys.iloc[[rows[0] for rows in groups]]
     ranked = order(*[key for _, key in firsts.items()][::-1]) - 1
@@ -239,17 +241,19 @@ def aggregate(x: Values, by: dict[str, Values] | pd.DataFrame, function: Functio
     return frame_of([*firsts.iloc[ranked].items(), *results], None)
 
 
-def xtabs(keys: dict[str, Values], weights: Values = 1) -> Values:
-    """Counts, or sums of `weights`, by one key or two. Rows with NA in a key are left out."""
+def xtabs(keys: dict[str, Values], weights: Values = 1, old_omission: bool = False) -> Values:
+    """Counts, or sums of `weights`, by one key or two. Rows with NA in a key are left out.
+
+    With `old_omission`, as before R 4.4, a row with any NA goes first, and its labels with it.
+    """
     vectors = [as_vector(key) for key in keys.values()]
     sizes = recycled(weights, len(vectors[0]))
-    if sizes.hasnans:
-        raise RDiscrimError("a value to sum is NA, and versions of R differ then.")
-    is_complete = np.all([each.notna() for each in vectors], axis=0)
-    if any(len(levels(as_factor(v[is_complete]))) < len(levels(as_factor(v))) for v in vectors):
-        raise RDiscrimError("a value occurs only in rows with NA, and versions of R differ then.")
-    found = tapply(sizes.where(is_complete, 0), keys if len(keys) > 1 else vectors[0], sum_)
-    return found.fillna(0).rename_axis(next(iter(keys)))
+    if old_omission:
+        is_complete = np.all([each.notna() for each in (*vectors, sizes)], axis=0)
+        vectors, sizes = [each[is_complete] for each in vectors], sizes[is_complete]
+    groups = dict(zip(keys, vectors, strict=True)) if len(keys) > 1 else vectors[0]
+    is_empty = tapply(sizes, groups, len).isna()
+    return tapply(sizes, groups, sum_).mask(is_empty, 0).rename_axis(next(iter(keys)))
 
 
 def by_level(x: Values, groups: Values, function: Function) -> dict[str, Any]:

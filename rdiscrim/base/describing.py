@@ -21,9 +21,10 @@ from rdiscrim.base.coercion import (
 )
 from rdiscrim.base.dates import as_date
 from rdiscrim.base.factors import factor
+from rdiscrim.base.formatting import format_
 from rdiscrim.base.operators import round_, signif
 from rdiscrim.base.summaries import summary
-from rdiscrim.base.text import format_, paste, trimws
+from rdiscrim.base.text import paste, trimws
 from rdiscrim.base.values import Values, Vector, as_vector, kind_in_r, kind_of
 from rdiscrim.base.vectors import combine, sort
 from rdiscrim.errors import RDiscrimError

@@ -13,9 +13,9 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.base.coercion import as_text, labels_of
+from rdiscrim.base.formatting import format_
 from rdiscrim.base.live_r import r
 from rdiscrim.base.operators import round_
-from rdiscrim.base.text import format_
 from rdiscrim.base.values import Values, Vector, as_table, as_vector, kind_of
 
 

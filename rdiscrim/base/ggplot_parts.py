@@ -11,6 +11,7 @@ import pandas as pd
 from rdiscrim.base.coercion import LARGEST_INTEGER
 from rdiscrim.base.densities import density
 from rdiscrim.base.factors import as_factor
+from rdiscrim.base.palette import rgb
 from rdiscrim.base.values import as_floats, as_vector, kind_of
 from rdiscrim.base.viridis import viridis
 from rdiscrim.errors import RDiscrimError, require
@@ -107,10 +108,6 @@ def bin_stat(
         return _edges_of_bins(low, high, bins, boundary, old_bins)
 
     class stat_fuzzy_bin(usual):  # type: ignore[misc]
-        def setup_data(self, data: pd.DataFrame) -> pd.DataFrame:
-            """NA is plotnine's group 0, and ggplot2's last."""
-            return data.assign(group=data["group"].replace(0, data["group"].max() + 1))
-
         def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
             edges = edges_on(scales.x)
             left, right, widths = edges[:-1], edges[1:], np.diff(edges)
@@ -139,6 +136,22 @@ def tile_stat() -> Any:
     return stat_sized()
 
 
+def missing_last(part: Any) -> Any:
+    """The layer with the group of NA stacked or dodged last, as in ggplot2, and not first."""
+    layer = part.to_layer()
+
+    class stat_regrouped(type(layer.stat)):  # type: ignore[misc]
+        def setup_data(self, data: pd.DataFrame) -> pd.DataFrame:
+            labels = data.select_dtypes(["category", "object", "string"])
+            is_missing = labels.isna().any(axis=1).groupby(data["group"]).transform("all")
+            groups = data["group"] + is_missing * (data["group"].max() + 1)
+            found: pd.DataFrame = super().setup_data(data.assign(group=groups))
+            return found
+
+    layer.stat.__class__ = stat_regrouped
+    return layer
+
+
 def with_factors(frame: pd.DataFrame) -> pd.DataFrame:
     """With text and logical columns as factors, so that plotnine orders and spells them as R."""
     discrete = (
@@ -152,12 +165,40 @@ def known_keys(names: Collection[str] | None = None) -> Callable[[Sequence[Any]]
     return lambda keys: [key for key in keys if pd.notna(key) and (names is None or key in names)]
 
 
+def mean_se(y: pd.Series[float]) -> pd.DataFrame:
+    """ggplot2's `mean_se`, whose variance divides by n − 1 where plotnine's divides by n."""
+    centre, error = y.mean(), y.sem()
+    return pd.DataFrame({"y": [centre], "ymin": centre - error, "ymax": centre + error})
+
+
+def _shades(options: dict[str, Any]) -> dict[str, Any]:
+    """Takes out the options that choose viridis' colours."""
+    return {n: options.pop(n) for n in ("begin", "end", "direction", "option") if n in options}
+
+
+def viridis_gradient(aesthetic: str, **options: Any) -> Any:
+    """ggplot2's continuous viridis scale, which runs through six of its shades."""
+    usual = getattr(require("plotnine", "plotnine"), f"scale_{aesthetic}_gradientn")
+    shades = _shades(options)
+    return usual(colors=list(viridis(6, **shades)), **options)
+
+
 def viridis_scale(aesthetic: str, **options: Any) -> Any:
     """ggplot2's discrete viridis scale for "color" or "fill". plotnine's has other shades."""
     usual = getattr(require("plotnine", "plotnine"), f"scale_{aesthetic}_cmap_d")
-    shades = {n: options.pop(n) for n in ("begin", "end", "direction", "option") if n in options}
+    shades = _shades(options)
     scale = usual(**{"na_value": "none"} | options)
     scale.palette = lambda n: viridis(n, **shades)
+    return scale
+
+
+def grey_scale(aesthetic: str, start: float = 0.2, end: float = 0.8, **options: Any) -> Any:
+    """ggplot2's grey scale for "color" or "fill", whose steps are even after a gamma of 2.2."""
+    usual = getattr(require("plotnine", "plotnine"), f"scale_{aesthetic}_grey")
+    scale = usual(**{"na_value": "red"} | options)
+    scale.palette = lambda n: [
+        rgb(*[level ** (1 / 2.2)] * 3) for level in np.linspace(start**2.2, end**2.2, n)
+    ]
     return scale
 
 

@@ -1,16 +1,17 @@
-"""R's `model.matrix`, and car's `Anova` and `leveneTest`.
+"""R's `model.matrix` and `vcov`, and car's `Anova`, `leveneTest` and `vif`.
 
 What needs SciPy is imported on use, since every program imports this package.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
 
 from rdiscrim.base.factors import as_factor
+from rdiscrim.base.formatting import format_text
 from rdiscrim.base.values import Values, as_floats, as_vector, numbers
 from rdiscrim.core.blocks import read
 from rdiscrim.diagnostics.linear.linear_fit import LeastSquares
@@ -21,6 +22,7 @@ from rdiscrim.formula.one_sided import with_response
 if TYPE_CHECKING:
     from rdiscrim.diagnostics.linear.lm import AOVFit, LMFit
     from rdiscrim.diagnostics.linear.variance_table import VarianceTable
+    from rdiscrim.models.glm.glm import GLMFit, Logistic
 
 _ROUNDING = 1e-8
 
@@ -37,6 +39,22 @@ def model_matrix(formula: str, data: pd.DataFrame) -> pd.DataFrame:
     if design.terms.intercept:
         found.insert(0, "(Intercept)", 1.0)
     return found
+
+
+def vcov(fit: LMFit | GLMFit) -> pd.DataFrame:
+    """The coefficients' covariances. Those of a column that the others explain are missing."""
+    from rdiscrim.diagnostics.linear.lm import LMFit
+
+    names = fit.coefficients.index
+    if isinstance(fit, LMFit):
+        found = fit._found.variance * fit._found.unscaled_covariance()
+        return found.reindex(index=names, columns=names)
+    return pd.DataFrame(cast("Logistic", fit._model.rule).covariance, names, names, copy=True)
+
+
+def with_padded_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """The summary of an `aov` with R's row names, which are padded as for an intercept's row."""
+    return table.set_axis(format_text(list(table.index), len("(Intercept)")))
 
 
 def _white_covariance(found: LeastSquares) -> np.ndarray:

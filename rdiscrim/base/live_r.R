@@ -99,6 +99,7 @@ local(envir = new.env(parent = baseenv()), {
     matrix = function(x) {
       if (is.matrix(x) && !is.null(cells <- cells_of(x)) && !is.object(cells)) array(cells, dim(x), dimnames(x))
     },
+    list = function(x) if (typeof(x) == "list" && is.list(items <- whole(x))) items,
     frame = function(x) {
       if (!is.data.frame(x) || inherits(x, c("grouped_df", "rowwise_df"))) return(NULL)
       columns <- lapply(x, function(column) if (length(dim(column)) < 2) cells_of(column))

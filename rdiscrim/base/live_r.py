@@ -188,6 +188,10 @@ class LiveR:
         """A data frame or an ungrouped tibble as a DataFrame."""
         return self._call("frame", code, names, inputs)
 
+    def items(self, code: str, names: Names = None, /, **inputs: Any) -> Any:
+        """A plain list as a dict or, if it has no names, as a list."""
+        return self._call("list", code, names, inputs)
+
     def keep(self, code: str, names: Names = None, /, **inputs: Any) -> RHandle:
         """A handle to the value, which stays in R."""
         return self._call("keep", code, names, inputs)

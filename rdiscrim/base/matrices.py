@@ -176,6 +176,12 @@ def chol(x: Values) -> pd.DataFrame:
     return pd.DataFrame(np.linalg.cholesky(_square(x).T).T, *as_table(x).axes)
 
 
+def chol2inv(x: Values) -> pd.DataFrame:
+    """The inverse of the matrix whose `chol` is `x`. As in R, it has no names."""
+    root = np.linalg.inv(np.triu(_square(x)))
+    return pd.DataFrame(root @ root.T)
+
+
 def diag(x: Values) -> Vector:
     """A matrix's diagonal, named if its rows and columns have the same names."""
     table = as_table(x)

@@ -96,3 +96,24 @@ def integer_product(a: Values, b: Values) -> Values:
             "NA here. For the true product, write a * b."
         )
     return product
+
+
+def choose(n: Values, k: Values) -> Values:
+    """R's `choose`, for counts."""
+    from scipy.special import comb
+
+    def ways(n: float, k: float) -> float:
+        if np.isnan(n + k):
+            return np.nan
+        if n < 0 or n % 1 or k % 1:
+            raise RDiscrimError(f"choose takes whole numbers and n from 0 up, not {n:g} and {k:g}.")
+        return float(np.round(comb(n, k)))
+
+    return arithmetic(np.vectorize(ways, otypes=[float]), n, k)
+
+
+def factorial(x: Values) -> Values:
+    """R's `factorial`, which is the gamma function at `x + 1`."""
+    from scipy.special import gamma
+
+    return arithmetic(lambda n: np.where((n < 0) & (n % 1 == 0), np.nan, gamma(n + 1)), x)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from rdiscrim.base.coercion import (
 from rdiscrim.base.factors import factor
 from rdiscrim.base.frames import expand_grid, frame_of, set_row_names
 from rdiscrim.base.indexing import rows_at
+from rdiscrim.base.joining import join
 from rdiscrim.base.patterns import compiled
 from rdiscrim.base.selection import Choice, but, chosen, everything, select, where
 from rdiscrim.base.text import paste, sub
@@ -32,9 +34,10 @@ from rdiscrim.base.values import (
     at_positions,
     kind_of,
     one_column,
+    single,
 )
 from rdiscrim.base.vectors import order
-from rdiscrim.base.verbs import end_to_end
+from rdiscrim.base.verbs import arrange, end_to_end
 from rdiscrim.base.windows import coalesce
 from rdiscrim.errors import RDiscrimError
 
@@ -191,6 +194,48 @@ def spread(frame: pd.DataFrame, key: Choice, value: Choice, fill: Values = np.na
     is_sorted = math.prod(ids.nunique(dropna=False).tolist()) <= 2**31
     rows = _collated_groups(ids) if is_sorted else group_positions(ids)
     return _widened(ids, rows, columns, coalesce(one_column(values), fill), fill)
+
+
+def dcast(
+    frame: pd.DataFrame,
+    rows: Choice,
+    columns: Choice,
+    value_var: str,
+    function: Callable[[Vector], Values] | None = None,
+    fill: Values = None,
+) -> pd.DataFrame:
+    """reshape2's `dcast`. `function` makes one value of a cell's, and of none the usual `fill`."""
+    if not len(frame):
+        raise RDiscrimError("there are no rows to cast.")
+    ids, keys, cells = select(frame, rows), select(frame, columns), as_vector(frame[value_var])
+    if function:
+        groups = group_positions(pd.concat([ids, keys], axis=1))
+        fill = function(cells.iloc[:0]) if fill is None else fill
+        cells = joined([as_vector(single(function(cells.iloc[members]))) for members in groups])
+        ids, keys = (each.iloc[[members[0] for members in groups]] for each in (ids, keys))
+    fill = np.nan if fill is None else fill
+    titled = _titled(keys, _collated_groups(keys), "NA")
+    return _widened(ids, _collated_groups(ids), titled, cells, fill)
+
+
+def complete_combinations(frame: pd.DataFrame, cols: Choice) -> pd.DataFrame:
+    """tidyr's `complete`: with a row for each combination of these columns' values, sorted."""
+    keys = select(frame, cols)
+    grid = pd.DataFrame(index=[0])
+    for name, column in keys.items():
+        values = column.drop_duplicates()
+        if kind_of(as_vector(column)) == "factor":
+            known = pd.Series(column.cat.categories, dtype=column.dtype, name=name)
+            values = pd.concat([known, values[values.isna()]])
+        grid = grid.merge(arrange(values.to_frame(), str(name)), how="cross")
+    return join(grid, frame, "full", list(keys.columns))
+
+
+def stack(frame: pd.DataFrame) -> pd.DataFrame:
+    """R's `stack` of numbers: all the columns as `values`, beside their names as `ind`."""
+    if not all(kind_of(as_vector(column)) == "number" for _, column in frame.items()):
+        raise RDiscrimError("stack takes columns of numbers.")
+    return gather(frame, everything, "ind", "values", factor_key=True)[["values", "ind"]]
 
 
 def rownames_to_column(frame: pd.DataFrame, var: str = "rowname") -> pd.DataFrame:

@@ -28,6 +28,15 @@ from rdiscrim.stats import long_sums
 from rdiscrim.stats.tables import table
 
 _QUARTILES = (0, 0.25, 0.5, 0.75, 1)
+# Hyndman and Fan's alpha and beta, by the number of the type.
+_QUANTILE_SHIFTS = {
+    4: (0, 1),
+    5: (0.5, 0.5),
+    6: (0, 0),
+    7: (1, 1),
+    8: (1 / 3, 1 / 3),
+    9: (3 / 8, 3 / 8),
+}
 
 
 def _cells(x: Values, na_rm: bool) -> np.ndarray:
@@ -116,16 +125,19 @@ def range_(*parts: Values, na_rm: bool = False) -> Vector:
 
 
 def quantile(
-    x: Values, probs: Values = _QUARTILES, na_rm: bool = False, names: bool = True
+    x: Values, probs: Values = _QUARTILES, na_rm: bool = False, names: bool = True, type: int = 7
 ) -> Vector:
-    """R's default quantiles, named by their percentages."""
+    """R's quantiles, named by their percentages. Of its types, those that interpolate: 4 to 9."""
+    if type not in _QUANTILE_SHIFTS:
+        raise RDiscrimError(f"type must be from 4 to 9, not {type!r}.")
     cells, shares = np.sort(_cells(x, na_rm)), as_floats(as_vector(probs))
     if np.isnan(cells).any():
         raise RDiscrimError("there are missing values. Leave them out with na_rm=True.")
     if not ((shares >= 0) & (shares <= 1)).all():
         raise RDiscrimError("probs must lie between 0 and 1.")
     cells = cells if len(cells) else np.array([np.nan])
-    place = 1 + (len(cells) - 1) * shares
+    first, last = _QUANTILE_SHIFTS[type]
+    place = np.clip(first + (len(cells) + 1 - first - last) * shares, 1, len(cells))
     below, above = cells[np.floor(place).astype(int) - 1], cells[np.ceil(place).astype(int) - 1]
     weight = place - np.floor(place)
     with np.errstate(invalid="ignore"):

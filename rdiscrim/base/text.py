@@ -1,4 +1,4 @@
-"""Joining, formatting and searching text."""
+"""Joining, printing and searching text."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim import rformat
 from rdiscrim.base.coercion import as_number, as_text, integer_text, shown_digits
 from rdiscrim.base.patterns import compiled, substitution
 from rdiscrim.base.values import (
@@ -22,7 +21,6 @@ from rdiscrim.base.values import (
     elementwise,
     is_single,
     kind_of,
-    numbers,
     recycled,
     shaped_like,
     to_one_length,
@@ -105,39 +103,6 @@ def sprintf(fmt: Values, *parts: Values, na: str = "NA") -> Values:
 
     texts = [filled(*row) for row in zip(*to_one_length([fmt, *parts]), strict=True)]
     return texts[0] if all(map(is_single, [fmt, *parts])) else pd.Series(texts, dtype=str)
-
-
-def _marked(text: str, mark: str) -> str:
-    """With the mark between the thousands of the number's whole part."""
-    return re.sub(r"\d+", lambda digits: re.sub(r"\B(?=(\d{3})+$)", mark, digits[0]), text, count=1)
-
-
-def format_(
-    x: Values, digits: int | None = None, nsmall: int = 0, big_mark: str = "", na: str = "NA"
-) -> Values:
-    """R's `format` of numbers, which gives them all the same decimals and width."""
-    vector = as_vector(x)
-    if pd.api.types.is_integer_dtype(getattr(x, "dtype", vector.dtype)):
-        texts = list(_spelled(integer_text(vector)))
-    else:
-        texts = rformat.numbers(vector, int(shown_digits() if digits is None else digits))
-        for at, (text, value) in enumerate(zip(texts, vector, strict=True)):
-            if np.isnan(value):
-                texts[at] = na
-            elif np.isfinite(value) and "e" not in text and len(text.partition(".")[2]) < nsmall:
-                texts[at] = f"{value:.{int(nsmall)}f}"
-    texts = [_marked(text, big_mark) for text in texts]
-    size = max(map(len, texts), default=0)
-    return shaped_like(pd.Series([text.rjust(size) for text in texts], dtype=str), x)
-
-
-def percent(share: float, decimals: int = 0) -> str | float:
-    """scales' `percent` of one number."""
-    if not np.isfinite(share):
-        return as_text(share)
-    accuracy = 10.0**-decimals
-    rounded = np.round(share / (accuracy / 100)) * (accuracy / 100)
-    return _marked(f"{100 * rounded + 0:.{decimals}f}%", " ")
 
 
 def each_text(function: Callable[[str], Any], x: Values) -> Values:
@@ -227,14 +192,3 @@ def grep(
     texts = as_text(as_vector(x))
     at = np.flatnonzero(grepl(pattern, texts, ignore_case, fixed))
     return texts.iloc[at] if value else pd.Series(at + 1)
-
-
-def format_c(x: Values, digits: int, format: str = "f", big_mark: str = "") -> Values:
-    """R's `formatC` with the format "f", "e" or "g"."""
-    vector = numbers(as_vector(x))
-    if not np.isfinite(vector).all():
-        raise RDiscrimError(
-            "format_c takes finite numbers, since R pads NA and Inf in its own way."
-        )
-    texts = [_marked(f"{value:.{int(digits)}{format}}", big_mark) for value in vector]
-    return shaped_like(pd.Series(texts, dtype=str), x)

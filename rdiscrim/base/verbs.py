@@ -172,14 +172,18 @@ def slice_rows(frame: pd.DataFrame, numbers: Values | OfRows, by: Keys = ()) -> 
     return found
 
 
-def top_rows(x: Values, n: Values = 1, with_ties: bool = True) -> np.ndarray:
-    """The numbers from 1 of the `n` least values, in order. For the greatest, use `desc`."""
+def top_rows(
+    x: Values, n: Values = 1, with_ties: bool = True, old_dplyr: bool = False
+) -> np.ndarray:
+    """The numbers from 1 of the `n` least values, in order. For the greatest, use `desc`.
+
+    NA comes last. With `old_dplyr`, as before its 1.1, NA is left out if ties are kept.
+    """
     key = code_point_key(x)
     ranked = np.argsort(key, kind="stable")
+    ranked = ranked[~np.isnan(key[ranked])] if old_dplyr and with_ties else ranked
     first = ranked[: int(single(n))]
-    if np.isnan(key[first]).any():
-        raise RDiscrimError("too few values are known, and versions of dplyr differ in that case.")
-    is_tied: np.ndarray = np.isin(key[ranked], key[first])
+    is_tied: np.ndarray = pd.Series(key[ranked]).isin(key[first]).to_numpy()
     chosen: np.ndarray = ranked[is_tied] if with_ties else first
     return chosen + 1
 

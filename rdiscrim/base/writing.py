@@ -59,12 +59,15 @@ def write_table(
     qmethod: str = "escape",
     append: bool = False,
     file_encoding: str = "utf-8",
+    dec: str = ".",
 ) -> None:
     """R's `write.table`. With `col_names=None`, the row names get an empty title."""
     escape = '""' if qmethod == "double" else '\\"'
 
     def cells(vector: Vector) -> Vector:
         texts = integer_text(vector).astype(object)
+        if dec != "." and kind_of(vector) == "number":
+            texts = texts.map(lambda text: text.replace(".", dec), na_action="ignore")
         texts = _quoted(texts, escape) if quote and kind_of(vector) in ("text", "factor") else texts
         return texts.where(texts.notna(), na)
 
@@ -91,6 +94,11 @@ def write_csv(
     write_table(table, file, quote, ",", na, row_names, None, "double", file_encoding=file_encoding)
 
 
+def write_csv2(x: pd.DataFrame, file: FilePath, **options: Any) -> None:
+    """`write_csv` with semicolons and decimal commas."""
+    write_table(x, file, sep=";", dec=",", col_names=None, qmethod="double", **options)
+
+
 def _with_all_digits(number: float) -> str:
     """A long identifier is written without an exponent, as readr does."""
     text = repr(number).removesuffix(".0")
@@ -99,7 +107,7 @@ def _with_all_digits(number: float) -> str:
     )
 
 
-def readr_write_csv(x: pd.DataFrame, file: FilePath, na: str = "NA") -> None:
+def readr_write_csv(x: pd.DataFrame, file: FilePath, na: str = "NA", sep: str = ",") -> None:
     """readr's `write_csv`: no row names, every digit, and quotes only where they are needed."""
 
     def cells(vector: Vector) -> Vector:
@@ -112,12 +120,12 @@ def readr_write_csv(x: pd.DataFrame, file: FilePath, na: str = "NA") -> None:
             )
         texts = as_text(vector).astype(object)
         needs_quotes = texts.map(
-            lambda t: isinstance(t, str) and (t == na or bool(set(t) & set(',"\r\n')))
+            lambda t: isinstance(t, str) and (t == na or bool(set(t) & set(f'{sep}"\r\n')))
         )
         return texts.mask(needs_quotes, _quoted(texts, '""')).where(texts.notna(), na)
 
     columns = [cells(as_vector(column)) for _, column in x.items()]
-    _write(file, list(cells(pd.Series(x.columns, dtype=object))), columns, ",")
+    _write(file, list(cells(pd.Series(x.columns, dtype=object))), columns, sep)
 
 
 def _sheet_column(column: Vector) -> list[Any]:

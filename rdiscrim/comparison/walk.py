@@ -151,7 +151,7 @@ def _named_findings(ours: Items, theirs: Items, policy: Policy) -> Iterator[Find
         name, pair, own = mine[key][0], (a[key], b[key]), inner.of_name(key)
         if is_fit or is_prediction:
             own = replace(own, measure=own.measure.of_field(key))
-        if is_fit and key == "lev":
+        if (is_fit and key == "lev") or (key == "levels" and "apriori" in a):
             pair = _as_labels(a[key]), _as_labels(b[key])
         if key == "best" and ours.kind == "result" and not policy.in_python:  # cov_rob's rows
             pair = _from_one(a[key]), b[key]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 import pandas as pd
 
+from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, serial_blas
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.errors import RDiscrimError
@@ -116,7 +117,8 @@ class Prediction(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """R's `as.data.frame`: the columns class, posterior.<group> and x.LD<n>."""
-        parts = [self.class_.to_frame(), self.posterior.add_prefix("posterior.")]
+        posterior = self.posterior.rename(columns=lambda each: f"posterior.{rformat.label(each)}")
+        parts = [self.class_.to_frame(), posterior]
         return pd.concat(parts if self.x is None else [*parts, self.x.add_prefix("x.")], axis=1)
 
     def _in_r(self) -> dict[str, Any]:

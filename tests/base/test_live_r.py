@@ -132,6 +132,9 @@ def test_insisting_on_a_shape(r):
     assert r.matrix("diag(2)").equals(pd.DataFrame(np.eye(2)))
     assert r.matrix("xtabs(~ cyl + am, mtcars)").loc["8", "1"] == 2
     assert r.frame("na.omit(data.frame(x = c(NA, 1, 2)))").index.tolist() == [1, 2]
+    assert r.items("list(a = 1, b = 'x')") == {"a": 1, "b": "x"}
+    with pytest.raises(RError, match="not a plain list"):
+        r.items("list(a = 1, 2)")
     assert str(r.keep("1:2")) == "[1] 1 2"
     wrong = {r.vector: "diag(2)", r.scalar: "1:2", r.matrix: "iris", r.frame: "list(a = 1)"}
     for shape, code in wrong.items():

@@ -14,7 +14,7 @@ from rdiscrim.migration.translate.core.arguments import RULES
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import ANY, Axis, vector
 from rdiscrim.migration.translate.core.value import Value, scalar
-from tests.migrate.migrations import READING, lines_in_r, migrated, rscript
+from tests.migrate.migrations import READING, lines_in_r, migrated, python, rscript
 
 # For a function: a call of it, and Python that gives R's value only for the loans as they are.
 PLANTED = {
@@ -160,3 +160,33 @@ def test_colours_that_follow_the_groups_only_in_this_order_of_rows(folder):
     plot(fit, col = rep(1:3, each = 50))"""
     migration = migrated(folder, code, altered=1)
     assert (lines_in_r(migration), any(migration.alterations.values())) == ([], False)
+
+
+@pytest.mark.needs_r
+def test_amounts_keep_their_decimals_when_their_total_comes_out_whole(folder):
+    (folder / "d.csv").write_text("x,n\n" + "".join(f"{n * 7}.25,{n % 3}\n" for n in range(9)))
+    code = """d <- read.csv("d.csv")
+    total <- sum(d$x)
+    cat(format(total, nsmall = 2), format(max(d$x), nsmall = 1), format(sum(d$n), nsmall = 2))"""
+    migration = migrated(folder, code, altered=3)
+    assert (lines_in_r(migration), any(migration.alterations.values())) == ([], False)
+    (folder / "d.csv").write_text("x,n\n1000.5,1\n1999.5,1\n2000.0,2\n")
+    assert (
+        python("out/analysis.py", folder=folder).stdout
+        == rscript("analysis.R", folder=folder).stdout
+        == "5000.00 2000.0 4"
+    )
+
+
+@pytest.mark.needs_r
+def test_wide_and_long_tables_are_printed_whole(folder):
+    migrated(folder, "print(matrix(1:2100 + 0.5, 70))", altered=0)
+    printed = python("out/analysis.py", folder=folder).stdout.split()
+    assert {f"{n}.5" for n in range(1, 2101)} <= set(printed)
+
+
+@pytest.mark.needs_r
+def test_a_bayes_fit_of_numbered_classes_is_checked(folder):
+    code = "d$y <- as.numeric(d$age > 40)\nfit <- e1071::naiveBayes(factor(y) ~ income, d)"
+    migration = migrated(folder, READING + code)
+    assert (migration.problem, lines_in_r(migration)) == (None, [])

@@ -49,21 +49,23 @@ GRAMMAR = {
         | c(dist(MATRIX, "minkowski", p = 3)) | rowSums(ftable(FACTOR, w, FACTOR)) | bartlett.test(FRAME[c("v", "k")])$p.value | lm(v ~ w + k, FRAME)$model$k
         | fivenum(NUMBERS) | boxplot.stats(NUMBERS)$out | boxplot.stats(NUMBERS, 0.5)$stats | p.adjust(abs(NUMBERS) / 9) | p.adjust(abs(NUMBERS) / 9, "BH") | pmin(NUMBERS, NUMBERS, 1)
         | rbinom(5, 1, (NUMBERS %% 5) / 4) | case_match(TEXT, "a" ~ 1, c("b", NA) ~ 2, .default = 0) | sapply(FACTOR, function(each) sum(f == each)) | sapply(split(v, list(FACTOR, w)), length)
+        | quantile(NUMBERS, c(0.1, 0.5, 1), na.rm = TRUE, type = 6) | quantile(NUMBERS, type = 8) | quantile(NUMBERS, type = 4) | choose(abs(k) + 3, w) | factorial(NUMBERS) | xtabs(v ~ s, FRAME)
         | FRAME["v"][INDEX, ] | wilcox.test(NUMBERS, NUMBERS)$p.value | ppoints(NUMBERS) | seq(length = ONE) | princomp(MATRIX)$sdev | c(5, 6, 7)[unclass(FACTOR)]""",
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)
         | min(NUMBERS, na.rm = TRUE) | max(v[MASK]) | mean(v[MASK]) | sum(NUMBERS, na.rm = TRUE) | var(NUMBERS)
         | e1071::skewness(NUMBERS) | e1071::kurtosis(NUMBERS, TRUE) | caret::sensitivity(factor(MASK), factor(MASK)) | caret::specificity(factor(v > 0), factor(w > 1), "FALSE")
+        | BIC(lm(v ~ w, FRAME)) | nobs(lm(v ~ s, FRAME)) | df.residual(aov(v ~ s, FRAME)) | deviance(lm(v ~ 1, FRAME))
         | min(dist(MATRIX)) | total(NUMBERS) | anyDuplicated(NUMBERS) | anyDuplicated(FRAME) | density(NUMBERS, na.rm = TRUE)$bw | mad(NUMBERS) | mean(NUMBERS, trim = 0.2) | last(NUMBERS) | nth(NUMBERS, 5) | Reduce(`+`, NUMBERS) | n_distinct(NUMBERS, na.rm = TRUE)""",
     "INDEX": """1 | 3 | -1 | -(1:2) | c(2, 2, 1) | 2:5 | 0 | 9 | c(TRUE, FALSE) | MASK | MASK | which(MASK) | -which(MASK) | w | k | -w | ONE
         | -ONE | FACTOR | order(NUMBERS)""",
     "MASK": """v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | is.nan(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
         | FACTOR != TEXT | g == "2" | TEXT %in% c("a", "c") | NUMBERS %in% 1:2 | MASK[INDEX] | duplicated(NUMBERS)
         | duplicated(NUMBERS, fromLast = TRUE) | stringr::str_starts(TEXT, "b") | ONE > ONE && v[2] > 0 | is.na(v[1] > 0 OROR w[1] > 1)
-        | is.null(rownames(MATRIX)) | names(FRAME) %in% TEXT | identical(TEXT, TEXT) | between(NUMBERS, 0, 2) | startsWith(TEXT, "a") | stringr::str_detect(TEXT, "[ab]") | DAYS > DAYS""",
+        | nzchar(TEXT) | isFALSE(MASK) | is.null(rownames(MATRIX)) | names(FRAME) %in% TEXT | identical(TEXT, TEXT) | between(NUMBERS, 0, 2) | startsWith(TEXT, "a") | stringr::str_detect(TEXT, "[ab]") | DAYS > DAYS""",
     "FACTOR": """f | g | factor(TEXT) | factor(NUMBERS) | FACTOR[INDEX] | droplevels(FACTOR) | factor(TEXT, levels = c("c", "a"))
         | as.factor(MASK) | factor(FACTOR) | rev(FACTOR) | cut(NUMBERS, c(-9, 0, 1.5, 9)) | relevel(FACTOR, "b")
-        | forcats::fct_collapse(FACTOR, x = c("a", "c")) | interaction(FACTOR, FACTOR) | recode(FACTOR, b = "a") | recode_factor(TEXT, c = "x", a = "y") | reorder(FACTOR, NUMBERS)""",
+        | plyr::revalue(FACTOR, c(c = "a")) | forcats::fct_collapse(FACTOR, x = c("a", "c")) | interaction(FACTOR, FACTOR) | recode(FACTOR, b = "a") | recode_factor(TEXT, c = "x", a = "y") | reorder(FACTOR, NUMBERS)""",
     "TEXT": """s | "b" | TEXT[INDEX] | as.character(FACTOR) | levels(FACTOR) | ifelse(MASK, "a", "b") | paste(TEXT, NUMBERS) | c(TEXT, "z")
         | sort(TEXT) | as.character(NUMBERS) | toupper(TEXT) | gsub("[ab]", "x", TEXT) | sprintf("%.1f", NUMBERS) | rownames(FRAME)
         | abbreviate(paste(TEXT, "group"), 3) | names(table(FACTOR)) | paste0(TEXT, collapse = "") | unique(TEXT)
@@ -71,12 +73,16 @@ GRAMMAR = {
         | recode(TEXT, b = "z") | unlist(strsplit(TEXT, " ")) | make.names(TEXT) | class(NUMBERS) | weekdays(DAYS) | toString(NUMBERS) | scales::percent(ONE / 8) | scales::percent(ONE * 2.345, 0.1)
         | stringr::str_squish(TEXT) | unlist(stringr::str_split(TEXT, "b")) | strrep("ab", ONE) | apply(FRAME[c("s", "s")], 1, paste, collapse = "")
         | stringr::str_replace(TEXT, "b", "xy") | stringr::str_sub(TEXT, -2) | stringr::str_pad(TEXT, 3) | stringr::str_c(TEXT, TEXT)
+        | format(NUMBERS, width = 7) | format(NUMBERS / 1e5, scientific = FALSE) | format(NUMBERS * 1.5, scientific = TRUE, digits = 3) | format(NUMBERS, trim = TRUE) | format(TEXT, width = 3) | format(FACTOR, justify = "right")
+        | formatC(w, width = 3, flag = "0") | formatC(NUMBERS, format = "d", big.mark = ",") | formatC(NUMBERS, format = "e", width = 11, flag = "-") | formatC(NUMBERS + 0.5, flag = "+") | formatC(NUMBERS, 4, format = "g")
+        | prettyNum(NUMBERS * 999, big.mark = ",") | strftime(DAYS, "%m") | plyr::mapvalues(TEXT, c("a", "b"), c("b", "x"))
         | format(NUMBERS * 999, big.mark = ",") | formatC(NUMBERS, digits = 2, format = "f") | summary(MASK) | mode(NUMBERS) | mode(TEXT) | names(lm(v ~ s, FRAME)) | names(select(transform(FRAME, a2 = v, a1 = w), num_range("a", 1:3))) | dimnames(FRAME)[[1]]""",
     "MATRIX": """m | m | n | m / rowSums(m) | n - w | MATRIX[INDEX, ] | MATRIX[, -1] | MATRIX * NUMBERS | t(MATRIX) | matrix(NUMBERS, nrow = 2) | cbind(NUMBERS, NUMBERS)
         | rbind(NUMBERS, NUMBERS) | MATRIX[INDEX, , drop = FALSE] | MATRIX %*% t(MATRIX) | as.matrix(FRAME[, c("v", "w")])
         | table(FACTOR, FACTOR) | outer(NUMBERS, NUMBERS) | rbind(MATRIX, NUMBERS) | MATRIX - MATRIX | sweep(MATRIX, 2, colSums(MATRIX))
         | outer(NUMBERS, NUMBERS, "-") | tcrossprod(MATRIX) | xtabs(~ w + s, FRAME) | tapply(v, list(FACTOR, FACTOR), max) | cov2cor(cov(MATRIX))
         | as.matrix(dist(MATRIX)) | diag(NUMBERS, 3) | table(FRAME[c("w", "s")]) | array(NUMBERS, c(2, 3, 2))[, , ONE] | princomp(m, cor = TRUE)$scores
+        | chol2inv(chol(cov(FRAME[c("v", "w")]) + diag(2))) | vcov(lm(v ~ w, FRAME)) | xtabs(v ~ w + s, FRAME)
         | rowsum(MATRIX, FACTOR) | rowsum(v, w) | varimax(MATRIX)$rotmat | promax(MATRIX)$rotmat | model.matrix(v ~ s * w, FRAME) | model.matrix(~ factor(k) + v - 1, FRAME) | which(MATRIX > ONE, arr.ind = TRUE) | combn(NUMBERS, 2) | combn(ONE, 2) | as.matrix(as.dist(cov(FRAME[c("v", "w", "k")]))) | abs(cmdscale(dist(MATRIX), 1)) | cutree(hclust(dist(MATRIX)), 2:3) | hclust(dist(MATRIX))$merge""",
     "FRAME": """d | d | d[order(-d$w), ] | as.data.frame(lapply(FRAME[c("v", "w")], rev)) | mutate(FRAME, z = paste("n", w)) | FRAME[INDEX, ] | subset(FRAME, w > 1) | na.omit(FRAME) | d[!is.na(d$v), ] | d[!duplicated(d$w), ] | d[complete.cases(d[c("v", "s")]), ] | mutate(d, z = k) | rbind(FRAME, FRAME) | data.frame(v = NUMBERS, w = NUMBERS)
         | filter(FRAME, v > ONE) | filter(FRAME, if_any(c(v, w), ~ .x > ONE)) | filter(FRAME, .data[["v"]] > 0) | mutate(FRAME, v = v - mean(w)) | arrange(FRAME, desc(w), v) | head(FRAME, 3) | unique(FRAME)
@@ -95,6 +101,8 @@ GRAMMAR = {
         | mutate(FRAME, z = v, w = 1, .after = v) | mutate(FRAME, v = rowSums(pick(v, w))) | bind_rows(a = FRAME, b = FRAME, .id = "z") | bind_rows(split(FRAME, FACTOR), .id = "z")
         | rename_with(FRAME, tolower) | tibble::add_column(FRAME, z = NUMBERS) | tibble::rowid_to_column(FRAME) | tibble::enframe(NUMBERS, "s", "v") | Filter(is.numeric, FRAME)
         | caret::upSample(FRAME, FACTOR) | caret::downSample(d, f) | rowsum(FRAME[c("v", "w")], FACTOR) | as.data.frame(lapply(FRAME[c("v", "w")], abs))
+        | reshape2::dcast(FRAME, w ~ s, sum, value.var = "v") | reshape2::dcast(count(FRAME, w, s), s ~ w, value.var = "n", fill = 0) | reshape2::dcast(FRAME, w + k ~ s, mean, value.var = "v", na.rm = TRUE)
+        | tidyr::complete(FRAME, w, s) | tidyr::complete(mutate(FRAME, s = factor(s))[INDEX, ], s, fill = list(v = 0)) | stack(FRAME[c("v", "w")]) | slice_min(FRAME, v, n = 6) | slice_max(FRAME, v, n = 6, with_ties = FALSE)
         | cbind.data.frame(FRAME, z = NUMBERS) | summarise_all(group_by(FRAME[c("v", "w")], w), list(max))""",
     "OTHER": """data.frame(w = c(3, 7, 1, 1), u = 1:4) | data.frame(w = k, u = s) | count(FRAME, w)""",
     "COLS": """vars | both | one | c(vars, "s") | c("w", one) | rev(vars) | both[2]""",

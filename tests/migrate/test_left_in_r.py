@@ -281,7 +281,7 @@ def test_a_package_that_a_function_attaches_is_there_for_r(folder):
      ('f(d$age, if (nrow(d) > 5) "mean" else "other")', "left in R")],
 )  # fmt: skip
 def test_a_branch_in_r_is_dropped_only_if_no_data_can_reach_it(folder, call, status):
-    code = 'f <- function(x, how = "mean") if (how == "mean") mean(x) else fivenum(x)[3]\n'
+    code = 'f <- function(x, how = "mean") if (how == "mean") mean(x) else runmed(x, 3)[3]\n'
     migration = migrated(folder, READING + code + call)
     assert (migration.problem, migration.outcomes[-2].status) == (None, status)
 

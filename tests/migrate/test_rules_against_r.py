@@ -17,7 +17,7 @@ INSTALLED += ("stringr", "tidyr", "graphics", "grDevices", "ggplot2")
 # The function that takes over another's further arguments, or the method that a rule stands for.
 NEXT = {
     **dict.fromkeys(("read.csv", "read.csv2", "read.delim"), "utils::read.table"),
-    "write.csv": "utils::write.table",
+    **dict.fromkeys(("write.csv", "write.csv2"), "utils::write.table"),
     "ordered": "base::factor",
     "as.Date": "base::as.Date.character",
     "predict": "MASS::predict.lda",

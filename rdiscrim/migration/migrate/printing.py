@@ -139,7 +139,7 @@ class Printed:
                 self._is_r_s_turn = False
 
         watched = functools.partial(call, r)
-        for name in ("vector", "scalar", "matrix", "frame", "keep", "run", "show"):
+        for name in ("vector", "scalar", "matrix", "frame", "items", "keep", "run", "show"):
             setattr(watched, name, functools.partial(call, getattr(r, name)))
         return watched
 

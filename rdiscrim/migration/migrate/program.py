@@ -315,6 +315,15 @@ class Program:
         text = re.sub(r"^( *#.*\n)\n(?= *def )", r"\1", text, flags=re.MULTILINE)
         return re.sub(rf"\n *{tree.TRAILING}(?=#)", "  ", text)
 
+    def _printing_whole(self) -> list[ast.stmt]:
+        """pandas would leave out columns, and rows from the 61st on."""
+        shown = (item for each in self._own for item in each.statement.shown)
+        if not any(isinstance(item, dict) and len(item.get("values", ())) > 1 for item in shown):
+            return []
+        return [
+            tree.statement("pd.set_option('display.max_columns', None, 'display.max_rows', 1000)")
+        ]
+
     def _closing(self, body: list[ast.stmt]) -> list[ast.stmt]:
         reached = [*body, *(node for module in self._modules.values() for node in module.body)]
         twins = link.library_names(reached)
@@ -324,7 +333,8 @@ class Program:
     def text(self, ending: Sequence[ast.stmt] = ()) -> str:
         body = self.body_of(self.outcomes)
         body += map(tree.comment, self.comments.get(self.file, {}).values())
-        body = [*self.opening(body), tree.comment(""), *body, *self._closing(body), *ending]
+        opening = [*self.opening(body), *self._printing_whole()]
+        body = [*opening, tree.comment(""), *body, *self._closing(body), *ending]
         title = f"{Path(self.file).name} in Python, as written and checked by `rdiscrim migrate`."
         docstring = tree.source([ast.Expr(ast.Constant(title))])
         text = "\n\n".join([docstring, self.imports(body), self.code(body), ""])

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ Random = np.random.Generator
 
 _MOST_CLASSES = 12
 _NUMBER = re.compile(r"\s*-?\d+(?:[.,](\d+))?\s*")
+_WHOLE = "whole numbers and repeated rows"
 _MISSING = ("", "NA")
 _SETS_ROW_NAMES = re.compile(
     r"(?i:row\.?names)\s*(=(?!\s*(F|NULL))|\([^()]*\)\s*(<-|=(?!=)))|column_to_rownames"
@@ -101,15 +103,16 @@ def _missing_values(table: Table, random: Random) -> Table:
     return Table(columns)
 
 
-def _whole_and_repeated(table: Table, random: Random) -> Table:
+def _whole_and_repeated(table: Table, random: Random, keeps_doubles: bool = False) -> Table:
+    """With `keeps_doubles`, 2.4 becomes 2.0, which R does not read as an integer."""
     longer = table.rows(
         np.concatenate([np.arange(len(table)), random.choice(len(table), len(table) // 3 + 1)])
     )
 
     def whole(values: np.ndarray, places: int) -> np.ndarray:
-        return values if np.nanstd(values) > 1 else values * 10.0**places
+        return np.round(values if np.nanstd(values) > 1 else values * 10.0**places)
 
-    return _each_measure(longer, whole, lambda places: 0)
+    return _each_measure(longer, whole, lambda places: min(places, int(keeps_doubles)))
 
 
 def _class_gone(table: Table, random: Random) -> Table:
@@ -152,7 +155,7 @@ def _large_values(table: Table, random: Random) -> Table:
 ALTERATIONS: dict[str, Callable[[Table, Random], Table]] = {
     "other rows and another seed": _other_rows,
     "missing values": _missing_values,
-    "whole numbers and repeated rows": _whole_and_repeated,
+    _WHOLE: _whole_and_repeated,
     "a new class": _class_new,
     "a class gone": _class_gone,
     "large values": _large_values,
@@ -185,10 +188,12 @@ def altered(run: Run, count: int) -> Iterator[tuple[str, dict[Path, bytes], int]
     """
     inputs, draws = _inputs_of(run), any(statement.seed for statement in run.statements)
     sets_row_names = any(_SETS_ROW_NAMES.search(statement.text) for statement in run.statements)
+    whole = partial(_whole_and_repeated, keeps_doubles=run.pads_decimals)
+    kinds = ALTERATIONS | {_WHOLE: whole}
 
     def changed(each: Input, name: str, random: Random) -> Iterator[Table]:
         for table in each.tables:
-            new = ALTERATIONS[name](table, random)
+            new = kinds[name](table, random)
             has_names = (sets_row_names or each.has_row_names) and _is_name(table.columns[0])
             yield _with_distinct_names(new) if has_names else new
 

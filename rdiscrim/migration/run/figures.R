@@ -18,7 +18,7 @@ ENTRIES <- list(
   C_contour = "x y z levels labels labcex drawlabels method vfont col lty lwd", C_strWidth = "text", C_strHeight = "text"
 )
 UNSEEN <- c("C_plot_new", "palette", "palette2", "C_par", "C_box", "C_layout")
-BUILT_STATS <- paste0("Stat", c("Identity", "Count", "Bin", "Boxplot", "Density", "Ydensity", "Ellipse", "Smooth"))
+BUILT_STATS <- paste0("Stat", c("Identity", "Count", "Bin", "Boxplot", "Density", "Ydensity", "Ellipse", "Smooth", "Summary"))
 
 note_drawn <- function(kind, ...) {
   count <- length(current$drawn)

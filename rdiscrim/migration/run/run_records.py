@@ -135,6 +135,11 @@ class Run:
         paths = (path for statement in self.statements for _, path in statement.files if path)
         return [path for path in dict.fromkeys(paths) if path not in self.handed_on]
 
+    @property
+    def pads_decimals(self) -> bool:
+        """Whether it gives `format` an `nsmall`, which R heeds for doubles and not for integers."""
+        return any("nsmall" in statement.text for statement in self.statements)
+
     def place(self, file: str, line: int) -> str:
         if Path(file).is_absolute():  # as `here` gives it, which no written file should quote
             return f"{Path(file).name}, line {line}"

@@ -20,6 +20,7 @@ _PLACES = (
 )  # fmt: skip
 _STYLES = ("color", "fill", "shape", "size", "alpha", "linetype")
 _CONNECTED = ("line", "path", "polygon", "smooth", "density", "step")
+_WITHOUT_RANGE = ("point", "line")  # which draw no ymin or ymax, though a summary gives them
 _IN_THE_ROWS = ("width", "label")  # also where a layer sets them
 _RULED = ("hline", "vline", "abline")  # ggplot2 hides their legends by itself
 _SPELLINGS = {"colour": "color", "linewidth": "size", "hjust": "ha", "vjust": "va"}
@@ -154,6 +155,8 @@ def of_r(plot: Step) -> Marks:
             rows = _outline(rows)
         elif geom == "ribbon":  # its y only repeats ymin
             rows.pop("y", None)
+        elif geom in _WITHOUT_RANGE:
+            rows = {name: each for name, each in rows.items() if name not in ("ymin", "ymax")}
         columns: dict[str, Any] = {n: floats(rows[n]) for n in _PLACES if n in rows}
         for name in (
             each for each in layer["mapped"] if each in rows and each not in layer["given"]
@@ -256,7 +259,7 @@ def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
             continue
         if geom in ("boxplot", "ribbon"):  # a group of one row keeps its y, as a ribbon does
             rows = rows.drop(columns="y", errors="ignore")
-        elif geom == "violin":
+        elif geom in ("violin", *_WITHOUT_RANGE):
             rows = rows.drop(columns=["ymin", "ymax"], errors="ignore")
         columns: dict[str, Any] = {
             n: np.asarray(rows[n], dtype=float) for n in _PLACES if n in rows

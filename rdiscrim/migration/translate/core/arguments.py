@@ -89,6 +89,15 @@ class Arguments:
             raise Untranslatable(f"{name} in {self.name}() is computed, not written out")
         return value.constant if value else default
 
+    def named_constants(self, name: str) -> dict[str, Any]:
+        """The items of an argument that must be written out as `c(a = 1, b = 2)`."""
+        code = self.code(name)
+        items = code.items() if isinstance(code, Call) and code.name == "c" else []
+        found = {key: self.scope.translate(each).constant for key, each in items}
+        if not found or "" in found or None in found.values() or len(found) < len(items):
+            raise Untranslatable(f"{name} in {self.name}() is computed, not written out")
+        return found
+
     def choice(self, name: str, *choices: Any) -> Any:
         """An argument that must be written out as one of these. The first is the default."""
         found = self.constant(name, choices[0])

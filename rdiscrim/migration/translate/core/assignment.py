@@ -6,12 +6,14 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
 from rdiscrim.migration.translate.core import in_r, tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments
 from rdiscrim.migration.translate.core.scope import Recipe, Scope, Versions
 from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.types import (
+    Frame,
     Function,
     ListOf,
     Null,
@@ -22,7 +24,7 @@ from rdiscrim.migration.translate.core.types import (
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.rlang import r_code
-from rdiscrim.rlang.r_code import Call, Code, Name
+from rdiscrim.rlang.r_code import Call, Code, Constant, Name
 
 NEW = " value"  # the name under which a replacement's rule finds the new value
 
@@ -111,9 +113,28 @@ def _replaced(scope: Scope, target: Call, value: Value) -> Value:
     return owner
 
 
+def _all_titles(scope: Scope, target: Call, value: Value) -> Value | None:
+    """The names after `names(d)[2] <- "x"`, written out, if all the frame's columns are known."""
+    match target:
+        case Call(Name("["), (Call(Name("names" | "colnames"), (Name() as owner,)), index)):
+            frame, at = scope.fork().translate(owner).type, scope.fork().translate(index)
+        case _:
+            return None
+    if not isinstance(frame, Frame) or not frame.closed or not at.is_kind("number"):
+        return None
+    places, new = at.constants or [], value.constants or []
+    titles = dict(enumerate(frame.names, 1))
+    if not (new and value.is_kind("text") and len(places) == len(new) and {*places} <= {*titles}):
+        return None
+    titles.update(zip(places, new, strict=True))
+    return scope.translate(r_code.call("c", *(Constant("character", t) for t in titles.values())))
+
+
 def _outwards(scope: Scope, target: Code, value: Value) -> Value:
     """`names(d)[1] <- x` replaces in the names, and then those in `d`."""
     while isinstance(target, Call):
+        if titles := _all_titles(scope, target, value):
+            value, target = titles, cast(Call, target.arguments[0])
         value, target = _replaced(scope, target, value), target.arguments[0]
         if isinstance(target, Call):
             value = Value(value.node, value.type, fresh=value.fresh)

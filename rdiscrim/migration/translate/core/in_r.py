@@ -283,7 +283,7 @@ def as_in_run(scope: Scope, value: Value, sample: Wire, site: Code) -> Value:
     if isinstance(type_, InR) or scope.script.plan.keeps or not scope.has_usual_shape(site):
         return value
     if isinstance(type_, Record):
-        return Value(fetched(scope, value, ""), type_, fresh=True)
+        return Value(fetched(scope, value, "items"), type_, fresh=True)
     if isinstance(type_, Frame):
         node = fetched(scope, value, "frame")
         contract = Contract(node, type_.names, takes_it=False)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from rdiscrim.base.values import kind_of
+from rdiscrim.files.exact.utils import INTEGERS
 from rdiscrim.migration.translate.core.contracts import Contract
 from rdiscrim.migration.translate.core.script import Script
 from rdiscrim.migration.translate.core.types import (
@@ -35,6 +36,12 @@ _INCIDENTAL = {
 }
 
 
+def _stays_double(script: Script, table: Any, name: str) -> bool:
+    """Amounts that are padded with decimals keep them, also if they or their total are whole."""
+    integers = table.attrs.get(INTEGERS)
+    return script.run.pads_decimals and integers is not None and name not in integers.split("\n")
+
+
 def table_read(
     script: Script,
     reading: ast.Call,
@@ -55,8 +62,9 @@ def table_read(
         kind = kind_of(column)
         is_known = column.notna().any() and getattr(column.dtype, "tz", None) is None
         is_known = is_known and (kind != "number" or column.dtype == float)
+        stored: Any = "double" if _stays_double(script, table, name) else in_r
         cells = Cells(
-            kind, True, "float", in_r, text_levels=kind == "factor", origin=(contract, name)
+            kind, True, "float", stored, text_levels=kind == "factor", origin=(contract, name)
         )
         cells = replace(cells, source=cells.origin) if kind in ("text", "factor") else cells
         columns.append((name, cells if is_known else replace(ANY, in_r=in_r)))

@@ -6,6 +6,7 @@ import ast
 import builtins
 import itertools
 import keyword
+import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -163,7 +164,11 @@ class Script:
 
     @property
     def r_version(self) -> tuple[int, ...]:
-        return tuple(map(int, self.run.versions["R"].split(".")))
+        return self.version_of("R")
+
+    def version_of(self, package: str) -> tuple[int, ...]:
+        """The one that ran. A package that was never loaded counts as the oldest."""
+        return tuple(map(int, re.findall(r"\d+", self.run.versions.get(package, ""))))
 
     def python_name(self, name: str) -> str:
         if name not in self.python_names:

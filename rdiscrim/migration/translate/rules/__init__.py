@@ -19,6 +19,7 @@ from rdiscrim.migration.translate.rules import (
     extremes,
     factors,
     files,
+    formatting,
     frames,
     ggplots,
     graphics,
@@ -57,7 +58,8 @@ from rdiscrim.migration.translate.rules import (
 __all__ = [
     "across", "aggregating", "applying", "arithmetic", "arranging", "charts", "clustering",
     "coercion", "colours", "column_filters", "dates", "declared", "describing", "devices", "draws",
-    "extremes", "factors", "files", "frames", "ggplots", "graphics", "grouping", "indexing", "jobs",
+    "extremes", "factors", "files", "formatting", "frames", "ggplots", "graphics", "grouping",
+    "indexing", "jobs",
     "joining", "judging", "language", "linear_models", "logic", "matrices", "model_results",
     "models", "multivariate", "naming", "ordering", "r_files", "renaming", "replacement",
     "reshaping", "rocr", "row_charts", "sequences", "shorthands", "slicing", "stepwise", "strings",

@@ -12,6 +12,7 @@ from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     ANY,
+    COUNT,
     NUMBER,
     Array,
     Axis,
@@ -199,9 +200,11 @@ def xtabs(call: Arguments) -> Value:
     if len(keys) > 2 or "." in keys:
         raise Untranslatable("a table of more than two factors is not translated")
     weights = [to.numbers(scope, to.vector(scope, scope.translate(code))) for code in left]
-    cells = replace(NUMBER, na=False, in_r=weights[0].cells.in_r if weights else "integer")
+    sizes = weights[0].cells if weights else COUNT
+    cells = replace(NUMBER, na=sizes.na, in_r=sizes.in_r)
+    options = {"old_omission": True} if call.scope.script.r_version < (4, 4) else {}
     type_ = Array(cells, tuple(Axis.named() for _ in keys), is_table=True)
-    return Value(tree.call("xtabs", keys, *weights), type_, fresh=True)
+    return Value(tree.call("xtabs", keys, *weights, **options), type_, fresh=True)
 
 
 @rule("by", "data, INDICES, FUN, ..., simplify")

@@ -166,6 +166,18 @@ def function(call: Arguments) -> Value:
     return _each(call, node, x, undefined=not always_defined, low=low)
 
 
+@rule("factorial", "x")
+def factorial(call: Arguments) -> Value:
+    x = to.numbers(call.scope, call["x"])
+    return _each(call, py("factorial({})", x), x, undefined=True)
+
+
+@rule("choose", "n, k")
+def choose(call: Arguments) -> Value:
+    n, k = (to.numbers(call.scope, to.values(call.scope, call[name])) for name in "nk")
+    return Value(py("choose({}, {})", n, k), pairing.recycled_shape(DOUBLE, n, k), fresh=True)
+
+
 @rule("Re", "z")
 def real_part(call: Arguments) -> Value:
     """Python's numbers are real, those of `eigen` included."""

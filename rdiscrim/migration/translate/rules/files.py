@@ -86,10 +86,7 @@ def _column_classes(call: Arguments) -> Any:
     code = call.code("colClasses")
     if not (isinstance(code, Call) and code.name == "c" and any(code.names)):
         return call.constant("colClasses")
-    classes = {name: call.scope.translate(each).constant for name, each in code.items()}
-    if "" in classes or None in classes.values():
-        raise Untranslatable("colClasses is translated where it is written out")
-    return classes
+    return call.named_constants("colClasses")
 
 
 @rule("utils::read.table", _TABLE)
@@ -183,7 +180,7 @@ def writing(node: ast.expr) -> Value:
 
 
 @rule(
-    "utils::write.csv write.table",
+    "utils::write.csv write.csv2 write.table",
     "x, file, append, quote, sep, eol, na, dec, row.names, col.names, qmethod, fileEncoding",
 )
 def write_table(call: Arguments) -> Value:
@@ -193,8 +190,8 @@ def write_table(call: Arguments) -> Value:
         raise Untranslatable("the file would be written in the script's own encoding")
     for name in ("quote", "row.names"):
         call.choice(name, True, False)
-    call.ignore("sep", "col.names", "append")  # as write.csv does
-    own = ("sep", "col.names", "append") if call.name == "write.table" else ()
+    call.ignore("sep", "col.names", "append", "dec")  # as write.csv does
+    own = ("sep", "col.names", "append", "dec") if call.name == "write.table" else ()
     options = call.options("quote", "na", "row.names", *own)
     if "col_names" in options and options["col_names"].is_kind("missing"):
         options["col_names"] = NULL
@@ -217,10 +214,11 @@ def write_lines(call: Arguments) -> Value:
     return writing(py("write_lines({}, {})", text.texts(call, "text"), path_in(call, "con")))
 
 
-@rule("readr::write_csv", "x, file, na")
+@rule("readr::write_csv write_tsv", "x, file, na")
 def write_by_readr(call: Arguments) -> Value:
     table = replace(call["x"], type=call["x"].frame)
-    return writing(tree.call("readr_write_csv", table, path_in(call, "file"), **call.options("na")))
+    options = call.options("na") | ({"sep": literal("\t")} if call.name == "write_tsv" else {})
+    return writing(tree.call("readr_write_csv", table, path_in(call, "file"), **options))
 
 
 @rule("writexl::write_xlsx", "x, path")

@@ -293,14 +293,16 @@ def expand_grid(call: Arguments) -> Value:
 
 def _selected_columns(scope: Scope, x: Value, code: Code) -> Value:
     """In `select =`, a column's name stands for its position."""
-    parts = [
-        part for part in r_code.walk(code) if isinstance(part, Name) and part.name in x.frame.names
-    ]
     is_dropping = isinstance(code, Call) and code.name == "-"
     listed = code.arguments[0] if isinstance(code, Call) and is_dropping else code
     items = listed.arguments if isinstance(listed, Call) and listed.name == "c" else (listed,)
+    parts = [
+        part for part in r_code.walk(code) if isinstance(part, Name) and part.name in x.frame.names
+    ]
+    names = [each.name for each in items if isinstance(each, Name)]
+    if not x.frame.columns and len(names) == len(items) and not scope.variables.keys() & names:
+        parts = list(map(Name, names))  # which can only be columns
     if parts and list(items) == parts:
-        names = [part.name for part in parts]
         if is_dropping:
             return Value(py("{}.drop(columns={})", x, names), x.frame.without(names), fresh=True)
         return Value(py("{}[{}]", x, names), x.frame.only(names))

@@ -7,6 +7,7 @@ from typing import Any
 
 from rdiscrim.base import palette
 from rdiscrim.base.viridis import MAPS
+from rdiscrim.errors import listing
 from rdiscrim.files.syntactic_names import make_names
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
@@ -44,6 +45,8 @@ LAYERS = {
     "geom_density": "adjust bw kernel n", "geom_polygon": "", "geom_step": "",
     "geom_rug": "", "geom_raster": "", "geom_linerange": "",
     "geom_histogram": "bins binwidth breaks boundary", "geom_smooth": "method formula se level",
+    "stat_smooth": "method formula se level",
+    "stat_summary": "geom fun fun.y fun.data width shape pch",
     "stat_ellipse": "level type geom",
     "geom_text": "hjust vjust nudge_x nudge_y angle fontface family",
     "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
@@ -70,7 +73,8 @@ PARTS = {
     **{f"theme_{name}": "base_size base_family" for name in THEMES.split()},
     **{f"scale_{axis}_continuous": "name breaks ... labels limits expand" for axis in "xy"},
     **{f"scale_{axis}_discrete": "name ... labels limits expand" for axis in "xy"},
-    "scale_x_log10": "name", "scale_y_log10": "name",
+    **{f"scale_{axis}_{kind}": "name" for axis in "xy" for kind in ("log10", "sqrt", "reverse")},
+    "lims": "... x y", "expand_limits": "... x y",
     "scale_alpha": "name ... range guide", "scale_alpha_continuous": "name ... range guide",
     "scale_alpha_manual": "... values name guide", "scale_size_manual": "... values name guide",
     "scale_shape_manual": "... values name labels breaks guide",
@@ -83,7 +87,8 @@ PARTS = {
             ("manual", "values labels breaks"), ("discrete", "labels"),
             ("gradient", "low high limits"), ("gradient2", "low mid high midpoint limits"),
             ("brewer", "palette labels"), ("gradientn", "colours colors limits"),
-            ("viridis_d", "labels begin end direction option"),
+            ("viridis_d", "labels begin end direction option"), ("grey", "labels start end"),
+            ("viridis_c", "begin end direction option limits"),
         )
     },
     "theme": "... legend.position text axis.text axis.text.x axis.text.y axis.title axis.title.x "
@@ -104,6 +109,8 @@ INNER = {
     "position_dodge": "width",
     "guide_legend": "title ... nrow ncol override.aes",
 }  # fmt: skip
+_SUMMARIES = {name: f"np.{name}" for name in ("mean", "median", "sum", "min", "max")}
+_OWN_SCALES = {"viridis_d": "viridis_scale", "viridis_c": "viridis_gradient", "grey": "grey_scale"}
 _FACES = ("plain", "bold", "italic", "bold.italic")
 _WORDS: dict[str, dict[Any, str]] = {
     "ha": {0: "left", 0.5: "center", 1: "right"},
@@ -154,22 +161,12 @@ def jitter_of(call: Arguments) -> ast.expr:
     return tree.call("jitter_position", **call.options("width", "height"))
 
 
-def _written_out(call: Arguments, name: str) -> dict[str, Any]:
-    """The items of `c(a = 1, b = 2)`."""
-    code = call.code(name)
-    assert isinstance(code, Call)
-    items = {key: call.scope.translate(each).constant for key, each in code.items()}
-    if code.name != "c" or "" in items or None in items.values():
-        raise Untranslatable(f"{name} in {call.name}() is computed, not written out")
-    return items
-
-
 def _values_of_scale(call: Arguments, name: str, value: Value) -> Any:
     """Colours, shapes or line types, in the levels' order or by their names."""
     kind = call.name.split("_")[1].replace("colour", "color")
     code = call.code(name)
     is_named = is_call(code, "c") and any(getattr(code, "names", ()))
-    by_name = _written_out(call, name) if is_named else {}
+    by_name = call.named_constants(name) if is_named else {}
     given = [*by_name.values()] or (value.constants if name == "values" else None)
     symbols = [checked(palette.symbol, each) for each in given or ()] if kind == "shape" else []
     if given and not any(symbol[1] == "none" for symbol in symbols):  # none is hollow
@@ -196,6 +193,8 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         return _arrow(Arguments(scope, code, ("angle", "length", "ends", "type")))
     if ours in ("facets", "rows"):
         return _facets(call, code)
+    if ours in ("fun", "fun_y", "fun_data"):
+        return _summarising(scope, code, ours)
     if ours == "method" and isinstance(code, Name):
         return _constant(ours, code.name)
     if ours == "override_aes" and isinstance(code, Call) and code.name == "list":
@@ -204,6 +203,8 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         looks.check_all_seen()
         return options
     value = call[name]
+    if call.name in ("lims", "expand_limits"):
+        return to.bare(to.unlabelled(to.numbers(scope, value)))
     if call.name == "guides":
         return _constant("guide", call.constant(name))
     if ours == "guide":
@@ -224,7 +225,7 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
     if ours == "colors":
         return _values_of_scale(call, name, value)
     if ours == "labels" and isinstance(code, Call) and any(code.names):
-        return _written_out(call, name)
+        return call.named_constants(name)
     if ours.endswith("intercept") or ours in (
         "slope",
         "breaks",
@@ -237,6 +238,14 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
     if value.is_kind("missing") and ours in ("color", "fill", "na_value"):
         return "none"
     return _constant(ours, call.constant(name))
+
+
+def _summarising(scope: Scope, code: Code, name: str) -> ast.expr:
+    known = {"mean_se": "mean_se"} if name == "fun_data" else _SUMMARIES
+    function = r_code.text_of(code) or ""
+    if function not in known or function in scope.variables:
+        raise Untranslatable(f"stat_summary() is translated for {listing(known)}")
+    return py(known[function])
 
 
 def _facets(call: Arguments, code: Code) -> Any:
@@ -293,10 +302,10 @@ def part_of(scope: Scope, code: Call, parameters: str) -> ast.expr:
         options = _manual_scale(call) | options
     placed += [options.pop(name) for name in ("label", "facets", "rows") if name in options]
     call.check_all_seen()
-    if code.name.endswith("viridis_d"):
+    if code.name.startswith("scale") and code.name.endswith(tuple(_OWN_SCALES)):
         aesthetic = "fill" if "fill" in code.name else "color"
         options |= {"breaks": py("known_keys()")} if "labels" in options else {}
-        return tree.call("viridis_scale", aesthetic, **options)
+        return tree.call(_OWN_SCALES[code.name.split("_", 2)[2]], aesthetic, **options)
     if code.name == "theme_test":
         whole = tree.call("p9.theme_bw", **options)
         return py("{} + p9.theme(panel_grid=p9.element_blank())", whole)

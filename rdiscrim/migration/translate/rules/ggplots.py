@@ -52,6 +52,9 @@ from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 
+_DIVIDING = ("fill", "color", "shape", "linetype", "alpha")
+_PLACED_BY_GROUP = ("geom_bar", "geom_col", "geom_histogram", "geom_boxplot", "geom_violin")
+
 
 @dataclass
 class _Data:
@@ -141,21 +144,25 @@ def _statistics(call: Arguments, options: dict[str, Any]) -> None:
         settings = _taken(options, "adjust", "bw", "n", "trim", "scale")
         settings |= graphics_options.has_old_density(call.scope)
         options["stat"] = tree.call(f"{call.name.removeprefix('geom_')}_stat", **settings)
+    elif call.name == "stat_summary":
+        options |= {"fun_y": options.pop("fun")} if "fun" in options else {}
+        if "fun_y" not in options:
+            options.setdefault("fun_data", py("mean_se"))
     elif call.name == "geom_tile":
         options["stat"] = tree.call("tile_stat")
     elif call.name == "geom_histogram":
         settings = _taken(options, "bins", "binwidth", "breaks", "boundary")
-        is_old = int(call.scope.script.run.versions["ggplot2"].split(".")[0]) < 4
+        is_old = call.scope.script.version_of("ggplot2") < (4,)
         settings |= {"old_bins": True} if is_old else {}
         options["stat"] = tree.call("bin_stat", **settings)
     elif options.get("outlier_shape", "o") is None:  # hidden, they still count for the limits
         del options["outlier_shape"]
         options["outlier_alpha"] = 0
-    elif call.name == "geom_smooth":
+    elif call.name in ("geom_smooth", "stat_smooth"):
         if "method" not in options or (
             "formula" in call and deparse(call.code("formula")) != "y ~ x"
         ):
-            raise Untranslatable("geom_smooth() is translated for the straight line of lm only")
+            raise Untranslatable(f"{call.name}() is translated for the straight line of lm only")
     elif call.name in ("geom_text", "geom_label"):
         set_font(options)
 
@@ -194,6 +201,14 @@ def _with_width_set(layer: Call) -> Call:
     return with_items(layer, items)
 
 
+def _may_lack_a_group(mapping: dict[str, Code], frame: Frame) -> bool:
+    """Whether an aesthetic that divides the rows at one place may be NA."""
+    complete = {Name(name) for name, cells in frame.columns if not cells.na}
+    places = {mapping.get(name) for name in PLACES}
+    dividing = (code for name, code in mapping.items() if name in _DIVIDING)
+    return any(not isinstance(c, Constant) and c not in complete | places for c in dividing)
+
+
 def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Code]) -> ast.expr:
     code = _with_width_set(code) if code.name == "geom_errorbar" else code
     parameters = f"mapping data ... position {LOOKS} {LAYERS[code.name]}"
@@ -212,7 +227,10 @@ def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Co
     options |= _hollow(call, "fill" in {*inherited, *mapping, *options})
     call.check_all_seen()
     own = {"data": data.value()} if data and data is not plot and (rows or data.columns) else {}
-    return tree.call("p9.geom_point" if is_jitter else f"p9.{code.name}", *aes, **own, **options)
+    node = tree.call("p9.geom_point" if is_jitter else f"p9.{code.name}", *aes, **own, **options)
+    is_placed = code.name in _PLACED_BY_GROUP or ("position" in options and not is_jitter)
+    may_lack = is_placed and data and _may_lack_a_group(inherited | mapping, data.rows.frame)
+    return py("missing_last({})", node) if may_lack else node
 
 
 def _is_own(scope: Scope, code: Code) -> bool:

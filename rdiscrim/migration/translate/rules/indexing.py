@@ -353,7 +353,7 @@ def double_bracket(call: Arguments) -> Value:
     if isinstance(x.type, Record | ListOf):
         return list_items.one(x, x.type, index)
     if isinstance(x.type, Result) and x.type.name == "summary.aov" and index.constant == 1:
-        return model_results.variance_table(x)
+        return model_results.variance_table(scope, x)
     if isinstance(x.type, Result) and (name := model_results.field_name(x.type, index.constant)):
         return field(x, name)
     if isinstance(index.constant, str) and x.is_frame:

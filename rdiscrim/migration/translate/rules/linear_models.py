@@ -1,4 +1,4 @@
-"""`model.matrix`, and car's tests."""
+"""`model.matrix`, what is asked of a linear or logistic fit, and car's tests."""
 
 from __future__ import annotations
 
@@ -7,8 +7,17 @@ from dataclasses import replace
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.types import DOUBLE, Axis, Formula, Frame, matrix, vector
-from rdiscrim.migration.translate.core.value import Untranslatable, Value
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import (
+    COUNT,
+    DOUBLE,
+    Axis,
+    Formula,
+    Frame,
+    matrix,
+    vector,
+)
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
 from rdiscrim.migration.translate.rules import formulas, model_results
 from rdiscrim.migration.translate.rules.graphics_options import formula_sides
 from rdiscrim.rlang.r_code import is_call, text_of
@@ -23,6 +32,33 @@ def model_matrix(call: Arguments) -> Value:
     type_ = matrix(DOUBLE, replace(data.frame.rows.picked(), names="index"), Axis.named(least=1))
     node = tree.call("model_matrix", call["object"], data)
     return Value(node, replace(type_, is_marked=True), fresh=True)
+
+
+def _fit(call: Arguments) -> Value:
+    model_results.result_in(call, "object", "lm", "aov", "glm")
+    return call["object"]
+
+
+@rule("stats::deviance df.residual", "object")
+def figure_of_fit(call: Arguments) -> Value:
+    node = tree.attribute(_fit(call), call.name.replace(".", "_"))
+    return scalar(node, DOUBLE if call.name == "deviance" else COUNT)
+
+
+@rule("stats::nobs BIC", "object")
+def by_rows_used(call: Arguments) -> Value:
+    fit = call.scope.repeatable(_fit(call), "fit")
+    rows = scalar(py("{0}.df_residual + {0}.rank", fit), COUNT)
+    return (
+        rows if call.name == "nobs" else scalar(py("rd.aic({}, k=np.log({}))", fit, rows), DOUBLE)
+    )
+
+
+@rule("stats::vcov", "object")
+def covariance_of_estimates(call: Arguments) -> Value:
+    model_results.result_in(call, "object", "lm", "glm")
+    side = Axis.named(least=1)
+    return Value(py("vcov({})", call["object"]), matrix(DOUBLE, side, side), fresh=True)
 
 
 @rule("car::Anova", "mod, ..., type, white.adjust")

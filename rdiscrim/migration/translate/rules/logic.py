@@ -24,7 +24,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
-from rdiscrim.migration.translate.rules import pairing, waivers
+from rdiscrim.migration.translate.rules import pairing, rewriting, waivers
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code, Name
 
@@ -169,6 +169,15 @@ def is_true(call: Arguments) -> Value:
     if x.ndim == 0 and x.is_kind("logical"):
         return to.where_true(call.scope, x)
     return scalar(py("is_true({})", x), TRUE_OR_FALSE)
+
+
+@rule("isFALSE", "x")
+def is_false(call: Arguments) -> Value:
+    x = call["x"]
+    if not x.is_kind("logical") or x.may_be_null:
+        raise x.unsuited("logical values")
+    code = rewriting.in_package("base::isTRUE", r_code.call("!", Name(" x")))
+    return rewriting.same_as(call.scope.with_values(**{" x": x}), code)
 
 
 @rule("identical", "x, y")

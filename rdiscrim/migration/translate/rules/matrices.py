@@ -272,6 +272,13 @@ def chol(call: Arguments) -> Value:
     return Value(py("chol({})", x), matrix(DOUBLE, *_axes(x)), fresh=True)
 
 
+@rule("chol2inv", "x")
+def inverse_from_root(call: Arguments) -> Value:
+    x = _table(call)
+    side = Axis.of(_axes(x)[1].size, least=1)
+    return Value(py("chol2inv({})", x), matrix(DOUBLE, side, side), fresh=True)
+
+
 @rule("diag", "x, nrow, ncol, names")
 def diag(call: Arguments) -> Value:
     x = _table(call)

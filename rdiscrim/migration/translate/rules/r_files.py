@@ -74,7 +74,7 @@ def _stored(call: Arguments, kind: Kind, reading: ast.Call, trial: ast.Call) -> 
     return Value(reading, type_, fresh=True)
 
 
-@rule("readRDS", "file")
+@rule("readRDS readr::read_rds", "file")
 def read_rds(call: Arguments) -> Value:
     path = path_in(call, "file")
     example = files_read(call, path)
@@ -113,10 +113,10 @@ def _to_store(scope: Scope, x: Value) -> ast.expr:
 
 
 @rule("saveRDS", "object, file")
+@rule("readr::write_rds", "x, file")
 def write_rds(call: Arguments) -> Value:
-    return writing(
-        py("write_rds({}, {})", _to_store(call.scope, call["object"]), path_in(call, "file"))
-    )
+    stored = _to_store(call.scope, call[call.parameters[0]])
+    return writing(py("write_rds({}, {})", stored, path_in(call, "file")))
 
 
 @rule("save", "..., list, file")

@@ -7,15 +7,32 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import ANY, FACTOR, TEXT, Cells, Frame
+from rdiscrim.migration.translate.core.types import (
+    ANY,
+    FACTOR,
+    NUMBER,
+    TEXT,
+    Axis,
+    Cells,
+    Frame,
+    vector,
+)
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
-from rdiscrim.migration.translate.rules import frames, indexing, pipelines, selection, verbs
+from rdiscrim.migration.translate.rules import (
+    frames,
+    indexing,
+    pipelines,
+    rewriting,
+    selection,
+    verbs,
+)
 from rdiscrim.rlang import r_code
-from rdiscrim.rlang.r_code import text_of
+from rdiscrim.rlang.r_code import Call, Name, is_call, text_of
 
 _FILLINGS = {"down": "{}.ffill()", "up": "{}.bfill()"}
 _FILLINGS |= {"downup": "{}.ffill().bfill()", "updown": "{}.bfill().ffill()"}
@@ -123,6 +140,50 @@ def spread(call: Arguments) -> Value:
     used = [_choice(call, name, x.frame) for name in ("key", "value")]
     node = pipelines.piped(x, "spread", *used, **call.options("fill"))
     return Value(node, _wide(call, x, used), fresh=True)
+
+
+@rule("reshape2::dcast", "data, formula, fun.aggregate, ..., fill, value.var")
+def dcast(call: Arguments) -> Value:
+    x, formula = pipelines.data(call, "data"), call.code("formula")
+    sides = formula.arguments if isinstance(formula, Call) and formula.name == "~" else ()
+    parts = [part for side in sides for part in r_code.walk(side)]
+    if len(sides) != 2 or not all(is_call(each, "+") or isinstance(each, Name) for each in parts):
+        raise Untranslatable("dcast() is translated for a formula of plain columns")
+    names = [[n for n in r_code.names_read(side) if n != "+"] for side in sides]
+    value = call.constant("value.var", "value")
+    if {".", "..."} & {*names[0], *names[1]} or (x.frame.closed and x.frame.lacks(value)):
+        raise Untranslatable("dcast() is translated where it names all its columns")
+    options = call.options("fill")
+    if "fun.aggregate" in call:
+        cell = joins.forgetting(vector(x.frame.cells_of(value).picked(), Axis.of()))
+        code = call.code("fun.aggregate")
+        function = rewriting.callback(call.scope, code, {"values": cell}, call.dots)
+        options["function"] = to.values(call.scope, function)
+    node = pipelines.piped(x, "dcast", *names, value, **options)
+    return Value(node, Frame((), frames.fresh_rows()), fresh=True)
+
+
+@rule("tidyr::complete", "data, ..., fill")
+def complete(call: Arguments) -> Value:
+    x, codes = pipelines.ungrouped(call, "data"), pipelines.codes(call)
+    if not all(isinstance(code, Name) and code.name in x.frame.names for code in codes):
+        raise Untranslatable("complete() is translated for columns that it names")
+    keys = selection.names(call.scope, codes, x.frame)
+    first = [(name, x.frame.cells_of(name).picked()) for name in keys]
+    others = [(n, cells.picked(na=True)) for n, cells in x.frame.columns if n not in keys]
+    type_ = replace(x.frame, columns=(*first, *others), rows=frames.fresh_rows(), flavour="tibble")
+    found = Value(pipelines.piped(x, "complete_combinations", keys), type_, fresh=True)
+    if "fill" not in call:
+        return found
+    filling = rewriting.in_package("tidyr::replace_na", Name(" rows"), call.code("fill"))
+    return rewriting.same_as(call.scope.with_values(**{" rows": found}), filling)
+
+
+@rule("utils::stack", "x")
+def stack(call: Arguments) -> Value:
+    columns = ("values", NUMBER), ("ind", replace(FACTOR, na=False))
+    type_ = Frame(columns, frames.fresh_rows(), closed=True)
+    return Value(py("stack({})", pipelines.ungrouped(call, "x")), type_, fresh=True)
 
 
 def _inserted(frame: Frame, at: int, names: Sequence[str], cells: Cells) -> Frame:

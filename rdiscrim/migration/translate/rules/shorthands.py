@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
+from rdiscrim.migration.translate.core.tree import py
+from rdiscrim.migration.translate.core.types import FACTOR, TEXT
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.rules import pipelines, selection
 from rdiscrim.migration.translate.rules.rewriting import (
@@ -35,6 +37,23 @@ def case_match(call: Arguments) -> Value:
         )
     default = [(".default", call.code(".default"))] if ".default" in call else []
     return _with_x(call, call[".x"], in_package("dplyr::case_when", *cases, *default))
+
+
+@rule("plyr::revalue", "x, replace, warn_missing")
+@rule("plyr::mapvalues", "x, from, to, warn_missing")
+def revalue(call: Arguments) -> Value:
+    call.ignore("warn_missing")
+    x = to.vector(call.scope, call["x"])
+    if call.name == "revalue":
+        pairs = call.named_constants("replace")
+    else:
+        old, new = (call[name].constants or [None] for name in ("from", "to"))
+        pairs = dict(zip(old, new, strict=False)) if len(set(old)) == len(old) == len(new) else {}
+    are_labels = pairs and all(isinstance(each, str) for each in (*pairs, *pairs.values()))
+    if not are_labels or not x.is_kind("text", "factor") or x.array.rows.names != "none":
+        raise Untranslatable(f"{call.name}() is translated for labels that are written out")
+    cells = replace(FACTOR if x.is_kind("factor") else TEXT, na=x.cells.na)
+    return x.giving(py("recode({}, {})", x, pairs), cells)
 
 
 @rule("dplyr::rename_with", ".data, .fn, .cols, ...")

@@ -64,8 +64,10 @@ def slice_end(call: Arguments) -> Value:
 def slice_extreme(call: Arguments) -> Value:
     def numbers(scope: Scope) -> Value:
         key = to.vector(scope, scope.translate(call.code("order_by"))).node
+        old = {"old_dplyr": True} if scope.script.version_of("dplyr") < (1, 1) else {}
         key = py("desc({})", key) if call.name == "slice_max" else key
-        return _numbers(tree.call("top_rows", key, _size(call, scope), **call.options("with_ties")))
+        options = call.options("with_ties") | old
+        return _numbers(tree.call("top_rows", key, _size(call, scope), **options))
 
     return _sliced(call, pipelines.data(call), numbers)
 

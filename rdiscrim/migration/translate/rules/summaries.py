@@ -105,6 +105,7 @@ def quantile(call: Arguments) -> Value:
     x, options = to.values(call.scope, call["x"]), call.options("probs", "na.rm", "names")
     probs = [options.pop("probs")] if "probs" in options else []
     size = probs[0].array.size if probs else 5
+    options |= call.options("type") if call.choice("type", 7, 4, 5, 6, 8, 9) != 7 else {}
     axis = Axis.named(size) if call.choice("names", True, False) else Axis.of(size)
     return Value(tree.call("quantile", x, *probs, **options), vector(DOUBLE, axis), fresh=True)
 

@@ -1,4 +1,4 @@
-"""Printing, and joining, formatting and searching text."""
+"""Printing, and joining and searching text."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
-from rdiscrim.migration.translate.rules import dates, vectors
+from rdiscrim.migration.translate.rules import vectors
 from rdiscrim.rlang.r_code import Call
 
 _KNOWN_TEXT = replace(TEXT, na=False)
@@ -239,20 +239,6 @@ def print_value(call: Arguments) -> Value:
     return replace(x, visible=False) if tree.is_simple(x.node) else NOTHING
 
 
-@rule("format", "x, trim, digits, nsmall, ..., format, big.mark")
-def format_value(call: Arguments) -> Value:
-    x = to.values(call.scope, call["x"])
-    format_ = call.constant("format") or call.constant("trim")  # where the method for dates has it
-    if x.is_kind("date") or (x.is_kind("any") and isinstance(format_, str)):
-        return dates.formatted(x, format_ or "%Y-%m-%d")
-    call.scope.needs_default("OutDec", "scipen")
-    if not x.is_kind("number") or format_:
-        raise x.unsuited("numbers or dates")
-    x = to.held_as_in_r(x)
-    options = call.options("digits", "nsmall", "big.mark") | to.spelling_of_missing(x)
-    return x.giving(tree.call("format_", x, **options), _KNOWN_TEXT)
-
-
 def texts(call: Arguments, name: str = "x") -> Value:
     return to.spelled_as_in_r(to.values(call.scope, call[name]))
 
@@ -326,26 +312,10 @@ def to_string(call: Arguments) -> Value:
     return scalar(py("paste({}, collapse=', ')", texts(call)), _KNOWN_TEXT)
 
 
-@rule("formatC", "x, digits, width, format, flag, mode, big.mark")
-def format_c(call: Arguments) -> Value:
-    call.scope.needs_default("OutDec")
-    x, digits = (
-        to.numbers(call.scope, to.values(call.scope, call["x"])),
-        to.integer(call.scope, call["digits"]),
-    )
-    if call.constant("format") not in ("f", "e", "g"):
-        raise Untranslatable('formatC() is translated with the format "f", "e" or "g"')
-    return x.giving(
-        tree.call("format_c", x, digits, **call.options("format", "big.mark")), _KNOWN_TEXT
-    )
-
-
-@rule("scales::percent", "x, accuracy")
-def percent(call: Arguments) -> Value:
-    """For several numbers, scales would choose the decimals by their gaps."""
-    x = to.numbers(call.scope, call["x"])
-    if x.ndim != 0:
-        raise x.unsuited("a single value")
-    accuracies = 1, 0.1, 0.01, 0.001
-    decimals = accuracies.index(call.choice("accuracy", *accuracies))
-    return x.giving(tree.call("percent", x, *([decimals] if decimals else [])), TEXT)
+@rule("nzchar", "x")
+def is_not_empty(call: Arguments) -> Value:
+    """NA counts as not empty."""
+    x = to.values(call.scope, call["x"])
+    if not x.is_kind("text") or x.ndim == 2 or x.array.rows.names != "none":
+        raise x.unsuited("text without names")
+    return x.giving(py("{} != ''", to.pandas(x) if x.ndim else x), TRUE_OR_FALSE)
