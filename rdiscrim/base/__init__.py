@@ -109,6 +109,7 @@ from rdiscrim.base.frames import (
 from rdiscrim.base.ggplot_parts import (
     bin_stat,
     density_stat,
+    facet_grid,
     grey_scale,
     jitter_position,
     known_keys,
@@ -280,7 +281,14 @@ from rdiscrim.base.reading import (
     readr_read_csv2,
     readr_read_tsv,
 )
-from rdiscrim.base.releveling import fct_infreq, fct_recode, fct_relevel, fct_reorder, interaction
+from rdiscrim.base.releveling import (
+    fct_infreq,
+    fct_recode,
+    fct_relevel,
+    fct_reorder,
+    interaction,
+    reorder,
+)
 from rdiscrim.base.reshaping import (
     column_to_rownames,
     complete_combinations,
@@ -571,6 +579,7 @@ __all__ = [
     "expand_grid",
     "expect_equal",
     "expect_error",
+    "facet_grid",
     "factor",
     "factorial",
     "fct_infreq",
@@ -760,6 +769,7 @@ __all__ = [
     "relevel",
     "relocate",
     "renumbered",
+    "reorder",
     "rep",
     "replace",
     "replace_block",

@@ -17,7 +17,7 @@ from rdiscrim.base.coercion import as_text, labels_of
 from rdiscrim.base.devices import panel_cex, pyplot
 from rdiscrim.base.distributions import ppoints
 from rdiscrim.base.factors import as_factor
-from rdiscrim.base.graphics import new_plot, points, pretty, segments
+from rdiscrim.base.graphics import legend, new_plot, points, pretty, segments
 from rdiscrim.base.matrices import data_matrix
 from rdiscrim.base.outliers import boxplot_stats
 from rdiscrim.base.palette import colours
@@ -209,11 +209,13 @@ def barplot(
     horizontal: bool = False,
     col: Values = None,
     border: Values = 1,
+    keys: Values = False,
     **options: Any,
 ) -> np.ndarray:
     """R's `barplot`: a matrix's columns are stacked, or groups `beside`. Gives their middles.
 
     `space` is the gap before each bar, in bars' widths. Groups may have two: within and between.
+    `keys` are the labels of a legend, or True for a matrix's row names.
     """
     table = as_table(height) if is_table(height) else as_table(as_vector(height)).T
     cells, (rows, columns) = as_floats(table), table.shape
@@ -240,6 +242,11 @@ def barplot(
     _name_places(
         ax, horizontal, places if is_of_bars else middles.mean(axis=0), names if axisnames else None
     )
+    labels = table.index if keys is True and is_table(height) and has_names(table.index) else keys
+    if not isinstance(labels, bool):
+        step = -1 if beside == horizontal else 1  # so that they lie as the bars do
+        fills = list(recycled(shades, len(labels)))
+        legend(list(labels)[::step], "upper right", fill=fills[::step])
     return places if beside else middles[0]
 
 

@@ -19,6 +19,7 @@ from rdiscrim.random.draws import current_stream
 from rdiscrim.random.stream import Stream
 
 _ROUNDING = 2.0**-26  # values that differ by less are one to ggplot2
+_NA_LEVEL = "\0"  # which no label is
 _FUZZ = 1e-8  # the share of a bin's width by which a value may lie beyond it
 
 
@@ -150,6 +151,27 @@ def missing_last(part: Any) -> Any:
 
     layer.stat.__class__ = stat_regrouped
     return layer
+
+
+def facet_grid(*formula: str, **options: Any) -> Any:
+    """plotnine's `facet_grid` with the panels of NA last, as in ggplot2, and not first."""
+    usual: Any = require("plotnine", "plotnine").facet_grid
+
+    def with_level_for_na(column: pd.Series[Any]) -> pd.Series[Any]:
+        return column.astype("category").cat.add_categories(_NA_LEVEL).fillna(_NA_LEVEL)
+
+    class facet_ordered_grid(usual):  # type: ignore[misc]
+        def compute_layout(self, data: list[pd.DataFrame]) -> pd.DataFrame:
+            keys = [*self.rows, *self.cols]
+            gaps = {key for rows in data for key in keys if key in rows and rows[key].hasnans}
+            filled = [
+                rows.assign(**{key: with_level_for_na(rows[key]) for key in gaps if key in rows})
+                for rows in data
+            ]
+            layout: pd.DataFrame = super().compute_layout(filled)
+            return layout.assign(**{k: layout[k].cat.remove_categories(_NA_LEVEL) for k in gaps})
+
+    return facet_ordered_grid(*formula, **options)
 
 
 def with_factors(frame: pd.DataFrame) -> pd.DataFrame:

@@ -28,15 +28,22 @@ def fct_infreq(x: Values) -> Vector:
     return factor(vector, take(levels(vector), order(counts, decreasing=True)))
 
 
+def reorder(
+    x: Values, by: Values, function: Callable[[Vector], Values], descending: bool = False
+) -> Vector:
+    """With the levels sorted by the function's result for their values of `by`, and NA last."""
+    vector = as_factor(x)
+    ranked = order(tapply(by, vector, function), decreasing=descending)
+    return factor(vector, take(levels(vector), ranked))
+
+
 def fct_reorder(
     x: Values, by: Values, function: Callable[[Vector], Values], descending: bool = False
 ) -> Vector:
-    """With the levels sorted by the function's result for their values of `by`."""
-    vector = as_factor(x)
+    """forcats' `reorder`, whose versions differ where `by` is missing."""
     if as_vector(by).hasnans:
         raise RDiscrimError("some values to order the levels by are missing. Leave those rows out.")
-    ranked = order(tapply(by, vector, function), decreasing=descending)
-    return factor(vector, take(levels(vector), ranked))
+    return reorder(x, by, function, descending)
 
 
 def fct_recode(x: Values, new: dict[str, str]) -> Vector:

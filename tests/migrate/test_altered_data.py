@@ -190,3 +190,17 @@ def test_a_bayes_fit_of_numbered_classes_is_checked(folder):
     code = "d$y <- as.numeric(d$age > 40)\nfit <- e1071::naiveBayes(factor(y) ~ income, d)"
     migration = migrated(folder, READING + code)
     assert (migration.problem, lines_in_r(migration)) == (None, [])
+
+
+@pytest.mark.needs_r
+def test_missing_values_are_treated_as_by_this_version_of_r(folder):
+    (folder / "d.csv").write_text("x,g,h\n1.5,a,u\nNA,a,v\n3,b,NA\nNA,c,u\n4,d,u\n")
+    code = """d <- read.csv("d.csv")
+    a <- xtabs(x ~ g, d)
+    b <- xtabs(~ g + h, d)
+    e <- dplyr::slice_min(d, x, n = 4)
+    f <- dplyr::slice_max(d, x, n = 4, with_ties = FALSE)
+    g <- formatC(d$x, digits = 4, format = "g")
+    h <- reorder(d$g, d$x)"""
+    migration = migrated(folder, code)
+    assert (migration.problem, lines_in_r(migration)) == (None, [])

@@ -1,9 +1,14 @@
 """A figure is ported only if it plots what R's does, and its statements stay together."""
 
+import re
+from pathlib import Path
+
 import pytest
 
+from rdiscrim.migration.migrate.figures import canvas
 from rdiscrim.migration.migrate.trial import Trial, source_of
 from rdiscrim.migration.run.running import Settings, run_script
+from rdiscrim.migration.translate import rules
 from rdiscrim.migration.translate.core.script import Plan, Shared
 from rdiscrim.migration.translate.translator import Translator
 from tests.migrate import recorded, translations
@@ -130,6 +135,13 @@ def test_each_planted_fault_is_found(form, tmp_path):
                     passed.append((name, fault))
             assert trial.attempt(translation, source, statement) is None, source
     assert (passed, waiting) == ([], {})
+
+
+def test_every_twin_that_a_rule_draws_with_is_watched():
+    """What any other draws would pass without being compared."""
+    sources = (path.read_text("utf-8") for path in Path(rules.__file__).parent.glob("*.py"))
+    twins = {name for text in sources for name in re.findall(r'drawn\(\s*"(\w+)"', text)}
+    assert {"matplot", "rect"} <= twins <= canvas.ON_AXES | canvas.NEW_AXES
 
 
 def test_python_that_draws_nothing_is_found(tmp_path):

@@ -51,3 +51,9 @@ def test_missing_values_can_be_counted(R, use):
     for a in (A, A.fillna("a")):
         theirs = R.eval("table(a, b, useNA = use)", a=a, b=B, use=use)
         assert_matches(rd.table(a, B, useNA=use), theirs)
+
+
+def test_a_prediction_s_frame_spells_numbered_classes_as_r_does():
+    iris = rd.datasets.iris()
+    found = rd.lda(iris.iloc[:, :2], (iris["Petal.Width"] > 1) * 1.0).predict().to_frame()
+    assert list(found) == ["class", "posterior.0", "posterior.1", "x.LD1"]

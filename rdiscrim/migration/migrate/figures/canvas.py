@@ -33,12 +33,12 @@ from rdiscrim.rlang.r_code import ASSIGNMENTS, Call, Code, Name, is_call
 
 ON_AXES = {
     "plt", "points", "label_points", "legend", "contour", "segments", "arrows", "axis", "qqline",
-    "polygon", "rug", "margin_text", "plot_limits", "rect_hclust", "spikes",
+    "polygon", "rug", "margin_text", "plot_limits", "rect_hclust", "spikes", "rect",
 }  # fmt: skip
 NEW_AXES = {
     "new_plot", "hist", "boxplot", "barplot", "pairs", "pairs_panels", "plot_density", "plot_ecdf",
     "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance", "stars", "biplot",
-    "plot_discriminants",
+    "plot_discriminants", "matplot",
 }  # fmt: skip
 _DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
 _DRAWING |= {"arrange_plots", "get_panels", "set_las"}
@@ -127,7 +127,7 @@ class Canvas:
         plt, turn_to, save_page = devices.pyplot(), devices.turn_to, devices.save_page
         stack.enter_context(plt.rc_context())
         devices.use_style()
-        earlier = plt.figure().add_subplot()
+        earlier = plt.figure(figsize=self.devices[-1].inches).add_subplot()
         in_file = {earlier.figure: bool(self.devices[-1].path)}
         self.devices = [replace(d, page=d.page and earlier.figure, pdf=None) for d in self.devices]
 

@@ -37,7 +37,7 @@ from rdiscrim.migration.translate.rules.graphics_options import (
 )
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
-from rdiscrim.rlang.r_code import Call, is_call
+from rdiscrim.rlang.r_code import Call, Name, is_call
 
 _BOXES = "names, col, horizontal, border, outline, width, varwidth"
 COMPONENTS = ("prcomp", "princomp")
@@ -159,6 +159,15 @@ def hist(call: Arguments) -> Value:
     return Value(node, Record(tuple(items.items())), fresh=True)
 
 
+def _boxes_by(call: Arguments) -> tuple[list[Value], list[str]]:
+    """The formula's sides. Two factors on its right make a box for each pair of levels."""
+    match call.code("x"):
+        case Call(Name("~"), (y, Call(Name("*" | "+" | ":"), (Name() as a, Name() as b)))):
+            call.given["x"] = r_code.call("~", y, rewriting.in_package("base::interaction", a, b))
+            return formula_sides(call, "x")[0], [f"{a.name} : {b.name}", deparse(y)]
+    return formula_sides(call, "x")
+
+
 @rule("graphics::boxplot", f"x, ..., formula, data, {_BOXES}, {AXES}")
 @Drawing
 def boxplot(call: Arguments) -> Value:
@@ -170,7 +179,7 @@ def boxplot(call: Arguments) -> Value:
     if is_call(call.code("x"), "~"):
         if others:
             call.given["data"] = others.pop()
-        (by, x), texts = formula_sides(call, "x")
+        (by, x), texts = _boxes_by(call)
         order = -1 if call.constant("horizontal") else 1
         return boxes(call, x, by, **dict(zip(("xlabel", "ylabel"), texts[::order], strict=True)))
     vectors = [call["x"], *map(scope.translate, others)]
@@ -181,7 +190,8 @@ def boxplot(call: Arguments) -> Value:
 
 @rule(
     "graphics::barplot",
-    f"height, ..., names.arg, names, axisnames, space, beside, horiz, col, border, {AXES}",
+    "height, ..., names.arg, names, legend.text, legend, axisnames, space, beside, horiz, col, "
+    f"border, {AXES}",
 )
 @Drawing
 def barplot(call: Arguments) -> Value:
@@ -191,6 +201,8 @@ def barplot(call: Arguments) -> Value:
     )
     for name, ours in (("names.arg", "names"), ("names", "names"), ("horiz", "horizontal")):
         options |= {ours: to.bare(to.values(call.scope, call[name]))} if name in call else {}
+    for name in {"legend.text", "legend"} & call.given.keys():
+        options["keys"] = to.bare(to.values(call.scope, call[name]))
     bars = drawn("barplot", height, **options, **axes_in(call))
     middles = replace(bars, type=vector(DOUBLE, holder="numpy"))
     column = to.as_numpy(py("{}[:, None]", bars), DOUBLE, Axis.of(), Axis.of(1))  # in some Rs

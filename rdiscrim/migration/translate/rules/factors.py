@@ -137,7 +137,7 @@ def fct_reorder(call: Arguments) -> Value:
         call.scope, rewriting.callback(call.scope, code, {"group": group}, call.dots)
     )
     options = {"descending": True} if call.choice(descending, False, True) else {}
-    return _releveled(call, "fct_reorder", by, function, **options)
+    return _releveled(call, call.name, by, function, **options)
 
 
 @rule("forcats::fct_recode", ".f, ...")

@@ -306,6 +306,8 @@ def part_of(scope: Scope, code: Call, parameters: str) -> ast.expr:
         aesthetic = "fill" if "fill" in code.name else "color"
         options |= {"breaks": py("known_keys()")} if "labels" in options else {}
         return tree.call(_OWN_SCALES[code.name.split("_", 2)[2]], aesthetic, **options)
+    if code.name == "facet_grid":
+        return tree.call("facet_grid", *placed, **options)
     if code.name == "theme_test":
         whole = tree.call("p9.theme_bw", **options)
         return py("{} + p9.theme(panel_grid=p9.element_blank())", whole)

@@ -27,7 +27,13 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked
 from rdiscrim.migration.translate.passes.desugar import with_items
-from rdiscrim.migration.translate.rules import devices, graphics_options, replacement, rewriting
+from rdiscrim.migration.translate.rules import (
+    devices,
+    graphics_options,
+    indexing,
+    replacement,
+    rewriting,
+)
 from rdiscrim.migration.translate.rules.ggplot_parts import (
     AESTHETICS,
     ANNOTATED,
@@ -228,7 +234,9 @@ def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Co
     call.check_all_seen()
     own = {"data": data.value()} if data and data is not plot and (rows or data.columns) else {}
     node = tree.call("p9.geom_point" if is_jitter else f"p9.{code.name}", *aes, **own, **options)
-    is_placed = code.name in _PLACED_BY_GROUP or ("position" in options and not is_jitter)
+    is_placed = code.name in _PLACED_BY_GROUP or (
+        "position" in call and "jitter" not in deparse(call.code("position"))
+    )
     may_lack = is_placed and data and _may_lack_a_group(inherited | mapping, data.rows.frame)
     return py("missing_last({})", node) if may_lack else node
 
@@ -237,6 +245,16 @@ def _is_own(scope: Scope, code: Code) -> bool:
     """Whether it is one of the script's variables, or a call of one of its functions."""
     variable = scope.variables.get(getattr(code, "name", ""))
     return variable is not None and (isinstance(code, Name) or isinstance(variable.type, Function))
+
+
+def _label_facets(facets: Call, codes: list[Code], data: _Data) -> None:
+    """Numbers that only divide the panels become a factor, or 2024 would be headed 2024.0."""
+    others = {name for code in codes if code != facets for name in r_code.names_read(code)}
+    named = {each.name for each in r_code.walk(facets) if isinstance(each, Name)} - others
+    for name, cells in data.rows.frame.columns:
+        if name in named and cells.kind == "number" and cells.held_as != "int":
+            data.rows = data.scope.repeatable(data.rows, "rows")
+            data.columns[name] = to.factor(data.scope, indexing.column(data.rows, name))
 
 
 def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) -> list[ast.expr]:
@@ -252,6 +270,8 @@ def _added(scope: Scope, codes: list[Code], data: _Data | None, mapping: Any) ->
         if not isinstance(code, Call) or code.name not in LAYERS | PARTS or _is_own(scope, code):
             name = code.name if isinstance(code, Call) else ""
             raise Untranslatable(f"{name or deparse(code)} has no translation to plotnine", name)
+        if code.name.startswith("facet") and data and not data.has_factors:
+            _label_facets(code, [*codes, *mapping.values()], data)
         is_layer = code.name in LAYERS
         parts.append(
             _layer(scope, code, data, mapping)
