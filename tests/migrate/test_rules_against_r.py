@@ -68,8 +68,9 @@ def test_every_rule_has_r_s_order_of_parameters(R):
     assert not wrong, "\n".join(map(str, wrong))
 
 
-def test_the_examples_hold_in_this_r(tmp_path):
-    rows = [row for row in examples() if row.needs in ("", *INSTALLED)]
+def test_the_examples_hold_in_this_r(R, tmp_path):
+    too_new = ("case_match", "pick") if R.eval('packageVersion("dplyr") < "1.1"') else ()
+    rows = [row for row in examples() if row.needs in ("", *INSTALLED) and row.name not in too_new]
     script = recorded.with_data(tmp_path) / "examples.R"
     script.write_text(translations.examples_script(rows), "utf-8")
     migration = translated(run_script(script, Settings()))
