@@ -69,6 +69,7 @@ from rdiscrim.base.describing import (
 )
 from rdiscrim.base.devices import (
     add_page,
+    add_picture,
     close_device,
     get_panels,
     open_device,
@@ -461,6 +462,7 @@ __all__ = [
     "add",
     "add_days",
     "add_page",
+    "add_picture",
     "add_row",
     "adjustcolor",
     "aggregate",

@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.plots.style import chinese_fonts
 
@@ -169,6 +171,13 @@ def add_page(plot: Any) -> None:
     if not (inches := devices[-1].inches):
         return plot.show()
     turn_to((plot + require("plotnine", "plotnine").theme(figure_size=inches)).draw())
+
+
+def add_picture(axes: Any) -> None:
+    """Make the picture of a result, as its `plot` gives it, a page of the open file."""
+    page = np.ravel(axes)[0].figure
+    page.set_size_inches(devices[-1].inches or page.get_size_inches())
+    turn_to(page)
 
 
 def _close_all() -> None:

@@ -131,6 +131,7 @@ def with_limits(axes: Any, **limits: Values) -> Any:
     return axes
 
 
-def with_title(axes: Any, title: str) -> None:
+def with_title(axes: Any, title: str) -> Any:
     """Put a title above the panel or panels of a result's picture."""
     np.ravel(axes)[0].figure.suptitle(title, parse_math=False, family=[*chinese_fonts(), "sans"])
+    return axes

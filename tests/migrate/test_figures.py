@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from rdiscrim.base import devices
 from rdiscrim.migration.migrate.figures import canvas
 from rdiscrim.migration.migrate.trial import Trial, source_of
 from rdiscrim.migration.run.running import Settings, run_script
@@ -276,3 +277,14 @@ def test_the_part_that_keeps_a_stored_plot_in_r_gives_its_own_reason(folder):
     *_, made, saved = migrated(folder, READING + code).outcomes
     assert made.reason == "another part of its figure stays in R"
     assert saved.reason == "ggsave() is not translated with the argument limitsize"
+
+
+@pytest.mark.needs_r
+def test_a_fit_s_picture_goes_into_the_script_s_file_at_its_size(folder):
+    code = """png("scores.png", width = 500, height = 300)
+    MASS::ldahist(iris$Sepal.Length, iris$Species)
+    dev.off()"""
+    assert lines_in_r(migrated(folder, code)) == []
+    assert python("out/analysis.py", folder=folder).returncode == 0
+    pixels = devices.pyplot().imread(folder / "scores.png")
+    assert (pixels.shape[:2], pixels.min() < 0.5) == ((300, 500), True)

@@ -41,7 +41,7 @@ NEW_AXES = {
     "plot_discriminants", "matplot",
 }  # fmt: skip
 _DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
-_DRAWING |= {"arrange_plots", "get_panels", "set_las"}
+_DRAWING |= {"arrange_plots", "get_panels", "set_las", "add_picture"}
 
 
 def drawn_with(translation: Translation, script: Script) -> set[str]:
@@ -141,7 +141,8 @@ class Canvas:
             stack.callback(lambda: [each.pdf.close() for each in self.devices if each.pdf])
             yield
         panels = [(ax, in_file[page]) for page in in_file for ax in page.axes if ax is not earlier]
-        self._ours = artists.of_python(earlier, panels)
+        if "add_picture" not in self._names:
+            self._ours = artists.of_python(earlier, panels)
 
     @contextlib.contextmanager
     def watching(self, translation: Translation) -> Iterator[None]:
@@ -217,6 +218,8 @@ class Canvas:
             return "it draws nothing" if is_lost else None
         if calls_r_to_draw(translation, self.script):
             return "R and Python would each draw a part of it"
+        if "add_picture" in self._names:  # rdiscrim's own, which only has to draw
+            return None if self._names == {"add_picture"} else "it draws more than a fit's picture"
         if "arrange_plots" in self._names:
             return self._arrangement_fault(statement)
         plots = {name: each for name, each in translation.variables.items() if is_ggplot(each.type)}

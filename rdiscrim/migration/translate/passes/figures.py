@@ -89,7 +89,14 @@ class Figures:
             for step in each.drawn
             if step.get("surface", {}).get("file") == [True] and step["saved"] == [False]
         }
-        return {"device": shared, "figure": self.in_r, "file": on_file, "last": self.last_plots}
+        found = {"device": shared, "figure": self.in_r, "file": on_file, "last": self.last_plots}
+        return found | {"page": {each for each in shared if self._has_own_page(each)}}
+
+    def _has_own_page(self, statement: Statement) -> bool:
+        """Whether it draws into a file in which nothing is put beside a plot or added to it."""
+        whole = self.together[statement]
+        called = {call.name for each in whole for call in _calls(each)}
+        return bool(whole & self.lasting) and not called & {*_ADDITIONS, "par", "rect.hclust"}
 
 
 def figures_of(run: Run) -> Figures:

@@ -66,14 +66,14 @@ def path_to_write(call: Arguments, name: str) -> Value:
 
 @rule(
     "grDevices::png jpeg tiff",
-    f"filename, width, height, units, ..., file, res, type, compression, {_FONT}",
+    f"filename, width, height, units, ..., file, res, type, compression, quality, {_FONT}",
 )
 @rule("grDevices::svg", f"filename, width, height, ..., file, {_FONT}")
 @rule("grDevices::pdf", f"file, width, height, ..., {_FONT}")
 @Drawing
 def open_device(call: Arguments) -> Value:
-    """`type` chooses what renders the picture, and `compression` how its file is packed."""
-    call.ignore("type", "compression", "family")
+    """`type` chooses what renders the picture, and `compression` and `quality` how it is packed."""
+    call.ignore("type", "compression", "quality", "family")
     path, dpi = (
         path_to_write(call, "file" if "file" in call else "filename"),
         call.constant("res", 72),

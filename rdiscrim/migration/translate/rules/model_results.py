@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -332,10 +333,17 @@ def _predict_as_caret(call: Arguments, found: Value, result: Result, new: list[V
     )
 
 
+def picture(scope: Scope, axes: ast.expr) -> Value:
+    """One of rdiscrim's own pictures, which needs a page to itself."""
+    if "page" in scope.script.options:
+        return replace(NOTHING, node=py("add_picture({})", axes))
+    scope.needs_default("device")
+    return replace(NOTHING, node=axes)
+
+
 @rule("pROC::plot.roc", "x, ..., main, col, lwd, print.auc")
 def plot(call: Arguments) -> Value:
     """The picture of a result. Its symbols, lines and labels are matplotlib's own."""
-    call.scope.needs_default("device")
     result = result_in(call, "x", *(("prcomp",) if call.name == "biplot" else _PLOTTED))
     x = call["x"]
     options: dict[str, Any] = {} if result.name == "fda" else call.options("dimen", "type")
@@ -354,7 +362,7 @@ def plot(call: Arguments) -> Value:
         node = tree.call("with_limits", node, **limits)
     if title := call.get("main"):
         node = py("with_title({}, {})", node, to.scalar(call.scope, to.text(call.scope, title)))
-    return replace(NOTHING, node=node)
+    return picture(call.scope, node)
 
 
 def classes_of(labels: Cells) -> Cells:

@@ -23,7 +23,7 @@ from rdiscrim.migration.translate.core.types import (
     Result,
     vector,
 )
-from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import formulas, model_results, rewriting
 from rdiscrim.migration.translate.rules.subscripts import Subscript
@@ -348,25 +348,18 @@ def of_groups(call: Arguments) -> Value:
     options |= {"data": rest.pop()} if x.type == Formula() else {}
     node = _twin(call, x, *rest, **options, **options_of(call, "method", "prec"))
     if call.name == "partimat":
-        call.scope.needs_default("device")
-    return Value(node, Result("test")) if call.name == "boxM" else replace(NOTHING, node=node)
+        return model_results.picture(call.scope, node)
+    return Value(node, Result("test"))
 
 
 @rule("MASS::ldahist", "data, g, nbins, h, x0, breaks, xlim, ymax, width, type, ..., col")
 def ldahist(call: Arguments) -> Value:
     """The groups' colours are matplotlib's own."""
     call.ignore("col")
-    call.scope.needs_default("device")
     data, groups = (to.vector(call.scope, call[name]) for name in ("data", "g"))
-    return replace(
-        NOTHING,
-        node=_twin(
-            call,
-            data,
-            to.for_a_model(call.scope, groups, data.array.rows),
-            **options_of(call, "nbins", "h", "x0", "type"),
-        ),
-    )
+    groups = to.for_a_model(call.scope, groups, data.array.rows)
+    node = _twin(call, data, groups, **options_of(call, "nbins", "h", "x0", "type"))
+    return model_results.picture(call.scope, node)
 
 
 @rule("mvnormtest::mshapiro.test", "U")
