@@ -121,6 +121,7 @@ from rdiscrim.base.ggplot_parts import (
     viridis_gradient,
     viridis_scale,
     with_factors,
+    with_lone_points,
 )
 from rdiscrim.base.graphics import (
     arrows,
@@ -894,6 +895,7 @@ __all__ = [
     "whole",
     "with_factors",
     "with_limits",
+    "with_lone_points",
     "with_padded_rows",
     "with_title",
     "write_csv",

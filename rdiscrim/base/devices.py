@@ -147,7 +147,8 @@ def open_device(
     path = os.path.abspath(os.path.expanduser(path))
     options = {"dpi": dpi, "format": format or os.path.splitext(path)[1][1:].lower()}
     settings = pyplot().rcParams  # first, so that its exit handler drops the figures after ours
-    devices.append(Device(path, figsize, options, settings["font.size"]))
+    width, height = (round(side * dpi, 1) / dpi + 1e-9 for side in figsize)  # 6.9444 is 500 pixels
+    devices.append(Device(path, (width, height), options, settings["font.size"]))
     settings["font.size"] = pointsize / 1.2
     atexit.unregister(_close_all)
     atexit.register(_close_all)

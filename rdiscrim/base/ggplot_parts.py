@@ -137,9 +137,28 @@ def tile_stat() -> Any:
     return stat_sized()
 
 
+def _as_layer(part: Any) -> Any:
+    return part.to_layer() if hasattr(part, "to_layer") else part
+
+
+def with_lone_points(part: Any) -> Any:
+    """The layer of point ranges, which as in ggplot2 draws a point whose range is missing."""
+    layer = _as_layer(part)
+
+    class geom_lone_pointrange(type(layer.geom)):  # type: ignore[misc]
+        def handle_na(self, data: pd.DataFrame) -> pd.DataFrame:
+            is_whole = data["ymin"].notna() & data["ymax"].notna()
+            ends = {end: data[end].where(is_whole, data["y"]) for end in ("ymin", "ymax")}
+            found: pd.DataFrame = super().handle_na(data.assign(**ends))
+            return found
+
+    layer.geom.__class__ = geom_lone_pointrange
+    return layer
+
+
 def missing_last(part: Any) -> Any:
     """The layer with the group of NA stacked or dodged last, as in ggplot2, and not first."""
-    layer = part.to_layer()
+    layer = _as_layer(part)
 
     class stat_regrouped(type(layer.stat)):  # type: ignore[misc]
         def setup_data(self, data: pd.DataFrame) -> pd.DataFrame:

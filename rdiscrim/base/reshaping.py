@@ -214,7 +214,8 @@ def dcast(
         cells = joined([as_vector(single(function(cells.iloc[members]))) for members in groups])
         ids, keys = (each.iloc[[members[0] for members in groups]] for each in (ids, keys))
     fill = np.nan if fill is None else fill
-    titled = _titled(keys, _collated_groups(keys), "NA")
+    named = enumerate(_titled(keys, _collated_groups(keys), "NA").items(), ids.shape[1] + 1)
+    titled = {title or f"Var.{at}": members for at, (title, members) in named}
     return _widened(ids, _collated_groups(ids), titled, cells, fill)
 
 

@@ -3,8 +3,11 @@
 import re
 from pathlib import Path
 
+import pandas as pd
+import plotnine as p9
 import pytest
 
+from rdiscrim import base
 from rdiscrim.base import devices
 from rdiscrim.migration.migrate.figures import canvas
 from rdiscrim.migration.migrate.trial import Trial, source_of
@@ -142,7 +145,7 @@ def test_every_twin_that_a_rule_draws_with_is_watched():
     """What any other draws would pass without being compared."""
     sources = (path.read_text("utf-8") for path in Path(rules.__file__).parent.glob("*.py"))
     twins = {name for text in sources for name in re.findall(r'drawn\(\s*"(\w+)"', text)}
-    assert {"matplot", "rect"} <= twins <= canvas.ON_AXES | canvas.NEW_AXES
+    assert {"matplot", "rect"} <= twins <= canvas.DRAWING
 
 
 def test_python_that_draws_nothing_is_found(tmp_path):
@@ -288,3 +291,10 @@ def test_a_fit_s_picture_goes_into_the_script_s_file_at_its_size(folder):
     assert python("out/analysis.py", folder=folder).returncode == 0
     pixels = devices.pyplot().imread(folder / "scores.png")
     assert (pixels.shape[:2], pixels.min() < 0.5) == ((300, 500), True)
+
+
+def test_a_group_of_one_row_keeps_its_point_without_a_range():
+    rows = pd.DataFrame({"g": ["a", "a", "b"], "y": [1.0, 2.0, 7.0]})
+    summary = base.with_lone_points(p9.stat_summary(fun_data=base.mean_se))
+    figure = (p9.ggplot(rows, p9.aes("g", "y")) + summary).draw()
+    assert [[2, 7]] in [each.get_offsets().tolist() for each in figure.axes[0].collections]

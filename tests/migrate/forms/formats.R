@@ -74,3 +74,8 @@ plot(fit, dimen = 1, type = "both")
 MASS::ldahist(predict(fit)$x[, 2], iris$Species)
 biplot(prcomp(iris[1:4]), main = "Components")
 dev.off()
+# Columns that a variable names, and groups of one row
+for (name in c("income", "debt")) print(ggplot(d, aes(region, .data[[name]])) + geom_boxplot())
+a <- BIC(glm(I(status == "bad") ~ income, binomial, d, weights = age %% 3))
+a <- BIC(lm(debt ~ income, d, weights = age %% 3))
+a <- reshape2::dcast(transform(d, status = sub("bad", "", status)), region ~ status, sum, value.var = "age")

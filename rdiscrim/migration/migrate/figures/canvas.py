@@ -40,14 +40,14 @@ NEW_AXES = {
     "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance", "stars", "biplot",
     "plot_discriminants", "matplot",
 }  # fmt: skip
-_DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
-_DRAWING |= {"arrange_plots", "get_panels", "set_las", "add_picture"}
+DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
+DRAWING |= {"arrange_plots", "get_panels", "set_las", "add_picture"}
 
 
 def drawn_with(translation: Translation, script: Script) -> set[str]:
     """The names by which its Python draws, other than the pictures of fits."""
     body = [*parts_of(translation.body, script).global_definitions, *translation.body]
-    names, words = link.library_names(body) & _DRAWING, tree.names_in(*body)
+    names, words = link.library_names(body) & DRAWING, tree.names_in(*body)
     plots = (each.python for each in translation.variables.values() if is_ggplot(each.type))
     pages = (each.python for each in translation.variables.values() if each.type == ARRANGED)
     names |= {"arrange_plots"} if words.intersection(pages) else set()

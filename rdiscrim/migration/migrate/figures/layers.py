@@ -24,7 +24,7 @@ _WITHOUT_RANGE = ("point", "line")  # which draw no ymin or ymax, though a summa
 _IN_THE_ROWS = ("width", "label")  # also where a layer sets them
 _RULED = ("hline", "vline", "abline")  # ggplot2 hides their legends by itself
 _SPELLINGS = {"colour": "color", "linewidth": "size", "hjust": "ha", "vjust": "va"}
-_SAME_GEOM = {"col": "bar", "histogram": "bar"}
+_SAME_GEOM = {"col": "bar", "histogram": "bar", "lone_pointrange": "pointrange"}
 _HIDING = ("text", "axis.text", "axis.title", "plot.title", "legend.t", "strip.text")
 _ALIGNED = {"left": 0, "bottom": 0, "center": 0.5, "right": 1, "top": 1}
 

@@ -59,7 +59,7 @@ def format_c(call: Arguments) -> Value:
     call.scope.needs_default("OutDec")
     x = to.values(call.scope, call["x"])
     if not x.is_kind("number"):
-        raise x.unsuited("numbers")
+        raise Untranslatable("formatC() is translated for numbers")
     format_, flag = call.choice("format", None, "f", "e", "g", "d"), call.choice("flag", "", *"0-+")
     if flag == "0" and "big.mark" in call:
         raise Untranslatable("formatC() is not translated with both big.mark and zeros to pad")

@@ -72,6 +72,9 @@ class _Data:
     columns: dict[str, Value] = field(default_factory=dict)
 
     def column(self, aesthetic: str, code: Code) -> Any:
+        match code:
+            case Call(Name("[["), (Name(".data"), Name() as held)) if aesthetic != "label":
+                return to.scalar(self.scope, to.text(self.scope, self.scope.translate(held)))
         name, frame = code.name if isinstance(code, Name) else deparse(code), self.rows.frame
         title = aesthetic.replace("color", "colour")  # R's, for the axis or legend of a constant
         if isinstance(code, Constant) and title not in {*frame.names, *self.columns}:
@@ -233,7 +236,11 @@ def _layer(scope: Scope, code: Call, plot: _Data | None, inherited: dict[str, Co
     options |= _hollow(call, "fill" in {*inherited, *mapping, *options})
     call.check_all_seen()
     own = {"data": data.value()} if data and data is not plot and (rows or data.columns) else {}
-    node = tree.call("p9.geom_point" if is_jitter else f"p9.{code.name}", *aes, **own, **options)
+    function = "p9.geom_point" if is_jitter else f"p9.{code.name}"
+    node: ast.expr = tree.call(function, *aes, **own, **options)
+    usual_geom = "pointrange" if code.name == "stat_summary" else code.name.removeprefix("geom_")
+    if options.get("geom", usual_geom) == "pointrange":
+        node = py("with_lone_points({})", node)
     is_placed = code.name in _PLACED_BY_GROUP or (
         "position" in call and "jitter" not in deparse(call.code("position"))
     )

@@ -47,11 +47,13 @@ def figure_of_fit(call: Arguments) -> Value:
 
 @rule("stats::nobs BIC", "object")
 def by_rows_used(call: Arguments) -> Value:
+    """A row of weight 0 counts only for the BIC of a glm."""
     fit = call.scope.repeatable(_fit(call), "fit")
-    rows = scalar(py("{0}.df_residual + {0}.rank", fit), COUNT)
-    return (
-        rows if call.name == "nobs" else scalar(py("rd.aic({}, k=np.log({}))", fit, rows), DOUBLE)
-    )
+    rows = py("{0}.df_residual + {0}.rank", fit)
+    if call.name == "nobs":
+        return scalar(rows, COUNT)
+    rows = py("len({}.fitted_values)", fit) if getattr(fit.type, "name", "") == "glm" else rows
+    return scalar(py("rd.aic({}, k=np.log({}))", fit, rows), DOUBLE)
 
 
 @rule("stats::vcov", "object")

@@ -333,12 +333,19 @@ def _predict_as_caret(call: Arguments, found: Value, result: Result, new: list[V
     )
 
 
-def picture(scope: Scope, axes: ast.expr) -> Value:
-    """One of rdiscrim's own pictures, which needs a page to itself."""
-    if "page" in scope.script.options:
-        return replace(NOTHING, node=py("add_picture({})", axes))
-    scope.needs_default("device")
-    return replace(NOTHING, node=axes)
+def picture(call: Arguments, axes: ast.expr) -> Value:
+    """One of rdiscrim's own pictures, which needs a page to itself. It has its own colours."""
+    scope, titles = call.scope, [code for name, code in call.call.items() if name == "main"]
+    for code in titles:
+        axes = py(
+            "with_title({}, {})", axes, to.scalar(scope, to.text(scope, scope.translate(code)))
+        )
+    if "page" not in scope.script.options:
+        scope.needs_default("device")
+        return replace(NOTHING, node=axes)
+    if any(name.startswith(("col", "image.col")) for name in call.call.names):
+        raise Untranslatable("a fit's picture in a file would lack the script's colours")
+    return replace(NOTHING, node=py("add_picture({})", axes))
 
 
 @rule("pROC::plot.roc", "x, ..., main, col, lwd, print.auc")
@@ -354,15 +361,13 @@ def plot(call: Arguments) -> Value:
     if result.name == "lda" and "col" in call:
         x = call.scope.repeatable(x, "fit")
         options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
-    call.ignore("cex", "lwd", *(("col", "print.auc") if result.name == "roc" else ()))
+    call.ignore("main", "cex", "lwd", *(("col", "print.auc") if result.name == "roc" else ()))
     node: Any = tree.method(x, call.name.partition(".")[0], **options)
     if result.name == "fda":
         node = py("plot_variates({})", x)
     if result.name == "lda" and (limits := call.options("xlim", "ylim")):
         node = tree.call("with_limits", node, **limits)
-    if title := call.get("main"):
-        node = py("with_title({}, {})", node, to.scalar(call.scope, to.text(call.scope, title)))
-    return picture(call.scope, node)
+    return picture(call, node)
 
 
 def classes_of(labels: Cells) -> Cells:

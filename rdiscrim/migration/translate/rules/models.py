@@ -348,7 +348,7 @@ def of_groups(call: Arguments) -> Value:
     options |= {"data": rest.pop()} if x.type == Formula() else {}
     node = _twin(call, x, *rest, **options, **options_of(call, "method", "prec"))
     if call.name == "partimat":
-        return model_results.picture(call.scope, node)
+        return model_results.picture(call, node)
     return Value(node, Result("test"))
 
 
@@ -359,7 +359,7 @@ def ldahist(call: Arguments) -> Value:
     data, groups = (to.vector(call.scope, call[name]) for name in ("data", "g"))
     groups = to.for_a_model(call.scope, groups, data.array.rows)
     node = _twin(call, data, groups, **options_of(call, "nbins", "h", "x0", "type"))
-    return model_results.picture(call.scope, node)
+    return model_results.picture(call, node)
 
 
 @rule("mvnormtest::mshapiro.test", "U")

@@ -51,7 +51,7 @@ def revalue(call: Arguments) -> Value:
         pairs = dict(zip(old, new, strict=False)) if len(set(old)) == len(old) == len(new) else {}
     are_labels = pairs and all(isinstance(each, str) for each in (*pairs, *pairs.values()))
     if not are_labels or not x.is_kind("text", "factor") or x.array.rows.names != "none":
-        raise Untranslatable(f"{call.name}() is translated for labels that are written out")
+        raise Untranslatable(f"{call.name}() is translated for text that is written out")
     cells = replace(FACTOR if x.is_kind("factor") else TEXT, na=x.cells.na)
     return x.giving(py("recode({}, {})", x, pairs), cells)
 
