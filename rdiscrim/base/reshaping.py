@@ -149,7 +149,10 @@ def _widened(
 def _titled(keys: pd.DataFrame, groups: list[np.ndarray], missing: str) -> dict[str, np.ndarray]:
     firsts = keys.iloc[[members[0] for members in groups]]
     texts = [integer_text(key).astype(object).fillna(missing) for _, key in firsts.items()]
-    return dict(zip(paste(*texts, sep="_"), groups, strict=True))
+    titles = paste(*texts, sep="_")
+    if len(repeated := titles[titles.duplicated()]):
+        raise RDiscrimError(f"different keys would each name a column '{repeated.iloc[0]}'.")
+    return dict(zip(titles, groups, strict=True))
 
 
 def pivot_wider(

@@ -40,6 +40,10 @@ TWICE = pd.DataFrame({"id": [1, 1], "name": ["a", "a"], "value": [1.0, 2.0]})
         (lambda: base.aggregate(pd.Series([]), {"g": []}, base.mean), "no rows to aggregate"),
         (lambda: base.format_c([1.5], format="d"), "takes integers"),
         (lambda: base.format_text(["a\\b"]), "backslash"),
+        (
+            lambda: base.dcast(pd.DataFrame({"a": 1, "k": [0.3, 0.1 * 3], "v": 2}), "a", "k", "v"),
+            "each name a column '0.3'",
+        ),
         (lambda: base.choose(2.5, 1), "whole numbers"),
         (lambda: base.quantile([1, 2], type=1), "from 4 to 9"),
         (lambda: base.stack(pd.DataFrame({"a": ["p"]})), "columns of numbers"),
