@@ -347,9 +347,7 @@ def of_groups(call: Arguments) -> Value:
     (x, *rest), options, _ = training(call)
     options |= {"data": rest.pop()} if x.type == Formula() else {}
     node = _twin(call, x, *rest, **options, **options_of(call, "method", "prec"))
-    if call.name == "partimat":
-        return model_results.picture(call, node)
-    return Value(node, Result("test"))
+    return Value(node, Result("test")) if call.name == "boxM" else model_results.picture(call, node)
 
 
 @rule("MASS::ldahist", "data, g, nbins, h, x0, breaks, xlim, ymax, width, type, ..., col")
