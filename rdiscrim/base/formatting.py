@@ -21,7 +21,7 @@ def _marked(text: str, mark: str) -> str:
 
 
 def _is_integer(x: Values) -> bool:
-    return pd.api.types.is_integer_dtype(getattr(x, "dtype", as_vector(x).dtype))
+    return pd.api.types.is_integer_dtype(x.dtype if hasattr(x, "dtype") else as_vector(x).dtype)
 
 
 def _padded(texts: list[str], width: int, x: Values) -> Values:

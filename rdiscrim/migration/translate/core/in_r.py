@@ -205,7 +205,7 @@ def node_of(scope: Scope, call: RCall, method: str, text: str | None = None) -> 
     parts, inputs = [tree.long_text("\n".join(lines))], dict(call.inputs)
     if not all(map(tree.is_identifier, inputs)) or "self" in inputs:
         parts, inputs = [*parts, tree.as_node(inputs)], {}
-    node = tree.call(f"r.{method}" if method else "r", *parts, **inputs)
+    node = tree.call(f"r.{method}", *parts, **inputs)
     scope.script.r_calls[node] = call
     return node
 

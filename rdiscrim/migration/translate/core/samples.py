@@ -36,10 +36,11 @@ _INCIDENTAL = {
 }
 
 
-def _stays_double(script: Script, table: Any, name: str) -> bool:
+def _staying_double(script: Script, table: Any) -> set[str]:
     """Amounts that are padded with decimals keep them, also if they or their total are whole."""
-    integers = table.attrs.get(INTEGERS)
-    return script.run.pads_decimals and integers is not None and name not in integers.split("\n")
+    if table is None or INTEGERS not in table.attrs or not script.run.pads_decimals:
+        return set()
+    return set(map(str, table.columns)) - set(table.attrs[INTEGERS].split("\n"))
 
 
 def table_read(
@@ -57,12 +58,12 @@ def table_read(
     names = [] if table is None else list(map(str, table.columns))
     contract = Contract(reading, names, takes_contract)
     script.contracts.append(contract)
-    columns = []
+    columns, doubles = [], _staying_double(script, table)
     for name, (_, column) in zip(names, () if table is None else table.items(), strict=True):
         kind = kind_of(column)
         is_known = column.notna().any() and getattr(column.dtype, "tz", None) is None
         is_known = is_known and (kind != "number" or column.dtype == float)
-        stored: Any = "double" if _stays_double(script, table, name) else in_r
+        stored: Any = "double" if name in doubles else in_r
         cells = Cells(
             kind, True, "float", stored, text_levels=kind == "factor", origin=(contract, name)
         )

@@ -90,13 +90,15 @@ class Figures:
             if step.get("surface", {}).get("file") == [True] and step["saved"] == [False]
         }
         found = {"device": shared, "figure": self.in_r, "file": on_file, "last": self.last_plots}
-        return found | {"page": {each for each in shared if self._has_own_page(each)}}
+        return found | {"page": shared & self._on_own_pages()}
 
-    def _has_own_page(self, statement: Statement) -> bool:
-        """Whether it draws into a file in which nothing is put beside a plot or added to it."""
-        whole = self.together[statement]
-        called = {call.name for each in whole for call in _calls(each)}
-        return bool(whole & self.lasting) and not called & {*_ADDITIONS, "par", "rect.hclust"}
+    def _on_own_pages(self) -> set[Statement]:
+        """Those that draw into a file in which nothing is put beside a plot or added to it."""
+        found, sharing = set[Statement](), {*_ADDITIONS, "par", "rect.hclust"}
+        for whole in {frozenset(self.together[each]) for each in self.lasting}:
+            if not any(call.name in sharing for each in whole for call in _calls(each)):
+                found |= whole
+        return found
 
 
 def figures_of(run: Run) -> Figures:

@@ -28,6 +28,7 @@ SPELLINGS = {
     "colour": "color", "col": "color", "pch": "shape", "lty": "linetype", "lwd": "size",
     "linewidth": "size", "cex": "size", "hjust": "ha", "vjust": "va", "show.legend": "show_legend",
     "inherit.aes": "inherit_aes", "outlier.colour": "outlier_color", "colours": "colors",
+    "fun": "fun_y",
 }  # fmt: skip
 AESTHETICS = (
     "x y color fill shape size alpha linetype group label xmin xmax ymin ymax xend yend xintercept "
@@ -193,7 +194,7 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         return _arrow(Arguments(scope, code, ("angle", "length", "ends", "type")))
     if ours in ("facets", "rows"):
         return _facets(call, code)
-    if ours in ("fun", "fun_y", "fun_data"):
+    if ours in ("fun_y", "fun_data"):
         return _summarising(scope, code, ours)
     if ours == "method" and isinstance(code, Name):
         return _constant(ours, code.name)

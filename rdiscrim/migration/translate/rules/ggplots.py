@@ -153,10 +153,8 @@ def _statistics(call: Arguments, options: dict[str, Any]) -> None:
         settings = _taken(options, "adjust", "bw", "n", "trim", "scale")
         settings |= graphics_options.has_old_density(call.scope)
         options["stat"] = tree.call(f"{call.name.removeprefix('geom_')}_stat", **settings)
-    elif call.name == "stat_summary":
-        options |= {"fun_y": options.pop("fun")} if "fun" in options else {}
-        if "fun_y" not in options:
-            options.setdefault("fun_data", py("mean_se"))
+    elif call.name == "stat_summary" and "fun_y" not in options:
+        options.setdefault("fun_data", py("mean_se"))
     elif call.name == "geom_tile":
         options["stat"] = tree.call("tile_stat")
     elif call.name == "geom_histogram":

@@ -335,11 +335,9 @@ def _predict_as_caret(call: Arguments, found: Value, result: Result, new: list[V
 
 def picture(call: Arguments, axes: ast.expr) -> Value:
     """One of rdiscrim's own pictures, which needs a page to itself. It has its own colours."""
-    scope, titles = call.scope, [code for name, code in call.call.items() if name == "main"]
-    for code in titles:
-        axes = py(
-            "with_title({}, {})", axes, to.scalar(scope, to.text(scope, scope.translate(code)))
-        )
+    scope = call.scope
+    if title := call.get("main"):
+        axes = py("with_title({}, {})", axes, to.scalar(scope, to.text(scope, title)))
     if "page" not in scope.script.options:
         scope.needs_default("device")
         return replace(NOTHING, node=axes)
@@ -361,7 +359,7 @@ def plot(call: Arguments) -> Value:
     if result.name == "lda" and "col" in call:
         x = call.scope.repeatable(x, "fit")
         options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
-    call.ignore("main", "cex", "lwd", *(("col", "print.auc") if result.name == "roc" else ()))
+    call.ignore("cex", "lwd", *(("col", "print.auc") if result.name == "roc" else ()))
     node: Any = tree.method(x, call.name.partition(".")[0], **options)
     if result.name == "fda":
         node = py("plot_variates({})", x)

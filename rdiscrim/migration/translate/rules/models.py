@@ -338,7 +338,7 @@ def roc(call: Arguments) -> Value:
     )
 
 
-@rule("klaR::partimat", "x, grouping, ..., formula, data, method, prec")
+@rule("klaR::partimat", "x, grouping, ..., formula, data, method, prec, main")
 @rule("biotools|heplots::boxM", "x, grouping, ..., formula, data")
 def of_groups(call: Arguments) -> Value:
     """The colours and symbols of a picture are matplotlib's own."""
