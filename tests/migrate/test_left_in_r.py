@@ -294,3 +294,8 @@ def test_box_cox_powers_are_compared_where_they_are_all_that_was_learnt(
     monkeypatch.setattr(PreProcess, "bc", property(lambda learnt: powers(learnt) + shift))
     migration = migrated(folder, 'library(caret)\np <- preProcess(iris[1:4], method = "BoxCox")')
     assert (lines_in_r(migration), migration.problem) == (left, None)
+
+
+def test_the_version_of_a_package_that_never_ran_is_not_guessed(folder):
+    migration = migrated(folder, READING + "if (nrow(d) > 999) d <- dplyr::slice_min(d, debt)")
+    assert lines_in_r(migration) == [3]

@@ -18,7 +18,7 @@ from rdiscrim import base
 from rdiscrim.migration.run.run_records import Run, Statement
 from rdiscrim.migration.translate.core.contracts import Contract
 from rdiscrim.migration.translate.core.types import Type
-from rdiscrim.migration.translate.core.value import RCall, Value
+from rdiscrim.migration.translate.core.value import RCall, Untranslatable, Value
 from rdiscrim.migration.translate.passes import survey
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code
@@ -167,8 +167,9 @@ class Script:
         return self.version_of("R")
 
     def version_of(self, package: str) -> tuple[int, ...]:
-        """The one that ran. A package that was never loaded counts as the oldest."""
-        return tuple(map(int, re.findall(r"\d+", self.run.versions.get(package, ""))))
+        if package not in self.run.versions:
+            raise Untranslatable(f"it depends on the version of {package}, which R never loaded")
+        return tuple(map(int, re.findall(r"\d+", self.run.versions[package])))
 
     def python_name(self, name: str) -> str:
         if name not in self.python_names:
