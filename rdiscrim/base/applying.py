@@ -205,15 +205,14 @@ def tapply(x: Values, index: Values, function: Function) -> Values:
 
 
 def rowsum(x: Values, group: Values) -> pd.DataFrame:
-    """R's `rowsum`: a row of sums for each group that occurs, in their order."""
+    """R's `rowsum`: a row of sums for each group that occurs, in their order, and last NA."""
     table, groups = numbers(as_table(x)), factor(group)
-    if len(groups) != len(table) or groups.hasnans:
-        raise RDiscrimError(
-            f"each of the {len(table)} rows needs a group, and none may be missing."
-        )
-    sums = np.zeros((len(levels(groups)), table.shape[1]))
+    if len(groups) != len(table):
+        raise RDiscrimError(f"the {len(table)} rows need as many groups, not {len(groups)}.")
+    names = [*levels(groups), *([np.nan] if groups.hasnans else [])]
+    sums = np.zeros((len(names), table.shape[1]))
     np.add.at(sums, groups.cat.codes.to_numpy(), table.to_numpy())
-    return pd.DataFrame(sums, list(levels(groups)), table.columns)
+    return pd.DataFrame(sums, names, table.columns)
 
 
 def group_positions(keys: pd.DataFrame) -> list[np.ndarray]:

@@ -37,7 +37,7 @@ def bernoulli(n: int, prob: Values) -> np.ndarray:
 def balance(x: pd.DataFrame, y: Values, sampling: str, yname: str = "Class") -> pd.DataFrame:
     """caret's `upSample` or `downSample`: equally many rows of each class, which is added last."""
     classes = as_vector(y)
-    if len(classes) != len(x) or classes.hasnans:
-        raise RDiscrimError(f"each of the {len(x)} rows needs a class, and none may be missing.")
+    if len(classes) != len(x):
+        raise RDiscrimError(f"the {len(x)} rows need as many classes, not {len(classes)}.")
     rows = balanced_rows(as_factor(classes), choose("sampling", sampling, ("up", "down")))
     return x.assign(**{yname: classes.array}).iloc[rows].reset_index(drop=True)

@@ -173,11 +173,13 @@ def moved_last(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 def stack_named(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """R's `do.call(rbind, frames)`, in which each frame's name goes before its rows' names."""
-    names = [
-        f"{name}.{row}" if len(frame) > 1 else name
-        for name, frame in frames.items()
-        for row in labels_of(frame.index)
-    ]
+    names: list[str] = []
+    for name, frame in frames.items():
+        rows = labels_of(frame.index)
+        if not name:
+            names.extend(rows)
+        else:
+            names.extend(f"{name}.{row}" if len(rows) > 1 else name for row in rows)
     return stack_rows(*frames.values()).set_axis(make_unique(names, sep=""))
 
 

@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rdiscrim.errors import RDiscrimError, warn
+from rdiscrim.errors import RDiscrimError, listing, warn
 
 Values: TypeAlias = Any  # a single value, a vector or a matrix, in any of the forms above
 Vector: TypeAlias = "pd.Series[Any]"
@@ -21,6 +21,7 @@ Kind: TypeAlias = Literal["logical", "number", "text", "factor", "date"]
 
 _KINDS: dict[str, Kind] = {"b": "logical", "i": "number", "u": "number", "f": "number", "M": "date"}
 _NUMBERS = ("integer", "floating", "mixed-integer-float")
+_AGAIN = "migrate the script again on these data."
 
 
 def is_single(x: Values) -> bool:
@@ -220,8 +221,10 @@ def single(x: Values) -> Any:
 def several(x: Values) -> Values:
     """The same value. A single row or column raises, since R would then make it a vector."""
     if not is_table(x) or 1 in np.shape(x):
+        part = "element" if not is_table(x) else "row" if len(x) == 1 else "column"
         raise RDiscrimError(
-            "there is only one row, column or element here, which R treats otherwise than several."
+            f"these data give only one {part} here, so R has a vector where it had a matrix when "
+            f"the script was migrated. Keep the matrix with drop = FALSE, or {_AGAIN}"
         )
     return x
 
@@ -237,5 +240,11 @@ def one_column(x: Values) -> Vector:
     """The only column of a matrix."""
     table = as_table(x)
     if table.shape[1] != 1:
-        raise RDiscrimError(f"one column is needed here, and there are {table.shape[1]}.")
+        names = f" ({listing(table.columns)})" if has_names(table.columns) else ""
+        are_scores = "LD1" in table.columns
+        cause = ", as there are more than two groups" if are_scores else ""
+        raise RDiscrimError(
+            f"one column is needed here, and these data give {table.shape[1]}{names}{cause}. "
+            f"Choose one, or {_AGAIN}"
+        )
     return table.iloc[:, 0]

@@ -119,9 +119,7 @@ def readr_write_csv(x: pd.DataFrame, file: FilePath, na: str = "NA", sep: str = 
                 .where(vector.notna(), na)
             )
         texts = as_text(vector).astype(object)
-        needs_quotes = texts.map(
-            lambda t: isinstance(t, str) and (t == na or bool(set(t) & set(f'{sep}"\r\n')))
-        )
+        needs_quotes = texts.map(lambda t: isinstance(t, str) and bool(set(t) & set(f'{sep}"\r\n')))
         return texts.mask(needs_quotes, _quoted(texts, '""')).where(texts.notna(), na)
 
     columns = [cells(as_vector(column)) for _, column in x.items()]

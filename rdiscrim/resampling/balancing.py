@@ -13,16 +13,25 @@ from rdiscrim.rformat import label
 
 
 def balanced_rows(y: Factor, sampling: str) -> Array:
-    """Class by class: as many of its rows as the smallest has, or enough more for the largest."""
+    """Class by class: as many of its rows as the smallest has, or enough more for the largest.
+
+    The rows without a class come last, as one more that has no say in the size.
+    """
     classes = [np.flatnonzero(y.codes == k) for k in range(len(y.levels))]
     sizes, stream = list(map(len, classes)), current_stream()
     if sampling == "down" and 0 in sizes:
         absent = label(y.levels[sizes.index(0)])
         raise RDiscrimError(f"class '{absent}' has no rows here, so down-sampling leaves none.")
+    unknown = np.flatnonzero(y.codes < 0)
+    if sampling == "down" and 0 < len(unknown) < min(sizes):
+        raise RDiscrimError(
+            f"{len(unknown)} rows have no class, too few to draw {min(sizes)} of. Leave them out."
+        )
 
     def drawn(rows: Array) -> Array:
         if sampling == "down":
             return rows[equal_draws(stream, len(rows), min(sizes), False)]
-        return np.append(rows, rows[equal_draws(stream, len(rows), max(sizes) - len(rows), True)])
+        lacking = max(max(sizes) - len(rows), 0)
+        return np.append(rows, rows[equal_draws(stream, len(rows), lacking, True)])
 
-    return np.concatenate([drawn(rows) for rows in classes if len(rows)])
+    return np.concatenate([drawn(rows) for rows in (*classes, unknown) if len(rows)])

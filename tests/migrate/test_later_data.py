@@ -467,6 +467,25 @@ CASES = {
         lambda d: d.assign(region="华 东"),
         "takes only ASCII",
     ),
+    "rows without a class or group": (
+        """set.seed(1); f <- factor(ifelse(d$income > 55, "high", "low"))
+        cat(caret::upSample(d, f)$age, rowsum(d$age, f), rownames(rowsum(d$age, f)), runif(1))""",
+        gaps,
+    ),
+    "pieces of which one has a blank name": (
+        "cat(rownames(do.call(rbind, split(d, d$region))))",
+        lambda d: d.assign(region=d.region.mask(d.index < 4, "")),
+    ),
+    "text that reads NA, in readr's file": (
+        """readr::write_csv(data.frame(note = toupper(d$region)), "notes.csv")
+        cat(readLines("notes.csv"))""",
+        lambda d: d.assign(region=d.region.mask(d.index < 4, "na")),
+    ),
+    "a third class, and so a second discriminant": (
+        'd <- d[d$status != "late", ]\n' + FIT + "d$score <- predict(fit)$x\ncat(sd(d$score))",
+        lambda d: d.assign(status=d.status.mask(d.index < 9, "open")),
+        "give 2 ('LD1', 'LD2'), as there are more than two groups",
+    ),
     "integers that overflow": (
         "cat(sum(d$age * d$grade))",
         lambda d: d.assign(age=d.age * 10**5, grade=d.grade * 10**4),

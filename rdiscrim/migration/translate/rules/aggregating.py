@@ -84,6 +84,7 @@ def tapply(call: Arguments) -> Value:
 @rule("rowsum", "x, group")
 def sums_by_group(call: Arguments) -> Value:
     x, group = to.numbers(call.scope, call["x"]), to.vector(call.scope, call["group"])
+    group = to.without_nan(group)
     cells = replace(NUMBER, held_as="float", in_r=x.cells.in_r)
     type_: Type = matrix(cells, Axis.named(), x.array.axes[1] if x.ndim == 2 else Axis.of(1))
     if isinstance(frame := call["x"].type, Frame):
