@@ -183,8 +183,8 @@ def ave(x: Values, groups: Values, function: Function) -> Vector:
     return found
 
 
-def tapply(x: Values, index: Values, function: Function) -> Values:
-    """The function's single result for each level of `index`, or NA for one that does not occur.
+def tapply(x: Values, index: Values, function: Function, default: Any = np.nan) -> Values:
+    """The function's single result for each level of `index`, or `default` for one without rows.
 
     A list of two indices gives a matrix.
     """
@@ -193,14 +193,14 @@ def tapply(x: Values, index: Values, function: Function) -> Values:
         down, across = map(as_factor, keys)
         codes = as_number(down) + (as_number(across).to_numpy() - 1) * len(levels(down))
         every = np.arange(1.0, len(levels(down)) * len(levels(across)) + 1)
-        cells = tapply(x, factor(codes, every), function)
+        cells = tapply(x, factor(codes, every), function, default)
         titles = list(index) if isinstance(index, dict) else [None, None]
         axes = (pd.Index(levels(k), name=t) for k, t in zip((down, across), titles, strict=True))
         return filled_by_column(cells, *axes)
     if len(as_table(x)) != len(as_vector(index)):
         raise RDiscrimError("the values and their groups must have the same length.")
     groups = split(x, index)
-    results = [single(function(each)) if len(each) else np.nan for each in groups.values()]
+    results = [single(function(each)) if len(each) else default for each in groups.values()]
     return set_names(combine(*results), list(groups))
 
 
@@ -251,8 +251,7 @@ def xtabs(keys: dict[str, Values], weights: Values = 1, old_omission: bool = Fal
         is_complete = np.all([each.notna() for each in (*vectors, sizes)], axis=0)
         vectors, sizes = [each[is_complete] for each in vectors], sizes[is_complete]
     groups = dict(zip(keys, vectors, strict=True)) if len(keys) > 1 else vectors[0]
-    is_empty = tapply(sizes, groups, len).isna()
-    return tapply(sizes, groups, sum_).mask(is_empty, 0).rename_axis(next(iter(keys)))
+    return tapply(sizes, groups, sum_, default=0).rename_axis(next(iter(keys)))
 
 
 def by_level(x: Values, groups: Values, function: Function) -> dict[str, Any]:

@@ -195,35 +195,32 @@ def summary(x: Values) -> Vector:
     return combine(found, **{"NA's": vector.isna().sum()}) if vector.hasnans else found
 
 
-def _along(x: Values, axis: int, na_rm: bool, averages: bool) -> Vector:
+def _along(x: Values, axis: int, na_rm: bool, summary: Callable[..., np.ndarray]) -> Vector:
     if not is_table(x):
         raise RDiscrimError("a matrix or data frame is needed here, and this is a vector.")
-    cells = as_floats(x)
-    counted = ~np.isnan(cells) if na_rm else np.ones(cells.shape, dtype=bool)
-    totals = cells.sum(axis=axis, dtype=np.longdouble, where=counted)
-    with np.errstate(invalid="ignore"):
-        found = totals / counted.sum(axis=axis) if averages else totals
-    return pd.Series(found.astype(float), as_table(x).axes[1 - axis])
+    cells = np.moveaxis(as_floats(x), axis, -1)
+    found = summary(cells, ~np.isnan(cells) if na_rm else True)
+    return pd.Series(found, as_table(x).axes[1 - axis])
 
 
 def row_sums(x: Values, na_rm: bool = False) -> Vector:
     """R's `rowSums`."""
-    return _along(x, 1, na_rm, averages=False)
+    return _along(x, 1, na_rm, long_sums.totals)
 
 
 def col_sums(x: Values, na_rm: bool = False) -> Vector:
     """R's `colSums`."""
-    return _along(x, 0, na_rm, averages=False)
+    return _along(x, 0, na_rm, long_sums.totals)
 
 
 def row_means(x: Values, na_rm: bool = False) -> Vector:
     """R's `rowMeans`."""
-    return _along(x, 1, na_rm, averages=True)
+    return _along(x, 1, na_rm, long_sums.one_pass_means)
 
 
 def col_means(x: Values, na_rm: bool = False) -> Vector:
     """R's `colMeans` to the last bit, on which a comparison with the mean may depend."""
-    return _along(x, 0, na_rm, averages=True)
+    return _along(x, 0, na_rm, long_sums.one_pass_means)
 
 
 def _accumulated(x: Values, function: Callable[..., np.ndarray]) -> Vector:

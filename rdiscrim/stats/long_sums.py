@@ -19,8 +19,15 @@ def is_small(x: Rows) -> bool:
 def _sums_and_counts(cells: Array, known: Array | bool) -> tuple[Array, Array | int]:
     """`cumsum` adds in R's order, and `sum` in pairs."""
     if known is True:
-        return cells.cumsum(axis=-1, dtype=np.longdouble)[..., -1], cells.shape[-1]
+        running = cells.cumsum(axis=-1, dtype=np.longdouble)
+        return running[..., -1:].sum(axis=-1), cells.shape[-1]  # 0 where there is no cell
     return _sums_and_counts(np.where(known, cells, 0), True)[0], np.sum(known, axis=-1)
+
+
+@np.errstate(all="ignore")
+def totals(cells: Array, known: Array | bool = True) -> Array:
+    """R's `colSums`."""
+    return np.asarray(_sums_and_counts(cells, known)[0], dtype=float)
 
 
 @np.errstate(all="ignore")

@@ -23,7 +23,7 @@ from rdiscrim.migration.run.project_runs import DOCUMENTS
 from rdiscrim.migration.run.run_records import FIRST_SEED
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.script import Script
-from rdiscrim.migration.translate.passes import effects, link
+from rdiscrim.migration.translate.passes import collecting, effects, link
 from rdiscrim.migration.verify.notes import mistakes
 from rdiscrim.rlang import r_code
 from rdiscrim.testing import wire
@@ -249,7 +249,7 @@ class Program:
                 body += [tree.comment(comments.pop(at, "")) for at in lines]
                 after = max(after, outcome.statement.last_line)
             body += self.statements_of(outcome)
-        return body
+        return collecting.started_once(body, self.script.list_starts)
 
     def here(self) -> ast.expr:
         return tree.py("Path(__file__).resolve().parent")

@@ -111,6 +111,8 @@ class Script:
     guesses : the code in the statement in hand whose value could have one of two shapes.
     r_calls, own_calls : what the nodes that call R, or one of the script's functions, call.
     self_calls : the names by which functions call themselves.
+    adding_a_number : the calls that put one number without a name into a vector.
+    list_starts : the statements that make a list for a loop to collect such numbers in.
     tests, trial_only : the name of each test, and the calls that run them in pytest's place.
     """
 
@@ -136,6 +138,8 @@ class Script:
         default_factory=dict
     )
     self_calls: set[ast.Name] = field(default_factory=set)
+    adding_a_number: set[ast.expr] = field(default_factory=set)
+    list_starts: set[ast.stmt] = field(default_factory=set)
     tests: dict[Statement, str] = field(default_factory=dict)
     trial_only: set[ast.stmt] = field(default_factory=set)
     python_names: dict[str, str] = field(default_factory=dict)

@@ -22,6 +22,7 @@ from rdiscrim.migration.translate.core.types import (
     Function,
     ListOf,
     Mixed,
+    Null,
     Record,
     Type,
     holds_handles,
@@ -30,7 +31,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, NULL, HeldInR, Untranslatable, Value
-from rdiscrim.migration.translate.passes import simplify
+from rdiscrim.migration.translate.passes import collecting, simplify
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import Call, Code, Name, is_call
 
@@ -82,7 +83,7 @@ def give_back(scope: Scope, value: Value) -> None:
 
 def _block(scope: Scope, block: Call, use: Use) -> None:
     comments, first = scope.script.run.comments.get(scope.file, {}), scope.line
-    places = block.lines or [(0, -1)] * len(block.arguments)
+    places, written = block.lines or [(0, -1)] * len(block.arguments), len(scope.body)
     for at, (code, (line, last)) in enumerate(zip(block.arguments, places, strict=True)):
         has_block = any(is_call(part, "{") for part in r_code.walk(code))
         lines = range(first, line if has_block else last + 1)
@@ -90,7 +91,8 @@ def _block(scope: Scope, block: Call, use: Use) -> None:
         scope.line, first = line or scope.line, max(first, last + 1)
         perform(scope, code, use if at == len(block.arguments) - 1 else discard)
         if scope.ended:
-            return
+            break
+    scope.body[written:] = collecting.started_once(scope.body[written:], scope.script.list_starts)
     if not block.arguments:
         use(scope, NOTHING)
 
@@ -252,6 +254,22 @@ def _loop(
     raise Untranslatable("the types of its variables keep changing")
 
 
+def _collecting(scope: Scope, loop: ast.For, names: list[str]) -> list[ast.stmt]:
+    """Start a list for each of these variables that can be one, and give what ends them."""
+    endings = []
+    for name in names:
+        variable, python = scope.variables[name], tree.name(scope.python_name(name))
+        if name in scope.script.read_by_functions or not isinstance(variable.type, Array):
+            continue
+        if collecting.append_in(loop, python.id, scope.script.adding_a_number):
+            scope.emit("{} = []", python)
+            scope.script.list_starts.add(scope.body[-1])
+            is_float = variable.type.cells.held_as == "float"
+            series = py("pd.Series({}, dtype=float)" if is_float else "pd.Series({})", python)
+            endings.append(tree.statement("{} = {}", python, series))
+    return endings
+
+
 def _for(scope: Scope, code: Call, use: Use) -> None:
     name, sequence = r_code.text_of(code.arguments[0]) or "", scope.translate(code.arguments[1])
     scope.share(sequence)
@@ -263,14 +281,16 @@ def _for(scope: Scope, code: Call, use: Use) -> None:
         assignment.assign_name(scope, name, NULL)
     iterable, type_ = elements(scope, sequence)
     element = replace(NOTHING, type=type_, texts=sequence.known_texts)
+    unfilled = [each for each, variable in scope.variables.items() if variable.type == Null()]
     body = _loop(scope, code, lambda inner: inner.bind(name, element), not may_be_empty)
     loop = ast.For(tree.name(scope.python_name(name)), iterable, body, [])
+    endings = [] if may_be_empty else _collecting(scope, loop, unfilled)
     is_private = name not in {*scope.script.read_outside_loops, *scope.script.read_by_functions}
     from_zero = simplify.counting_from_zero(loop) if is_private and not scope.general else None
     is_not_rs = from_zero or (is_private and may_be_empty)  # what the variable is left with
     if is_not_rs and (left := scope.variables.get(name)):
         scope.variables[name] = replace(left, type=Mixed(), version=new_token())
-    scope.body.append(from_zero or loop)
+    scope.body += [from_zero or loop, *endings]
     use(scope, NOTHING)
 
 

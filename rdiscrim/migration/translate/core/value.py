@@ -134,6 +134,10 @@ class Value:
         """`texts`, or those that are written out."""
         return self.texts or tuple(self.constants or () if self.is_kind("text") else ())
 
+    @property
+    def is_one_number(self) -> bool:
+        return self.ndim == 0 and self.is_kind("number") and not self.may_be_null
+
     def is_kind(self, *kinds: str) -> bool:
         return isinstance(self.type, Array) and self.type.cells.kind in kinds
 

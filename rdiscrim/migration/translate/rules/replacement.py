@@ -81,6 +81,8 @@ def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
     is_spelled = value.is_kind("text") and x.is_kind("number", "any") and not x.may_be_null
     old = py("whole({})", x) if is_spelled and x.cells.in_r in ("integer", "as read") else x
     node = py("replace({}, {}, {})", old, index.node, to.bare(_for_text(scope, x.cells, value)))
+    if value.is_one_number:
+        scope.script.adding_a_number.add(node)
     is_storable = _is_storable(x, value) or (is_text and not x.cells.na)
     if index.is_inside and index.is_single and is_storable and x.is_in("pandas"):
         key = index.from_zero()

@@ -115,7 +115,10 @@ def combined(scope: Scope, parts: list[tuple[str, Value]]) -> Value:
             cells = replace(cells, low=min(constant), high=max(constant))
     type_ = vector(cells, _end_to_end(values, any(names)))
     texts = () if any(names) else _texts_end_to_end(values)
-    return Value(tree.call("combine", *given), type_, constant, fresh=True, texts=texts)
+    node = tree.call("combine", *given)
+    if values[-1].is_one_number and not any(names):
+        scope.script.adding_a_number.add(node)
+    return Value(node, type_, constant, fresh=True, texts=texts)
 
 
 @rule("c", "...")
