@@ -174,6 +174,7 @@ from rdiscrim.base.linear_models import (
     vif,
     with_padded_rows,
 )
+from rdiscrim.base.list_printing import itemized
 from rdiscrim.base.live_r import r
 from rdiscrim.base.logic import (
     all_,
@@ -634,6 +635,7 @@ __all__ = [
     "is_null",
     "is_true",
     "item",
+    "itemized",
     "jitter_position",
     "join",
     "kable",

@@ -56,5 +56,6 @@ def python_of_examples(run):
 
 def _as_shown(name, parts):
     if name not in ("print", "cat"):
-        parts[-1] = re.sub(r"^print\((.*)\)\Z", r"\1", parts[-1], flags=re.MULTILINE)
+        for call in ("print", "itemized"):
+            parts[-1] = re.sub(rf"^{call}\((.*)\)\Z", r"\1", parts[-1], flags=re.MULTILINE)
     return ast.unparse(ast.parse("\n".join(parts)))

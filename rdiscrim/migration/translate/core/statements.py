@@ -69,7 +69,8 @@ def show(scope: Scope, value: Value) -> None:
         scope.body.append(ast.If(py("{} is not None", value), [printing], []))
     else:
         scope.needs_default("sink")
-        scope.emit("print({})", value)
+        is_list = isinstance(value.type, Record | ListOf) and not value.may_be_null
+        scope.emit("print(itemized({}))" if is_list else "print({})", value)
 
 
 def give_back(scope: Scope, value: Value) -> None:
