@@ -21,6 +21,7 @@ from rdiscrim.base.applying import (
     xtabs,
 )
 from rdiscrim.base.arrangement import arrange_plots
+from rdiscrim.base.axis_signs import with_signs
 from rdiscrim.base.box_cox import boxcox
 from rdiscrim.base.charts import (
     barplot,
@@ -308,6 +309,7 @@ from rdiscrim.base.reshaping import (
     unite,
 )
 from rdiscrim.base.result_lists import list_names, list_summary
+from rdiscrim.base.roc_curves import plot_roc
 from rdiscrim.base.rocr import performance, plot_performance, prediction
 from rdiscrim.base.rotations import promax, varimax
 from rdiscrim.base.row_charts import biplot, stars
@@ -423,6 +425,7 @@ from rdiscrim.base.verbs import (
     by_group,
     ddply,
     desc,
+    group_split,
     mutate,
     n_distinct,
     renumbered,
@@ -615,6 +618,7 @@ __all__ = [
     "grepl",
     "grey_scale",
     "group_colours",
+    "group_split",
     "gsub",
     "hclust",
     "head",
@@ -728,6 +732,7 @@ __all__ = [
     "plot_ecdf",
     "plot_limits",
     "plot_performance",
+    "plot_roc",
     "plot_variates",
     "points",
     "polygon",
@@ -899,6 +904,7 @@ __all__ = [
     "with_limits",
     "with_lone_points",
     "with_padded_rows",
+    "with_signs",
     "with_title",
     "write_csv",
     "write_csv2",

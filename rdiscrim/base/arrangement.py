@@ -22,19 +22,31 @@ def _fix(grid: Any, side: str, ratios: Sequence[float] | None) -> None:
 
 @dataclass(frozen=True)
 class Arrangement:
-    """The plots fill the page row by row. `widths` and `heights` are relative."""
+    """The plots fill the page row by row. `widths` and `heights` are relative.
+
+    `legend` is the side for every plot's legend. A `common_legend` is the first plot's alone.
+    """
 
     plots: Sequence[Any]
     columns: int
     widths: Sequence[float] | None = None
     heights: Sequence[float] | None = None
     labels: Sequence[str] = ()
+    legend: str | None = None
+    common_legend: bool = False
 
     def draw(self, inches: tuple[float, float] | None = None) -> Any:
         p9, compose = require("plotnine", "plotnine"), require("plotnine.composition", "plotnine")
         bold, columns = p9.theme(plot_tag=p9.element_text(weight="bold")), self.columns
         tagged = itertools.zip_longest(self.plots, self.labels[: len(self.plots)])
         cells = [plot + p9.labs(tag=label) + bold if label else plot for plot, label in tagged]
+        if self.legend:
+            sides = (
+                "none" if at and self.common_legend else self.legend for at in range(len(cells))
+            )
+            cells = [
+                cell + p9.theme(legend_position=s) for cell, s in zip(cells, sides, strict=True)
+            ]
         cells += [compose.plot_spacer() for _ in range(-len(cells) % columns)]
         lines = [cells[at : at + columns] for at in range(0, len(cells), columns)]
         page = compose.Stack([compose.Beside(line) if line[1:] else line[0] for line in lines])
@@ -57,5 +69,5 @@ class Arrangement:
 
 
 def arrange_plots(*plots: Any, columns: int, **options: Any) -> Arrangement:
-    """A page to `show` or `save`. The options are `widths`, `heights` and `labels`."""
+    """A page to `show` or `save`. The options are the fields of `Arrangement`."""
     return Arrangement(plots, columns, **options)

@@ -19,7 +19,7 @@ from rdiscrim.core.euclidean import summed_squares
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.random.draws import current_stream
 from rdiscrim.results import Result
-from rdiscrim.stats.hartigan_wong import k_means
+from rdiscrim.stats.hartigan_wong import drawn_starts, k_means
 
 Linkage = Callable[[Any, Any, float, float, float, Any], Any]
 
@@ -195,16 +195,19 @@ class Clusters(Result):
 
 
 def kmeans(x: Values, centers: Values, iter_max: int = 10, nstart: int = 1) -> Clusters:
-    """R's `kmeans`, for a number of `centers`. After `rd.set_seed`, its starts are R's."""
-    table, k = as_table(x), int(single(centers))
-    rows = as_floats(table)
+    """R's `kmeans`. `centers` is a table of starts, or their number: R's after `rd.set_seed`."""
+    table, given = as_table(x), as_floats(centers) if np.size(centers) > 1 else None
+    rows, k = as_floats(table), int(single(centers)) if given is None else len(given)
+    if given is not None and given.shape[1:] != rows.shape[1:]:
+        raise RDiscrimError(f"the centres need the rows' {rows.shape[1]} columns.")
     if not np.isfinite(rows).all():
         raise RDiscrimError("the rows have missing or infinite values.")
     if not 1 <= k < len(rows):
         raise RDiscrimError(f"centers must be between 1 and {len(rows) - 1}, not {k}.")
 
     def tried() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        own, means = k_means(rows, k, current_stream(), int(iter_max), from_distinct=nstart > 1)
+        starts = drawn_starts(rows, k, current_stream(), nstart > 1) if given is None else given
+        own, means = k_means(rows, starts, int(iter_max))
         return own, means, np.bincount(own, summed_squares(rows, means[own]), k)
 
     tries = (tried() for _ in range(max(int(nstart), 1)))

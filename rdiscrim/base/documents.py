@@ -16,7 +16,8 @@ from rdiscrim.base.coercion import as_text, labels_of
 from rdiscrim.base.formatting import format_
 from rdiscrim.base.live_r import r
 from rdiscrim.base.operators import round_
-from rdiscrim.base.values import Values, Vector, as_table, as_vector, kind_of
+from rdiscrim.base.values import Values, Vector, as_table, as_vector, is_table, kind_of, recycled
+from rdiscrim.errors import RDiscrimError
 
 
 class MarkdownText(str):
@@ -32,22 +33,45 @@ def _cells(column: Vector, digits: int) -> list[str]:
     return [str(text).strip() for text in as_text(column).astype(object).fillna("NA")]
 
 
-def kable(x: Values, digits: int = 7, caption: str | None = None) -> MarkdownText:
-    """knitr's `kable`: a table in Markdown, with numbers to the right."""
-    table = as_table(x)
-    columns = [
-        (str(title), _cells(as_vector(column), int(digits)), kind_of(as_vector(column)) == "number")
-        for title, (_, column) in zip(labels_of(table.columns), table.items(), strict=True)
-    ]
-    if not table.index.equals(pd.RangeIndex(len(table))):
-        columns.insert(0, ("", list(labels_of(table.index)), False))
-    laid_out = []
-    for title, cells, is_number in columns:
-        texts = [text.replace("|", "&#124;") for text in (title, *cells)]
-        size = max(*map(rformat.width, texts), 2) + 1
-        pad = rformat.right if is_number else rformat.left
-        rule = "-" * (size - 1) + ":" if is_number else ":" + "-" * (size - 1)
-        laid_out.append([pad(texts[0], size), rule, *(pad(text, size) for text in texts[1:])])
+def _centred(text: str, size: int) -> str:
+    return rformat.left(" " * ((size - rformat.width(text)) // 2) + text, size)
+
+
+def _laid_out(title: str, cells: list[str], side: str) -> list[str]:
+    """A column's title, rule and cells, all of one width."""
+    texts = [text.replace("|", "&#124;") for text in (title, *cells)]
+    widest = max(map(rformat.width, texts))
+    size = max(widest + (2 if side == "c" else 1), 3)
+    pad = {"l": rformat.left, "r": rformat.right, "c": _centred}[side]
+    rule = ("-" if side == "r" else ":") + "-" * (size - 2) + ("-" if side == "l" else ":")
+    return [pad(texts[0], size), rule, *(pad(text, size) for text in texts[1:])]
+
+
+def kable(
+    x: Values,
+    digits: int = 7,
+    caption: str | None = None,
+    *,
+    row_names: bool | None = None,
+    col_names: Values = None,
+    align: str | None = None,
+) -> MarkdownText:
+    """knitr's `kable`: a table in Markdown. `align` has l, c or r for each column, or for all.
+
+    By default numbers stand to the right, and the rows' names show unless they count from 1.
+    """
+    table = as_table(x) if is_table(x) else as_vector(x).to_frame("x")
+    vectors = [as_vector(column) for _, column in table.items()]
+    usual = ["r" if kind_of(each) == "number" else "l" for each in vectors]
+    sides = list(recycled(list(align), len(vectors))) if align else usual
+    columns = [_cells(each, int(digits)) for each in vectors]
+    titles = list(labels_of(table.columns) if col_names is None else as_text(as_vector(col_names)))
+    if not table.index.equals(pd.RangeIndex(len(table))) if row_names is None else row_names:
+        titles = ["", *titles] if len(titles) == len(columns) else titles
+        columns, sides = [list(labels_of(table.index)), *columns], ["l", *sides]
+    if len(titles) != len(columns):
+        raise RDiscrimError(f"the {len(vectors)} columns need as many names, not {len(titles)}.")
+    laid_out = map(_laid_out, map(str, titles), columns, sides)
     lines = [f"|{'|'.join(row)}|" for row in zip(*laid_out, strict=True)]
     return MarkdownText("\n".join([*([f"Table: {caption}", ""] if caption else []), *lines]))
 

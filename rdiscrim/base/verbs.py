@@ -92,6 +92,11 @@ def sorted_groups(frame: pd.DataFrame, by: Keys) -> list[np.ndarray]:
     return [groups[at] for at in sorted_positions([firsts[name] for name in by])]
 
 
+def group_split(frame: pd.DataFrame, by: Keys) -> list[pd.DataFrame]:
+    """Each group's rows, in the keys' order."""
+    return [frame.iloc[rows].reset_index(drop=True) for rows in sorted_groups(frame, by)]
+
+
 def end_to_end(parts: list[Vector]) -> Vector:
     """As dplyr combines vectors: factors beside text become text, and numbers beside it raise."""
     kinds = {kind_of(part) for part in parts if part.notna().any()}

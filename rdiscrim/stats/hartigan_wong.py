@@ -39,6 +39,8 @@ class _Partition:
         order = all_summed_squares(starts, self.x).argsort(axis=0, kind="stable")
         self.own, self.second = order[:2].copy()
         self.sizes: list[float] = np.bincount(self.own, minlength=k).astype(float).tolist()
+        if 0 in self.sizes:
+            raise RDiscrimError(f"no row is nearest to centre {self.sizes.index(0) + 1}.")
         self.centres = _means(x, self.own, k)
         self.quiet, self.live = 0, [len(x)] * k
         self.places = np.arange(len(x))
@@ -129,15 +131,19 @@ def _distinct(x: Array) -> Array:
     return np.asarray(x[np.sort(np.unique(x, axis=0, return_index=True)[1])])
 
 
-def k_means(
-    x: Array, k: int, stream: Stream, rounds: int = 10, from_distinct: bool = False
-) -> tuple[Array, Array]:
-    """Each row's cluster, and the centres, from k distinct rows that are drawn as in R."""
+def drawn_starts(x: Array, k: int, stream: Stream, from_distinct: bool = False) -> Array:
+    """k distinct rows, which are drawn as in R."""
     starts = x[:0] if from_distinct else x[equal_draws(stream, len(x), k, False)]
     if len(_distinct(starts)) < k:
         if len(distinct := _distinct(x)) < k:
             raise RDiscrimError(f"there are only {len(distinct)} distinct rows for {k} centres.")
         starts = distinct[equal_draws(stream, len(distinct), k, False)]
+    return starts
+
+
+def k_means(x: Array, starts: Array, rounds: int = 10) -> tuple[Array, Array]:
+    """Each row's cluster, and the centres."""
+    k = len(starts)
     if k == 1:
         return np.zeros(len(x), dtype=int), x.mean(axis=0, keepdims=True)
     partition = _Partition(x, starts)

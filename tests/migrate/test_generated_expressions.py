@@ -50,7 +50,7 @@ GRAMMAR = {
         | fivenum(NUMBERS) | boxplot.stats(NUMBERS)$out | boxplot.stats(NUMBERS, 0.5)$stats | p.adjust(abs(NUMBERS) / 9) | p.adjust(abs(NUMBERS) / 9, "BH") | pmin(NUMBERS, NUMBERS, 1)
         | rbinom(5, 1, (NUMBERS %% 5) / 4) | case_match(TEXT, "a" ~ 1, c("b", NA) ~ 2, .default = 0) | sapply(FACTOR, function(each) sum(f == each)) | sapply(split(v, list(FACTOR, w)), length)
         | quantile(NUMBERS, c(0.1, 0.5, 1), na.rm = TRUE, type = 6) | quantile(NUMBERS, type = 8) | quantile(NUMBERS, type = 4) | choose(abs(k) + 3, w) | factorial(NUMBERS) | xtabs(v ~ s, FRAME)
-        | FRAME["v"][INDEX, ] | wilcox.test(NUMBERS, NUMBERS)$p.value | ppoints(NUMBERS) | seq(length = ONE) | princomp(MATRIX)$sdev | c(5, 6, 7)[unclass(FACTOR)]""",
+        | atan2(NUMBERS, NUMBERS) | kmeans(m, m[c(1, 3), ])$cluster | FRAME["v"][INDEX, ] | wilcox.test(NUMBERS, NUMBERS)$p.value | ppoints(NUMBERS) | seq(length = ONE) | princomp(MATRIX)$sdev | c(5, 6, 7)[unclass(FACTOR)]""",
     "ONE": """2 | 0 | k[1] | w[2] | length(NUMBERS) | sum(MASK) | sum(NUMBERS) | mean(NUMBERS) | max(NUMBERS) | nrow(FRAME)
         | mean(NUMBERS, na.rm = TRUE) | nlevels(FACTOR) | which.max(NUMBERS) | MATRIX[2, 1] | median(NUMBERS) | sd(NUMBERS)
         | min(NUMBERS, na.rm = TRUE) | max(v[MASK]) | mean(v[MASK]) | sum(NUMBERS, na.rm = TRUE) | var(NUMBERS)
@@ -103,6 +103,7 @@ GRAMMAR = {
         | caret::upSample(FRAME, FACTOR) | caret::downSample(d, f) | rowsum(FRAME[c("v", "w")], FACTOR) | as.data.frame(lapply(FRAME[c("v", "w")], abs))
         | reshape2::dcast(FRAME, w ~ s, sum, value.var = "v") | reshape2::dcast(count(FRAME, w, s), s ~ w, value.var = "n", fill = 0) | reshape2::dcast(FRAME, w + k ~ s, mean, value.var = "v", na.rm = TRUE)
         | tidyr::complete(FRAME, w, s) | tidyr::complete(mutate(FRAME, s = factor(s))[INDEX, ], s, fill = list(v = 0)) | stack(FRAME[c("v", "w")]) | slice_min(FRAME, v, n = 6) | slice_max(FRAME, v, n = 6, with_ties = FALSE)
+        | merge(FRAME, OTHER, by = 0) | merge(OTHER, FRAME["v"], by.x = "w", by.y = "row.names", all = TRUE) | bind_rows(group_split(FRAME, s), .id = "z") | select(data.frame(MATRIX), v = 2, w = 1)
         | cbind.data.frame(FRAME, z = NUMBERS) | summarise_all(group_by(FRAME[c("v", "w")], w), list(max))""",
     "OTHER": """data.frame(w = c(3, 7, 1, 1), u = 1:4) | data.frame(w = k, u = s) | count(FRAME, w)""",
     "COLS": """vars | both | one | c(vars, "s") | c("w", one) | rev(vars) | both[2]""",
@@ -121,6 +122,7 @@ GRAMMAR = {
         | { X <- FRAME; for (i in COLS) X[[i]] <- X[[i]] * NUMBERS; X$z <- X$v + X$k } | { X <- FRAME; for (i in COLS) X[, i] <- TEXT; X$z <- X$w > 1 }
         | { X <- FRAME; X[INDEX, COLS] <- ONE; X$z <- X$w + X$k } | { X <- COLS; for (i in 1:2) X <- c(X[1], "k"); X <- FRAME[X] }
         | { X <- matrix(NA, 2, 2, dimnames = list(NULL, vars)); for (i in COLS) X[2, i] <- ONE } | { X <- NUMBERS; names(X) <- COLS; X <- X["w"] + ONE }
+        | { X <- c(); for (i in 1:3) X[i] <- ONE } | { X <- NULL; for (i in 1:nrow(FRAME)) X <- c(X, ONE * i) } | knitr::kable(FRAME, align = "c", row.names = TRUE) | knitr::kable(NUMBERS)
         | { X <- c(); for (i in TEXT) X[gsub("b", "", i)] <- ONE } | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
 }
 CHOICES = {kind: [each.strip() for each in text.split("|")] for kind, text in GRAMMAR.items()}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rdiscrim.migration.migrate.printing import _is_same_text
 from tests.commands import run, run_json
 from tests.migrate import loans
 from tests.migrate.migrations import (
@@ -159,6 +160,30 @@ def test_an_accident_of_r_s_is_ported_and_explained(folder):
     migration = migrated(folder, READING + code)
     assert (set(statuses(migration).values()), migration.exit_status) == ({"ported"}, 0)
     assert "it rightly differs from R" in str(migration)
+
+
+def test_a_value_that_an_accident_overwrites_is_still_compared_as_it_was(folder):
+    code = """fit <- lda(status ~ income, d, CV = TRUE)
+        d$debt[1] <- 1e5
+        fit <- lda(status ~ income + debt, d, CV = TRUE)"""
+    migration = migrated(folder, READING + code)
+    assert (migration.problem, "it rightly differs from R" in str(migration)) == (None, True)
+    assert python("-m", "pytest", "out", folder=folder).returncode == 0
+
+
+def test_a_pasted_number_may_round_to_a_whole_one_on_one_side_only():
+    assert _is_same_text("Vw=0.999999999999999", "Vw=1")
+    assert not _is_same_text("Vw=0.9999", "Vw=1")
+    assert not _is_same_text("id=1234567890123456", "id=1234567890123457")
+
+
+def test_the_report_lists_what_a_function_that_stays_in_r_lacks(folder):
+    code = """turned <- function(rows, by) { on.exit(cat("done")); by(besselJ(rows$age, 0)) }
+        turned(d, max)"""
+    assert {each["function"] for each in migrated(folder, READING + code).needs()} == {
+        "on.exit",
+        "besselJ",
+    }
 
 
 def test_each_expression_is_evaluated_once_however_deep_the_loops(folder):

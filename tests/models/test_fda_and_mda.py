@@ -11,7 +11,7 @@ import rdiscrim as rd
 from rdiscrim.core.euclidean import all_summed_squares, summed_squares
 from rdiscrim.models.fda.polynomial_basis import expanded
 from rdiscrim.random.draws import current_stream
-from rdiscrim.stats.hartigan_wong import k_means
+from rdiscrim.stats.hartigan_wong import drawn_starts, k_means
 from rdiscrim.testing import assert_matches
 from tests.problems import outcome, rounded_problems, three_data_sets
 from tests.tolerances import PARITY, conditioned
@@ -185,7 +185,7 @@ def test_k_means_reaches_rs_partition(R):
         x = (rng.normal(size=(rng.integers(30, 200), rng.integers(1, 5))) * 3).round(seed % 3)
         k = int(rng.integers(2, 7))
         rd.set_seed(seed)
-        ours = k_means(x, k, current_stream())
+        ours = k_means(x, drawn_starts(x, k, current_stream()))
         code = "set.seed(seed); f <- suppressWarnings(kmeans(x, k)); list(f$cluster - 1L, unname(f$centers), runif(1))"
         assert_matches([*ours, rd.runif(1)], R.eval(code, seed=seed, x=x, k=k))
 
@@ -195,7 +195,9 @@ def test_k_means_gives_up_where_r_does(R):
     x = np.random.default_rng(1).normal(size=(15_000, 8))
     code = "set.seed(1); f <- suppressWarnings(kmeans(x, 3)); stopifnot(f$ifault == 4); f$cluster"
     rd.set_seed(1)
-    assert np.array_equal(k_means(x, 3, current_stream())[0] + 1, R.eval(code, x=x))
+    assert np.array_equal(
+        k_means(x, drawn_starts(x, 3, current_stream()))[0] + 1, R.eval(code, x=x)
+    )
 
 
 @pytest.mark.parametrize("p", [1, 3, 8, 200])

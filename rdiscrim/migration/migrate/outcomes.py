@@ -136,9 +136,14 @@ def outcomes_of(settled: Settled) -> list[Outcome]:
     return outcomes
 
 
-def functions_needed(call: RCall, own: set[str]) -> list[str]:
-    """The function that the call is in R for, and any others in it that have no rule."""
+def functions_needed(call: RCall, variables: effects.Variables, own: set[str]) -> list[str]:
+    """The function that the call is in R for, and any without a rule that it reaches."""
+    calls = [
+        c for code in effects.code_reached(call.code, variables) for c in effects.calls_in(code)
+    ]
     known = {*own, *RULES, *STATEMENTS, "function", "(", "::"}
-    others = (each.name for each in effects.calls_in(call.code) if each.name not in known)
+    for function in (each for each in calls if each.name == "function"):
+        known |= {*function.names, *r_code.names_assigned(function.arguments[-1])}
+    others = (each.name for each in calls if each.name not in known)
     names = dict.fromkeys(["" if isinstance(call.cause, HeldInR) else call.cause.function, *others])
     return [name for name in names if name not in ("", *r_code.ASSIGNMENTS, "+", "{", "(", "try")]

@@ -24,7 +24,7 @@ from rdiscrim.testing import wire
 _OF_THE_SESSION = re.compile(
     r"0x[0-9a-f]+|hr\.elapsed.*\n.*|^(null device|pdf) \n *\d+ $", re.MULTILINE
 )
-_NUMERAL = re.compile(r"(\d+\.\d+(?:e[-+]\d+)?)")
+_NUMERAL = re.compile(r"(\d+(?:\.\d+)?(?:e[-+]\d+)?)")
 _MISSING = {"nan": "NA", "NaN": "NA", "inf": "Inf"}
 _PRINTED_DIGITS = 1e-6  # R prints 7 digits, of which the last may be rounded the other way
 _RESIDUE = 1e-9

@@ -35,7 +35,9 @@ def _section(title: str, lines: Iterable[str]) -> list[str]:
 
 
 def _hint(function: str, package: str) -> str:
-    """Where to look for its Python."""
+    """Where to look for its Python. For a subscript, the statement's reason says more."""
+    if function.startswith(("$", "[")):
+        return ""
     if entry := entry_for(f"{package}::{function}" if package else function):
         if entry.twin:
             return f"see {entry.spelling}"
@@ -64,8 +66,9 @@ class _Report:
         own = {function.name for function in functions if function}
         for _, place, outcome in self.placed():
             packages |= outcome.statement.packages
-            for name in (name for call in outcome.r_calls for name in functions_needed(call, own)):
-                places[name][place] = None
+            for call in outcome.r_calls:
+                for name in functions_needed(call, outcome.translation.variables, own):
+                    places[name][place] = None
         return [
             {
                 "function": name,

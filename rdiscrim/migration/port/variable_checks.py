@@ -171,7 +171,7 @@ class Judge:
     ) -> VariableCheck:
         last = self._compared(expected, unpaired[-1])
         ends_analysis = not any(each.analysis for each in later)
-        if not later or (ends_analysis and last.passed):
+        if (expected.last and not later) or (ends_analysis and last.passed):
             return last
         if earlier := self._earlier(expected, unpaired):
             return earlier

@@ -11,7 +11,7 @@ from rdiscrim.errors import RDiscrimError
 from rdiscrim.models.knn.majority import winners
 from rdiscrim.models.knn.neighbours import NEAR
 from rdiscrim.random.stream import Stream
-from rdiscrim.stats.hartigan_wong import k_means
+from rdiscrim.stats.hartigan_wong import drawn_starts, k_means
 
 _ROWS_AT_ONCE = 2048
 
@@ -50,7 +50,7 @@ def starting_weights(
         if not 1 < k < len(rows):
             return np.zeros(len(rows), dtype=int), np.resize(rows.mean(axis=0), (x.shape[1], k)).T
         try:
-            return k_means(rows, k, stream)
+            return k_means(rows, drawn_starts(rows, k, stream))
         except RDiscrimError as error:
             raise RDiscrimError(
                 f"in group '{names.of_group(group)}', {error} Ask for fewer subclasses."

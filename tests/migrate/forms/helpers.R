@@ -24,3 +24,4 @@ sizes <- plyr::ddply(d, c("region", "status"), function(rows) data.frame(n = nro
 a <- as.matrix(d$status)
 a <- chull(c(1, 2), c(1, 3))
 try(detach(package:mvtnorm))
+ggpubr::ggarrange(first, second, common.legend = TRUE, legend = "bottom")

@@ -75,9 +75,10 @@ def _legend_of_r(found: Drawing, steps: Sequence[Step]) -> None:
 
 
 def _keys_of_r(found: Drawing, step: Step, labels: Step) -> None:
-    """A key belongs to the nearest label on its right."""
+    """A key belongs to the nearest label on its right, where a reversed axis has less."""
     x, y = (floats(step.get(name) or step.get(f"{name}0", [])) for name in "xy")
     gaps = floats(labels["x"]) - x[:, None]
+    gaps = -gaps if (gaps[:, -1] < 0).all() else gaps
     is_level = np.isclose(floats(labels["y"]), y[:, None], 1e-12, 0)
     rows = np.where(is_level & (gaps > 0), gaps, np.inf).argmin(axis=1)
     if step["kind"] == "C_segments":
@@ -179,6 +180,8 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
     elif kind == "C_abline":
         colour, style, width = _stroke(step)
         found.extents["straight lines", "at"].extend(step.get("extent", [0]))
+        if "a" in step and "b" not in step:  # abline(c(a, b))
+            step = step | {"a": step["a"][:1], "b": step["a"][1:2]}
         for name in step.keys() & {"a", "h", "v"}:
             slope = floats(step["b"]) if name == "a" else 0.0 if name == "h" else np.inf
             found.put(

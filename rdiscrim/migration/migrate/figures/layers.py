@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.base import palette
+from rdiscrim.base.coercion import as_text
 from rdiscrim.base.r_stream import follow, random_seed
 from rdiscrim.migration.migrate.figures.marks import Marks, NotDrawn, floats, hex_colours
 from rdiscrim.migration.run.run_records import Step
@@ -67,6 +68,8 @@ def _line_style(lty: Any) -> str:
 def _given_in_r(name: str, value: Any, geom: str) -> Any:
     if name == "size" and geom in ("text", "label"):
         return round(value * POINTS_PER_MM, 1)
+    if name in ("color", "fill") and not isinstance(value, str):  # a number in the palette
+        return _colours(palette.colours(value))
     if name in ("ha", "va") and not isinstance(value, str):
         return min(max(value, 0), 1)
     spell = {"shape": lambda pch: palette.symbol(pch)[0], "linetype": _line_style}
@@ -163,12 +166,15 @@ def of_r(plot: Step) -> Marks:
         ):
             if (ours := _SPELLINGS.get(name, name)) in scales.keys() & _STYLES:
                 columns[ours] = _as_keys(ours, rows[name], scales[ours])
-        columns |= {"label": _keys(rows["label"])} if "label" in rows else {}
+        given = dict(layer["given"] or {})
+        by_row = [name for name in ("colour", "fill") if len(given.get(name, ())) > 1]
+        columns |= {_SPELLINGS.get(n, n): _colours(palette.colours(rows[n])) for n in by_row}
+        columns |= {"label": _keys(as_text(rows["label"]))} if "label" in rows else {}
         _add_rows(found, f"layer {at}", geom, columns, rows.get("group"))
         for x, values in zip(rows.get("x", ()), rows.get("outliers", ()), strict=False):
             found.add(f"outliers of layer {at}", y=floats(values), x=float(x))
-        for name, (value, *_) in dict(layer["given"] or {}).items():
-            if name in (*_IN_THE_ROWS, "family"):  # the fonts are matplotlib's
+        for name, (value, *_) in given.items():
+            if name in (*_IN_THE_ROWS, *by_row, "family"):  # the fonts are matplotlib's
                 continue
             ours = _SPELLINGS.get(name, name)
             looks = font_of(value) if name == "fontface" else {ours: _given_in_r(ours, value, geom)}
@@ -267,12 +273,14 @@ def of_python(plot: Any, seed: tuple[int, ...]) -> Marks:
         mapped = {*layer.mapping, *(plot.mapping if layer.inherit_aes else ())} - given.keys()
         for name in (each for each in _STYLES if each in mapped and each in rows):
             columns[name] = _as_keys(name, rows[name], scales[name])
+        by_row = [name for name in ("color", "fill") if isinstance(given.get(name), list)]
+        columns |= {name: _colours(rows[name]) for name in by_row}
         columns |= {"label": _keys(rows["label"])} if "label" in rows else {}
         _add_rows(found, f"layer {at}", geom, columns, rows.get("group"))
         for x, values in zip(rows.get("x", ()), rows.get("outliers", ()), strict=False):
             found.add(f"outliers of layer {at}", y=floats(values), x=float(x))
         for name, value in given.items():
-            if name in _IN_THE_ROWS:
+            if name in (*_IN_THE_ROWS, *by_row):
                 continue
             value = _colours([value]) if name in ("color", "fill") else _ALIGNED.get(value, value)
             found.add(f"{name} of layer {at}", value=str(value) if name == "linetype" else value)

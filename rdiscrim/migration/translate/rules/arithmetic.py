@@ -178,6 +178,12 @@ def choose(call: Arguments) -> Value:
     return Value(py("choose({}, {})", n, k), pairing.recycled_shape(DOUBLE, n, k), fresh=True)
 
 
+@rule("atan2", "y, x")
+def angle(call: Arguments) -> Value:
+    y, x = (to.numbers(call.scope, to.values(call.scope, call[name])) for name in "yx")
+    return _of_two(call.scope, "np.arctan2", y, x)
+
+
 @rule("Re", "z")
 def real_part(call: Arguments) -> Value:
     """Python's numbers are real, those of `eigen` included."""
@@ -218,7 +224,7 @@ def rounded(call: Arguments) -> Value:
     return _each(call, node, replace(x, type=x.array.holding(x.cells)))
 
 
-def _extreme_of_two(scope: Scope, function: str, a: Value, b: Value) -> Value:
+def _of_two(scope: Scope, function: str, a: Value, b: Value) -> Value:
     if paired := pairing.for_operator(scope, a, b):
         return Value(tree.call(function, *paired[:2]), replace(paired[2], cells=NUMBER))
     node = tree.call("arithmetic", py(function), a, b)
@@ -230,7 +236,7 @@ def parallel_extreme(call: Arguments) -> Value:
     values = [to.numbers(call.scope, value) for value in call.unnamed_values()]
     word = call.name[1:]
     function = f"np.f{word}" if call.choice("na.rm", False, True) else f"np.{word}imum"
-    return reduce(partial(_extreme_of_two, call.scope, function), values)
+    return reduce(partial(_of_two, call.scope, function), values)
 
 
 def _distribution(call: Arguments, *parameters: str) -> Value:

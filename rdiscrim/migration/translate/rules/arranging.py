@@ -28,11 +28,14 @@ def _options(call: Arguments, count: int) -> dict[str, Any]:
         if not call["labels"].is_kind("text"):
             raise call["labels"].unsuited("text")
         found["labels"] = list(_LETTERS.get(labels[0], labels)[:count])
-    return found
+    is_common = call.choice("common.legend", False, True)
+    if is_common or call.get("legend"):
+        found["legend"] = call.choice("legend", "top", "bottom", "left", "right", "none")
+    return found | ({"common_legend": True} if is_common else {})
 
 
 @rule("gridExtra::grid.arrange", "..., nrow, ncol, widths, heights")
-@rule("ggpubr::ggarrange", "..., ncol, nrow, labels, align, widths, heights")
+@rule("ggpubr::ggarrange", "..., ncol, nrow, labels, align, widths, heights, legend, common.legend")
 @rule("cowplot::plot_grid", "..., align, nrow, ncol, rel_widths, rel_heights, labels")
 def arranged(call: Arguments) -> Value:
     """Of plots in variables, each of which was compared with R's where it was made."""

@@ -87,6 +87,7 @@ def cluster_boxes(call: Arguments) -> Value:
 
 @rule("stats::kmeans", "x, centers, iter.max, nstart")
 def kmeans(call: Arguments) -> Value:
-    (x, rows), k = _rows(call), to.scalar(call.scope, call["centers"])
+    (x, rows), k = _rows(call), to.table(call.scope, call["centers"])
+    k = k if k.ndim == 2 else to.scalar(call.scope, k)
     node = tree.call("kmeans", x, k, **call.options("iter.max", "nstart"))
     return Value(node, Result("kmeans", rows), fresh=True)

@@ -390,6 +390,8 @@ def within(call: Arguments) -> Value:
 @rule("stats::na.omit na.exclude", "object")
 def na_omit(call: Arguments) -> Value:
     x = call["object"]
+    if getattr(x.type, "name", "") in ("lda prediction", "prediction"):
+        return x  # R leaves a list as it is
     if isinstance(x.type, Frame):
         columns = tuple((name, replace(cells, na=False)) for name, cells in x.type.columns)
         found = Value(

@@ -49,7 +49,7 @@ LAYERS = {
     "stat_smooth": "method formula se level",
     "stat_summary": "geom fun fun.y fun.data width shape pch",
     "stat_ellipse": "level type geom",
-    "geom_text": "hjust vjust nudge_x nudge_y angle fontface family",
+    "geom_text": "stat hjust vjust nudge_x nudge_y angle fontface family",
     "geom_hline": "yintercept", "geom_vline": "xintercept", "geom_abline": "slope intercept",
     "geom_errorbar": "width", "geom_segment": "arrow", "geom_ribbon": "",
     "geom_pointrange": "shape pch",
@@ -138,8 +138,8 @@ def _constant(name: str, value: Any) -> Any:
         return colour_name(value)
     if name == "linetype":
         return checked(palette.line_style, value)
-    if name in ("ha", "va") and isinstance(value, int | float):  # further out only adds a gap
-        value = min(max(value, 0), 1)
+    if name in ("ha", "va") and isinstance(value, int | float):  # plotnine has three places
+        value = round(2 * min(max(value, 0), 1)) / 2
     if name in _WORDS and value not in _WORDS[name]:
         raise Untranslatable(f"plotnine is not known to draw {name} = {value!r} as R does")
     return _WORDS[name][value] if name in _WORDS else value
@@ -238,7 +238,22 @@ def _argument(call: Arguments, name: str, ours: str) -> Any:
         return to.bare(to.unlabelled(to.values(scope, value)))
     if value.is_kind("missing") and ours in ("color", "fill", "na_value"):
         return "none"
+    if value.constant is None and ours in ("color", "fill", "size", "alpha"):
+        return _computed_look(call, ours, value)
     return _constant(ours, call.constant(name))
+
+
+def _computed_look(call: Arguments, name: str, value: Value) -> Any:
+    """One for the whole layer, or a colour for each of its points."""
+    scope = call.scope
+    if name in ("size", "alpha"):
+        return to.scalar(scope, to.numbers(scope, value))
+    has_facets = any(
+        n.startswith("facet_") for s in scope.script.run.statements for n in s.packages
+    )
+    if value.ndim == 1 and call.name == "geom_point" and not has_facets:  # which reorder the rows
+        return py("list(colours({}))", value)
+    return py("colours({})[0]", to.scalar(scope, value))
 
 
 def _summarising(scope: Scope, code: Code, name: str) -> ast.expr:
@@ -323,7 +338,9 @@ def font_of(face: Any) -> dict[str, str]:
 
 
 def set_font(options: dict[str, Any]) -> None:
-    if "size" in options:
-        options["size"] = round(options["size"] * POINTS_PER_MM, 1)
+    if isinstance(size := options.get("size"), Value):
+        options["size"] = py("round({} * 72.27 / 25.4, 1)", size)
+    elif size is not None:
+        options["size"] = round(size * POINTS_PER_MM, 1)
     options.pop("family", None)
     options |= font_of(options.pop("fontface", "plain"))

@@ -19,7 +19,7 @@ from rdiscrim.migration.translate.core.types import (
     Result,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked, scalar
-from rdiscrim.migration.translate.rules import charts, model_results, rewriting, rocr
+from rdiscrim.migration.translate.rules import charts, model_results, rewriting, roc_curves, rocr
 from rdiscrim.migration.translate.rules.graphics_options import (
     AXES,
     Drawing,
@@ -99,8 +99,8 @@ def _marks(call: Arguments, xy: list[Value], kind: str) -> list[Value]:
 
 @rule(
     "base|graphics|ROCR|adegenet|kernlab::plot",
-    f"x, y, ..., data, type, log, asp, gap, dimen, print.auc, hang, sub, add, colorize, "
-    f"{AXES}, {_MARKS}",
+    f"x, y, ..., data, type, log, asp, gap, dimen, hang, sub, add, colorize, "
+    f"{roc_curves.OPTIONS}, {AXES}, {_MARKS}",
 )
 @Drawing
 def plot(call: Arguments) -> Value:
@@ -113,6 +113,8 @@ def plot(call: Arguments) -> Value:
             return charts.density_plot(call, result)
         if result.name == rocr.CURVE:
             return rocr.plot(call)
+        if roc_curves.is_curve(call["x"]):
+            return roc_curves.plot(call)
         by_row = scope.general and "col" in call  # a fit's own plot takes a colour for each group
         has_page = scope.general and "page" in scope.script.options
         is_shared = "device" in scope.script.options and not has_page
@@ -145,6 +147,8 @@ def plot(call: Arguments) -> Value:
 @Drawing
 def points(call: Arguments) -> Value:
     call.ignore(*_OF_A_NEW_PLOT.split(", "))
+    if call.name == "lines" and not is_call(call.code("x"), "~") and roc_curves.is_curve(call["x"]):
+        return roc_curves.plot(call)
     kind = call.choice("type", call.name[0], *"plboh")
     xy = _coordinates(call)[0]
     xy = [call.scope.repeatable(each) for each in xy] if kind in "bo" else xy

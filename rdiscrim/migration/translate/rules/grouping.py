@@ -12,7 +12,7 @@ from rdiscrim.migration.translate.core import functions, joins, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, Dots, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import COUNT, Frame
+from rdiscrim.migration.translate.core.types import COUNT, Frame, ListOf
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.migration.translate.rules import (
@@ -58,6 +58,15 @@ def group_by(call: Arguments) -> Value:
     before = x.frame.groups if call.choice(".add", False, True) else ()
     x, keys = _with_keys(call.scope, x, call.dots)
     return _grouped(frames.as_tibble(x), [*before, *keys])
+
+
+@rule("dplyr::group_split", ".tbl, ..., .keep")
+def group_split(call: Arguments) -> Value:
+    x = pipelines.data(call, ".tbl")
+    x, keys = (x, list(x.frame.groups)) if x.frame.groups else _with_keys(call.scope, x, call.dots)
+    part = replace(x.frame.with_rows(frames.fresh_rows()), flavour="tibble", groups=())
+    type_ = ListOf(joins.forgetting(part), False)
+    return Value(pipelines.piped(x, "group_split", keys), type_, fresh=True)
 
 
 @rule("dplyr::ungroup", "x")

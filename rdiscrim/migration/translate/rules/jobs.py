@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import functions, tree
@@ -47,12 +48,19 @@ def here(call: Arguments) -> Value:
 @rule("knitr::kable", "x, format, digits, row.names, col.names, align, caption")
 def kable(call: Arguments) -> Value:
     x = to.table(call.scope, call["x"])
-    if x.ndim != 2:
-        raise x.unsuited("a matrix or data frame")
+    if x.ndim != 2 and (x.array.is_table or x.array.is_array):
+        raise x.unsuited("a vector, matrix or data frame")
+    call.choice("format", "pipe", "markdown")
     call.scope.needs_default("digits", "OutDec", "scipen", "knitr.kable.NA")
-    options = {
+    options: dict[str, Any] = {
         name: to.scalar(call.scope, v) for name, v in call.options("digits", "caption").items()
     }
+    options |= {"row_names": call.choice("row.names", True, False)} if "row.names" in call else {}
+    options |= call.options("col.names")
+    if align := call.get("align"):
+        options["align"] = "".join(map(str, align.constants or "?"))
+        if options["align"].strip("lcr"):
+            raise Untranslatable("kable() is translated for an align of l, c and r, written out")
     return scalar(tree.call("kable", x, **options), replace(TEXT, na=False))
 
 

@@ -11,8 +11,17 @@ from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import ANY, TEXT, Frame, ListOf, Record
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
-from rdiscrim.migration.translate.rules import frames, indexing, pipelines, rewriting, selection
+from rdiscrim.migration.translate.rules import (
+    frames,
+    indexing,
+    pipelines,
+    reshaping,
+    rewriting,
+    selection,
+)
 from rdiscrim.rlang.r_code import Call, Constant, is_call, text_of
+
+_ROW_NAMES = "Row.names"  # the column that `merge` makes of them
 
 
 def _join_keys(call: Arguments) -> dict[str, str] | None:
@@ -75,19 +84,24 @@ def filtering_join(call: Arguments) -> Value:
     return pipelines.some_rows(pipelines.piped(x, call.name, y, **_by(_join_keys(call))), x.frame)
 
 
-def _merge_keys(call: Arguments) -> dict[str, str] | None:
-    given = [call.get(name) or call.get("by") for name in ("by.x", "by.y")]
-    if not any(given):
-        return None
-    left, right = (each.constants if each and each.is_kind("text") else None for each in given)
-    if not left or not right or "row.names" in (*left, *right):
+def _with_keys(call: Arguments, side: str) -> tuple[Value, list[str]]:
+    """One of the two frames, and its keys' names. Row names that are the key become a column."""
+    x, by = pipelines.data(call, side), call.get(f"by.{side}") or call.get("by")
+    if not by:
+        return x, []
+    if by.constant in ("row.names", 0) and x.frame.lacks(_ROW_NAMES):
+        return reshaping.with_row_names(x, _ROW_NAMES), [_ROW_NAMES]
+    if not by.is_kind("text") or not by.constants or "row.names" in by.constants:
         raise Untranslatable("merge() is translated for columns whose names are written out")
-    return dict(zip(left, right, strict=False))
+    return x, by.constants
 
 
 @rule("merge", "x, y, by, by.x, by.y, all, all.x, all.y, sort, suffixes")
 def merge(call: Arguments) -> Value:
-    x, y, keys = pipelines.data(call, "x"), pipelines.data(call, "y"), _merge_keys(call)
+    (x, left), (y, right) = _with_keys(call, "x"), _with_keys(call, "y")
+    if len(left) != len(right):
+        raise Untranslatable("merge() is translated for as many keys on each side")
+    keys = dict(zip(left, right, strict=True)) or None
     both = call.choice("all", False, True)
     kept = {f"all_{side}": True for side in "xy" if call.choice(f"all.{side}", both, not both)}
     how = "full" if len(kept) == 2 else {"all_x": "left", "all_y": "right"}.get("".join(kept), "")

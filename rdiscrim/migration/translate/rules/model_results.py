@@ -79,7 +79,7 @@ _NAMES = {
 }
 _PREDICTIONS = {"lda": "lda prediction", "qda": "prediction", "lda or qda": "classification"}
 _KINDS = {"count": COUNT, "table": COUNT, "text": TEXT, "logical": LOGICAL}
-_PLOTTED = ("lda", "fda", "roc", "hclust", "train")
+_PLOTTED = ("lda", "fda", "hclust", "train")
 _SUMMARY_OPTIONS = {"manova": ["test"], "princomp": ["loadings"]}
 _PYTHON_FIELDS = {"byClass": "by_class", "pval": "p_value"}
 
@@ -346,7 +346,6 @@ def picture(call: Arguments, axes: ast.expr) -> Value:
     return replace(NOTHING, node=py("add_picture({})", axes))
 
 
-@rule("pROC::plot.roc", "x, ..., main, col, lwd, print.auc")
 def plot(call: Arguments) -> Value:
     """The picture of a result. Its symbols, lines and labels are matplotlib's own."""
     result = result_in(call, "x", *(("prcomp",) if call.name == "biplot" else _PLOTTED))
@@ -359,8 +358,8 @@ def plot(call: Arguments) -> Value:
     if result.name == "lda" and "col" in call:
         x = call.scope.repeatable(x, "fit")
         options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
-    call.ignore("cex", "lwd", *(("col", "print.auc") if result.name == "roc" else ()))
-    node: Any = tree.method(x, call.name.partition(".")[0], **options)
+    call.ignore("cex", "lwd")
+    node: Any = tree.method(x, call.name, **options)
     if result.name == "fda":
         node = py("plot_variates({})", x)
     if result.name == "lda" and (limits := call.options("xlim", "ylim")):

@@ -25,7 +25,13 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import effects
-from rdiscrim.migration.translate.rules import formulas, model_results, rewriting
+from rdiscrim.migration.translate.rules import (
+    formulas,
+    graphics_options,
+    model_results,
+    rewriting,
+    roc_curves,
+)
 from rdiscrim.migration.translate.rules.subscripts import Subscript
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
@@ -308,14 +314,11 @@ def of_a_table(call: Arguments) -> Value:
 
 @rule(
     "pROC::roc auc ci.auc",
-    "response, predictor, ..., formula, data, levels, direction, quiet, plot, print.auc, "
-    "conf.level",
+    "response, predictor, ..., formula, data, levels, direction, quiet, plot, conf.level, "
+    f"{roc_curves.ALL_OPTIONS}",
 )
 def roc(call: Arguments) -> Value:
     """The last two also take a curve."""
-    if call.constant("plot"):
-        call.scope.needs_default("device")
-        call.ignore("print.auc")  # the picture always has it
     if "response" in call and isinstance(call["response"].type, Result):
         leading, options = [call["response"]], dict[str, Any]()
     elif "predictor" in call and "response" in call and call["response"].type != Formula():
@@ -329,8 +332,11 @@ def roc(call: Arguments) -> Value:
     else:
         (formula_, data), options, _ = training(call)
         leading, options["data"] = [formula_], data
-    options |= options_of(call, "levels", "direction", "quiet", "plot", "conf.level")
+    options |= options_of(call, "levels", "direction", "quiet", "conf.level")
     node = _twin(call, *leading, **options)
+    if call.name == "roc" and call.choice("plot", False, True):
+        node = roc_curves.plotting(call, node)
+        graphics_options.can_draw(call.scope)
     return Value(
         node,
         vector(DOUBLE, Axis.of(3), "either") if call.name == "ci.auc" else Result(call.name),

@@ -24,6 +24,7 @@ from rdiscrim.migration.translate.core.types import (
     Function,
     ListOf,
     Record,
+    Result,
     Type,
     vector,
 )
@@ -31,6 +32,8 @@ from rdiscrim.migration.translate.core.value import Untranslatable, Value, liter
 from rdiscrim.migration.translate.rules import indexing
 from rdiscrim.migration.translate.rules.subscripts import Subscript
 from rdiscrim.rlang.r_code import GAP, Code, text_of
+
+_AXES = {"lda": ("scaling",), "prcomp": ("rotation", "x")}  # whose signs a script may turn
 
 
 def _after(old: Cells, new: Cells, may_have_gaps: bool) -> Cells:
@@ -259,6 +262,9 @@ def _in_list(x: Value, index: Value, value: Value) -> Value:
 
 def _element(call: Arguments, index: Value) -> Value:
     scope, x, value = call.scope, call["x"], call["value"]
+    if isinstance(x.type, Result) and index.constant in _AXES.get(x.type.name, ()):
+        parts = {index.constant: to.numbers(scope, value)}
+        return Value(tree.call("with_signs", x, **parts), x.type, fresh=True)
     if x.is_frame and isinstance(index.constant, str) and index.constant:
         return with_column(scope, x, index.constant, value)
     if isinstance(x.type, Frame):

@@ -193,7 +193,10 @@ def _inserted(frame: Frame, at: int, names: Sequence[str], cells: Cells) -> Fram
 
 @rule("tibble::rownames_to_column", ".data, var")
 def rownames_to_column(call: Arguments) -> Value:
-    x, name = pipelines.data(call), call.constant("var", "rowname")
+    return with_row_names(pipelines.data(call), call.constant("var", "rowname"))
+
+
+def with_row_names(x: Value, name: str) -> Value:
     rows = replace(x.frame.rows.renumbered(), names="index")
     type_ = _inserted(replace(x.frame, rows=rows), 0, [name], replace(TEXT, na=False))
     return Value(pipelines.piped(x, "rownames_to_column", name), type_, fresh=True)

@@ -137,6 +137,12 @@ def _new_names(call: Arguments, frame: Frame) -> dict[str, str]:
 @rule("dplyr::select", ".data, ...")
 def select(call: Arguments) -> Value:
     x = pipelines.data(call)
+    places = [getattr(code, "value", None) if name else None for name, code in call.dots]
+    are_numbered = all(isinstance(each, int | float) and each >= 1 for each in places)
+    if places and are_numbered and not x.frame.groups and not selection.are_all_known(x.frame):
+        names, at = [name for name, _ in call.dots], [int(each or 0) - 1 for each in places]
+        node = py("{}.iloc[:, {}].set_axis({}, axis=1)", x, at, names)
+        return Value(node, selection.unknown(x.frame).only(names), fresh=True)
     found = selection.selected(call.scope, x, [code for _, code in call.dots])
     new = _new_names(call, x.frame)
     return _renamed(found, new) if new else found

@@ -1,0 +1,40 @@
+library(MASS)
+library(dplyr)
+library(ggplot2)
+library(pROC)
+d <- read.csv("loans.csv")
+# Axes that are turned round
+fit <- lda(status ~ income + debt, d)
+fit$scaling[, 1] <- -fit$scaling[, 1]
+found <- na.exclude(predict(fit))
+components <- prcomp(d[2:4], scale. = TRUE)
+components$rotation <- -components$rotation
+components$x <- -components$x
+head(components$x)
+# Tables
+scores <- data.frame(found$x, row.names = d$id)
+both <- merge(scores, d, by.x = "row.names", by.y = "id")
+both$angle <- atan2(both$LD2, both$LD1)
+merge(scores, scores, by = 0)
+data.frame(found$x, found$class) %>% select(first = 1, class = 3)
+for (part in group_split(d, region)) print(lda(status ~ income, part)$means)
+d %>% group_by(region, grade) %>% group_split() %>% length()
+knitr::kable(round(fit$prior, 3), caption = "Priors", align = "c")
+knitr::kable(fit$means, digits = 2, align = c("c", "l"), col.names = c("A", "B"))
+knitr::kable(head(d), "markdown", row.names = TRUE)
+kmeans(d[2:3], centers = d[c(1, 5, 9), 2:3])$size
+# Figures
+plot(d$income, d$debt)
+abline(c(37, -0.5))
+income <- roc(d$status == "good", d$income, quiet = TRUE, plot = TRUE, legacy.axes = TRUE)
+debt <- roc(d$status == "good", d$debt, quiet = TRUE)
+plot(debt, add = TRUE, col = "red", print.auc = TRUE, print.auc.y = 0.4)
+lines(debt, lty = 2)
+legend("bottomright", c("income", "debt"), col = c("black", "red"), lwd = 2)
+plot(income, auc.polygon = TRUE, max.auc.polygon = TRUE, auc.polygon.col = "skyblue",
+     grid = c(0.1, 0.2), grid.col = c("green", "red"), print.thres = TRUE, identity = FALSE)
+blue <- "steelblue"
+large <- 3
+ggplot(d, aes(income, debt, label = id)) + geom_point(colour = blue, alpha = large / 4) + geom_text(size = large)
+ggplot(d, aes(income, debt)) + geom_point(col = d$grade) + theme(axis.text.x = element_text(vjust = 0.3))
+ggplot(d, aes(status)) + geom_bar(fill = 2) + geom_text(aes(label = after_stat(count)), stat = "count")
