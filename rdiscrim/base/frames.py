@@ -26,6 +26,7 @@ from rdiscrim.base.values import (
 )
 from rdiscrim.base.vectors import named_parts
 from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.files.exact.utils import INTEGERS
 from rdiscrim.files.syntactic_names import make_names, make_unique
 
 
@@ -77,7 +78,11 @@ def data_frame(
         list(zip(make_names(names) if check_names else names, cells, strict=True)),
         _row_names([part for _, part in given], sizes[-1]),
     )
-    return _with_factors(found) if strings_as_factors else found
+    found = _with_factors(found) if strings_as_factors else found
+    marks = [part.attrs.get(INTEGERS) for _, part in given if isinstance(part, pd.DataFrame)]
+    if any(each is not None for each in marks):
+        found.attrs[INTEGERS] = "\n".join(filter(None, marks))
+    return found
 
 
 def _with_factors(frame: pd.DataFrame) -> pd.DataFrame:
@@ -141,7 +146,11 @@ def stack_rows(*frames: pd.DataFrame | None) -> pd.DataFrame:
         if sorted(frame.columns) != sorted(names):
             raise RDiscrimError(f"the columns {listing(frame.columns)} are not {listing(names)}.")
     columns = [stacked_column([as_vector(frame[name]) for frame in filled]) for name in names]
-    return frame_of(list(zip(names, columns, strict=True)), _stacked_names(filled))
+    found = frame_of(list(zip(names, columns, strict=True)), _stacked_names(filled))
+    if all(INTEGERS in frame.attrs for frame in filled):
+        marks = [set(frame.attrs[INTEGERS].splitlines()) for frame in filled]
+        found.attrs[INTEGERS] = "\n".join(sorted(set.intersection(*marks)))
+    return found
 
 
 def complete_cases(x: Values) -> Vector:

@@ -11,7 +11,7 @@ import pandas as pd
 from rdiscrim.base.coercion import as_text
 from rdiscrim.base.devices import name_angle, next_panel, pyplot
 from rdiscrim.base.palette import codes, colours, line_style, point_style, symbol
-from rdiscrim.base.values import Values, as_floats, as_table, as_vector, is_table, recycled
+from rdiscrim.base.values import Values, Vector, as_floats, as_table, as_vector, is_table, recycled
 from rdiscrim.errors import RDiscrimError, require
 from rdiscrim.plots.ldahist import pretty_step
 
@@ -352,6 +352,13 @@ def margin_text(
         ax.set_title(ax.get_title(), pad=reach + 5, fontproperties=ax.title.get_fontproperties())
 
 
+def _as_rgba(names: Vector) -> np.ndarray:
+    """matplotlib would look up each point's colour by itself."""
+    places, distinct = pd.factorize(names)
+    known = require("matplotlib.colors", "plot").to_rgba_array(list(distinct))
+    return np.asarray(known).reshape(-1, 4)[places]
+
+
 def points(
     x: Values,
     y: Values = None,
@@ -369,7 +376,7 @@ def points(
     )
     for each in symbols.dropna().unique():
         at = (symbols == each).to_numpy() & np.isfinite(across + up)
-        style = point_style(each, edge[at].tolist(), fill[at].tolist(), cex)
+        style = point_style(each, _as_rgba(edge[at]), _as_rgba(fill[at]), cex)
         pyplot().gca().scatter(across[at], up[at], linewidths=lwd, **style)
 
 

@@ -35,9 +35,10 @@ class AsR:
     value: Any
     kinds: tuple[Kind, ...]
     groups: tuple[str, ...]
+    but: tuple[str, ...]
 
 
-def as_r(value: Any, kind: Kind, groups: Sequence[str] = ()) -> AsR:
+def as_r(value: Any, kind: Kind, groups: Sequence[str] = (), *, but: Sequence[str] = ()) -> AsR:
     """Say what an input of `r` is in R, where its Python type does not show that.
 
     Parameters
@@ -48,6 +49,7 @@ def as_r(value: Any, kind: Kind, groups: Sequence[str] = ()) -> AsR:
         or "formula", for text. For the cells: "integers", which applies to each column of whole
         numbers; "doubles"; "text", for a column that is all NA; or "times", for midnights.
     groups : the columns by which a tibble is grouped.
+    but : the columns that are doubles, beside "integers".
 
     Returns
     -------
@@ -59,8 +61,8 @@ def as_r(value: Any, kind: Kind, groups: Sequence[str] = ()) -> AsR:
         raise RDiscrimError("only a tibble has groups.")
     groups = (groups,) if isinstance(groups, str) else tuple(groups)
     if isinstance(value, AsR):
-        return AsR(value.value, (*value.kinds, kind), groups or value.groups)
-    return AsR(value, (kind,), groups)
+        return AsR(value.value, (*value.kinds, kind), groups or value.groups, (*value.but, *but))
+    return AsR(value, (kind,), groups, tuple(but))
 
 
 def _made_in_r(kind: str, value: RObject, groups: Sequence[str] = ()) -> RObject:
@@ -156,12 +158,21 @@ def _midnights(item: RObject) -> RObject:
 _CELL_KINDS = {"integers": _integers, "doubles": _doubles, "text": _text, "times": _midnights}
 
 
-def _each(change: Callable[[RObject], RObject], item: RObject) -> RObject:
+def _each(change: Callable[[RObject], RObject], item: RObject, doubles: Sequence[str]) -> RObject:
     if item.type != Type.LIST:
         return change(item)
     if item.classes == ["rdiscrim_input"] and item.element("kind").values == ["fit"]:
         return item
-    return RObject(item.type, [_each(change, each) for each in item.values], item.attributes)
+    names = (
+        item.attributes["names"].values if "names" in item.attributes else [None] * len(item.values)
+    )
+    parts = [
+        _doubles(each)
+        if name in doubles and each.type != Type.LIST
+        else _each(change, each, doubles)
+        for name, each in zip(names, item.values, strict=True)
+    ]
+    return RObject(item.type, parts, item.attributes)
 
 
 def _is_numbered(axis: pd.Index[Any]) -> bool:
@@ -245,7 +256,7 @@ def _as_said(said: AsR) -> RObject:
     item = _of_kind(native(said.value), shapes[-1], said.groups) if shapes else r_object(said.value)
     for kind in said.kinds:
         if kind in _CELL_KINDS:
-            item = _each(_CELL_KINDS[kind], item)
+            item = _each(_CELL_KINDS[kind], item, said.but)
     return item
 
 

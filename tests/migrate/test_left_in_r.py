@@ -102,6 +102,11 @@ def test_a_translation_that_is_given_up_leaves_nothing_in_a_file(folder):
     assert lines_in_r(migrated(folder, READING + code)) == [4, 5]
 
 
+def test_a_computed_column_of_whole_numbers_reaches_r_as_doubles(folder):
+    code = 'd <- read.csv("loans.csv")\nd$twice <- d$age * 2\nls.str(d)\nnrow(d)'
+    assert lines_in_r(migrated(folder, code)) == [3]
+
+
 def test_a_saved_workspace_costs_only_its_own_statement(folder):
     code = """spread <- aov(income ~ status, d)
         both <- lm(cbind(income, debt) ~ age, d)

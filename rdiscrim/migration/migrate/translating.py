@@ -123,7 +123,7 @@ def translate(jobs: Sequence[Job], altered: Mapping[Job, Sequence[Alteration]]) 
                 migrations[at] = new if _is_no_worse(new, old) else old
         _definitions(migrations)
         _add_uncalled(migrations)
-    for contract in (each for m in migrations if m.script for each in m.script.contracts):
+    for contract in (each for m in migrations if m.script for each in m.script.contracts.values()):
         contract.write()
     _definitions(migrations)
     return migrations

@@ -38,3 +38,18 @@ large <- 3
 ggplot(d, aes(income, debt, label = id)) + geom_point(colour = blue, alpha = large / 4) + geom_text(size = large)
 ggplot(d, aes(income, debt)) + geom_point(col = d$grade) + theme(axis.text.x = element_text(vjust = 0.3))
 ggplot(d, aes(status)) + geom_bar(fill = 2) + geom_text(aes(label = after_stat(count)), stat = "count")
+# Files that are stacked in a loop, and what R holds as integers
+stacked <- read.csv("loans.csv")
+for (file in c("loans.csv", "loans.csv")) {
+  more <- read.csv(file)
+  stacked <- rbind(stacked, more)
+}
+mean(stacked$income)
+d$twice <- d$age * 2
+str(cbind(d, found$x))
+str(rbind(d, d))
+summary(manova(found$x ~ status, data = d))
+anova(lm(income ~ status, d))$F[1]
+weighed <- function(weights) if (weights[1] < 1) weights / sum(weights) else cat("no")
+score <- as.matrix(d[2:3]) %*% weighed(c(0.4, 0.6))
+head(data.frame(d[2:3], score))

@@ -53,7 +53,9 @@ class Marks:
 def _ranks(ours: pd.Series[Any], theirs: pd.Series[Any], extent: float) -> np.ndarray:
     """For both columns in turn, numbers that are equal where the cells are, to the tolerance."""
     if not all(each.dtype.kind in "iuf" for each in (ours, theirs)):
-        return pd.factorize(np.array([*map(str, ours), *map(str, theirs)]), sort=True)[0]
+        both = np.concatenate([ours, theirs], dtype=object)
+        places, distinct = pd.factorize(both, use_na_sentinel=False)
+        return pd.factorize(np.array(list(map(str, distinct))), sort=True)[0][places]
     cells = np.concatenate([ours, theirs]).astype(float)
     distinct, places = np.unique(cells, return_inverse=True)
     largest = np.abs(theirs[np.isfinite(theirs)].to_numpy()).max(initial=extent)

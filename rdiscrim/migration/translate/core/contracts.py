@@ -13,15 +13,15 @@ _KEYWORDS |= {"logical": "logicals", "date": "dates"}
 
 @dataclass(eq=False)
 class Contract:
-    """It grows as the rules ask about the table, and is written into `reading` at the end.
+    """It grows as the rules ask about the table, and is written into its `readings` at the end.
 
     A reader that `takes_it` has the contract as arguments, and any other is wrapped in `checked`.
     The script itself tests or converts the `waived` columns.
     """
 
-    reading: ast.Call
     names: list[str]
     takes_it: bool
+    readings: list[ast.Call] = field(default_factory=list)
     kinds: dict[str, str] = field(default_factory=dict)
     predictors: set[str] = field(default_factory=set)
     absent: set[str] = field(default_factory=set)
@@ -39,8 +39,8 @@ class Contract:
             terms["columns"] = self.names
         if absent := sorted(self.absent - set(self.names)):
             terms["absent"] = absent
-        node = self.reading
-        if terms and not self.takes_it:
-            node.args = [ast.Call(node.func, node.args, node.keywords)]
-            node.func, node.keywords = tree.py("checked"), []
-        node.keywords += tree.call("checked", **terms).keywords
+        for node in self.readings:
+            if terms and not self.takes_it:
+                node.args = [ast.Call(node.func, node.args, node.keywords)]
+                node.func, node.keywords = tree.py("checked"), []
+            node.keywords += tree.call("checked", **terms).keywords

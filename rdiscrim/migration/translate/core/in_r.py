@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 from rdiscrim.migration.run.run_records import Statement
 from rdiscrim.migration.translate.core import samples, tree
-from rdiscrim.migration.translate.core.contracts import Contract
 from rdiscrim.migration.translate.core.scope import Scope, Variable
 from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.tree import py
@@ -65,8 +64,10 @@ def _sent_array(node: ast.expr, type_: Array) -> ast.expr | None:
 
 def _sent_frame(node: ast.expr, frame: Frame) -> ast.expr:
     numbers = [(name, cells) for name, cells in frame.columns if cells.kind == "number"]
-    if any(cells.in_r == "as read" for _, cells in frame.columns):
-        node = _as_r(node, "integers")
+    is_from_a_file = frame.flavour == "data.frame" and any(c.takes_it for c in frame.contracts)
+    if any(c.in_r == "as read" for _, c in frame.columns) or (is_from_a_file and not frame.columns):
+        doubles = [name for name, cells in numbers if cells.in_r == "double"]
+        node = _as_r(node, "integers", **({"but": doubles} if doubles else {}))
     elif whole := [n for n, c in numbers if c.in_r == "double" and c.held_as != "float"]:
         node = py("{}.astype({})", node, dict.fromkeys(whole, "float"))
     if frame.groups:
@@ -286,8 +287,7 @@ def as_in_run(scope: Scope, value: Value, sample: Wire, site: Code) -> Value:
         return Value(fetched(scope, value, "items"), type_, fresh=True)
     if isinstance(type_, Frame):
         node = fetched(scope, value, "frame")
-        contract = Contract(node, type_.names, takes_it=False)
-        scope.script.contracts.append(contract)
+        contract = scope.script.contract_of(node, [(name, "any") for name in type_.names], False)
         return Value(node, replace(type_, contracts=frozenset([contract])), fresh=True)
     assert sample is not None and isinstance(type_, Array)
     is_single = len(sample["values"]) == 1 and not {"dim", "names", "class"} & sample.keys()

@@ -8,7 +8,6 @@ from typing import Any
 
 from rdiscrim.base.values import kind_of
 from rdiscrim.files.exact.utils import INTEGERS
-from rdiscrim.migration.translate.core.contracts import Contract
 from rdiscrim.migration.translate.core.script import Script
 from rdiscrim.migration.translate.core.types import (
     ANY,
@@ -56,11 +55,11 @@ def table_read(
     """The frame that `reading` gives. `trial` is the same call on this run's file."""
     table = script.peek(trial) if trial else None
     names = [] if table is None else list(map(str, table.columns))
-    contract = Contract(reading, names, takes_contract)
-    script.contracts.append(contract)
+    found = [] if table is None else [column for _, column in table.items()]
+    kinds = list(zip(names, map(kind_of, found), strict=True))
+    contract = script.contract_of(reading, kinds, takes_contract)
     columns, doubles = [], _staying_double(script, table)
-    for name, (_, column) in zip(names, () if table is None else table.items(), strict=True):
-        kind = kind_of(column)
+    for (name, kind), column in zip(kinds, found, strict=True):
         is_known = column.notna().any() and getattr(column.dtype, "tz", None) is None
         is_known = is_known and (kind != "number" or column.dtype == float)
         stored: Any = "double" if name in doubles else in_r

@@ -8,7 +8,7 @@ import itertools
 import keyword
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -132,7 +132,7 @@ class Script:
     options: set[str] = field(default_factory=set)
     shadowed: set[str] = field(default_factory=set)
     guesses: dict[Code, None] = field(default_factory=dict)
-    contracts: list[Contract] = field(default_factory=list)
+    contracts: dict[Hashable, Contract] = field(default_factory=dict)
     r_calls: dict[ast.AST, RCall] = field(default_factory=dict)
     own_calls: dict[ast.AST, tuple[Definition, ast.FunctionDef | None]] = field(
         default_factory=dict
@@ -174,6 +174,15 @@ class Script:
         if package not in self.run.versions:
             raise Untranslatable(f"it depends on the version of {package}, which R never loaded")
         return tuple(map(int, re.findall(r"\d+", self.run.versions[package])))
+
+    def contract_of(
+        self, reading: ast.Call, kinds: Sequence[tuple[str, str]], takes_it: bool
+    ) -> Contract:
+        """A loop's body is translated several times, and its types settle only on one contract."""
+        key = self.statement, self.plan, ast.dump(reading), *kinds
+        contract = self.contracts.setdefault(key, Contract([name for name, _ in kinds], takes_it))
+        contract.readings.append(reading)
+        return contract
 
     def python_name(self, name: str) -> str:
         if name not in self.python_names:

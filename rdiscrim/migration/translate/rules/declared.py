@@ -67,6 +67,8 @@ def declared_call(call: Arguments) -> Value:
         leading += call.unnamed_values()
     options |= models.options_of(call, *declared.options)
     found = Value(tree.call(f"rd.{declared.twin.twin}", *leading, **options), result, fresh=True)
+    if call.name == "anova" and [each.type.name for each in leading] in (["lm"], ["aov"]):
+        return model_results.as_variance_table(found.node)
     return found if declared.gives is None else model_results.shaped(found, result, declared.gives)
 
 

@@ -113,7 +113,8 @@ def _may_be_added(scope: Scope, reference: Code, data: Frame) -> bool:
     """Whether a variable is a column of the data, or would make one with a plain name."""
     name = _column_name(reference)
     if not isinstance(reference, Name):
-        return _is_column(reference) and bool(data.columns) and name not in data.names
+        is_new = _is_column(reference) and bool(data.columns) and name not in data.names
+        return is_new and scope.fork().translate(reference).ndim != 2
     if not data.columns:
         return True
     type_ = getattr(scope.variables.get(name), "type", None)

@@ -59,6 +59,13 @@ def fresh_rows(size: int | None = None) -> Axis:
     return replace(Axis.of(size), names="index")
 
 
+def _is_one_unnamed_column(scope: Scope, code: Code, columns: Axis) -> bool:
+    """R names such a matrix after its code, and otherwise numbers its columns."""
+    if columns.names == "index" or columns.least > 1:
+        return False
+    return columns.size == 1 or not scope.has_usual_shape(code)
+
+
 def _as_part(scope: Scope, name: str, code: Code, value: Value) -> tuple[str, Value]:
     """A part of a new frame under its name. Only R's own names may name the rows."""
     if isinstance(value.type, Result) and value.type.name.endswith("prediction"):
@@ -73,7 +80,7 @@ def _as_part(scope: Scope, name: str, code: Code, value: Value) -> tuple[str, Va
     if value.array.is_table:
         return name, as_frame(scope, value)
     rows = value.array.rows
-    if value.ndim == 2 and value.array.axes[1].size == 1 and value.array.axes[1].names != "index":
+    if value.ndim == 2 and _is_one_unnamed_column(scope, code, value.array.axes[1]):
         value = Value(py("one_column({})", value), vector(value.cells, rows))
     if value.ndim == 2:
         if rows.names != "index" and rows.numbering != "automatic" and not value.is_in("numpy"):

@@ -210,8 +210,12 @@ def summary_aov(call: Arguments) -> Value:
 def variance_table(scope: Scope, x: Value) -> Value:
     """`summary(aov(...))[[1]]`, which is what Python's summary is, but for its rows' padding."""
     node = py("with_padded_rows({})", x) if scope.general else x.node
+    return as_variance_table(node)
+
+
+def as_variance_table(node: ast.expr) -> Value:
     columns = tuple((name, DOUBLE) for name in ("Df", "Sum Sq", "Mean Sq", "F value", "Pr(>F)"))
-    return Value(node, Frame(columns, Axis.named(least=2), closed=True))
+    return Value(node, Frame(columns, Axis.named(least=1), closed=True))
 
 
 def _having(field: str) -> list[str]:
