@@ -33,7 +33,7 @@ from rdiscrim.base.charts import (
     qqnorm,
     qqplot,
 )
-from rdiscrim.base.clustering import cutree, cutree_table, hclust, kmeans, rect_hclust
+from rdiscrim.base.clustering import cutree, cutree_table, hclust, kmeans
 from rdiscrim.base.coercion import (
     as_integer,
     as_logical,
@@ -58,6 +58,7 @@ from rdiscrim.base.dates import (
     parse_date,
     today,
 )
+from rdiscrim.base.dendrograms import dendrogram, rect_hclust
 from rdiscrim.base.densities import density, plot_density
 from rdiscrim.base.describing import (
     as_read,
@@ -558,6 +559,7 @@ __all__ = [
     "days_between",
     "dcast",
     "ddply",
+    "dendrogram",
     "dense_rank",
     "density",
     "density_stat",

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +11,6 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim import rformat
-from rdiscrim.base.devices import next_panel, pyplot
-from rdiscrim.base.palette import colours
 from rdiscrim.base.values import Values, Vector, as_floats, as_table, as_vector, single
 from rdiscrim.core.euclidean import summed_squares
 from rdiscrim.errors import RDiscrimError, choose
@@ -50,7 +47,7 @@ class Tree(Result):
     merge: np.ndarray
     height: np.ndarray
     order: np.ndarray
-    labels: pd.Index[Any]
+    labels: Sequence[Any]
     method: str
 
     def _in_r(self) -> dict[str, Any]:
@@ -58,27 +55,6 @@ class Tree(Result):
 
     def _blocks(self) -> dict[str, Any]:
         return {"": f"Cluster method   : {self.method}\nNumber of objects: {len(self.order)}"}
-
-    def plot(self, hang: float = 0.1, xlab: str = "", sub: str = "") -> Any:
-        """The dendrogram, with the rows in R's order.
-
-        A leaf hangs below its join by `hang` times the heights' range, or if that is negative to 0.
-        """
-        ax, drop = next_panel(), hang * np.ptp(self.height)
-        places = {-int(row): float(at) for at, row in enumerate(self.order, 1)}
-        look = {"rotation": 90, "ha": "center", "va": "top", "fontsize": "small"}
-        for step, (parts, height) in enumerate(zip(self.merge, self.height, strict=True), 1):
-            leaf = height - drop if hang >= 0 else 0.0
-            x = [places[part] for part in parts]
-            y = [leaf if part < 0 else self.height[part - 1] for part in parts]
-            ax.plot(np.repeat(x, 2), [y[0], height, height, y[1]], color="black")
-            for part in parts[parts < 0]:
-                ax.text(places[part], leaf, f"{self.labels[-part - 1]} ", **look)
-            places[step] = sum(x) / 2
-        ax.set(title="Cluster Dendrogram", xlabel=f"{xlab}\n{sub}".strip(), ylabel="Height")
-        ax.set_xticks([])
-        ax.spines[["top", "right", "bottom"]].set_visible(False)
-        return ax
 
 
 def _joins(cells: np.ndarray, linkage: Linkage) -> list[tuple[int, int, float]]:
@@ -155,18 +131,6 @@ def cutree_table(tree: Tree, k: Values = None, h: Values = None) -> pd.DataFrame
         raise RDiscrimError(f"several cuts are needed here, and {name} has {len(cuts)}.")
     columns = [cutree(tree, **{name: cut}) for cut in cuts]
     return pd.concat(columns, axis=1, keys=[rformat.label(cut) for cut in cuts])
-
-
-def rect_hclust(tree: Tree, k: int, border: Values = 2) -> None:
-    """R's `rect.hclust`: a box around each of `k` clusters, on the tree's plot."""
-    if not 2 <= k < len(tree.order):
-        raise RDiscrimError(f"k must be between 2 and {len(tree.order) - 1}, not {k}.")
-    ax, clusters = pyplot().gca(), cutree(tree, k).to_numpy()[tree.order - 1]
-    bottom, top = ax.get_ylim()[0], tree.height[::-1][int(k) - 2 : int(k)].mean()
-    ends = np.flatnonzero(np.diff(clusters, prepend=0, append=0))
-    for before, last, colour in zip(ends, ends[1:], itertools.cycle(colours(border)), strict=False):
-        corner, size = (before + 0.66, bottom), (last - before - 0.33, top - bottom)
-        ax.add_artist(pyplot().Rectangle(corner, *size, fill=False, ec=colour, clip_on=False))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

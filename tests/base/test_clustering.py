@@ -46,12 +46,12 @@ def test_a_cut_at_a_height_and_the_picture(R):
     tree = base.hclust(base.distances(x))
     for h in (0, tree.height[140], 2.5, 99):
         assert np.array_equal(base.cutree(tree, h=h), R.eval("cutree(hclust(dist(x)), h = h)", x=x, h=h))  # fmt: skip
-    ax = tree.plot()
+    ax = base.dendrogram(tree)
     labels = sorted(ax.texts, key=lambda each: each.get_position())
     assert [int(each.get_text()) for each in labels] == list(tree.order)
     lowest = tree.height[0] - 0.1 * np.ptp(tree.height)
     assert min(each.get_position()[1] for each in labels) == lowest
-    level = tree.plot(hang=-1, xlab="rows", sub="complete")
+    level = base.dendrogram(tree, hang=-1, xlabel="rows", sub="complete")
     assert {each.get_position()[1] for each in level.texts} == {0}
     assert level.get_xlabel() == "rows\ncomplete"
     base.devices.pyplot().close("all")

@@ -67,6 +67,16 @@ PLANTED = {
         ),
         "another contour": ("levels=0.5", "levels=0.4"),
     },
+    "research": {
+        "another ROC curve": ("plot_roc(debt, add=True, print", "plot_roc(income, add=True, print"),
+        "an axis that falls": ("legacy_axes=True", "legacy_axes=False"),
+        "no threshold": ("print_thres=True", "print_thres=False"),
+        "points in others' colours": ("colours(d['grade'])", "colours(d['grade'].sort_values())"),
+    },
+    "clusters": {
+        "leaves that hang otherwise": ("hang=-1", "hang=0.2"),
+        "labels on a tree without": ("labels=False", "labels=True"),
+    },
     "rocr_and_car": {
         "another added curve": ("'prec', 'rec'", "'rec', 'prec'"),
         "a curve of one colour": ("colorize=True", "colorize=False"),

@@ -14,10 +14,10 @@ ENTRIES <- list(
   C_plot_window = "xlim ylim log asp", C_plotXY = "xy type pch lty col bg cex lwd", C_title = "title sub xlabel ylabel",
   C_abline = "a b h v untf col lty lwd", C_text = "xy labels adj pos offset vfont cex col font", C_axis = "side at labels tick line pos outer font lty lwd lwd.ticks col.line col.ticks",
   C_rect = "x0 y0 x1 y1", C_segments = "x0 y0 x1 y1", C_arrows = "x0 y0 x1 y1", C_polygon = "x y col border lty",
-  C_mtext = "text side line outer at adj padj cex col font",
+  C_mtext = "text side line outer at adj padj cex col font", C_dend = "steps merge height x hang labels",
   C_contour = "x y z levels labels labcex drawlabels method vfont col lty lwd", C_strWidth = "text", C_strHeight = "text"
 )
-UNSEEN <- c("C_plot_new", "palette", "palette2", "C_par", "C_box", "C_layout")
+UNSEEN <- c("C_plot_new", "palette", "palette2", "C_par", "C_box", "C_layout", "C_dendwindow")
 BUILT_STATS <- paste0("Stat", c("Identity", "Count", "Bin", "Boxplot", "Density", "Ydensity", "Ellipse", "Smooth", "Summary"))
 
 note_drawn <- function(kind, ...) {

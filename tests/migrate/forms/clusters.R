@@ -34,6 +34,8 @@ empty <- data.frame(row.names = seq(1, nrow(d)))
 for (name in c("income", "debt")) empty[name] <- d[name] / 2
 plot(tree)
 rect.hclust(tree, k = 3, border = 2:4)
+abline(h = 20, lty = 2)
+plot(tree, labels = FALSE, col = "blue", cex = 0.6, main = "Ward", sub = "", xlab = "rows")
 a <- cutree(tree, 2:4)
 a <- cbind(tree$merge, tree$height)
 a <- abs(cmdscale(gaps, k = 1))

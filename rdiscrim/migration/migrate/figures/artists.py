@@ -117,7 +117,7 @@ def _text(found: Drawing, text: Any) -> None:
     )
 
 
-def _artists(found: Drawing, ax: Any) -> None:
+def add_artists(found: Drawing, ax: Any) -> None:
     from matplotlib import legend
 
     of_contours = [text for each in ax.collections for text in getattr(each, "labelTexts", ())]
@@ -187,10 +187,10 @@ def of_python(earlier: Any, panels: Sequence[tuple[Any, bool]]) -> Drawing:
     """`earlier` stands for the axes of an earlier statement. Each new one is in a file, or not."""
     found = Drawing()
     if earlier:
-        _artists(found, earlier)
+        add_artists(found, earlier)
         _named_ticks(found, earlier)
     for ax, is_file in panels:
         found.panel += 1
         _frame(found, ax, is_file)
-        _artists(found, ax)
+        add_artists(found, ax)
     return found

@@ -38,7 +38,7 @@ ON_AXES = {
 NEW_AXES = {
     "new_plot", "hist", "boxplot", "barplot", "pairs", "pairs_panels", "plot_density", "plot_ecdf",
     "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance", "stars", "biplot",
-    "plot_discriminants", "matplot", "plot_roc",
+    "plot_discriminants", "matplot", "plot_roc", "dendrogram",
 }  # fmt: skip
 DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
 DRAWING |= {"arrange_plots", "get_panels", "set_las", "add_picture"}
@@ -182,7 +182,7 @@ class Canvas:
         )
         theirs = display_list.of_r([step for step in steps if step["kind"] != "ggplot"])
         for each in (self._ours, theirs):
-            each.forget_device(has_tree="rect_hclust" in self._names)
+            each.forget_device(has_tree=bool({"dendrogram", "rect_hclust"} & self._names))
         yield difference(self._ours, theirs)
         if not drawing.have_same_limits(self._ours, theirs):
             yield "its axes have other limits"

@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 
 from rdiscrim.base import palette
+from rdiscrim.base.clustering import Tree
+from rdiscrim.base.dendrograms import draw_tree
 from rdiscrim.base.graphics import alignment
 from rdiscrim.base.scatter_matrix import CEX_OF_PAIRS
+from rdiscrim.migration.migrate.figures.artists import add_artists
 from rdiscrim.migration.migrate.figures.drawing import (
     Drawing,
     is_box,
@@ -30,7 +33,7 @@ _KNOWN = {
     "border",
     "untf", "offset", "line", "labcex", "method", "vfont", "font", "xpd", "lend", "xaxs", "yaxs",
     "cex.axis", "cex.lab", "cex.main", "font.lab", "font.main", "bty", "xaxt", "yaxt", "length",
-    "angle", "code", "tck", "col.ticks",
+    "merge", "height", "hang", "steps", "angle", "code", "tck", "col.ticks",
     "tick", "lwd.ticks", "col.line", "padj", "extent", "main", "xlab", "ylab",
 }  # fmt: skip
 
@@ -147,6 +150,19 @@ def _polygons_of_r(found: Drawing, step: Step) -> None:
             found.polygon(x, y, face, edge, style, width)
 
 
+def _tree_of_r(found: Drawing, step: Step) -> None:
+    """R records the tree, and not its lines. Its limits depend on the device."""
+    from matplotlib.figure import Figure
+
+    merge, order = np.reshape(step["merge"], (2, -1)).T, np.argsort(step["x"]) + 1
+    tree = Tree(merge, floats(step["height"]), order, step["labels"], "")
+    looks = (step.get(name, [1])[0] for name in ("hang", "cex", "col", "lwd"))
+    draw_tree(ax := Figure().add_subplot(), tree, *looks)
+    add_artists(found, ax)
+    found.windows.append(np.full((2, 2), np.nan))
+    found.put("axes", scales="linear linear", aspect=np.nan)
+
+
 def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
     from matplotlib.figure import Figure
 
@@ -166,6 +182,8 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
     elif kind == "C_plotXY" and step["type"] == ["h"]:
         colour, style, width = _stroke(step)
         found.segments([x, np.zeros(1), x, y], colour, style[:1], width[:1])
+    elif kind == "C_dend":
+        _tree_of_r(found, step)
     elif kind == "C_segments":
         found.segments(ends, *_stroke(step)) if len(ends[0]) else None
     elif kind == "C_arrows" and step["code"] == [2]:
@@ -244,6 +262,7 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
 
 def of_r(steps: Sequence[Step]) -> Drawing:
     found, at, is_of_pairs = Drawing(), 0, False
+    known = _KNOWN | {"sub" for step in steps if step["kind"] == "C_dend"}
     while at < len(steps):
         step = steps[at]
         if step["kind"] == "panel":
@@ -264,7 +283,7 @@ def of_r(steps: Sequence[Step]) -> Drawing:
                 step["file"],
                 **dict(zip(("width", "height"), rounded(step["inches"]), strict=True)),
             )
-        elif further := step["kind"].startswith("C_") and step.keys() - _KNOWN:
+        elif further := step["kind"].startswith("C_") and step.keys() - known:
             raise NotDrawn(f"with {min(further)}")
         elif step["kind"] in _MEASURING:
             end = next(

@@ -94,11 +94,16 @@ class Drawing(Marks):
             self.put(kind, bool(text), text=text or "", place=name)
 
     def forget_device(self, has_tree: bool) -> None:
-        """R places two marks by its device's inches: `boxcox`'s label, and a tree's boxes' foot."""
+        """R places two marks by its device's inches: `boxcox`'s label, and a tree's boxes' foot.
+
+        Under a tree it writes the code that made it, unless the script has a text for there.
+        """
         for table in self.tables.get("labels", ()):
             table.loc[table["label"] == LEVEL_LABEL, ["x", "y"]] = 0.0
         for table in self.tables.get("outlines of boxes", ()) if has_tree else ():
             table["bottom"] = 0.0
+        if has_tree and "titles" in self.tables:
+            self.tables["titles"] = [t[t["place"] != "xlabel"] for t in self.tables["titles"]]
 
     def contours(self, lines: Any, is_labelled: bool) -> None:
         for at, (level, path) in enumerate(zip(lines.levels, lines.get_paths(), strict=True)):

@@ -14,7 +14,7 @@ from rdiscrim.rlang.r_code import Call, Name, is_call
 
 _ADDITIONS = {
     "points", "lines", "abline", "text", "legend", "title", "mtext", "axis", "contour", "dev.copy",
-    "grid", "segments", "arrows", "qqline", "box", "polygon", "rug", "rect",
+    "grid", "segments", "arrows", "qqline", "box", "polygon", "rug", "rect", "rect.hclust",
 }  # fmt: skip
 _WRITTEN_OUT = {"par", "dev.off", "invisible", "c", "rep", "+", "-", "*", "/", "(", "T", "F"}
 ARRANGING = ("grid.arrange", "ggarrange", "plot_grid")
@@ -80,8 +80,7 @@ class Figures:
         shared = {
             each
             for each, whole in self.together.items()
-            if sum(not is_call(part.code, "rect.hclust") for part in whole) > 1
-            or any(call.name in _ADDITIONS for call in _calls(each))
+            if len(whole) > 1 or any(call.name in _ADDITIONS for call in _calls(each))
         }
         on_file = {
             each
@@ -94,7 +93,7 @@ class Figures:
 
     def _on_own_pages(self) -> set[Statement]:
         """Those that draw into a file in which nothing is put beside a plot or added to it."""
-        found, sharing = set[Statement](), {*_ADDITIONS, "par", "rect.hclust"}
+        found, sharing = set[Statement](), {*_ADDITIONS, "par"}
         for whole in {frozenset(self.together[each]) for each in self.lasting}:
             if not any(call.name in sharing for each in whole for call in _calls(each)):
                 found |= whole

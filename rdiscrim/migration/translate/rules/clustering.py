@@ -10,7 +10,7 @@ from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.types import DOUBLE, POSITION, Axis, Result, matrix, vector
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.rules import model_results
-from rdiscrim.migration.translate.rules.graphics_options import Drawing, drawn
+from rdiscrim.migration.translate.rules.graphics_options import Drawing, axes_in, drawn
 
 
 def _rows(call: Arguments) -> tuple[Value, Axis]:
@@ -73,6 +73,14 @@ def cutree(call: Arguments) -> Value:
         return Value(node, matrix(POSITION, rows, Axis.named(least=2)), fresh=True)
     cut = {name: to.scalar(call.scope, call[name]) for name in cuts}
     return Value(tree.call("cutree", call["tree"], **cut), vector(POSITION, rows), fresh=True)
+
+
+def dendrogram(call: Arguments) -> Value:
+    """`plot` of a tree, whose second argument is its labels."""
+    options = call.options("hang", "cex", "col", "lwd", "sub")
+    if labels := call.get("labels") or call.get("y"):
+        options["labels"] = to.bare(to.spelled_as_in_r(to.values(call.scope, labels)))
+    return drawn("dendrogram", call["x"], **options, **axes_in(call))
 
 
 @rule("stats::rect.hclust", "tree, k, which, x, h, border")

@@ -19,7 +19,14 @@ from rdiscrim.migration.translate.core.types import (
     Result,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, checked, scalar
-from rdiscrim.migration.translate.rules import charts, model_results, rewriting, roc_curves, rocr
+from rdiscrim.migration.translate.rules import (
+    charts,
+    clustering,
+    model_results,
+    rewriting,
+    roc_curves,
+    rocr,
+)
 from rdiscrim.migration.translate.rules.graphics_options import (
     AXES,
     Drawing,
@@ -99,7 +106,7 @@ def _marks(call: Arguments, xy: list[Value], kind: str) -> list[Value]:
 
 @rule(
     "base|graphics|ROCR|adegenet|kernlab::plot",
-    f"x, y, ..., data, type, log, asp, gap, dimen, hang, sub, add, colorize, "
+    f"x, y, ..., data, type, log, asp, gap, dimen, labels, hang, sub, add, colorize, "
     f"{roc_curves.OPTIONS}, {AXES}, {_MARKS}",
 )
 @Drawing
@@ -113,6 +120,8 @@ def plot(call: Arguments) -> Value:
             return charts.density_plot(call, result)
         if result.name == rocr.CURVE:
             return rocr.plot(call)
+        if result.name == "hclust":
+            return clustering.dendrogram(call)
         if roc_curves.is_curve(call["x"]):
             return roc_curves.plot(call)
         by_row = scope.general and "col" in call  # a fit's own plot takes a colour for each group

@@ -79,7 +79,7 @@ _NAMES = {
 }
 _PREDICTIONS = {"lda": "lda prediction", "qda": "prediction", "lda or qda": "classification"}
 _KINDS = {"count": COUNT, "table": COUNT, "text": TEXT, "logical": LOGICAL}
-_PLOTTED = ("lda", "fda", "hclust", "train")
+_PLOTTED = ("lda", "fda", "train")
 _SUMMARY_OPTIONS = {"manova": ["test"], "princomp": ["loadings"]}
 _PYTHON_FIELDS = {"byClass": "by_class", "pval": "p_value"}
 
@@ -355,8 +355,6 @@ def plot(call: Arguments) -> Value:
     result = result_in(call, "x", *(("prcomp",) if call.name == "biplot" else _PLOTTED))
     x = call["x"]
     options: dict[str, Any] = {} if result.name == "fda" else call.options("dimen", "type")
-    if result.name == "hclust":
-        options |= call.options("hang", "xlab", "sub")
     if result.name == "prcomp":
         options |= {"scale": 1, **call.options("scale"), "most": None, "row_names": True}
     if result.name == "lda" and "col" in call:
