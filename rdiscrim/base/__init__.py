@@ -78,6 +78,7 @@ from rdiscrim.base.devices import (
     set_las,
     set_panels,
 )
+from rdiscrim.base.discriminant_plots import group_histograms, plot_discriminants
 from rdiscrim.base.distributions import dmvnorm, ppoints, rmvnorm
 from rdiscrim.base.documents import figures_from_r, inline, kable, show
 from rdiscrim.base.drawing_lots import balance, bernoulli, set_sampling
@@ -239,12 +240,9 @@ from rdiscrim.base.model_results import (
     blong_matrix,
     data_partition,
     from_one,
-    group_colours,
     manova_fit,
-    plot_discriminants,
     plot_variates,
     prediction_frame,
-    with_limits,
     with_title,
 )
 from rdiscrim.base.operators import (
@@ -313,7 +311,7 @@ from rdiscrim.base.result_lists import list_names, list_summary
 from rdiscrim.base.roc_curves import plot_roc
 from rdiscrim.base.rocr import performance, plot_performance, prediction
 from rdiscrim.base.rotations import promax, varimax
-from rdiscrim.base.row_charts import biplot, stars
+from rdiscrim.base.row_charts import biplot, components_biplot, stars
 from rdiscrim.base.scatter_matrix import pairs, pairs_panels
 from rdiscrim.base.selection import (
     any_of,
@@ -537,6 +535,7 @@ __all__ = [
     "combine",
     "complete_cases",
     "complete_combinations",
+    "components_biplot",
     "conformable",
     "contains",
     "contour",
@@ -619,7 +618,7 @@ __all__ = [
     "grep",
     "grepl",
     "grey_scale",
-    "group_colours",
+    "group_histograms",
     "group_split",
     "gsub",
     "hclust",
@@ -903,7 +902,6 @@ __all__ = [
     "which_min",
     "whole",
     "with_factors",
-    "with_limits",
     "with_lone_points",
     "with_padded_rows",
     "with_signs",

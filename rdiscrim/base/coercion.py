@@ -21,6 +21,7 @@ from rdiscrim.base.values import (
     by_column,
     has_names,
     is_single,
+    keeping_null,
     kind_of,
     numbers,
     shaped_like,
@@ -113,6 +114,7 @@ def as_number(x: Values) -> Values:
     return shaped_like(numbers(vector), x)
 
 
+@keeping_null
 def whole(x: Values) -> Values:
     """Numbers as integers if all are whole, which is how R's readers hold such a column."""
     if isinstance(x, pd.DataFrame):

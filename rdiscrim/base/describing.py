@@ -130,6 +130,7 @@ def str_(frame: pd.DataFrame | Vector, tibble: bool = False) -> None:
     """Print R's `str` of a data frame: each column's type and first values. Or of one factor."""
     if isinstance(frame, pd.Series):
         return print("", _of_factor(frame))
+    frame = frame.set_axis(frame.columns.fillna("NA"), axis=1)
     rows, columns = frame.shape
     if tibble:
         print(f"tibble [{rows:,} × {columns}] (S3: tbl_df/tbl/data.frame)")

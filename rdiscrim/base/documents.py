@@ -9,14 +9,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from rdiscrim import rformat
 from rdiscrim.base.coercion import as_text, labels_of
 from rdiscrim.base.formatting import format_
 from rdiscrim.base.live_r import r
 from rdiscrim.base.operators import round_
-from rdiscrim.base.values import Values, Vector, as_table, as_vector, is_table, kind_of, recycled
+from rdiscrim.base.values import (
+    Values,
+    Vector,
+    as_table,
+    as_vector,
+    is_table,
+    kind_of,
+    not_null,
+    recycled,
+)
 from rdiscrim.errors import RDiscrimError
 
 
@@ -60,15 +67,17 @@ def kable(
 
     By default numbers stand to the right, and the rows' names show unless they count from 1.
     """
-    table = as_table(x) if is_table(x) else as_vector(x).to_frame("x")
+    table = as_table(x) if is_table(x) else as_vector(not_null(x)).to_frame("x")
     vectors = [as_vector(column) for _, column in table.items()]
     usual = ["r" if kind_of(each) == "number" else "l" for each in vectors]
     sides = list(recycled(list(align), len(vectors))) if align else usual
     columns = [_cells(each, int(digits)) for each in vectors]
     titles = list(labels_of(table.columns) if col_names is None else as_text(as_vector(col_names)))
-    if not table.index.equals(pd.RangeIndex(len(table))) if row_names is None else row_names:
+    names = list(labels_of(table.index).fillna("NA"))
+    are_numbers = names == [str(at + 1) for at in range(len(table))]
+    if row_names or (row_names is None and not are_numbers):
         titles = ["", *titles] if len(titles) == len(columns) else titles
-        columns, sides = [list(labels_of(table.index)), *columns], ["l", *sides]
+        columns, sides = [names, *columns], ["l", *sides]
     if len(titles) != len(columns):
         raise RDiscrimError(f"the {len(vectors)} columns need as many names, not {len(titles)}.")
     laid_out = map(_laid_out, map(str, titles), columns, sides)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.base.coercion import as_text, integer_text, shown_digits
-from rdiscrim.base.values import Values, Vector, as_vector, kind_of, numbers, shaped_like
+from rdiscrim.base.values import Values, Vector, as_vector, kind_of, not_null, numbers, shaped_like
 from rdiscrim.errors import RDiscrimError
 
 _ALWAYS = 1000  # a `scipen` that no number's width outweighs
@@ -51,7 +51,7 @@ def format_(
     trim: bool = False,
 ) -> Values:
     """R's `format` of numbers: all get the same decimals, and unless `trim` the same width."""
-    vector = as_vector(x)
+    vector = as_vector(not_null(x))
     if kind_of(vector) not in ("number", "missing") and vector.notna().any():
         raise RDiscrimError(f"format_ takes numbers, and this is of the kind {kind_of(vector)}.")
     if _is_integer(x):
@@ -66,7 +66,7 @@ def format_(
 
 def format_text(x: Values, width: int = 0, justify: str = "left") -> Values:
     """R's `format` of text, which pads it to the widest. A Chinese character counts twice."""
-    texts = list(as_text(as_vector(x)).fillna("NA"))
+    texts = list(as_text(as_vector(not_null(x))).fillna("NA"))
     if not all(text.isprintable() and "\\" not in text for text in texts):
         raise RDiscrimError("a text has a backslash or a control character, which R counts twice.")
     size = max([int(width), *map(rformat.width, texts)])

@@ -67,9 +67,11 @@ def data_frame(
 
     The index of the first Series or DataFrame that is not simply numbered names the rows.
     """
-    given = [(name, part) for name, part in named_parts(parts, named) if part is not None]
+    every = list(named_parts(parts, named))
+    given = [(name, part) for name, part in every if part is not None]
     columns = [column for name, part in given for column in _columns_in(name, part)]
-    sizes = sorted({len(column) for _, column in columns} or {0})
+    lengths = {len(column) for _, column in columns}
+    sizes = sorted(lengths if lengths and len(given) == len(every) else lengths | {0})
     if len(sizes) > 1 and any(not size or sizes[-1] % size for size in sizes):
         raise RDiscrimError(f"the columns have different lengths: {listing(sizes)}.")
     names = [name for name, _ in columns]
@@ -194,6 +196,8 @@ def stack_named(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 def add_row(frame: pd.DataFrame, values: Values, name: str = "") -> pd.DataFrame:
     """R's `rbind(frame, name = values)` for numbers, which pair with the columns by position."""
+    if values is None:
+        return frame
     row = pd.DataFrame(
         [as_floats(recycled(values, frame.shape[1]))], [name or len(frame)], frame.columns
     )

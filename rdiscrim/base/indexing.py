@@ -19,7 +19,9 @@ from rdiscrim.base.values import (
     has_names,
     is_single,
     is_table,
+    keeping_null,
     kind_of,
+    not_null,
     recycled,
     single,
 )
@@ -81,6 +83,7 @@ def rows_at(table: pd.DataFrame, at: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(dict(enumerate(columns)), range(len(at))).set_axis(table.columns, axis=1)
 
 
+@keeping_null
 def take(x: Values, index: Values) -> Vector:
     """R's `x[index]`. Past the end, and where the index is NA, it gives NA."""
     if is_table(x) and is_table(index) and np.shape(index)[1] == 2 and _are_numbers(index):
@@ -106,7 +109,7 @@ def element(x: Values, index: Values) -> Any:
     """R's `x[index]` for one number or name, as a single value."""
     if isinstance(index, int | np.integer) and getattr(x, "ndim", 0) == 1 and 0 < index <= len(x):
         return x.iloc[index - 1] if isinstance(x, pd.Series) else x[index - 1]
-    return single(take(x, index))
+    return single(take(not_null(x), index))
 
 
 def _refuse_beginnings(unknown: Vector, names: pd.Index[Any]) -> None:
@@ -318,12 +321,14 @@ def _kept(size: int, n: Values) -> int:
     return max(size + n, 0) if n < 0 else min(n, size)
 
 
+@keeping_null
 def head(x: Values, n: Values = 6) -> Values:
     """The first `n` elements or rows, or all but the last `-n`."""
     x = as_table(x) if is_table(x) else as_vector(x)
     return x.iloc[: _kept(len(x), n)]
 
 
+@keeping_null
 def tail(x: Values, n: Values = 6) -> Values:
     """The last `n` elements or rows, or all but the first `-n`."""
     x = as_table(x) if is_table(x) else as_vector(x)

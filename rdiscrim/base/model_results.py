@@ -9,16 +9,12 @@ import numpy as np
 import pandas as pd
 
 from rdiscrim.base.coercion import text_labels
-from rdiscrim.base.devices import region_inches
 from rdiscrim.base.frames import data_frame
-from rdiscrim.base.graphics import label_points, new_plot
-from rdiscrim.base.palette import colours
-from rdiscrim.base.values import Values, as_floats, recycled
+from rdiscrim.base.values import Values, as_floats
 from rdiscrim.diagnostics.linear.linear_fit import least_squares
 from rdiscrim.diagnostics.responses import LinearModel, linear_model
-from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import FrameLike
-from rdiscrim.models.fit import Fit, model_of
+from rdiscrim.models.fit import model_of
 from rdiscrim.models.predictions import Prediction
 from rdiscrim.plots.fit_plot import distributions, scatter_pairs
 from rdiscrim.plots.fit_scores import scores_of
@@ -87,34 +83,6 @@ def data_partition(y: Values, **options: Any) -> pd.DataFrame:
     return pd.DataFrame({"Resample1": np.asarray(create_data_partition(y, **options)) + 1})
 
 
-def group_colours(fit: Fit, col: Values) -> list[str]:
-    """The colour of each of a fit's groups, from R's `col` for its training rows."""
-    groups = model_of(fit).remembered().labels.codes
-    by_group = recycled(colours(col), len(groups)).groupby(groups).unique()
-    if (by_group.map(len) > 1).any():
-        raise RDiscrimError("the rows of a group have several colours, and the plot takes one.")
-    return [each[0] for each in by_group]
-
-
-def plot_discriminants(
-    fit: Fit, dimen: int | None = None, *, col: Values = 1, cex: float = 0.7, **labels: Any
-) -> None:
-    """MASS's `plot.lda` of two discriminants: each training row as its group's name.
-
-    Both axes have the same scale. `labels` go to `new_plot`.
-    """
-    scores = scores_of(model_of(fit), dimen or 3)
-    if scores.values.shape[1] != 2:
-        raise RDiscrimError("this plot is of two discriminants, and the fit has fewer or more.")
-    low, high, region = scores.values.min(0), scores.values.max(0), np.array(region_inches())
-    reach = 0.52 * region * ((high - low) / region).max()  # 4% more than the points need
-    xlim, ylim = np.transpose([(low + high) / 2 - reach, (low + high) / 2 + reach])
-    ax = new_plot(xlim, ylim, **{"xlabel": "LD1", "ylabel": "LD2", **labels})
-    ax.set(xlim=xlim, ylim=ylim, box_aspect=region[1] / region[0])
-    names = [scores.groups[code] for code in scores.codes]
-    label_points(scores.values[:, 0], scores.values[:, 1], labels=names, col=col, cex=cex)
-
-
 def plot_variates(fit: FDAFit) -> Any:
     """mda's `plot.fda`: the training rows on the first two variates, by their predicted class."""
     scores, values = scores_of(model_of(fit), 2), as_floats(fit.predict(type="variates"))[:, :2]
@@ -122,13 +90,6 @@ def plot_variates(fit: FDAFit) -> Any:
     codes = pd.Index(scores.groups).get_indexer(pd.Index(fit.predict()))
     scores = replace(scores, values=values, titles=titles, codes=codes, response="Predicted")
     return scatter_pairs(scores, None) if titles[1:] else distributions(scores, "histogram", None)
-
-
-def with_limits(axes: Any, **limits: Values) -> Any:
-    """Give the panel or panels of a result's picture this `xlim` or `ylim`."""
-    for ax in np.ravel(axes):
-        ax.set(adjustable="box", **{name: tuple(ends) for name, ends in limits.items()})
-    return axes
 
 
 def with_title(axes: Any, title: str) -> Any:

@@ -252,6 +252,8 @@ def _of_kind(value: Any, kind: Kind, groups: Sequence[str]) -> RObject:
 
 
 def _as_said(said: AsR) -> RObject:
+    if said.value is None:
+        return NULL
     shapes = [kind for kind in said.kinds if kind not in _CELL_KINDS]
     item = _of_kind(native(said.value), shapes[-1], said.groups) if shapes else r_object(said.value)
     for kind in said.kinds:

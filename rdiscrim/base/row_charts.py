@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rdiscrim.base.charts import as_codes
-from rdiscrim.base.coercion import as_text
+from rdiscrim.base.coercion import as_text, labels_of
 from rdiscrim.base.devices import panel_cex
 from rdiscrim.base.graphics import arrows, label_points, limits, new_plot, polygon, segments
 from rdiscrim.base.palette import colours
@@ -156,3 +156,18 @@ def biplot(
     label_points(variables, labels=ylabs, col=inks[1], cex=sizes[1])
     if var_axes:
         arrows(0, 0, *(0.8 * variables.T), length=arrow_len, col=inks[1])
+
+
+def components_biplot(fit: Any, choices: Values = (1, 2), scale: float = 1, **options: Any) -> None:
+    """R's `biplot` of a `prcomp` or `princomp`. Further options are those of `biplot`.
+
+    The scores are divided, and the loadings multiplied, by (√n × sdev) to the power `scale`.
+    """
+    rows, axes = (fit.x, fit.rotation) if hasattr(fit, "rotation") else (fit.scores, fit.loadings)
+    at = as_floats(as_vector(choices)).astype(int) - 1
+    if len(at) != 2 or not np.isin(at, range(axes.shape[1])).all():
+        raise RDiscrimError(f"a biplot needs two of the {axes.shape[1]} components.")
+    sizes = (as_floats(fit.sdev)[at] * np.sqrt(len(rows))) ** scale
+    names = {"xlabs": labels_of(rows.index)}
+    names |= {"ylabs": axes.index} if has_names(axes.index) else {}
+    biplot(rows.iloc[:, at] / sizes, axes.iloc[:, at] * sizes, **names | options)

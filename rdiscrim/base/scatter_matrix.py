@@ -26,7 +26,7 @@ _HEIGHT = 1.5  # of a histogram's panel, in which the tallest bar has 1
 _MOST_BARS = 10  # with no more different values, each has a bar of its own
 
 
-def _panels(
+def pair_panels(
     x: Values, title: str | None, gap: float, name_at: float
 ) -> Iterator[tuple[Any, int, Vector, Vector]]:
     """Each panel's axes, how far below the diagonal it is, and the values across and up."""
@@ -62,7 +62,7 @@ def pairs(x: Values, *, title: str | None = None, gap: float = 1, **style: Any) 
     As in R, the panels of `set_panels` are filled by column afterwards, until they are set anew.
     """
     style["cex"] = CEX_OF_PAIRS * style.get("cex", 1)
-    for _, below, across, up in _panels(x, title, gap, 0.5):
+    for _, below, across, up in pair_panels(x, title, gap, 0.5):
         if below:
             points(across, up, **style)
     fill_by_column()
@@ -110,7 +110,7 @@ def pairs_panels(
 ) -> None:
     """psych's `pairs.panels`: points below the histograms, and correlations above them."""
     kind: Any = choose("method", method, ("pearson", "spearman", "kendall"))
-    for ax, below, across, up in _panels(x, title, gap, 5 / 6):
+    for ax, below, across, up in pair_panels(x, title, gap, 5 / 6):
         both = across.notna() & up.notna()
         if min(across[both].nunique(), up[both].nunique()) < 2:
             raise RDiscrimError("a column does not vary, so it has no correlations.")

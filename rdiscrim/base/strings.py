@@ -142,6 +142,6 @@ def str_pad(string: Values, width: int, side: str = "left", pad: str = " ") -> V
 
 def str_c(*parts: Values, sep: str = "") -> Values:
     """`paste`, with NA where any part is missing."""
-    vectors = to_one_length(parts)
+    vectors = to_one_length(part for part in parts if part is not None)
     texts = paste(*vectors, sep=sep).mask(np.any([each.isna() for each in vectors], axis=0))
     return texts.iloc[0] if all(map(is_single, parts)) else texts

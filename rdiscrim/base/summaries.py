@@ -18,7 +18,9 @@ from rdiscrim.base.values import (
     as_vector,
     has_names,
     is_table,
+    keeping_null,
     kind_of,
+    not_null,
     numbers,
     single,
 )
@@ -81,7 +83,7 @@ def weighted_mean(x: Values, w: Values, na_rm: bool = False) -> np.float64:
 
 def median(x: Values, na_rm: bool = False) -> np.float64:
     """R's `median`."""
-    cells = _cells(x, na_rm)
+    cells = _cells(not_null(x), na_rm)
     return np.median(cells) if len(cells) else np.float64("nan")
 
 
@@ -238,6 +240,7 @@ def cumprod(x: Values) -> Vector:
     return _accumulated(x, np.cumprod)
 
 
+@keeping_null
 def diff(x: Values, lag: int = 1) -> Vector:
     """Each element less the one `lag` before it."""
     return numbers(as_vector(x)).diff(int(lag)).iloc[int(lag) :]

@@ -7,8 +7,9 @@ for a vector and a DataFrame for a matrix.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from rdiscrim.errors import RDiscrimError, listing, warn
 Values: TypeAlias = Any  # a single value, a vector or a matrix, in any of the forms above
 Vector: TypeAlias = "pd.Series[Any]"
 Kind: TypeAlias = Literal["logical", "number", "text", "factor", "date"]
+Twin = TypeVar("Twin", bound=Callable[..., Any])
 
 _KINDS: dict[str, Kind] = {"b": "logical", "i": "number", "u": "number", "f": "number", "M": "date"}
 _NUMBERS = ("integer", "floating", "mixed-integer-float")
@@ -103,6 +105,26 @@ def as_vector(x: Values) -> Vector:
     if isinstance(x, list | tuple | range | pd.Index | pd.api.extensions.ExtensionArray):
         return _with_plain_type(pd.Series(x if len(x) else np.array([])))
     raise RDiscrimError(f"a vector is needed here, and this is a {type(x).__name__}.")
+
+
+def keeping_null(function: Twin) -> Twin:
+    """For a twin that gives NULL if its first argument is NULL."""
+
+    @functools.wraps(function)
+    def twin(x: Values, *arguments: Any, **named: Any) -> Any:
+        return None if x is None else function(x, *arguments, **named)
+
+    return cast(Twin, twin)
+
+
+def not_null(x: Values) -> Values:
+    """The same value, for a step at which R's answer for NULL is not that for an empty vector."""
+    if x is None:
+        raise RDiscrimError(
+            "a vector is still NULL here, as when a loop has added nothing to it. "
+            "Test its length first."
+        )
+    return x
 
 
 def as_table(x: Values) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from rdiscrim.base.values import (
     as_vector,
     has_names,
     is_table,
+    keeping_null,
     kind_of,
     single,
 )
@@ -90,6 +91,7 @@ def names(x: Values, axis: int = 0) -> Vector:
     return pd.Series(labels_of(pd.Index(list(x or ()), object) if is_list else x.axes[axis]))
 
 
+@keeping_null
 def set_names(x: Values, labels: Values, axis: int = 0) -> Values:
     """A copy of a vector, or of a table along this axis, with these names; None removes them."""
     x = pd.DataFrame(x) if is_table(x) else as_vector(x)
@@ -143,6 +145,7 @@ def seq(
     return np.minimum(values, last) if step > 0 else np.maximum(values, last)
 
 
+@keeping_null
 def rep(x: Values, times: Values = 1, length_out: Values = None, each: Values = 1) -> Vector:
     """R's `rep`. `times` is one number, or one for each element."""
     vector = as_vector(x)
@@ -174,6 +177,7 @@ def order(*keys: Values, decreasing: Values = False) -> np.ndarray:
     return np.lexsort(signed[::-1]) + 1
 
 
+@keeping_null
 def sort(x: Values, decreasing: bool = False) -> Vector:
     """R's `sort`, which leaves out NA."""
     vector = as_vector(x).dropna()
@@ -188,6 +192,7 @@ def rank(x: Values, ties_method: str = "average") -> Vector:
     return ranks.fillna(last).set_axis(vector.index)
 
 
+@keeping_null
 def rev(x: Values) -> Vector:
     """The elements in reverse order."""
     return as_vector(x).iloc[::-1]
@@ -199,16 +204,18 @@ def duplicated(x: Values, fromLast: bool = False) -> Vector:
     return cells.duplicated(keep="last" if fromLast else "first").reset_index(drop=True)
 
 
+@keeping_null
 def unique(x: Values) -> Vector:
     """The distinct values, in the order in which they first occur."""
     return as_vector(x).drop_duplicates().reset_index(drop=True)
 
 
 def _as_set(x: Values) -> Vector:
-    vector = unique(x)
+    vector = unique(as_vector(x))
     return integer_text(vector) if kind_of(vector) == "factor" else vector
 
 
+@keeping_null
 def setdiff(x: Values, y: Values) -> Vector:
     """The distinct values of `x` that are not in `y`."""
     values = _as_set(x)

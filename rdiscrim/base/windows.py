@@ -16,6 +16,7 @@ from rdiscrim.base.values import (
     as_vector,
     at_positions,
     kind_of,
+    not_null,
     recycled,
     shaped_like,
     single,
@@ -81,7 +82,7 @@ def nth(x: Values, n: Values) -> Values:
 
 def coalesce(*parts: Values) -> Vector:
     """For each position, the first value that is not missing."""
-    vectors = to_one_length(parts)
+    vectors = to_one_length(map(not_null, parts))
     size, choice = len(vectors[0]), np.argmax([each.notna() for each in vectors], axis=0)
     cells = at_positions(end_to_end(vectors), choice * size + np.arange(size))
     return shaped_like(cells, *map(as_vector, parts))
@@ -109,7 +110,7 @@ def _recoded(vector: Vector, new: dict[str, Any], default: Values) -> Vector:
 
 def recode(x: Values, new: dict[str, Any], default: Values = None) -> Vector:
     """dplyr's `recode`. Other values become `default`; without one, they stay if their kind can."""
-    vector = as_vector(x)
+    vector = as_vector(not_null(x))
     if kind_of(vector) != "factor":
         return _recoded(vector, new, default)
     labels = _recoded(levels(vector), new, default)

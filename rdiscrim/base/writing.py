@@ -75,7 +75,7 @@ def write_table(
     own = x.columns if has_names(x.columns) else [f"V{j + 1}" for j in range(x.shape[1])]
     titles = [*([""] if row_names and col_names is None else []), *own]
     header = None if col_names is False else list(cells(pd.Series(titles, dtype=object)))
-    names = [pd.Series(labels_of(x.index))] if row_names else []
+    names = [pd.Series(labels_of(x.index)).fillna("NA")] if row_names else []
     texts = [cells(column) for column in (*names, *columns)]
     texts = texts if columns else [each + sep for each in texts]
     _write(file, header, texts, sep, append=append, encoding=file_encoding)

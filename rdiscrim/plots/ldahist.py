@@ -13,7 +13,7 @@ from rdiscrim.inputs.annotations import TableLike, VectorLike
 from rdiscrim.inputs.cells import as_numbers
 from rdiscrim.inputs.frames import as_vector
 from rdiscrim.inputs.scalars import as_count, as_flag, as_number
-from rdiscrim.inputs.training import matrix_training
+from rdiscrim.inputs.training import Training, matrix_training
 from rdiscrim.plots import style
 from rdiscrim.plots.kernel_density import density_curve
 from rdiscrim.plots.style import AxesLike
@@ -38,7 +38,7 @@ def pretty_step(values: Array, bins: int, bias: float = 1.5) -> float:
     return float(step)
 
 
-def _edges(values: Array, nbins: int, h: float | None, x0: float | None, breaks: Any) -> Array:
+def bin_edges(values: Array, nbins: int, h: float | None, x0: float | None, breaks: Any) -> Array:
     """The given breaks, or those at x0 + h × (…, −1, 0, 1, …) that cover the values."""
     if breaks is not None:
         edges = as_numbers(as_vector(np.atleast_1d(breaks), "breaks"), "breaks")
@@ -58,7 +58,7 @@ def _edges(values: Array, nbins: int, h: float | None, x0: float | None, breaks:
     return np.asarray(x0 + h * np.arange(first, max(last, first + 1) + 1))
 
 
-def _heights(values: Array, edges: Array) -> Array:
+def bar_heights(values: Array, edges: Array) -> Array:
     """Densities in bins that are closed on the right, as R's are; the first is closed on both."""
     bins = np.searchsorted(edges[1:-1], values, "left")
     return np.asarray(np.bincount(bins, minlength=len(edges) - 1) / np.diff(edges) / len(values))
@@ -67,7 +67,7 @@ def _heights(values: Array, edges: Array) -> Array:
 def _curve(values: Array, edges: Array) -> tuple[Any, Any]:
     """A kernel density; a group with one value has none, and gets a spike of its bar's height."""
     if not np.ptp(values):
-        return values[[0, 0]], [0, _heights(values, edges).max()]
+        return values[[0, 0]], [0, bar_heights(values, edges).max()]
     return density_curve(values)
 
 
@@ -79,7 +79,7 @@ def _draw_group(
     if kind != "density":
         handle = panel.bar(
             edges[:-1],
-            _heights(values, edges),
+            bar_heights(values, edges),
             np.diff(edges),
             align="edge",
             edgecolor="white",
@@ -101,11 +101,24 @@ def overlay_groups(
     panel: Any, values: Array, codes: Array, groups: Sequence[Any], kind: str
 ) -> list[Any]:
     """Every group on one panel. Returns the handles for a legend."""
-    edges = _edges(values, _OVERLAID_BINS, None, None, None)
+    edges = bin_edges(values, _OVERLAID_BINS, None, None, None)
     return [
         _draw_group(panel, values[codes == k], edges, kind, k, group, alone=False)
         for k, group in enumerate(groups)
     ]
+
+
+def values_by_group(data: TableLike, g: VectorLike) -> tuple[Training, Array, list[Any], Array]:
+    """The rows without NA, their values, the groups that occur, and each row's code."""
+    training = matrix_training(data, g, None, "omit", "data")
+    if training.x.p != 1:
+        raise RDiscrimError(
+            f"ldahist draws one column, not {training.x.p}. Choose one, such as x['LD1']."
+        )
+    values, groups = read(training.x.rows)[:, 0], training.y.used()
+    if not np.isfinite(values).all():
+        training.x.refuse_non_finite("data", "Drop that row.")
+    return training, values, groups, training.y.recode(groups).codes
 
 
 @overload
@@ -173,16 +186,8 @@ def ldahist(
     """
     kind = choose("type", type, KINDS)
     sep = kind != "density" if sep is None else as_flag(sep, "sep")
-    training = matrix_training(data, g, None, "omit", "data")
-    if training.x.p != 1:
-        raise RDiscrimError(
-            f"ldahist draws one column, not {training.x.p}. Choose one, such as x['LD1']."
-        )
-    values, groups = read(training.x.rows)[:, 0], training.y.used()
-    if not np.isfinite(values).all():
-        training.x.refuse_non_finite("data", "Drop that row.")
-    codes = training.y.recode(groups).codes
-    edges = _edges(values, nbins, h, x0, breaks)
+    training, values, groups, codes = values_by_group(data, g)
+    edges = bin_edges(values, nbins, h, x0, breaks)
     together = not sep or hasattr(ax, "spines")
     shape = (1, 1, (5.2, 3.2)) if together else (len(groups), 1, (5.2, 1.35))
     axes = style.panels(ax, *shape, sharex=True, sharey=True)

@@ -162,8 +162,8 @@ def test_what_r_would_draw_otherwise_is_refused():
         base.barplot([1, 2], space=[1, 2, 3])
     with pytest.raises(rd.RDiscrimError, match="is missing"):
         base.margin_text(["a", "b"], at=[1, np.nan])
-    with pytest.raises(rd.RDiscrimError, match="two discriminants"):
-        base.plot_discriminants(rd.lda("Species ~ Sepal.Length", rd.datasets.iris()), 2)
+    with pytest.raises(rd.RDiscrimError, match="two of the 4 components"):
+        base.components_biplot(rd.prcomp(rd.datasets.iris().iloc[:, :4]), choices=[1, 5])
 
 
 def test_a_second_axis_adds_its_names_to_those_of_the_first():

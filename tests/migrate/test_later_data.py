@@ -467,6 +467,29 @@ CASES = {
         lambda d: d.assign(region="华 东"),
         "takes only ASCII",
     ),
+    "a month in which a loop collects nothing": (
+        """ids <- c(); ages <- c()
+        for (i in 1:nrow(d)) if (d$income[i] > 60) { ids <- c(ids, d$id[i]); ages <- c(ages, d$age[i]) }
+        found <- data.frame(id = ids, age = ages); total <- 0
+        for (age in ages) total <- total + age
+        kept <- list(); kept$ids <- ids; kept$n <- 1
+        cat(dim(found), total, sum(ages * 2), sum(is.na(ages)), is.null(sort(unique(ids))))
+        cat("", length(d$debt[ages]), length(kept), paste("first:", head(ids, 1)))""",
+        lambda d: d.assign(income=1),
+    ),
+    "the first of nothing": (
+        'ids <- c()\nfor (i in which(d$income > 60)) ids <- c(ids, d$id[i])\ncat(paste("first:", ids[1]))',
+        lambda d: d.assign(income=1),
+        "still NULL",
+    ),
+    "a fit's rows again, after its table has gained columns": (
+        FIT + "d$guess <- predict(fit)$class\nd$score <- predict(fit)$x[, 1]\ncat(sum(d$score^2))",
+        outlier,
+    ),
+    "a fit's rows again, after one of its columns has changed": (
+        FIT + "d$debt[d$income > 400] <- 0\ncat(sum(predict(fit)$x^2))",
+        outlier,
+    ),
     "rows without a class or group": (
         """set.seed(1); f <- factor(ifelse(d$income > 55, "high", "low"))
         cat(caret::upSample(d, f)$age, rowsum(d$age, f), rownames(rowsum(d$age, f)), runif(1))""",

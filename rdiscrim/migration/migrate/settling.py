@@ -335,7 +335,7 @@ class _Pass:
                 previous = self._settle(at, statement, previous)
             except NeededInR as needed:
                 self.figures.give_up(statement)
-                reason = f"{place} needs {', '.join(needed.makers)} in R"
+                reason = f"{place} needs {', '.join(needed.makers)} in R, as {needed.cause}"
                 raise _Restart(statement, [*needed.makers.values()], reason, None) from None
             self.figures.note(previous)
             self.settled.translations.append(previous)

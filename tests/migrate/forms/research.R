@@ -53,3 +53,34 @@ anova(lm(income ~ status, d))$F[1]
 weighed <- function(weights) if (weights[1] < 1) weights / sum(weights) else cat("no")
 score <- as.matrix(d[2:3]) %*% weighed(c(0.4, 0.6))
 head(data.frame(d[2:3], score))
+# What MASS and stats draw of a result
+ldahist(found$x[, 1], d$status, nbins = 10, col = "grey")
+plot(lda(I(status == "good") ~ income + debt, d))
+d$kind <- paste(d$status, d$age > 45)
+six <- lda(kind ~ income + debt + age, d)
+plot(six, col = as.numeric(factor(d$kind)))
+biplot(components, scale = 0, cex = 0.6)
+biplot(princomp(d[2:4]), choices = 2:3)
+tree <- hclust(dist(d[1:20, 2:3]))
+plot(tree, hang = -1)
+plot(tree, labels = FALSE)
+ldahist(found$x[, 1], d$status, type = "both")
+plot(fit, dimen = 1, type = "density")
+# A table that gains columns between a fit and its uses
+d$guess <- predict(fit)$class
+d[, "LD1"] <- predict(fit)$x[, 1]
+e <- d[c("income", "debt", "status")]
+dotted <- qda(status ~ ., e)
+e$guess <- predict(dotted)$class
+e <- cbind(e, predict(dotted)$posterior)
+head(predict(dotted)$class)
+merge(components$x, d[1:3, 1:2], by = "row.names")
+knitr::kable(kmeans(d[2:3], d[1:2, 2:3])$centers)
+# A vector that may stay NULL, and a list that grows
+rich <- c()
+rows <- list()
+for (i in 1:nrow(d)) {
+  if (d$income[i] > 75) rich <- c(rich, d$age[i])
+  rows[[length(rows) + 1]] <- d$age[i]
+}
+data.frame(age = sort(rich))

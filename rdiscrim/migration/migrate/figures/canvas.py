@@ -38,7 +38,8 @@ ON_AXES = {
 NEW_AXES = {
     "new_plot", "hist", "boxplot", "barplot", "pairs", "pairs_panels", "plot_density", "plot_ecdf",
     "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance", "stars", "biplot",
-    "plot_discriminants", "matplot", "plot_roc", "dendrogram",
+    "plot_discriminants", "matplot", "plot_roc", "dendrogram", "group_histograms",
+    "components_biplot",
 }  # fmt: skip
 DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
 DRAWING |= {"arrange_plots", "get_panels", "set_las", "add_picture"}

@@ -105,7 +105,7 @@ def _text_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
     labels = np.resize(np.array(step["labels"], dtype=object), size)
     side = " ".join(alignment(step.get("adj", 0.5), step.get("pos", [None])[0]))
     shown = np.isfinite(x + y) & np.array([each is not None for each in labels])
-    scale = 1.0 if is_of_pairs else floats(step["cex"])
+    scale = 1.0 if is_of_pairs and size == 1 else floats(step["cex"])
     found.put(
         "labels",
         shown,
@@ -169,6 +169,8 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
     kind, x, y = step["kind"], floats(step.get("x", [])), floats(step.get("y", []))
     ends = [floats(step.get(name, [])) for name in ("x0", "y0", "x1", "y1")]
     if kind == "C_plot_window":
+        if step.get("xaxs") == step.get("yaxs") == ["i"]:
+            found.fitted.add(len(found.windows))
         found.windows.append(floats([*step["xlim"], *step["ylim"]]).reshape(2, 2))
         scales = " ".join("log" if axis in step["log"][0] else "linear" for axis in "xy")
         found.put("axes", scales=scales, aspect=floats(step["asp"]))

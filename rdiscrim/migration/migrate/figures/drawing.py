@@ -33,11 +33,15 @@ def is_box(x: np.ndarray, y: np.ndarray) -> bool:
 
 
 class Drawing(Marks):
-    """`panel` numbers the one that is drawn on. 0 is that of an earlier statement."""
+    """`panel` numbers the one that is drawn on. 0 is that of an earlier statement.
+
+    The `fitted` windows have one scale across and up, so that R's margins decide their size.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.panel, self.windows = 0, list[np.ndarray]()
+        self.fitted = set[int]()
 
     def put(self, kind: str, shown: Any = True, /, **columns: Any) -> None:
         self.add(kind, shown, **columns, panel=self.panel)
@@ -126,7 +130,13 @@ def rounded(inches: Any) -> np.ndarray:
 
 def have_same_limits(ours: Drawing, theirs: Drawing) -> bool:
     """R's limits, with at most R's own padding at each end, unless an aspect lengthens them."""
-    for table, *windows in zip(theirs.tables["axes"], ours.windows, theirs.windows, strict=True):
+    panels = zip(theirs.tables["axes"], ours.windows, theirs.windows, strict=True)
+    for at, (table, *windows) in enumerate(panels):
+        if at in theirs.fitted:
+            mine, wanted = (each.mean(axis=1) for each in windows)
+            if not np.allclose(mine, wanted, 0, 1e-9 * np.ptp(windows[1])):
+                return False
+            continue
         most = _MOST_PADDING if table["aspect"].isna().all() else np.inf
         for scale, mine, wanted in zip(table["scales"][0].split(), *windows, strict=True):
             mine, wanted = np.log([mine, wanted]) if scale == "log" else (mine, wanted)

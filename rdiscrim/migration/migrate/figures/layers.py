@@ -36,6 +36,11 @@ def _colours(values: Any) -> list[str]:
     )
 
 
+def _colours_in_r(values: list[Any]) -> list[str]:
+    """Those that a layer sets, which may be numbers in R's palette."""
+    return _colours([each if isinstance(each, str) else palette.colour(each) for each in values])
+
+
 def _keys(keys: Any) -> list[str]:
     return ["NA" if pd.isna(each) or each == "nan" else str(each) for each in keys]
 
@@ -68,8 +73,8 @@ def _line_style(lty: Any) -> str:
 def _given_in_r(name: str, value: Any, geom: str) -> Any:
     if name == "size" and geom in ("text", "label"):
         return round(value * POINTS_PER_MM, 1)
-    if name in ("color", "fill") and not isinstance(value, str):  # a number in the palette
-        return _colours(palette.colours(value))
+    if name in ("color", "fill"):
+        return _colours_in_r([value])
     if name in ("ha", "va") and not isinstance(value, str):
         return min(max(value, 0), 1)
     spell = {"shape": lambda pch: palette.symbol(pch)[0], "linetype": _line_style}
@@ -168,7 +173,7 @@ def of_r(plot: Step) -> Marks:
                 columns[ours] = _as_keys(ours, rows[name], scales[ours])
         given = dict(layer["given"] or {})
         by_row = [name for name in ("colour", "fill") if len(given.get(name, ())) > 1]
-        columns |= {_SPELLINGS.get(n, n): _colours(palette.colours(rows[n])) for n in by_row}
+        columns |= {_SPELLINGS.get(n, n): _colours_in_r(rows[n]) for n in by_row}
         columns |= {"label": _keys(as_text(rows["label"]))} if "label" in rows else {}
         _add_rows(found, f"layer {at}", geom, columns, rows.get("group"))
         for x, values in zip(rows.get("x", ()), rows.get("outliers", ()), strict=False):

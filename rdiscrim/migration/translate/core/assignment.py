@@ -24,7 +24,7 @@ from rdiscrim.migration.translate.core.types import (
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
 from rdiscrim.migration.translate.passes import effects
 from rdiscrim.rlang import r_code
-from rdiscrim.rlang.r_code import Call, Code, Constant, Name
+from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, Name
 
 NEW = " value"  # the name under which a replacement's rule finds the new value
 
@@ -141,10 +141,33 @@ def _outwards(scope: Scope, target: Code, value: Value) -> Value:
     return value
 
 
+def _columns_assigned(target: Code, source: Code) -> set[str] | None:
+    """Those of `d$x[i] <- ` or `d[, "x"] <- `, or none for `d <- cbind(d, ...)`. Otherwise None."""
+    match target, source:
+        case Name(), Call(Name("cbind"), (first, *_)) if first == target:
+            return set()
+        case Call(Name("$"), (Name(), column)), _:
+            return {r_code.text_of(column) or ""}
+        case Call(Name("[" | "[["), (Name(), *rows, Constant("character", title))), _:
+            return {str(title)} if rows in ([], [GAP]) else None
+        case Call(Name("["), (Call(Name("$")) as column, _)), _:
+            return _columns_assigned(column, source)
+    return None
+
+
 def assign(scope: Scope, target: Code, value: Value, statement: Call) -> None:
     name = r_code.assigned_name(target)
     if not name:
         raise Untranslatable("it assigns to no variable")
+    before, columns = scope.variables.get(name), _columns_assigned(target, statement.arguments[1])
+    _assign(scope, name, target, value, statement)
+    if before and isinstance(before.type, Frame) and columns is not None:
+        earlier = {**before.since, before.version: frozenset()}
+        since = {version: changed | columns for version, changed in earlier.items()}
+        scope.variables[name] = replace(scope.variables[name], since=since)
+
+
+def _assign(scope: Scope, name: str, target: Code, value: Value, statement: Call) -> None:
     if not isinstance(target, Call):
         return assign_name(scope, name, value, statement)
     written = len(scope.body)

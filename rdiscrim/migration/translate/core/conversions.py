@@ -89,6 +89,7 @@ def unlabelled(value: Value) -> Value:
     """Without an index, so that pandas pairs it by position."""
     if not value.ndim or value.is_in("numpy"):
         return value
+    value = pandas(value) if value.may_be_null else value
     type_ = replace(value.array, axes=tuple(axis.renumbered() for axis in value.array.axes))
     if value.is_kind("number", "text") or (value.is_kind("logical") and not value.cells.na):
         template = "{}.to_numpy()" if value.is_in("pandas") else "np.asarray({})"

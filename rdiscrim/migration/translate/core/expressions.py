@@ -17,6 +17,8 @@ from rdiscrim.rlang.r_code import Call, Code, Constant, Name, text_of
 
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 
+_KEEPING_NULL = ("[", "sort", "unique", "rev", "head", "tail", "rep", "diff", "setdiff")
+
 
 def _constant(code: Constant) -> Value:
     if code.type == "complex":
@@ -99,7 +101,8 @@ def _by_rule(scope: Scope, call: Call) -> Value:
     arguments = Arguments(scope, call, rule.parameters)
     value = rule.lower(arguments)
     arguments.check_all_seen()
-    return value
+    keeps_null = call.name in _KEEPING_NULL and "x" in arguments and arguments["x"].may_be_null
+    return replace(value, may_be_null=True) if keeps_null and value.ndim == 1 else value
 
 
 def _call(scope: Scope, call: Call) -> Value:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from rdiscrim.migration.run.run_records import Statement
@@ -35,8 +36,8 @@ from rdiscrim.testing.wire import Wire
 class NeededInR(Exception):
     """R needs values that cannot be sent there, so the statements that made them must stay in R."""
 
-    def __init__(self, makers: dict[str, Statement]) -> None:
-        self.makers = makers
+    def __init__(self, makers: dict[str, Statement], cause: Untranslatable) -> None:
+        self.makers, self.cause = makers, cause
 
 
 def _as_r(node: ast.expr, kind: str, **options: object) -> ast.expr:
@@ -64,8 +65,9 @@ def _sent_array(node: ast.expr, type_: Array) -> ast.expr | None:
 
 def _sent_frame(node: ast.expr, frame: Frame) -> ast.expr:
     numbers = [(name, cells) for name, cells in frame.columns if cells.kind == "number"]
-    is_from_a_file = frame.flavour == "data.frame" and any(c.takes_it for c in frame.contracts)
-    if any(c.in_r == "as read" for _, c in frame.columns) or (is_from_a_file and not frame.columns):
+    files = [each for each in frame.contracts if each.takes_it and frame.flavour == "data.frame"]
+    has_unseen_columns = any(not (each.names and frame.columns) for each in files)
+    if has_unseen_columns or any(cells.in_r == "as read" for _, cells in frame.columns):
         doubles = [name for name, cells in numbers if cells.in_r == "double"]
         node = _as_r(node, "integers", **({"but": doubles} if doubles else {}))
     elif whole := [n for n, c in numbers if c.in_r == "double" and c.held_as != "float"]:
@@ -119,6 +121,12 @@ def _sees_what_python_lacks(names: list[str], type_: Type) -> bool:
     return "is.nan" in names and any(c.na and c.kind in ("number", "any") for c in columns)
 
 
+def _unnamed_columns(type_: Type) -> Callable[[str], bool] | None:
+    """Those that make no difference when R fits this model again, if it names all that it takes."""
+    uses = type_.uses if isinstance(type_, Result) else None
+    return (lambda column: column not in uses.names) if uses and not uses.tables else None
+
+
 @dataclass
 class _Gathering:
     """The inputs of R code that reaches these `names`, and the statements that come before it."""
@@ -164,7 +172,7 @@ class _Gathering:
         if node is not None:
             self.inputs[name] = node
             self._add_captured(variable)
-        elif recipe and self.scope.still_has(recipe.inputs):
+        elif recipe and self.scope.still_has(recipe.inputs, _unnamed_columns(variable.type)):
             self.add_code(recipe.code)
             self.before.append(recipe.code)
         elif variable.made_by in (None, self.scope.script.statement):
@@ -196,7 +204,7 @@ def gathered(scope: Scope, code: Code, cause: Untranslatable, *also: str) -> RCa
     for part in (code, *map(Name, also)):
         found.add_code(part)
     if found.needed:
-        raise NeededInR(found.needed)
+        raise NeededInR(found.needed, cause)
     return RCall(code, cause, found.inputs, tuple(found.before))
 
 

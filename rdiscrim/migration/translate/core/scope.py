@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from rdiscrim.migration.run.run_records import Statement
@@ -46,6 +46,7 @@ class Variable:
     captures : the variables that a value in R was made from. R may read them again, as in `update`.
     texts : as for a `Value`.
     version : a token that stays the same for as long as its value does.
+    since : for a frame's earlier versions with the same rows, the columns that were assigned since.
     """
 
     python: str
@@ -59,6 +60,7 @@ class Variable:
     captures: Versions = ()
     texts: tuple[str, ...] = ()
     version: int = field(default_factory=new_token)
+    since: Mapping[int, frozenset[str]] = field(default_factory=dict)
 
     def facts(self) -> tuple[object, ...]:
         return self.python, self.type, self.may_be_null, self.owned, self.texts
@@ -185,8 +187,19 @@ class Scope:
             (name, self.variables[name].version) for name in names if name in self.variables
         )
 
-    def still_has(self, versions: Versions) -> bool:
-        return self.versions(name for name, _ in versions) == versions
+    def still_has(
+        self, versions: Versions, may_change: Callable[[str], bool] | None = None
+    ) -> bool:
+        """Whether the variables are as they were, but for the columns that `may_change`."""
+        for name, version in versions:
+            now = self.variables.get(name)
+            if now and now.version == version:
+                continue
+            if not (now and may_change and version in now.since):
+                return False
+            if not all(map(may_change, now.since[version])):
+                return False
+        return True
 
     def share(self, value: Value) -> None:
         """Note that something keeps this value, so that what it may be a view of stays as it is."""

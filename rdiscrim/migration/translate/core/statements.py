@@ -185,6 +185,7 @@ def elements(scope: Scope, x: Value) -> tuple[ast.expr, Type]:
         node = py("{}.values()", x) if x.type.is_named else x.node
         return node, joins.forgetting(joins.item_of(x.type))
     x = to.vector(scope, x)
+    x = to.pandas(x) if x.may_be_null else x
     x = to.text(scope, x) if x.is_kind("factor") else x
     if x.is_kind("date"):
         raise Untranslatable("R loops over dates as numbers")
@@ -274,7 +275,8 @@ def _collecting(scope: Scope, loop: ast.For, names: list[str]) -> list[ast.stmt]
 def _for(scope: Scope, code: Call, use: Use) -> None:
     name, sequence = r_code.text_of(code.arguments[0]) or "", scope.translate(code.arguments[1])
     scope.share(sequence)
-    may_be_empty = not (isinstance(sequence.type, Array) and sequence.type.rows.least)
+    has_elements = isinstance(sequence.type, Array) and sequence.type.rows.least
+    may_be_empty = sequence.may_be_null or not has_elements
     if may_be_empty and name in scope.variables and name in scope.script.read_outside_loops:
         sequence = scope.repeatable(sequence)  # R leaves the variable NULL after no round
         if scope.python_name(name) in tree.names_in(sequence.node):

@@ -299,17 +299,27 @@ class ListOf:
 
 
 @dataclass(frozen=True)
+class Uses:
+    """The columns that a model names, and the tables of which it may take any other too."""
+
+    names: frozenset[str]
+    tables: tuple[Frame, ...]
+
+
+@dataclass(frozen=True)
 class Result:
     """A fit, prediction or test of rdiscrim's, by its name in the table of models.
 
     `rows` are those that it was computed for, and `classes` what its labels are. `data` has the
-    versions of the variables that a fit was made from, if they are known.
+    versions of the variables that a fit was made from, if they are known, and `uses` which of
+    their columns.
     """
 
     name: str
     rows: Axis = field(default_factory=lambda: Axis(names="index"))
     classes: Cells = Cells("factor")
     data: tuple[tuple[str, int], ...] | None = None
+    uses: Uses | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

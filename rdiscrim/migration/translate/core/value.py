@@ -143,7 +143,7 @@ class Value:
 
     def is_in(self, holder: str) -> bool:
         """Whether it is a vector or matrix that is surely held by NumPy, or by pandas."""
-        return bool(self.ndim) and self.array.holder == holder
+        return bool(self.ndim) and self.array.holder == holder and not self.may_be_null
 
     def giving(self, node: ast.expr, cells: Cells) -> Value:
         """Other cells in the same places, from a twin in rdiscrim.base."""

@@ -83,13 +83,39 @@ def boxes(call: Arguments, *values: Any, **labels: Any) -> Value:
     return drawn("boxplot", *values, **axes_in(call, **labels), **call.options(*_BOXES.split(", ")))
 
 
+def draws_only_bars(call: Arguments) -> bool:
+    """MASS's densities have a bandwidth that is not reproduced, so ours are pictures of our own."""
+    return "histogram".startswith(call.constant("type", "histogram"))
+
+
 def discriminants(call: Arguments, result: Result) -> Value:
-    """An `lda` as R draws it, for a figure with more in it. R passes over the symbols."""
-    model_results.check_data_unchanged(call.scope, result)
+    """R passes over the symbols."""
+    model_results.check_columns_unchanged(call.scope, result)
     call.ignore("pch")
-    dimen = [2] if call.choice("dimen", None, 2) else []
-    options = call.options("col", "cex") | labels_in(call)
+    dimen = call.options("dimen").values()
+    options = call.options("col", "cex", "xlim", "ylim") | labels_in(call)
     return drawn("plot_discriminants", call["x"], *dimen, **options)
+
+
+@Drawing
+def _group_histograms(call: Arguments) -> Value:
+    call.ignore("xlab", "main")  # as R does
+    data, groups = (to.vector(call.scope, call[name]) for name in ("data", "g"))
+    options = call.options("nbins", "h", "x0", "breaks", "xlim", "ymax", "col")
+    return drawn("group_histograms", data, to.beside(groups, data.array.rows), **options)
+
+
+@rule(
+    "MASS::ldahist", "data, g, nbins, h, x0, breaks, xlim, ymax, width, type, ..., col, xlab, main"
+)
+def ldahist(call: Arguments) -> Value:
+    if draws_only_bars(call):
+        return _group_histograms(call)
+    call.ignore("col")
+    data, groups = (to.vector(call.scope, call[name]) for name in ("data", "g"))
+    groups = to.for_a_model(call.scope, groups, data.array.rows)
+    node = tree.call("rd.ldahist", data, groups, **call.options("nbins", "h", "x0", "type"))
+    return model_results.picture(call, node)
 
 
 def scree(call: Arguments) -> Value:

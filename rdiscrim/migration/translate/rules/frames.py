@@ -87,6 +87,9 @@ def _as_part(scope: Scope, name: str, code: Code, value: Value) -> tuple[str, Va
             type_ = matrix(value.cells, rows.renumbered(), value.array.axes[1])
             value = Value(py("{}.reset_index(drop=True)", to.pandas(value)), type_)
         return name, value
+    if value.may_be_null and value.ndim == 1:
+        node = value.node if rows.names == "index" else py("set_names({}, None)", value)
+        return name or deparse(code), replace(value, node=node)
     is_from_r = value.node in scope.script.r_calls  # so with R's names
     keeps_index = rows.names == "index" or rows.numbering == "automatic" or is_from_r
     return name or deparse(code), value if keeps_index else to.unlabelled(value)

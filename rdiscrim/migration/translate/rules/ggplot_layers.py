@@ -69,6 +69,9 @@ class Data:
             return name
         self.rows = self.scope.repeatable(self.rows, "rows")
         value = self.scope.masked_by(self.rows).translate(code)
+        if aesthetic != "label" and ast.dump(value.node) == ast.dump(py("{}[{}]", self.rows, name)):
+            self.rows = replace(self.rows, type=frame.with_column(name, value.cells))
+            return name
         if aesthetic == "label":
             name, value = f"{name} as text", to.text(self.scope, value)
         self.columns[name] = replacement.as_column(self.scope, self.rows, value)

@@ -124,10 +124,7 @@ def plot(call: Arguments) -> Value:
             return clustering.dendrogram(call)
         if roc_curves.is_curve(call["x"]):
             return roc_curves.plot(call)
-        by_row = scope.general and "col" in call  # a fit's own plot takes a colour for each group
-        has_page = scope.general and "page" in scope.script.options
-        is_shared = "device" in scope.script.options and not has_page
-        if result.name == "lda" and (by_row or is_shared) and call.constant("dimen") != 1:
+        if result.name == "lda" and charts.draws_only_bars(call):
             return charts.discriminants(call, result)
         return charts.scree(call) if result.name in charts.COMPONENTS else model_results.plot(call)
     if not is_formula and call["x"].type == InR():

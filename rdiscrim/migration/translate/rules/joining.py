@@ -86,7 +86,8 @@ def filtering_join(call: Arguments) -> Value:
 
 def _with_keys(call: Arguments, side: str) -> tuple[Value, list[str]]:
     """One of the two frames, and its keys' names. Row names that are the key become a column."""
-    x, by = pipelines.data(call, side), call.get(f"by.{side}") or call.get("by")
+    is_matrix, by = call[side].ndim == 2, call.get(f"by.{side}") or call.get("by")
+    x = frames.as_frame(call.scope, call[side]) if is_matrix else pipelines.data(call, side)
     if not by:
         return x, []
     if by.constant in ("row.names", 0) and x.frame.lacks(_ROW_NAMES):

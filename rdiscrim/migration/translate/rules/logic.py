@@ -323,6 +323,7 @@ def case_when(call: Arguments) -> Value:
 @rule("is.na", "x")
 def is_na(call: Arguments) -> Value:
     x = to.table(call.scope, call["x"])
+    x = to.pandas(x) if x.may_be_null else x
     node = py("{}.isna()" if x.is_in("pandas") else "pd.isna({})", x)
     return Value(node, replace(x.array, cells=TRUE_OR_FALSE, is_table=False), fresh=True)
 

@@ -30,6 +30,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value
+from rdiscrim.migration.translate.rules.selection import are_all_known
 from rdiscrim.twins.declarations import Prediction, declarations
 from rdiscrim.twins.registry import python_name, usage_parameters
 
@@ -235,6 +236,19 @@ def check_data_unchanged(scope: Scope, result: Result) -> None:
         raise Untranslatable("R would read the fit's data again, and they may have changed since")
 
 
+def check_columns_unchanged(scope: Scope, result: Result) -> None:
+    """For a function with which R reads the fit's own columns again. Others may have changed."""
+    uses = result.uses
+
+    def is_unused(column: str) -> bool:
+        if not uses or column in uses.names:
+            return False
+        return all(are_all_known(each) and each.lacks(column) for each in uses.tables)
+
+    if not scope.still_has(result.data or (), is_unused):
+        raise Untranslatable("R would read the fit's data again, and they have changed since")
+
+
 @rule("stats::coef coefficients", "object")
 def coef(call: Arguments) -> Value:
     result = result_in(call, "object", "lda", *_having("coefficients"))
@@ -257,8 +271,8 @@ def _new_rows(call: Arguments, result: Result) -> tuple[list[Value], Axis]:
     """The argument newdata, and the rows that the prediction has."""
     scope = call.scope
     if not call.get("newdata"):
-        if result.name in ("lda", "qda") and result.data and not scope.still_has(result.data):
-            raise Untranslatable("R would read the fit's data again, and they have changed since")
+        if result.name in ("lda", "qda"):
+            check_columns_unchanged(scope, result)
         return [], result.rows
     new = call["newdata"]
     if new.is_frame:
@@ -352,21 +366,11 @@ def picture(call: Arguments, axes: ast.expr) -> Value:
 
 def plot(call: Arguments) -> Value:
     """The picture of a result. Its symbols, lines and labels are matplotlib's own."""
-    result = result_in(call, "x", *(("prcomp",) if call.name == "biplot" else _PLOTTED))
-    x = call["x"]
-    options: dict[str, Any] = {} if result.name == "fda" else call.options("dimen", "type")
-    if result.name == "prcomp":
-        options |= {"scale": 1, **call.options("scale"), "most": None, "row_names": True}
-    if result.name == "lda" and "col" in call:
-        x = call.scope.repeatable(x, "fit")
-        options["colours"] = py("group_colours({}, {})", x, to.values(call.scope, call["col"]))
+    result, x = result_in(call, "x", *_PLOTTED), call["x"]
     call.ignore("cex", "lwd")
-    node: Any = tree.method(x, call.name, **options)
     if result.name == "fda":
-        node = py("plot_variates({})", x)
-    if result.name == "lda" and (limits := call.options("xlim", "ylim")):
-        node = tree.call("with_limits", node, **limits)
-    return picture(call, node)
+        return picture(call, py("plot_variates({})", x))
+    return picture(call, tree.method(x, "plot", **call.options("dimen", "type")))
 
 
 def classes_of(labels: Cells) -> Cells:

@@ -21,6 +21,7 @@ from rdiscrim.migration.translate.core.types import (
     Formula,
     Frame,
     Result,
+    Uses,
     vector,
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal, scalar
@@ -41,6 +42,7 @@ from rdiscrim.twins.registry import python_name, twin_of
 
 _FIRST, _SECOND = ("formula", "form", "response", "x"), ("data", "grouping", "y", "predictor")
 _BINOMIAL = re.compile(r"""(stats::)?"?binomial"?(\(((link = )?"?logit"?)?\))?""")
+_CHOOSING = ("[", "[[", "$", "c", ":", "-", "(", "!", "&", "|", "==", "!=", "<", ">", "<=", ">=")
 _LOOKS = {
     "main", "col.mean", "col.correct", "col.wrong", "image.colors", "nplots.vert", "nplots.hor",
 }  # fmt: skip
@@ -89,6 +91,19 @@ def _subset(scope: Scope, code: Code, data: Value) -> Any:
     return py("positions({}, {}.index)", index.node, data if data.is_frame else to.pandas(data))
 
 
+def _uses(scope: Scope, codes: list[Code]) -> Uses | None:
+    """That of a model with these arguments, unless they compute more than rows and columns."""
+    others = (each for code in codes if not is_call(code, "~") for each in effects.calls_in(code))
+    if any(each.name not in _CHOOSING for each in others):
+        return None
+    names = frozenset(
+        filter(None, (r_code.text_of(p) for code in codes for p in r_code.walk(code)))
+    )
+    takes_all = "." in names or not is_call(codes[0], "~")
+    types = (variable.type for name, variable in scope.variables.items() if name in names)
+    return Uses(names, tuple(each for each in types if takes_all and isinstance(each, Frame)))
+
+
 def training(
     call: Arguments, first: str = "", second: str = ""
 ) -> tuple[list[Any], dict[str, Any], Result]:
@@ -127,14 +142,8 @@ def training(
     may_drop = options or (
         x.type == Formula() and any(cells.na for _, cells in data.frame.columns or [("", ANY)])
     )
-    read = effects.names_used(
-        Call(
-            Name(""),
-            tuple(
-                call.given[name] for name in (first, second, "subset", "weights") if name in call
-            ),
-        )
-    )
+    codes = [call.given[name] for name in (first, second, "subset", "weights") if name in call]
+    read = effects.names_used(Call(Name(""), tuple(codes)))
     if x.type == Formula() and second in call and call[second].is_frame:
         own = set(call[second].frame.names) - set(effects.names_used(call.code(second)))
         read = [name for name in read if name not in own]
@@ -143,6 +152,7 @@ def training(
         rows.picked() if may_drop else rows,
         model_results.classes_of(labels),
         scope.versions(read),
+        _uses(scope, codes),
     )
     return leading, options, replace(found, rows=replace(found.rows, names="index"))
 
@@ -354,16 +364,6 @@ def of_groups(call: Arguments) -> Value:
     options |= {"data": rest.pop()} if x.type == Formula() else {}
     node = _twin(call, x, *rest, **options, **options_of(call, "method", "prec"))
     return Value(node, Result("test")) if call.name == "boxM" else model_results.picture(call, node)
-
-
-@rule("MASS::ldahist", "data, g, nbins, h, x0, breaks, xlim, ymax, width, type, ..., col")
-def ldahist(call: Arguments) -> Value:
-    """The groups' colours are matplotlib's own."""
-    call.ignore("col")
-    data, groups = (to.vector(call.scope, call[name]) for name in ("data", "g"))
-    groups = to.for_a_model(call.scope, groups, data.array.rows)
-    node = _twin(call, data, groups, **options_of(call, "nbins", "h", "x0", "type"))
-    return model_results.picture(call, node)
 
 
 @rule("mvnormtest::mshapiro.test", "U")

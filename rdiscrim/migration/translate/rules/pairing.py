@@ -48,6 +48,8 @@ def may_not_conform(a: Value, b: Value) -> bool:
 
 def for_operator(scope: Scope, a: Value, b: Value) -> tuple[Value, Value, Array] | None:
     """The operands, such that Python's operator pairs them as R does or raises; and its shape."""
+    if a.may_be_null or b.may_be_null:
+        return None
     if a.ndim == 0 or b.ndim == 0:
         return a, b, (b if a.ndim == 0 else a).array
     if a.ndim != b.ndim:

@@ -257,6 +257,9 @@ def _in_list(x: Value, index: Value, value: Value) -> Value:
     node, type_ = tree.call("replace_item", x, index, value), _with_item(items, index, value.type)
     if index.is_kind("text") and items.is_named and not x.may_be_null:
         return changed(node, type_, "{}[{}] = {}", x, index, value)
+    is_next = ast.dump(index.node) == ast.dump(py("len({}) + 1", x))
+    if is_next and items.is_named is False and not x.may_be_null:
+        return changed(node, type_, "{}.append({})", x, value)
     return Value(node, type_, fresh=True)
 
 

@@ -40,13 +40,12 @@ def stars(call: Arguments) -> Value:
     )
 
 
+@rule("stats::biplot", f"x, y, {_BIPLOT}, main, xlab, ylab, choices, scale")
 @Drawing
-def _of_matrices(call: Arguments) -> Value:
-    x, y = _matrix(call, "x"), _matrix(call, "y")
-    options = _names(x, xlabs=0) | _names(y, ylabs=0) | call.options(*_BIPLOT.split(", "))
-    return drawn("biplot", x, y, **options, **labels_in(call))
-
-
-@rule("stats::biplot", f"x, y, {_BIPLOT}, main, xlab, ylab, scale")
 def biplot(call: Arguments) -> Value:
-    return _of_matrices(call) if "y" in call else model_results.plot(call)
+    options = call.options(*_BIPLOT.split(", ")) | labels_in(call)
+    if "y" not in call:
+        model_results.result_in(call, "x", "prcomp", "princomp")
+        return drawn("components_biplot", call["x"], **call.options("choices", "scale"), **options)
+    x, y = _matrix(call, "x"), _matrix(call, "y")
+    return drawn("biplot", x, y, **_names(x, xlabs=0) | _names(y, ylabs=0) | options)

@@ -31,6 +31,7 @@ class Subscript:
         if code == GAP:
             return cls(scope, None, axis)
         value = to.values_or_null(scope, scope.translate(code))
+        value = to.pandas(value) if value.may_be_null and value.ndim == 1 else value
         is_column = value.ndim == 2 and value.array.axes[1].size == 1 and value.is_kind("number")
         return cls(scope, to.vector(scope, value) if is_column else value, axis)
 
