@@ -72,7 +72,7 @@ PLANTED = {
         "an axis that falls": ("legacy_axes=True", "legacy_axes=False"),
         "no threshold": ("print_thres=True", "print_thres=False"),
         "points in others' colours": ("colours(d['grade'])", "colours(d['grade'].sort_values())"),
-        "other bins of the groups": ("nbins=10", "nbins=20"),
+        "other bins of the groups": ("nbins=10", "nbins=40"),
         "pairs of fewer discriminants": ("plot_discriminants(six", "plot_discriminants(six, 2"),
         "a biplot on another scale": ("scale=0", "scale=1"),
         "leaves that hang otherwise": ("hang=-1", "hang=0.2"),

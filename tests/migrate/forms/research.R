@@ -84,3 +84,5 @@ for (i in 1:nrow(d)) {
   rows[[length(rows) + 1]] <- d$age[i]
 }
 data.frame(age = sort(rich))
+rich * 2
+ggplot(both, aes(LD1, LD2, colour = status)) + geom_point()

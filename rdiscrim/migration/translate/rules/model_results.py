@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from rdiscrim.migration.translate.core import conversions as to
@@ -26,6 +27,7 @@ from rdiscrim.migration.translate.core.types import (
     Frame,
     Record,
     Result,
+    Uses,
     matrix,
     vector,
 )
@@ -236,16 +238,14 @@ def check_data_unchanged(scope: Scope, result: Result) -> None:
         raise Untranslatable("R would read the fit's data again, and they may have changed since")
 
 
+def _is_unused(uses: Uses, column: str) -> bool:
+    are_lacking = (are_all_known(each) and each.lacks(column) for each in uses.tables)
+    return column not in uses.names and all(are_lacking)
+
+
 def check_columns_unchanged(scope: Scope, result: Result) -> None:
     """For a function with which R reads the fit's own columns again. Others may have changed."""
-    uses = result.uses
-
-    def is_unused(column: str) -> bool:
-        if not uses or column in uses.names:
-            return False
-        return all(are_all_known(each) and each.lacks(column) for each in uses.tables)
-
-    if not scope.still_has(result.data or (), is_unused):
+    if not scope.still_has(result.data or (), result.uses and partial(_is_unused, result.uses)):
         raise Untranslatable("R would read the fit's data again, and they have changed since")
 
 
