@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import pickle
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -163,14 +164,10 @@ def _each(change: Callable[[RObject], RObject], item: RObject, doubles: Sequence
         return change(item)
     if item.classes == ["rdiscrim_input"] and item.element("kind").values == ["fit"]:
         return item
-    names = (
-        item.attributes["names"].values if "names" in item.attributes else [None] * len(item.values)
-    )
+    names = getattr(item.attributes.get("names"), "values", ())
     parts = [
-        _doubles(each)
-        if name in doubles and each.type != Type.LIST
-        else _each(change, each, doubles)
-        for name, each in zip(names, item.values, strict=True)
+        _each(_doubles if name in doubles and each.type != Type.LIST else change, each, doubles)
+        for each, name in itertools.zip_longest(item.values, names)
     ]
     return RObject(item.type, parts, item.attributes)
 

@@ -490,6 +490,12 @@ CASES = {
         FIT + "d$debt[d$income > 400] <- 0\ncat(sum(predict(fit)$x^2))",
         outlier,
     ),
+    "a fit's rows again, after a column that it takes by number has changed": (
+        """fit <- lda(status ~ income, d[d[, 3] < 400, ])
+        d$debt[d$income > 400] <- 500
+        cat(length(predict(fit)$class))""",
+        outlier,
+    ),
     "rows without a class or group": (
         """set.seed(1); f <- factor(ifelse(d$income > 55, "high", "low"))
         cat(caret::upSample(d, f)$age, rowsum(d$age, f), rownames(rowsum(d$age, f)), runif(1))""",

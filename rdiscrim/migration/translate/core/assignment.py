@@ -162,9 +162,8 @@ def assign(scope: Scope, target: Code, value: Value, statement: Call) -> None:
     before, columns = scope.variables.get(name), _columns_assigned(target, statement.arguments[1])
     _assign(scope, name, target, value, statement)
     if before and isinstance(before.type, Frame) and columns is not None:
-        earlier = {**before.since, before.version: frozenset()}
-        since = {version: changed | columns for version, changed in earlier.items()}
-        scope.variables[name] = replace(scope.variables[name], since=since)
+        history = (*before.history, (before.version, columns))
+        scope.variables[name] = replace(scope.variables[name], history=history)
 
 
 def _assign(scope: Scope, name: str, target: Code, value: Value, statement: Call) -> None:

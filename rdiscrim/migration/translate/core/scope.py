@@ -46,7 +46,7 @@ class Variable:
     captures : the variables that a value in R was made from. R may read them again, as in `update`.
     texts : as for a `Value`.
     version : a token that stays the same for as long as its value does.
-    since : for a frame's earlier versions with the same rows, the columns that were assigned since.
+    history : a frame's earlier versions with the same rows, each with the columns next assigned.
     """
 
     python: str
@@ -60,7 +60,7 @@ class Variable:
     captures: Versions = ()
     texts: tuple[str, ...] = ()
     version: int = field(default_factory=new_token)
-    since: Mapping[int, frozenset[str]] = field(default_factory=dict)
+    history: tuple[tuple[int, set[str]], ...] = ()
 
     def facts(self) -> tuple[object, ...]:
         return self.python, self.type, self.may_be_null, self.owned, self.texts
@@ -195,9 +195,10 @@ class Scope:
             now = self.variables.get(name)
             if now and now.version == version:
                 continue
-            if not (now and may_change and version in now.since):
+            if not (now and may_change and version in dict(now.history)):
                 return False
-            if not all(map(may_change, now.since[version])):
+            changed = (column for at, columns in now.history if at >= version for column in columns)
+            if not all(map(may_change, changed)):
                 return False
         return True
 

@@ -245,7 +245,8 @@ def _is_unused(uses: Uses, column: str) -> bool:
 
 def check_columns_unchanged(scope: Scope, result: Result) -> None:
     """For a function with which R reads the fit's own columns again. Others may have changed."""
-    if not scope.still_has(result.data or (), result.uses and partial(_is_unused, result.uses)):
+    may_change = partial(_is_unused, result.uses) if result.uses else None
+    if not scope.still_has(result.data or (), may_change):
         raise Untranslatable("R would read the fit's data again, and they have changed since")
 
 

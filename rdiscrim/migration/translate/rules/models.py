@@ -99,7 +99,9 @@ def _uses(scope: Scope, codes: list[Code]) -> Uses | None:
     names = frozenset(
         filter(None, (r_code.text_of(p) for code in codes for p in r_code.walk(code)))
     )
-    takes_all = "." in names or not is_call(codes[0], "~")
+    choices = (each for code in codes for each in effects.calls_in(code) if "[" in each.name)
+    may_count_columns = any(each.arguments[-1] != r_code.GAP for each in choices)
+    takes_all = "." in names or may_count_columns or not is_call(codes[0], "~")
     types = (variable.type for name, variable in scope.variables.items() if name in names)
     return Uses(names, tuple(each for each in types if takes_all and isinstance(each, Frame)))
 
