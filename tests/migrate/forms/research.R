@@ -86,3 +86,7 @@ for (i in 1:nrow(d)) {
 data.frame(age = sort(rich))
 rich * 2
 ggplot(both, aes(LD1, LD2, colour = status)) + geom_point()
+actual <- d$status
+guessed <- d$guess
+counts <- reshape2::melt(table(actual, guessed))
+ggplot(counts, aes(actual, guessed, fill = value)) + geom_tile()

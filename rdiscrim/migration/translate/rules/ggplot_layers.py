@@ -70,7 +70,8 @@ class Data:
         self.rows = self.scope.repeatable(self.rows, "rows")
         value = self.scope.masked_by(self.rows).translate(code)
         if aesthetic != "label" and ast.dump(value.node) == ast.dump(py("{}[{}]", self.rows, name)):
-            self.rows = replace(self.rows, type=frame.with_column(name, value.cells))
+            if frame.columns:  # without any, it stands for a table of which none is known
+                self.rows = replace(self.rows, type=frame.with_column(name, value.cells))
             return name
         if aesthetic == "label":
             name, value = f"{name} as text", to.text(self.scope, value)
