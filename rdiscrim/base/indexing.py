@@ -224,6 +224,14 @@ def replace(x: Values, index: Values, values: Values) -> Values:
     return filled_by_column(_stored(as_vector(matrix), at, values, matrix.size), *matrix.axes)
 
 
+def replace_named(x: Values, name: Any, value: Values) -> Values:
+    """`replace` by one name. NA is no element's name, so each time it adds one."""
+    if not pd.isna(name):
+        return replace(x, name, value)
+    grown = replace(x, "", value)
+    return grown.set_axis([*grown.index[:-1], np.nan])
+
+
 def _check_multiple(cells: int, values: Values) -> None:
     size = len(as_vector(values))
     if cells and (not size or cells % size):

@@ -148,7 +148,6 @@ CASES = {
     "a missing name in a vector": (
         "n <- c()\nfor (k in unique(d$region)) n[k] <- sum(d$region %in% k)\ncat(n)",
         lambda d: d.assign(region=d.region.mask(d.index == 5, "NA")),
-        "is missing",
     ),
     "a list filled under a missing name": (
         "n <- list()\nfor (k in unique(d$region)) n[[k]] <- 1\ncat(names(n), unlist(n))",

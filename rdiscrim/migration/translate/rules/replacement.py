@@ -83,7 +83,11 @@ def _in_vector(scope: Scope, x: Value, index: Subscript, value: Value) -> Value:
         return Value(py("{}.mask({}, {})", x, index.mask(), value), type_, fresh=True)
     is_spelled = value.is_kind("text") and x.is_kind("number", "any") and not x.may_be_null
     old = py("whole({})", x) if is_spelled and x.cells.in_r in ("integer", "as read") else x
-    node = py("replace({}, {}, {})", old, index.node, to.bare(_for_text(scope, x.cells, value)))
+    may_lack_name = (
+        index.value and index.is_single and index.is_kind("text") and index.value.cells.na
+    )
+    new = to.bare(_for_text(scope, x.cells, value))
+    node = tree.call("replace_named" if may_lack_name else "replace", old, index.node, new)
     if value.is_one_number:
         scope.script.adding_a_number.add(node)
     is_storable = _is_storable(x, value) or (is_text and not x.cells.na)
