@@ -6,6 +6,7 @@ import re
 import sys
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -103,6 +104,25 @@ def sprintf(fmt: Values, *parts: Values, na: str = "NA") -> Values:
 
     texts = [filled(*row) for row in zip(*to_one_length([fmt, *parts]), strict=True)]
     return texts[0] if all(map(is_single, [fmt, *parts])) else pd.Series(texts, dtype=str)
+
+
+@dataclass(frozen=True)
+class _NotFinite:
+    number: float
+    na: str
+
+    def __format__(self, spec: str) -> str:
+        return sprintf("%" + spec.replace("<", "-"), self.number, na=self.na)
+
+
+def or_na(number: float) -> float | _NotFinite:
+    """For an f-string, which then writes R's NA and Inf in place of nan and inf."""
+    return _NotFinite(number, "NA") if pd.isna(number) or np.isinf(number) else number
+
+
+def or_nan(number: float) -> float | _NotFinite:
+    """`or_na` for a number that is NaN in R if it is missing, as after 0 / 0."""
+    return _NotFinite(number, "NaN") if pd.isna(number) else or_na(number)
 
 
 def each_text(function: Callable[[str], Any], x: Values) -> Values:

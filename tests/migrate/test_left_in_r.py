@@ -304,3 +304,30 @@ def test_box_cox_powers_are_compared_where_they_are_all_that_was_learnt(
 def test_the_version_of_a_package_that_never_ran_is_not_guessed(folder):
     migration = migrated(folder, READING + "if (nrow(d) > 999) d <- dplyr::slice_min(d, debt)")
     assert lines_in_r(migration) == [3]
+
+
+def test_a_formatted_number_that_is_missing_or_infinite_prints_as_in_r(folder):
+    code = (
+        READING
+        + """cat(sprintf("%8.2f|%-6.1f|\\n", mean(d$income), max(d$debt) / (nrow(d) %% 1)))
+        cat(sprintf("%.1f\\n", sum(d$age > 200, na.rm = TRUE) / sum(d$age > 300, na.rm = TRUE)))"""
+    )
+    migration = migrated(folder, code)
+    assert [each.reason for each in migration.outcomes if each.status != "not needed"] == [None] * 3
+    table = folder / "loans.csv"
+    table.write_text(table.read_text() + "L999,NA,1,30,west,bad,1\n")
+    printed = python("out/analysis.py", folder=folder).stdout
+    assert printed == rscript("analysis.R", folder=folder).stdout == "      NA|Inf   |\nNaN\n"
+
+
+def test_the_report_names_a_statement_that_printed_na_for_nan(folder):
+    migration = migrated(folder, READING + 'cat(d$debt[1] * 0 / 0, "\\n")')
+    assert statuses(migration)[3] == "ported"
+    assert "line 3: ported" in str(migration)
+    assert "NA where R printed NaN" in str(migration)
+
+
+def test_python_s_own_word_for_a_missing_number_is_not_taken_for_r_s():
+    printed, statement = Printed(), SimpleNamespace(shown=["NA\n"], output="NA\n", text="")
+    printed.write("nan\n")
+    assert printed.disagreement(statement, nan_as="NA") == "it prints other text than R"

@@ -19,6 +19,7 @@ from rdiscrim.rlang import r_code
 
 STATUSES = ("ported", "left in R", "not needed", "failed in R")
 PORTED, LEFT_IN_R, NOT_NEEDED, FAILED_IN_R = STATUSES
+_NAN_AS_NA = "it printed NA where R printed NaN, since pandas holds the two alike"
 
 Versions = list[ast.FunctionDef | None]
 
@@ -30,7 +31,7 @@ class Outcome:
     ----------
     body, r_calls, setup : its Python, what of that runs in R, and the R code that it queues.
     detail : how its Python differed. It may quote the data, so it is never stored.
-    is_accident : R's answer is a listed accident, and ours rightly differs.
+    differs : it is ported, though it differs from R as `reason` says.
     is_steady : its results neither differ from run to run, as times do, nor follow an accident.
     """
 
@@ -41,7 +42,7 @@ class Outcome:
     body: list[ast.stmt] = field(default_factory=list)
     r_calls: list[RCall] = field(default_factory=list)
     setup: str = ""
-    is_accident: bool = False
+    differs: bool = False
     is_steady: bool = True
 
     @property
@@ -68,8 +69,11 @@ def _of_statement(translation: Translation, parts: Parts, settled: Settled) -> O
         outcome.status = NOT_NEEDED
     if statement in settled.volatile and outcome.status == LEFT_IN_R:
         outcome.reason = f"{outcome.reason}; it is unchecked, as R does not give the same twice"
+    if statement in settled.nan_as_na:
+        outcome.differs = True
+        outcome.reason = "; ".join(filter(None, [outcome.reason, _NAN_AS_NA]))
     if accident := settled.accidents.get(statement):
-        outcome.is_accident, outcome.reason = True, f"it rightly differs from R: {accident}"
+        outcome.differs, outcome.reason = True, f"it rightly differs from R: {accident}"
     return outcome
 
 

@@ -25,25 +25,20 @@ _OF_THE_SESSION = re.compile(
     r"0x[0-9a-f]+|hr\.elapsed.*\n.*|^(null device|pdf) \n *\d+ $", re.MULTILINE
 )
 _NUMERAL = re.compile(r"(\d+(?:\.\d+)?(?:e[-+]\d+)?)")
-_MISSING = {"nan": "NA", "NaN": "NA", "inf": "Inf"}
 _PRINTED_DIGITS = 1e-6  # R prints 7 digits, of which the last may be rounded the other way
 _RESIDUE = 1e-9
 MOST_SHOWN = 2000  # as in console.R
 
 
-def _words(text: str) -> list[str]:
-    return re.sub(r"\b(nan|NaN|inf)\b", lambda word: _MISSING[word[0]], text).split()
-
-
-def _in_words(shown: Sequence[Any]) -> list[Any]:
+def _in_words(shown: Sequence[Any], nan_as: str = "NaN") -> list[Any]:
     """What was printed, with each stretch of text as its words."""
     items, text = list[Any](), ""
     for item in shown:
         if isinstance(item, str):
-            text += item
+            text += re.sub(r"\bNaN\b", nan_as, item)
         else:
-            items, text = [*items, *_words(text), item], ""
-    return [*items, *_words(text)]
+            items, text = [*items, *text.split(), item], ""
+    return [*items, *text.split()]
 
 
 def _their_line(item: wire.Wire | str) -> Any:
@@ -143,16 +138,19 @@ class Printed:
             setattr(watched, name, functools.partial(call, getattr(r, name)))
         return watched
 
-    def disagreement(self, statement: Statement) -> str | None:
-        """Where R prints a part, Python's part must be in what the script printed, in order."""
+    def disagreement(self, statement: Statement, nan_as: str = "NaN") -> str | None:
+        """Where R prints a part, Python's part must be in what the script printed, in order.
+
+        In text, NaN is taken for the word `nan_as`.
+        """
         if any(map(_is_function, statement.shown)):  # only the script's run keeps its layout
             return None
         if self._from_r and not self._items:
             return _text_fault("".join(self._from_r), statement.output)
         if statement.output and not statement.shown and self._items:  # as `str` prints
             return _text_fault("".join(map(str, self._items + self._from_r)), statement.output)
-        mine = _in_words(list(map(_our_line, self._items)))
-        wanted = _in_words(list(map(_their_line, statement.shown)))
+        mine = _in_words(list(map(_our_line, self._items)), nan_as)
+        wanted = _in_words(list(map(_their_line, statement.shown)), nan_as)
         if self._from_r:
             waiting = iter(wanted)
             found = (

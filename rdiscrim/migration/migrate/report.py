@@ -107,7 +107,7 @@ class _Report:
 
     def _statements(self, with_details: bool) -> Iterator[str]:
         for _, place, outcome in self.placed():
-            if outcome.status in (LEFT_IN_R, FAILED_IN_R) or outcome.is_accident:
+            if outcome.status in (LEFT_IN_R, FAILED_IN_R) or outcome.differs:
                 title = "error" if outcome.status == FAILED_IN_R else "reason"
                 yield f"\n{place}: {outcome.status}"
                 yield f"  R       {' '.join(outcome.statement.text.split()):.90}"

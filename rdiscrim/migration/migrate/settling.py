@@ -49,6 +49,7 @@ class Settled:
     ----------
     faults : what was wrong with a statement's Python, where that was given up.
     accidents : why a statement's Python rightly differs from R.
+    nan_as_na : the statements that printed NA for R's NaN in some trial.
     volatile : the statements whose results differ from one run to the next.
     ended : for an alteration whose trial stopped early, why and where.
     untaken : the branches that no trial took, each with the first statement that reaches it.
@@ -58,6 +59,7 @@ class Settled:
     translations: list[Translation] = field(default_factory=list)
     faults: dict[Statement, Fault] = field(default_factory=dict)
     accidents: dict[Statement, str] = field(default_factory=dict)
+    nan_as_na: set[Statement] = field(default_factory=set)
     volatile: set[Statement] = field(default_factory=set)
     ended: dict[str, str] = field(default_factory=dict)
     untaken: dict[Branch, Statement] = field(default_factory=dict)
@@ -129,6 +131,7 @@ class _Pass:
         if self.figures.cannot_be_tried(translation):
             return None
         source, ended = source_of(translation, self.settled.script), dict[Trial, str]()
+        prints_nan_as_na = False
         with contextlib.ExitStack() as stack:
             keepers = []
             for trial in self.trials:
@@ -136,7 +139,9 @@ class _Pass:
                 theirs = trial.run.statements[at]
                 if not (fault := trial.attempt(translation, source, theirs)):
                     continue
-                if trial is not self.first and proves_nothing(trial.run, theirs):
+                if fault.is_only_nan:  # R, if sent the number, could not tell either
+                    prints_nan_as_na = True
+                elif trial is not self.first and proves_nothing(trial.run, theirs):
                     ended[trial] = "R's answer was an accident"
                 elif not accepts(trial, fault):
                     return trial, fault
@@ -144,6 +149,8 @@ class _Pass:
                     ended[trial] = "the program stopped with an error"
             for keep in keepers:
                 keep()
+        if prints_nan_as_na:
+            self.settled.nan_as_na.add(translation.statement)
         for trial, why in ended.items():
             self._end(trial, translation.statement, why)
         for trial in self.trials if translation.setup else ():

@@ -65,6 +65,7 @@ class Fault:
     is_of_printing: bool = False
     is_of_drawing: bool = False
     is_too_slow: bool = False
+    is_only_nan: bool = False  # in printed text, where pandas cannot tell it from NA
 
 
 @functools.lru_cache(maxsize=32)
@@ -309,11 +310,14 @@ class Trial:
             yield Fault("its Python drew something else than R did", fault, is_of_drawing=True)
         only_sets_locale = translation.is_set_up and statement.collation  # R prints its name
         prints = translation.body and not (only_sets_locale or self.canvas.only_closes(translation))
-        if prints and (fault := self.printed.disagreement(statement)):
+        differs = prints and self.printed.disagreement(statement)
+        if differs and (fault := self.printed.disagreement(statement, nan_as="NA")):
             yield Fault("its Python printed something else than R did", fault, is_of_printing=True)
         for output in statement.outputs:
             if output.content and not self._has_written(output, statement):
                 yield Fault(f"its Python did not write {Path(output.asked).name} as R did", "")
+        if differs:
+            yield Fault("it printed NA for R's NaN", "", is_only_nan=True)
 
     def _has_written(self, output: Output, statement: Statement) -> bool:
         """A sink's file cannot be put back after a failed attempt, so only its new part counts."""

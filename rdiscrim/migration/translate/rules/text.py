@@ -136,7 +136,7 @@ def paste(call: Arguments) -> Value:
 def _field(
     scope: Scope, field: re.Match[str], value: Value, is_printed: bool
 ) -> list[Piece] | None:
-    """A printed NaN may read nan, so there an f-string does for numbers that may be missing."""
+    """Outside a printed line, `sprintf` is the shorter way with a number that may be missing."""
     if field[0] == "%s":
         return _pieces(scope, value)
     spec = field["flags"].replace("-", "<") + field["width"] + (field["precision"] or "")
@@ -145,7 +145,12 @@ def _field(
     is_integer = value.cells.held_as == "int" and not value.cells.na
     is_whole = field["type"] == "d" and is_integer and not field["precision"]
     suits = is_number and (is_exact or is_whole) and re.fullmatch(r"<?[+ ]?0?\d*(\.\d+)?", spec)
-    braces = suits and _in_braces(value.node, spec if is_whole else spec + field["type"])
+    if not suits:
+        return None
+    node = value.node
+    if value.cells.na:
+        node = tree.call("or_nan" if value.cells.nan else "or_na", value)
+    braces = _in_braces(node, spec if is_whole else spec + field["type"])
     return [braces] if braces else None
 
 
