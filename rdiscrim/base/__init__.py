@@ -33,6 +33,7 @@ from rdiscrim.base.charts import (
     qqnorm,
     qqplot,
 )
+from rdiscrim.base.clock import difftime, now, time_text
 from rdiscrim.base.clustering import cutree, cutree_table, hclust, kmeans
 from rdiscrim.base.coercion import (
     as_integer,
@@ -77,12 +78,13 @@ from rdiscrim.base.devices import (
     open_device,
     set_las,
     set_panels,
+    set_square,
 )
-from rdiscrim.base.discriminant_plots import group_histograms, plot_discriminants
+from rdiscrim.base.discriminant_plots import group_histograms, new_equal_plot, plot_discriminants
 from rdiscrim.base.distributions import dmvnorm, ppoints, rmvnorm
 from rdiscrim.base.documents import figures_from_r, inline, kable, show
 from rdiscrim.base.drawing_lots import balance, bernoulli, set_sampling
-from rdiscrim.base.expectations import expect_equal, expect_error
+from rdiscrim.base.expectations import all_equal, expect_equal, expect_error
 from rdiscrim.base.extremes import name_of_max, name_of_min, named_position, which_max, which_min
 from rdiscrim.base.factors import (
     as_factor,
@@ -137,6 +139,7 @@ from rdiscrim.base.graphics import (
     matplot,
     new_plot,
     plot_limits,
+    plotted_xlim,
     points,
     polygon,
     pretty,
@@ -144,6 +147,7 @@ from rdiscrim.base.graphics import (
     rug,
     segments,
     spikes,
+    straight_lines,
     xy_coords,
 )
 from rdiscrim.base.indexing import (
@@ -334,6 +338,7 @@ from rdiscrim.base.strings import (
     endswith,
     file_ext,
     file_path_sans_ext,
+    match_arg,
     read_lines,
     startswith,
     str_c,
@@ -474,6 +479,7 @@ __all__ = [
     "adjustcolor",
     "aggregate",
     "all_",
+    "all_equal",
     "anti_join",
     "any_",
     "any_of",
@@ -570,6 +576,7 @@ __all__ = [
     "diag",
     "diagonal_matrix",
     "diff",
+    "difftime",
     "dirname",
     "distances",
     "divide",
@@ -675,6 +682,7 @@ __all__ = [
     "margin_text",
     "marginal_anova",
     "match",
+    "match_arg",
     "matches",
     "matmul",
     "matplot",
@@ -707,9 +715,11 @@ __all__ = [
     "nchar",
     "near_zero_var",
     "negate",
+    "new_equal_plot",
     "new_plot",
     "nonempty_range",
     "not_equal",
+    "now",
     "nth",
     "ntile",
     "numbers",
@@ -740,6 +750,7 @@ __all__ = [
     "plot_performance",
     "plot_roc",
     "plot_variates",
+    "plotted_xlim",
     "points",
     "polygon",
     "positions",
@@ -827,6 +838,7 @@ __all__ = [
     "set_row_names",
     "set_sampling",
     "set_scipen",
+    "set_square",
     "setdiff",
     "several",
     "shapes",
@@ -862,6 +874,7 @@ __all__ = [
     "str_starts",
     "str_sub",
     "str_trim",
+    "straight_lines",
     "strsplit",
     "sub",
     "submatrix",
@@ -881,6 +894,7 @@ __all__ = [
     "tapply",
     "text_labels",
     "tile_stat",
+    "time_text",
     "today",
     "tolower",
     "top_rows",

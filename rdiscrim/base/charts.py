@@ -20,7 +20,7 @@ from rdiscrim.base.factors import as_factor
 from rdiscrim.base.graphics import legend, new_plot, points, pretty, segments
 from rdiscrim.base.matrices import data_matrix
 from rdiscrim.base.outliers import boxplot_stats
-from rdiscrim.base.palette import colours
+from rdiscrim.base.palette import colours, symbol
 from rdiscrim.base.values import (
     Values,
     as_floats,
@@ -109,13 +109,14 @@ def _widths(groups: list[Values], width: Values, varwidth: bool) -> np.ndarray:
     return np.asarray(0.8 * shares / shares.max())
 
 
-def _box_looks(fill: str, edge: str) -> dict[str, Any]:
+def _box_looks(fill: str, edge: str, pch: Any) -> dict[str, Any]:
+    marker, inside = symbol(pch)
     return {
         "boxprops": {"facecolor": fill, "edgecolor": edge},
         "medianprops": {"color": edge, "linewidth": 3},
         "whiskerprops": {"color": edge, "linestyle": "--"},
         "capprops": {"color": edge},
-        "flierprops": {"markeredgecolor": edge},
+        "flierprops": {"marker": marker, "mec": edge, "mfc": edge if inside == "col" else "none"},
     }
 
 
@@ -152,12 +153,13 @@ def boxplot(
     outline: bool = True,
     width: Values = None,
     varwidth: bool = False,
+    pch: int | str = 1,
     **options: Any,
 ) -> None:
     """R's `boxplot`: of a vector `by` groups, of a table's columns, or of a dict's items.
 
-    `outline` shows the outliers. `width` has the boxes' relative widths, which with `varwidth` are
-    the roots of the groups' sizes.
+    `outline` shows the outliers, as the symbol `pch`. `width` has the boxes' relative widths, which
+    with `varwidth` are the roots of the groups' sizes.
     """
     titles, groups = _groups(x, by)
     groups, count = list(map(_finite, groups)), len(groups)
@@ -173,7 +175,7 @@ def boxplot(
     style = {"patch_artist": True, "manage_ticks": False, **(turned if horizontal else {})}
     fills, edges = (recycled(colours(each), count).tolist() for each in (col, border))
     for at, box in boxes.items():
-        ax.bxp([box], [at + 1], widths=widths[at], **style, **_box_looks(fills[at], edges[at]))
+        ax.bxp([box], [at + 1], widths=widths[at], **style, **_box_looks(fills[at], edges[at], pch))
     names = titles if names is None else names
     _name_places(ax, horizontal, range(1, count + 1), names if count > 1 else None)
 

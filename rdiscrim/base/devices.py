@@ -27,6 +27,7 @@ class Device:
     panel: int = 0
     by_column: bool = False
     las: int = 0
+    is_square: bool = False
     page: Any = None
     pages: int = 0
     pdf: Any = None
@@ -84,6 +85,7 @@ def next_panel() -> Any:
     column, row = divmod(device.panel, device.rows)
     place = row * device.columns + column if device.by_column else device.panel
     ax = page.add_subplot(device.rows, device.columns, place + 1)
+    ax.set_box_aspect(1 if device.is_square else None)
     device.panel = (device.panel + 1) % (device.rows * device.columns)
     return ax
 
@@ -105,16 +107,16 @@ def get_panels() -> tuple[int, int]:
     return devices[-1].rows, devices[-1].columns
 
 
-def set_panels(rows: int, columns: int) -> tuple[int, int]:
+def set_panels(rows: int, columns: int, by_column: bool = False) -> tuple[int, int]:
     """R's `par(mfrow = )`: the next plots fill new pages of so many panels, row by row.
 
-    It gives the earlier setting, as R does.
+    `by_column` makes it `mfcol`. It gives the earlier setting, as R does.
     """
     if min(rows, columns) < 1:
         raise RDiscrimError(f"a page cannot have {rows} rows and {columns} columns of panels.")
     earlier = get_panels()
     devices[-1] = replace(
-        devices[-1], rows=int(rows), columns=int(columns), panel=0, by_column=False
+        devices[-1], rows=int(rows), columns=int(columns), panel=0, by_column=by_column
     )
     return earlier
 
@@ -126,6 +128,11 @@ def fill_by_column() -> None:
 def set_las(las: int) -> None:
     """R's `par(las = )`: with 2 or 3, the names under this device's next plots stand upright."""
     devices[-1].las = las
+
+
+def set_square(is_square: bool) -> None:
+    """R's `par(pty = )`: whether this device's next plots are square."""
+    devices[-1].is_square = is_square
 
 
 def name_angle(las: int | None) -> int:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from rdiscrim.base.coercion import integer_text
 from rdiscrim.base.devices import fill_by_column, region_inches, set_panels
-from rdiscrim.base.graphics import label_points, new_plot, rect
+from rdiscrim.base.graphics import finite_range, label_points, new_plot, rect, xy_coords
 from rdiscrim.base.scatter_matrix import pair_panels
-from rdiscrim.base.values import Values, as_floats, as_vector
+from rdiscrim.base.values import Values, as_floats, as_vector, has_names
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.plots.fit_scores import scores_of
 from rdiscrim.plots.ldahist import bar_heights, bin_edges, values_by_group
@@ -41,16 +41,20 @@ def group_histograms(
     set_panels(*earlier)
 
 
-def _on_one_scale(scores: np.ndarray, xlim: Values, ylim: Values, labels: dict[str, Any]) -> None:
-    """New axes on which a unit is as long across as up."""
-    given = zip((xlim, ylim), scores.T, strict=True)
+def new_equal_plot(
+    x: Values, y: Values = None, *, xlim: Values = None, ylim: Values = None, **options: Any
+) -> None:
+    """MASS's `eqscplot`: a `new_plot` on which a unit is as long across as up."""
+    given = zip((xlim, ylim), xy_coords(x, y), strict=True)
     ends = np.array(
-        [as_floats(as_vector(each if lim is None else lim))[[0, -1]] for lim, each in given]
+        [finite_range(each) if lim is None else as_floats(as_vector(lim)) for lim, each in given]
     )
+    if y is None and isinstance(x, pd.DataFrame) and has_names(x.columns):
+        options = dict(zip(("xlabel", "ylabel"), x.columns, strict=False)) | options
     region = np.array(region_inches())
     reach = 0.52 * region * (np.ptp(ends, axis=1) / region).max()  # 4% more than the points need
     across, up = np.transpose([ends.mean(axis=1) - reach, ends.mean(axis=1) + reach])
-    ax = new_plot(across, up, **{"xlabel": "LD1", "ylabel": "LD2", **labels})
+    ax = new_plot(across, up, **options)
     ax.set(xlim=across, ylim=up, box_aspect=region[1] / region[0])
 
 
@@ -75,7 +79,7 @@ def plot_discriminants(
         return group_histograms(values, groups, col=fill, xlim=xlim)
     look = {"labels": integer_text(groups), "col": 1 if col is None else col, "cex": cex}
     if values.shape[1] == 2:
-        _on_one_scale(np.sort(values, axis=0), xlim, ylim, labels)
+        new_equal_plot(values, xlim=xlim, ylim=ylim, **{"xlabel": "LD1", "ylabel": "LD2", **labels})
         return label_points(values, **look)
     table = pd.DataFrame(values, columns=[f"LD{j + 1}" for j in range(values.shape[1])])
     for _, below, across, up in pair_panels(table, labels.get("title"), 1, 0.5):

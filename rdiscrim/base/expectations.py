@@ -1,4 +1,4 @@
-"""testthat's expectations, for tests that pytest runs."""
+"""R's `all.equal`, and testthat's expectations for tests that pytest runs."""
 
 from __future__ import annotations
 
@@ -32,6 +32,11 @@ def _is_equal(found: Values, expected: Values, tolerance: float) -> bool:
         return True
     error, size = np.abs(x[differ] - y[differ]).mean(), np.abs(y[differ]).mean()
     return bool((error / size if size > tolerance else error) < tolerance)
+
+
+def all_equal(target: Values, current: Values, tolerance: float = 1.5e-8) -> bool:
+    """R's `isTRUE(all.equal())`: whether numbers agree to this mean relative difference."""
+    return _is_equal(current, target, tolerance)
 
 
 def expect_equal(found: Values, expected: Values, tolerance: float = 1.5e-8) -> None:

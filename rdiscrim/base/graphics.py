@@ -66,14 +66,14 @@ def chull(x: Values, y: Values = None) -> np.ndarray:
 
 def pretty(values: Values, n: int) -> np.ndarray:
     """R's `pretty`: about `n` equal steps between round numbers, which cover the values."""
-    ends = np.array(_range(as_floats(values)))
+    ends = np.array(finite_range(as_floats(values)))
     if ends[0] == ends[1]:
         raise RDiscrimError("the values are all equal, so no steps can be chosen for them.")
     step = pretty_step(ends, n)
     return np.arange(np.floor(ends[0] / step + 1e-10), np.ceil(ends[1] / step - 1e-10) + 1) * step
 
 
-def _range(values: np.ndarray, is_log: bool = False) -> tuple[float, float]:
+def finite_range(values: np.ndarray, is_log: bool = False) -> tuple[float, float]:
     usable = values[np.isfinite(values) & ((values > 0) | (not is_log))]
     if not usable.size:
         raise RDiscrimError("there is no finite value to plot.")
@@ -82,7 +82,7 @@ def _range(values: np.ndarray, is_log: bool = False) -> tuple[float, float]:
 
 def limits(values: np.ndarray, given: Values = None, is_log: bool = False) -> np.ndarray:
     """An axis as R has it: 4% longer at each end than its range."""
-    ends = np.array(_range(values, is_log)) if given is None else as_floats(as_vector(given))
+    ends = np.array(finite_range(values, is_log)) if given is None else as_floats(as_vector(given))
     ends = np.log10(ends) if is_log else ends
     ends = ends + np.array([-0.04, 0.04]) * (ends[1] - ends[0] or 10 * abs(ends[0]) or 25)
     return 10**ends if is_log else ends
@@ -105,6 +105,9 @@ def new_plot(
     cex_main: float = 1.2,
     font_lab: int = 1,
     font_main: int = 1,
+    col_lab: Values = 1,
+    col_main: Values = 1,
+    sub: str = "",
     **labels: str,
 ) -> Any:
     """Empty axes that fit these points, in the next panel. As in R, nothing added moves the limits.
@@ -133,10 +136,12 @@ def new_plot(
     ax.tick_params(labelsize=cex_axis * pyplot().rcParams["font.size"])
     ax.spines[["top", "right"]].set_visible(bty == "o")
     for axis, kind in ((ax.xaxis, xaxt), (ax.yaxis, yaxt)):
-        _set_font(axis.label, cex_lab, font_lab)
+        axis.label.set(**_font(cex_lab, font_lab), color=colours(col_lab)[0])
         if kind == "n":
             axis.set_ticks([])
-    _set_font(ax.title, cex_main, font_main)
+    ax.title.set(**_font(cex_main, font_main), color=colours(col_main)[0])
+    if sub:
+        margin_text(sub, side=1, line=4)
     return ax
 
 
@@ -149,11 +154,20 @@ def plot_limits() -> np.ndarray:
     return np.concatenate([np.log10(each) if scale == "log" else each for each, scale in ends])
 
 
-def _set_font(text: Any, cex: float, font: int) -> None:
-    text.set_size(cex * pyplot().rcParams["font.size"])
-    text.set(
-        weight="bold" if font in (2, 4) else "normal", style="italic" if font > 2 else "normal"
-    )
+def plotted_xlim() -> np.ndarray:
+    """The range of x that the last plot was made for, without the 4% at each end."""
+    if pyplot().gca().get_xscale() == "log":
+        raise RDiscrimError("a curve on a log axis needs its two ends.")
+    ends = plot_limits()[:2]
+    return np.asarray(ends + np.array([1, -1]) * (ends[1] - ends[0]) / 27)
+
+
+def _font(cex: float, font: int) -> dict[str, Any]:
+    return {
+        "size": cex * pyplot().rcParams["font.size"],
+        "weight": "bold" if font in (2, 4) else "normal",
+        "style": "italic" if font > 2 else "normal",
+    }
 
 
 def _chosen_ticks(line: Any) -> dict[float, str]:
@@ -164,14 +178,14 @@ def _chosen_ticks(line: Any) -> dict[float, str]:
 
 def axis(
     side: int,
-    at: Values,
+    at: Values = None,
     labels: Values = None,
     *,
     tick: bool = True,
     las: int | None = None,
     cex_axis: float = 1,
 ) -> None:
-    """R's `axis`, below (1) or on the left (2): ticks at these places, within the limits.
+    """R's `axis`, below (1) or on the left (2): ticks `at` these places, or at round numbers.
 
     Those of `labels=False` are matplotlib's minor ticks, so that names can stand between them.
     """
@@ -184,7 +198,9 @@ def axis(
         line.set_tick_params("minor", length=length, label1On=False)
     else:
         earlier = _chosen_ticks(line)
-        if labels is None and not earlier:
+        if at is None:
+            ax.set(**{f"{name}scale": line.get_scale()})  # which brings back its own ticks
+        elif labels is None and not earlier:
             line.set_ticks(places)
         else:
             texts = as_text(as_vector(places if labels is None else labels))
@@ -192,6 +208,13 @@ def axis(
         angle, size = name_angle(las) if side == 1 else 0, cex_axis * settings["font.size"]
         line.set_tick_params(length=length, labelrotation=angle, labelsize=size)
     ax.set(**{f"{name}lim": ends})
+
+
+def straight_lines(h: Values = None, v: Values = None, **style: Any) -> None:
+    """R's `abline` at any number of heights `h` or places `v`. `style` is matplotlib's."""
+    for places, draw in ((h, pyplot().axhline), (v, pyplot().axvline)):
+        for place in as_floats(as_vector(places)):
+            draw(place, **style)
 
 
 def _strokes(ends: Sequence[Values], col: Values, lty: Values, lwd: Values) -> Iterator[Any]:
@@ -344,7 +367,7 @@ def margin_text(
             **look,
             **turned,
         )
-        _set_font(label, cex, font)
+        label.set(**_font(cex, font))
     ax, reach = pyplot().gca(), abs(gap) + label.get_size()
     if side < 3 and line < 3:  # R has the axis' label on line 3, and the title near line 2
         (ax.xaxis, ax.yaxis)[side - 1].labelpad = max(reach - 10, 4)
@@ -394,20 +417,23 @@ def label_points(
     labels: Values = None,
     adj: Values = 0.5,
     pos: int | None = None,
+    offset: float = 0.5,
     col: Values = 1,
     cex: float = 1,
+    font: int = 1,
+    xpd: bool = False,
 ) -> None:
     """R's `text`: a label at each point, by default its number from 1."""
     across, up = xy_coords(x, y)
     texts = as_text(as_vector(np.arange(1, len(up) + 1) if labels is None else labels))
     size, (ha, va) = max(len(up), len(texts)) if len(up) else 0, alignment(adj, pos)
-    gap = 4 if pos or not 0 <= as_vector(adj).iloc[0] <= 1 else 0
-    style = {"ha": ha, "va": va, "size": cex * pyplot().rcParams["font.size"], "clip_on": True}
+    gap = 8 * offset if pos else 4 * (not 0 <= as_vector(adj).iloc[0] <= 1)
+    style = {"ha": ha, "va": va, "clip_on": not xpd, "annotation_clip": False if xpd else None}
+    style |= {"textcoords": "offset points", **_font(cex, font)}
     rows = zip(*(recycled(each, size) for each in (across, up, texts, colours(col))), strict=True)
     for *point, text, color in rows:
         if np.isfinite(point).all() and not pd.isna(text):
-            offset = gap * _AWAY[ha], gap * _AWAY[va]
-            pyplot().annotate(text, point, offset, textcoords="offset points", color=color, **style)
+            pyplot().annotate(text, point, (gap * _AWAY[ha], gap * _AWAY[va]), color=color, **style)
 
 
 def contour(
@@ -441,6 +467,8 @@ def legend(
     lty: Values = None,
     lwd: Values = None,
     cex: float = 1,
+    text_col: Values = 1,
+    horiz: bool = False,
     **options: Any,
 ) -> None:
     """R's `legend`, with its own keys. `loc` is matplotlib's, or the data's upper left point."""
@@ -462,6 +490,8 @@ def legend(
     ax = plt.gca()
     if not isinstance(loc, str):
         options |= {"bbox_to_anchor": loc, "bbox_transform": ax.transData, "borderaxespad": 0}
+    options["labelcolor"] = list(recycled(colours(text_col), len(texts)))
+    options |= {"ncols": len(texts)} if horiz else {}
     if earlier := ax.get_legend():
         ax.add_artist(earlier)
     size, place = cex * plt.rcParams["font.size"], loc if isinstance(loc, str) else "upper left"

@@ -14,7 +14,7 @@ from rdiscrim.base.coercion import as_text
 from rdiscrim.base.patterns import compiled, compiled_like_perl, substitution
 from rdiscrim.base.text import each_text, paste
 from rdiscrim.base.values import Values, Vector, as_vector, is_single, shaped_like, to_one_length
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, StopError, listing
 from rdiscrim.files.documents import as_path
 from rdiscrim.files.syntactic_names import make_names
 
@@ -145,3 +145,14 @@ def str_c(*parts: Values, sep: str = "") -> Values:
     vectors = to_one_length(part for part in parts if part is not None)
     texts = paste(*vectors, sep=sep).mask(np.any([each.isna() for each in vectors], axis=0))
     return texts.iloc[0] if all(map(is_single, parts)) else texts
+
+
+def match_arg(arg: Values, choices: Values) -> str:
+    """R's `match.arg`: the choice that `arg` names or begins. None or all is the first."""
+    known, given = list(map(str, as_vector(choices))), list(map(str, as_vector(arg)))
+    if arg is None or given == known:
+        return known[0]
+    begun = [each for each in known if len(given) == 1 and given[0] and each.startswith(given[0])]
+    if begun and (len(begun) == 1 or given[0] in begun):
+        return given[0] if given[0] in begun else begun[0]
+    raise StopError(f"the argument is {listing(given)}, and must be one of {listing(known)}.")

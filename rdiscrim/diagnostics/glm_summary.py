@@ -15,6 +15,10 @@ from rdiscrim.results import Fields
 class GLMSummary(Summary, Fields):
     """Its `coefficients` are R's table. `save` writes the other parts too."""
 
+    @property
+    def aic(self) -> float:
+        return float(self._model.fields()["aic"])
+
     def _in_r(self) -> dict[str, Any]:
         fields = self._model.fields()
         figures = {name: fields[name] for name in ("deviance", "null_deviance", "aic")}

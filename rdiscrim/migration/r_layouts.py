@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from rdiscrim.base.clock import TimeDifference
 from rdiscrim.base.matrices import each_pair
 from rdiscrim.comparison.python_forms import named_fields, result_fields
 from rdiscrim.results import Fields
@@ -24,6 +25,8 @@ def in_r_layout(ours: Any, r_classes: Collection[str]) -> Any:
     """What to compare with R's value of these classes."""
     if "dist" in r_classes and isinstance(ours, pd.DataFrame):
         return each_pair(ours)
+    if "difftime" in r_classes and isinstance(ours, TimeDifference):
+        return float(ours)
     if "ftable" in r_classes and isinstance(getattr(ours, "index", None), pd.MultiIndex):
         return ours.to_numpy()
     for declared in declarations().values():

@@ -65,6 +65,13 @@ PLANTED = {
             "plot_discriminants(fit, 2, col=",
             "plot_discriminants(fit, 2, col=1 + ",
         ),
+        "a text that is not bold": ("font=2, pos=3", "pos=3"),
+        "a legend in other colours": ("text_col=range(1, 4)", "text_col=1"),
+        "another subtitle": ("sub='all rows'", "sub='some rows'"),
+        "a curve beyond the bars": (
+            "np.linspace(*plotted_xlim()",
+            "np.linspace(*plot_limits()[:2]",
+        ),
         "another contour": ("levels=0.5", "levels=0.4"),
     },
     "research": {

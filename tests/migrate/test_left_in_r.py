@@ -10,6 +10,7 @@ from rdiscrim import base
 from rdiscrim.migration.migrate.printing import Printed
 from rdiscrim.migration.run.running import Settings, run_script
 from rdiscrim.migration.translate.core.arguments import RULES
+from rdiscrim.migration.translate.rules import clock
 from rdiscrim.rlang import r_code
 from rdiscrim.stats.pre_process import PreProcess
 from tests.migrate import loans, recorded
@@ -331,3 +332,29 @@ def test_python_s_own_word_for_a_missing_number_is_not_taken_for_r_s():
     printed, statement = Printed(), SimpleNamespace(shown=["NA\n"], output="NA\n", text="")
     printed.write("nan\n")
     assert printed.disagreement(statement, nan_as="NA") == "it prints other text than R"
+
+
+def test_logs_and_timings_need_no_r_and_stay_out_of_the_written_tests(folder, monkeypatch):
+    monkeypatch.setenv("TZ", "Asia/Shanghai")
+    code = (
+        READING
+        + """began <- Sys.time()
+        note <- function(...) message(Sys.time(), " ", ...)
+        for (k in 1:2) { note("round ", k); middle <- mean(d$income) * k }
+        twice <- 2 * middle
+        cat(format(began, "%F %T"), paste(began), "\\n")
+        seconds <- as.numeric(Sys.time() - began)
+        later <- seconds + 1"""
+    )
+    (folder / "analysis.R").write_text(code)
+    done = python("-m", "rdiscrim", "migrate", "analysis.R", "-o", "out", "--altered", 1, folder=folder, with_r=True)  # fmt: skip
+    assert done.returncode == 0, done.stdout
+    tests = (folder / "out" / "test_analysis.py").read_text()
+    assert [name for name in ("twice", "seconds", "later") if f'"{name}"' in tests] == ["twice"]
+    assert python("-m", "pytest", "-q", "out", folder=folder).returncode == 0
+
+
+def test_a_wrong_use_of_the_clock_is_caught(folder, monkeypatch):
+    monkeypatch.setitem(clock._SHORTHANDS, "%T", "%M:%S")
+    migration = migrated(folder, 'cat(format(Sys.time(), "%T"), "\\n")')
+    assert lines_in_r(migration) == [1]

@@ -36,8 +36,9 @@ def _handlers(module: ast.Module) -> list[tuple[str, ast.ExceptHandler]]:
     """Each with words for when it runs."""
     attempts = (node for node in ast.walk(module) if isinstance(node, ast.Try))
     return [
-        (f"{ast.unparse(each.body[0]).splitlines()[0]} stops", each.handlers[0])
+        (f"{ast.unparse(each.body[0]).splitlines()[0]} stops", handler)
         for each in attempts
+        for handler in each.handlers
     ]
 
 

@@ -112,11 +112,15 @@ def _may_be_a_method(function: Definition) -> bool:
 
 
 def _unsteady(settled: Settled) -> set[Statement]:
-    after_accident = set(settled.accidents)
-    for step in dataflow.flow_of(settled.script.run) if after_accident else ():
-        if any(each.statement in after_accident for each in step.needs):
-            after_accident.add(step.statement)
-    return after_accident | settled.volatile
+    timed = [each for each in settled.translations if each.statement.clock]
+    found = set(settled.accidents)
+    for each in timed:
+        if (code := each.statement.code) and effects.may_keep_the_time(code, each.variables):
+            found.add(each.statement)
+    for step in dataflow.flow_of(settled.script.run) if found else ():
+        if any(each.statement in found for each in step.needs):
+            found.add(step.statement)
+    return found | settled.volatile | {each.statement for each in timed}
 
 
 def outcomes_of(settled: Settled) -> list[Outcome]:

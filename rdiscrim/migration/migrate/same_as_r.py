@@ -31,7 +31,7 @@ from rdiscrim.testing import wire
 _HELD = {
     *("factor", "ordered", "table", "summaryDefault", "AsIs", "matrix", "array", "numeric"),
     *("auc", "ci.auc", "ci", "Date", "POSIXct", "POSIXt", "formula", "terms", "language", "xtabs"),
-    *("by", "multiclass.auc", "mv.multiclass.auc", "omit", "loadings", "dist"),
+    *("by", "multiclass.auc", "mv.multiclass.auc", "omit", "loadings", "dist", "noquote"),
 }
 _WORKBOOK = b"xl/workbook.xml"  # an entry of every .xlsx file
 

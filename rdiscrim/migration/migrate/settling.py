@@ -35,8 +35,8 @@ from rdiscrim.models.predictions import Prediction
 _MOST_PASSES = 30
 _MOST_STEPS_BACK = 3  # each is a pass, which leaves in R only what the last one sent there
 _VOLATILE = {
-    "Sys.time", "proc.time", "system.time", "date", "tempfile", "tempdir", "Sys.getpid", "tic",
-    "toc", "getwd", "sessionInfo", "resamples",
+    "proc.time", "system.time", "date", "tempfile", "tempdir", "Sys.getpid", "tic", "toc", "getwd",
+    "sessionInfo", "resamples",
 }  # fmt: skip
 
 Accepts = Callable[[Trial, Fault], bool]
@@ -229,7 +229,7 @@ class _Pass:
         return True
 
     def _is_volatile(self, statement: Statement, previous: Translation) -> bool:
-        """Whether it may give other results each time, as a clock does."""
+        """Whether it may give other results each time, for a cause that no trial can replay."""
         if statement.code is None or dataflow.defined_function(statement.code):
             return False
         names = set(effects.names_reached(statement.code, previous.variables))
@@ -258,7 +258,7 @@ class _Pass:
     def _in_r(
         self, at: int, statement: Statement, previous: Translation, plan: Plan
     ) -> Translation:
-        is_volatile = self._is_volatile(statement, previous)
+        is_volatile = bool(statement.clock) or self._is_volatile(statement, previous)
 
         def accepts(trial: Trial, fault: Fault) -> bool:
             nonlocal is_volatile

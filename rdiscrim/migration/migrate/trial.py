@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import compress, takewhile
 from pathlib import Path
 from types import SimpleNamespace
@@ -116,6 +117,7 @@ class Trial:
         self.canvas = Canvas(self.copy.path, renders=not alteration)
         self._deadline, self._calls_to_r = 0.0, 0
         self._before: dict[Path, bytes | None] = {}
+        self._clock: list[float] = []
 
     def _in_copy(self, function: Callable[..., Any], place: int) -> Callable[..., Any]:
         """The function, with its path at this `place` among the arguments taken into the copy."""
@@ -134,6 +136,9 @@ class Trial:
 
     def _set_seed(self, seed: int, **kinds: Any) -> None:
         rd.set_seed(seed + self.settings.seed_offset, **kinds)
+
+    def _now(self) -> datetime:
+        return datetime.fromtimestamp(self._clock.pop(0)).astimezone()
 
     def _set_collation(self, locale: Collation) -> None:
         rd.set_collation(locale)
@@ -160,7 +165,7 @@ class Trial:
         twins = {name: getattr(base, name) for name in base.__all__}
         twins |= {name: self._in_copy(twins[name], 0) for name in (*READERS, "open_device")}
         twins |= {name: self._in_copy(twins[name], 1) for name in WRITERS}
-        twins["list_files"] = self._list_files
+        twins |= {"list_files": self._list_files, "now": self._now}
         twins["r"] = self.printed.watching(self.copy.r, self._count_call)
         self.namespace |= {
             name: each for name, each in twins.items() if name not in script.top_level
@@ -255,6 +260,7 @@ class Trial:
         if statement.libraries and not translation.is_set_up:  # for its own calls to R
             self.copy.r.setup(translation.setup)
         self.printed.clear()
+        self._clock = list(statement.clock)
         self._before = self._contents(statement) if "sink" in translation.options else {}
         self.in_r |= dict.fromkeys(statement.assigned, statement)
         try:

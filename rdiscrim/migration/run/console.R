@@ -102,6 +102,14 @@ watched_getenv <- function(x = NULL, ...) {
   value
 }
 
+# Its readings are noted for the check to replay. They rise by eighths of a second, which print exactly.
+last_reading <- 0
+watched_clock <- function() {
+  last_reading <<- max(floor(8 * as.numeric(base::Sys.time())), 8 * last_reading + 1) / 8
+  current$clock[length(current$clock) + 1] <- last_reading
+  .POSIXct(last_reading)
+}
+
 # A seed from the clock could not be repeated, so the stream just goes on.
 shifted_seed <- function(seed, ...) {
   if ("Sys.time" %in% all.names(substitute(seed)) || is.null(seed)) {
@@ -139,7 +147,7 @@ stand_in_for_console <- function() {
   # The script finds these before base R's, and packages do not.
   list2env(list(
     source = watched_source, sys.nframe = frames_in_script, library = going_on_without, print = watched_print, cat = watched_cat,
-    Sys.getenv = watched_getenv
+    Sys.getenv = watched_getenv, Sys.time = watched_clock
   ), .AutoloadEnv)
   replace_binding("file.choose", function(new = FALSE) {
     input <- next_input("a chosen file")

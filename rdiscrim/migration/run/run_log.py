@@ -104,6 +104,7 @@ def _end(statement: Statement, event: dict[str, Any], values: _Values) -> None:
     statement.written = {file["asked"]: file["text"] for file in event["written"]}
     statement.outputs = [_output(file, "copy") for file in event["outputs"]]
     statement.environment, statement.collation = event["environment"], event["collation"]
+    statement.clock = event["clock"]
     statement.folder, statement.missing_folders = _path(event["folder"]), event["made"]
 
 

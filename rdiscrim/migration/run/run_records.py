@@ -75,6 +75,7 @@ class Statement:
     `collation` and the working `folder` are R's afterwards, if they changed, and `output` is the
     text that R printed, up to a million bytes. `drawn` has the steps by which it drew, and
     `libraries` the packages that it attached. The run made the `missing_folders`, to write in.
+    `clock` has the seconds since 1970 of each `Sys.time()`.
     """
 
     number: int
@@ -103,6 +104,7 @@ class Statement:
     output: str = ""
     drawn: Sequence[Step] = ()
     libraries: Sequence[str] = ()
+    clock: Sequence[float] = ()
 
 
 @dataclass

@@ -117,7 +117,7 @@ run_statement <- function(statement, show) {
     kind = "ended", number = own$number, error = own$error, shown = own$shown, changes = as.list(own$changes),
     printed = c(printed_before, printed_so_far()), files = unique(own$files), attached = if (attached) as.list(ls(2)),
     libraries = as.list(rev(sub("^package:", "", grep("^package:", setdiff(search(), searched), value = TRUE)))),
-    folder = if (!identical(getwd(), folder)) real(getwd()), made = as.list(own$made),
+    folder = if (!identical(getwd(), folder)) real(getwd()), made = as.list(own$made), clock = as.list(own$clock),
     environment = as.list(own$environment), outputs = new_outputs(vapply(own$written, `[[`, "", "path")),
     written = lapply(unique(own$written), function(each) list(asked = each$asked, text = written_text(each$path)))
   )))

@@ -76,3 +76,10 @@ a <- is.null(as_tibble(d)$note)
 a <- is.null(d$note)
 amounts <- c("income", "debt")
 a <- summarise(read.csv("loans.csv"), n = n(), across(all_of(amounts), mean), .by = status)
+mean_by <- function(loans, key, value) loans %>% group_by({{ key }}) %>% summarise(middle = mean({{ value }}))
+mean_by(d, region, income)
+count_by <- function(loans, key) {
+  key <- enquo(key)
+  count(loans, !!key)
+}
+count_by(d, status)

@@ -40,3 +40,22 @@ halved(3, nrow(d))
 halved(3, -nrow(d))
 writexl::write_xlsx(data.frame(text = c("=1+1", "007", NA), n = c(1.5, NA, 3), ok = c(TRUE, FALSE, NA)), "cells.xlsx")
 openxlsx::write.xlsx(list(first = iris[1:3, ], last = iris[149:150, ]), "sheets.xlsx", rowNames = TRUE)
+began <- Sys.time()
+note <- function(..., level = "INFO") cat(format(Sys.time(), "%Y"), level, ..., "\n")
+note("read", nrow(d), "rows")
+note(a[1:2], level = "WARN")
+nchar(paste(began, "began")) > 20
+nchar(as.character(began)) > nchar(strftime(began, "%F"))
+took <- Sys.time() - began
+round(took, 1)
+cat(as.numeric(difftime(Sys.time(), began, units = "mins"), units = "secs"), took, "\n")
+centre <- function(x, how = c("mean", "median")) {
+  how <- match.arg(how)
+  cat(deparse(substitute(x)), how, if (how == "mean") mean(x) else median(x), "\n")
+}
+centre(d$Petal.Width)
+centre(d$Sepal.Width, "med")
+stopifnot(all.equal(sum(shares[1], 1), shares[1] + 1))
+isTRUE(all.equal(d$Petal.Width, d$Petal.Width + 0.01, tolerance = 0.1))
+none <- data.frame(id = as.character(), score = as.numeric())
+summary(glm(Species == "virginica" ~ Sepal.Width, binomial, d))$aic

@@ -54,7 +54,7 @@ def _marker(line: Any) -> tuple[str, list[str], list[str]]:
 def _legend(found: Drawing, box: Any) -> None:
     found.texts("legend's title", title=box.get_title().get_text())
     for row, (text, key) in enumerate(zip(box.get_texts(), box.legend_handles, strict=True)):
-        found.put("legend", row=row, label=text.get_text())
+        found.put("legend", row=row, label=text.get_text(), colour=hex_colours(text.get_color()))
         if not hasattr(key, "get_marker"):
             found.put(
                 "legend's boxes",
@@ -114,6 +114,7 @@ def _text(found: Drawing, text: Any) -> None:
         colour=hex_colours(text.get_color()),
         side=side,
         size=size,
+        font=1.0 + (text.get_weight() == "bold") + 2 * (text.get_style() == "italic"),
     )
 
 

@@ -34,15 +34,17 @@ from rdiscrim.rlang.r_code import ASSIGNMENTS, Call, Code, Name, is_call
 ON_AXES = {
     "plt", "points", "label_points", "legend", "contour", "segments", "arrows", "axis", "qqline",
     "polygon", "rug", "margin_text", "plot_limits", "rect_hclust", "spikes", "rect",
+    "plotted_xlim", "straight_lines",
 }  # fmt: skip
 NEW_AXES = {
     "new_plot", "hist", "boxplot", "barplot", "pairs", "pairs_panels", "plot_density", "plot_ecdf",
     "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance", "stars", "biplot",
     "plot_discriminants", "matplot", "plot_roc", "dendrogram", "group_histograms",
-    "components_biplot",
+    "components_biplot", "new_equal_plot",
 }  # fmt: skip
 DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
-DRAWING |= {"arrange_plots", "get_panels", "set_las", "add_picture"}
+DRAWING |= {"arrange_plots", "get_panels", "set_las", "set_square", "add_picture"}
+_WINDOW = ("xscale", "yscale", "xlim", "ylim", "aspect")  # what later statements may ask of a plot
 
 
 def drawn_with(translation: Translation, script: Script) -> set[str]:
@@ -92,6 +94,7 @@ class Canvas:
         self._names, self._ours = set[str](), drawing.Drawing()
         self._has_picture, self._page_size = False, (0, 0)
         self._plots: list[_Shown] = []
+        self._window: dict[str, Any] = {}
 
     def _watch_ggplots(self, stack: contextlib.ExitStack) -> None:
         ggplot = importlib.import_module("plotnine").ggplot
@@ -128,7 +131,7 @@ class Canvas:
         plt, turn_to, save_page = devices.pyplot(), devices.turn_to, devices.save_page
         stack.enter_context(plt.rc_context())
         devices.use_style()
-        earlier = plt.figure(figsize=self.devices[-1].inches).add_subplot()
+        earlier = plt.figure(figsize=self.devices[-1].inches).add_subplot(**self._window)
         in_file = {earlier.figure: bool(self.devices[-1].path)}
         self.devices = [replace(d, page=d.page and earlier.figure, pdf=None) for d in self.devices]
 
@@ -142,6 +145,8 @@ class Canvas:
             stack.callback(lambda: [each.pdf.close() for each in self.devices if each.pdf])
             yield
         panels = [(ax, in_file[page]) for page in in_file for ax in page.axes if ax is not earlier]
+        for ax, _ in panels[-1:]:
+            self._window = {name: getattr(ax, f"get_{name}")() for name in _WINDOW}
         if "add_picture" not in self._names:
             self._ours = artists.of_python(earlier, panels)
 

@@ -34,7 +34,8 @@ _KNOWN = {
     "untf", "offset", "line", "labcex", "method", "vfont", "font", "xpd", "lend", "xaxs", "yaxs",
     "cex.axis", "cex.lab", "cex.main", "font.lab", "font.main", "bty", "xaxt", "yaxt", "length",
     "merge", "height", "hang", "steps", "angle", "code", "tck", "col.ticks",
-    "tick", "lwd.ticks", "col.line", "padj", "extent", "main", "xlab", "ylab",
+    "tick", "lwd.ticks", "col.line", "padj", "extent", "main", "xlab", "ylab", "sub", "col.lab",
+    "col.main",
 }  # fmt: skip
 
 
@@ -67,7 +68,7 @@ def _legend_of_r(found: Drawing, steps: Sequence[Step]) -> None:
     """Its last step writes the labels, and a step for each kind of key comes before that."""
     labels = ["NA" if each is None else each for each in steps[-1]["labels"]]
     rows = {"row": np.arange(len(labels)), "label": labels}
-    found.put("legend", **rows)
+    found.put("legend", **rows, colour=steps[-1].get("col", _BLACK))
     for step in steps[:-1]:
         if step["kind"] == "C_text":
             found.texts("legend's title", title=step["labels"][0])
@@ -115,6 +116,7 @@ def _text_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
         colour=step.get("col", _BLACK),
         side=side,
         size=scale,
+        font=floats(step.get("font", [1])),
     )
 
 
@@ -219,6 +221,8 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
             "titles",
             **{n: "\n".join(filter(None, step.get(n, []))) for n in ("title", "xlabel", "ylabel")},
         )
+        if any(step.get("sub", ())):
+            found.put("margins", text=step["sub"], side=1.0, along=0.5, colour=_BLACK)
     elif kind == "C_mtext" and step["outer"] == [True] and is_of_pairs:
         found.texts("titles", page=step["text"][0])
     elif kind == "C_mtext" and step["outer"] == [False]:
@@ -264,7 +268,6 @@ def _step_of_r(found: Drawing, step: Step, is_of_pairs: bool) -> None:
 
 def of_r(steps: Sequence[Step]) -> Drawing:
     found, at, is_of_pairs = Drawing(), 0, False
-    known = _KNOWN | {"sub" for step in steps if step["kind"] == "C_dend"}
     while at < len(steps):
         step = steps[at]
         if step["kind"] == "panel":
@@ -285,7 +288,7 @@ def of_r(steps: Sequence[Step]) -> Drawing:
                 step["file"],
                 **dict(zip(("width", "height"), rounded(step["inches"]), strict=True)),
             )
-        elif further := step["kind"].startswith("C_") and step.keys() - known:
+        elif further := step["kind"].startswith("C_") and step.keys() - _KNOWN:
             raise NotDrawn(f"with {min(further)}")
         elif step["kind"] in _MEASURING:
             end = next(

@@ -108,6 +108,7 @@ class Drawing(Marks):
             table["bottom"] = 0.0
         if has_tree and "titles" in self.tables:
             self.tables["titles"] = [t[t["place"] != "xlabel"] for t in self.tables["titles"]]
+            self.tables.pop("margins", None)
 
     def contours(self, lines: Any, is_labelled: bool) -> None:
         for at, (level, path) in enumerate(zip(lines.levels, lines.get_paths(), strict=True)):

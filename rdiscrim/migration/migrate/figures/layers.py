@@ -13,7 +13,11 @@ from rdiscrim.base.coercion import as_text
 from rdiscrim.base.r_stream import follow, random_seed
 from rdiscrim.migration.migrate.figures.marks import Marks, NotDrawn, floats, hex_colours
 from rdiscrim.migration.run.run_records import Step
-from rdiscrim.migration.translate.rules.ggplot_parts import POINTS_PER_MM, font_of
+from rdiscrim.migration.translate.rules.ggplot_parts import (
+    POINTS_PER_MM,
+    font_of,
+    nearest_alignment,
+)
 
 _PLACES = (
     "PANEL", "x", "y", "xmin", "xmax", "ymin", "ymax", "lower", "middle", "upper", "xend", "yend",
@@ -76,7 +80,7 @@ def _given_in_r(name: str, value: Any, geom: str) -> Any:
     if name in ("color", "fill"):
         return _colours_in_r([value])
     if name in ("ha", "va") and not isinstance(value, str):
-        return min(max(value, 0), 1)
+        return nearest_alignment(value)
     spell = {"shape": lambda pch: palette.symbol(pch)[0], "linetype": _line_style}
     return spell[name](value) if name in spell else value
 

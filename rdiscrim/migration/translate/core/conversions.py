@@ -17,6 +17,7 @@ from rdiscrim.migration.translate.core.types import (
     LOGICAL,
     POSITION,
     TEXT,
+    TIME_DIFFERENCE,
     TRUE_OR_FALSE,
     Array,
     Axis,
@@ -40,6 +41,8 @@ def values(scope: Scope, value: Value) -> Value:
         return Value(py("np.asarray({})", value), vector_of(POSITION, holder="numpy"))
     if isinstance(value.type, Result) and value.type.name == "auc":
         return scalar_of(py("float({})", value), DOUBLE)
+    if value.type == TIME_DIFFERENCE:
+        return scalar_of(py("float({})", value), replace(DOUBLE, na=False))
     if isinstance(value.type, Result) and value.type.name == "ftable":
         return as_numpy(py("{}.to_numpy(copy=True)", value), COUNT, Axis.of(), Axis.of())
     return replace(value, type=value.array)

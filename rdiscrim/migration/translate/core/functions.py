@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import in_r, joins, passed_functions, statements, tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Dots, match
 from rdiscrim.migration.translate.core.scope import Scope, Variable
 from rdiscrim.migration.translate.core.script import Definition, Recursion
 from rdiscrim.migration.translate.core.types import (
     ANY,
+    Array,
     Axis,
     Frame,
     Function,
@@ -24,13 +27,14 @@ from rdiscrim.migration.translate.core.types import (
     matrix,
     vector,
 )
-from rdiscrim.migration.translate.core.value import NULL, Untranslatable, Value
-from rdiscrim.migration.translate.passes import desugar, effects, narrowing, simplify
+from rdiscrim.migration.translate.core.value import NULL, Listed, Untranslatable, Value
+from rdiscrim.migration.translate.passes import desugar, effects, narrowing, quoting, simplify
 from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, Name
 
 TEXTBOOK_RULE = "<textbook>"
 _MOST_PASSES = 5
+_FOR_A_FRAME = ("rows", "df", "frame")
 _OF_A_MATRIX = ("diag", "solve", "det", "eigen", "apply", "rowSums", "colSums")
 
 
@@ -107,12 +111,17 @@ def _translated(
             f"{function.name} is called by a function that it calls", function.name
         )
     defaults, body = dict(code.items()[:-1]), desugar.with_lazy_defaults(code)
-    shared = effects.assigned_outside(body)
+    body, shared = desugar.with_finally(body), effects.assigned_outside(body)
     inner, signature = _enter(scope, function, body, list(defaults)), dict[str, ast.expr | None]()
     for name in shared:
         inner.variables[name] = _loosened(inner.variables[name])
     before = dict(inner.variables)
     for name, default in defaults.items():
+        if name == "..." and name in given:
+            parts = inner.new_name("parts")
+            inner.values = {**inner.values, name: Value(ast.Starred(parts), given[name].type)}
+            signature[f"*{parts.id}"] = None
+            continue
         usual = inner.translate(default) if desugar.is_written_out(default) else NULL
         if (
             name in given
@@ -139,6 +148,8 @@ def _translated(
     for name in shared:
         if _loosened(inner.variables[name]).type != before[name].type:
             raise Untranslatable(f"it changes what kind of value {name} has")
+    if function.name and all(each.is_null for each in inner.results):
+        inner.body = simplify.returning_nothing(inner.body)
     is_bare_return = isinstance(inner.body[-1], ast.Return) and inner.body[-1].value is None
     lines = inner.body[:-1] if is_bare_return else inner.body
     lines = simplify.returning_directly(simplify.simplified(lines))
@@ -279,7 +290,9 @@ def _called(scope: Scope, function: Definition, code: Call, given: dict[str, Val
             in_order.append(passed[parameter])
         elif parameter in passed:
             named[parameter] = passed[parameter]
-    node = tree.call(tree.name(version.name), *in_order, **named)
+    named |= {each.arg: passed[each.arg] for each in version.args.kwonlyargs if each.arg in passed}
+    rest = getattr(given.get("..."), "items", ())
+    node = tree.call(tree.name(version.name), *in_order, *rest, **named)
     scope.script.own_calls[node] = function, version
     _after_call(scope, code)
     return replace(
@@ -324,9 +337,29 @@ def call_of(scope: Scope, function: Definition, call: Call) -> Value:
         scope.script.own_calls[value.node] = function, None
         return value
     codes, dots = match(call, parameters)
+    if not any(name for name, _ in dots) and desugar.only_writes_dots(function.code, codes):
+        written = len(scope.body)
+        with contextlib.suppress(Untranslatable):
+            return _call_with(scope, function, function.code, codes, {"...": _parts(scope, dots)})
+        del scope.body[written:]
     code, passed_on = _with_dots_named(function, dots)
-    code, usual = _without_default_functions(scope, code)
-    given = {name: scope.translate(each) for name, each in (usual | codes | passed_on).items()}
+    return _call_with(scope, function, code, codes | passed_on, {})
+
+
+def _parts(scope: Scope, dots: Dots) -> Value:
+    """The dots of a function that only makes text of them, as one parameter for any number."""
+    items = [to.held_as_in_r(to.values(scope, scope.translate(code))) for _, code in dots]
+    are_single = items and all(each.ndim == 0 and not each.may_be_null for each in items)
+    return Listed(NULL.node, Array(ANY) if are_single else vector(ANY), items=tuple(items))
+
+
+def _call_with(
+    scope: Scope, function: Definition, code: Call, codes: dict[str, Code], given: dict[str, Value]
+) -> Value:
+    code, usual = _without_default_functions(scope, quoting.with_choices(code))
+    code, codes = quoting.with_texts_of_arguments(code, codes)
+    code, codes = quoting.with_columns(code, codes, {*scope.variables, *scope.values})
+    given = {name: scope.translate(each) for name, each in (usual | codes).items()} | given
     for value in given.values():
         definition = getattr(value.type, "definition", None)
         if isinstance(definition, Definition) and not definition.is_global:
@@ -352,7 +385,8 @@ def unchecked_call(scope: Scope, function: Definition) -> Value:
     *parameters, (_, body) = function.code.items()
     needed = [name for name, default in parameters if default == GAP and name != "..."]
     given = {name: Value(NULL.node, _likely_type(name, body)) for name in needed}
-    code, usual = _without_default_functions(scope, _with_dots_named(function, [])[0])
+    code = quoting.with_choices(_with_dots_named(function, [])[0])
+    code, usual = _without_default_functions(scope, code)
     given |= {name: scope.translate(each) for name, each in usual.items()}
     return _called(scope, function, code, given)
 
@@ -396,9 +430,9 @@ def as_callable(
 def of_frame(scope: Scope, frame: Value, lower: Callable[[Scope], Value]) -> Value:
     """A function of a data frame, in whose body the columns are variables."""
     inner = scope.fork()
-    parameter = tree.name(
-        scope.script.new_name("rows", {getattr(m.node, "id", "") for m in scope.masks})
-    )
+    outer = {getattr(mask.node, "id", "") for mask in scope.masks}
+    names = [scope.script.new_name(hint, outer) for hint in _FOR_A_FRAME]
+    parameter = tree.name(next((each for each in names if each in _FOR_A_FRAME), names[0]))
     value = lower(inner.masked_by(Value(parameter, frame.type)))
     body = [*inner.body, ast.Return(value.node)]
     if value.constant is not None:

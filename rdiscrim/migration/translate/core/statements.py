@@ -167,6 +167,22 @@ def _try(scope: Scope, code: Catching, use: Use) -> bool:
     return True
 
 
+def _finally(scope: Scope, code: Code, use: Use) -> bool:
+    """Whether it was written: `tryCatch(tried, finally = closing)`, where `closing` only acts."""
+    match code:
+        case Call(Name("tryCatch"), (block, closing), ("" | "expr", "finally")):
+            changed = {"return", *r_code.names_assigned(block)}
+        case _:
+            return False
+    if changed & set(r_code.names_read(closing)) or r_code.names_assigned(closing):
+        return False
+    last, tried = _branch(scope, closing, discard), _branch(scope, block, use)
+    scope.body.append(ast.Try(tree.block(tried.body), [], [], tree.block(last.body)))
+    _adopt(scope, tried.variables)
+    scope.ended = tried.ended
+    return True
+
+
 def _adopt(scope: Scope, variables: Variables) -> None:
     for name, variable in variables.items():
         if variable is not scope.variables.get(name):
@@ -361,7 +377,7 @@ def perform(scope: Scope, code: Code, use: Use) -> None:
     """Write the Python for a statement."""
     if isinstance(code, Call) and code.name in STATEMENTS:
         return STATEMENTS[code.name](scope, code, use)
-    if not ((caught := catching(code)) and _try(scope, caught, use)):
+    if not ((caught := catching(code)) and _try(scope, caught, use) or _finally(scope, code, use)):
         use(scope, scope.translate(code))
 
 

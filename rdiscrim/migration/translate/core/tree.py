@@ -12,6 +12,7 @@ import keyword
 import math
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 LIBRARY = "@"
@@ -125,9 +126,18 @@ def is_simple(node: ast.expr) -> bool:
 
 
 def signature(parameters: Mapping[str, ast.expr | None]) -> ast.arguments:
-    """Each parameter with its default, if it has one."""
-    defaults = [default for default in parameters.values() if default]
-    return ast.arguments([], [ast.arg(each) for each in parameters], None, [], [], None, defaults)
+    """Each parameter with its default, if it has one. One that begins with * takes the rest."""
+    first = list(takewhile(lambda each: not each.startswith("*"), parameters))
+    rest, *named = list(parameters)[len(first) :] or [""]
+    return ast.arguments(
+        posonlyargs=[],
+        args=list(map(ast.arg, first)),
+        vararg=ast.arg(rest[1:]) if rest else None,
+        kwonlyargs=list(map(ast.arg, named)),
+        kw_defaults=[parameters[each] for each in named],
+        kwarg=None,
+        defaults=[default for each in first if (default := parameters[each])],
+    )
 
 
 def definition(function: str, parameters: ast.arguments, body: list[ast.stmt]) -> ast.FunctionDef:

@@ -339,6 +339,7 @@ def is_theme(type_: Type) -> bool:
     return isinstance(type_, Result) and type_.name == "theme"
 
 
+TIME, TIME_DIFFERENCE = Result("Sys.time"), Result("difftime")
 ARRANGED = Result("arranged ggplots")
 PANELS, MARGINS = Result("par with panels"), Result("par")  # the earlier settings, which it gives
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from rdiscrim.migration.translate.core.value import Untranslatable
@@ -10,6 +10,7 @@ from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import GAP, Call, Code, Constant, Name, call, is_call
 
 _DOTS = Name("...")
+_WRITING = ("cat", "message", "paste", "paste0", "sprintf")
 
 
 def rewritten(code: Code, change: Callable[[Call], Code]) -> Code:
@@ -49,6 +50,19 @@ def without_dots(function: Call, names: Sequence[str], passed: Sequence[tuple[st
     parts = [*items, ("", rewritten(body, passing_on))]
     return Call(
         function.function, tuple(part for _, part in parts), tuple(name for name, _ in parts)
+    )
+
+
+def only_writes_dots(function: Call, given: Collection[str]) -> bool:
+    """Whether its `...` only go into text, and come after parameters that must all be given."""
+    if "..." not in function.names:
+        return False
+    before = function.items()[: function.names.index("...")]
+    calls = [each for each in r_code.walk(function.arguments[-1]) if isinstance(each, Call)]
+    return (
+        all(name in given and default == GAP for name, default in before)
+        and not any(each.name == "function" for each in calls)
+        and all(each.name in _WRITING for each in calls if _DOTS in each.arguments)
     )
 
 
@@ -93,3 +107,21 @@ def with_lazy_defaults(function: Call) -> Code:
     return replace(
         block, arguments=tuple(code for code, _ in steps), lines=tuple(at for _, at in steps)
     )
+
+
+def with_finally(body: Code) -> Code:
+    """A function's body, in which what follows its only `on.exit` stands in a `tryCatch`."""
+    exits = [each for each in r_code.walk(body, into_functions=False) if is_call(each, "on.exit")]
+    if not isinstance(body, Call) or body.name != "{" or len(exits) != 1:
+        return body
+    match exits[0]:
+        case Call(_, (closing,), ()) | Call(_, (closing, _), ("", "add")) if (
+            exits[0] in body.arguments[:-1]
+        ):
+            at = body.arguments.index(exits[0])
+            rest = replace(body, arguments=body.arguments[at + 1 :], lines=body.lines[at + 1 :])
+            guarded = call("tryCatch", rest, **{"finally": closing})
+            return replace(
+                body, arguments=(*body.arguments[:at], guarded), lines=body.lines[: at + 1]
+            )
+    return body

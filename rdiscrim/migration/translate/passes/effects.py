@@ -188,8 +188,19 @@ def draws(code: Code, variables: Variables, ties: bool = True) -> bool:
 
 def is_repeatable(code: Code, variables: Variables) -> bool:
     """Whether evaluating it once more does nothing but give the same value."""
-    is_quiet = not functions_reached(code, variables) & {*_PRINTING, "par"}
+    is_quiet = not functions_reached(code, variables) & {*_PRINTING, "par", "Sys.time"}
     return is_quiet and is_self_contained(code, variables) and not draws(code, variables)
+
+
+def _reads_clock_unprinted(code: Code) -> bool:
+    if not isinstance(code, Call) or code.name in ("cat", "message") and "file" not in code.names:
+        return False
+    return code.name == "Sys.time" or any(map(_reads_clock_unprinted, code.arguments))
+
+
+def may_keep_the_time(code: Code, variables: Variables) -> bool:
+    """Whether it reads the clock for more than a line on the console."""
+    return any(map(_reads_clock_unprinted, code_reached(code, variables)))
 
 
 def draws_or_prints_by_itself(code: Code) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -16,7 +17,8 @@ _ADDITIONS = {
     "points", "lines", "abline", "text", "legend", "title", "mtext", "axis", "contour", "dev.copy",
     "grid", "segments", "arrows", "qqline", "box", "polygon", "rug", "rect", "rect.hclust",
 }  # fmt: skip
-_WRITTEN_OUT = {"par", "dev.off", "invisible", "c", "rep", "+", "-", "*", "/", "(", "T", "F"}
+_SETTING = {"par", "layout", "dev.off"}
+_WRITTEN_OUT = {*_SETTING, "invisible", "c", "rep", "matrix", *"+-*/(:TF"}
 ARRANGING = ("grid.arrange", "ggarrange", "plot_grid")
 _TAKING_A_GGPLOT = ("+", "print", "show", "ggsave", "(", "{", *r_code.ASSIGNMENTS, *ARRANGING)
 
@@ -93,7 +95,7 @@ class Figures:
 
     def _on_own_pages(self) -> set[Statement]:
         """Those that draw into a file in which nothing is put beside a plot or added to it."""
-        found, sharing = set[Statement](), {*_ADDITIONS, "par"}
+        found, sharing = set[Statement](), {*_ADDITIONS, "par", "layout"}
         for whole in {frozenset(self.together[each]) for each in self.lasting}:
             if not any(call.name in sharing for each in whole for call in _calls(each)):
                 found |= whole
@@ -114,12 +116,13 @@ def figures_of(run: Run) -> Figures:
         had_files, files = files, surface.get("files", [files])[0]
         old_layout, layout = layout, surface.get("layout", layout)
         read, called = set(r_code.names_read(statement.code)), {c.name for c in _calls(statement)}
-        is_setting = bool(called & {"par", "dev.off"})
+        is_setting = bool(called & _SETTING)
         earlier_settings -= statement.assigned.keys()
         if is_setting and read <= _WRITTEN_OUT | earlier_settings and not had_files:
             earlier_settings |= statement.assigned.keys()
             found.settings.add(statement)
-            arranger = None if surface or "mfrow" in statement.text else arranger
+            is_of_panels = "layout" in called or re.search("mf(row|col)", statement.text)
+            arranger = None if surface or is_of_panels else arranger
             continue
         if files or had_files:
             opener = opener if had_files else statement

@@ -139,3 +139,13 @@ def counting_from_zero(loop: ast.For) -> ast.For | None:
 
 def simplified(body: list[ast.stmt]) -> list[ast.stmt]:
     return [_Simplifier().visit(statement) for statement in body]
+
+
+def returning_nothing(body: list[ast.stmt]) -> list[ast.stmt]:
+    """For a function whose value is always None: a call that ends it is a statement of its own."""
+    match body[-1]:
+        case ast.Return(ast.Call() as call):
+            return [*body[:-1], ast.Expr(call)]
+        case ast.Try(tried, [], [], closing):
+            return [*body[:-1], ast.Try(returning_nothing(tried), [], [], closing)]
+    return body

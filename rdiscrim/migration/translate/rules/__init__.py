@@ -7,6 +7,7 @@ from rdiscrim.migration.translate.rules import (
     arithmetic,
     arranging,
     charts,
+    clock,
     clustering,
     coercion,
     colours,
@@ -57,7 +58,7 @@ from rdiscrim.migration.translate.rules import (
 )
 
 __all__ = [
-    "across", "aggregating", "applying", "arithmetic", "arranging", "charts", "clustering",
+    "across", "aggregating", "applying", "arithmetic", "arranging", "charts", "clock", "clustering",
     "coercion", "colours", "column_filters", "dates", "declared", "describing", "devices", "draws",
     "extremes", "factors", "files", "formatting", "frames", "ggplots", "graphics", "grouping",
     "indexing", "jobs", "joining", "judging", "language", "linear_models", "logic", "matrices",

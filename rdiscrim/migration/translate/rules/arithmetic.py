@@ -13,9 +13,17 @@ from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
-from rdiscrim.migration.translate.core.types import DOUBLE, NUMBER, Array, Cells, Frame
+from rdiscrim.migration.translate.core.types import (
+    DOUBLE,
+    NUMBER,
+    TIME,
+    TIME_DIFFERENCE,
+    Array,
+    Cells,
+    Frame,
+)
 from rdiscrim.migration.translate.core.value import Value, literal
-from rdiscrim.migration.translate.rules import dates, ggplots, pairing
+from rdiscrim.migration.translate.rules import clock, dates, ggplots, pairing
 
 _OPERATORS: dict[str, tuple[ast.operator, str]] = {
     "+": (ast.Add(), "np.add"),
@@ -114,6 +122,8 @@ def arithmetic(call: Arguments) -> Value:
         return _signed(scope, operator, call["e1"])
     if operator == "+" and (plot := ggplots.plus(call)):
         return plot
+    if operator == "-" and call["e1"].type == TIME:
+        return clock.between(call["e1"], call["e2"])
     if call["e1"].is_kind("date") or call["e2"].is_kind("date"):
         return dates.shifted(scope, operator, call["e1"], call["e2"])
     a, b = to.numbers(scope, call["e1"]), to.numbers(scope, call["e2"])
@@ -216,6 +226,9 @@ def log(call: Arguments) -> Value:
 
 @rule("round signif", "x, digits")
 def rounded(call: Arguments) -> Value:
+    if call.name == "round" and call["x"].type == TIME_DIFFERENCE:
+        places = to.integer(call.scope, call.get("digits") or literal(0))
+        return Value(tree.method(call["x"], "rounded", places), TIME_DIFFERENCE)
     x = to.numbers(call.scope, call["x"])
     if call.name == "round" and "digits" not in call:
         return _each(call, py("np.round({})", x), x, held_as=x.cells.held_as)

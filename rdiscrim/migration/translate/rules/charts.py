@@ -39,7 +39,7 @@ from rdiscrim.rlang import r_code
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Name, is_call
 
-_BOXES = "names, col, horizontal, border, outline, width, varwidth"
+_BOXES = "names, col, horizontal, border, outline, width, varwidth, pch"
 COMPONENTS = ("prcomp", "princomp")
 
 
@@ -194,9 +194,11 @@ def _boxes_by(call: Arguments) -> tuple[list[Value], list[str]]:
     return formula_sides(call, "x")
 
 
-@rule("graphics::boxplot", f"x, ..., formula, data, {_BOXES}, {AXES}")
+@rule("graphics::boxplot", f"x, ..., formula, data, cex, {_BOXES}, {AXES}")
 @Drawing
 def boxplot(call: Arguments) -> Value:
+    """The outliers keep matplotlib's size."""
+    call.ignore("cex")
     scope, others = call.scope, [code for name, code in call.dots if not name]
     if len(others) != len(call.dots):
         call.unnamed_values()

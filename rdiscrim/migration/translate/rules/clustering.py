@@ -77,7 +77,7 @@ def cutree(call: Arguments) -> Value:
 
 def dendrogram(call: Arguments) -> Value:
     """`plot` of a tree, whose second argument is its labels."""
-    options = call.options("hang", "cex", "col", "lwd", "sub")
+    options = call.options("hang", "cex", "col", "lwd")
     if labels := call.get("labels") or call.get("y"):
         options["labels"] = to.bare(to.spelled_as_in_r(to.values(call.scope, labels)))
     return drawn("dendrogram", call["x"], **options, **axes_in(call))

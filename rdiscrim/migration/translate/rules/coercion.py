@@ -12,6 +12,7 @@ from rdiscrim.migration.translate.core.types import (
     ANY,
     DOUBLE,
     LOGICAL,
+    TIME,
     Array,
     Axis,
     Record,
@@ -19,11 +20,13 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
 from rdiscrim.migration.translate.passes import desugar
-from rdiscrim.migration.translate.rules import dates, indexing, naming, rewriting, waivers
+from rdiscrim.migration.translate.rules import clock, dates, indexing, naming, rewriting, waivers
 from rdiscrim.rlang.r_code import Name
 
 
 def _flat(call: Arguments) -> Value:
+    if "x" not in call:
+        return call.scope.translate(rewriting.in_package(f"base::{call.name.removeprefix('as.')}"))
     is_numeric = call.name in ("as.numeric", "as.double", "as.integer")
     if is_numeric:
         waivers.allow_other_kinds(call.scope, call.code("x"))
@@ -36,8 +39,10 @@ def _flat(call: Arguments) -> Value:
     return naming.without_names(to.vector(call.scope, x) if x.ndim == 2 else x)
 
 
-@rule("as.numeric as.double", "x")
+@rule("as.numeric as.double", "x, ..., units")
 def as_numeric(call: Arguments) -> Value:
+    if "units" in call:
+        return clock.in_units(call)
     x = _flat(call)
     if x.is_kind("number"):
         return replace(x, type=replace(x.array, cells=replace(x.cells, in_r="double")))
@@ -70,6 +75,8 @@ def as_logical(call: Arguments) -> Value:
 
 @rule("as.character", "x")
 def as_character(call: Arguments) -> Value:
+    if "x" in call and call["x"].type == TIME:
+        return clock.as_text(call.scope, call["x"])
     return to.text(call.scope, _flat(call))
 
 

@@ -23,12 +23,14 @@ from rdiscrim.migration.translate.rules.graphics_options import (
     in_turn,
     single_text,
 )
+from rdiscrim.rlang import r_code
+from rdiscrim.rlang.r_code import Call
 
 _FONT = "pointsize, family"
 PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 
 
-@rule("graphics::par", "..., no.readonly, mfrow, las, cex, mar, mai, oma, omi, mgp")
+@rule("graphics::par", "..., no.readonly, mfrow, mfcol, pty, las, cex, mar, mai, oma, omi, mgp")
 @Drawing
 def par(call: Arguments) -> Value:
     """matplotlib fits the margins to the labels by itself, so only the panels are put back."""
@@ -42,15 +44,36 @@ def par(call: Arguments) -> Value:
             raise earlier.unsuited("what par() gave for panels and margins")
         steps += [drawn("set_panels", ast.Starred(earlier.node))] * (earlier.type == PANELS)
     call.ignore("mar", "mai", "oma", "omi", "mgp")
-    if shape := call.options("mfrow").get("mfrow"):
-        steps.append(drawn("set_panels", *getattr(shape.node, "elts", [ast.Starred(shape.node)])))
+    for name, shape in call.options("mfrow", "mfcol").items():
+        sizes = getattr(shape.node, "elts", [ast.Starred(shape.node)])
+        steps.append(
+            drawn("set_panels", *sizes, **({"by_column": True} if name == "mfcol" else {}))
+        )
+    if "pty" in call:
+        steps.append(drawn("set_square", call.choice("pty", "m", "s") == "s"))
     if "las" in call:
         steps.append(drawn("set_las", call.choice("las", 0, 1, 2, 3)))
     if cex := call.constant("cex"):
         steps.append(drawn("plt.rc", "font", size=round(10 * cex, 2)))
-    elif call.given and not unnamed and "las" not in call:
+    elif call.given and not unnamed and not call.given.keys() & {"las", "pty"}:
         return replace(in_turn(scope, steps), type=PANELS if steps else MARGINS)
     return in_turn(scope, steps)
+
+
+@rule("graphics::layout", "mat")
+@Drawing
+def layout(call: Arguments) -> Value:
+    """Of equal panels that are filled in turn."""
+    code = call.code("mat")
+    code = code if isinstance(code, Call) and code.name == "matrix" else r_code.call("matrix", code)
+    grid = Arguments(call.scope, code, ("data", "nrow", "ncol", "byrow"))
+    places = grid["data"].constants or []
+    rows = grid.constant("nrow") or len(places) // grid.constant("ncol", 1)
+    columns = grid.constant("ncol") or len(places) // (rows or 1)
+    if not places or places != list(range(1, rows * columns + 1)):
+        raise Untranslatable("layout() is translated for equal panels that are numbered in turn")
+    by_column = not grid.choice("byrow", False, True) and min(rows, columns) > 1
+    return drawn("set_panels", rows, columns, **({"by_column": True} if by_column else {}))
 
 
 def inches(call: Arguments, name: str, per_inch: float, default: float) -> Any:

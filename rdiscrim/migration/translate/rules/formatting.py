@@ -8,9 +8,9 @@ from typing import Any
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.types import TEXT
+from rdiscrim.migration.translate.core.types import TEXT, TIME
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
-from rdiscrim.migration.translate.rules import dates
+from rdiscrim.migration.translate.rules import clock, dates
 
 _KNOWN_TEXT = replace(TEXT, na=False)
 
@@ -32,8 +32,10 @@ def _of_numbers(call: Arguments, x: Value) -> Value:
 
 @rule("format", "x, trim, digits, nsmall, justify, width, ..., format, scientific, big.mark")
 def format_value(call: Arguments) -> Value:
-    x = to.values(call.scope, call["x"])
     format_ = call.constant("format") or call.constant("trim")  # where the method for dates has it
+    if call["x"].type == TIME:
+        return clock.formatted(call["x"], format_)
+    x = to.values(call.scope, call["x"])
     if x.is_kind("date") or (x.is_kind("any") and isinstance(format_, str)):
         return dates.formatted(x, format_ or "%Y-%m-%d")
     if x.is_kind("text", "factor") and not format_:
@@ -49,6 +51,8 @@ def format_value(call: Arguments) -> Value:
 
 @rule("strftime", "x, format")
 def format_date(call: Arguments) -> Value:
+    if call["x"].type == TIME:
+        return clock.formatted(call["x"], call.constant("format"))
     if not call["x"].is_kind("date"):
         raise call["x"].unsuited("dates")
     return dates.formatted(call["x"], call.constant("format") or "%Y-%m-%d")

@@ -133,13 +133,18 @@ CHANGING_DEFAULTS = {"theme_set", "theme_update", "update_geom_defaults"}
 _TEXTS = ("x", "y", "title", "subtitle", "caption", "label", "name")
 
 
+def nearest_alignment(just: float) -> float:
+    """plotnine has a text's start, middle or end at its point."""
+    return round(2 * min(max(just, 0), 1)) / 2
+
+
 def _constant(name: str, value: Any) -> Any:
     if name in ("color", "fill", "low", "mid", "high", "na_value", "outlier_color"):
         return colour_name(value)
     if name == "linetype":
         return checked(palette.line_style, value)
-    if name in ("ha", "va") and isinstance(value, int | float):  # plotnine has three places
-        value = round(2 * min(max(value, 0), 1)) / 2
+    if name in ("ha", "va") and isinstance(value, int | float):
+        value = nearest_alignment(value)
     if name in _WORDS and value not in _WORDS[name]:
         raise Untranslatable(f"plotnine is not known to draw {name} = {value!r} as R does")
     return _WORDS[name][value] if name in _WORDS else value

@@ -14,6 +14,7 @@ from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
     DOUBLE,
+    Axis,
     InR,
     Record,
     Result,
@@ -104,9 +105,14 @@ def _marks(call: Arguments, xy: list[Value], kind: str) -> list[Value]:
     return [*marks, *([_scatter(call, xy)] if kind in "pbo" else [])]
 
 
+def _has_over_two_columns(call: Arguments) -> bool:
+    columns = call["x"].frame.columns
+    return len(columns) > 2 if columns else not call.scope.has_usual_shape(call.call)
+
+
 @rule(
     "base|graphics|ROCR|adegenet|kernlab::plot",
-    f"x, y, ..., data, type, log, asp, gap, dimen, labels, hang, sub, add, colorize, "
+    f"x, y, ..., data, type, log, asp, gap, dimen, labels, hang, add, colorize, "
     f"{roc_curves.OPTIONS}, {AXES}, {_MARKS}",
 )
 @Drawing
@@ -129,7 +135,7 @@ def plot(call: Arguments) -> Value:
         return charts.scree(call) if result.name in charts.COMPONENTS else model_results.plot(call)
     if not is_formula and call["x"].type == InR():
         raise call["x"].unsuited("numbers")
-    if not is_formula and call["x"].is_frame and len(call["x"].frame.columns) > 2:
+    if not is_formula and call["x"].is_frame and _has_over_two_columns(call):
         return charts.pairs(call)
     if not is_formula and "y" not in call and call["x"].is_kind("factor"):
         counts = py("rd.table({})", call["x"])
@@ -149,6 +155,16 @@ def plot(call: Arguments) -> Value:
     return in_turn(scope, [drawn("new_plot", *xy, **options), *_marks(call, xy, kind)])
 
 
+@rule("MASS::eqscplot", f"x, y, ..., type, {AXES}, {_MARKS}")
+@Drawing
+def eqscplot(call: Arguments) -> Value:
+    xy, texts = _coordinates(call)
+    xy = [call.scope.repeatable(each, "plotted") for each in xy]
+    labels = dict(zip(("xlabel", "ylabel"), texts, strict=False)) if xy[1:] else {}
+    axes = drawn("new_equal_plot", *xy, **axes_in(call, **labels))
+    return in_turn(call.scope, [axes, *_marks(call, xy, call.choice("type", *"plbon"))])
+
+
 @rule("graphics::points lines", f"x, y, type, ..., data, {_MARKS}, {_OF_A_NEW_PLOT}")
 @Drawing
 def points(call: Arguments) -> Value:
@@ -161,11 +177,11 @@ def points(call: Arguments) -> Value:
     return in_turn(call.scope, _marks(call, xy, kind))
 
 
-@rule("graphics::text", "x, y, labels, adj, pos, ..., col, cex")
+@rule("graphics::text", "x, y, labels, adj, pos, offset, ..., col, cex, font, xpd")
 @Drawing
 def text(call: Arguments) -> Value:
     """Beside a table, the second argument is the labels."""
-    options = call.options("labels", "adj", "pos", "col", "cex")
+    options = call.options("labels", "adj", "pos", "offset", "col", "cex", "font", "xpd")
     has_y = "y" in call and ("labels" in call or not (call["x"].is_frame or call["x"].ndim == 2))
     options |= {"labels": to.values(call.scope, call["y"])} if "y" in call and not has_y else {}
     return drawn("label_points", *_coordinates(call, has_y)[0], **options)
@@ -190,8 +206,11 @@ def abline(call: Arguments) -> Value:
         a, b = _intercept_and_slope(call)
         lines.append(drawn("plt.axline", (0, a), slope=b, **style))
     for name, value in call.options("h", "v").items():
-        places: list[Any] = value.constants or [to.scalar(scope, call[name])]
-        lines += [drawn(f"plt.ax{name}line", place, **style) for place in places]
+        if value.constants or value.ndim == 0:
+            places = value.constants or [value]
+            lines += [drawn(f"plt.ax{name}line", place, **style) for place in places]
+        else:
+            lines.append(drawn("straight_lines", **{name: value}, **style))
     return in_turn(scope, lines)
 
 
@@ -256,9 +275,15 @@ def curve(call: Arguments) -> Value:
     code, x = call.code("expr"), Name("x")
     code = Call(code, (x,)) if isinstance(code, Name) and code != x else code
     count = "length.out", call.code("n") if "n" in call else Constant("double", 101)
-    steps = rewriting.in_package("base::seq", call.code("from"), call.code("to"), count)
-    scope = call.scope.with_values(x=call.scope.repeatable(call.scope.translate(steps), "steps"))
     is_added = call.choice("add", False, True)
+    if is_added and not call.given.keys() & {"from", "to"}:
+        size = to.integer(call.scope, call.scope.translate(count[1]))
+        node = py("np.linspace(*plotted_xlim(), {})", size)
+        steps = to.as_numpy(node, replace(DOUBLE, na=False), Axis.of())
+    else:
+        ends = call.code("from"), call.code("to")
+        steps = call.scope.translate(rewriting.in_package("base::seq", *ends, count))
+    scope = call.scope.with_values(x=call.scope.repeatable(steps, "steps"))
     looks = [(name, call.code(name)) for name in call.given if name not in call.parameters[:5]]
     drawing = "graphics::lines" if is_added else "graphics::plot"
     line = "type", Constant("character", "l")
@@ -268,7 +293,10 @@ def curve(call: Arguments) -> Value:
 @rule("graphics::axis", "side, at, labels, tick, ..., las, cex.axis")
 @Drawing
 def axis(call: Arguments) -> Value:
-    side, at = call.choice("side", 1, 2), to.bare(to.numbers(call.scope, call["at"]))
+    side = call.choice("side", 1, 2)
+    if "at" not in call:
+        return drawn("axis", side, **call.options("las", "cex.axis"))
+    at = to.bare(to.numbers(call.scope, call["at"]))
     labels = call.options("labels")
     if any(each.is_kind("logical") for each in labels.values()):
         labels = {} if call.choice("labels", True, False) else labels
@@ -290,24 +318,34 @@ def grid(call: Arguments) -> Value:
     return drawn("plt.grid", color="lightgray", linestyle=":")
 
 
-@rule("graphics::title", "main, sub, xlab, ylab")
+@rule("graphics::title", "main, sub, xlab, ylab, ..., cex.main, cex.lab")
 @Drawing
 def title(call: Arguments) -> Value:
-    return in_turn(
-        call.scope, [drawn(f"plt.{name}", each) for name, each in labels_in(call).items()]
-    )
+    steps = []
+    for name, text in labels_in(call).items():
+        cex = call.constant("cex.main" if name == "title" else "cex.lab")
+        steps.append(drawn(f"plt.{name}", text, **({"size": round(10 * cex, 2)} if cex else {})))
+    if sub := call.get("sub"):
+        steps.append(drawn("margin_text", single_text(call.scope, sub), side=1, line=4))
+    return in_turn(call.scope, steps)
 
 
 @rule(
     "graphics::legend",
-    "x, y, legend, fill, col, ..., lty, lwd, pch, pt.bg, cex, bty, title, inset, ncol",
+    "x, y, legend, fill, col, ..., lty, lwd, pch, pt.bg, cex, bty, title, inset, ncol, "
+    "text.col, horiz, pt.cex, bg, xpd, x.intersp, y.intersp, text.width, seg.len",
 )
 @Drawing
 def legend(call: Arguments) -> Value:
+    """matplotlib spaces the keys by itself, has them on white, and never cuts them off."""
+    call.ignore("x.intersp", "y.intersp", "text.width", "seg.len", "xpd")
+    call.choice("bg", "white", "transparent")
     options: dict[str, Any] = call.options("fill", "col", "pch", "lty", "lwd", "cex", "title")
+    options |= call.options("text.col", "horiz")
     options |= {
         ours: call[name] for name, ours in (("pt.bg", "bg"), ("ncol", "ncols")) if name in call
     }
+    options |= {"markerscale": to.scalar(call.scope, call["pt.cex"])} if "pt.cex" in call else {}
     options |= {"frameon": False} if call.choice("bty", "o", "n") == "n" else {}
     if call["x"].is_kind("text"):
         inset = call.constant("inset", 0)

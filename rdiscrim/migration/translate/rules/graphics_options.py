@@ -20,8 +20,11 @@ from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.plotmath import plain_text
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, is_call
 
-_FRAME = "xlim, ylim, las, bty, xaxt, yaxt, cex.axis, cex.lab, cex.main, font.lab, font.main"
-AXES = f"main, xlab, ylab, {_FRAME}, font, axes, frame.plot, frame"
+_FRAME = (
+    "xlim, ylim, las, bty, xaxt, yaxt, cex.axis, cex.lab, cex.main, font.lab, font.main, col.lab, "
+    "col.main"
+)
+AXES = f"main, sub, xlab, ylab, {_FRAME}, font, axes, frame.plot, frame"
 _LABELS = {"main": "title", "xlab": "xlabel", "ylab": "ylabel"}
 
 
@@ -96,6 +99,8 @@ def labels_in(call: Arguments, **labels: Any) -> dict[str, Any]:
 def axes_in(call: Arguments, **labels: Any) -> dict[str, Any]:
     call.ignore("font")  # that of the ticks
     found = labels_in(call, **labels) | call.options(*_FRAME.split(", "))
+    if (sub := call.get("sub")) and sub.constant != "" and not sub.is_kind("missing"):
+        found["sub"] = single_text(call.scope, sub)
     has_axes = call.choice("axes", True, False)
     found |= {} if has_axes else {"xaxt": "n", "yaxt": "n"}
     return found | (

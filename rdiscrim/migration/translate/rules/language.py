@@ -24,7 +24,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
 from rdiscrim.migration.translate.passes import desugar, effects
-from rdiscrim.migration.translate.rules import indexing, waivers
+from rdiscrim.migration.translate.rules import indexing, logic, waivers
 from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import GAP, Call, Code, Name, text_of
 
@@ -59,9 +59,10 @@ def pipe(call: Arguments) -> Value:
 
 
 @rule("invisible identity I", "x")
+@rule("noquote", "obj")
 @rule("suppressWarnings suppressMessages", "expr")
 def unchanged(call: Arguments) -> Value:
-    name = "expr" if call.name.startswith("suppress") else "x"
+    name = call.parameters[0]
     value = call[name] if call.given else NOTHING  # a call that gives NULL may still do something
     if value.r_call:
         raise value.r_call.cause
@@ -97,11 +98,19 @@ def switch(call: Arguments) -> Value:
     return Value(node, type_, may_be_null=last.is_null)
 
 
+@rule("match.arg", "arg, choices")
+def match_arg(call: Arguments) -> Value:
+    given = [to.values_or_null(call.scope, call[name]) for name in ("arg", "choices")]
+    if not given[1].is_kind("text") or not given[0].is_kind("text", "missing"):
+        raise given[0].unsuited("text")
+    return scalar(py("match_arg({}, {})", *map(to.bare, given)), replace(TEXT, na=False))
+
+
 @rule("stopifnot", "..., exprs, exprObject, local")
 def stopifnot(call: Arguments) -> Value:
     scope = call.scope
     for name, code in call.dots:
-        test = to.table(scope, scope.translate(code))
+        test = logic.nearly_equal(scope, code) or to.table(scope, scope.translate(code))
         holds = test.node if test.ndim == 0 and not test.cells.na else py("is_true(all_({}))", test)
         refusal = tree.statement("raise StopError({})", name or f"{deparse(code)} is not TRUE")
         scope.body.append(ast.If(py("not {}", holds), [refusal], []))

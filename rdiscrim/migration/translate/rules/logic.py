@@ -163,8 +163,24 @@ def exclusive_or(call: Arguments) -> Value:
     return Value(py("not_equal({}, {})", a, b), pairing.recycled_shape(_truths(a, b), a, b))
 
 
+def nearly_equal(scope: Scope, code: Code) -> Value | None:
+    """`all.equal` of numbers without names, where only whether it is TRUE counts."""
+    if not isinstance(code, Call) or code.name != "all.equal" or code.name in scope.variables:
+        return None
+    call = Arguments(scope, code, ("target", "current", "tolerance"))
+    both = [to.values(scope, call[name]) for name in ("target", "current")]
+    for each in both:
+        is_plain = each.ndim != 2 and each.array.rows.names == "none" and not each.array.is_marked
+        if not each.is_kind("number") or not is_plain or each.may_be_null:
+            raise Untranslatable("all.equal() is translated for numbers without names", code.name)
+    node = tree.call("all_equal", *map(to.bare, both), **call.options("tolerance"))
+    return scalar(node, TRUE_OR_FALSE)
+
+
 @rule("isTRUE", "x")
 def is_true(call: Arguments) -> Value:
+    if found := nearly_equal(call.scope, call.code("x")):
+        return found
     x = to.values_or_null(call.scope, call["x"])
     if x.ndim == 0 and x.is_kind("logical"):
         return to.where_true(call.scope, x)

@@ -27,7 +27,7 @@ from rdiscrim.migration.translate.core.types import (
     vector,
 )
 from rdiscrim.migration.translate.core.value import NOTHING, Untranslatable, Value, literal, scalar
-from rdiscrim.migration.translate.rules import vectors
+from rdiscrim.migration.translate.rules import clock, vectors
 from rdiscrim.rlang.r_code import Call
 
 _KNOWN_TEXT = replace(TEXT, na=False)
@@ -82,7 +82,10 @@ def _joined(scope: Scope, values: list[Value], sep: str) -> list[Piece] | None:
 
 def _parts(call: Arguments) -> list[Value]:
     call.scope.needs_default("OutDec")
-    return [to.values_or_null(call.scope, value) for _, value in call.dot_values()]
+    values = [value for _, value in call.dot_values()]
+    if call.name != "cat":  # which prints a time's seconds since 1970
+        values = [clock.as_text(call.scope, each) for each in values]
+    return [to.values_or_null(call.scope, each) for each in values]
 
 
 def _recycled(values: list[Value], least: int = 0) -> Array:
