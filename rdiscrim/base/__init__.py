@@ -317,7 +317,7 @@ from rdiscrim.base.roc_curves import plot_roc
 from rdiscrim.base.rocr import performance, plot_performance, prediction
 from rdiscrim.base.rotations import promax, varimax
 from rdiscrim.base.row_charts import biplot, components_biplot, stars
-from rdiscrim.base.scatter_matrix import pairs, pairs_panels
+from rdiscrim.base.scatter_matrix import pairs, pairs_panels, plot_frame
 from rdiscrim.base.selection import (
     any_of,
     but,
@@ -746,6 +746,7 @@ __all__ = [
     "plot_density",
     "plot_discriminants",
     "plot_ecdf",
+    "plot_frame",
     "plot_limits",
     "plot_performance",
     "plot_roc",

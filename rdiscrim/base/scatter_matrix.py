@@ -68,6 +68,14 @@ def pairs(x: Values, *, title: str | None = None, gap: float = 1, **style: Any) 
     fill_by_column()
 
 
+def plot_frame(x: pd.DataFrame, *, title: str | None = None, **style: Any) -> None:
+    """R's `plot` of a data frame: the points of two columns, or the `pairs` of more."""
+    if x.shape[1] > 2:
+        return pairs(x, title=title, **style)
+    graphics.new_plot(x).set_title(title or "")
+    points(x, **style)
+
+
 def _distribution(ax: Any, values: Vector, fill: Values, has_density: bool) -> None:
     """The bars and the density, each scaled to a height of 1."""
     distinct, counts = np.unique(values, return_counts=True)

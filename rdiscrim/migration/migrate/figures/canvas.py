@@ -40,7 +40,7 @@ NEW_AXES = {
     "new_plot", "hist", "boxplot", "barplot", "pairs", "pairs_panels", "plot_density", "plot_ecdf",
     "qqnorm", "qqplot", "screeplot", "boxcox", "plot_performance", "stars", "biplot",
     "plot_discriminants", "matplot", "plot_roc", "dendrogram", "group_histograms",
-    "components_biplot", "new_equal_plot",
+    "components_biplot", "new_equal_plot", "plot_frame",
 }  # fmt: skip
 DRAWING = {*ON_AXES, *NEW_AXES, "p9", "set_panels", "open_device", "close_device", "add_page"}
 DRAWING |= {"arrange_plots", "get_panels", "set_las", "set_square", "add_picture"}

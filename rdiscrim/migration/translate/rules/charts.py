@@ -40,6 +40,7 @@ from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Name, is_call
 
 _BOXES = "names, col, horizontal, border, outline, width, varwidth, pch"
+SYMBOLS = ("col", "pch", "bg", "cex")
 COMPONENTS = ("prcomp", "princomp")
 
 
@@ -240,7 +241,7 @@ def barplot(call: Arguments) -> Value:
 @rule("graphics::pairs", "x, ..., main, gap, col, pch, bg, cex")
 @Drawing
 def pairs(call: Arguments) -> Value:
-    style = call.options("gap", "col", "pch", "bg", "cex")
+    style = call.options("gap", *SYMBOLS)
     return drawn("pairs", to.table(call.scope, call["x"]), **labels_in(call), **style)
 
 

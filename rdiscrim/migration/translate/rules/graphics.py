@@ -105,11 +105,6 @@ def _marks(call: Arguments, xy: list[Value], kind: str) -> list[Value]:
     return [*marks, *([_scatter(call, xy)] if kind in "pbo" else [])]
 
 
-def _has_over_two_columns(call: Arguments) -> bool:
-    columns = call["x"].frame.columns
-    return len(columns) > 2 if columns else not call.scope.has_usual_shape(call.call)
-
-
 @rule(
     "base|graphics|ROCR|adegenet|kernlab::plot",
     f"x, y, ..., data, type, log, asp, gap, dimen, labels, hang, add, colorize, "
@@ -135,8 +130,12 @@ def plot(call: Arguments) -> Value:
         return charts.scree(call) if result.name in charts.COMPONENTS else model_results.plot(call)
     if not is_formula and call["x"].type == InR():
         raise call["x"].unsuited("numbers")
-    if not is_formula and call["x"].is_frame and _has_over_two_columns(call):
-        return charts.pairs(call)
+    if not is_formula and call["x"].is_frame:
+        if len(call["x"].frame.columns) > 2:
+            return charts.pairs(call)
+        if not call["x"].frame.columns and call.given.keys() <= {"x", "main", *charts.SYMBOLS}:
+            looks = labels_in(call) | call.options(*charts.SYMBOLS)
+            return drawn("plot_frame", call["x"], **looks)
     if not is_formula and "y" not in call and call["x"].is_kind("factor"):
         counts = py("rd.table({})", call["x"])
         return drawn("barplot", counts, **call.options("col"), **axes_in(call))
