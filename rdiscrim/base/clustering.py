@@ -174,7 +174,7 @@ def kmeans(x: Values, centers: Values, iter_max: int = 10, nstart: int = 1) -> C
         own, means = k_means(rows, starts, int(iter_max))
         return own, means, np.bincount(own, summed_squares(rows, means[own]), k)
 
-    tries = (tried() for _ in range(max(int(nstart), 1)))
+    tries = (tried() for _ in range(max(int(nstart), 1) if given is None else 1))
     own, means, within = min(tries, key=lambda each: math.fsum(each[2]))
     all_within = math.fsum(within)
     total = float(((rows - rows.mean(axis=0)) ** 2).sum())
