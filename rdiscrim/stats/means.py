@@ -1,4 +1,4 @@
-"""R's `colMeans`, and the columns' spread about a centre."""
+"""R's `colMeans`."""
 
 from __future__ import annotations
 
@@ -13,12 +13,10 @@ from rdiscrim.core.blocks import (
     Scratch,
     block_rows,
     centred,
-    map_blocks,
     read,
     serial_blas_for,
     total,
 )
-from rdiscrim.core.moments import column_norms
 from rdiscrim.errors import RDiscrimError
 from rdiscrim.inputs.annotations import PandasFrame, TableLike, Unlabelled
 from rdiscrim.inputs.matrix import Matrix, as_matrix
@@ -55,22 +53,6 @@ def refined_means(x: Rows, skip_missing: bool = False) -> Array:
             lambda span: _sums_and_counts(centred(x, span, rough, scratch), skip_missing), x
         )
         return np.asarray(rough + remainders / counts)
-
-
-def root_mean_squares(x: Rows, centre: Array) -> tuple[Array, Array]:
-    """Of each column's known values less `centre`, and their number; that less 1 is the divisor."""
-    (n, p), scratch = x.shape, Scratch()
-
-    def work(span: slice) -> tuple[Array, Array]:
-        block, gaps = centred(x, span, centre, scratch), np.zeros(p)
-        if np.isnan(block.min()):
-            gaps = np.isnan(block).sum(axis=0)
-            block[np.isnan(block)] = 0
-        return column_norms(block), gaps
-
-    lengths, gaps = np.reshape(map_blocks(work, n, block_rows(p)), (-1, 2, p)).swapaxes(0, 1)
-    known = n - gaps.sum(axis=0).astype(int)
-    return column_norms(lengths) / np.sqrt(np.maximum(known - 1, 1)), known
 
 
 def column_labels(x: Matrix) -> Any:

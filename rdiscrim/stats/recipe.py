@@ -25,7 +25,6 @@ from rdiscrim.stats.column_steps import (
     is_nearly_constant,
     yeo_johnson_power,
 )
-from rdiscrim.stats.means import refined_means, root_mean_squares
 from rdiscrim.stats.prcomp import centre_of, component_names, principal_components, spread_of
 
 # In the order in which they are applied.
@@ -45,15 +44,17 @@ def _figures(values: Rows, centres: bool) -> tuple[Array, Array, Array]:
 
     If caret `centres`, it does that first, which shows in a deviation's last bit.
     """
-    if not long_sums.is_small(values):
-        means = refined_means(values, skip_missing=True)
-        return means, *root_mean_squares(values, means)
-    columns = read(values).T
-    known = ~np.isnan(columns)
-    means = long_sums.two_pass_means(columns, known)
-    left = columns - means[:, np.newaxis] if centres else columns
-    deviations = long_sums.deviations(left, long_sums.two_pass_means(left, known), known)
-    return means, deviations, known.sum(axis=1)
+
+    def figures(columns: Array, _: slice) -> tuple[Array, Array, Array]:
+        known = long_sums.known_cells(columns)
+        means = long_sums.two_pass_means(columns, known)
+        left = columns - means[:, np.newaxis] if centres else columns
+        means_left = long_sums.two_pass_means(left, known) if centres else means
+        counts = np.count_nonzero(~np.isnan(columns), axis=1)
+        return means, long_sums.deviations(left, means_left, known), counts
+
+    means, deviations, counts = long_sums.of_columns(figures, values)
+    return means, deviations, counts.astype(int)
 
 
 @dataclass(frozen=True, eq=False)

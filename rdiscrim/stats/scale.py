@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, overload
 
 import numpy as np
@@ -10,7 +9,6 @@ import pandas as pd
 
 from rdiscrim.core.blocks import (
     Array,
-    Rows,
     Scratch,
     by_columns,
     centred,
@@ -23,19 +21,7 @@ from rdiscrim.inputs.frames import NamedValues
 from rdiscrim.inputs.matrix import aligned, as_matrix
 from rdiscrim.signatures import checked_arguments
 from rdiscrim.stats import long_sums
-from rdiscrim.stats.means import column_labels, refined_means, root_mean_squares
-
-
-def _centres(rows: Rows) -> Array:
-    if long_sums.is_small(rows):
-        return long_sums.centres(read(rows).T)
-    return refined_means(rows, skip_missing=True)
-
-
-def _spreads(rows: Rows, centre: Array) -> Array:
-    if long_sums.is_small(rows):
-        return long_sums.scales(read(rows).T, centre)
-    return root_mean_squares(rows, centre)[0]
+from rdiscrim.stats.means import column_labels
 
 
 @overload
@@ -74,13 +60,19 @@ def scale(
     matrix = as_matrix(x, "x")
     rows, p = matrix.rows, matrix.p
 
-    def setting(given: Any, what: str, estimate: Callable[[], Array], neutral: float) -> Array:
+    def setting(given: Any, what: str, neutral: float) -> Array | None:
+        """None if it is to be estimated."""
         if isinstance(given, bool | np.bool_):
-            return estimate() if given else np.full(p, neutral)
+            return None if given else np.full(p, neutral)
         return read(aligned(as_matrix(given, what, "row"), matrix.keys, p, what).rows)[0]
 
-    centre = setting(center, "center", lambda: _centres(rows), 0.0)
-    spread = setting(scale, "scale", lambda: _spreads(rows, centre), 1.0)
+    centres, spreads = setting(center, "center", 0.0), setting(scale, "scale", 1.0)
+
+    def figures(columns: Array, span: slice) -> tuple[Array, Array]:
+        centre = long_sums.centres(columns) if centres is None else centres[span]
+        return centre, long_sums.scales(columns, centre) if spreads is None else spreads[span]
+
+    centre, spread = long_sums.of_columns(figures, rows)
     values, scratch = empty_rows(rows, p), Scratch()
 
     def work(span: slice) -> None:

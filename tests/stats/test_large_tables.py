@@ -68,6 +68,21 @@ def test_moments_with_na_and_a_large_offset(R, layout):
     assert_matches([np.asarray(each) for each in ours], R.eval(code, x=x))
 
 
+@pytest.mark.parametrize("shape", [(150_000, 8), (3000, 400)], ids=str)
+def test_over_a_million_cells_are_scaled_to_rs_last_bit_so_that_the_same_rows_tie(R, shape):
+    draw = np.random.default_rng(3)
+    x = draw.integers(1, 8, shape) / 10
+    x[100::97, 1] = np.nan
+    code = """colnames(x) <- seq_len(ncol(x))
+    steps <- function(...) predict(caret::preProcess(x, c(...)), x[1:50, ])
+    lapply(list(scale(x)[1:50, ], steps("center", "scale"), steps("scale")), unname)"""
+    theirs = R.eval(code, x=x)
+    for rows in (x, np.asfortranarray(x), pd.DataFrame(x)):
+        steps = (rd.pre_process(rows, each) for each in (["center", "scale"], ["scale"]))
+        ours = [rd.scale(rows)[:50], *(each.predict(rows[:50]) for each in steps)]
+        np.testing.assert_array_equal(ours, theirs)
+
+
 @layouts
 def test_exact_answers_stay_exact(layout):
     x = layout(np.tile([[-1, 0.1], [0, 0.1], [1, 0.1]], (ROWS, 1)))
