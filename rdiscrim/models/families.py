@@ -47,6 +47,8 @@ class InCaret(NamedTuple):
     final_family : that of the `finalModel`, if only caret's `predict` applies the tuning.
     length : how many values it tries, from `tuneLength` and the numbers of columns and classes.
     first : the options that its grid has before the others.
+    needs_first_classes : whether a resample fails if it lacks a class, but has a later one.
+    needs_every_row : whether all of a resample's tunings fail if one leaves a row unclassified.
     """
 
     method: str | None = None
@@ -55,6 +57,8 @@ class InCaret(NamedTuple):
     final_family: str | None = None
     length: Callable[[int, int, int], int] = lambda asked, p, k: asked
     first: tuple[str, ...] = ()
+    needs_first_classes: bool = False
+    needs_every_row: bool = False
 
 
 _IN_CARET = {
@@ -67,8 +71,9 @@ _IN_CARET = {
         "Partial Least Squares",
         is_nested=True,
         length=lambda asked, p, k: min(asked, max(p - 1, 1)),
+        needs_every_row=True,
     ),
-    "knn": InCaret(title="k-Nearest Neighbors"),
+    "knn": InCaret(title="k-Nearest Neighbors", needs_first_classes=True),
 }
 
 

@@ -15,14 +15,16 @@ from rdiscrim.core.moments import Moments, moments_of
 from rdiscrim.core.names import Names, column_titles
 from rdiscrim.core.posterior import Posteriors
 from rdiscrim.core.projection import Projection
-from rdiscrim.errors import RDiscrimError
+from rdiscrim.errors import RDiscrimError, listing
 from rdiscrim.inputs.matrix import Matrix
 from rdiscrim.inputs.training import Training
+from rdiscrim.models.families import in_caret
 from rdiscrim.models.model import Model
 from rdiscrim.models.pipeline import Problem
-from rdiscrim.models.predictions import decide
+from rdiscrim.models.predictions import Classes, decide
 from rdiscrim.resampling.balancing import balanced_rows
 from rdiscrim.resampling.control import Resample
+from rdiscrim.rformat import label
 from rdiscrim.stats.forward_selection import forward_steps
 from rdiscrim.stats.recipe import Recipe
 from rdiscrim.stats.samples import Groups
@@ -108,6 +110,14 @@ def prepared(data: Training, mapping: Projection | None) -> Training:
     return replace(data, x=_projected(data.x, mapping))
 
 
+def _refuse_skipped_classes(classes: Classes) -> None:
+    if len(skipped := np.setdiff1d(np.arange(classes.present[-1]), classes.present)):
+        raise RDiscrimError(
+            f"it has no row of {listing(label(classes.levels[k]) for k in skipped)}, and caret "
+            "cannot predict without one. Merge or drop rare classes."
+        )
+
+
 class Fold:
     """One resample, ready for any of the family's options."""
 
@@ -139,6 +149,8 @@ class Fold:
         rule, classes = problem.solve(
             self._moments, levels, keys, self._rows, design, warn=lambda message: None
         )
+        if in_caret(rule.name).needs_first_classes:
+            _refuse_skipped_classes(classes)
         found = Model(rule, classes, keys, None, "").posteriors(self._held)
         found = decide(found, rule=rule)
         posterior = np.zeros((self._held.n, len(levels) * rule.gives_posteriors))

@@ -137,8 +137,19 @@ class Trial:
                         candidate.outcomes.append(fold.classify(candidate.problem))
                     except RDiscrimError as error:
                         candidate.outcomes.append(error.with_traceback(None))
+                if in_caret(family.name).needs_every_row:
+                    self._fail_if_unclassified()
         reseed()
         self._report_failures()
+
+    def _fail_if_unclassified(self) -> None:
+        """All the candidates fail on the latest resample if one of them gave a row no class."""
+        latest = (candidate.outcomes[-1] for candidate in self.candidates)
+        if any(isinstance(found, Posteriors) and (found.best < 0).any() for found in latest):
+            for candidate in self.candidates:
+                candidate.outcomes[-1] = RDiscrimError(
+                    "a held-out row has no class, as when Box-Cox meets values of 0 or less."
+                )
 
     def _skip_dry_run(self, stream: Stream) -> None:
         """Without resamples no seed is set, so the draws of caret's dry run move the stream."""

@@ -9,7 +9,7 @@ from rdiscrim.core.euclidean import summed_squares
 from rdiscrim.models.mda.starting_weights import nearest_owners
 from rdiscrim.random.draws import current_stream
 from rdiscrim.testing import assert_matches
-from tests.problems import real
+from tests.problems import outcome, real
 
 BOTH = """set.seed(seed); a <- class::knn(x, new, y, k, l, TRUE); b <- class::knn.cv(x, y, k, l, TRUE)
 list(factor(a, levels(y)), attr(a, "prob"), factor(b, levels(y)), attr(b, "prob"), runif(1))"""
@@ -96,14 +96,20 @@ def test_train(R, name):
     assert_matches([*found, str(ours).splitlines()], theirs)
 
 
-def test_a_resample_that_lacks_a_class_counts_where_caret_fails(R, iris):
+@pytest.mark.parametrize("resampling", ["cv", "LOOCV"])
+@pytest.mark.parametrize("rare", ["setosa", "versicolor", "virginica"])
+def test_a_resample_that_lacks_a_class_fails_as_in_caret_unless_it_is_the_last(R, iris, rare, resampling):  # fmt: skip
+    d = iris[(iris.Species != rare) & (iris.index % 4 == 0) | ~iris.Species.duplicated()]
     rd.set_seed(1)
-    ours = rd.train("Species ~ .", iris[49:], "knn", trControl=rd.train_control("cv", 3))
+    ours, warnings = outcome(rd.train, "Species ~ .", d, "knn", trControl=rd.train_control(resampling, 3))  # fmt: skip
     theirs = R.eval(
         """suppressMessages(library(caret)); set.seed(1)
-        suppressWarnings(train(Species ~ ., iris[50:150, ], "knn", trControl = trainControl("cv", 3)))$resample"""
-    )
-    assert (ours.resample.Accuracy.isna().sum(), theirs.Accuracy.isna().sum()) == (0, 1)
+        f <- suppressWarnings(train(Species ~ ., d, "knn", trControl = trainControl(resampling, 3)))
+        list(f$results, f$bestTune$k, runif(1))""",
+        d=d, resampling=resampling,
+    )  # fmt: skip
+    assert_matches([ours.results, ours.bestTune.k.item(), rd.runif(1)], theirs)
+    assert any(f"no row of '{rare}'" in each for each in warnings) == (rare != "virginica")
 
 
 def test_the_familys_leave_one_out_is_knn_cv(iris, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 import rdiscrim as rd
 from rdiscrim.testing import assert_matches
-from tests.problems import rounded_problems, three_data_sets
+from tests.problems import outcome, rounded_problems, three_data_sets
 from tests.tolerances import PARITY
 
 # R's axes, turned so that each one's largest entry is positive.
@@ -68,6 +68,30 @@ def test_train_with_the_pls_package(r, iris):
     )
     found = [ours.results, ours.method, ours.predict(iris[1:120:2]), rd.runif(1)]
     assert_matches([*found, str(ours).splitlines()], theirs)
+
+
+@pytest.mark.r_mode("replay")
+@pytest.mark.parametrize("cancels", [False, True])
+def test_box_coxs_inf_in_train_with_the_pls_package(r, iris, cancels):
+    d = iris.assign(**np.exp(2 * iris.iloc[:, :2]))
+    d.iloc[[3, 53], 0] = d.iloc[[3 if cancels else 1, 51], 1] = 0
+    index = {"meets": range(0, 150, 2), "learns": range(1, 150, 2)}
+    control = rd.train_control("cv", index=index, savePredictions=True, classProbs=True)
+    ours, warnings = outcome(rd.train, "Species ~ .", d, "pls", "BoxCox", trControl=control)
+    results, *rows = r.eval(
+        """suppressMessages(library(caret)); index <- list(meets = seq(1L, 150L, 2L), learns = seq(2L, 150L, 2L))
+        control <- trainControl("cv", index = index, savePredictions = TRUE, classProbs = TRUE)
+        f <- suppressWarnings(train(Species ~ ., d, "pls", "BoxCox", trControl = control))
+        zeros <- subset(f$pred, rowIndex %in% c(2, 4, 52, 54))
+        with(zeros[order(zeros$ncomp, zeros$rowIndex), ], list(f$results, as.character(pred), setosa, virginica))""",
+        d=d,
+    )  # fmt: skip
+    assert_matches(ours.results, results)
+    assert any("3 of 6 fits failed" in each and "no class" in each for each in warnings) == cancels
+    if not cancels:
+        zeros = ours.pred.query("rowIndex in [1, 3, 51, 53]").sort_values(["ncomp", "rowIndex"])
+        assert zeros.setosa.isna().any()
+        assert_matches([zeros.pred.tolist(), *zeros[["setosa", "virginica"]].to_numpy().T], rows)
 
 
 @pytest.mark.r_mode("replay")

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, Self, cast
 import numpy as np
 import pandas as pd
 
-from rdiscrim.core.blocks import Array
+from rdiscrim.core.blocks import Array, Rows, read
 from rdiscrim.core.moments import centred_means
-from rdiscrim.core.posterior import Scorer
+from rdiscrim.core.posterior import Posteriors, Scorer
 from rdiscrim.errors import RDiscrimError, choose
 from rdiscrim.inputs.annotations import FrameLike, TableLike, VectorLike
 from rdiscrim.inputs.scalars import as_count
@@ -153,22 +153,40 @@ class PartialLeastSquares(Family):
     def centre(self) -> Array:
         return centred_means(self.means, self.shares)[0]
 
+    @property
+    def coefficients(self) -> Array:
+        return np.asarray(self.projection @ self.y_loadings.T)
+
     def scores(self, rows: Array) -> Array:
         return np.asarray((rows - self.centre) @ self.projection)
 
     def indicators(self, rows: Array) -> Array:
-        return np.asarray((self.y_loadings @ self.scores(rows).T).T + self.shares)
+        """By the coefficients and not the scores, so that an Inf leaves its sign as in R."""
+        return np.asarray((self.coefficients.T @ (rows - self.centre).T).T + self.shares)
 
     def scorer(self, prior: Array, method: str, dimen: int) -> Scorer:
         return lambda block: (self.indicators(block).T, None)
 
+    def classify(
+        self, x: Rows, prior: Array, method: str, dimen: int, log: bool = False
+    ) -> Posteriors:
+        """As in R, a row with Inf goes to the first group whose indicator it makes greatest."""
+        found = super().classify(x, prior, method, dimen, log)
+        if len(undecided := np.flatnonzero(found.best < 0)):
+            with np.errstate(all="ignore"):
+                indicators = self.indicators(read(x, undecided))
+                shares = np.exp(indicators) / np.exp(indicators).sum(axis=1, keepdims=True)
+                found.posterior[undecided] = np.log(shares) if log else shares
+            leads = indicators == np.fmax.reduce(indicators, axis=1, keepdims=True)
+            found.best[undecided] = np.where(leads.any(axis=1), leads.argmax(axis=1), -1)
+        return found
+
     def fields(self, axes: Axes) -> dict[str, Any]:
         names = _component_names(len(self.explained))
-        coefficients = self.projection @ self.y_loadings.T
         return {
             **super().fields(axes),
             "ncomp": len(names),
-            "coefficients": pd.DataFrame(coefficients, axes.columns, axes.groups),
+            "coefficients": pd.DataFrame(self.coefficients, axes.columns, axes.groups),
             "loadings": pd.DataFrame(self.loadings, axes.columns, names, copy=True),
             "loading_weights": pd.DataFrame(self.weights, axes.columns, names, copy=True),
             "projection": pd.DataFrame(self.projection, axes.columns, names, copy=True),
