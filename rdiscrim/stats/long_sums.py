@@ -11,6 +11,8 @@ import numpy as np
 
 from rdiscrim.core.blocks import BLOCK_CELLS, Array, Rows, map_blocks, pick_columns, read
 
+_WORKING_COPIES = 4  # the memory that a thread needs, in sizes of its column
+
 
 def of_columns(figures: Callable[[Array, slice], Sequence[Array]], x: Rows) -> Array:
     """The `figures` of a few columns at a time, which it gets as rows, along with their span.
@@ -25,7 +27,8 @@ def of_columns(figures: Callable[[Array, slice], Sequence[Array]], x: Rows) -> A
 
     if n * p <= BLOCK_CELLS:
         return np.array(work(slice(0, p)))
-    return np.concatenate(map_blocks(work, p, max(BLOCK_CELLS // n, 1)), axis=1)
+    step, threads = max(BLOCK_CELLS // n, 1), max(p // _WORKING_COPIES, 2)
+    return np.concatenate(map_blocks(work, p, step, threads), axis=1)
 
 
 def known_cells(cells: Array) -> Array | bool:
@@ -34,39 +37,48 @@ def known_cells(cells: Array) -> Array | bool:
     return ~missing if missing.any() else True
 
 
-def _sums_and_counts(cells: Array, known: Array | bool) -> tuple[Array, Array | int]:
+def _counts(cells: Array, known: Array | bool) -> Array | int:
+    return cells.shape[-1] if known is True else np.count_nonzero(known, axis=-1)
+
+
+def _sums(cells: Array, known: Array | bool) -> Array:
     """NumPy adds in pairs, but it subtracts in R's order, and the sign changes no rounding."""
-    negated = np.subtract.reduce(cells, axis=-1, dtype=np.longdouble, initial=0, where=known)
-    return 0 - negated, cells.shape[-1] if known is True else np.count_nonzero(known, axis=-1)
+    return 0 - np.subtract.reduce(cells, axis=-1, dtype=np.longdouble, initial=0, where=known)
+
+
+def _means(cells: Array, known: Array | bool) -> Array:
+    return _sums(cells, known) / _counts(cells, known)
 
 
 @np.errstate(all="ignore")
 def totals(cells: Array, known: Array | bool = True) -> Array:
     """R's `colSums`."""
-    return np.asarray(_sums_and_counts(cells, known)[0], dtype=float)
+    return np.asarray(_sums(cells, known), dtype=float)
 
 
 @np.errstate(all="ignore")
 def one_pass_means(cells: Array, known: Array | bool = True) -> Array:
     """R's `colMeans`."""
-    return np.asarray(np.divide(*_sums_and_counts(cells, known)), dtype=float)
+    return np.asarray(_means(cells, known), dtype=float)
 
 
 @np.errstate(all="ignore")
 def two_pass_means(cells: Array, known: Array | bool = True) -> Array:
     """R's `mean`, which adds the mean of the deviations."""
-    first = np.divide(*_sums_and_counts(cells, known))
-    second = first + np.divide(*_sums_and_counts(cells - first[..., np.newaxis], known))
+    left = cells.astype(np.longdouble)
+    first = _means(left, known)
+    left -= first[..., np.newaxis]
+    second = first + _means(left, known)
     return np.where(np.isfinite(first), second, first).astype(float)
 
 
 @np.errstate(all="ignore")
 def deviations(cells: Array, means: Array, known: Array | bool = True) -> Array:
-    """R's `sd`, whose squares are long doubles too."""
-    squares = cells - means.astype(np.longdouble)[..., np.newaxis]
-    squares *= squares
-    sums, counts = _sums_and_counts(squares, known)
-    return np.sqrt(np.asarray(sums / (counts - 1), dtype=float))
+    """R's `sd`, whose squares are long doubles too. Those have no BLAS, so they add in order."""
+    left = cells.astype(np.longdouble)
+    left -= means.astype(np.longdouble)[..., np.newaxis]
+    np.copyto(left, 0, where=np.logical_not(known))
+    return np.sqrt(np.asarray(np.vecdot(left, left) / (_counts(cells, known) - 1), dtype=float))
 
 
 def centres(cells: Array) -> Array:
@@ -80,5 +92,5 @@ def centres(cells: Array) -> Array:
 def scales(cells: Array, subtracted: Array) -> Array:
     """What R's `scale` divides by, skipping NaN."""
     squares = (cells - subtracted[..., np.newaxis]) ** 2
-    sums, counts = _sums_and_counts(squares, known_cells(squares))
-    return np.sqrt(sums.astype(float) / np.maximum(counts - 1, 1))
+    known = known_cells(squares)
+    return np.sqrt(totals(squares, known) / np.maximum(_counts(squares, known) - 1, 1))
