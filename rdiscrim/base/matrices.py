@@ -26,12 +26,14 @@ from rdiscrim.base.values import (
     single,
 )
 from rdiscrim.base.vectors import named_parts, set_names
+from rdiscrim.core.blocks import BLOCK_CELLS, map_blocks
 from rdiscrim.errors import RDiscrimError, StopError, choose
 from rdiscrim.random.draws import current_stream
 from rdiscrim.random.stream import random_ties
 from rdiscrim.stats import long_sums
 from rdiscrim.stats.scale import scale as scaled
 
+_LEAST_STRIP_ROWS = 64  # with fewer, writing their distances as columns is slow
 # SciPy's name for each distance, or for its square.
 _METRICS = {"euclidean": "sqeuclidean", "manhattan": "cityblock", "maximum": "chebyshev"}
 _RESIDUE = 1e-10  # of the largest eigenvalue
@@ -212,7 +214,7 @@ def distances(x: Values, method: str = "euclidean", p: float = 2) -> pd.DataFram
 
     A pair's sum is over the columns that both rows have, scaled up to the number of all.
     """
-    from scipy.spatial.distance import cdist, pdist, squareform
+    from scipy.spatial.distance import cdist
 
     table, method = as_table(x), choose("method", method, [*_METRICS, "minkowski"])
     cells, names = as_floats(table), labels_of(table.index)
@@ -226,7 +228,13 @@ def distances(x: Values, method: str = "euclidean", p: float = 2) -> pd.DataFram
         """The root comes last, as in R, so that the same distances tie."""
         return np.sqrt(sums, out=sums) if metric == "sqeuclidean" else sums
 
-    found = squareform(finished(pdist(cells, metric)))[: len(cells), : len(cells)]
+    def fill(span: slice) -> None:
+        """Some rows' distances to themselves and to all later rows, on both sides of the table."""
+        strip = finished(cdist(cells[span], cells[span.start :], metric))
+        found[span, span.start :], found[span.start :, span] = strip, strip.T
+
+    cells, found = np.ascontiguousarray(cells), np.empty((len(cells), len(cells)))
+    map_blocks(fill, len(cells), max(_LEAST_STRIP_ROWS, BLOCK_CELLS // max(len(cells), 1)))
     for row in np.flatnonzero(np.isnan(cells).any(axis=1)):
         gaps = cells - cells[row]
         shares = np.isfinite(gaps).mean(axis=1)
