@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 import os
 import threading
 from collections import deque
@@ -230,9 +231,14 @@ def serial_blas_for(n: int, p: int, groups: int) -> contextlib.AbstractContextMa
 
 
 def _in_order(work: Callable[[Any], T], items: Iterable[Any], threads: int) -> Generator[T]:
+    items = iter(items)
+    first = list(itertools.islice(items, 2))
+    if len(first) < 2:  # not worth starting a thread
+        yield from map(work, first)
+        return
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[T]] = deque()
-        for item in items:
+        for item in itertools.chain(first, items):
             pending.append(pool.submit(work, item))
             if len(pending) > threads:
                 yield pending.popleft().result()

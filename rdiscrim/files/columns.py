@@ -6,6 +6,7 @@ blocks as it does whole.
 
 from __future__ import annotations
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -56,6 +57,11 @@ def cast(cells: Cells, dtype: Any) -> Any:
 
 def _without(cells: Cells, gaps: Collection[str]) -> Cells:
     return pc.if_else(pc.is_in(cells, pa.array(list(gaps), pa.string())), None, cells)
+
+
+@functools.lru_cache(maxsize=8)
+def _has_numeral(gaps: frozenset[str]) -> bool:
+    return any(map(is_numeral, gaps))
 
 
 def _integers(values: Any) -> Any:
@@ -110,19 +116,26 @@ class Notation:
     def __init__(
         self, head: list[list[str]], options: Options, missing: frozenset[str], usual_mark: str
     ) -> None:
-        self._options, self._missing = options, missing
+        self._options, self._missing, self._usual_mark = options, missing, usual_mark
         self._numerals: dict[int, list[str]] = {}
         self._texts: set[int] = set()
-        marks: Counter[str | None] = Counter()
+        self._numeric: list[int] = []
         for j, cells in enumerate(zip(*head, strict=True)):
             known = [cell for cell in cells if cell not in missing and cell not in MISSING_MEASURE]
             self._numerals[j] = list(filter(is_numeral, known))
             if 2 * len(self._numerals[j]) >= len(known):
-                marks.update(map(shown_mark, self._numerals[j]))
+                self._numeric.append(j)
             elif not LOGICAL.keys() >= set(known):
                 self._texts.add(j)
-        self.mark = options.dec or max((usual_mark, ".", ","), key=lambda mark: marks[mark])
         self._units = {j: unit_of(cells[0]) for j, cells in self._numerals.items() if cells}
+
+    @functools.cached_property
+    def mark(self) -> str:
+        """The decimal mark that most numbers show, unless it is given or has been set."""
+        if self._options.dec:
+            return self._options.dec
+        marks = Counter(shown_mark(cell) for j in self._numeric for cell in self._numerals[j])
+        return max((self._usual_mark, ".", ","), key=lambda mark: marks[mark])
 
     def _gaps(self, j: int) -> frozenset[str]:
         """The cells that are missing if the column is numeric. Among whole numbers, `-` or `?`
@@ -167,7 +180,7 @@ class Notation:
     def _quick_numbers(self, j: int, cells: Cells) -> Any:
         """Plain numbers, by the cheapest way that works: as they are, less NA, or tidied."""
         gaps = self._gaps(j)
-        if not any(map(is_numeral, gaps)):
+        if not _has_numeral(gaps):
             if (values := _plain_numbers(cells, self.mark)) is not None:
                 return values
             without_na = pc.if_else(pc.equal(cells, "NA"), None, cells)
