@@ -84,9 +84,12 @@ def label(value: object, scipen: int = 0) -> str:
 
 
 def vector(values: Iterable[float]) -> str:
-    """Numbers in lines that start with the position of their first, as `[1]`."""
-    cells = numbers(values)
-    margin, size = len(f"[{len(cells)}]"), max(map(len, cells)) + 1
+    return numbered(numbers(values))
+
+
+def numbered(cells: Sequence[str]) -> str:
+    """Cells in lines that start with the position of their first, as `[1]`."""
+    margin, size = len(f"[{len(cells)}]"), max(map(width, cells)) + 1
     per_line = max(1, (LINE_WIDTH - margin) // size)
     return "\n".join(
         right(f"[{start + 1}]", margin)
@@ -98,8 +101,11 @@ def vector(values: Iterable[float]) -> str:
 def named_vector(
     names: Sequence[str], values: Iterable[float], digits: int = 7, gap: int = 1
 ) -> str:
-    """A line of names over a line of values, wrapped at R's width."""
-    cells = numbers(values, digits)
+    return under_names(names, numbers(values, digits), gap)
+
+
+def under_names(names: Sequence[str], cells: Sequence[str], gap: int = 1) -> str:
+    """A line of names over a line of cells, wrapped at R's width."""
     size = max(map(width, [*names, *cells]))
     per_line = max(1, LINE_WIDTH // (size + gap))
     return "\n".join(

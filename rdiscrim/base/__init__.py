@@ -98,7 +98,14 @@ from rdiscrim.base.factors import (
     relevel,
     set_levels,
 )
-from rdiscrim.base.formatting import format_, format_c, format_text, percent, pretty_num
+from rdiscrim.base.formatting import (
+    format_,
+    format_c,
+    format_pval,
+    format_text,
+    percent,
+    pretty_num,
+)
 from rdiscrim.base.frames import (
     add_row,
     as_data_frame,
@@ -265,6 +272,7 @@ from rdiscrim.base.operators import (
 )
 from rdiscrim.base.outliers import boxplot_stats, fivenum, kurtosis, skewness
 from rdiscrim.base.palette import adjustcolor, brewer_pal, colours, rainbow, rgb, shapes
+from rdiscrim.base.printout import sink, summary_text, table_text, vector_text
 from rdiscrim.base.r_files import (
     enter_folder,
     list_files,
@@ -614,6 +622,7 @@ __all__ = [
     "format_",
     "format_c",
     "format_date",
+    "format_pval",
     "format_text",
     "frame_summary",
     "fread",
@@ -846,6 +855,7 @@ __all__ = [
     "show",
     "signif",
     "single",
+    "sink",
     "skewness",
     "slice_rows",
     "solve",
@@ -885,8 +895,10 @@ __all__ = [
     "summarise",
     "summarise_by",
     "summary",
+    "summary_text",
     "svd",
     "sweep",
+    "table_text",
     "tabulate",
     "tail",
     "take",
@@ -910,6 +922,7 @@ __all__ = [
     "varimax",
     "vcov",
     "vector_summary",
+    "vector_text",
     "vif",
     "violin_stat",
     "viridis_gradient",

@@ -65,9 +65,9 @@ def class_of(x: Values) -> str:
 def mode_of(x: Values) -> str:
     """R's `mode` of a vector or matrix. Factors and dates are "numeric" too."""
     kind = kind_in_r(as_vector(x))
-    if kind is None:
+    if " or " in kind:
         raise RDiscrimError("these values are all NA, so R's mode of them is not known.")
-    return _CLASSES[kind] if kind in ("logical", "text") else "numeric"
+    return {"logical": "logical", "text": "character"}.get(kind, "numeric")
 
 
 def _is_double(x: Values) -> bool:
@@ -199,7 +199,7 @@ def _figures(vector: Vector, old_rounding: bool = False) -> dict[str, str]:
     return dict(format_(figures, max(3, shown_digits() - 3)).items()) | missing
 
 
-class _Summary(pd.DataFrame):  # type: ignore[misc]
+class FrameSummary(pd.DataFrame):  # type: ignore[misc]
     def __repr__(self) -> str:
         cells = [
             [rformat.left(t, max(map(rformat.width, c.dropna()))) for t in c.fillna("")]
@@ -217,7 +217,7 @@ def frame_summary(frame: pd.DataFrame, old_rounding: bool = False) -> pd.DataFra
         titles.append(" " * int(room - rformat.width(name) / 2) + name)
         columns.append([f"{rformat.left(title, room)}:{text}  " for title, text in figures.items()])
     cells = pd.DataFrame(columns, titles, dtype=object).T
-    return _Summary(cells.set_axis([""] * len(cells)))
+    return FrameSummary(cells.set_axis([""] * len(cells)))
 
 
 def vector_summary(x: Values) -> Vector:

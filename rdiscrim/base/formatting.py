@@ -107,6 +107,14 @@ def pretty_num(x: Values, big_mark: str = "", na: str = "NA") -> Values:
     return _padded([_marked(text, big_mark) for text in texts.fillna(na)], 0, x)
 
 
+def format_pval(p: float, digits: int = 5, eps: float = 2.0**-52) -> str:
+    """R's `format.pval` of one p-value. One below `eps` is given as less than that."""
+    if not p < eps:
+        return rformat.number(p, int(digits))
+    shown = max(1, int(digits) - 2)
+    return f"<{' ' * (shown > 1)}{rformat.number(eps, shown)}"
+
+
 def percent(share: float, decimals: int = 0) -> str | float:
     """scales' `percent` of one number."""
     if not np.isfinite(share):

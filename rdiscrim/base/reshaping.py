@@ -37,7 +37,7 @@ from rdiscrim.base.values import (
     single,
 )
 from rdiscrim.base.vectors import order
-from rdiscrim.base.verbs import arrange, end_to_end
+from rdiscrim.base.verbs import end_to_end
 from rdiscrim.base.windows import coalesce
 from rdiscrim.errors import RDiscrimError
 
@@ -231,7 +231,7 @@ def complete_combinations(frame: pd.DataFrame, cols: Choice) -> pd.DataFrame:
         if kind_of(as_vector(column)) == "factor":
             known = pd.Series(column.cat.categories, dtype=column.dtype, name=name)
             values = pd.concat([known, values[values.isna()]])
-        grid = grid.merge(arrange(values.to_frame(), str(name)), how="cross")
+        grid = grid.merge(values.iloc[order(values) - 1].to_frame(), how="cross")
     return join(grid, frame, "full", list(keys.columns))
 
 

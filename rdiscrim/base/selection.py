@@ -16,7 +16,7 @@ from rdiscrim.base.values import Values, as_vector, is_single, is_wanted_kind, k
 from rdiscrim.errors import RDiscrimError
 
 Choice: TypeAlias = Any
-Kinds: TypeAlias = dict[str, str | None]  # each column's kind by its name, in order
+Kinds: TypeAlias = dict[str, str]  # each column's kind by its name, in order
 Chooser: TypeAlias = Callable[[Kinds], list[str]]
 
 

@@ -50,8 +50,12 @@ def paste(*parts: Values, sep: str = " ", collapse: str | None = None, na: str =
     return texts[0] if parts and all(map(is_single, parts)) else pd.Series(texts, dtype=str)
 
 
-def paste0(*parts: Values, collapse: str | None = None, na: str = "NA") -> Values:
-    """`paste` with nothing between the parts."""
+def paste0(
+    *parts: Values, collapse: str | None = None, na: str = "NA", recycle0: bool = False
+) -> Values:
+    """`paste` with nothing between the parts. With `recycle0`, an empty one leaves no text."""
+    if recycle0 and not all(len(as_vector(part)) for part in parts):
+        parts = ()
     return paste(*parts, sep="", collapse=collapse, na=na)
 
 

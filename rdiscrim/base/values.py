@@ -41,16 +41,17 @@ def kind_of(vector: Vector) -> Kind:
     return _KINDS.get(vector.dtype.kind, "text")
 
 
-def kind_in_r(vector: Vector) -> Kind | None:
-    """None for numbers or text that are all NA: R has logical values if it read them so."""
+def kind_in_r(vector: Vector) -> str:
+    """Numbers or text that are all NA are "... or logical", which R has if it read them so."""
     kind = kind_of(vector)
     begins_with_na = len(vector) and pd.isna(vector.iloc[0])  # which spares most columns a scan
-    return None if kind in ("number", "text") and begins_with_na and vector.isna().all() else kind
+    is_unsure = kind in ("number", "text") and begins_with_na and vector.isna().all()
+    return f"{kind} or logical" if is_unsure else kind
 
 
-def is_wanted_kind(found: str | None, wanted: str, name: Any) -> bool:
+def is_wanted_kind(found: str, wanted: str, name: Any) -> bool:
     """Whether what `kind_in_r` found for the column of this name is the wanted kind."""
-    if found is None and wanted != "factor":
+    if found != wanted and wanted in found.split(" or "):
         which = f"the column {name}" if isinstance(name, str) else "a vector"
         raise RDiscrimError(
             f"the kind of {which} is asked for, and it has only NA. R takes it for logical if it "

@@ -24,7 +24,7 @@ def _quoted(texts: Vector, escape: str) -> Vector:
     return texts.map(lambda text: '"' + text.replace('"', escape) + '"', na_action="ignore")
 
 
-def _opened(file: FilePath, append: bool = False, encoding: str = "utf-8") -> TextIO:
+def opened(file: FilePath, append: bool = False, encoding: str = "utf-8") -> TextIO:
     return open(as_path(file), "a" if append else "w", encoding=encoding)
 
 
@@ -32,14 +32,14 @@ def _write(
     file: FilePath, header: list[str] | None, columns: list[Vector], sep: str, **opening: Any
 ) -> None:
     rows = zip(*(column.tolist() for column in columns), strict=True)
-    with _opened(file, **opening) as lines:
+    with opened(file, **opening) as lines:
         lines.writelines(sep.join(row) + "\n" for row in ([] if header is None else [header]))
         lines.writelines(sep.join(row) + "\n" for row in rows)
 
 
 def write_text(parts: list[Values], file: FilePath, append: bool = False, **options: str) -> None:
     """R's `cat` to a file. The options are those of `cat`."""
-    with _opened(file, append) as out, contextlib.redirect_stdout(out):
+    with opened(file, append) as out, contextlib.redirect_stdout(out):
         cat(*parts, **options)
 
 

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, read, serial_blas
 from rdiscrim.core.moments import column_norms, triangle
 from rdiscrim.core.names import Names
 from rdiscrim.core.whitening import EPS, QR_TOLERANCE, triangular_whitener
 from rdiscrim.diagnostics.responses import LinearModel, has_measured_response, linear_model
 from rdiscrim.diagnostics.significance import TestResult
+from rdiscrim.diagnostics.significance_tables import DIGITS, variance_text
 from rdiscrim.diagnostics.wilks import canonical_eigenvalues, rao_f
 from rdiscrim.errors import RDiscrimError, choose, listing, warn
 from rdiscrim.formula.model_frame import either_training
@@ -38,6 +38,7 @@ class Manova(Result):
     method: str
     name: str
     stats: pd.DataFrame
+    _has_r_formula: bool = False
 
     def _by_term(self, column: str) -> Any:
         values = self.stats[column].iloc[:-1]
@@ -66,16 +67,10 @@ class Manova(Result):
         return {self.method: self.stats}
 
     def __repr__(self) -> str:
-        if len(self.stats) == 2:
-            figures = self.statistic, self.df, self.p_value, self.approx_f
-            return repr(TestResult(self.method, self.name, *figures))
-        columns = [
-            [cell.replace("NA", "") for cell in rformat.numbers(self.stats[name], 5)]
-            for name in self.stats.columns[:-1]
-        ]
-        columns.append([*(rformat.p_value(p) for p in self.p_value), ""])
-        table = rformat.grid(list(self.stats.index), list(self.stats.columns), columns)
-        return f"{self.method}\n\n{table}"
+        if self._has_r_formula:
+            return variance_text(self.stats, DIGITS + 1)
+        figures = self.statistic, self.df, self.p_value, self.approx_f
+        return repr(TestResult(self.method, self.name, *figures))
 
 
 def _figures(roots: Array, p: int, q: int, residual_df: int, test: str) -> list[float]:
@@ -170,7 +165,7 @@ def sequential_manova(model: LinearModel, test: str) -> Manova:
     kinds = [coding.kind for coding in design.codings.values()]
     one_way = len(kinds) == 1 and kinds[0] != "numeric" and design.terms.intercept
     method = "One-way MANOVA" if one_way else "MANOVA, with terms added in sequence"
-    return _result(method, terms, p, residual_df, test)
+    return replace(_result(method, terms, p, residual_df, test), _has_r_formula=True)
 
 
 @checked_arguments("manova")

@@ -61,7 +61,7 @@ def coefficient_text(table: pd.DataFrame) -> str:
 def _variance_cells(name: str, values: Array, digits: int) -> list[str]:
     if name.startswith("Pr("):
         cells = p_value_cells(values.tolist(), digits - 1)
-    elif name == "F value":
+    elif name in ("F value", "approx F"):
         cells = rformat.numbers(values.round(digits - 1), digits)
     elif name.startswith(("Sum ", "Mean ", "Deviance")):
         cells = rformat.numbers(zapped(values, digits), digits)

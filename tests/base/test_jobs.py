@@ -47,3 +47,23 @@ def test_numbers_are_all_equal_where_they_are_in_r(R, current):
         "isTRUE(all.equal(c(1, 2), unlist(current)))", current=list(map(float, current))
     )
     assert base.all_equal([1, 2], current) == theirs
+
+
+@pytest.mark.parametrize("p", [0.5, 0.0123456, 1.23456e-5, 1e-20, 0, float("nan")])
+@pytest.mark.parametrize("digits", [1, 3, 4, 5])
+def test_a_p_value_is_formatted_as_in_r(R, p, digits):
+    for eps in (2.0**-52, 0.001):
+        theirs = R.eval("format.pval(p, digits, eps)", p=float(p), digits=digits, eps=eps)
+        assert base.format_pval(p, digits, eps) == theirs
+
+
+def test_a_split_sink_shows_what_it_adds_to_its_file(tmp_path, capsys):
+    (file := tmp_path / "log.txt").write_text("earlier\n")
+    base.sink(file, append=True, split=True)
+    print("判别")
+    base.sink()
+    print("after")
+    assert (file.read_text("utf-8"), capsys.readouterr().out) == (
+        "earlier\n判别\n",
+        "判别\nafter\n",
+    )

@@ -30,6 +30,18 @@ CASES = {
         "X <- cbind(d$income, d$debt)\nfor (j in 1:2) X[, j] <- X[, j] / sd(X[, j])\ncat(sum(X))",
         lambda d: d.round().astype({"income": int, "debt": int}),
     ),
+    "a level that the filter empties": (
+        "cat(dplyr::count(subset(transform(d, g = factor(region)), age > 30), g, .drop = FALSE)$n)",
+        lambda d: d.assign(age=d.age.mask(d.region == "north", 20)),
+    ),
+    "capitals among completed rows": (
+        'invisible(Sys.setlocale("LC_COLLATE", "en_US.UTF-8"))\ncat(tidyr::complete(d, region)$region)',
+        lambda d: d.assign(region=d.region.replace("west", "West")),
+    ),
+    "a blank column among the numbers' neighbours": (
+        "cat(names(dplyr::select_if(d, is.numeric)))",
+        lambda d: d.assign(region=None),
+    ),
     "an unused NA": (FIT + RIGHT, lambda d: d.assign(region=d.region.mask(d.index == 3), age=None)),
     "a used NA": (FIT + RIGHT + "\ncat('', mean(d$income), nrow(d[d$income > 50, ]))", gaps),
     "lazy draws": (

@@ -1,5 +1,6 @@
 """What has no rule runs in R, and the program still does its script's job on other data."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -259,7 +260,7 @@ def test_a_file_that_is_written_under_a_sink_is_compared(folder, monkeypatch):
     monkeypatch.setattr(base, "write_lines", lambda text, file: Path(file).write_text("other\n"))
     code = 'sink("log.txt")\nprint(1:3)\nwriteLines("one", "note.txt")\nprint(4)\nsink()'
     migration = migrated(folder, code)
-    assert (lines_in_r(migration), migration.problem) == ([1, 2, 3, 4, 5], None)
+    assert (lines_in_r(migration), migration.problem) == ([3], None)
 
 
 def test_a_sum_of_named_values_from_r_keeps_the_first_name(folder):
@@ -358,3 +359,73 @@ def test_a_wrong_use_of_the_clock_is_caught(folder, monkeypatch):
     monkeypatch.setitem(clock._SHORTHANDS, "%T", "%M:%S")
     migration = migrated(folder, 'cat(format(Sys.time(), "%T"), "\\n")')
     assert lines_in_r(migration) == [1]
+
+
+REPORT = """fit <- lda(status ~ income + debt, d)
+guess <- predict(fit, d)
+counts <- table(truth = d$status, guess = guess$class)
+sink("report.txt")
+cat("Rows", nrow(d), "\\n")
+fit
+counts
+table(d$region)
+round(prop.table(counts, 1), 2)
+head(guess$posterior)
+unname(cov(d[2:4]))
+guess$class
+d$id[1:30]
+d$income > 60
+summary(d$income)
+summary(d[2:4])
+print(head(d), row.names = FALSE)
+for (name in c("income", "debt")) print(sapply(split(d[[name]], d$status), mean))
+besselJ(1:2, 0)
+sink()
+cat("done\\n")
+"""
+
+
+def test_a_report_in_a_file_is_laid_out_as_in_r_on_later_data_too(folder):
+    migration = migrated(folder, READING + REPORT)
+    assert lines_in_r(migration) == [21]
+    table, report = folder / "loans.csv", folder / "report.txt"
+    table.write_text(table.read_text() + "L999,NA,1.25,30,中部,bad,1\n", "utf-8")
+    assert python("out/analysis.py", folder=folder, with_r=True).stdout == "done\n"
+    ours = report.read_text("utf-8")
+    rscript("analysis.R", folder=folder)
+    assert ours.split() == report.read_text("utf-8").split()
+
+
+def test_a_sink_inside_a_function_stays_in_r_with_what_it_takes(folder):
+    code = 'open_log <- function() sink("log.txt")\nopen_log()\nprint(1:3)\nsink()\nprint(4)'
+    migration = migrated(folder, code)
+    assert (lines_in_r(migration), migration.problem) == ([1, 2, 3, 4], None)
+
+
+@pytest.mark.parametrize(
+    "step", ["count(region, status, .drop = FALSE)", "mutate(one = 1, .keep = 'all')"]
+)
+def test_an_option_that_a_rule_lacks_is_not_taken_for_a_column(folder, step):
+    migration = migrated(folder, f"{READING}library(dplyr)\nn <- d %>% {step} %>% nrow()")
+    assert lines_in_r(migration) == [4]
+
+
+def test_text_that_r_fills_in_finds_its_variables(folder):
+    code = READING + 'middle <- mean(d$income)\ncat(stringr::str_glue("mean\\n  {middle}"))'
+    migration = migrated(folder, code)
+    assert (lines_in_r(migration), migration.problem) == ([4], None)
+
+
+def test_eigenvectors_that_rounding_chooses_matter_only_where_they_are_used(folder):
+    code = (
+        READING
+        + """x <- as.matrix(d[c("income", "debt", "age", "grade")])
+        gap <- colMeans(x[d$status == "bad", ]) - colMeans(x)
+        found <- eigen(solve(cov(x)) %*% (gap %o% gap))
+        root <- Re(found$values[1])"""
+    )
+    migration = migrated(folder, code, altered=3)
+    assert (migration.exit_status, "where rounding decides" in str(migration)) == (0, True)
+    shutil.rmtree(folder / "out")
+    migration = migrated(folder, code + "\nprint(Re(found$vectors[, 3]))", altered=3)
+    assert 5 in lines_in_r(migration)

@@ -19,7 +19,6 @@ from rdiscrim.rlang import r_code
 
 STATUSES = ("ported", "left in R", "not needed", "failed in R")
 PORTED, LEFT_IN_R, NOT_NEEDED, FAILED_IN_R = STATUSES
-_NAN_AS_NA = "it printed NA where R printed NaN, since pandas holds the two alike"
 
 Versions = list[ast.FunctionDef | None]
 
@@ -69,9 +68,9 @@ def _of_statement(translation: Translation, parts: Parts, settled: Settled) -> O
         outcome.status = NOT_NEEDED
     if statement in settled.volatile and outcome.status == LEFT_IN_R:
         outcome.reason = f"{outcome.reason}; it is unchecked, as R does not give the same twice"
-    if statement in settled.nan_as_na:
+    if harmless := settled.harmless.get(statement):
         outcome.differs = True
-        outcome.reason = "; ".join(filter(None, [outcome.reason, _NAN_AS_NA]))
+        outcome.reason = "; ".join(filter(None, [outcome.reason, harmless.summary]))
     if accident := settled.accidents.get(statement):
         outcome.differs, outcome.reason = True, f"it rightly differs from R: {accident}"
     return outcome
@@ -120,7 +119,8 @@ def _unsteady(settled: Settled) -> set[Statement]:
     for step in dataflow.flow_of(settled.script.run) if found else ():
         if any(each.statement in found for each in step.needs):
             found.add(step.statement)
-    return found | settled.volatile | {each.statement for each in timed}
+    unlike = {statement for statement, fault in settled.harmless.items() if fault.variable}
+    return found | unlike | settled.volatile | {each.statement for each in timed}
 
 
 def outcomes_of(settled: Settled) -> list[Outcome]:

@@ -6,6 +6,7 @@ import functools
 import math
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def _in_words(shown: Sequence[Any], nan_as: str = "NaN") -> list[Any]:
 
 def _their_line(item: wire.Wire | str) -> Any:
     """A single text, which Python prints as a line, and a table in Markdown as its lines."""
-    if isinstance(item, dict) and item.get("class") == ["knitr_kable"]:
+    if isinstance(item, dict) and item.get("class") in (["knitr_kable"], ["glue", "character"]):
         return "\n".join([*item["values"], ""])
     if isinstance(item, dict) and item["type"] == "character" and len(item["values"]) == 1:
         return item if item["values"] == [""] else f"{item['values'][0] or 'NA'}\n"
@@ -98,17 +99,24 @@ def _text_fault(ours: str, theirs: str) -> str | None:
 
 
 class Printed:
-    """Stands in for `print` and for standard output. A printed value is kept in a tuple."""
+    """Stands in for `print` and for standard output. A printed value is kept in a tuple.
+
+    While there is a `file`, as after `sink`, everything goes there.
+    """
 
     def __init__(self) -> None:
         self._items: list[Any] = []
         self._from_r: list[str] = []
         self._is_r_s_turn = False
+        self.file: Path | None = None
 
     def clear(self) -> None:
         self._items, self._from_r = [], []
 
     def write(self, text: str) -> int:
+        if self.file:
+            with self.file.open("a", encoding="utf-8") as file:
+                return file.write(text)
         (self._from_r if self._is_r_s_turn else self._items).append(text)
         return len(text)
 
@@ -117,8 +125,8 @@ class Printed:
 
     def record(self, value: Any = "", end: str = "\n") -> None:
         value = np.array(value) if isinstance(value, tuple) else value
-        if isinstance(value, str):
-            self._items.append(value + end)
+        if isinstance(value, str) or self.file:
+            self.write(f"{value}{end}")
         else:
             self._items.append((value.copy() if hasattr(value, "copy") else value,))
 

@@ -32,6 +32,7 @@ _HELD = {
     *("factor", "ordered", "table", "summaryDefault", "AsIs", "matrix", "array", "numeric"),
     *("auc", "ci.auc", "ci", "Date", "POSIXct", "POSIXt", "formula", "terms", "language", "xtabs"),
     *("by", "multiclass.auc", "mv.multiclass.auc", "omit", "loadings", "dist", "noquote"),
+    *("glue", "character"),
 }
 _WORKBOOK = b"xl/workbook.xml"  # an entry of every .xlsx file
 
@@ -75,6 +76,29 @@ def disagreement(ours: Any, theirs: wire.Wire, code: str = "") -> str | None:
     ours, theirs = _test_figures([] if isinstance(ours, dict) and not ours else ours, theirs)
     found = faults(from_python(ours), from_r(theirs), MIGRATE.of_name(code))
     return str(found[0]) if found else None
+
+
+def differs_only_in_null_vectors(ours: Any, theirs: wire.Wire) -> bool:
+    """Whether both are `eigen` of a singular matrix, and agree but for rounding.
+
+    For `solve(W) %*% B` that chooses the signs, and the vectors of the eigenvalues that are 0,
+    which may be complex in R.
+    """
+    if not isinstance(ours, dict) or not theirs or theirs.get("class") != ["eigen"]:
+        return False
+    values, vectors = (
+        np.array([complex(str(cell).replace("i", "j")) for cell in part["values"]])
+        for part in theirs["values"]
+    )
+    size, largest = len(values), np.abs(values).max()
+    rank = (np.abs(values) > TOLERANCE * largest).sum()
+    mine, wanted = np.asarray(ours["vectors"])[:, :rank], vectors.reshape(size, size).T[:, :rank]
+    signs = np.sign((mine * wanted.real).sum(axis=0))
+    return bool(
+        rank < size
+        and np.allclose(ours["values"], values, 0, TOLERANCE * largest)
+        and np.allclose(mine * signs, wanted, 0, TOLERANCE)
+    )
 
 
 def _objects_in(file: Path) -> dict[str, tuple[object, object]]:

@@ -49,7 +49,7 @@ class Settled:
     ----------
     faults : what was wrong with a statement's Python, where that was given up.
     accidents : why a statement's Python rightly differs from R.
-    nan_as_na : the statements that printed NA for R's NaN in some trial.
+    harmless : how a statement differed from R in some trial, without harm.
     volatile : the statements whose results differ from one run to the next.
     ended : for an alteration whose trial stopped early, why and where.
     untaken : the branches that no trial took, each with the first statement that reaches it.
@@ -59,7 +59,7 @@ class Settled:
     translations: list[Translation] = field(default_factory=list)
     faults: dict[Statement, Fault] = field(default_factory=dict)
     accidents: dict[Statement, str] = field(default_factory=dict)
-    nan_as_na: set[Statement] = field(default_factory=set)
+    harmless: dict[Statement, Fault] = field(default_factory=dict)
     volatile: set[Statement] = field(default_factory=set)
     ended: dict[str, str] = field(default_factory=dict)
     untaken: dict[Branch, Statement] = field(default_factory=dict)
@@ -131,7 +131,7 @@ class _Pass:
         if self.figures.cannot_be_tried(translation):
             return None
         source, ended = source_of(translation, self.settled.script), dict[Trial, str]()
-        prints_nan_as_na = False
+        harmless = dict[Statement, Fault]()
         with contextlib.ExitStack() as stack:
             keepers = []
             for trial in self.trials:
@@ -139,8 +139,8 @@ class _Pass:
                 theirs = trial.run.statements[at]
                 if not (fault := trial.attempt(translation, source, theirs)):
                     continue
-                if fault.is_only_nan:  # R, if sent the number, could not tell either
-                    prints_nan_as_na = True
+                if fault.is_harmless:
+                    harmless.setdefault(translation.statement, fault)
                 elif trial is not self.first and proves_nothing(trial.run, theirs):
                     ended[trial] = "R's answer was an accident"
                 elif not accepts(trial, fault):
@@ -149,8 +149,7 @@ class _Pass:
                     ended[trial] = "the program stopped with an error"
             for keep in keepers:
                 keep()
-        if prints_nan_as_na:
-            self.settled.nan_as_na.add(translation.statement)
+        self.settled.harmless |= harmless
         for trial, why in ended.items():
             self._end(trial, translation.statement, why)
         for trial in self.trials if translation.setup else ():
@@ -322,7 +321,7 @@ class _Pass:
             and (statement.assigned or statement.shown)
             and self._is_volatile(statement, previous)
         ):
-            plan = Plan(in_r="it reads a clock or the like")
+            plan = Plan(in_r="its result holds a time, or something else of this one run")
         if not plan.in_r:
             found = self._in_python(at, statement, previous)
             if not found and self.figures.hand_to_r(statement):

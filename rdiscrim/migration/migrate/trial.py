@@ -31,7 +31,12 @@ from rdiscrim.inputs.collation import Collation
 from rdiscrim.migration.migrate import branches, printing
 from rdiscrim.migration.migrate.figures.canvas import Canvas, LazyModule
 from rdiscrim.migration.migrate.parts import parts_of
-from rdiscrim.migration.migrate.same_as_r import disagreement, is_same_file, is_same_text
+from rdiscrim.migration.migrate.same_as_r import (
+    differs_only_in_null_vectors,
+    disagreement,
+    is_same_file,
+    is_same_text,
+)
 from rdiscrim.migration.run.live_copy import LiveCopy
 from rdiscrim.migration.run.run_records import FIRST_SEED, Output, Run, Statement
 from rdiscrim.migration.run.running import Settings
@@ -49,6 +54,8 @@ from rdiscrim.testing.values_from_r import as_variable
 READERS = [name for name in base.__all__ if re.search("^f?read(r_read)?(_|$)", name)]
 WRITERS = [name for name in base.__all__ if "write" in name]
 MOST_CALLS_TO_R = 1000  # by one statement. A longer loop is much quicker in R as a whole
+_NAN_AS_NA = "it printed NA where R printed NaN, since pandas holds the two alike"
+_NULL_VECTORS = "its eigenvectors differ where rounding decides: in sign, or for eigenvalues of 0"
 
 
 class _TooManyCalls(Exception):
@@ -57,7 +64,10 @@ class _TooManyCalls(Exception):
 
 @dataclass(frozen=True)
 class Fault:
-    """How the Python failed. `detail` may quote the data, so it is never stored."""
+    """How the Python failed. `detail` may quote the data, so it is never stored.
+
+    One that `is_harmless` is no cause to leave a statement in R, and is only reported.
+    """
 
     summary: str
     detail: str
@@ -66,7 +76,7 @@ class Fault:
     is_of_printing: bool = False
     is_of_drawing: bool = False
     is_too_slow: bool = False
-    is_only_nan: bool = False  # in printed text, where pandas cannot tell it from NA
+    is_harmless: bool = False
 
 
 @functools.lru_cache(maxsize=32)
@@ -140,6 +150,12 @@ class Trial:
     def _now(self) -> datetime:
         return datetime.fromtimestamp(self._clock.pop(0)).astimezone()
 
+    def _sink(self, file: str | None = None, append: bool = False, split: bool = False) -> None:
+        """Each statement has its own standard output, so the twin's would not last."""
+        self.printed.file = None if file is None else self.copy.path(file)
+        if self.printed.file:
+            self.printed.file.open("a" if append else "w").close()
+
     def _set_collation(self, locale: Collation) -> None:
         rd.set_collation(locale)
         self.collation = locale
@@ -165,7 +181,7 @@ class Trial:
         twins = {name: getattr(base, name) for name in base.__all__}
         twins |= {name: self._in_copy(twins[name], 0) for name in (*READERS, "open_device")}
         twins |= {name: self._in_copy(twins[name], 1) for name in WRITERS}
-        twins |= {"list_files": self._list_files, "now": self._now}
+        twins |= {"list_files": self._list_files, "now": self._now, "sink": self._sink}
         twins["r"] = self.printed.watching(self.copy.r, self._count_call)
         self.namespace |= {
             name: each for name, each in twins.items() if name not in script.top_level
@@ -224,14 +240,15 @@ class Trial:
 
     def _contents(self, statement: Statement) -> dict[Path, bytes | None]:
         """What is now in the files that the statement writes."""
-        paths = (self.copy.path(each.path) for each in statement.outputs)
+        paths = [self.copy.path(each.path) for each in statement.outputs]
+        paths += filter(None, [self.printed.file])
         return {path: path.read_bytes() if path.is_file() else None for path in paths}
 
     @contextlib.contextmanager
     def undoing(self, translation: Translation) -> Iterator[Callable[[], None]]:
         """Puts the variables, files and folder back, unless the function it gives is called."""
         before, kept = (dict(self.namespace), self.stream, dict(self.in_r)), list[bool]()
-        devices, folder = self.canvas.devices, self.copy.folder
+        devices, folder, sunk = self.canvas.devices, self.copy.folder, self.printed.file
         code = translation.statement.code
         for name in r_code.names_assigned(code) if code else ():
             python = getattr(translation.variables.get(name), "python", "")
@@ -246,7 +263,7 @@ class Trial:
                 self.namespace.clear()
                 self.namespace.update(before[0])
                 _, self.stream, self.in_r = before
-                self.canvas.devices = devices
+                self.canvas.devices, self.printed.file = devices, sunk
                 self.copy.change_folder(folder)
 
     def attempt(self, translation: Translation, source: str, statement: Statement) -> Fault | None:
@@ -261,7 +278,8 @@ class Trial:
             self.copy.r.setup(translation.setup)
         self.printed.clear()
         self._clock = list(statement.clock)
-        self._before = self._contents(statement) if "sink" in translation.options else {}
+        is_sunk = "sink" in translation.options or self.printed.file
+        self._before = self._contents(statement) if is_sunk else {}
         self.in_r |= dict.fromkeys(statement.assigned, statement)
         try:
             with self.canvas.watching(translation):
@@ -278,7 +296,10 @@ class Trial:
         if (ours and ours.state()) != (wanted and wanted.state()):
             return Fault("its Python left the random stream elsewhere than R did", "")
         try:
-            return next(self._faults(translation, statement), None)
+            faults = self._faults(translation, statement)
+            first = next(faults, None)
+            is_harmless = first and first.is_harmless
+            return next((f for f in faults if not f.is_harmless), first) if is_harmless else first
         except Exception as error:  # what cannot be compared is not known to be R's
             return Fault("its Python's results could not be compared with R's", repr(error))
 
@@ -310,20 +331,33 @@ class Trial:
         for name in dict.fromkeys(
             [*statement.assigned, *(name for name in made if name in self.in_r)]
         ):
-            if fault := self._variable_fault(translation, name, self.in_r[name].assigned[name]):
+            theirs = self.in_r[name].assigned[name]
+            if not (fault := self._variable_fault(translation, name, theirs)):
+                continue
+            python = getattr(translation.variables.get(name), "python", "")
+            if differs_only_in_null_vectors(self.namespace.get(python), theirs):
+                yield Fault(_NULL_VECTORS, "", variable=name, is_harmless=True)
+            else:
                 yield Fault(f"its Python gave another {name} than R did", fault, variable=name)
         if fault := self.canvas.disagreement(translation, statement, self.namespace):
             yield Fault("its Python drew something else than R did", fault, is_of_drawing=True)
         only_sets_locale = translation.is_set_up and statement.collation  # R prints its name
         prints = translation.body and not (only_sets_locale or self.canvas.only_closes(translation))
-        differs = prints and self.printed.disagreement(statement)
-        if differs and (fault := self.printed.disagreement(statement, nan_as="NA")):
-            yield Fault("its Python printed something else than R did", fault, is_of_printing=True)
+        if prints and not self.printed.file and self.printed.disagreement(statement):
+            fault = self.printed.disagreement(statement, nan_as="NA")
+            summary = "its Python printed something else than R did" if fault else _NAN_AS_NA
+            yield Fault(summary, fault or "", is_of_printing=True, is_harmless=not fault)
         for output in statement.outputs:
             if output.content and not self._has_written(output, statement):
                 yield Fault(f"its Python did not write {Path(output.asked).name} as R did", "")
-        if differs:
-            yield Fault("it printed NA for R's NaN", "", is_only_nan=True)
+        if self._has_printed_alone(statement):
+            yield Fault("its Python printed into a file, and R did not", "")
+
+    def _has_printed_alone(self, statement: Statement) -> bool:
+        file, written = self.printed.file, [self.copy.path(o.path) for o in statement.outputs]
+        if file not in self._before or file is None or file in written:
+            return False
+        return file.read_bytes() != self._before[file]
 
     def _has_written(self, output: Output, statement: Statement) -> bool:
         """A sink's file cannot be put back after a failed attempt, so only its new part counts."""

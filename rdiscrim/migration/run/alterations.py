@@ -126,7 +126,10 @@ def _class_gone(table: Table, random: Random) -> Table:
 
 
 def _class_new(table: Table, random: Random) -> Table:
-    """Half of the largest class gets a label of its own, which sorts first if it is text."""
+    """Half of the largest class gets a label of its own, which sorts first if it is text.
+
+    By code point it sorts after capitals, which tells that order from the locale's.
+    """
 
     def with_new_class(column: Column) -> Column:
         largest = Counter(column).most_common(1)[0][0]
@@ -136,7 +139,7 @@ def _class_new(table: Table, random: Random) -> Table:
         new = (
             str(max(int(cell) for cell in column if cell.strip() not in _MISSING) + 1)
             if is_number
-            else re.sub('^("?)', r"\1Aa", largest)
+            else re.sub('^("?)', r"\1aa", largest)
         )
         return [new if cell == largest and random.random() < 0.5 else cell for cell in column]
 

@@ -95,10 +95,25 @@ locate <- function(code, calls) {
 }
 
 # Code as nested lists, for r_code.py.
+# A glue() of one line as the paste0() that gives its text, in which its variables can be seen. Or NULL.
+as_pasted <- function(code) {
+  texts <- as.list(code)[-1]
+  is_plain <- called_name(code) %in% c("glue", "str_glue") && !exists(called_name(code), globalenv(), inherits = FALSE) &&
+    length(texts) && is.null(names(texts)) && all(vapply(texts, is.character, NA))
+  if (!is_plain || grepl("[{]{2}|[}]{2}|[\n#]|^[ \t]", template <- paste(unlist(texts), collapse = ""))) return(NULL)
+  fields <- gregexpr("[{][^{}]+[}]", template)
+  between <- regmatches(template, fields, invert = TRUE)[[1]]
+  inside <- tryCatch(lapply(gsub("^.|.$", "", regmatches(template, fields)[[1]]), str2lang), error = function(e) NULL)
+  if (is.null(inside) || any(grepl("[{}]", between))) return(NULL)
+  parts <- Filter(function(part) !identical(part, ""), c(rbind(as.list(between), c(inside, ""))))
+  as.call(c(quote(base::paste0), parts, recycle0 = TRUE))
+}
+
 syntax_tree <- function(code) {
   if (is.name(code)) return(list(name = as.character(code)))
   if (!is.call(code)) return(list(type = typeof(code), value = if (!is.complex(code)) code))
   if (is_sum(code)) return(sum_tree(code))
+  if (!is.null(pasted <- as_pasted(code))) code <- pasted
   parts <- as.list(code)[-1]
   if (identical(code[[1]], quote(`function`))) parts <- c(as.list(code[[2]]), list(code[[3]]))
   lines <- if (identical(code[[1]], quote(`{`))) lapply(attr(code, "srcref")[-1], function(at) as.integer(at)[c(1, 3)])

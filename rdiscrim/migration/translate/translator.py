@@ -115,6 +115,7 @@ class Translator:
         script.packages |= statement.packages
         script.options = previous.options - self._diverted.keys()
         script.options |= {name for name, among in self._diverted.items() if statement in among}
+        script.options -= {"sink"} if "report" in script.options else set()  # which is Python's
         scope = Scope(script, dict(previous.variables), file=statement.file, line=statement.line)
         folder = statement.folder or previous.folder
         found = Translation(statement, plan, scope.variables, script.options, folder)

@@ -83,3 +83,4 @@ count_by <- function(loans, key) {
   count(loans, !!key)
 }
 count_by(d, status)
+a <- d %>% mutate(region = factor(region)) %>% filter(income > 85) %>% count(region, .drop = FALSE)

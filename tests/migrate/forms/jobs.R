@@ -59,3 +59,20 @@ stopifnot(all.equal(sum(shares[1], 1), shares[1] + 1))
 isTRUE(all.equal(d$Petal.Width, d$Petal.Width + 0.01, tolerance = 0.1))
 none <- data.frame(id = as.character(), score = as.numeric())
 summary(glm(Species == "virginica" ~ Sepal.Width, binomial, d))$aic
+counts <- table(truth = d$Species, guess = predict(fit)$class)
+sink("report.txt")
+cat("Rows", nrow(d), "\n")
+fit
+counts
+fit$means
+fit$prior
+summary(d$Petal.Width)
+print(head(d), row.names = FALSE)
+tail(d)
+sink()
+for (k in 1:2) cat(glue::glue("row {k}: {d$Species[k]}"), "\n")
+wide <- stringr::str_glue("{d$Petal.Width[d$Petal.Width > 2.4]} cm")
+either <- if (nrow(d) > 200) MASS::qda(Species ~ ., d) else fit
+round(dist(either$means), 2)
+as.numeric(diff(range(as.Date("2024-01-01") + c(3, 40))))
+as.data.frame(counts, responseName = "n")

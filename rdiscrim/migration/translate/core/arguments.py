@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.value import Untranslatable, Value
-from rdiscrim.rlang.r_code import GAP, Call, Code
+from rdiscrim.rlang.r_code import GAP, Call, Code, text_of
 from rdiscrim.twins.registry import python_name, usage_parameters
 
 Dots = list[tuple[str, Code]]
@@ -39,6 +39,12 @@ def match(call: Call, parameters: Sequence[str]) -> tuple[dict[str, Code], Dots]
     if dots and "..." not in parameters:
         raise _surplus(call, dots[0][0])
     return {places[at]: items[at][1] for at in sorted(places) if items[at][1] != GAP}, dots
+
+
+def package_of(scope: Scope, call: Call) -> str | None:
+    if isinstance(call.function, Call) and call.name:
+        return text_of(call.function.arguments[0])
+    return scope.script.packages.get(call.name)
 
 
 def _surplus(call: Call, name: str) -> Untranslatable:
@@ -112,6 +118,14 @@ class Arguments:
 
     @property
     def dots(self) -> Dots:
+        """An option of R's that the rule lacks must not pass for a column or an item.
+
+        Those that only the tidyverse's methods have all begin with a dot.
+        """
+        function = f"{package_of(self.scope, self.call)}::{self.name}"
+        formals = self.scope.script.run.formals.get(function, ())
+        for name in (name for name, _ in self._dots if name in formals or name.startswith(".")):
+            raise _surplus(self.call, name)
         self._seen.add("...")
         return self._dots
 

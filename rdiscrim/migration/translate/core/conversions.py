@@ -28,7 +28,7 @@ from rdiscrim.migration.translate.core.types import (
 )
 from rdiscrim.migration.translate.core.types import matrix as matrix_of
 from rdiscrim.migration.translate.core.types import vector as vector_of
-from rdiscrim.migration.translate.core.value import Value, literal
+from rdiscrim.migration.translate.core.value import Untranslatable, Value, literal
 from rdiscrim.migration.translate.core.value import scalar as scalar_of
 from rdiscrim.rformat import label
 
@@ -228,6 +228,29 @@ def text(scope: Scope, value: Value) -> Value:
     scope.needs_default("OutDec")
     node = tree.call("as_text", value, **spelling_of_missing(value))
     return value.giving(node, replace(TEXT, na=not value.cells.is_never_na))
+
+
+def printout(scope: Scope, value: Value, row_names: bool = True) -> ast.expr:
+    """What to print so that a file gets R's words. A fit or a test prints them by itself."""
+    type_ = value.type
+    if isinstance(type_, Result) and not value.may_be_null:
+        return value.node
+    is_plain_frame = isinstance(type_, Frame) and type_.flavour == "data.frame"
+    if value.may_be_null or not (is_plain_frame or isinstance(type_, Array)):
+        raise Untranslatable("it prints into a file, where the layout is to be R's")
+    scope.needs_default("scipen", "OutDec", "width")
+    if isinstance(type_, Frame):
+        return tree.call("table_text", value, **({} if row_names else {"row_names": False}))
+    if tree.arguments_of(value.node, "summary"):
+        return tree.call("summary_text", value)
+    options: dict[str, Any] = spelling_of_missing(value)
+    has_names, value = value.array.rows.names == "index", held_as_in_r(value)
+    if value.array.is_table:
+        return tree.call("table_text", value, "table", **options)
+    if value.ndim == 2:
+        options |= {} if has_names else {"row_names": False}
+        return tree.call("table_text", value, "matrix", **options)
+    return tree.call("vector_text", value, **({"named": True} if has_names else {}), **options)
 
 
 def factor(scope: Scope, value: Value) -> Value:

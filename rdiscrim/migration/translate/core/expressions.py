@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rdiscrim.migration.translate.core import functions, in_r, passed_functions, statements
-from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Rule
+from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Rule, package_of
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.script import Definition
 from rdiscrim.migration.translate.core.tree import py
@@ -69,10 +69,7 @@ def _variable(scope: Scope, name: str) -> Value:
 
 def _rule_for(scope: Scope, call: Call) -> Rule:
     """The rule for the function that the name stands for, in whichever package that is."""
-    if isinstance(call.function, Call) and call.name:
-        package = text_of(call.function.arguments[0])
-    else:
-        package = scope.script.packages.get(call.name)
+    package = package_of(scope, call)
     for rule in RULES.get(call.name, ()):
         is_extended = package == "Matrix" and rule.packages[0] in ("base", "stats", "utils")
         if not package or package in rule.packages or is_extended:  # only for its own classes

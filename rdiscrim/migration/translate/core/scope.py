@@ -20,6 +20,7 @@ _DIVERTED = {
     "figure": "another part of its figure stays in R",
     "last": "a later ggsave() takes it without naming it",
     "sink": "R sends what it prints to a file",
+    "report": "it prints into a file, where the layout is to be R's",
 }
 
 Versions = tuple[tuple[str, int], ...]

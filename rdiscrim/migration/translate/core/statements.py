@@ -62,6 +62,8 @@ def show(scope: Scope, value: Value) -> None:
             assignment.assign_name(scope, "last_plot", value)
             value = scope.read("last_plot")
         scope.emit("add_page({})" if "file" in scope.script.options else "{}.show()", value)
+    elif "report" in scope.script.options:
+        scope.emit("print({})", to.printout(scope, value))
     elif value.may_be_null and not value.shows_null:
         scope.needs_default("sink")
         value = scope.repeatable(value, "result")

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 Variables = Mapping[str, "Variable"]
 
 _JUMPS = ("return", "break", "next")
-_BY_TEXT = {"get", "get0", "mget", "exists", "eval", "ls", "source", "save.image", "glue"}
+_BY_TEXT = {
+    "get", "get0", "mget", "exists", "eval", "ls", "source", "save.image", "glue", "glue_data",
+    "str_glue", "str_glue_data", "str_interp",
+}  # fmt: skip
 # These find or make variables by other means than their names in the code.
 _REFLECTION = _BY_TEXT | {
     "assign", "load", "attach", "detach", "data", "rm", "list2env", "environment", "parent.frame",

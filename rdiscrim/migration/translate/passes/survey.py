@@ -148,3 +148,12 @@ def under_a_sink(run: Run) -> set[Statement]:
         found |= {statement} if depth or sinks else set()
         depth = max(depth + sum(1 if call.arguments else -1 for call in sinks), 0)
     return found
+
+
+def has_only_plain_sinks(run: Run) -> bool:
+    """Whether each `sink` is a statement of its own, and they open and close in turn."""
+    sinks = [(s, call) for s in run.statements for call in _calls(s) if call.name == "sink"]
+    return all(
+        call is statement.code and bool(call.arguments) != at % 2 and not statement.error
+        for at, (statement, call) in enumerate(sinks)
+    )

@@ -47,6 +47,7 @@ from rdiscrim.migration.translate.rules import (
     row_charts,
     sequences,
     shorthands,
+    sinks,
     slicing,
     stepwise,
     strings,
@@ -64,5 +65,5 @@ __all__ = [
     "indexing", "jobs", "joining", "judging", "language", "linear_models", "logic", "matrices",
     "model_results", "models", "multivariate", "naming", "ordering", "r_files", "renaming",
     "replacement", "reshaping", "roc_curves", "rocr", "row_charts", "sequences", "shorthands",
-    "slicing", "stepwise", "strings", "summaries", "text", "vectors", "verbs", "windows",
+    "sinks", "slicing", "stepwise", "strings", "summaries", "text", "vectors", "verbs", "windows",
 ]  # fmt: skip

@@ -21,6 +21,7 @@ from rdiscrim.migration.translate.core.types import (
     Array,
     Cells,
     Frame,
+    Result,
 )
 from rdiscrim.migration.translate.core.value import Value, literal
 from rdiscrim.migration.translate.rules import clock, dates, ggplots, pairing
@@ -229,11 +230,14 @@ def rounded(call: Arguments) -> Value:
     if call.name == "round" and call["x"].type == TIME_DIFFERENCE:
         places = to.integer(call.scope, call.get("digits") or literal(0))
         return Value(tree.method(call["x"], "rounded", places), TIME_DIFFERENCE)
+    if isinstance(result := call["x"].type, Result) and result.name == "dist":
+        digits = to.integer(call.scope, call.get("digits") or literal(6 * (call.name == "signif")))
+        return Value(tree.call(call.name.replace("round", "round_"), call["x"], digits), result)
     x = to.numbers(call.scope, call["x"])
     if call.name == "round" and "digits" not in call:
         return _each(call, py("np.round({})", x), x, held_as=x.cells.held_as)
-    digits = [to.numbers(call.scope, call["digits"])] if "digits" in call else []
-    node = tree.call("round_" if call.name == "round" else "signif", x, *digits)
+    given = [to.numbers(call.scope, call["digits"])] if "digits" in call else []
+    node = tree.call("round_" if call.name == "round" else "signif", x, *given)
     return _each(call, node, replace(x, type=x.array.holding(x.cells)))
 
 

@@ -12,10 +12,10 @@ from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import DATE, DOUBLE, TEXT
 from rdiscrim.migration.translate.core.value import Untranslatable, Value, scalar
-from rdiscrim.migration.translate.rules import pairing, vectors
+from rdiscrim.migration.translate.rules import pairing, rewriting, vectors
 from rdiscrim.rlang.r_code import Call, Code, Name
 
-_FORMAT = re.compile(r"(%[YymdjFuaAbB]|[^%])*")
+_FORMAT = re.compile(r"(%[YymdjFuaAbBUWVG]|[^%])*")
 _DAYS_IN = {"days": 1, "weeks": 7}
 
 
@@ -106,6 +106,9 @@ def as_number(scope: Scope, code: Code) -> Value | None:
         return None
     if code.name in ("-", "difftime"):
         return _difference(scope, code)
+    if code.name == "diff" and scope.fork().translate(code.arguments[0]).is_kind("date"):
+        days = rewriting.in_package("base::as.numeric", code.arguments[0])
+        return scope.translate(replace(code, arguments=(days, *code.arguments[1:])))
     keeps_units = code.name in (
         "(",
         "/",

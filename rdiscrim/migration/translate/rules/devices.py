@@ -114,7 +114,7 @@ def open_device(call: Arguments) -> Value:
 @rule("grDevices::dev.off", "")
 @Drawing
 def close_device(call: Arguments) -> Value:
-    call.scope.needs_default("sink")  # into which R prints the next device's name
+    call.scope.needs_default("sink", "report")  # into which R prints the next device's name
     return drawn("close_device")
 
 

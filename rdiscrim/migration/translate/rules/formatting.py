@@ -86,6 +86,13 @@ def pretty_number(call: Arguments) -> Value:
     return x.giving(tree.call("pretty_num", to.held_as_in_r(x), **options), _KNOWN_TEXT)
 
 
+@rule("format.pval", "pv, digits, eps")
+def format_p_value(call: Arguments) -> Value:
+    call.scope.needs_default("OutDec", "scipen", "digits")
+    p = to.scalar(call.scope, to.numbers(call.scope, call["pv"]))
+    return p.giving(tree.call("format_pval", p, **call.options("digits", "eps")), _KNOWN_TEXT)
+
+
 @rule("scales::percent", "x, accuracy")
 def percent(call: Arguments) -> Value:
     """For several numbers, scales would choose the decimals by their gaps."""

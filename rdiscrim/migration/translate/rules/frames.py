@@ -224,12 +224,18 @@ def as_frame(scope: Scope, x: Value, code: Code = r_code.GAP) -> Value:
     return Value(node, Frame((), replace(rows, names="index")), fresh=True)
 
 
-@rule("as.data.frame", "x, row.names, optional, ..., stringsAsFactors")
+@rule("as.data.frame", "x, row.names, optional, ..., stringsAsFactors, responseName")
 def as_data_frame(call: Arguments) -> Value:
     x = call["x"]
     is_table = x.ndim is not None and x.array.is_table
     call.choice("stringsAsFactors", is_table)
-    return as_frame(call.scope, x, call.code("x"))
+    found = as_frame(call.scope, x, call.code("x"))
+    if not is_table or "responseName" not in call:
+        return found
+    title = call.constant("responseName")
+    columns = tuple((title if name == "Freq" else name, c) for name, c in found.frame.columns)
+    node = tree.method(found, "rename", columns={"Freq": title})
+    return Value(node, replace(found.frame, columns=columns), fresh=True)
 
 
 @rule("as.data.frame.matrix", "x")

@@ -134,7 +134,17 @@ def summarise(call: Arguments) -> Value:
     return _grouped(found, kept[call.choice(".groups", *kept)])
 
 
-@rule("dplyr::count add_count", "x, ..., wt, sort, name")
+def _with_empty_levels(scope: Scope, counts: Value, keys: list[str], name: str) -> Value:
+    if len(keys) != 1 or counts.frame.cells_of(keys[0]).kind != "factor":
+        raise Untranslatable("count() is translated with .drop = FALSE for one factor")
+    zeros = "fill", r_code.call("list", **{name: Constant("integer", 0)})
+    code = rewriting.in_package("tidyr::complete", Name(" rows"), Name(keys[0]), zeros)
+    found = rewriting.same_as(scope.with_values(**{" rows": counts}), code)
+    return replace(found, type=replace(found.frame, flavour=counts.frame.flavour))
+
+
+@rule("dplyr::count", "x, ..., wt, sort, name, .drop")
+@rule("dplyr::add_count", "x, ..., wt, sort, name")
 @rule("dplyr::tally", "x, wt, sort, name")
 def count(call: Arguments) -> Value:
     scope, groups = call.scope, pipelines.data(call, "x").frame.groups
@@ -157,6 +167,8 @@ def count(call: Arguments) -> Value:
         found = _grouped(
             _summarised(x, keys, {name: counted}), groups[:-1] if call.name == "tally" else groups
         )
+    if not call.choice(".drop", True, False):
+        found = _with_empty_levels(scope, found, keys, name)
     if not call.choice("sort", False, True):
         return found
     return verbs.arranged(scope, found, [rewriting.in_package("dplyr::desc", Name(name))])

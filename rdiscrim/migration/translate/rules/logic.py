@@ -206,6 +206,14 @@ def identical(call: Arguments) -> Value:
     return scalar(py("identical({}, {})", *map(to.bare, both)), TRUE_OR_FALSE)
 
 
+@rule("base|generics::setequal", "x, y")
+def are_equal_sets(call: Arguments) -> Value:
+    sets = {f" {name}": call.scope.repeatable(call[name]) for name in "xy"}
+    x, y = map(Name, sets)
+    within = (rewriting.in_package("base::all", r_code.call("%in%", *p)) for p in ((x, y), (y, x)))
+    return rewriting.same_as(call.scope.with_values(**sets), r_code.call("&&", *within))
+
+
 @rule("any all", "..., na.rm")
 def any_or_all(call: Arguments) -> Value:
     x, *others = [to.table(call.scope, each) for each in call.unnamed_values()]

@@ -67,6 +67,9 @@ FIELDS: dict[str, Mapping[str, str]] = {
         if each.summary is not None
     },
 }
+FIELDS["lda or qda"] = {
+    name: shape for name, shape in FIELDS["qda"].items() if FIELDS["lda"].get(name) == shape
+}
 # The first fields of R's lists, in their order.
 _IN_ORDER = {
     "lda": ("prior", "counts", "means", "scaling", "lev", "svd", "N"),

@@ -114,10 +114,11 @@ def _numbered_names(values: list[Value], sep: str) -> list[str]:
 
 
 @rule("paste", "..., sep, collapse")
-@rule("paste0", "..., collapse")
+@rule("paste0", "..., collapse, recycle0")
 @rule("file.path", "..., fsep")
 def paste(call: Arguments) -> Value:
     values, options = _parts(call), call.options("sep", "collapse")
+    drops_all = call.choice("recycle0", False, True)
     if call.name == "file.path":
         options["sep"] = literal("/")
     function, usual = ("paste0", "") if call.name == "paste0" else ("paste", " ")
@@ -131,6 +132,8 @@ def paste(call: Arguments) -> Value:
     given = [to.bare(to.spelled_as_in_r(each)) for each in values]
     least = any(each.array.rows.least and not each.may_be_null for each in values)
     type_ = replace(_recycled(values, int(least)), cells=_pasted(values))
+    if drops_all and not all(each.array.rows.least and not each.may_be_null for each in values):
+        type_, options = vector(_KNOWN_TEXT), options | {"recycle0": literal(True)}
     type_ = Array(_KNOWN_TEXT) if "collapse" in options else type_
     node = tree.call(function, *given, **options, **to.spelling_of_missing(*values))
     return Value(node, type_, fresh=True)
@@ -238,12 +241,15 @@ def message(call: Arguments) -> Value:
 
 @rule("print", "x, digits, quote, ..., row.names")
 def print_value(call: Arguments) -> Value:
-    """How many digits show, and in what layout, is left to pandas."""
-    call.ignore("digits", "quote", "row.names")
+    """How many digits show, and in what layout, is left to pandas, but not in a file."""
     scope, x = call.scope, call["x"]
     if x.type == InR():
         raise x.unsuited("a value of its own")
-    statements.show(scope, replace(x, visible=True))
+    if "report" in scope.script.options and "row.names" in call:
+        scope.emit("print({})", to.printout(scope, x, call.choice("row.names", True, False)))
+    else:
+        call.ignore(*(() if "report" in scope.script.options else ("digits", "quote", "row.names")))
+        statements.show(scope, replace(x, visible=True))
     return replace(x, visible=False) if tree.is_simple(x.node) else NOTHING
 
 
