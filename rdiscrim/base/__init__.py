@@ -7,6 +7,7 @@ from rdiscrim.base.applying import (
     as_list,
     ave,
     by_level,
+    keep,
     lapply,
     map_items,
     map_values,
@@ -239,7 +240,6 @@ from rdiscrim.base.matrices import (
     precise_cor,
     precise_cov,
     rbind,
-    scale,
     scaling_of,
     set_diag,
     set_dimnames,
@@ -473,6 +473,7 @@ from rdiscrim.base.writing import (
     write_xlsx,
 )
 from rdiscrim.errors import StopError
+from rdiscrim.stats.scale import scale
 
 __all__ = [
     "ALL",
@@ -663,6 +664,7 @@ __all__ = [
     "jitter_position",
     "join",
     "kable",
+    "keep",
     "kind_of",
     "kmeans",
     "known",

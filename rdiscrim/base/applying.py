@@ -71,6 +71,13 @@ def lapply(x: Values, function: Function) -> dict[str, Any] | list[Any]:
     return [function(each) for each in items]
 
 
+def keep(items: dict[str, Any] | list[Any], function: Function) -> dict[str, Any] | list[Any]:
+    """R's `Filter` of a list: the items for which the function is true."""
+    if isinstance(items, dict):
+        return {name: each for name, each in items.items() if function(each)}
+    return [each for each in items if function(each)]
+
+
 def _simplified(results: Iterable[Values], names: pd.Index[Any] | None) -> Values:
     """Single values as a vector, and vectors of one length as the columns of a matrix."""
     results = list(results)

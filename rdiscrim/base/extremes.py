@@ -17,7 +17,10 @@ def greatest_at(cells: np.ndarray) -> np.ndarray:
     if cells.ndim == 2 and not len(cells):
         return np.empty(0, dtype=int)
     if np.isnan(cells).all(axis=-1).any():
-        raise RDiscrimError("there is no greatest or least value, since none is known.")
+        raise RDiscrimError(
+            "there is no greatest or least value, since all are NA or there are none. "
+            "R's which.max and which.min give an empty vector then."
+        )
     return (cells == np.nanmax(cells, axis=-1, keepdims=True)).argmax(axis=-1)
 
 

@@ -30,8 +30,6 @@ from rdiscrim.core.blocks import BLOCK_CELLS, map_blocks
 from rdiscrim.errors import RDiscrimError, StopError, choose
 from rdiscrim.random.draws import current_stream
 from rdiscrim.random.stream import random_ties
-from rdiscrim.stats import long_sums
-from rdiscrim.stats.scale import scale as scaled
 
 _LEAST_STRIP_ROWS = 64  # with fewer, writing their distances as columns is slow
 # SciPy's name for each distance, or for its square.
@@ -376,18 +374,6 @@ def max_col(x: Values, ties_method: str = "random") -> Vector:
             raise RDiscrimError('ties between infinite values need ties_method "first" or "last".')
         found = random_ties(cells, np.where(is_missing, -1, found), current_stream())
     return pd.Series(found + 1, dtype=float).mask(is_missing)
-
-
-def scale(x: Values, center: Values = True, scale: Values = True) -> pd.DataFrame:
-    """`rd.scale` to R's last bit at any size, since ties and thresholds depend on that."""
-    columns = as_floats(x).T
-    if np.isnan(columns).all(axis=1).any():
-        return scaled(x, center, scale)
-    if center is True:
-        center = long_sums.centres(columns)
-    if scale is True:
-        scale = long_sums.scales(columns, np.asarray(center, dtype=float))
-    return scaled(x, center, scale)
 
 
 def scaling_of(x: pd.DataFrame, name: str) -> Vector:

@@ -108,6 +108,9 @@ def as_vector(x: Values) -> Vector:
     raise RDiscrimError(f"a vector is needed here, and this is a {type(x).__name__}.")
 
 
+KEEPING_NULL: set[str] = set()
+
+
 def keeping_null(function: Twin) -> Twin:
     """For a twin that gives NULL if its first argument is NULL."""
 
@@ -115,6 +118,7 @@ def keeping_null(function: Twin) -> Twin:
     def twin(x: Values, *arguments: Any, **named: Any) -> Any:
         return None if x is None else function(x, *arguments, **named)
 
+    KEEPING_NULL.add(function.__name__)
     return cast(Twin, twin)
 
 

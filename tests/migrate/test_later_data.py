@@ -42,6 +42,11 @@ CASES = {
         "cat(names(dplyr::select_if(d, is.numeric)))",
         lambda d: d.assign(region=None),
     ),
+    "a class that is never predicted": (
+        'cm <- table(d$status, ifelse(d$income > 60, "good", ifelse(d$income > 45, "late", "bad")))'
+        "\ncat(diag(cm) / rowSums(cm))",
+        lambda d: d.assign(income=d.income.clip(upper=59)),
+    ),
     "an unused NA": (FIT + RIGHT, lambda d: d.assign(region=d.region.mask(d.index == 3), age=None)),
     "a used NA": (FIT + RIGHT + "\ncat('', mean(d$income), nrow(d[d$income > 50, ]))", gaps),
     "lazy draws": (

@@ -76,3 +76,4 @@ either <- if (nrow(d) > 200) MASS::qda(Species ~ ., d) else fit
 round(dist(either$means), 2)
 as.numeric(diff(range(as.Date("2024-01-01") + c(3, 40))))
 as.data.frame(counts, responseName = "n")
+large <- Filter(function(part) nrow(part) > 10, split(d, d$Species))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from rdiscrim.migration.translate.core import functions, in_r, passed_functions, statements
+from rdiscrim.base.values import KEEPING_NULL
+from rdiscrim.migration.translate.core import functions, in_r, passed_functions, statements, tree
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Rule, package_of
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.script import Definition
@@ -16,8 +17,6 @@ from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, text_of
 
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
-
-_KEEPING_NULL = ("[", "sort", "unique", "rev", "head", "tail", "rep", "diff", "setdiff")
 
 
 def _constant(code: Constant) -> Value:
@@ -98,7 +97,8 @@ def _by_rule(scope: Scope, call: Call) -> Value:
     arguments = Arguments(scope, call, rule.parameters)
     value = rule.lower(arguments)
     arguments.check_all_seen()
-    keeps_null = call.name in _KEEPING_NULL and "x" in arguments and arguments["x"].may_be_null
+    is_keeping = tree.library_function(value.node) in KEEPING_NULL
+    keeps_null = is_keeping and "x" in arguments and arguments["x"].may_be_null
     return replace(value, may_be_null=True) if keeps_null and value.ndim == 1 else value
 
 

@@ -159,6 +159,10 @@ class Script:
         return survey.read_outside_loops(self.run)
 
     @cached_property
+    def has_facets(self) -> bool:
+        return any(name.startswith("facet_") for s in self.run.statements for name in s.packages)
+
+    @cached_property
     def names_home(self) -> bool:
         return survey.names_home(self.run)
 

@@ -103,6 +103,13 @@ def arguments_of(node: ast.AST, function: str) -> list[ast.expr] | None:
     return node.args if isinstance(callee, ast.Name) and callee.id == LIBRARY + last else None
 
 
+def library_function(node: ast.AST) -> str:
+    """The name of the twin that the node calls, if it calls one."""
+    callee = node.func if isinstance(node, ast.Call) else None
+    is_twin = isinstance(callee, ast.Name) and callee.id.startswith(LIBRARY)
+    return getattr(callee, "id", "").removeprefix(LIBRARY) if is_twin else ""
+
+
 def shifted(part: Any, by: int) -> ast.expr:
     """A number plus `by`, with what is written out added up."""
     node = as_node(part)

@@ -53,16 +53,24 @@ def append_in(loop: ast.For, name: str, calls: Collection[ast.expr]) -> bool:
     return False
 
 
+def _place_of_none(body: list[ast.stmt], start: ast.stmt) -> int | None:
+    """That of `x = None`, if it is the last statement to name the variable of this start."""
+    names = tree.names_in(start)
+    for at in reversed(range(len(body))):
+        if names & tree.names_in(body[at]):
+            match body[at]:
+                case ast.Assign([ast.Name()], ast.Constant(None)):
+                    return at
+            break
+    return None
+
+
 def started_once(body: list[ast.stmt], starts: Collection[ast.stmt]) -> list[ast.stmt]:
     """With each of these `x = []` in the place of the `x = None` that comes before it."""
     found: list[ast.stmt] = []
     for step in body:
-        names = tree.names_in(step) if step in starts else set()
-        uses = (at for at in reversed(range(len(found))) if names & tree.names_in(found[at]))
-        last = next(uses, None) if names else None
-        match None if last is None else found[last]:
-            case ast.Assign([ast.Name()], ast.Constant(None)) if last is not None:
-                found[last] = step
-            case _:
-                found.append(step)
+        if step in starts and (at := _place_of_none(found, step)) is not None:
+            found[at] = step
+        else:
+            found.append(step)
     return found

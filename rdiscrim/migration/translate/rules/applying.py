@@ -188,8 +188,21 @@ def reduce(call: Arguments) -> Value:
     return Value(tree.call("reduce_", function, x, *first), joins.identified(so_far))
 
 
+@rule("purrr::keep", ".x, .p")
+def kept_items(call: Arguments, parameters: tuple[str, str] = (".x", ".p")) -> Value:
+    x, function = call[parameters[0]], call.code(parameters[1])
+    if not isinstance(x.type, ListOf) or x.may_be_null:
+        raise x.unsuited("a list of any length")
+    test = rewriting.callback(call.scope, function, {"each": _items(call.scope, x)[1]}, [])
+    if test.ndim != 0 or not test.is_kind("logical") or test.may_be_null:
+        raise test.unsuited("a function that gives TRUE or FALSE")
+    return Value(py("keep({}, {})", x, test), x.type)
+
+
 @rule("Filter", "f, x")
 def kept_columns(call: Arguments) -> Value:
+    if not call["x"].is_frame:
+        return kept_items(call, ("x", "f"))
     rows = call.scope.repeatable(replace(call["x"], type=call["x"].frame), "rows")
     wanted = rewriting.in_package("base::sapply", Name(" rows"), call.code("f"))
     code = r_code.call("[", Name(" rows"), wanted)

@@ -253,10 +253,8 @@ def _computed_look(call: Arguments, name: str, value: Value) -> Any:
     scope = call.scope
     if name in ("size", "alpha"):
         return to.scalar(scope, to.numbers(scope, value))
-    has_facets = any(
-        n.startswith("facet_") for s in scope.script.run.statements for n in s.packages
-    )
-    if value.ndim == 1 and call.name == "geom_point" and not has_facets:  # which reorder the rows
+    keeps_order = not scope.script.has_facets
+    if value.ndim == 1 and call.name == "geom_point" and keeps_order:
         return py("list(colours({}))", value)
     return py("colours({})[0]", to.scalar(scope, value))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rdiscrim.migration.translate.core import conversions as to
+from rdiscrim.migration.translate.core import tree
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.types import Array, Axis, Cells, Names
 from rdiscrim.migration.translate.core.value import Value
@@ -61,6 +62,7 @@ def for_operator(scope: Scope, a: Value, b: Value) -> tuple[Value, Value, Array]
     surely_differ = any(x.size and y.size for x, y in pairs if x.size != y.size)
     unsure = [(x, y) for x, y in pairs if not x.is_as_long_as(y)]
     may_broadcast = a.ndim == 2 and any(min(x.least, y.least) < 2 for x, y in unsure)  # R stops
+    has_groups |= any(tree.arguments_of(v.node, "diag") for v in (a, b))  # a class may be absent
     if unsure and (scope.general or surely_differ or has_groups or may_broadcast):
         return None
     is_table = a.array.is_table or b.array.is_table

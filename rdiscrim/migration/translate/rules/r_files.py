@@ -104,7 +104,7 @@ def _to_store(scope: Scope, x: Value) -> ast.expr:
         items = x.items if isinstance(x, Listed) else [indexing.field(whole, n) for n in names]
         stored = (_to_store(scope, each) for each in items)
         return tree.as_node(dict(zip(names, stored, strict=True)))
-    if isinstance(x.type, Result) and x.type.name in ("lda", "qda"):
+    if isinstance(x.type, Result) and x.type.name in ("lda", "qda", "lda or qda"):
         return x.node
     is_plain_frame = x.is_frame and x.frame.flavour != "data.table" and not x.frame.groups
     if (x.ndim is not None or is_plain_frame) and (node := in_r.sent(x.node, x.type)):
