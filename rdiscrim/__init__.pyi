@@ -5,6 +5,8 @@ from rdiscrim.diagnostics.classical.assumptions import shapiro_test as shapiro_t
 from rdiscrim.diagnostics.classical.assumptions import var_test as var_test
 from rdiscrim.diagnostics.classical.chisq_test import chisq_test as chisq_test
 from rdiscrim.diagnostics.classical.cor_test import cor_test as cor_test
+from rdiscrim.diagnostics.classical.hit_rates import binom_test as binom_test
+from rdiscrim.diagnostics.classical.hit_rates import mcnemar_test as mcnemar_test
 from rdiscrim.diagnostics.classical.ranks import kruskal_test as kruskal_test
 from rdiscrim.diagnostics.classical.ranks import wilcox_test as wilcox_test
 from rdiscrim.diagnostics.classical.t_test import t_test as t_test

@@ -122,6 +122,19 @@ SIGNIFICANCE = [
         {"SciPy": lambda s: stats.chi2_contingency(stats.contingency.crosstab(s.y, s.guess).count)},
     ),
     Case(
+        "binom_test",
+        lambda s: rd.binom_test(len(s.y) // 3, len(s.y), 0.3),
+        "binom.test(length(y) %/% 3, length(y), 0.3)",
+        STATISTIC,
+        {"SciPy": lambda s: stats.binomtest(len(s.y) // 3, len(s.y), 0.3).proportion_ci()},
+    ),
+    Case(
+        "mcnemar_test",
+        lambda s: rd.mcnemar_test(s.y, s.guess),
+        "mcnemar.test(y, guess)",
+        STATISTIC,
+    ),
+    Case(
         "lm",
         linear_model,
         "lm(x0 ~ ., numbers)",

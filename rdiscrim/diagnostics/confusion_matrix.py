@@ -12,6 +12,7 @@ from scipy import stats
 
 from rdiscrim import rformat
 from rdiscrim.core.blocks import Array, read
+from rdiscrim.diagnostics.classical.hit_rates import asymmetry, exact_interval
 from rdiscrim.diagnostics.confusion_text import confusion_text
 from rdiscrim.errors import RDiscrimError, choose, listing
 from rdiscrim.inputs.annotations import Label, TableLike, VectorLike
@@ -60,19 +61,16 @@ def _overall(counts: Array) -> pd.Series[float]:
     n, right = int(counts.sum()), int(np.trace(counts))
     chance = (counts.sum(axis=0) / n) @ (counts.sum(axis=1) / n)
     largest = counts.sum(axis=0).max() / n
-    upper = np.triu_indices(len(counts), 1)
-    gaps = np.abs(counts - counts.T)[upper]
-    if len(counts) == 2:
-        gaps = np.maximum(gaps - 1, 0)  # the continuity correction
+    lower, upper = exact_interval(right, n, 0.025)
     return pd.Series(
         {
             "Accuracy": right / n,
             "Kappa": (right / n - chance) / (1 - chance),
-            "AccuracyLower": stats.beta.ppf(0.025, right, n - right + 1) if right else 0.0,
-            "AccuracyUpper": stats.beta.ppf(0.975, right + 1, n - right) if right < n else 1.0,
+            "AccuracyLower": lower,
+            "AccuracyUpper": upper,
             "AccuracyNull": largest,
             "AccuracyPValue": stats.binom.sf(right - 1, n, largest),
-            "McnemarPValue": stats.chi2.sf((gaps**2 / (counts + counts.T)[upper]).sum(), len(gaps)),
+            "McnemarPValue": stats.chi2.sf(*asymmetry(counts)),
         }
     )
 

@@ -97,6 +97,20 @@ def test_counts(R, x, options, code):
     check(R, rd.chisq_test(x, **options), f"suppressWarnings(chisq.test(x{code}))", x=x)
 
 
+@pytest.mark.parametrize("alternative", ["two.sided", "less", "greater"])
+@pytest.mark.parametrize(("x", "n", "p"), [(7, 20, 0.3), (0, 9, 0.5), (9, 9, 0.5), (6, 20, 0.3), (10, 20, 0.5), (143, 150, 1 / 3)])  # fmt: skip
+def test_a_hit_rate(R, x, n, p, alternative):
+    code = f"binom.test({x}, {n}, p, '{alternative}', 0.9)"
+    check(R, rd.binom_test(x, n, p, alternative, 0.9), code, p=p)
+
+
+@pytest.mark.parametrize("correct", [True, False])
+@pytest.mark.parametrize("x", [[[10, 7], [3, 12]], [[5, 4], [4, 1]], [[5, 1], [0, 9]], [[9, 2, 1], [5, 7, 0], [3, 4, 8]]])  # fmt: skip
+def test_a_table_s_symmetry(R, x, correct):
+    x = np.array(x, float)
+    check(R, rd.mcnemar_test(x, correct=correct), "mcnemar.test(x, correct = correct)", x=x, correct=correct)  # fmt: skip
+
+
 def test_samples_in_a_list_and_probabilities_by_name(iris):
     samples = [part for _, part in iris["Sepal.Width"].groupby(iris.Species, observed=True)]
     assert_matches(rd.bartlett_test(samples), rd.bartlett_test("Sepal.Width ~ Species", iris))
@@ -171,6 +185,7 @@ CURVE = rd.roc([0, 0, 1, 1, 0], [1, 3, 2, 4, 0])
      (lambda d: rd.cor_test([1, 2, 3], [1, 1, 1]), "constant"), (lambda d: rd.cor_test([1, 2, 3], [1, 2]), "equal lengths"),
      (lambda d: rd.chisq_test([[1, -1], [2, 3]]), "nonnegative"), (lambda d: rd.chisq_test([[0, 0], [2, 3]]), "has no counts"), (lambda d: rd.chisq_test([9, 9], p=[1, 2]), "sum to 1"),
      (lambda d: rd.chisq_test(rd.addmargins(rd.table(d.Species, d.Species))), "margins"), (lambda d: rd.chisq_test(rd.table(CHINESE.g), p=[0.2, 0.8]), "which count"),
+     (lambda d: rd.binom_test(3, 2), "3 successes in 2"), (lambda d: rd.binom_test(0.9, 20), "whole number"), (lambda d: rd.mcnemar_test([[1, 2, 3], [4, 5, 6]]), "square"), (lambda d: rd.mcnemar_test([[4, 0], [0, 5]]), "0 / 0"),
      (lambda d: rd.coords(CURVE, "local maximas"), "'x' should be"), (lambda d: rd.coords(CURVE, 90, "spec"), "from 0 to 1"), (lambda d: rd.coords(CURVE, ret="f1"), "'ret' should be"),
      (lambda d: rd.roc_test(CURVE, CURVE), "no variance"), (lambda d: rd.roc_test(CURVE, CURVE, "bootstrap"), "'method' should be"),
      (lambda d: rd.roc_test(CURVE, rd.roc([0, 1, 0, 1], [1, 2, 3, 4]), paired=True), "not paired"), (lambda d: rd.multiclass_roc(d.Species, d.iloc[:, :3]), "no column named for 'setosa'")],

@@ -30,15 +30,17 @@ wilcox.test(x[[1]], x[[3]], paired = TRUE)
 kruskal.test(Sepal.Width ~ Species, iris)
 cor.test(x[[1]], x[[2]], method = "kendall")
 chisq.test(y, x[[2]] > 3)
+binom.test(c(140, 10), p = 0.9)
+mcnemar.test(x[[1]] > 6, x[[2]] > 3)
 axes <- prcomp(~ Sepal.Length + Petal.Width, iris)
 tuned <- train(x, y, "lda2", "BoxCox", trControl = trainControl("cv", 2, sampling = "up"))"""
 
 
 def test_each_call_matches_and_a_planted_error_in_it_does_not(tmp_path):
     report = report_of(tmp_path, CALLS)
-    assert sorted(site.as_json()["line"] for site in report.sites) == list(range(3, 20))
-    assert (dict(report.counts), report.problem) == ({"match": 17}, None)
-    assert list(statuses_when_altered(report)) == ["mismatch"] * 17
+    assert sorted(site.as_json()["line"] for site in report.sites) == list(range(3, 22))
+    assert (dict(report.counts), report.problem) == ({"match": 19}, None)
+    assert list(statuses_when_altered(report)) == ["mismatch"] * 19
 
 
 # Neither Debian nor conda-forge has these packages. The stand-ins give what their help pages list.

@@ -38,7 +38,7 @@ class ChisqTest(HTest):
         return {**super()._in_r(), **{name: np.asarray(self[name]) for name in names}}
 
 
-def _counts(x: Any) -> pd.DataFrame | pd.Series[float]:
+def counts_in(x: Any) -> pd.DataFrame | pd.Series[float]:
     """A table of one row or column is a vector, as in R."""
     matrix = as_matrix(x, "x")
     counts = pd.DataFrame(read(matrix.rows), matrix.index, matrix.labels, copy=True)
@@ -51,7 +51,7 @@ def _counts(x: Any) -> pd.DataFrame | pd.Series[float]:
     return counts.squeeze()
 
 
-def _crossed(x: Any, y: Any) -> pd.DataFrame:
+def crossed(x: Any, y: Any) -> pd.DataFrame:
     if np.ndim(native(x)) > 1 and min(np.shape(native(x))) > 1:
         raise RDiscrimError("give either a table, or two vectors of labels, not a table and 'y'.")
     counts = table(x, y)
@@ -100,7 +100,7 @@ def chisq_test(
     0.0283
     """
     correct, rescale = as_flag(correct, "correct"), as_flag(rescale_p, "rescale_p")
-    observed = _counts(x) if y is None else _crossed(x, y)
+    observed = counts_in(x) if y is None else crossed(x, y)
     counts, correction = observed.to_numpy(), 0.0
     n = counts.sum()
     if counts.ndim == 1:

@@ -49,6 +49,7 @@ class HTest(TestResult):
     alternative: str | None = None
     stderr: float | None = None
     _by_subtraction: bool = False
+    _df_name: str = "df"
 
     @property
     def parameter(self) -> Any:
@@ -85,6 +86,6 @@ class HTest(TestResult):
         if isinstance(self.df, tuple):
             figures += [f"num df = {self.df[0]}", f"denom df = {self.df[1]}"]
         elif self.df is not None:
-            figures.append(f"df = {rformat.number(self.parameter, 5)}")
+            figures.append(f"{self._df_name} = {rformat.number(self.parameter, 5)}")
         line = textwrap.fill(", ".join([*figures, f"p-value {p_text(self.p_value)}"]), _WIDTH)
         return "\n".join([f"\t{self.method}\n", f"data:  {self.data_name}", line, *self._details()])
