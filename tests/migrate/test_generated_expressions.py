@@ -59,7 +59,8 @@ GRAMMAR = {
         | min(dist(MATRIX)) | total(NUMBERS) | anyDuplicated(NUMBERS) | anyDuplicated(FRAME) | density(NUMBERS, na.rm = TRUE)$bw | mad(NUMBERS) | mean(NUMBERS, trim = 0.2) | last(NUMBERS) | nth(NUMBERS, 5) | Reduce(`+`, NUMBERS) | n_distinct(NUMBERS, na.rm = TRUE)""",
     "INDEX": """1 | 3 | -1 | -(1:2) | c(2, 2, 1) | 2:5 | 0 | 9 | c(TRUE, FALSE) | MASK | MASK | which(MASK) | -which(MASK) | w | k | -w | ONE
         | -ONE | FACTOR | order(NUMBERS)""",
-    "MASK": """v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | is.nan(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
+    "MASK": """setequal(NUMBERS, NUMBERS) | isTRUE(all.equal(NUMBERS, NUMBERS))
+        | v > 0 | w == 2 | NUMBERS > NUMBERS | NUMBERS <= ONE | is.na(NUMBERS) | is.nan(NUMBERS) | !MASK | MASK & MASK | MASK OR MASK | FACTOR == "b"
         | FACTOR != TEXT | g == "2" | TEXT %in% c("a", "c") | NUMBERS %in% 1:2 | MASK[INDEX] | duplicated(NUMBERS)
         | duplicated(NUMBERS, fromLast = TRUE) | stringr::str_starts(TEXT, "b") | ONE > ONE && v[2] > 0 | is.na(v[1] > 0 OROR w[1] > 1)
         | nzchar(TEXT) | isFALSE(MASK) | is.null(rownames(MATRIX)) | names(FRAME) %in% TEXT | identical(TEXT, TEXT) | between(NUMBERS, 0, 2) | startsWith(TEXT, "a") | stringr::str_detect(TEXT, "[ab]") | DAYS > DAYS""",
@@ -123,7 +124,10 @@ GRAMMAR = {
         | { X <- FRAME; X[INDEX, COLS] <- ONE; X$z <- X$w + X$k } | { X <- COLS; for (i in 1:2) X <- c(X[1], "k"); X <- FRAME[X] }
         | { X <- matrix(NA, 2, 2, dimnames = list(NULL, vars)); for (i in COLS) X[2, i] <- ONE } | { X <- NUMBERS; names(X) <- COLS; X <- X["w"] + ONE }
         | { X <- c(); for (i in 1:3) X[i] <- ONE } | { X <- NULL; for (i in 1:nrow(FRAME)) X <- c(X, ONE * i) } | knitr::kable(FRAME, align = "c", row.names = TRUE) | knitr::kable(NUMBERS)
-        | { X <- c(); for (i in TEXT) X[gsub("b", "", i)] <- ONE } | X <- if (ONE > ONE) NUMBERS else NUMBERS""",
+        | { X <- c(); for (i in TEXT) X[gsub("b", "", i)] <- ONE } | X <- if (ONE > ONE) NUMBERS else NUMBERS
+        | { X <- NUMBERS; X <- nchar(glue::glue("{X} of {s[1]}")) } | X <- format.pval(abs(ONE) / 1000, 3, 0.001) | cat(sprintf("%.2f", ONE))
+        | X <- count(data.frame(by = FACTOR), by, .drop = FALSE) | X <- length(Filter(function(part) nrow(part) > 1, split(d, FACTOR)))
+        | X <- match.arg(TEXT[1], c("a", "b", "cat", "d", "e")) | X <- binom.test(sum(MASK, na.rm = TRUE), 50)$p.value""",
 }
 CHOICES = {kind: [each.strip() for each in text.split("|")] for kind, text in GRAMMAR.items()}
 
@@ -167,6 +171,12 @@ def faults_on_fresh_data(folder, migration, script):
             trial.in_r |= dict.fromkeys(statement.assigned, statement)
 
 
+def outcome_of(fault):
+    if fault is None:
+        return "agreed"
+    return "raised" if fault.raised else "printed NA for NaN" if fault.is_harmless else "differed"
+
+
 def check(folder, seed, count):
     """The silent differences, and counts of the pairs of statement and table by what happened."""
     draw = random.Random(seed)
@@ -178,11 +188,8 @@ def check(folder, seed, count):
     for fresh, (rows, missing) in enumerate([(6, 0), (6, 0.15), (12, 0), (4, 0), (7, 0.1)], 1):
         write_data(folder, 100 * seed + fresh, rows, missing)
         for statement, source, fault in faults_on_fresh_data(folder, migration, migration.script):
-            counts[
-                "raised" if fault and fault.raised else "differed" if fault else "agreed",
-                bool(missing),
-            ] += 1
-            if fault and not fault.raised:
+            counts[outcome := outcome_of(fault), bool(missing)] += 1
+            if outcome == "differed":
                 silent.append((statement.text, source, fault.detail))
     return silent, counts
 

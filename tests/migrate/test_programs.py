@@ -112,7 +112,8 @@ def test_the_python_that_lookup_shows_runs_as_it_stands(entry, scratch):
         or dataflow.is_plot(r_code.call(entry.name))
         or entry.needs == "ggplot2"
         or entry.name == "write_xlsx"
-        or entry.name in ("write.csv", "message", "dir.create", "setwd", "warning", "test_that")
+        or entry.name
+        in ("write.csv", "message", "dir.create", "setwd", "warning", "test_that", "sink")
     )
 
 
