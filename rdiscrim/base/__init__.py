@@ -137,10 +137,8 @@ from rdiscrim.base.ggplot_parts import (
     with_lone_points,
 )
 from rdiscrim.base.graphics import (
-    arrows,
     axis,
     chull,
-    contour,
     label_points,
     legend,
     margin_text,
@@ -149,13 +147,7 @@ from rdiscrim.base.graphics import (
     plot_limits,
     plotted_xlim,
     points,
-    polygon,
     pretty,
-    rect,
-    rug,
-    segments,
-    spikes,
-    straight_lines,
     xy_coords,
 )
 from rdiscrim.base.indexing import (
@@ -361,6 +353,16 @@ from rdiscrim.base.strings import (
     str_trim,
     strsplit,
     valid_names,
+)
+from rdiscrim.base.strokes import (
+    arrows,
+    contour,
+    polygon,
+    rect,
+    rug,
+    segments,
+    spikes,
+    straight_lines,
 )
 from rdiscrim.base.summaries import (
     col_means,

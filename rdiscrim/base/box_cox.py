@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rdiscrim.base.graphics import label_points, new_plot, segments
+from rdiscrim.base.graphics import label_points, new_plot
 from rdiscrim.base.smoothing import spline
+from rdiscrim.base.strokes import segments
 from rdiscrim.base.values import Values, as_floats, as_vector
 from rdiscrim.core.blocks import read
 from rdiscrim.errors import RDiscrimError

@@ -17,10 +17,11 @@ from rdiscrim.base.coercion import as_text, labels_of
 from rdiscrim.base.devices import panel_cex, pyplot
 from rdiscrim.base.distributions import ppoints
 from rdiscrim.base.factors import as_factor
-from rdiscrim.base.graphics import legend, new_plot, points, pretty, segments
+from rdiscrim.base.graphics import legend, new_plot, points, pretty
 from rdiscrim.base.matrices import data_matrix
 from rdiscrim.base.outliers import boxplot_stats
 from rdiscrim.base.palette import colours, symbol
+from rdiscrim.base.strokes import segments
 from rdiscrim.base.values import (
     Values,
     as_floats,

@@ -9,8 +9,9 @@ import pandas as pd
 
 from rdiscrim.base.coercion import integer_text
 from rdiscrim.base.devices import fill_by_column, region_inches, set_panels
-from rdiscrim.base.graphics import finite_range, label_points, new_plot, rect, xy_coords
+from rdiscrim.base.graphics import finite_range, label_points, new_plot, xy_coords
 from rdiscrim.base.scatter_matrix import pair_panels
+from rdiscrim.base.strokes import rect
 from rdiscrim.base.values import Values, as_floats, as_vector, has_names
 from rdiscrim.models.fit import Fit, model_of
 from rdiscrim.plots.fit_scores import scores_of

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rdiscrim.base.devices import pyplot
-from rdiscrim.base.graphics import axis, label_points, new_plot, points, polygon
+from rdiscrim.base.graphics import axis, label_points, new_plot, points
 from rdiscrim.base.palette import colours
+from rdiscrim.base.strokes import polygon
 from rdiscrim.base.values import Values, recycled
 
 if TYPE_CHECKING:  # it needs SciPy

@@ -10,8 +10,9 @@ import numpy as np
 from rdiscrim.base.charts import as_codes
 from rdiscrim.base.coercion import as_text, labels_of
 from rdiscrim.base.devices import panel_cex
-from rdiscrim.base.graphics import arrows, label_points, limits, new_plot, polygon, segments
+from rdiscrim.base.graphics import label_points, limits, new_plot
 from rdiscrim.base.palette import colours
+from rdiscrim.base.strokes import arrows, polygon, segments
 from rdiscrim.base.values import Values, as_floats, as_table, as_vector, has_names, recycled
 from rdiscrim.errors import RDiscrimError
 

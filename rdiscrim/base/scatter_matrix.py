@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rdiscrim.base import graphics
+from rdiscrim.base import graphics, strokes
 from rdiscrim.base.charts import as_codes, histogram
 from rdiscrim.base.densities import density
 from rdiscrim.base.devices import fill_by_column, get_panels, new_page, set_panels
@@ -125,7 +125,7 @@ def pairs_panels(
         if below == 0:
             _distribution(ax, across.dropna(), hist_col, density)
             if rug:
-                graphics.rug(across)
+                strokes.rug(across)
         elif below < 0:
             _write(ax, f"{round_(across.corr(up, kind), 2) + 0:.2f}", 0.5)
         else:

@@ -11,7 +11,7 @@ from pathlib import Path
 from rdiscrim.migration.migrate.outcomes import NOT_NEEDED, Outcome
 from rdiscrim.migration.migrate.parts import parts_of
 from rdiscrim.migration.run.run_records import Run, Statement
-from rdiscrim.migration.translate.core import functions, joins, tree
+from rdiscrim.migration.translate.core import joins, own_calls, tree
 from rdiscrim.migration.translate.core.in_r import NeededInR
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.script import Definition, Plan, Script
@@ -46,7 +46,7 @@ def translate_uncalled(script: Script, outcomes: list[Outcome], which: Iterable[
         variables = outcomes[-1].translation.variables | outcome.translation.variables
         script.statement = outcome.statement
         try:
-            call = functions.unchecked_call(Scope(script, variables), function)
+            call = own_calls.unchecked_call(Scope(script, variables), function)
         except (Untranslatable, NeededInR):
             continue
         parts = parts_of([ast.Expr(call.node)], script)

@@ -5,7 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rdiscrim.base.values import KEEPING_NULL
-from rdiscrim.migration.translate.core import functions, in_r, passed_functions, statements, tree
+from rdiscrim.migration.translate.core import (
+    functions,
+    in_r,
+    own_calls,
+    passed_functions,
+    statements,
+    tree,
+)
 from rdiscrim.migration.translate.core.arguments import RULES, Arguments, Rule, package_of
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.script import Definition
@@ -85,7 +92,7 @@ def _by_name(scope: Scope, call: Call) -> Value:
     if variable and isinstance(variable.type, Function):
         function = variable.type.definition
         if isinstance(function, Definition):
-            value = functions.call_of(scope, function, call)
+            value = own_calls.call_of(scope, function, call)
         else:
             value = _by_rule(scope, replace(call, function=Name(function)))
         return passed_functions.called(scope, variable.python, call, value)

@@ -10,7 +10,7 @@ from rdiscrim.migration.textbook_copies import textbook_parameters
 from rdiscrim.migration.translate.core import conversions as to
 from rdiscrim.migration.translate.core import statements, tree
 from rdiscrim.migration.translate.core.arguments import Arguments, rule
-from rdiscrim.migration.translate.core.functions import TEXTBOOK_RULE
+from rdiscrim.migration.translate.core.own_calls import TEXTBOOK_RULE
 from rdiscrim.migration.translate.core.scope import Scope
 from rdiscrim.migration.translate.core.tree import py
 from rdiscrim.migration.translate.core.types import (
