@@ -31,7 +31,7 @@ from rdiscrim.base.values import (
     single,
 )
 from rdiscrim.base.vectors import combine, name_items, order, set_names, unlist
-from rdiscrim.errors import RDiscrimError, listing
+from rdiscrim.errors import RDiscrimError, StopError, listing
 from rdiscrim.stats.long_sums import two_pass_means
 
 Function = Callable[[Any], Any]
@@ -71,11 +71,17 @@ def lapply(x: Values, function: Function) -> dict[str, Any] | list[Any]:
     return [function(each) for each in items]
 
 
-def keep(items: dict[str, Any] | list[Any], function: Function) -> dict[str, Any] | list[Any]:
-    """R's `Filter` of a list: the items for which the function is true."""
+def keep(items: Any, function: Function, drop_na: bool = False) -> dict[str, Any] | list[Any]:
+    """A list's items for which the function is true. At NA, purrr stops and `Filter` drops."""
+
+    def is_kept(item: Any) -> bool:
+        if pd.isna(answer := function(item)) and not drop_na:
+            raise StopError("keep needs TRUE or FALSE for each item, and is given NA.")
+        return not pd.isna(answer) and bool(answer)
+
     if isinstance(items, dict):
-        return {name: each for name, each in items.items() if function(each)}
-    return [each for each in items if function(each)]
+        return {name: each for name, each in items.items() if is_kept(each)}
+    return [each for each in items if is_kept(each)]
 
 
 def _simplified(results: Iterable[Values], names: pd.Index[Any] | None) -> Values:

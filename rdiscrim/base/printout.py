@@ -12,7 +12,7 @@ import pandas as pd
 
 from rdiscrim import rformat
 from rdiscrim.base.coercion import as_text, integer_text, labels_of, shown_digits
-from rdiscrim.base.describing import FrameSummary
+from rdiscrim.base.describing import FrameSummary, class_of
 from rdiscrim.base.factors import levels
 from rdiscrim.base.formatting import format_
 from rdiscrim.base.values import Values, Vector, as_table, as_vector, kind_of
@@ -20,6 +20,7 @@ from rdiscrim.base.writing import FilePath, opened
 from rdiscrim.errors import RDiscrimError
 
 _MOST_CELLS = 99_999  # R's max.print
+_EMPTY = {"factor": "factor()", "date": "Date of length 0"}
 _sinks: list[contextlib.ExitStack] = []
 
 
@@ -63,21 +64,23 @@ def _names(axis: pd.Index[Any]) -> list[str]:
 def vector_text(x: Values, named: bool = False, na: str = "NA") -> str:
     """A vector as R prints it: after the positions, or with `named` under its index."""
     vector = as_vector(x)
-    if not len(vector):
-        raise RDiscrimError("the vector is empty, and R's name for such a one is not known.")
     cells = _cells(vector, True, na)
-    if not named and kind_of(vector) in ("text", "factor"):
-        cells = [rformat.left(cell, max(map(rformat.width, cells))) for cell in cells]
-    text = rformat.under_names(_names(vector.index), cells) if named else rformat.numbered(cells)
+    if not cells:
+        text = "named " * named + (_EMPTY.get(kind_of(vector)) or f"{class_of(vector)}(0)")
+    elif named:
+        text = rformat.under_names(_names(vector.index), cells)
+    else:
+        is_text, size = kind_of(vector) in ("text", "factor"), max(map(rformat.width, cells))
+        text = rformat.numbered([rformat.left(cell, size) for cell in cells] if is_text else cells)
     if kind_of(vector) == "factor":
         text += "\nLevels: " + (" < " if vector.cat.ordered else " ").join(levels(vector))
     return text
 
 
 def summary_text(figures: Vector) -> str:
-    """The `summary` of numbers or of a factor, as R prints it."""
+    """The `summary` of a vector, as R prints it."""
     if "Median" not in figures:
-        return vector_text(figures, named=True)
+        return rformat.under_names(_names(figures.index), list(integer_text(figures)))
     cells = format_(figures.iloc[:6], max(3, shown_digits() - 3), na="NaN", trim=True)
     return rformat.under_names(_names(figures.index), [*cells, *as_text(figures.iloc[6:])])
 
@@ -88,11 +91,13 @@ def table_text(x: Values, kind: str = "data.frame", row_names: bool = True, na: 
         raise RDiscrimError(f"R prints only {_MOST_CELLS:,} cells, and there are more.")
     if isinstance(x, FrameSummary):
         return repr(x)
+    if kind == "table" and not np.size(x):
+        return f"< table of extent {' x '.join(map(str, x.shape))} >"
     if np.ndim(x) == 1:
         return f"{x.index.name or ''}\n{vector_text(x, True, na)}"
     table = as_table(x)
-    if table.empty:
-        return f"[1] {' '.join(_names(table.columns))}\n<0 rows> (or 0-length row.names)"
+    if table.empty and kind == "data.frame":
+        return f"{rformat.numbered(_names(table.columns))}\n<0 rows> (or 0-length row.names)"
     rows, headers = _names(table.index), _names(table.columns)
     if kind == "matrix" and table.index.dtype.kind in "iu" and not row_names:
         rows = [f"[{at},]" for at in range(1, len(rows) + 1)]

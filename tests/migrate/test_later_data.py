@@ -47,6 +47,16 @@ CASES = {
         "\ncat(diag(cm) / rowSums(cm))",
         lambda d: d.assign(income=d.income.clip(upper=59)),
     ),
+    "a column with the name of a variable": (
+        "library(dplyr)\ndebt <- d$debt\n"
+        "rich <- function(rows, x) rows %>% filter(income > 0) %>% summarise(m = mean({{ x }}))\n"
+        "cat(rich(d, debt)$m, rich(d, debt + 1)$m)",
+        lambda d: d.assign(income=d.income.mask(d.index < 20, -1)),
+    ),
+    "a filter of a list that meets NA": (
+        "cat(names(Filter(function(x) mean(x) > 0, split(d$income, d$region))))",
+        lambda d: d.assign(income=d.income.mask(d.index == 0)),
+    ),
     "an unused NA": (FIT + RIGHT, lambda d: d.assign(region=d.region.mask(d.index == 3), age=None)),
     "a used NA": (FIT + RIGHT + "\ncat('', mean(d$income), nrow(d[d$income > 50, ]))", gaps),
     "lazy draws": (

@@ -380,6 +380,12 @@ summary(d[2:4])
 print(head(d), row.names = FALSE)
 for (name in c("income", "debt")) print(sapply(split(d[[name]], d$status), mean))
 besselJ(1:2, 0)
+summary(d$income > 60)
+transform(head(d), age = age * 100000L)[c("id", "age")]
+d$id[d$debt %in% 1.25]
+d$id[d$debt %in% -1]
+table(d$id[d$debt %in% -1])
+glue::glue("{d$id[1:2]} is first\\n")
 sink()
 cat("done\\n")
 """
@@ -411,7 +417,7 @@ def test_an_option_that_a_rule_lacks_is_not_taken_for_a_column(folder, step):
 
 
 def test_text_that_r_fills_in_finds_its_variables(folder):
-    code = READING + 'middle <- mean(d$income)\ncat(stringr::str_glue("mean\\n  {middle}"))'
+    code = READING + 'middle <- mean(d$income)\ncat(stringr::str_glue("{middle}", .sep = " "))'
     migration = migrated(folder, code)
     assert (lines_in_r(migration), migration.problem) == ([4], None)
 
@@ -429,3 +435,13 @@ def test_eigenvectors_that_rounding_chooses_matter_only_where_they_are_used(fold
     shutil.rmtree(folder / "out")
     migration = migrated(folder, code + "\nprint(Re(found$vectors[, 3]))", altered=3)
     assert 5 in lines_in_r(migration)
+
+
+def test_a_time_in_a_report_keeps_that_file_out_of_the_tests(folder):
+    code = 'sink("log.txt")\ncat(format(Sys.time(), "%Y %S"), paste(Sys.time()))\nprint(1)\nsink()'
+    assert migrated(folder, code).exit_status == 0
+
+
+def test_a_function_is_not_told_a_name_that_a_rule_made_up(folder):
+    code = "title <- function(v) deparse(substitute(v))\nif (nrow(d) < 2) sapply(d[2:3], title)"
+    assert lines_in_r(migrated(folder, READING + code)) == [3, 4]

@@ -25,6 +25,7 @@ from rdiscrim.migration.migrate.translating import translate
 from rdiscrim.migration.new_files import require_new, write_new
 from rdiscrim.migration.port.environment import withhold_messages
 from rdiscrim.migration.port.expectations import Expected, expectations
+from rdiscrim.migration.port.outputs import relative_name
 from rdiscrim.migration.port.port_report import run_and_check
 from rdiscrim.migration.port.port_tests import write_tests_of
 from rdiscrim.migration.run.altered_runs import affordable, altered_jobs
@@ -73,6 +74,10 @@ def _test_whole_program(migration: Migration, programs: Mapping[Job, Path], test
     job, run = migration.job, migration.run
     by_number = {each.statement.number: each for each in migration.outcomes}
     expected = expectations(run, job.settings.folder)
+    folder = job.settings.folder_of(job.script)
+    unsteady = (each.statement for each in migration.outcomes if not each.is_steady)
+    varying = {relative_name(o.path, folder) for each in unsteady for o in each.outputs}
+    expected = [each for each in expected if not (each.kind == "file" and each.name in varying)]
     expected = [each for each in expected if _is_testable(each, by_number[each.statement])]
     for each in expected:
         if each.kind == "variable":

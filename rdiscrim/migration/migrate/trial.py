@@ -350,14 +350,16 @@ class Trial:
         for output in statement.outputs:
             if output.content and not self._has_written(output, statement):
                 yield Fault(f"its Python did not write {Path(output.asked).name} as R did", "")
-        if self._has_printed_alone(statement):
-            yield Fault("its Python printed into a file, and R did not", "")
+        if self.printed.file and not self._has_sunk_alike(self.printed.file, statement):
+            yield Fault(f"its Python did not print into {self.printed.file.name} as R did", "")
 
-    def _has_printed_alone(self, statement: Statement) -> bool:
-        file, written = self.printed.file, [self.copy.path(o.path) for o in statement.outputs]
-        if file not in self._before or file is None or file in written:
-            return False
-        return file.read_bytes() != self._before[file]
+    def _has_sunk_alike(self, file: Path, statement: Statement) -> bool:
+        """What a file's words do not show of a sink: the quotes, and whether R added anything."""
+        ours = file.read_bytes()
+        for output in statement.outputs:
+            if self.copy.path(output.path) == file:
+                return ours.count(b'"') == output.content.count(b'"')
+        return ours == self._before.get(file, ours)
 
     def _has_written(self, output: Output, statement: Statement) -> bool:
         """A sink's file cannot be put back after a failed attempt, so only its new part counts."""

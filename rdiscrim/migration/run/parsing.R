@@ -95,18 +95,19 @@ locate <- function(code, calls) {
 }
 
 # Code as nested lists, for r_code.py.
-# A glue() of one line as the paste0() that gives its text, in which its variables can be seen. Or NULL.
+# A plain glue() as the paste0() that gives its text, in which its variables can be seen. Or NULL.
 as_pasted <- function(code) {
   texts <- as.list(code)[-1]
   is_plain <- called_name(code) %in% c("glue", "str_glue") && !exists(called_name(code), globalenv(), inherits = FALSE) &&
-    length(texts) && is.null(names(texts)) && all(vapply(texts, is.character, NA))
-  if (!is_plain || grepl("[{]{2}|[}]{2}|[\n#]|^[ \t]", template <- paste(unlist(texts), collapse = ""))) return(NULL)
-  fields <- gregexpr("[{][^{}]+[}]", template)
+    length(texts) && is.null(names(texts)) && all(vapply(texts, is.character, NA)) && requireNamespace("glue", quietly = TRUE)
+  if (!is_plain) return(NULL)
+  template <- glue::trim(paste(unlist(texts), collapse = ""))
+  fields <- gregexpr("[{][^{}#]+[}]", template)
   between <- regmatches(template, fields, invert = TRUE)[[1]]
   inside <- tryCatch(lapply(gsub("^.|.$", "", regmatches(template, fields)[[1]]), str2lang), error = function(e) NULL)
   if (is.null(inside) || any(grepl("[{}]", between))) return(NULL)
   parts <- Filter(function(part) !identical(part, ""), c(rbind(as.list(between), c(inside, ""))))
-  as.call(c(quote(base::paste0), parts, recycle0 = TRUE))
+  if (length(parts)) bquote(glue::as_glue(base::paste0(..(parts), recycle0 = TRUE)), splice = TRUE)
 }
 
 syntax_tree <- function(code) {

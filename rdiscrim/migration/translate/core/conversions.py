@@ -240,8 +240,10 @@ def printout(scope: Scope, value: Value, row_names: bool = True) -> ast.expr:
         raise Untranslatable("it prints into a file, where the layout is to be R's")
     scope.needs_default("scipen", "OutDec", "width")
     if isinstance(type_, Frame):
-        return tree.call("table_text", value, **({} if row_names else {"row_names": False}))
-    if tree.arguments_of(value.node, "summary"):
+        has_integers = not type_.closed or any(c.in_r != "double" for _, c in type_.columns)
+        rows = py("whole({})", value) if has_integers else value.node
+        return tree.call("table_text", rows, **({} if row_names else {"row_names": False}))
+    if tree.library_function(value.node) in ("summary", "vector_summary"):
         return tree.call("summary_text", value)
     options: dict[str, Any] = spelling_of_missing(value)
     has_names, value = value.array.rows.names == "index", held_as_in_r(value)

@@ -24,6 +24,7 @@ from rdiscrim.rlang.deparse import deparse
 from rdiscrim.rlang.r_code import Call, Code, Constant, Name, text_of
 
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
+_IN_SOME_FORMS = ("tryCatch", "on.exit", "all.equal", "deparse", "enquo", "glue", "str_glue")
 
 
 def _constant(code: Constant) -> Value:
@@ -80,6 +81,8 @@ def _rule_for(scope: Scope, call: Call) -> Rule:
         is_extended = package == "Matrix" and rule.packages[0] in ("base", "stats", "utils")
         if not package or package in rule.packages or is_extended:  # only for its own classes
             return rule
+    if call.name in _IN_SOME_FORMS:
+        raise Untranslatable(f"{call.name}() is not translated as it is used here", call.name)
     name = call.name or f"{deparse(call.function):.40}"
     known_as = f"{package}::{name}" if package and name in RULES else name
     raise Untranslatable(f"{known_as}() has no translation", name)

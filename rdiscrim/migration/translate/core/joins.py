@@ -96,11 +96,15 @@ def _either_array(a: Array, b: Array) -> Type:
         return Mixed()
     axes = tuple(map(_either_axis, a.axes, b.axes))
     holder = _common(a.holder, b.holder, "either")
-    is_marked, when_empty = (
-        a.is_marked or b.is_marked,
-        _common(a.when_empty, b.when_empty, "either"),
+    return Array(
+        cells,
+        axes,
+        holder,
+        a.is_table,
+        is_marked=a.is_marked or b.is_marked,
+        is_glue=a.is_glue and b.is_glue,
+        when_empty=_common(a.when_empty, b.when_empty, "either"),
     )
-    return Array(cells, axes, holder, a.is_table, is_marked=is_marked, when_empty=when_empty)
 
 
 def _either_frame(a: Frame, b: Frame) -> Type:

@@ -88,8 +88,8 @@ def _call_with(
     scope: Scope, function: Definition, code: Call, codes: dict[str, Code], given: dict[str, Value]
 ) -> Value:
     code, usual = _without_default_functions(scope, quoting.with_choices(code))
-    code, codes = quoting.with_texts_of_arguments(code, codes)
-    code, codes = quoting.with_columns(code, codes, {*scope.variables, *scope.values})
+    code, codes = quoting.with_texts_of_arguments(code, codes, scope.script.words)
+    code, codes = quoting.with_columns(code, codes, {*scope.own, *scope.values})
     given = {name: scope.translate(each) for name, each in (usual | codes).items()} | given
     for value in given.values():
         definition = getattr(value.type, "definition", None)

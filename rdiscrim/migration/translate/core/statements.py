@@ -62,6 +62,9 @@ def show(scope: Scope, value: Value) -> None:
             assignment.assign_name(scope, "last_plot", value)
             value = scope.read("last_plot")
         scope.emit("add_page({})" if "file" in scope.script.options else "{}.show()", value)
+    elif value.is_kind("text") and value.array.is_glue and not value.may_be_null:
+        scope.needs_default("sink")
+        scope.emit("cat({}, sep='\\n')" if value.ndim else "print({})", value)
     elif "report" in scope.script.options:
         scope.emit("print({})", to.printout(scope, value))
     elif value.may_be_null and not value.shows_null:
@@ -401,6 +404,8 @@ def value_of(scope: Scope, code: Call) -> Value:
     if code.name not in ("{", *r_code.ASSIGNMENTS):
         raise Untranslatable(f"`{code.name}` stands inside an expression")
     if code.name == "{" and len(code.arguments) == 1:
+        if is_call(code.arguments[0], "{"):
+            raise Untranslatable("{{ }} is translated for a column that the caller names")
         return scope.translate(code.arguments[0])
     if scope.masks or scope.values:
         raise Untranslatable("it assigns a variable among a frame's columns")

@@ -166,7 +166,7 @@ class Array:
 
     `is_table` says that R has it as a table, and `is_array` as a result of `tapply`. One that
     `is_marked` may have an attribute there that Python lacks, as after `na.omit`. `when_empty` is
-    what R has where Python has no elements.
+    what R has where Python has no elements. Text that `is_glue` prints as plain lines.
     """
 
     cells: Cells
@@ -175,6 +175,7 @@ class Array:
     is_table: bool = False
     is_array: bool = False
     is_marked: bool = False
+    is_glue: bool = False
     when_empty: Empty = "vector"
 
     @property

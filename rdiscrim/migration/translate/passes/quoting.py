@@ -58,12 +58,17 @@ def _is_seen_unchanged(function: Call, name: str, asking: Code) -> bool:
     return not any(_uses(each, asking) for each in later)
 
 
-def with_texts_of_arguments(function: Call, given: Given) -> tuple[Call, Given]:
-    """The caller passes what `deparse(substitute(x))` gives, as one more argument."""
+def with_texts_of_arguments(function: Call, given: Given, words: set[str]) -> tuple[Call, Given]:
+    """The caller passes what `deparse(substitute(x))` gives, as one more argument.
+
+    Code with other names than the script's `words` is a rule's, as for `sapply`, and not R's.
+    """
     texts = Given()
     for name, code in given.items():
         asking, title = call("deparse", call("substitute", Name(name))), f"{name}_name"
         if not _uses(function, asking) or _uses(function, Name(title)) or title in function.names:
+            continue
+        if not set(r_code.names_read(code)) <= {*words, "."}:
             continue
         if len(text := deparse(code)) <= _ONE_LINE and _is_seen_unchanged(function, name, asking):
             parts = [_replaced(each, asking, Name(title)) for each in function.arguments]
@@ -94,11 +99,14 @@ def _is_embracing(code: Call, name: str) -> bool:
     return isinstance(inner, Call) and inner.name == "{" and inner.arguments == (Name(name),)
 
 
-def with_columns(function: Call, given: Given, variables: Collection[str]) -> tuple[Call, Given]:
-    """A column that the caller names without quotes is written into the body."""
+def with_columns(function: Call, given: Given, local: Collection[str]) -> tuple[Call, Given]:
+    """A column that the caller names without quotes is written into the body.
+
+    That is not done with the caller's `local` names, which the body would not see.
+    """
     own = {*function.names, *r_code.names_assigned(function.arguments[-1])}
     for name, column in dict(given).items():
-        if not isinstance(column, Name) or column.name in variables or column.name in own - {name}:
+        if not isinstance(column, Name) or column.name in local or column.name in own - {name}:
             continue
         *parameters, (_, body) = function.items()
         written = _with_column(body, name, Name(" column"))

@@ -196,7 +196,8 @@ def kept_items(call: Arguments, parameters: tuple[str, str] = (".x", ".p")) -> V
     test = rewriting.callback(call.scope, function, {"each": _items(call.scope, x)[1]}, [])
     if test.ndim != 0 or not test.is_kind("logical") or test.may_be_null:
         raise test.unsuited("a function that gives TRUE or FALSE")
-    return Value(py("keep({}, {})", x, test), x.type)
+    options = {"drop_na": True} if call.name == "Filter" and test.cells.na else {}
+    return Value(tree.call("keep", x, test, **options), x.type)
 
 
 @rule("Filter", "f, x")

@@ -139,6 +139,13 @@ def paste(call: Arguments) -> Value:
     return Value(node, type_, fresh=True)
 
 
+@rule("glue::as_glue", "x")
+def as_glue(call: Arguments) -> Value:
+    """R's parser hands over a `glue` as this around a `paste0`."""
+    x = to.text(call.scope, call["x"])
+    return replace(x, type=replace(x.array, is_glue=True))
+
+
 def _field(
     scope: Scope, field: re.Match[str], value: Value, is_printed: bool
 ) -> list[Piece] | None:
