@@ -26,8 +26,6 @@ from rdiscrim.rlang import r_code
 from rdiscrim.rlang.r_code import GAP, Call, Code, Name
 
 TEXTBOOK_RULE = "<textbook>"
-
-
 _OF_A_MATRIX = ("diag", "solve", "det", "eigen", "apply", "rowSums", "colSums")
 
 
