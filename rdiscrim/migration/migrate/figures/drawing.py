@@ -108,8 +108,8 @@ class Drawing(Marks):
             table["bottom"] = 0.0
         if has_tree and "titles" in self.tables:
             self.tables["titles"] = [t[t["place"] != "xlabel"] for t in self.tables["titles"]]
-        if has_tree and "margins" in self.tables:
-            self.tables["margins"] = [t[t["side"] != 1] for t in self.tables["margins"]]
+        for table in self.tables.pop("margins", ()) if has_tree else ():
+            self.add("margins", table["side"] != 1, **table)
 
     def contours(self, lines: Any, is_labelled: bool) -> None:
         for at, (level, path) in enumerate(zip(lines.levels, lines.get_paths(), strict=True)):
