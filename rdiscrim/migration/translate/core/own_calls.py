@@ -88,6 +88,8 @@ def _call_with(
     code, usual = _without_default_functions(scope, quoting.with_choices(code))
     code, codes = quoting.with_texts_of_arguments(code, codes, scope.script.words)
     code, codes = quoting.with_columns(code, codes, {*scope.own, *scope.values})
+    if quoting.takes_code(code):
+        raise Untranslatable(f"{function.name} takes an argument as code, other than a column")
     given = {name: scope.translate(each) for name, each in (usual | codes).items()} | given
     for value in given.values():
         definition = getattr(value.type, "definition", None)

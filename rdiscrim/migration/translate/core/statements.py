@@ -404,8 +404,6 @@ def value_of(scope: Scope, code: Call) -> Value:
     if code.name not in ("{", *r_code.ASSIGNMENTS):
         raise Untranslatable(f"`{code.name}` stands inside an expression")
     if code.name == "{" and len(code.arguments) == 1:
-        if is_call(code.arguments[0], "{"):
-            raise Untranslatable("{{ }} is translated for a column that the caller names")
         return scope.translate(code.arguments[0])
     if scope.masks or scope.values:
         raise Untranslatable("it assigns a variable among a frame's columns")

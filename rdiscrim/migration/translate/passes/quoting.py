@@ -117,3 +117,12 @@ def with_columns(function: Call, given: Given, local: Collection[str]) -> tuple[
             function = Call(function.function, parts, (*(each for each, _ in others), ""))
             given = {each: code for each, code in given.items() if each != name}
     return function, given
+
+
+def takes_code(function: Call) -> bool:
+    """Whether an argument is still evaluated among a frame's columns, and so is no value yet."""
+    calls = [each for each in r_code.walk(function) if isinstance(each, Call)]
+    return any(
+        each.name in ("enquo", "enquos") or any(_is_embracing(each, n) for n in function.names)
+        for each in calls
+    )
